@@ -1,0 +1,41 @@
+package org.skybridge.api.link;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ConsumerType;
+import org.osgi.annotation.versioning.ProviderType;
+import org.skybridge.api.Handle;
+
+/** UDP over IPv4, for a protocol that chooses its own ports. On the loop. */
+@ProviderType
+public interface Datagrams {
+    /** Takes a datagram, as {@link Engine#onFrame} takes a frame. */
+    @ConsumerType
+    interface Receiver {
+        void onDatagram(ByteBuffer datagram, InetSocketAddress from, long receivedNs);
+    }
+
+    /** An open socket. */
+    @ProviderType
+    interface Socket extends Handle {
+        /** Sends at once, and leaves the position as it was. False if it was dropped, which the link counts. */
+        boolean send(ByteBuffer datagram, InetSocketAddress to);
+
+        /** Sends through the interface that has a local address. With a TTL of 0 it stays on this host. */
+        boolean multicast(ByteBuffer datagram, InetSocketAddress group, InetAddress via, int ttl);
+    }
+
+    /** This host's addresses on interfaces that are up, loopback included. They change; do not ask per sample. */
+    List<InetAddress> localAddresses();
+
+    /** Binds a port for itself alone; null if the port is taken. */
+    @Nullable
+    Socket bind(InetSocketAddress address, Receiver receiver) throws IOException;
+
+    /** Receives a group's traffic on the interfaces that have these addresses, sharing the port with others. */
+    Handle join(InetSocketAddress group, List<InetAddress> via, Receiver receiver) throws IOException;
+}

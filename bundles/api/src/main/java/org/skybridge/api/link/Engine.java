@@ -1,0 +1,38 @@
+package org.skybridge.api.link;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.osgi.annotation.versioning.ConsumerType;
+import org.skybridge.api.Handle;
+
+/** A protocol's state on one link. It outlives sockets and decoders. On the loop. */
+@ConsumerType
+public interface Engine extends Handle {
+    /**
+     * A frame lies between the position and limit of a little-endian buffer, borrowed until the call returns.
+     *
+     * @param receivedNs when it reached this host at the earliest; stamp its samples with this
+     */
+    default void onFrame(Peer peer, ByteBuffer frame, long receivedNs) {}
+
+    /** For a protocol that dials: its one peer can be reached, for the first time or again. A swap does not call it. */
+    default void onPeerUp(Peer peer) {}
+
+    /** A peer's connection ended, outside any swap or failover. If its session is kept, it may yet be continued. */
+    default void onPeerLost(Peer peer) {}
+
+    /**
+     * A frame came from a new place, while this peer's wire is lost or being replaced. Does it carry on the peer's
+     * session? The link moves the peer there if it is the only one of which that is true. It must be false for a frame
+     * that opens a session, and must change nothing, the frame's position included.
+     */
+    default boolean continues(Peer peer, ByteBuffer frame) {
+        return false;
+    }
+
+    List<SessionInfo> sessions();
+
+    /** The link is closing. What is sent here still goes out. */
+    @Override
+    void close();
+}

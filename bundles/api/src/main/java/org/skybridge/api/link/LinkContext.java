@@ -1,0 +1,31 @@
+package org.skybridge.api.link;
+
+import org.osgi.annotation.versioning.ProviderType;
+import org.skybridge.api.health.Health;
+import org.skybridge.api.loop.Buffers;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.Exchange;
+
+/** All that an {@link Engine} has of the world. Its tasks, sockets and declarations close with it. On the loop. */
+@ProviderType
+public interface LinkContext {
+    String name();
+
+    /** See {@link Loop#nowNs}. */
+    long nowNs();
+
+    /** See {@link Loop#wallNs}. */
+    long wallNs(long monotonicNs);
+
+    /** For deadlines, and for sending at the end of the turn what the turn has gathered. */
+    Task task(String name, Runnable work);
+
+    Buffers buffers();
+
+    Exchange exchange();
+
+    Health health();
+
+    Datagrams datagrams();
+}

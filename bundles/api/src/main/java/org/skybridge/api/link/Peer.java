@@ -1,0 +1,39 @@
+package org.skybridge.api.link;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.versioning.ProviderType;
+import org.skybridge.api.route.Exchange;
+import org.skybridge.api.wire.Medium;
+
+/** The far end of a link. It stays the same object when the link moves to another wire. On the loop. */
+@ProviderType
+public interface Peer {
+    /** For people; it changes when the peer moves. */
+    String address();
+
+    Medium medium();
+
+    /**
+     * How many bytes of samples the wire takes now. One sample may go past it. While it is 0, sinks refuse samples,
+     * and the link calls {@link Exchange#resume} when that ends. Control traffic ignores it, and so goes first.
+     */
+    int room();
+
+    /**
+     * Sends the bytes between position and limit as one frame, by the end of this turn, and leaves the position as it
+     * was. A direct buffer saves a copy.
+     *
+     * @return false if it was dropped, which the link counts
+     */
+    boolean send(ByteBuffer frame);
+
+    /** The engine's state for this peer. A peer that has none when the engine returns may be forgotten. */
+    @Nullable
+    Object session();
+
+    void session(@Nullable Object session);
+
+    /** Ends the connection after what has been sent, where the wire has connections. A dialling link dials again. */
+    void hangUp();
+}

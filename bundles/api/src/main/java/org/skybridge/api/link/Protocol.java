@@ -1,0 +1,27 @@
+package org.skybridge.api.link;
+
+import java.util.Map;
+import java.util.function.Function;
+import org.osgi.annotation.versioning.ConsumerType;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.plan.LinkSpec;
+
+/**
+ * Register one as a service to add a {@code protocol:}. Its engines do no I/O and read no clock: all comes through
+ * their {@link LinkContext}.
+ */
+@ConsumerType
+public interface Protocol {
+    ProtocolInfo info();
+
+    /** Checks the value of one of {@link ProtocolInfo#options}, and throws {@link RefusedException} if it is wrong. */
+    default void checkOption(String key, String value) {}
+
+    /**
+     * Does what may block, such as reading files and resolving names. Off the loop.
+     *
+     * @return what starts the engine, on the loop
+     * @throws RefusedException if the link or the environment is wrong
+     */
+    Function<LinkContext, Engine> prepare(LinkSpec link, Map<String, String> environment);
+}

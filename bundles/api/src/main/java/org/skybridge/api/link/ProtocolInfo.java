@@ -1,0 +1,30 @@
+package org.skybridge.api.link;
+
+import java.util.Set;
+
+/**
+ * What the gateway knows of a protocol without running it.
+ *
+ * @param options the keys that its links take, beside {@code protocol}, {@code at}, {@code domain} and {@code namespace}
+ * @param serialFraming the name of its framing on a serial line
+ */
+public record ProtocolInfo(String name, Set<Trait> traits, Set<String> options, String serialFraming) {
+    /** Default routing joins the links that serve devices to each other, and to those that reach ROS. */
+    public enum Trait {
+        SERVES_DEVICES,
+        REACHES_ROS,
+        /** It is the client of one peer, and speaks first. */
+        DIALS,
+        /** It has no {@code at}, and opens its sockets through {@link Datagrams}. */
+        OWN_SOCKETS
+    }
+
+    public ProtocolInfo {
+        traits = Set.copyOf(traits);
+        options = Set.copyOf(options);
+    }
+
+    public boolean has(Trait trait) {
+        return traits.contains(trait);
+    }
+}

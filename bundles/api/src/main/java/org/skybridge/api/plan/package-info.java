@@ -1,0 +1,9 @@
+/** A gateway file, compiled. */
+@Export
+@Version("1.0.0")
+@NullMarked
+package org.skybridge.api.plan;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

@@ -1,0 +1,29 @@
+package org.skybridge.api.route;
+
+import org.osgi.annotation.versioning.ProviderType;
+import org.skybridge.api.Handle;
+import org.skybridge.api.topic.Topic;
+
+/** One link's side of the router. On the loop. */
+@ProviderType
+public interface Exchange {
+    /**
+     * Starts a session that declares its own endpoints.
+     *
+     * @param name unique on this link among open devices
+     * @param key what {@code {key}} stands for in the link's namespace
+     */
+    Device openDevice(String name, long key);
+
+    /** Makes the link a network. Call it once, while starting. */
+    void serve(Network network);
+
+    /** Reports that someone on the network publishes a topic, until the handle is closed. Repeats are counted. */
+    Handle offer(Topic topic);
+
+    /** There is room again: at the end of this turn, queued samples are offered to this link's sinks in fair turns. */
+    void resume();
+
+    /** The link's own domain if it has one, else the gateway's default. */
+    int domain();
+}

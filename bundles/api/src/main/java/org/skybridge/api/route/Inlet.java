@@ -1,0 +1,12 @@
+package org.skybridge.api.route;
+
+import org.osgi.annotation.versioning.ProviderType;
+import org.skybridge.api.Handle;
+import org.skybridge.api.topic.Sample;
+
+/** Where a link's samples enter the registry. On the loop. */
+@ProviderType
+public interface Inlet extends Handle {
+    /** Forwards the sample along every route before it returns, or queues it, or counts it as dropped. */
+    void publish(Sample sample);
+}

@@ -1,0 +1,19 @@
+package org.skybridge.api.route;
+
+import org.osgi.annotation.versioning.ConsumerType;
+import org.skybridge.api.Handle;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.topic.Topic;
+
+/**
+ * A link on which the router opens endpoints as routes need them. What its own outlets write never comes back through
+ * its subscriptions. On the loop. Both methods throw {@link RefusedException} past a limit.
+ */
+@ConsumerType
+public interface Network {
+    /** {@code onDemand} is to be run whenever {@link Outlet#wanted} changes. */
+    Outlet openOutlet(Topic topic, Runnable onDemand);
+
+    /** Feeds the inlet until the handle is closed. The inlet stays the router's. */
+    Handle subscribe(Topic topic, Inlet inlet);
+}

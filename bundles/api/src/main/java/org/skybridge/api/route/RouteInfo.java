@@ -1,0 +1,21 @@
+package org.skybridge.api.route;
+
+import java.util.Map;
+import org.skybridge.api.topic.Qos;
+
+/**
+ * One live route. {@code from} and {@code to} are a link's name, then a slash and the device's where there is one.
+ *
+ * @param rule where its rule was written
+ */
+public record RouteInfo(
+        String from,
+        String topic,
+        String to,
+        String as,
+        String type,
+        Qos qos,
+        String rule,
+        long forwarded,
+        int queued,
+        Map<String, Long> drops) {}

@@ -1,0 +1,16 @@
+package org.skybridge.api.route;
+
+import org.osgi.annotation.versioning.ConsumerType;
+import org.skybridge.api.topic.Sample;
+
+/** Where a route ends. On the loop. */
+@ConsumerType
+public interface Sink {
+    /**
+     * Takes a sample, or drops it and counts the reason.
+     *
+     * @param expiresNs from then on its content must not be sent, nor sent again; {@link Long#MAX_VALUE} for never
+     * @return false if there is no room now: the route keeps the sample queued until {@link Exchange#resume}
+     */
+    boolean offer(Sample sample, long expiresNs);
+}

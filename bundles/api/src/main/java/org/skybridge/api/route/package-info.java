@@ -1,0 +1,9 @@
+/** How protocols hand samples to the router, and get them from it. */
+@Export
+@Version("1.0.0")
+@NullMarked
+package org.skybridge.api.route;
+
+import org.jspecify.annotations.NullMarked;
+import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.versioning.Version;

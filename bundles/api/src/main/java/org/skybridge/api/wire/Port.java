@@ -1,0 +1,30 @@
+package org.skybridge.api.wire;
+
+import java.io.RandomAccessFile;
+import java.nio.channels.ByteChannel;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.ServerSocketChannel;
+
+/** What a transport opened. From then on the link owns it, and keeps it while the transport's bundle is replaced. */
+public sealed interface Port {
+    /**
+     * A character device.
+     *
+     * @param bytesPerSecond the line rate to pace output to, or 0 if the device sets its own pace
+     */
+    record Device(RandomAccessFile file, long bytesPerSecond) implements Port {}
+
+    /**
+     * A connection. If {@code bytes} is of the transport's own class, as with TLS, the link reconnects when that bundle
+     * goes. It reads such a channel until it gives no bytes, and writes to it, if only an empty buffer, whenever the
+     * socket is writable again.
+     */
+    record Stream(SelectableChannel selectable, ByteChannel bytes) implements Port {}
+
+    /** A bound socket that devices connect to. */
+    record Listener(ServerSocketChannel channel) implements Port {}
+
+    /** A bound datagram socket; connected if it has one peer. */
+    record Datagram(DatagramChannel channel) implements Port {}
+}

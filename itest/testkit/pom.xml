@@ -1,0 +1,32 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.skybridge</groupId>
+    <artifactId>cnf</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../cnf</relativePath>
+  </parent>
+  <artifactId>testkit</artifactId>
+
+  <properties>
+    <nullaway>OFF</nullaway>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.skybridge</groupId>
+      <artifactId>api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>junit</groupId>
+      <artifactId>junit</artifactId>
+      <version>4.13.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-jdk14</artifactId>
+      <version>${slf4j.version}</version>
+    </dependency>
+  </dependencies>
+</project>

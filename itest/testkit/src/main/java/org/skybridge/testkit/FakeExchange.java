@@ -1,0 +1,127 @@
+package org.skybridge.testkit;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.skybridge.api.Handle;
+import org.skybridge.api.route.Device;
+import org.skybridge.api.route.Exchange;
+import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Network;
+import org.skybridge.api.route.Sink;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.api.topic.Topic;
+
+/** Stands in for the router: it keeps what an engine declares and publishes. */
+public final class FakeExchange implements Exchange {
+    /** An inlet that keeps its samples, unless told only to count them. */
+    public static final class FakeInlet implements Inlet {
+        public final Topic topic;
+        public final List<Sample> samples = new ArrayList<>();
+        public boolean keeps = true;
+        public long count;
+        public boolean closed;
+
+        public FakeInlet(Topic topic) {
+            this.topic = topic;
+        }
+
+        @Override
+        public void publish(Sample s) {
+            count++;
+            if (keeps) {
+                samples.add(new Sample()
+                        .copy(s.buffer(), s.offset(), s.length())
+                        .stamp(s.encoding(), s.origin(), s.sequence(), s.receivedNs()));
+            }
+        }
+
+        @Override
+        public void close() {
+            closed = true;
+        }
+    }
+
+    /** A reader that a device has open. */
+    public record Reader(Topic topic, Sink sink) {}
+
+    /** A device, with all the writers that it ever opened and the readers that are open. */
+    public static final class FakeDevice implements Device {
+        public final String name;
+        public final long key;
+        public final List<FakeInlet> writers = new ArrayList<>();
+        public final List<Reader> readers = new ArrayList<>();
+        public long heardNs;
+        public Device earlier;
+        public boolean closed;
+
+        FakeDevice(String name, long key) {
+            this.name = name;
+            this.key = key;
+        }
+
+        @Override
+        public Inlet openWriter(Topic topic) {
+            FakeInlet inlet = new FakeInlet(topic);
+            writers.add(inlet);
+            return inlet;
+        }
+
+        @Override
+        public Handle openReader(Topic topic, Sink sink) {
+            Reader reader = new Reader(topic, sink);
+            readers.add(reader);
+            return () -> readers.remove(reader);
+        }
+
+        @Override
+        public void heard(long nowNs) {
+            heardNs = nowNs;
+        }
+
+        @Override
+        public void continues(Device earlier) {
+            this.earlier = earlier;
+        }
+
+        @Override
+        public void close() {
+            closed = true;
+            writers.forEach(FakeInlet::close);
+            readers.clear();
+        }
+    }
+
+    public final List<FakeDevice> devices = new ArrayList<>();
+    public final List<Topic> offers = new ArrayList<>();
+    public Network network;
+    public int domain;
+    public long resumes;
+
+    @Override
+    public Device openDevice(String name, long key) {
+        FakeDevice device = new FakeDevice(name, key);
+        devices.add(device);
+        return device;
+    }
+
+    @Override
+    public void serve(Network network) {
+        this.network = network;
+    }
+
+    @Override
+    public Handle offer(Topic topic) {
+        offers.add(topic);
+        return () -> offers.remove(topic);
+    }
+
+    @Override
+    public void resume() {
+        resumes++;
+    }
+
+    @Override
+    public int domain() {
+        return domain;
+    }
+}

@@ -1,0 +1,68 @@
+package org.skybridge.testkit;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.skybridge.api.link.Peer;
+import org.skybridge.api.wire.Medium;
+
+/** A peer that keeps the frames sent to it. */
+public final class FakePeer implements Peer {
+    public final Queue<byte[]> sent = new ArrayDeque<>();
+    public Medium medium = Medium.DATAGRAM;
+    public int room = Integer.MAX_VALUE;
+    public boolean hungUp;
+
+    /** Off, it only counts, and so allocates nothing. */
+    public boolean keeps = true;
+
+    public long frames;
+
+    private final String address;
+    private Object session;
+
+    public FakePeer(String address) {
+        this.address = address;
+    }
+
+    @Override
+    public String address() {
+        return address;
+    }
+
+    @Override
+    public Medium medium() {
+        return medium;
+    }
+
+    @Override
+    public int room() {
+        return room;
+    }
+
+    @Override
+    public boolean send(ByteBuffer frame) {
+        frames++;
+        if (keeps) {
+            byte[] bytes = new byte[frame.remaining()];
+            frame.get(frame.position(), bytes);
+            sent.add(bytes);
+        }
+        return true;
+    }
+
+    @Override
+    public Object session() {
+        return session;
+    }
+
+    @Override
+    public void session(Object session) {
+        this.session = session;
+    }
+
+    @Override
+    public void hangUp() {
+        hungUp = true;
+    }
+}
