@@ -18,6 +18,7 @@ public interface Loop {
      *
      * @return how many pieces of work ran
      */
+    @SuppressWarnings("NamedLikeContextualKeyword") // The name that zenoh-pico's users know.
     int yield(long timeoutNs);
 
     /** Monotonic and positive, as read before the running piece of work began. */
