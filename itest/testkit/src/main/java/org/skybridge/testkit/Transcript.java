@@ -31,7 +31,11 @@ public final class Transcript {
                 number++;
                 Matcher parts = LINE.matcher(text);
                 if (parts.matches()) {
-                    lines.add(new Line(number, Long.parseLong(parts.group(1)), parts.group(2).equals(">"), parts.group(3)));
+                    lines.add(new Line(
+                            number,
+                            Long.parseLong(parts.group(1)),
+                            parts.group(2).equals(">"),
+                            parts.group(3)));
                 }
             }
             return lines;
