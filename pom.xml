@@ -10,5 +10,6 @@
     <module>cnf</module>
     <module>bundles/api</module>
     <module>itest/testkit</module>
+    <module>bundles/registry</module>
   </modules>
 </project>
