@@ -9,6 +9,10 @@
   <modules>
     <module>cnf</module>
     <module>bundles/api</module>
+    <module>bundles/frame</module>
+    <module>bundles/transport.serial</module>
+    <module>bundles/transport.tcp</module>
+    <module>bundles/transport.udp</module>
     <module>itest/testkit</module>
     <module>bundles/registry</module>
   </modules>

@@ -1,0 +1,88 @@
+package org.skybridge.api.wire;
+
+import java.io.IOException;
+import java.net.BindException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ProtocolFamily;
+import java.net.StandardProtocolFamily;
+import java.net.UnknownHostException;
+import java.nio.channels.NetworkChannel;
+import java.nio.file.AccessDeniedException;
+import java.util.Arrays;
+import java.util.List;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** What everything that opens an IP socket shares, so that all fail in the same words. Its methods may block. */
+public final class Sockets {
+    private Sockets() {}
+
+    /** Every address of the host, looked up now. A name that is unknown may become known. */
+    public static List<InetSocketAddress> resolve(InetSocketAddress name) throws PortAbsentException {
+        try {
+            return Arrays.stream(InetAddress.getAllByName(name.getHostString()))
+                    .map(address -> new InetSocketAddress(address, name.getPort()))
+                    .toList();
+        } catch (UnknownHostException e) {
+            throw new PortAbsentException("no address is known for host '" + name.getHostString() + "'");
+        }
+    }
+
+    /** Makes a channel of an address family. */
+    @ConsumerType
+    public interface Opener<C extends NetworkChannel> {
+        C open(ProtocolFamily family) throws IOException;
+    }
+
+    /** Sets options on a new channel, and binds or connects it. */
+    @ConsumerType
+    public interface SetUp<C extends NetworkChannel> {
+        void apply(C channel) throws IOException;
+    }
+
+    /**
+     * Opens a channel of the address's own family, so that {@code 0.0.0.0} does not let IPv6 in. If setting it up
+     * fails, it is closed.
+     */
+    public static <C extends NetworkChannel> C open(InetSocketAddress address, Opener<C> opener, SetUp<C> setUp)
+            throws IOException {
+        C channel;
+        try {
+            channel = opener.open(
+                    address.getAddress() instanceof Inet4Address
+                            ? StandardProtocolFamily.INET
+                            : StandardProtocolFamily.INET6);
+        } catch (UnsupportedOperationException e) {
+            throw new IOException("this host has no IPv6", e);
+        }
+        try {
+            setUp.apply(channel);
+            return channel;
+        } catch (IOException | RuntimeException e) {
+            channel.close();
+            throw e;
+        }
+    }
+
+    /**
+     * Puts a failed bind into plain words.
+     *
+     * @param kind {@code TCP} or {@code UDP}
+     */
+    public static IOException cannotListen(String kind, InetSocketAddress address, IOException cause) {
+        String place = kind + " port " + address.getPort() + " on " + address.getHostString();
+        // The JDK gives no error number, only the C library's text.
+        String reason = String.valueOf(cause.getMessage());
+        if (reason.contains("Permission denied")) {
+            return new AccessDeniedException(place, null, "no permission to listen there; use a port from 1024 up");
+        }
+        if (reason.contains("already in use")) {
+            return new BindException(place + " is already in use; stop the program that has it, or use another port");
+        }
+        boolean foreign = reason.contains("Cannot assign");
+        return new IOException(
+                "cannot listen on " + place + ": " + (foreign ? "this host does not have that address" : reason),
+                cause);
+    }
+}

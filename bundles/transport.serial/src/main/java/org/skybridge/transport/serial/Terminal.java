@@ -1,0 +1,161 @@
+package org.skybridge.transport.serial;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+
+/** A descriptor of a terminal, held while it is being set up. */
+final class Terminal implements Closeable {
+    private static final Path DESCRIPTORS = Path.of("/proc/self/fd");
+
+    private static final int O_RDWR = 2;
+    private static final int O_NOCTTY = 0x100;
+    private static final int O_NONBLOCK = 0x800;
+    private static final int LOCK_EX = 2;
+    private static final int LOCK_NB = 4;
+    private static final long TCFLSH = 0x540B;
+    private static final long TCIOFLUSH = 2;
+    private static final long FIONBIO = 0x5421;
+
+    private static final int EPERM = 1;
+    private static final int ENOENT = 2;
+    private static final int EIO = 5;
+    private static final int ENXIO = 6;
+    private static final int EWOULDBLOCK = 11;
+    private static final int EACCES = 13;
+    private static final int EBUSY = 16;
+    private static final int ENODEV = 19;
+    private static final int ENOTTY = 25;
+
+    /** A receiver loses step with a sender whose rate is further off than this. */
+    private static final double BAUD_TOLERANCE = 0.05;
+
+    private final DeviceNode node;
+    private final int descriptor;
+
+    private Terminal(DeviceNode node, int descriptor) {
+        this.node = node;
+        this.descriptor = descriptor;
+    }
+
+    /** Does not wait for a carrier, and does not make the port this process's controlling terminal. */
+    static Terminal open(DeviceNode node) throws IOException {
+        int flags = O_RDWR | O_NOCTTY | O_NONBLOCK | Libc.O_CLOEXEC;
+        return new Terminal(node, call(node.path(), "open", node.path().toString(), flags));
+    }
+
+    /** Takes the advisory lock that picocom and pySerial also use. It lasts until the file is closed. */
+    void lock() throws IOException {
+        call(node.path(), "flock", descriptor, LOCK_EX | LOCK_NB);
+    }
+
+    /** If the driver does not take the settings, the port is left as it was. */
+    void configure(LineSettings settings) throws IOException {
+        Termios before = read();
+        ioctl(Termios.SET, before.raw(settings).bytes());
+        Termios taken = read();
+        boolean wrongRate = Math.abs(taken.baud() - settings.baud()) > settings.baud() * BAUD_TOLERANCE;
+        if (!node.usb() && (wrongRate || taken.rtsCts() != settings.rtsCts())) {
+            ioctl(Termios.SET, before.bytes());
+            throw new IOException("serial port " + node.path()
+                    + (wrongRate
+                            ? " cannot run at " + settings.baud() + " baud; its driver offers " + taken.baud()
+                            : " works only with flow=" + (taken.rtsCts() ? "rtscts" : "none")));
+        }
+    }
+
+    void discardBuffered() throws IOException {
+        ioctl(TCFLSH, TCIOFLUSH);
+    }
+
+    /**
+     * A file of JDK classes alone, in blocking mode, that shares this descriptor's lock and outlives it.
+     *
+     * <p>The JDK cannot adopt a descriptor, and its own way of opening would create a missing file and make the port a
+     * service's controlling terminal, whose unplugging sends SIGHUP. So it opens a pipe, and the port takes the pipe's
+     * place.
+     */
+    RandomAccessFile toFile() throws IOException {
+        ioctl(FIONBIO, new int[] {0});
+        int[] pipe = new int[2];
+        call(node.path(), "pipe2", pipe, Libc.O_CLOEXEC);
+        try {
+            RandomAccessFile file = new RandomAccessFile(entry(pipe[0]).toFile(), "rw");
+            try {
+                call(node.path(), "dup3", descriptor, thirdDescriptorOf(pipe), Libc.O_CLOEXEC);
+                return file;
+            } catch (IOException e) {
+                file.close();
+                throw e;
+            }
+        } finally {
+            Libc.call("close", pipe[0]);
+            Libc.call("close", pipe[1]);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        Libc.call("close", descriptor);
+    }
+
+    private static int thirdDescriptorOf(int[] pipe) throws IOException {
+        Path identity = Files.readSymbolicLink(entry(pipe[0]));
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(DESCRIPTORS)) {
+            for (Path entry : entries) {
+                int number = Integer.parseInt(DESCRIPTORS.relativize(entry).toString());
+                if (number != pipe[0] && number != pipe[1] && leadsTo(entry, identity)) {
+                    return number;
+                }
+            }
+        }
+        throw new IOException(DESCRIPTORS + " does not list this process's files");
+    }
+
+    private static boolean leadsTo(Path entry, Path identity) throws IOException {
+        try {
+            return Files.readSymbolicLink(entry).equals(identity);
+        } catch (NoSuchFileException closedByAnotherThread) {
+            return false;
+        }
+    }
+
+    private static Path entry(int descriptor) {
+        return DESCRIPTORS.resolve(Integer.toString(descriptor));
+    }
+
+    private Termios read() throws IOException {
+        Termios termios = new Termios();
+        ioctl(Termios.GET, termios.bytes());
+        return termios;
+    }
+
+    private void ioctl(long request, Object argument) throws IOException {
+        call(node.path(), "ioctl", descriptor, request, argument);
+    }
+
+    private static int call(Path port, String function, Object... arguments) throws IOException {
+        int result = Libc.call(function, arguments);
+        if (result < 0) {
+            throw failure(port, -result);
+        }
+        return result;
+    }
+
+    static IOException failure(Path port, int errno) {
+        return switch (errno) {
+            case ENOENT, ENXIO, ENODEV, EIO -> DeviceNode.absent(port);
+            case EACCES, EPERM ->
+                new AccessDeniedException(
+                        port.toString(), null, "no permission to open this serial port; join its group, often dialout");
+            case EBUSY, EWOULDBLOCK -> new IOException("serial port " + port + " is in use by another link or program");
+            case ENOTTY -> DeviceNode.notATerminal(port);
+            default -> new IOException("serial port " + port + ": " + Libc.describe(errno));
+        };
+    }
+}

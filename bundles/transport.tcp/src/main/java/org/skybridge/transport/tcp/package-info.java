@@ -1,0 +1,5 @@
+/** The TCP transport. */
+@NullMarked
+package org.skybridge.transport.tcp;
+
+import org.jspecify.annotations.NullMarked;
