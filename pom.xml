@@ -15,5 +15,6 @@
     <module>bundles/transport.udp</module>
     <module>itest/testkit</module>
     <module>bundles/registry</module>
+    <module>bndrun</module>
   </modules>
 </project>

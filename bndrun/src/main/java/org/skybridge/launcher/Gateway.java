@@ -1,0 +1,29 @@
+package org.skybridge.launcher;
+
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.logging.Level;
+
+/**
+ * A gateway as the command line asks for it.
+ *
+ * @param name names its default state folder
+ * @param properties hands the configuration to the bundles
+ * @param notice is logged once it runs; may be empty
+ */
+record Gateway(String name, Map<String, String> properties, Level level, String notice) {
+    private static final int LONGEST_LABEL = 32;
+
+    /** A name that a person recognises, and that differs for each identity. */
+    static String name(String label, String identity) {
+        String plain = label.replaceAll("[^A-Za-z0-9_-]", "_");
+        return plain.substring(0, Math.min(plain.length(), LONGEST_LABEL)) + "-"
+                + HexFormat.of().toHexDigits(identity.hashCode());
+    }
+
+    static String nameOfFile(Path file) {
+        Path whole = file.toAbsolutePath().normalize();
+        return name(String.valueOf(whole.getFileName()).replaceFirst("\\.[^.]*$", ""), whole.toString());
+    }
+}

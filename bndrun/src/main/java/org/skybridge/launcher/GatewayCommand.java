@@ -1,0 +1,251 @@
+package org.skybridge.launcher;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.logging.Level;
+import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.Model.PositionalParamSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+
+/** The command lines that start a gateway: {@code run FILE}, and MicroXRCEAgent's, which become a gateway file. */
+final class GatewayCommand {
+    private static final List<Level> VERBOSITY =
+            List.of(Level.OFF, Level.SEVERE, Level.SEVERE, Level.WARNING, Level.INFO, Level.FINE, Level.FINEST);
+    private static final List<String> RANGES = List.of("localhost", "host", "subnet");
+    private static final int LONGEST_PORT_LIST = 65_536;
+
+    private final String command;
+    private final ParseResult given;
+
+    private GatewayCommand(String command, ParseResult given) {
+        this.command = command;
+        this.given = given;
+    }
+
+    /** Empty if it was asked for help, which it has printed. */
+    static Optional<Gateway> parse(String command, List<String> args) {
+        CommandSpec spec = specOf(command);
+        for (String arg : args) {
+            refuseUnsupported(arg);
+        }
+        // Looking for the converters of java.sql and java.time would load those classes.
+        System.setProperty("picocli.converters.excludes", "java\\.(sql|time)\\..*");
+        CommandLine parser = new CommandLine(spec).setExpandAtFiles(false);
+        ParseResult given;
+        try {
+            given = parser.parseArgs(args.toArray(new String[0]));
+        } catch (ParameterException e) {
+            throw Failure.usage(e.getMessage() + "; see 'skybridge " + command + " --help'");
+        }
+        if (given.isUsageHelpRequested()) {
+            parser.usage(System.out);
+            return Optional.empty();
+        }
+        return Optional.of(new GatewayCommand(command, given).gateway());
+    }
+
+    private static CommandSpec specOf(String command) {
+        CommandSpec spec = CommandSpec.create().name("skybridge " + command);
+        spec.usageMessage().sortOptions(false);
+        switch (command) {
+            case "run" ->
+                spec.addPositional(PositionalParamSpec.builder()
+                        .paramLabel("FILE")
+                        .index("0")
+                        .required(true)
+                        .type(String.class)
+                        .description("The gateway file.")
+                        .build());
+            case "udp4", "udp6", "tcp4", "tcp6" -> {
+                spec.addOption(option("PORT", "The port to listen on.", "-p", "--port")
+                        .required(true)
+                        .build());
+                add(spec, "ADDRESS", "The address to listen on. Default: loopback.", "--bind");
+            }
+            case "serial", "multiserial" -> {
+                if (command.equals("serial")) {
+                    add(spec, "PATH", "The serial port.", "-D", "--dev");
+                } else {
+                    add(spec, "PATHS", "The serial ports, separated by spaces.", "-D", "--devs");
+                }
+                add(spec, "FILE", "A file with a port on each line, in place of -D.", "-f", "--file");
+                add(spec, "BAUD", "The baud rate, or 'auto'. Default: 115200.", "-b", "--baudrate");
+            }
+            case "canfd", "pseudoterminal" -> throw Failure.usage("the transport '" + command + "' is not supported");
+            default -> throw Failure.usage("unknown command '" + command + "'; see 'skybridge --help'");
+        }
+        if (!command.equals("run")) {
+            add(spec, "RANGE", "How far DDS reaches: localhost, host or subnet. Default: host.", "--ros-range");
+            add(spec, "XML", "Profiles for clients that create entities by reference.", "-r", "--refs");
+            add(spec, "dds", "The middleware; dds is the only one.", "-m", "--middleware");
+        }
+        add(spec, "0..6", "How much to log. Default: 4.", "-v", "--verbose");
+        return spec.addOption(OptionSpec.builder("-h", "--help")
+                .usageHelp(true)
+                .description("Print this help.")
+                .build());
+    }
+
+    private static void add(CommandSpec spec, String label, String description, String... names) {
+        spec.addOption(option(label, description, names).build());
+    }
+
+    private static OptionSpec.Builder option(String label, String description, String... names) {
+        return OptionSpec.builder(names).paramLabel(label).type(String.class).description(description);
+    }
+
+    private static void refuseUnsupported(String arg) {
+        String flag = arg.replaceFirst("(=.*|(?<=^-[dP])\\d+)$", "");
+        String why = switch (flag) {
+            case "-d", "--discovery" -> "give each client the gateway's address";
+            case "-P", "--p2p" -> "gateways reach each other through DDS or Zenoh";
+            case "--ros-args" -> "set namespaces and topic names in a gateway file";
+            case "-fc", "--flow-control" -> "set flow control in a gateway file";
+            default -> "";
+        };
+        if (!why.isEmpty()) {
+            throw Failure.usage(flag + " is not supported; " + why);
+        }
+    }
+
+    private Gateway gateway() {
+        Level level = VERBOSITY.get(number("--verbose", "4", 0, VERBOSITY.size() - 1));
+        if (command.equals("run")) {
+            Path file = Path.of(given.matchedPositionalValue(0, "")).toAbsolutePath();
+            requireFile(file);
+            return new Gateway(Gateway.nameOfFile(file), Map.of("skybridge.file", file.toString()), level, "");
+        }
+        String middleware = text("--middleware", "dds");
+        if (!middleware.equalsIgnoreCase("dds")) {
+            throw Failure.usage("--middleware " + middleware + " is not supported; dds is the only one");
+        }
+        return command.endsWith("serial") ? serial(level) : listener(level);
+    }
+
+    private Gateway listener(Level level) {
+        boolean ipv6 = command.endsWith("6");
+        int port = number("--port", "", 1, 65_535);
+        String host = text("--bind", ipv6 ? "::1" : "127.0.0.1").replaceFirst("^\\[(.*)]$", "$1");
+        if (!host.matches(ipv6 ? "[\\w.]*:[\\w.:]*(%[\\w.-]+)?" : "[\\w.-]+")) {
+            throw Failure.usage("--bind needs an IPv" + (ipv6 ? 6 : 4) + " address with no port, not '" + host + "'");
+        }
+        String address = (ipv6 ? "[" + escape(host) + "]" : host) + ":" + port;
+        String notice = given.hasMatchedOption("--bind")
+                ? ""
+                : "only this host can reach " + address + "; for a device on the network, add --bind "
+                        + (ipv6 ? "::" : "0.0.0.0") + " or --bind with one of this host's addresses";
+        return agent(
+                String.valueOf(port), List.of(command.substring(0, 3) + "-listen://" + address), "", level, notice);
+    }
+
+    private Gateway serial(Level level) {
+        String baud = text("--baudrate", "").equalsIgnoreCase("auto")
+                ? "auto"
+                : String.valueOf(number("--baudrate", "115200", 1, 100_000_000));
+        List<Path> ports =
+                ports().stream().map(port -> Path.of(port).toAbsolutePath()).toList();
+        if (Set.copyOf(ports).size() < ports.size()) {
+            throw Failure.usage("a serial port is named twice");
+        }
+        List<String> addresses =
+                ports.stream().map(port -> "serial:" + escape(port.toString())).toList();
+        return agent(String.valueOf(ports.get(0).getFileName()), addresses, "?baud=" + baud, level, "");
+    }
+
+    private List<String> ports() {
+        if (given.hasMatchedOption("-D") == given.hasMatchedOption("-f")) {
+            throw Failure.usage(command + " needs either -D PATH or -f FILE");
+        }
+        boolean one = command.equals("serial");
+        String source = given.hasMatchedOption("-f") ? text("-f", "") : "-D";
+        String list = given.hasMatchedOption("-f")
+                ? read(Path.of(source))
+                : one ? text("-D", "") : text("-D", "").replaceAll("\\s+", "\n");
+        List<String> ports =
+                list.lines().map(String::strip).filter(line -> !line.isEmpty()).toList();
+        if (ports.isEmpty()) {
+            throw Failure.usage(source + " names no serial port");
+        }
+        if (ports.stream().anyMatch(port -> !LogFormat.printable(port).equals(port))) {
+            throw Failure.usage(source + " must name serial ports in plain UTF-8 text");
+        }
+        return one ? ports.subList(0, 1) : ports;
+    }
+
+    private static String read(Path file) {
+        try (var in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(LONGEST_PORT_LIST);
+            if (in.read() >= 0) {
+                throw new Failure(file + " is too long for a list of serial ports");
+            }
+            return new String(bytes, StandardCharsets.UTF_8).replace("\uFEFF", "");
+        } catch (IOException e) {
+            throw new Failure("cannot read " + file, e);
+        }
+    }
+
+    private Gateway agent(String label, List<String> addresses, String parameters, Level level, String notice) {
+        String refs = "";
+        if (given.hasMatchedOption("--refs")) {
+            Path file = Path.of(text("--refs", "")).toAbsolutePath();
+            requireFile(file);
+            refs = ", refs: " + quote(file.toString());
+        }
+        StringBuilder yaml = new StringBuilder("links:\n");
+        for (int i = 0; i < addresses.size(); i++) {
+            yaml.append("  device" + (i == 0 ? "" : i + 1) + ": { protocol: xrce-agent, at: "
+                    + quote(addresses.get(i) + parameters) + refs + " }\n");
+        }
+        yaml.append("  ros: { protocol: dds" + range() + " }\n");
+        String name = Gateway.name(command + "-" + label, String.join(" ", addresses));
+        return new Gateway(name, Map.of("skybridge.yaml", yaml.toString()), level, notice);
+    }
+
+    private String range() {
+        if (!given.hasMatchedOption("--ros-range")) {
+            return "";
+        }
+        String range = text("--ros-range", "").toLowerCase(Locale.ROOT);
+        if (!RANGES.contains(range)) {
+            throw Failure.usage("--ros-range is one of " + String.join(", ", RANGES) + ", not '" + range + "'");
+        }
+        return ", range: " + range;
+    }
+
+    private static void requireFile(Path file) {
+        if (!Files.exists(file) || Files.isDirectory(file)) {
+            throw new Failure("cannot read " + file + (Files.exists(file) ? ": it is a folder" : ": no such file"));
+        }
+    }
+
+    private String text(String option, String otherwise) {
+        return given.matchedOptionValue(option, otherwise);
+    }
+
+    private int number(String option, String otherwise, int least, int most) {
+        String text = text(option, otherwise);
+        int value = text.matches("\\d{1,9}") ? Integer.parseInt(text) : -1;
+        if (value < least || value > most) {
+            throw Failure.usage(option + " needs a number from " + least + " to " + most + ", not '" + text + "'");
+        }
+        return value;
+    }
+
+    private static String escape(String target) {
+        return target.replace("%", "%25").replace("?", "%3F");
+    }
+
+    private static String quote(String text) {
+        return "'" + text.replace("'", "''") + "'";
+    }
+}

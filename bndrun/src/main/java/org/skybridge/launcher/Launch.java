@@ -1,0 +1,119 @@
+package org.skybridge.launcher;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** One process with a framework in it, from the first bundle to the clean stop. */
+final class Launch {
+    private final LogWriter logs;
+    private final StateFolder state;
+    private final Container container;
+    private final Deployer deployer;
+    private volatile @Nullable Prompt prompt;
+
+    private Launch(LogWriter logs, StateFolder state, Map<String, String> properties) {
+        this.logs = logs;
+        this.state = state;
+        this.container = new Container(state, properties);
+        this.deployer = new Deployer(container, state.cache());
+        Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "skybridge-stop"));
+    }
+
+    /** Serves until a signal or {@code stop 0} ends it. */
+    static int serve(Gateway gateway) throws IOException, InterruptedException {
+        LogWriter logs = LogWriter.install(gateway.level());
+        Path folder = StateFolder.locate(gateway.name());
+        StateFolder state = StateFolder.claim(folder)
+                .orElseThrow(() -> new Failure("another gateway (process " + StateFolder.holder(folder)
+                        + ") is running with the state folder " + folder + "; stop it, or set SKYBRIDGE_STATE"));
+        Launch launch = new Launch(logs, state, gateway.properties());
+        launch.start(state.deploy());
+        int status = launch.container.call("run", List.of());
+        if (status != 0) {
+            return status;
+        }
+        Logger log = Logger.getLogger(Launch.class.getName());
+        if (!gateway.notice().isEmpty()) {
+            log.info(gateway.notice());
+        }
+        launch.openToChanges();
+        log.info("running; the state folder is " + state.path());
+        if (Main.onTerminal()) {
+            launch.openPrompt();
+        }
+        launch.container.awaitStop();
+        return 0;
+    }
+
+    /** Runs a program to its end, leaving alone any gateway that is running. */
+    static int program(String name, List<String> args) throws IOException, InterruptedException {
+        boolean demo = name.equals("demo");
+        LogWriter logs = LogWriter.install(Level.WARNING);
+        StateFolder state = demo ? stateOfDemo() : StateFolder.temporary();
+        Launch launch = new Launch(logs, state, Map.of());
+        // A file may use a transport that is deployed for it, so it is checked with the same jars.
+        boolean checksFile = name.equals("check") && !args.isEmpty();
+        launch.start(
+                checksFile
+                        ? StateFolder.deployOf(StateFolder.locate(Gateway.nameOfFile(Path.of(args.get(0)))))
+                        : state.deploy());
+        if (demo) {
+            launch.openToChanges();
+        }
+        return launch.container.call(name, args);
+    }
+
+    /** The demo takes a lasting folder where it can, so that {@code skybridge shell} finds it. */
+    private static StateFolder stateOfDemo() {
+        Optional<StateFolder> lasting;
+        try {
+            lasting = StateFolder.claim(StateFolder.locate("demo"));
+        } catch (Failure unusable) {
+            Main.report(unusable);
+            lasting = Optional.empty();
+        }
+        if (lasting.isPresent()) {
+            return lasting.get();
+        }
+        StateFolder state = StateFolder.temporary();
+        System.err.println("To reach this demo's shell, set SKYBRIDGE_STATE=" + state.path());
+        return state;
+    }
+
+    private void start(Path deploy) throws IOException, InterruptedException {
+        container.start();
+        deployer.scan(deploy);
+        container.rise(Container.Stage.PROGRAMS);
+    }
+
+    private void openToChanges() throws IOException, InterruptedException {
+        deployer.watch(state.deploy());
+        container.offerShellSocket(ShellSocket.listen(state.path()));
+        container.rise(Container.Stage.SHELL);
+    }
+
+    private void openPrompt() throws IOException {
+        Prompt opened = new Prompt(state.path());
+        prompt = opened;
+        Thread thread = new Thread(() -> opened.runForGateway(logs), "skybridge-prompt");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private void stop() {
+        Prompt open = prompt;
+        if (open != null) {
+            logs.divert(null);
+            open.close();
+        }
+        container.stop();
+        state.release();
+        logs.drain();
+    }
+}

@@ -1,0 +1,78 @@
+package org.skybridge.launcher;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/** Picks the command by its first word. Only the commands that have options of their own load the parser. */
+public final class Main {
+    private static final String HELP = """
+            Usage: skybridge COMMAND [ARGUMENT...]
+
+            Joins PX4, micro-ROS and zenoh-pico devices to ROS 2 and Zenoh.
+
+              demo [--seconds N]        Run a simulated vehicle through the gateway
+              run FILE                  Run the gateway that FILE describes
+              check FILE                Check a gateway file or PX4's dds_topics.yaml
+              shell [COMMAND...]        Open the prompt of a running gateway, or run one command
+              types DIR...              List message types with their sizes and hashes
+              replay FILE ...           Publish a recording again
+
+            MicroXRCEAgent's command lines:
+              udp4|udp6|tcp4|tcp6 -p PORT
+              serial -D PATH [-b BAUD]
+              multiserial -D "PATH PATH" [-b BAUD]
+
+            'skybridge COMMAND --help' lists a command's options; --version prints the version.
+            """;
+
+    private Main() {}
+
+    public static void main(String[] args) {
+        int status;
+        try {
+            status = execute(List.of(args));
+        } catch (Failure e) {
+            status = report(e);
+        } catch (IOException e) {
+            status = report(new Failure("input or output failed", e));
+        } catch (InterruptedException e) {
+            status = Failure.FAILED;
+        }
+        System.exit(status);
+    }
+
+    private static int execute(List<String> args) throws IOException, InterruptedException {
+        if (args.isEmpty()) {
+            System.err.print(HELP);
+            return Failure.BAD_USAGE;
+        }
+        String command = args.get(0);
+        List<String> rest = args.subList(1, args.size());
+        switch (command) {
+            case "-h", "--help", "help" -> System.out.print(HELP);
+            case "-V", "--version" ->
+                System.out.println("skybridge " + Main.class.getPackage().getImplementationVersion());
+            case "shell" -> {
+                return ShellCommand.run(rest);
+            }
+            case "check", "types", "replay", "demo" -> {
+                return Launch.program(command, rest);
+            }
+            default -> {
+                Optional<Gateway> gateway = GatewayCommand.parse(command, rest);
+                return gateway.isPresent() ? Launch.serve(gateway.get()) : 0;
+            }
+        }
+        return 0;
+    }
+
+    static boolean onTerminal() {
+        return Boolean.getBoolean("skybridge.terminal");
+    }
+
+    static int report(Failure failure) {
+        System.err.println("skybridge: " + LogFormat.printable(String.valueOf(failure.getMessage())));
+        return failure.status();
+    }
+}
