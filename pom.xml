@@ -13,6 +13,7 @@
     <module>bundles/transport.serial</module>
     <module>bundles/transport.tcp</module>
     <module>bundles/transport.udp</module>
+    <module>bundles/bridge</module>
     <module>itest/testkit</module>
     <module>bundles/registry</module>
     <module>bndrun</module>

@@ -1,0 +1,98 @@
+package org.skybridge.bridge;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Modified;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
+import org.osgi.service.component.annotations.ReferencePolicyOption;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.Links;
+import org.skybridge.api.plan.GatewayFile;
+import org.skybridge.api.types.Types;
+
+/**
+ * Runs a {@link Gateway} on what Configuration Admin names, or else the framework's properties. It is also the program
+ * {@code run}.
+ */
+@Component(immediate = true, configurationPid = "org.skybridge.bridge", property = "skybridge.program=run")
+public final class BridgeComponent implements GatewayFile, ToIntFunction<List<String>> {
+    private final BundleContext context;
+    private final AtomicReference<@Nullable Types> types = new AtomicReference<>();
+    private final Gateway gateway;
+
+    @Activate
+    public BridgeComponent(BundleContext context, @Reference Links links) {
+        this.context = context;
+        gateway = new Gateway(links, () -> Optional.ofNullable(types.get()), System.getenv());
+    }
+
+    @Activate
+    void activate(Map<String, Object> properties) {
+        configure(properties, gateway::start);
+    }
+
+    @Modified
+    void modified(Map<String, Object> properties) {
+        configure(properties, gateway::change);
+    }
+
+    private void configure(Map<String, Object> properties, Consumer<Source> use) {
+        try {
+            Source.of(properties.get("file"), properties.get("yaml"))
+                    .or(() -> Source.of(context.getProperty("skybridge.file"), context.getProperty("skybridge.yaml")))
+                    .ifPresent(use);
+        } catch (RefusedException e) {
+            gateway.refuse(String.valueOf(e.getMessage()));
+        }
+    }
+
+    @Deactivate
+    void deactivate() {
+        gateway.close();
+    }
+
+    @Reference(
+            cardinality = ReferenceCardinality.OPTIONAL,
+            policy = ReferencePolicy.DYNAMIC,
+            policyOption = ReferencePolicyOption.GREEDY)
+    void setTypes(Types service) {
+        types.set(service);
+        gateway.typesArrived();
+    }
+
+    void unsetTypes(Types service) {
+        types.compareAndSet(service, null);
+    }
+
+    @Override
+    public int applyAsInt(List<String> arguments) {
+        try {
+            gateway.applyFirst();
+            return 0;
+        } catch (RefusedException e) {
+            Check.print(e, System.err);
+            return 1;
+        }
+    }
+
+    @Override
+    public String reload() {
+        return gateway.reload();
+    }
+
+    @Override
+    public String problem() {
+        return gateway.problem();
+    }
+}

@@ -1,0 +1,51 @@
+package org.skybridge.bridge;
+
+import java.io.PrintStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.Words;
+import org.skybridge.api.link.Links;
+import org.skybridge.api.types.Types;
+
+/** {@code skybridge check FILE}. */
+record Check(
+        Links links,
+        Supplier<Optional<Types>> types,
+        Map<String, String> environment,
+        PrintStream out,
+        PrintStream err) {
+    /** Returns the exit status. */
+    int run(List<String> arguments) {
+        if (arguments.size() != 1) {
+            err.println("usage: skybridge check FILE");
+            return 2;
+        }
+        try {
+            out.print(table(Source.file(arguments.get(0))));
+            return 0;
+        } catch (RefusedException e) {
+            print(e, err);
+            return 1;
+        }
+    }
+
+    static void print(RefusedException refusal, PrintStream err) {
+        String.valueOf(refusal.getMessage()).lines().map(Words::printable).forEach(err::println);
+    }
+
+    private String table(Source source) {
+        Compilation compilation = new Compilation(links, environment, new Snapshot());
+        Fields top = compilation.open(source);
+        if (Px4Topic.isTable(top)) {
+            return Tables.of(compilation.px4Table(top));
+        }
+        Configuration configuration = compilation.gateway(top);
+        TypeFolders folders =
+                new TypeFolders(types, environment, bad -> err.println("warning: " + Words.printable(bad)));
+        folders.load(configuration.typeFolders());
+        return Tables.of(configuration.plan(folders));
+    }
+}

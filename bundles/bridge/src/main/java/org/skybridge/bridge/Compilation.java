@@ -1,0 +1,134 @@
+package org.skybridge.bridge;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.Words;
+import org.skybridge.api.link.Links;
+import org.skybridge.api.plan.Rule;
+
+/** One reading of a gateway file and of the tables that it names. It opens no link and changes nothing. */
+final class Compilation {
+    static final List<String> KEYS = List.of("version", "links", "types", "routes");
+    static final int MAX_RULES = 10_000;
+    private static final String DOMAIN_VARIABLE = "ROS_DOMAIN_ID";
+    private static final List<String> ROUTE_KEYS =
+            Stream.concat(TopicRoute.KEYS.stream(), Stream.of(Px4Route.KEY)).toList();
+
+    private final Links running;
+    private final Map<String, String> environment;
+    private final Snapshot files;
+    private final Problems problems = new Problems();
+    private final Map<Path, List<Px4Topic>> tables = new HashMap<>();
+
+    Compilation(Links running, Map<String, String> environment, Snapshot files) {
+        this.running = running;
+        this.environment = environment;
+        this.files = files;
+    }
+
+    /** The top keys. Refused if the source is not a YAML map. */
+    Fields open(Source source) {
+        Optional<Fields> top = source.parse(files, problems).flatMap(Value::fields);
+        if (top.isEmpty()) {
+            problems.refuseIfAny();
+        }
+        return top.orElseThrow();
+    }
+
+    /** Reads PX4's table alone. Refused with all of its errors. */
+    List<Px4Topic> px4Table(Fields top) {
+        List<Px4Topic> topics = Px4Topic.readTable(top);
+        problems.refuseIfAny();
+        return topics;
+    }
+
+    /** Refused with all of the errors. */
+    Configuration gateway(Fields top) {
+        refuseOtherFormats(top);
+        // Such keys hold anchors for the rest of the file.
+        top.ignore("x-");
+        top.allow(KEYS);
+        int domain = defaultDomain();
+        LinkTable links = new LinkTable(running, domain);
+        Optional<Fields> linkFields = top.need("links").flatMap(Value::fields);
+        linkFields.ifPresent(links::read);
+        List<Path> typeFolders = top.get("types").stream()
+                .flatMap(types -> types.items().stream())
+                .flatMap(item -> item.as(path -> folder(item.resolve(path))).stream())
+                .toList();
+        List<Route> routes = top.get("routes")
+                .filter(list -> linkFields.isPresent())
+                .map(list -> routes(list, links))
+                .orElse(List.of());
+        problems.refuseIfAny();
+        List<Rule> defaultRules = top.has("routes") ? List.of() : DefaultRoutes.between(links);
+        return new Configuration(links.specs(), routes, defaultRules, typeFolders, domain);
+    }
+
+    private void refuseOtherFormats(Fields top) {
+        if (Px4Topic.isTable(top)) {
+            top.map().report("this is PX4's topic table; name it in a gateway file, in a route with 'dds_topics'");
+            problems.refuseIfAny();
+        }
+        if (top.get("version").filter(version -> !version.isOneOf("1")).isPresent()) {
+            top.report("version", "this gateway reads files of version 1");
+            problems.refuseIfAny();
+        }
+    }
+
+    private int defaultDomain() {
+        String text = environment.getOrDefault(DOMAIN_VARIABLE, "").strip();
+        return text.isEmpty() ? 0 : Scalars.domain(Words.printable(text), DOMAIN_VARIABLE);
+    }
+
+    private static Path folder(Path path) {
+        if (!Files.isDirectory(path)) {
+            throw new RefusedException(path + " is not a folder");
+        }
+        return path;
+    }
+
+    private List<Route> routes(Value list, LinkTable links) {
+        if (list.isBlank()) {
+            list.report("'routes' has no value; write 'routes: []' to let nothing cross,"
+                    + " or leave the key out for default routing");
+            return List.of();
+        }
+        List<Route> routes = new ArrayList<>();
+        long rules = 0;
+        for (Value entry : list.list()) {
+            Optional<Route> route = entry.fields().map(fields -> route(fields, links));
+            route.ifPresent(routes::add);
+            rules += route.map(Route::size).orElse(0L);
+            if (rules > MAX_RULES) {
+                entry.report("the routes come to more than " + MAX_RULES + " rules; use wildcards");
+                break;
+            }
+        }
+        return routes;
+    }
+
+    private Route route(Fields fields, LinkTable links) {
+        if (fields.has(Px4Route.KEY) || (!fields.has("from") && (fields.has("device") || fields.has("ros")))) {
+            fields.allow(Px4Route.KEYS);
+            return Px4Route.read(fields, links, file -> tables.computeIfAbsent(file, this::readTable));
+        }
+        fields.allow(ROUTE_KEYS);
+        return TopicRoute.read(fields, links);
+    }
+
+    private List<Px4Topic> readTable(Path file) {
+        return new Source.File(file)
+                .parse(files, problems)
+                .flatMap(Value::fields)
+                .map(Px4Topic::readTable)
+                .orElse(List.of());
+    }
+}

@@ -1,0 +1,23 @@
+package org.skybridge.bridge;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.plan.Plan;
+import org.skybridge.api.plan.Rule;
+
+/**
+ * A gateway file that has no errors.
+ *
+ * @param defaultRules empty if the file has {@code routes}
+ */
+record Configuration(
+        List<LinkSpec> links, List<Route> routes, List<Rule> defaultRules, List<Path> typeFolders, int domain) {
+    /** Call it once {@link #typeFolders} are loaded. */
+    Plan plan(Route.Definitions definitions) {
+        List<Rule> rules = new ArrayList<>(defaultRules);
+        routes.forEach(route -> rules.addAll(route.rules(definitions)));
+        return new Plan(links, rules, domain);
+    }
+}

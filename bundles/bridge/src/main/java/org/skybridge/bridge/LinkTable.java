@@ -1,0 +1,191 @@
+package org.skybridge.bridge;
+
+import java.io.File;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.Words;
+import org.skybridge.api.link.Links;
+import org.skybridge.api.link.ProtocolInfo;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.plan.LinkUri;
+import org.skybridge.api.registry.TopicId;
+
+/** The file's {@code links}. */
+final class LinkTable {
+    static final List<String> KEYS = List.of("protocol", "at", "domain", "namespace");
+    private static final int MAX_LINKS = 64;
+    private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_-]{0,31}");
+    private static final Pattern RELATIVE_PATH = Pattern.compile("(?:~|\\.\\.?)/");
+
+    private final Links running;
+    private final int defaultDomain;
+    private final Map<String, ProtocolInfo> installed = new HashMap<>();
+    private final List<LinkSpec> specs = new ArrayList<>();
+    // Includes links with errors, so that their routes add no more.
+    private final Set<String> names = new HashSet<>(Set.of(TopicId.LOCAL));
+    private final Map<String, ProtocolInfo> protocolByLink = new HashMap<>();
+    private final Map<String, String> linkByClaim = new HashMap<>();
+
+    LinkTable(Links running, int defaultDomain) {
+        this.running = running;
+        this.defaultDomain = defaultDomain;
+        running.protocols().forEach(protocol -> installed.put(protocol.name(), protocol));
+    }
+
+    void read(Fields links) {
+        if (links.all().size() > MAX_LINKS) {
+            links.map().report("a gateway has at most " + MAX_LINKS + " links");
+        }
+        for (Fields.Field link : links.all()) {
+            if (link.name().equalsIgnoreCase(TopicId.LOCAL)) {
+                link.key().report("the name 'local' is reserved for deployed bundles");
+            } else if (!NAME.matcher(link.name()).matches()) {
+                link.key().report("a link's name is a letter, then up to 31 letters, digits, _ or -");
+            }
+            names.add(link.name());
+            link.value().fields().ifPresent(fields -> readLink(link.name(), fields));
+        }
+    }
+
+    List<LinkSpec> specs() {
+        return specs;
+    }
+
+    /** Refuses a name that is no link's. */
+    String known(String name) {
+        if (!names.contains(name)) {
+            throw new RefusedException(Words.unknown("link", name, names));
+        }
+        return name;
+    }
+
+    boolean has(String link, ProtocolInfo.Trait trait) {
+        ProtocolInfo protocol = protocolByLink.get(link);
+        return protocol != null && protocol.has(trait);
+    }
+
+    boolean speaks(String link, String protocolName) {
+        ProtocolInfo protocol = protocolByLink.get(link);
+        return protocol != null && protocol.name().equals(protocolName);
+    }
+
+    /** Whether a sample can come in and go out by this link without returning to its source. */
+    boolean joinsItself(String link) {
+        return !protocolByLink.containsKey(link) || has(link, ProtocolInfo.Trait.SERVES_DEVICES);
+    }
+
+    private void readLink(String name, Fields fields) {
+        ProtocolInfo protocol = fields.get("protocol", this::protocol).orElse(null);
+        Set<String> keys = new HashSet<>(KEYS);
+        (protocol == null ? installed.values() : List.of(protocol)).forEach(p -> keys.addAll(p.options()));
+        fields.allow(keys);
+        fields.need("protocol");
+        Optional<Integer> domain = fields.get("domain", text -> Scalars.domain(text, "domain"));
+        String namespace = fields.get("namespace", Scalars::namespace).orElse("");
+        if (protocol == null) {
+            return;
+        }
+        protocolByLink.put(name, protocol);
+        List<LinkUri> at = List.of();
+        if (!protocol.has(ProtocolInfo.Trait.OWN_SOCKETS)) {
+            at = fields.need("at")
+                    .map(value -> value.oneOrMore(text -> address(name, protocol, value, text)))
+                    .orElse(List.of());
+        } else {
+            fields.report("at", "a " + protocol.name() + " link has no 'at'; it finds its peers by 'domain'");
+            if (domain.isPresent() || !fields.has("domain")) {
+                claimDomain(name, protocol, domain.orElse(defaultDomain), fields);
+            }
+        }
+        specs.add(new LinkSpec(name, protocol.name(), at, domain.orElse(null), namespace, options(protocol, fields)));
+    }
+
+    private ProtocolInfo protocol(String text) {
+        ProtocolInfo protocol = installed.getOrDefault(text, installed.get(text.toLowerCase(Locale.ROOT)));
+        if (protocol == null) {
+            throw new RefusedException(Words.unknown("protocol", text, installed.keySet()));
+        }
+        return protocol;
+    }
+
+    private void claimDomain(String name, ProtocolInfo protocol, int domain, Fields fields) {
+        String other = linkByClaim.putIfAbsent(protocol.name() + " domain " + domain, name);
+        if (other != null) {
+            fields.get("domain").orElse(fields.map()).report("link '" + other + "' is already on domain " + domain);
+        }
+    }
+
+    private LinkUri address(String name, ProtocolInfo protocol, Value at, String text) {
+        LinkUri uri = LinkUri.parse(text);
+        if (RELATIVE_PATH.matcher(uri.target()).lookingAt()) {
+            uri = new LinkUri(uri.scheme(), at.resolve(uri.target()).toString(), uri.parameters());
+        }
+        // An address in use stays valid while its transport's bundle is stopped.
+        if (!isInUse(protocol, uri)) {
+            running.checkAddress(protocol.name(), uri);
+        }
+        String other = linkByClaim.putIfAbsent(uri.scheme() + ":" + endpoint(uri), name);
+        if (other != null) {
+            throw new RefusedException("link '" + other + "' is already at " + uri);
+        }
+        return uri;
+    }
+
+    private boolean isInUse(ProtocolInfo protocol, LinkUri uri) {
+        return running.plan().links().stream()
+                .anyMatch(link ->
+                        link.protocol().equals(protocol.name()) && link.at().contains(uri));
+    }
+
+    /** One spelling for what several can name: a port by its symbolic link, or loopback by default. */
+    private static String endpoint(LinkUri uri) {
+        try {
+            if (uri.target().startsWith("/")) {
+                return new File(uri.target()).getCanonicalPath();
+            }
+            InetSocketAddress address = uri.hostAndPort();
+            String host = address.getHostString().toLowerCase(Locale.ROOT);
+            return (host.equals("localhost") ? "127.0.0.1" : host) + ":" + address.getPort();
+        } catch (IOException | RefusedException ofAnotherForm) {
+            return uri.target();
+        }
+    }
+
+    private Map<String, String> options(ProtocolInfo protocol, Fields fields) {
+        Map<String, String> options = new HashMap<>();
+        for (Fields.Field field : fields.all()) {
+            String key = field.name();
+            Value value = field.value();
+            if (!protocol.options().contains(key)) {
+                continue;
+            }
+            boolean isPath = key.equals("refs") || key.endsWith("_file");
+            List<Value> items = value.items();
+            List<String> texts = items.stream()
+                    .flatMap(
+                            item -> item.as(text -> isPath ? value.resolve(text).toString() : text).stream())
+                    .toList();
+            if (items.isEmpty() || texts.size() < items.size()) {
+                continue;
+            }
+            String joined = String.join(";", texts);
+            try {
+                running.checkOption(protocol.name(), key, joined);
+                options.put(key, joined);
+            } catch (RefusedException e) {
+                value.report(String.valueOf(e.getMessage()));
+            }
+        }
+        return options;
+    }
+}

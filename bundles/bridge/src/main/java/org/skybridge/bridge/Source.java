@@ -1,0 +1,80 @@
+package org.skybridge.bridge;
+
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.RefusedException;
+
+/** Where the configuration comes from. */
+sealed interface Source {
+    /** The top value; if there is none, the reason has been reported. */
+    Optional<Value> parse(Snapshot files, Problems problems);
+
+    /** What messages call it. */
+    String name();
+
+    /** A gateway file, by its absolute path. */
+    record File(Path path) implements Source {
+        @Override
+        public Optional<Value> parse(Snapshot files, Problems problems) {
+            String text = files.read(path);
+            return new Document(path, problems).parse(text);
+        }
+
+        @Override
+        public String name() {
+            return path.toString();
+        }
+    }
+
+    /** The text itself. Its paths are relative to the working folder. */
+    record Text(String yaml) implements Source {
+        @Override
+        public Optional<Value> parse(Snapshot files, Problems problems) {
+            Snapshot.checkSize(name(), yaml.length());
+            return new Document(name(), name(), workingFolder(), problems).parse(yaml);
+        }
+
+        @Override
+        public String name() {
+            return "configuration";
+        }
+    }
+
+    static Source file(String path) {
+        return new File(resolve(workingFolder(), path));
+    }
+
+    /** The source that a pair of properties names, if either is set. */
+    static Optional<Source> of(@Nullable Object file, @Nullable Object yaml) {
+        if (file != null && yaml != null) {
+            throw new RefusedException("the configuration has both 'file' and 'yaml'; give one");
+        }
+        if (file != null) {
+            return Optional.of(file(file.toString()));
+        }
+        return Optional.ofNullable(yaml).map(text -> new Text(text.toString()));
+    }
+
+    /** Resolves a path that a user wrote. It keeps {@code ..}, whose meaning depends on symbolic links. */
+    static Path resolve(Path folder, String path) {
+        if (path.isEmpty()) {
+            throw new RefusedException("the path is empty");
+        }
+        try {
+            if (path.equals("~") || path.startsWith("~/")) {
+                String home = Objects.requireNonNullElse(System.getenv("HOME"), System.getProperty("user.home"));
+                return Path.of(home, path.substring(1));
+            }
+            return folder.resolve(path.startsWith("./") ? path.replaceFirst("^\\./+", "") : path);
+        } catch (InvalidPathException e) {
+            throw new RefusedException("'" + path + "' is not a path: " + e.getReason(), e);
+        }
+    }
+
+    private static Path workingFolder() {
+        return Path.of("").toAbsolutePath();
+    }
+}

@@ -1,0 +1,100 @@
+package org.skybridge.bridge;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Words;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.plan.LinkUri;
+import org.skybridge.api.plan.Plan;
+import org.skybridge.api.plan.Rule;
+
+/** What {@code skybridge check} prints. */
+final class Tables {
+    private Tables() {}
+
+    static String of(Plan plan) {
+        String links = table(
+                List.of("LINK", "PROTOCOL", "AT", "DOMAIN", "NAMESPACE", "OPTIONS"),
+                plan.links().stream().map(Tables::row).toList());
+        String rules = table(
+                List.of("KIND", "FROM", "TO", "TOPIC", "AS", "TYPE", "RATE", "MAX_AGE", "DEPTH", "QOS", "PLACE"),
+                plan.rules().stream().map(Tables::row).toList());
+        return links + "\n" + (plan.rules().isEmpty() ? "Nothing crosses.\n" : rules) + "\n"
+                + Difference.count(plan.links().size(), "link") + ", "
+                + Difference.count(plan.rules().size(), "rule") + ", default domain " + plan.domain() + "\n";
+    }
+
+    static String of(List<Px4Topic> topics) {
+        long published = topics.stream().filter(Px4Topic::published).count();
+        List<List<String>> rows = topics.stream()
+                .map(t -> List.of(t.published() ? "out" : "in", t.name(), t.type(), Scalars.rateText(t.intervalNs())))
+                .toList();
+        return table(List.of("DIRECTION", "TOPIC", "TYPE", "RATE"), rows) + "\n"
+                + Difference.count(published, "publication") + ", "
+                + Difference.count(topics.size() - published, "subscription") + "\n";
+    }
+
+    private static List<String> row(LinkSpec link) {
+        return List.of(
+                link.name(),
+                link.protocol(),
+                link.at().stream().map(LinkUri::toString).collect(Collectors.joining(", ")),
+                Objects.toString(link.domain(), ""),
+                link.namespace(),
+                new TreeMap<>(link.options())
+                        .entrySet().stream().map(Object::toString).collect(Collectors.joining(" ")));
+    }
+
+    private static List<String> row(Rule rule) {
+        Rule.Limits limits = rule.limits();
+        String qos = word(limits.reliable(), "reliable", "best_effort") + " "
+                + word(limits.durable(), "transient_local", "volatile");
+        return List.of(
+                rule.kind().name().toLowerCase(Locale.ROOT),
+                rule.from(),
+                rule.to(),
+                rule.topic().toString(),
+                rule.as().equals(rule.topic()) ? "" : rule.as().toString(),
+                rule.type(),
+                Scalars.rateText(limits.intervalNs()),
+                rule.kind() == Rule.Kind.DENY ? "" : Scalars.ageText(limits.maxAgeNs()),
+                limits.depth() == 0 ? "" : String.valueOf(limits.depth()),
+                qos.strip(),
+                rule.place());
+    }
+
+    private static String word(@Nullable Boolean choice, String yes, String no) {
+        if (choice == null) {
+            return "";
+        }
+        return choice ? yes : no;
+    }
+
+    private static String table(List<String> head, List<List<String>> rows) {
+        List<List<String>> lines = new ArrayList<>(List.of(head));
+        rows.forEach(row -> lines.add(row.stream()
+                .map(cell -> cell.isEmpty() ? "-" : Words.printable(cell))
+                .toList()));
+        int[] widths = new int[head.size()];
+        Arrays.setAll(
+                widths,
+                i -> lines.stream().mapToInt(line -> line.get(i).length()).max().orElse(0));
+        StringBuilder text = new StringBuilder();
+        for (List<String> line : lines) {
+            for (int i = 0; i < widths.length; i++) {
+                text.append(line.get(i));
+                text.append(
+                        i == widths.length - 1
+                                ? "\n"
+                                : " ".repeat(widths[i] - line.get(i).length() + 2));
+            }
+        }
+        return text.toString();
+    }
+}

@@ -1,0 +1,290 @@
+package org.skybridge.bridge;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+import static org.skybridge.bridge.Workbench.LINKS;
+import static org.skybridge.bridge.Workbench.assertContains;
+import static org.skybridge.bridge.Workbench.brief;
+import static org.skybridge.bridge.Workbench.withRoutes;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.Test;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.plan.LinkUri;
+import org.skybridge.api.plan.Plan;
+import org.skybridge.api.plan.Rule;
+import org.skybridge.api.plan.TopicPattern;
+
+public class CompilationTest {
+    @org.junit.Rule
+    public final Workbench bench = new Workbench();
+
+    @Test
+    public void readsEveryKeyOfALink() {
+        Plan plan = bench.compile("""
+                version: 1
+                links:
+                  fc:
+                    protocol: XRCE-Agent
+                    at: ["serial:./tty?baud=57600", "tcp://10.0.0.2:5760"]
+                    domain: 7
+                    namespace: uav{key}/
+                    refs: profiles/agent.xml
+                  ros: { protocol: dds, range: subnet, peers: [a, b] }
+                """);
+        List<LinkUri> at = List.of(
+                LinkUri.parse("serial:" + bench.path("tty") + "?baud=57600"), LinkUri.parse("tcp://10.0.0.2:5760"));
+        assertEquals(
+                List.of(
+                        new LinkSpec(
+                                "fc",
+                                "xrce-agent",
+                                at,
+                                7,
+                                "/uav{key}",
+                                Map.of("refs", bench.path("profiles/agent.xml").toString())),
+                        new LinkSpec("ros", "dds", List.of(), null, "", Map.of("range", "subnet", "peers", "a;b"))),
+                plan.links());
+    }
+
+    @Test
+    public void aTildeIsTheHomeFolder() {
+        Path home = Source.resolve(Path.of("/etc"), "~");
+        assertTrue(home.isAbsolute() && !home.startsWith("/etc"));
+        assertEquals(home.resolve("ws"), Source.resolve(Path.of("/etc"), "~/ws"));
+    }
+
+    @Test
+    public void readsEveryKeyOfARoute() {
+        Rule expected = new Rule(
+                "fc",
+                "ros",
+                TopicPattern.parse("/fmu/out/*"),
+                TopicPattern.parse("/uav1/*"),
+                "px4_msgs/msg/A",
+                Rule.Kind.ALLOW,
+                new Rule.Limits(400_000_000, 1_500_000_000, 32, false, true),
+                "gateway.yaml:6");
+        assertEquals(
+                List.of(expected),
+                bench.rules(
+                        "{ from: fc, to: ros, topic: /fmu/out/*, as: /uav1/*, type: 'px4_msgs::msg::A', rate_limit: 2.5,"
+                                + " max_age: 1.5s, depth: 32, qos: { reliability: best_effort, durability: TRANSIENT_LOCAL } }"));
+    }
+
+    @Test
+    public void listsMultiply() {
+        assertEquals(
+                List.of("ALLOW fc>ros /a", "ALLOW fc>ros /b", "ALLOW fc>local /a", "ALLOW fc>local /b"),
+                brief(bench.rules("{ from: fc, to: [ros, local], topic: [/a, /b] }")));
+    }
+
+    @Test
+    public void denyIsAFlagOrAListOfExceptions() {
+        assertEquals(
+                List.of("DENY ros>fc /a", "DENY ros>fc /b", "ALLOW ros>fc /**", "DENY ros>fc /c", "ALLOW ros>fc /d"),
+                brief(bench.rules(
+                        "{ from: ros, to: fc, topic: /a, deny: true }",
+                        "{ from: ros, to: fc, topic: /**, deny: [/b] }",
+                        "{ from: ros, to: fc, deny: /c }",
+                        "{ from: ros, to: fc, topic: /d, deny: false }")));
+    }
+
+    @Test
+    public void aMisspeltTrueDoesNotTurnADenialIntoAnAllowance() {
+        assertContains(bench.errors(withRoutes("{ from: ros, to: fc, topic: /a, deny: ture }")), "'ture'");
+    }
+
+    @Test
+    public void defaultRoutingJoinsDevicesRosAndLocalButNoFleet() {
+        Plan plan = bench.compile(LINKS + "  fleet: { protocol: zenoh-client, at: 'tcp://base:7447' }\n");
+        assertEquals(
+                Set.of(
+                        "fc>fc",
+                        "fc>ros",
+                        "ros>fc",
+                        "fc>up",
+                        "up>fc",
+                        "local>fc",
+                        "fc>local",
+                        "local>ros",
+                        "ros>local",
+                        "local>up",
+                        "up>local"),
+                plan.rules().stream().map(rule -> rule.from() + ">" + rule.to()).collect(Collectors.toSet()));
+        assertTrue(plan.rules().stream().allMatch(rule -> rule.kind() == Rule.Kind.DEFAULT));
+    }
+
+    @Test
+    public void anEmptyListOfRoutesLetsNothingCrossAndNoValueIsAnError() {
+        assertEquals(List.of(), bench.compile(LINKS + "routes: []\n").rules());
+        assertContains(bench.errors(LINKS + "routes:\n"), "gateway.yaml:5:8: 'routes' has no value");
+    }
+
+    @Test
+    public void theDefaultDomainComesFromTheEnvironment() {
+        bench.environment.put("ROS_DOMAIN_ID", "42");
+        assertEquals(42, bench.compile(LINKS).domain());
+        assertContains(
+                bench.errors(LINKS + "  again: { protocol: dds, domain: 42 }\n"), "'ros' is already on domain 42");
+        bench.environment.put("ROS_DOMAIN_ID", "233");
+        assertEquals("ROS_DOMAIN_ID is a whole number from 0 to 232, not '233'", bench.errors(LINKS));
+    }
+
+    @Test
+    public void reportsAllErrorsAtOnceInOrder() {
+        assertEquals("""
+                gateway.yaml:2:19: unknown protocol 'xrce-agnet'; did you mean 'xrce-agent'?
+                gateway.yaml:3:32: unknown range 'subnt'; did you mean 'subnet'?
+                gateway.yaml:5:7: unknown key 'form'; did you mean 'from'?
+                gateway.yaml:6:21: unknown link 'rso'; did you mean 'ros'?
+                gateway.yaml:6:37: repeated key 'topic'; it is first given at gateway.yaml:6""", bench.errors("""
+                links:
+                  fc: { protocol: xrce-agnet, at: "udp-listen://:8888" }
+                  ros: { protocol: dds, range: subnt }
+                routes:
+                  - { form: fc, to: ros, topic: /a }
+                  - { from: fc, to: rso, topic: /a, topic: /b }
+                """));
+    }
+
+    @Test
+    public void refusesTwoSpellingsOfOneAddress() throws IOException {
+        assertContains(
+                bench.errors(LINKS + "  b: { protocol: xrce-agent, at: 'udp-listen://:8888?pace=1' }\n"),
+                "link 'fc' is already at");
+        Files.createSymbolicLink(bench.path("by-id"), bench.write("tty", ""));
+        assertContains(
+                bench.errors(
+                        "links: { a: { protocol: xrce-agent, at: 'serial:./tty' }, b: { protocol: xrce-agent, at: 'serial:./by-id' } }"),
+                "link 'a' is already at");
+    }
+
+    @Test
+    public void aWildcardNeverThinsCommands() {
+        assertContains(
+                bench.errors(withRoutes("{ from: ros, to: [up, fc], topic: /fmu/in/*, rate_limit: 5 }")),
+                "must name its topic");
+        assertEquals(
+                1,
+                bench.rules("{ from: ros, to: fc, topic: '/fmu/in/a{_vN}', rate_limit: 5 }")
+                        .size());
+    }
+
+    @Test
+    public void refusesRoutesThatCannotDoWhatTheySay() {
+        assertContains(bench.errors(withRoutes("{ from: ros, to: ros, topic: /a }")), "to itself");
+        assertContains(bench.errors(withRoutes("{ from: fc, to: ros, topic: /a/*, as: /b }")), "same wildcards");
+        assertContains(bench.errors(withRoutes("{ from: fc, to: ros, topic: [/a, /b], as: /c }")), "renames one");
+        assertContains(bench.errors(withRoutes("{ from: fc, to: ros, topic: /a, deny: true, depth: 1 }")), "no effect");
+        assertContains(bench.errors(LINKS + "types: [absent]\n"), "absent is not a folder");
+    }
+
+    @Test
+    public void anAddressInUseOutlastsItsTransport() {
+        bench.links.apply(bench.compile(LINKS));
+        bench.links.transportsStopped = true;
+        assertEquals(1, bench.rules("{ from: fc, to: ros, topic: /a }").size());
+    }
+
+    @Test
+    public void ownKeysWinOverMergesAndEarlierMergesOverLater() {
+        Rule rule = bench.compile("x-a: &a { from: fc, to: ros, depth: 1 }\nx-b: &b { depth: 2, max_age: 1s, to: up }\n"
+                        + withRoutes("{ <<: [*a, *b], topic: /t, to: local }"))
+                .rules()
+                .get(0);
+        assertEquals(List.of("ALLOW fc>local /t"), brief(List.of(rule)));
+        assertEquals(new Rule.Limits(0, 1_000_000_000, 1, null, null), rule.limits());
+    }
+
+    @Test
+    public void compilesThousandsOfRoutesThatShareAnAnchor() {
+        String[] routes = IntStream.range(0, 5000)
+                .mapToObj(i -> "{ <<: *base, topic: /t" + i + "/* }")
+                .toArray(String[]::new);
+        assertEquals(
+                5000,
+                bench.compile("x-base: &base { from: fc, to: ros }\n" + withRoutes(routes))
+                        .rules()
+                        .size());
+    }
+
+    @Test
+    public void boundsSizeNestingAndAliases() {
+        assertContains(bench.errors(LINKS + "#".repeat(Snapshot.MAX_BYTES)), "is larger than");
+        assertContains(bench.errors("links: " + "[".repeat(100_000)), "nested more than");
+        assertContains(bench.errors("links: [" + "a,".repeat(100_000) + "]"), "keys and values");
+        assertContains(bench.errors("links: &self { <<: *self }"), "refer to themselves");
+        StringBuilder laughs = new StringBuilder("x-0: &a0 {}\n");
+        for (int i = 1; i < 12; i++) {
+            laughs.append("x-%d: &a%d { <<: [%s] }\n".formatted(i, i, ("*a" + (i - 1) + " ,").repeat(9)));
+        }
+        assertContains(bench.errors(laughs + "links: *a11"), "aliases expand");
+        String topics = IntStream.range(0, 6000).mapToObj(i -> "/t" + i).collect(Collectors.joining(","));
+        assertContains(
+                bench.errors(withRoutes("{ from: fc, to: [ros, up], topic: [" + topics + "] }")),
+                "more than 10000 rules");
+    }
+
+    @Test
+    public void explainsSyntaxErrors() {
+        assertEquals("gateway.yaml:1:1: the file is empty", bench.errors("# soon\n"));
+        assertContains(
+                bench.errors(withRoutes("{ from: fc, to: ros, topic: ** }")), "quote a value that starts with *");
+        assertContains(bench.errors("links: { a: { namespace: /uav{key} } }"), "quote a value that has any of");
+        assertContains(bench.errors("links:\n  a\0"), "gateway.yaml:2:4: the character U+0000");
+        assertContains(bench.errors("links:\n\ta: b"), "gateway.yaml:2:1: ");
+        assertContains(bench.errors("version: 2\nfuture: 1"), "version 1");
+    }
+
+    @Test
+    public void readsFilesAsEditorsSaveThem() throws IOException {
+        String yaml = withRoutes("{ from: fc, to: ros, topic: /a } # \uD83D\uDE81");
+        Plan expected = bench.compile(yaml);
+        for (var charset : List.of(StandardCharsets.UTF_8, StandardCharsets.UTF_16LE, StandardCharsets.UTF_16BE)) {
+            Path file = Files.writeString(bench.path("gateway.yaml"), "\uFEFF" + yaml.replace("\n", " \r\n"), charset);
+            assertEquals(expected, bench.compile(file));
+        }
+    }
+
+    @Test
+    public void damagedTextIsCompiledOrRefusedWithItsPlace() {
+        long seed = new Random().nextLong();
+        Random random = new Random(seed);
+        String good = "x-a: &a { depth: 4 }\n"
+                + withRoutes(
+                        "{ <<: *a, from: fc, to: [ros], topic: '/a/**', as: '/b/**', rate_limit: 5., max_age: 2s, qos: { reliability: reliable } }");
+        String noise = "{}[]:,&*!|>'\"%@`#-?~\\ \n\t\0\u001b\u00e9\u2028./0aUx<";
+        for (int i = 0; i < 2000; i++) {
+            StringBuilder text = new StringBuilder(good);
+            for (int edits = 1 + random.nextInt(3); edits > 0; edits--) {
+                int at = random.nextInt(text.length());
+                text.replace(at, at + random.nextInt(4), String.valueOf(noise.charAt(random.nextInt(noise.length()))));
+            }
+            try {
+                Compilation compilation = new Compilation(bench.links, Map.of(), new Snapshot());
+                compilation
+                        .gateway(compilation.open(new Source.Text(text.toString())))
+                        .plan(type -> Optional.empty());
+            } catch (RefusedException e) {
+                e.getMessage()
+                        .lines()
+                        .forEach(line -> assertTrue(
+                                "seed " + seed + ": " + line, line.matches("configuration:\\d+:\\d+: \\P{Cc}+")));
+            } catch (RuntimeException e) {
+                throw new AssertionError("seed " + seed + ":\n" + text, e);
+            }
+        }
+    }
+}
