@@ -4,6 +4,16 @@ import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandleProxies;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.FutureTask;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The only class that touches JNA. It passes JDK types alone: a mapped interface, a structure or a registered class
@@ -12,26 +22,52 @@ import java.io.IOException;
 final class Libc {
     static final int O_CLOEXEC = 0x80000;
 
+    private static @Nullable NativeLibrary library;
+
     private Libc() {}
 
     /** Returns the function's result, or minus {@code errno} if it failed. */
     static int call(String function, Object... arguments) throws IOException {
+        int result = library().getFunction(function).invokeInt(arguments);
+        return result < 0 ? -Native.getLastError() : result;
+    }
+
+    static String describe(int errno) throws IOException {
+        return library().getFunction("strerror").invokeString(new Object[] {errno}, false);
+    }
+
+    private static synchronized NativeLibrary library() throws IOException {
+        if (library == null) {
+            library = load();
+        }
+        return library;
+    }
+
+    /**
+     * Loading starts JNA's cleaner thread, and before Java 24 a thread keeps the class loaders of all the code that led
+     * to its start. So one of the JDK's threads makes the call, with no code of this bundle on its stack, not even a
+     * lambda.
+     */
+    private static NativeLibrary load() throws IOException {
         try {
-            int result = library().getFunction(function).invokeInt(arguments);
-            return result < 0 ? -Native.getLastError() : result;
-        } catch (LinkageError e) {
+            MethodHandle getInstance = MethodHandles.lookup()
+                    .findStatic(
+                            NativeLibrary.class,
+                            "getInstance",
+                            MethodType.methodType(NativeLibrary.class, String.class));
+            Callable<?> call = MethodHandleProxies.asInterfaceInstance(
+                    Callable.class, getInstance.bindTo(Platform.C_LIBRARY_NAME));
+            FutureTask<?> loading = new FutureTask<>(call);
+            ForkJoinPool.commonPool().execute(loading);
+            return (NativeLibrary) loading.get();
+        } catch (ExecutionException | ReflectiveOperationException e) {
             throw new IOException(
                     "serial ports need JNA's native library, which did not load (jna.tmpdir must name a folder that"
                             + " allows writing and execution): " + e.getMessage(),
                     e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted while loading JNA");
         }
-    }
-
-    static String describe(int errno) {
-        return library().getFunction("strerror").invokeString(new Object[] {errno}, false);
-    }
-
-    private static NativeLibrary library() {
-        return NativeLibrary.getInstance(Platform.C_LIBRARY_NAME);
     }
 }

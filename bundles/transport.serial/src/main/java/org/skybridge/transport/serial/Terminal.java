@@ -147,7 +147,7 @@ final class Terminal implements Closeable {
         return result;
     }
 
-    static IOException failure(Path port, int errno) {
+    static IOException failure(Path port, int errno) throws IOException {
         return switch (errno) {
             case ENOENT, ENXIO, ENODEV, EIO -> DeviceNode.absent(port);
             case EACCES, EPERM ->

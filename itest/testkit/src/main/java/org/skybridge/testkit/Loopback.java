@@ -1,0 +1,31 @@
+package org.skybridge.testkit;
+
+import java.io.IOException;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.ServerSocket;
+import org.junit.Assume;
+
+/** Ports on this host for a test's own servers. */
+public final class Loopback {
+    private Loopback() {}
+
+    public static int freeTcpPort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+
+    public static int freeUdpPort() throws IOException {
+        try (DatagramSocket socket = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+
+    /** Skips the test on a host without {@code ::1}, as many containers are. */
+    @SuppressWarnings("AddressSelection") // A literal has one address.
+    public static void assumeIpv6() throws IOException {
+        Assume.assumeNotNull(NetworkInterface.getByInetAddress(InetAddress.getByName("::1")));
+    }
+}
