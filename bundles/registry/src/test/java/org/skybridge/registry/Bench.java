@@ -6,14 +6,11 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
-import org.skybridge.api.loop.Handover;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.Subscription;
 import org.skybridge.api.registry.TopicId;
@@ -22,6 +19,7 @@ import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.FakeBuffers;
+import org.skybridge.testkit.FakeHandover;
 
 /** A registry on a clock that the test moves, with samples that carry one number. */
 class Bench {
@@ -34,19 +32,7 @@ class Bench {
     final Sample into = new Sample();
     TopicRegistry registry = new TopicRegistry(buffers, clockNs::get);
 
-    final Handover handover = new Handover() {
-        private final Map<String, Object> left = new HashMap<>();
-
-        @Override
-        public void leave(String key, Object state) {
-            left.put(key, state);
-        }
-
-        @Override
-        public Object collect(String key) {
-            return left.remove(key);
-        }
-    };
+    final FakeHandover handover = new FakeHandover();
 
     static TopicSpec fixed(int depth) {
         return new TopicSpec("p/msg/T", 8, new Qos(true, false, depth));
