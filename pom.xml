@@ -16,6 +16,7 @@
     <module>bundles/bridge</module>
     <module>itest/testkit</module>
     <module>bundles/registry</module>
+    <module>bundles/types</module>
     <module>bndrun</module>
   </modules>
 </project>

@@ -1,0 +1,78 @@
+package org.skybridge.types;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.loop.Handover;
+import org.skybridge.api.types.MessageType;
+import org.skybridge.api.types.Types;
+
+/** The definitions in use. A load builds a new table aside and then switches to it, so a look-up never waits. */
+public final class TypeLibrary implements Types {
+    private static final String HANDOVER_KEY = "org.skybridge.types";
+
+    private final String prefixPath;
+    private List<Source> sources;
+    private volatile Map<String, Struct> types;
+
+    /** {@code prefixPath} is the value of {@code AMENT_PREFIX_PATH}, or empty. */
+    public TypeLibrary(String prefixPath) {
+        this(prefixPath, List.of());
+    }
+
+    private TypeLibrary(String prefixPath, List<Source> sources) {
+        this.prefixPath = prefixPath;
+        this.sources = sources;
+        this.types = new Catalog(sources).types();
+    }
+
+    static String prefixPathOfProcess() {
+        return Objects.requireNonNullElse(System.getenv("AMENT_PREFIX_PATH"), "");
+    }
+
+    /** Starts from the texts that the library before it left, so the files may have changed or gone since. */
+    static TypeLibrary collect(String prefixPath, Handover handover) {
+        List<Source> sources = new ArrayList<>();
+        if (handover.collect(HANDOVER_KEY) instanceof List<?> left) {
+            for (Object item : left) {
+                String[] parts = (String[]) item;
+                sources.add(new Source(parts[0], parts[1], parts[2]));
+            }
+        }
+        return new TypeLibrary(prefixPath, sources);
+    }
+
+    synchronized void leave(Handover handover) {
+        handover.leave(
+                HANDOVER_KEY,
+                sources.stream()
+                        .map(source -> new String[] {source.name(), source.file(), source.text()})
+                        .toList());
+    }
+
+    @Override
+    public synchronized List<String> load(List<Path> folders) {
+        SourceFinder finder = new SourceFinder();
+        folders.forEach(finder::search);
+        finder.searchPrefixes(prefixPath);
+        sources = finder.sources();
+        Catalog catalog = new Catalog(sources);
+        types = catalog.types();
+        List<String> problems = new ArrayList<>(finder.problems());
+        problems.addAll(catalog.problems());
+        return List.copyOf(problems);
+    }
+
+    @Override
+    public @Nullable MessageType find(String name) {
+        return types.get(name);
+    }
+
+    @Override
+    public List<MessageType> all() {
+        return List.copyOf(types.values());
+    }
+}

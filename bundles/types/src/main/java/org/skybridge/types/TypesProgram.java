@@ -1,0 +1,46 @@
+package org.skybridge.types;
+
+import java.io.PrintStream;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+import org.osgi.service.component.annotations.Component;
+import org.skybridge.api.RefusedException;
+
+/** {@code skybridge types DIR...}: the types of those folders, or with no folder all that are known. */
+@Component(property = "skybridge.program=types")
+public final class TypesProgram implements ToIntFunction<List<String>> {
+    @Override
+    public int applyAsInt(List<String> arguments) {
+        return run(arguments, TypeLibrary.prefixPathOfProcess(), System.out, System.err);
+    }
+
+    static int run(List<String> folders, String prefixPath, PrintStream out, PrintStream err) {
+        SourceFinder finder = new SourceFinder();
+        Set<String> asked;
+        try {
+            folders.forEach(folder -> finder.search(Path.of(folder)));
+            asked = finder.sources().stream().map(Source::name).collect(Collectors.toSet());
+            finder.searchPrefixes(prefixPath);
+        } catch (RefusedException | InvalidPathException e) {
+            err.println(e.getMessage());
+            return 1;
+        }
+        Catalog catalog = new Catalog(finder.sources());
+        StringBuilder table = new StringBuilder();
+        for (Struct type : catalog.types().values()) {
+            if (folders.isEmpty() || asked.contains(type.name().replaceFirst("_(Request|Response)$", ""))) {
+                String size = type.fixedSize() == 0 ? "variable" : Integer.toString(type.fixedSize());
+                table.append(String.join("\t", type.name(), size, type.hash())).append('\n');
+            }
+        }
+        out.print(table);
+        out.flush();
+        finder.problems().forEach(err::println);
+        catalog.problems().forEach(err::println);
+        return finder.problems().isEmpty() && catalog.problems().isEmpty() ? 0 : 1;
+    }
+}
