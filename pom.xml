@@ -17,6 +17,8 @@
     <module>itest/testkit</module>
     <module>bundles/registry</module>
     <module>bundles/types</module>
+    <module>bundles/shell</module>
     <module>bndrun</module>
+    <module>itest/felix</module>
   </modules>
 </project>

@@ -74,10 +74,10 @@ final class Container {
         // The deployer tries a jar out beside the bundle that it is to replace.
         settings.put(Constants.FRAMEWORK_BSNVERSION, Constants.FRAMEWORK_BSNVERSION_MULTIPLE);
         settings.put("felix.cache.locking", "false");
+        settings.put("felix.service.urlhandlers", "false");
         settings.put("felix.log.logger", new FelixLog());
         // Otherwise Gogo reads standard input, and stops the framework when that ends.
         settings.put("gosh.args", "--nointeractive");
-        settings.put("gosh.home", cache.toString());
         System.getProperties().putIfAbsent("jna.tmpdir", cache.toString());
         felix = new Felix(settings);
     }

@@ -55,7 +55,11 @@ final class ShellRequest implements Closeable {
             awaitGreeting();
             DataInputStream in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(channel)));
             in.readByte();
-            channel.write(encode(kind, caller, words));
+            try {
+                channel.write(encode(kind, caller, words));
+            } catch (IOException refused) {
+                // The shell has hung up; its reason is still there to read.
+            }
             while (true) {
                 int stream = in.readByte();
                 int number = in.readInt();

@@ -1,0 +1,68 @@
+package org.skybridge.shell;
+
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.skybridge.api.Words;
+import org.skybridge.api.link.LinkInfo;
+import org.skybridge.api.topic.Topic;
+import org.skybridge.api.types.MessageType;
+
+/** What may come next at the prompt. The client picks those that fit what has been typed. */
+final class Completions {
+    private Completions() {}
+
+    static List<String> after(List<String> words, Set<String> commands, Services services) {
+        return candidates(words.subList(words.lastIndexOf("|") + 1, words.size()), commands, services)
+                .filter(word -> Words.printable(word).equals(word))
+                .distinct()
+                .toList();
+    }
+
+    /** Felix's and Gogo's own commands are known without their scope. */
+    static List<String> commandNames(Set<String> commands) {
+        return commands.stream()
+                .map(name -> name.replaceFirst("^(felix|gogo):", ""))
+                .toList();
+    }
+
+    private static Stream<String> candidates(List<String> words, Set<String> commands, Services services) {
+        if (words.isEmpty() || words.equals(List.of("help"))) {
+            return commandNames(commands).stream();
+        }
+        String command = words.get(0);
+        Stream<String> options = Help.find(command).stream().flatMap(method -> Help.options(method).keySet().stream());
+        if (words.get(words.size() - 1).equals("--type")) {
+            return Stream.ofNullable(services.types)
+                    .flatMap(types -> types.all().stream())
+                    .map(MessageType::name);
+        }
+        return switch (command) {
+            case "sky:swap" ->
+                links(services)
+                        .flatMap(link -> words.size() == 1
+                                ? Stream.of(link.name())
+                                : Stream.of(link.at(), link.planned())
+                                        .filter(at ->
+                                                !at.isEmpty() && link.name().equals(words.get(1))));
+            case "sky:echo", "sky:hz", "sky:pub", "sky:topics", "sky:routes", "sky:record" ->
+                Stream.concat(options, topics(services));
+            default -> options;
+        };
+    }
+
+    private static Stream<LinkInfo> links(Services services) {
+        return Stream.ofNullable(services.links).flatMap(links -> links.links().stream());
+    }
+
+    private static Stream<String> topics(Services services) {
+        Stream<String> nodes = Stream.ofNullable(services.registry)
+                .flatMap(registry -> registry.topics().stream())
+                .map(node -> node.id().name());
+        Stream<String> offers = Stream.ofNullable(services.router)
+                .flatMap(router -> router.offers().values().stream())
+                .flatMap(List::stream)
+                .map(Topic::name);
+        return Stream.concat(nodes, offers);
+    }
+}

@@ -1,0 +1,61 @@
+package org.skybridge.shell;
+
+import java.util.List;
+import org.apache.felix.service.command.CommandSession;
+import org.apache.felix.service.command.Descriptor;
+import org.apache.felix.service.command.Parameter;
+import org.skybridge.api.link.Links;
+import org.skybridge.api.registry.Registry;
+
+/** The live view. It draws over the screen and changes no mode, so ending it leaves nothing to restore. */
+public final class Top {
+    private static final String HOME = "\033[H";
+    private static final String CLEAR_LINE = "\033[K";
+    private static final String CLEAR_BELOW = "\033[J";
+
+    private final Services services;
+
+    Top(Services services) {
+        this.services = services;
+    }
+
+    @Descriptor("Show links, topics and the loop, live")
+    public void top(
+            CommandSession session,
+            @Descriptor("N: end after this many seconds; 1 if there is no terminal")
+                    @Parameter(names = "-n", absentValue = "")
+                    String count,
+            @Descriptor("print one JSON object each second")
+                    @Parameter(names = "--json", presentValue = "true", absentValue = "false")
+                    boolean json) {
+        Caller caller = Caller.of(session);
+        boolean screen = caller.columns() > 0 && !json;
+        long frames = count.isEmpty() && caller.columns() == 0 ? 1 : Caller.count(count);
+        Dashboard dashboard = new Dashboard();
+        long lastNs = System.nanoTime();
+        look(dashboard, 1);
+        for (long i = 0; i < frames; i++) {
+            caller.sleepUntil(lastNs + Caller.SECOND_NS);
+            long nowNs = System.nanoTime();
+            Dashboard.Frame frame = look(dashboard, (nowNs - lastNs) / 1e9);
+            lastNs = nowNs;
+            if (screen) {
+                List<String> lines = frame.lines(caller.columns() - 1, Math.max(1, caller.rows() - 1));
+                System.out.print(HOME + String.join(CLEAR_LINE + "\n", lines) + CLEAR_LINE + "\n" + CLEAR_BELOW);
+            } else if (!Listings.printedAsJson(json, frame)) {
+                System.out.println(String.join("\n", frame.lines(0, 0)));
+            }
+        }
+    }
+
+    /** The view outlasts an update of the links or the registry. */
+    private Dashboard.Frame look(Dashboard dashboard, double seconds) {
+        Links links = services.links;
+        Registry registry = services.registry;
+        return dashboard.next(
+                seconds,
+                services.loop().info(),
+                links == null ? List.of() : links.links(),
+                registry == null ? List.of() : registry.topics());
+    }
+}
