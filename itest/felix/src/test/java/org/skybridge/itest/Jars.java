@@ -1,0 +1,35 @@
+package org.skybridge.itest;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Map;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
+
+/** Makes variants of bundles. */
+public final class Jars {
+    private Jars() {}
+
+    /** Copies a jar, with these manifest headers set. */
+    public static Path withHeaders(Path source, Path target, Map<String, String> headers) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (JarFile in = new JarFile(source.toFile())) {
+            Manifest manifest = in.getManifest();
+            headers.forEach(manifest.getMainAttributes()::putValue);
+            try (JarOutputStream out = new JarOutputStream(bytes, manifest)) {
+                for (JarEntry entry : Collections.list(in.entries())) {
+                    if (!entry.getName().equals(JarFile.MANIFEST_NAME)) {
+                        out.putNextEntry(new JarEntry(entry.getName()));
+                        in.getInputStream(entry).transferTo(out);
+                    }
+                }
+            }
+        }
+        return Files.write(target, bytes.toByteArray());
+    }
+}
