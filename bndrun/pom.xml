@@ -14,6 +14,7 @@
     <dependency><groupId>org.skybridge</groupId><artifactId>api</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>bridge</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>frame</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.skybridge</groupId><artifactId>metrics</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>registry</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>shell</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>transport.serial</artifactId><version>${project.version}</version></dependency>

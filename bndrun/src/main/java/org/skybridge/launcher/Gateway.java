@@ -1,6 +1,7 @@
 package org.skybridge.launcher;
 
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.logging.Level;
@@ -13,7 +14,15 @@ import java.util.logging.Level;
  * @param notice is logged once it runs; may be empty
  */
 record Gateway(String name, Map<String, String> properties, Level level, String notice) {
+    static final String METRICS = "skybridge.metrics";
+
     private static final int LONGEST_LABEL = 32;
+
+    Gateway with(String property, String value) {
+        Map<String, String> more = new HashMap<>(properties);
+        more.put(property, value);
+        return new Gateway(name, more, level, notice);
+    }
 
     /** A name that a person recognises, and that differs for each identity. */
     static String name(String label, String identity) {

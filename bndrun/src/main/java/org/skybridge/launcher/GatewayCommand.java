@@ -51,7 +51,8 @@ final class GatewayCommand {
             parser.usage(System.out);
             return Optional.empty();
         }
-        return Optional.of(new GatewayCommand(command, given).gateway());
+        GatewayCommand parsed = new GatewayCommand(command, given);
+ return Optional.of(parsed.withMetrics(parsed.gateway()));
     }
 
     private static CommandSpec specOf(String command) {
@@ -89,6 +90,7 @@ final class GatewayCommand {
             add(spec, "XML", "Profiles for clients that create entities by reference.", "-r", "--refs");
             add(spec, "dds", "The middleware; dds is the only one.", "-m", "--middleware");
         }
+        add(spec, "[HOST:]PORT", "Serve Prometheus metrics. Default: $SKYBRIDGE_METRICS, else none.", "--metrics");
         add(spec, "0..6", "How much to log. Default: 4.", "-v", "--verbose");
         return spec.addOption(OptionSpec.builder("-h", "--help")
                 .usageHelp(true)
@@ -130,6 +132,11 @@ final class GatewayCommand {
             throw Failure.usage("--middleware " + middleware + " is not supported; dds is the only one");
         }
         return command.endsWith("serial") ? serial(level) : listener(level);
+    }
+
+    private Gateway withMetrics(Gateway gateway) {
+        String where = text("--metrics", System.getenv().getOrDefault("SKYBRIDGE_METRICS", ""));
+        return where.isBlank() ? gateway : gateway.with(Gateway.METRICS, where);
     }
 
     private Gateway listener(Level level) {

@@ -34,6 +34,9 @@ final class Launch {
                         + ") is running with the state folder " + folder + "; stop it, or set SKYBRIDGE_STATE"));
         Launch launch = new Launch(logs, state, gateway.properties());
         launch.start(state.deploy());
+        if (gateway.properties().containsKey(Gateway.METRICS) && launch.container.call("metrics", List.of()) != 0) {
+            return Failure.FAILED;
+        }
         int status = launch.container.call("run", List.of());
         if (status != 0) {
             return status;

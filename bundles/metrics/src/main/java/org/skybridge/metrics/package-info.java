@@ -1,0 +1,5 @@
+/** Prometheus metrics and health checks over HTTP. */
+@NullMarked
+package org.skybridge.metrics;
+
+import org.jspecify.annotations.NullMarked;
