@@ -34,6 +34,12 @@ final class ZenohSerialCodec implements FrameCodec {
 
     private boolean awaitingAck;
 
+    /** Whether the Reset of the greeting has yet to be followed by an Init. */
+    private boolean resetSent;
+
+    /** Which of the decoder's pieces would be the Init that this Reset drew, had it crossed the device's own. */
+    private long drawnInitAt;
+
     /** The length of the packet in {@link #encoded} that waits for the acknowledgement, or 0. */
     private int heldBytes;
 
@@ -51,6 +57,8 @@ final class ZenohSerialCodec implements FrameCodec {
     @Override
     public void greet() {
         awaitingAck = dials;
+        resetSent = !dials;
+        drawnInitAt = 0;
         heldBytes = 0;
         handler.sendRaw(signal(dials ? INIT : RESET));
     }
@@ -122,8 +130,7 @@ final class ZenohSerialCodec implements FrameCodec {
             // to them must not restart a session.
             handler.onFault(flags == DATA ? Fault.WRONG_ADDRESS : Fault.NOISE, wireBytes);
         } else if (!dials && flags == INIT) {
-            handler.onRestart();
-            handler.sendRaw(signal(INIT_ACK));
+            onInit();
         } else if (dials && flags == INIT_ACK) {
             onAck();
         } else if (dials && flags == RESET) {
@@ -131,6 +138,22 @@ final class ZenohSerialCodec implements FrameCodec {
         } else {
             handler.onFault(Fault.WRONG_ADDRESS, wireBytes);
         }
+    }
+
+    /**
+     * When Reset and Init cross, the device sends Init again and takes the first acknowledgement as its answer. A second
+     * one would make zenoh-pico give up.
+     */
+    private void onInit() {
+        if (decoder.piecesSeen() == drawnInitAt) {
+            return;
+        }
+        if (resetSent) {
+            resetSent = false;
+            drawnInitAt = decoder.piecesSeen() + 1;
+        }
+        handler.onRestart();
+        handler.sendRaw(signal(INIT_ACK));
     }
 
     private void onAck() {

@@ -27,6 +27,8 @@ final class ZenohSerialDecoder {
     /** The bytes since the last delimiter, which lie at the buffer's start between calls. */
     private int pending;
 
+    private long piecesSeen;
+
     ZenohSerialDecoder(FrameHandler handler, Receiver receiver) {
         this.handler = handler;
         this.receiver = receiver;
@@ -34,6 +36,11 @@ final class ZenohSerialDecoder {
 
     int pending() {
         return pending;
+    }
+
+    /** Counts packets and stretches of waste, up to and including the one in hand. */
+    long piecesSeen() {
+        return piecesSeen;
     }
 
     void decode(ByteBuffer input, int offset, int length) {
@@ -77,6 +84,7 @@ final class ZenohSerialDecoder {
     }
 
     private void unpack(byte[] bytes, int from, int delimiter) {
+        piecesSeen++;
         int wireBytes = delimiter + 1 - from;
         int signal = wireBytes > SIGNAL_BYTES ? trailingSignal(bytes, delimiter) : 0;
         int dataAt = from + 1 + HEADER_BYTES;
@@ -88,6 +96,7 @@ final class ZenohSerialDecoder {
         } else if (signal != 0) {
             // A device's boot messages, or the packet that its reboot cut, run into its Init, which it sends only once.
             handler.onFault(Fault.NOISE, wireBytes - SIGNAL_BYTES);
+            piecesSeen++;
             receiver.onPacket(signal, buffer.view(0, 0), SIGNAL_BYTES);
         } else {
             handler.onFault(whole ? Fault.BAD_CRC : Fault.NOISE, wireBytes);

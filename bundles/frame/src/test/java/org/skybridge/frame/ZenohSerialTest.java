@@ -43,6 +43,23 @@ public class ZenohSerialTest {
     }
 
     @Test
+    public void theInitThatACrossingResetDrawsIsNotAcknowledgedTwice() {
+        listener.codec.greet();
+        assertEquals(RESET + INIT_ACK, listener.feed(INIT + INIT).takeSent());
+        assertEquals(INIT_ACK, listener.feed(INIT).takeSent());
+    }
+
+    @Test
+    public void anInitAfterAnythingElseIsANewStart() {
+        for (String between : List.of(FRAMED, "aabb00", "aabb")) {
+            listener.codec.greet();
+            assertEquals(
+                    RESET + INIT_ACK + INIT_ACK,
+                    listener.feed(INIT + between + INIT).takeSent());
+        }
+    }
+
+    @Test
     public void anInitIsFoundBehindBootMessages() {
         listener.feed("626f6f740d0a" + INIT);
         assertEquals(INIT_ACK, listener.takeSent());
