@@ -52,7 +52,7 @@ final class GatewayCommand {
             return Optional.empty();
         }
         GatewayCommand parsed = new GatewayCommand(command, given);
- return Optional.of(parsed.withMetrics(parsed.gateway()));
+        return Optional.of(parsed.withMetrics(parsed.gateway()));
     }
 
     private static CommandSpec specOf(String command) {
