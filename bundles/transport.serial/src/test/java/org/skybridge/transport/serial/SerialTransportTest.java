@@ -198,7 +198,7 @@ public class SerialTransportTest {
 
     @Test
     public void wrongAddressesAreRefused() {
-        transport.check(LinkUri.parse("serial:/dev/absent?baud=auto&flow=none&pace=0"));
+        transport.check(LinkUri.parse("serial:/dev/absent?baud=auto&flow=none&pace=off"));
         for (String rest : List.of(
                 "", "/a%00", "/a?baud=0", "/a?baud=", "/a?baud=fast", "/a?baud=99999999999", "/a?flow=xon", "/a?b=1")) {
             assertThrows(rest, RefusedException.class, () -> transport.check(LinkUri.parse("serial:" + rest)));
