@@ -15,6 +15,9 @@
     <module>bundles/transport.tcp</module>
     <module>bundles/transport.udp</module>
     <module>bundles/bridge</module>
+    <module>bundles/scheduler</module>
+    <module>bundles/router</module>
+    <module>bundles/link</module>
     <module>itest/testkit</module>
     <module>bundles/registry</module>
     <module>bundles/types</module>

@@ -1,5 +1,6 @@
 package org.skybridge.api.link;
 
+import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.function.Function;
 import org.osgi.annotation.versioning.ConsumerType;
@@ -16,6 +17,11 @@ public interface Protocol {
 
     /** Checks the value of one of {@link ProtocolInfo#options}, and throws {@link RefusedException} if it is wrong. */
     default void checkOption(String key, String value) {}
+
+    /** Whether a frame looks like a device opening a session of this protocol. It explains a port that stays dead. */
+    default boolean recognises(ByteBuffer frame) {
+        return false;
+    }
 
     /**
      * Does what may block, such as reading files and resolving names. Off the loop.

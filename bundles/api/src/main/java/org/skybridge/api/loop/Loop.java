@@ -36,6 +36,9 @@ public interface Loop {
      */
     long arrivalNs();
 
+    /** How often the loop has looked at its channels. */
+    long polls();
+
     /** Any thread. */
     boolean inLoop();
 

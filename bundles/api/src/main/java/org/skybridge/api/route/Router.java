@@ -16,7 +16,7 @@ public interface Router {
     @ProviderType
     interface Attachment extends Exchange, Handle {}
 
-    /** On the loop. */
+    /** On the loop. The router itself serves a link named {@code local}, with the applications' topics. */
     Attachment attach(LinkSpec link, Health health);
 
     /** Switches to a plan's rules. Routes that stay keep their place in their queues. On the loop. */

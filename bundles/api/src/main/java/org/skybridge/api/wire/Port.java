@@ -18,9 +18,14 @@ public sealed interface Port {
     /**
      * A connection. If {@code bytes} is of the transport's own class, as with TLS, the link reconnects when that bundle
      * goes. It reads such a channel until it gives no bytes, and writes to it, if only an empty buffer, whenever the
-     * socket is writable again.
+     * socket is writable again while it is not {@link Buffering#isFlushed flushed}.
      */
     record Stream(SelectableChannel selectable, ByteChannel bytes) implements Port {}
+
+    /** For a {@link Stream}'s byte channel that keeps output of its own when the socket is full. */
+    interface Buffering {
+        boolean isFlushed();
+    }
 
     /** A bound socket that devices connect to. */
     record Listener(ServerSocketChannel channel) implements Port {}

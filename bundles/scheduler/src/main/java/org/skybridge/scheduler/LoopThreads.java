@@ -1,0 +1,66 @@
+package org.skybridge.scheduler;
+
+import java.util.Arrays;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+import org.skybridge.api.Handle;
+import org.skybridge.api.loop.Loop;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The thread that drives the loop, and the one that names work which never returns. */
+final class LoopThreads implements Handle {
+    private static final Logger LOG = LoggerFactory.getLogger(LoopThreads.class);
+
+    private final SelectorLoop loop;
+    private final Thread driver = new Thread(this::drive, "skybridge-loop");
+    private final ScheduledExecutorService watchdog =
+            Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "skybridge-watchdog"));
+    private final ScheduledFuture<?> rounds;
+    private volatile boolean running = true;
+    private boolean reported;
+
+    /** With {@code embedded}, the program that holds the framework calls {@link Loop#yield} itself. */
+    LoopThreads(SelectorLoop loop, boolean embedded) {
+        this.loop = loop;
+        if (!embedded) {
+            driver.start();
+        }
+        rounds = watchdog.scheduleWithFixedDelay(this::look, 1, 1, TimeUnit.SECONDS);
+    }
+
+    private void drive() {
+        while (running) {
+            // An interrupt left behind by a plug-in would make the selector spin, and close the next channel used.
+            Thread.interrupted();
+            loop.yield(Long.MAX_VALUE);
+        }
+    }
+
+    private void look() {
+        loop.followWallClock();
+        String stuck = loop.stuckIn();
+        if (stuck != null && !reported) {
+            StackTraceElement[] trace = driver.getStackTrace();
+            LOG.error(
+                    "'{}' has blocked the loop for over a second, at {}",
+                    stuck,
+                    Arrays.asList(trace).subList(0, Math.min(5, trace.length)));
+        }
+        reported = stuck != null;
+    }
+
+    @Override
+    public void close() {
+        rounds.cancel(false);
+        watchdog.shutdown();
+        loop.post("stop the loop", () -> running = false);
+        try {
+            driver.join(TimeUnit.SECONDS.toMillis(5));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
