@@ -1,0 +1,142 @@
+package org.skybridge.link;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.wire.Port;
+import org.skybridge.api.wire.PortAbsentException;
+import org.skybridge.api.wire.Transport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One of a link's addresses, and the wire that is open there or the reason why none is. */
+final class Berth {
+    private static final Logger LOG = LoggerFactory.getLogger(Berth.class);
+    private static final long FIRST_RETRY_NS = 20_000_000;
+    private static final long LONGEST_PORT_RETRY_NS = 250_000_000;
+    private static final long LONGEST_NETWORK_RETRY_NS = 2_000_000_000;
+
+    Address address;
+
+    @Nullable
+    Wire wire;
+
+    /** Why it is not open; empty until an attempt has failed. */
+    String trouble = "";
+
+    long retryAtNs;
+
+    private final Link link;
+    private long backoffNs = FIRST_RETRY_NS;
+    private String logged = "";
+    private String finding = "";
+    private boolean opening;
+    private boolean closed;
+
+    Berth(Link link, Address address) {
+        this.link = link;
+        this.address = address;
+    }
+
+    /** Tries to open the address off the loop, if that is due. */
+    void tryOpen(long nowNs, Runnable then) {
+        if (opening || nowNs < retryAtNs) {
+            return;
+        }
+        Transport transport = link.shop.providers.transport(address.uri().scheme());
+        if (transport == null) {
+            trouble = "waiting for the " + address.uri().scheme() + " transport";
+            return;
+        }
+        opening = true;
+        Address asked = address;
+        link.shop.offLoop(
+                link.name() + " open",
+                () -> transport.open(asked.toOpen()),
+                port -> {
+                    opening = false;
+                    if (closed || wire != null || !asked.equals(address)) {
+                        link.shop.discard(port);
+                    } else {
+                        take(port);
+                    }
+                    then.run();
+                },
+                fault -> {
+                    opening = false;
+                    if (!closed && wire == null) {
+                        failed(fault);
+                        then.run();
+                    }
+                });
+    }
+
+    void take(Port port) {
+        try {
+            wire = Wire.of(link, address, port);
+        } catch (IOException e) {
+            failed(e);
+            return;
+        }
+        trouble = "";
+        clearFinding();
+        // A far end that accepts and hangs up again and again is logged once, not each time.
+        if (backoffNs == FIRST_RETRY_NS || !logged.startsWith("lost")) {
+            LOG.info("{}: {} at {}", link.name(), link.spec.protocol(), address.uri());
+        }
+    }
+
+    void failed(Exception fault) {
+        String reason = Workshop.describe(fault);
+        trouble = "waiting for " + address.uri().target() + ": " + reason;
+        backOff();
+        String code = fault instanceof AccessDeniedException ? "no_permission" : "port_unavailable";
+        if (!code.equals(finding)) {
+            clearFinding();
+        }
+        finding = code;
+        logged = "";
+        link.health.raise(code, address.uri().target(), "cannot open " + address.uri() + ": " + reason, advice(fault));
+    }
+
+    static String advice(Exception fault) {
+        if (fault instanceof AccessDeniedException) {
+            return "Add the gateway's user to the group that owns the port (usually dialout), and log in again.";
+        }
+        return fault instanceof PortAbsentException
+                ? "The link waits for it; check the cable, the path or the server."
+                : "The link keeps trying; see what else has it open.";
+    }
+
+    /** Its wire ended by itself. */
+    void lost(Wire gone, String reason) {
+        wire = null;
+        trouble = "lost " + address.uri().target() + ": " + reason;
+        if (gone.carried && link.shop.loop.nowNs() - gone.openedNs > LONGEST_NETWORK_RETRY_NS) {
+            backoffNs = FIRST_RETRY_NS;
+            logged = "";
+        }
+        if (!trouble.equals(logged)) {
+            logged = trouble;
+            LOG.warn("{}: {}; its sessions are kept while it opens again", link.name(), trouble);
+        }
+        backOff();
+    }
+
+    private void backOff() {
+        retryAtNs = link.shop.loop.nowNs() + backoffNs;
+        boolean local = address.uri().target().startsWith("/");
+        backoffNs = Math.min(2 * backoffNs, local ? LONGEST_PORT_RETRY_NS : LONGEST_NETWORK_RETRY_NS);
+    }
+
+    void clearFinding() {
+        link.health.clear(finding, address.uri().target());
+        finding = "";
+    }
+
+    /** Gives up the address. Its wire, if any, is the caller's. */
+    void close() {
+        closed = true;
+        clearFinding();
+    }
+}

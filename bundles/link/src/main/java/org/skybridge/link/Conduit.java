@@ -1,0 +1,65 @@
+package org.skybridge.link;
+
+import java.io.FileDescriptor;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.net.StandardSocketOptions;
+import java.nio.channels.ByteChannel;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SocketChannel;
+import jdk.nio.Channels;
+import org.skybridge.api.wire.Port;
+
+/**
+ * A connection's channels: one for the selector, and one for the bytes.
+ *
+ * @param buffers whether {@code bytes} holds data of its own between the socket and us, as TLS does
+ */
+record Conduit(SelectableChannel selectable, ByteChannel bytes, boolean isDevice, boolean buffers) {
+    static Conduit of(SelectableChannel selectable, ByteChannel bytes) {
+        return new Conduit(selectable, bytes, false, !(bytes instanceof SocketChannel));
+    }
+
+    /** The selectable channel is made here, since its closer's class would pin the bundle that made it. */
+    static Conduit of(RandomAccessFile device) throws IOException {
+        FileDescriptor descriptor = device.getFD();
+        return new Conduit(
+                Channels.readWriteSelectableChannel(descriptor, new LeftOpen()), device.getChannel(), true, false);
+    }
+
+    /** False while a buffering channel has output that the socket did not take. */
+    boolean isFlushed() {
+        return !(bytes instanceof Port.Buffering buffering) || buffering.isFlushed();
+    }
+
+    /** Makes closing reset the connection, so that the kernel delivers none of what it still holds. */
+    void discardOnClose() {
+        try {
+            if (selectable instanceof SocketChannel socket
+                    && socket.supportedOptions().contains(StandardSocketOptions.SO_LINGER)) {
+                socket.setOption(StandardSocketOptions.SO_LINGER, 0);
+            }
+        } catch (IOException e) {
+            // It is closed already.
+        }
+    }
+
+    void close(Workshop shop) {
+        if (isDevice) {
+            Workshop.close(selectable);
+            shop.closeOffLoop(bytes);
+        } else {
+            Workshop.close(bytes);
+            Workshop.close(selectable);
+        }
+    }
+
+    /** The descriptor is the file's to close. */
+    private static final class LeftOpen implements Channels.SelectableChannelCloser {
+        @Override
+        public void implCloseChannel(SelectableChannel channel) {}
+
+        @Override
+        public void implReleaseChannel(SelectableChannel channel) {}
+    }
+}

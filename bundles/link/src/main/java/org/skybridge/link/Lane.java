@@ -1,0 +1,30 @@
+package org.skybridge.link;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** The way to one far end over one wire: a connection, or an address on a datagram socket. */
+abstract class Lane {
+    final Wire wire;
+
+    @Nullable
+    LinkPeer peer;
+
+    /** Its peer has moved to another lane, so what still comes here is an echo. */
+    boolean left;
+
+    Lane(Wire wire) {
+        this.wire = wire;
+    }
+
+    abstract String address();
+
+    abstract int room();
+
+    abstract boolean send(ByteBuffer frame);
+
+    abstract void hangUp();
+
+    /** Its peer has gained or lost a session. */
+    void inUse(boolean used) {}
+}

@@ -1,0 +1,206 @@
+package org.skybridge.link;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.health.Counter;
+import org.skybridge.api.link.Engine;
+import org.skybridge.api.link.LinkInfo;
+import org.skybridge.api.link.Protocol;
+import org.skybridge.api.link.ProtocolInfo;
+import org.skybridge.api.link.SessionInfo;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.route.Router;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A named link: an engine, its peers and its wires, each of which can be replaced without the others. On the loop. */
+final class Link {
+    private static final Logger LOG = LoggerFactory.getLogger(Link.class);
+    private static final long RESTART_NS = 1_000_000_000;
+
+    final Workshop shop;
+    final LinkHealth health;
+    final ProtocolInfo protocol;
+    final Peers peers;
+    final Wires wires;
+    LinkSpec spec;
+
+    private final Router router;
+    private final Map<String, String> environment;
+    private final Task restart;
+    private final Counter faults;
+    private @Nullable RunningEngine running;
+    private String trouble = "";
+    private boolean preparing;
+    private boolean closed;
+
+    Link(Workshop shop, Router router, Map<String, String> environment, LinkSpec spec, ProtocolInfo protocol) {
+        this.shop = shop;
+        this.router = router;
+        this.environment = environment;
+        this.spec = spec;
+        this.protocol = protocol;
+        health = new LinkHealth(spec.name());
+        faults = health.drops("protocol_fault");
+        peers = new Peers(this, dials());
+        wires = new Wires(this);
+        restart = shop.loop.task(name() + " restart", this::prepareAgain);
+    }
+
+    String name() {
+        return spec.name();
+    }
+
+    boolean dials() {
+        return protocol.has(ProtocolInfo.Trait.DIALS);
+    }
+
+    @Nullable
+    Engine engine() {
+        return running == null ? null : running.engine();
+    }
+
+    /** A fault in one frame costs that frame, and not the bytes or the sessions around it. */
+    void deliver(Lane lane, ByteBuffer frame, long receivedNs) {
+        try {
+            peers.onFrame(lane, frame, receivedNs);
+        } catch (RuntimeException e) {
+            faults.increment();
+            if (Long.bitCount(faults.value()) == 1) {
+                LOG.error("{}: fault {} in a frame from {}", name(), faults.value(), lane.address(), e);
+            }
+        }
+    }
+
+    void resume() {
+        if (running != null) {
+            running.attachment.resume();
+        }
+    }
+
+    /** For a call into the engine that the engine itself has caused. */
+    void later(Runnable work) {
+        shop.loop.post(name() + " restart", () -> {
+            if (!closed) {
+                work.run();
+            }
+        });
+    }
+
+    /** Throws what the engine's start throws. */
+    void start(RunningEngine.Prepared prepared) {
+        running = new RunningEngine(shop, router, spec, health, prepared);
+        trouble = "";
+        peers.onEngineStarted(Objects.requireNonNull(engine()));
+    }
+
+    /** For a link that is running already: if the engine does not start, it says why and tries again. */
+    void restart(RunningEngine.Prepared prepared) {
+        stopEngine();
+        try {
+            start(prepared);
+        } catch (RuntimeException e) {
+            failed(e);
+        }
+    }
+
+    void stopEngine() {
+        if (running != null) {
+            running.close();
+            running = null;
+            peers.onEngineStopped();
+            health.clearAll();
+        }
+    }
+
+    /** The installed protocols have changed. */
+    void followProtocols() {
+        if (running != null && running.protocol != shop.providers.protocol(spec.protocol())) {
+            stopEngine();
+        }
+        prepareAgain();
+    }
+
+    private void prepareAgain() {
+        Protocol provider = shop.providers.protocol(spec.protocol());
+        if (running != null || provider == null || preparing) {
+            return;
+        }
+        preparing = true;
+        LinkSpec asked = spec;
+        shop.offLoop(
+                name() + " restart",
+                () -> new RunningEngine.Prepared(provider, provider.prepare(asked, environment)),
+                prepared -> {
+                    preparing = false;
+                    if (closed || running != null) {
+                        return;
+                    }
+                    if (provider == shop.providers.protocol(spec.protocol()) && asked.equals(spec)) {
+                        restart(prepared);
+                    } else {
+                        prepareAgain();
+                    }
+                },
+                fault -> {
+                    preparing = false;
+                    failed(fault);
+                });
+    }
+
+    private void failed(Exception fault) {
+        String reason = Workshop.describe(fault);
+        if (!reason.equals(trouble)) {
+            LOG.error("{}: cannot start {}: {}", name(), spec.protocol(), reason);
+        }
+        trouble = reason;
+        restart.at(shop.loop.nowNs() + RESTART_NS);
+    }
+
+    List<SessionInfo> sessions() {
+        Engine engine = engine();
+        return engine == null ? List.of() : engine.sessions();
+    }
+
+    private String state() {
+        if (running == null) {
+            return trouble.isEmpty() ? "waiting for the " + spec.protocol() + " protocol" : "cannot start: " + trouble;
+        }
+        String waiting = wires.trouble();
+        if (waiting.isEmpty() && !router.waitingFor().isEmpty()) {
+            return "waiting for " + router.waitingFor();
+        }
+        return waiting.isEmpty() ? "up" : waiting;
+    }
+
+    LinkInfo info() {
+        Address active = wires.active();
+        boolean strayed = active != null
+                && !spec.at().isEmpty()
+                && !active.uri().equals(spec.at().get(0));
+        return new LinkInfo(
+                name(),
+                spec.protocol(),
+                wires.describeActive(),
+                strayed ? spec.at().get(0).toString() : "",
+                state(),
+                sessions().size(),
+                wires.bytesPerSecond(),
+                health.framesIn,
+                health.framesOut,
+                health.bytesIn,
+                health.bytesOut,
+                health.dropped());
+    }
+
+    void close() {
+        closed = true;
+        restart.close();
+        stopEngine();
+        wires.close();
+    }
+}

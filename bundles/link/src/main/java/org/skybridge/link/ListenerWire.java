@@ -1,0 +1,128 @@
+package org.skybridge.link;
+
+import java.io.IOException;
+import java.net.StandardSocketOptions;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.loop.Watch;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A listening socket, and the connections that it has accepted. */
+final class ListenerWire extends Wire {
+    private static final Logger LOG = LoggerFactory.getLogger(ListenerWire.class);
+    private static final int MAX_CONNECTIONS = 512;
+    private static final int ACCEPTS_PER_TURN = 16;
+    private static final long ACCEPT_PAUSE_NS = 100_000_000;
+
+    private final ServerSocketChannel channel;
+    private final Watch watch;
+    private final Task acceptAgain;
+    private final Map<SocketChannel, Connection> connections = new LinkedHashMap<>();
+
+    ListenerWire(Link link, Address address, ServerSocketChannel channel) throws IOException {
+        super(link, address, 0);
+        this.channel = channel;
+        watch = link.shop.loop.watch(link.name() + " accept", channel, (readable, writable) -> accept());
+        acceptAgain = link.shop.loop.task(link.name() + " accept", () -> watch.interest(true, false));
+    }
+
+    private void accept() {
+        try {
+            for (int left = ACCEPTS_PER_TURN; left > 0; left--) {
+                SocketChannel socket = channel.accept();
+                if (socket == null) {
+                    return;
+                }
+                admit(socket);
+            }
+        } catch (IOException e) {
+            // Out of descriptors, most likely. The socket stays ready, so it must not be watched for a moment.
+            LOG.warn("{}: cannot accept a connection: {}", link.name(), Workshop.describe(e));
+            watch.interest(false, false);
+            acceptAgain.at(link.shop.loop.nowNs() + ACCEPT_PAUSE_NS);
+        }
+    }
+
+    private void admit(SocketChannel socket) {
+        try {
+            if (connections.size() >= MAX_CONNECTIONS && !evictIdle()) {
+                link.health.drops("too_many_connections").increment();
+                LOG.warn("{}: refused a connection; the limit is {}", link.name(), MAX_CONNECTIONS);
+                socket.close();
+                return;
+            }
+            if (socket.supportedOptions().contains(StandardSocketOptions.TCP_NODELAY)) {
+                socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
+            }
+            String from = DatagramWire.text(socket.getRemoteAddress());
+            Connection connection =
+                    new Connection(this, from, Conduit.of(socket, socket), reason -> end(socket, reason));
+            connections.put(socket, connection);
+            if (!link.peers.hasSessions()) {
+                connection.greet();
+            }
+        } catch (IOException e) {
+            LOG.debug("{}: lost a connection while accepting it: {}", link.name(), e.toString());
+            Workshop.close(socket);
+        }
+    }
+
+    /** Ends the oldest connection that has no session, so that such ones cannot lock devices out. */
+    private boolean evictIdle() {
+        for (Map.Entry<SocketChannel, Connection> entry : connections.entrySet()) {
+            LinkPeer peer = entry.getValue().peer;
+            if (peer == null || peer.session() == null) {
+                link.health.drops("too_many_connections").increment();
+                end(entry.getKey(), "made way for a newer one");
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void end(SocketChannel socket, String reason) {
+        Connection connection = connections.remove(socket);
+        if (connection != null) {
+            LOG.debug("{}: the connection from {} ended: {}", link.name(), connection.address(), reason);
+            connection.close();
+            link.peers.onLaneLost(connection, link.wires.devicesMayMove());
+        }
+    }
+
+    @Override
+    Collection<Connection> lanes() {
+        return List.copyOf(connections.values());
+    }
+
+    @Override
+    @Nullable
+    Lane onlyLane() {
+        return null;
+    }
+
+    @Override
+    void drain() {
+        lanes().forEach(connection -> connection.read(DRAIN_READS));
+    }
+
+    @Override
+    void reconfigure() {
+        lanes().forEach(Connection::reconfigure);
+    }
+
+    @Override
+    void release() {
+        lanes().forEach(Connection::close);
+        connections.clear();
+        watch.close();
+        acceptAgain.close();
+        Workshop.close(channel);
+    }
+}

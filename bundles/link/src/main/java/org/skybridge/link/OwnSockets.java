@@ -1,0 +1,118 @@
+package org.skybridge.link;
+
+import java.io.IOException;
+import java.net.BindException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
+import java.nio.channels.DatagramChannel;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.link.Datagrams;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The sockets that one engine has opened for itself. */
+final class OwnSockets implements Datagrams, Handle {
+    private static final Logger LOG = LoggerFactory.getLogger(OwnSockets.class);
+
+    /** The kernel cuts it down to its own limit. */
+    private static final int KERNEL_BUFFER_BYTES = 4 << 20;
+
+    private final Workshop shop;
+    private final LinkHealth health;
+    private final List<UdpSocket> sockets = new ArrayList<>();
+
+    OwnSockets(Workshop shop, LinkHealth health) {
+        this.shop = shop;
+        this.health = health;
+    }
+
+    @Override
+    public List<InetAddress> localAddresses() {
+        List<InetAddress> addresses = new ArrayList<>();
+        try {
+            for (NetworkInterface device : NetworkInterface.networkInterfaces().toList()) {
+                if (device.isUp()) {
+                    device.inetAddresses()
+                            .filter(Inet4Address.class::isInstance)
+                            .forEach(addresses::add);
+                }
+            }
+        } catch (SocketException e) {
+            LOG.warn("{}: cannot list the network interfaces: {}", health.link, Workshop.describe(e));
+        }
+        return addresses;
+    }
+
+    @Override
+    public @Nullable Socket bind(InetSocketAddress address, Receiver receiver) throws IOException {
+        DatagramChannel channel = DatagramChannel.open(StandardProtocolFamily.INET);
+        try {
+            return adopt(channel.bind(address), receiver);
+        } catch (IOException e) {
+            channel.close();
+            if (e instanceof BindException) {
+                return null;
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public Handle join(InetSocketAddress group, List<InetAddress> via, Receiver receiver) throws IOException {
+        DatagramChannel channel = DatagramChannel.open(StandardProtocolFamily.INET);
+        try {
+            // Bound to the group's own address, it gets none of the unicast traffic for that port.
+            channel.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(group);
+            for (InetAddress address : via) {
+                joinOn(channel, group.getAddress(), address);
+            }
+            return adopt(channel, receiver);
+        } catch (IOException e) {
+            channel.close();
+            throw e;
+        }
+    }
+
+    /** One interface that fails, as a container's bridge may, is no reason to do without the others. */
+    private void joinOn(DatagramChannel channel, InetAddress group, InetAddress address) {
+        try {
+            NetworkInterface device = NetworkInterface.getByInetAddress(address);
+            if (device != null) {
+                channel.join(group, device);
+            }
+        } catch (IOException e) {
+            LOG.warn(
+                    "{}: cannot receive multicast on {}: {}",
+                    health.link,
+                    address.getHostAddress(),
+                    Workshop.describe(e));
+        }
+    }
+
+    private UdpSocket adopt(DatagramChannel channel, Receiver receiver) throws IOException {
+        channel.setOption(StandardSocketOptions.SO_RCVBUF, KERNEL_BUFFER_BYTES);
+        channel.setOption(StandardSocketOptions.SO_SNDBUF, KERNEL_BUFFER_BYTES);
+        Receiver counted = (datagram, from, receivedNs) -> {
+            health.framesIn++;
+            receiver.onDatagram(datagram, from, receivedNs);
+        };
+        UdpSocket socket = new UdpSocket(shop, health, channel, counted, () -> {});
+        sockets.removeIf(UdpSocket::isClosed);
+        sockets.add(socket);
+        return socket;
+    }
+
+    @Override
+    public void close() {
+        sockets.forEach(UdpSocket::close);
+        sockets.clear();
+    }
+}

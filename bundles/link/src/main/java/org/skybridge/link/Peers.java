@@ -1,0 +1,202 @@
+package org.skybridge.link;
+
+import java.nio.ByteBuffer;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.health.Counter;
+import org.skybridge.api.link.Engine;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gives each frame to the engine under the right peer, and moves a peer when its session turns up on another lane. */
+final class Peers {
+    private static final Logger LOG = LoggerFactory.getLogger(Peers.class);
+
+    /** How long a device has to turn up on the next wire, when its own went during a swap or with fallbacks listed. */
+    static final long MOVE_NS = 3_000_000_000L;
+
+    private final Link link;
+    private final Counter unreachable;
+    private final Counter noProtocol;
+    private final Counter afterMove;
+    private final Set<LinkPeer> inSession = new LinkedHashSet<>();
+
+    /** A link that dials has this one peer, for good. */
+    private final @Nullable LinkPeer server;
+
+    Peers(Link link, boolean dials) {
+        this.link = link;
+        unreachable = link.health.drops("no_wire");
+        noProtocol = link.health.drops("no_protocol");
+        afterMove = link.health.drops("after_move");
+        server = dials ? new LinkPeer(this, unreachable) : null;
+    }
+
+    void track(LinkPeer peer, boolean hasSession) {
+        if (hasSession) {
+            inSession.add(peer);
+        } else {
+            inSession.remove(peer);
+        }
+    }
+
+    void onFrame(Lane lane, ByteBuffer frame, long receivedNs) {
+        link.health.framesIn++;
+        Engine engine = link.engine();
+        if (engine == null) {
+            noProtocol.increment();
+            return;
+        }
+        LinkPeer peer = server != null ? server : lane.peer;
+        if (server == null && (peer == null || peer.session() == null)) {
+            if (lane.left && lane.wire.retiring) {
+                afterMove.increment();
+                return;
+            }
+            peer = identify(lane, frame, engine);
+        }
+        Wire wire = lane.wire;
+        int start = frame.position();
+        int end = frame.limit();
+        engine.onFrame(Objects.requireNonNull(peer), frame, receivedNs);
+        // Only a session counts as life: a stray datagram must neither end a swap nor hold off a failover.
+        if (peer.session() != null || server != null) {
+            peer.heardNs = wire.heardNs = link.shop.loop.nowNs();
+            wire.line.understood();
+            link.wires.onCarried(wire);
+        } else {
+            wire.line.stray(frame.limit(end).position(start));
+        }
+    }
+
+    private LinkPeer identify(Lane lane, ByteBuffer frame, Engine engine) {
+        LinkPeer peer = lane.wire.retiring ? null : continued(lane, frame, engine);
+        if (peer != null) {
+            Lane old = peer.lane;
+            LOG.info("{}: the session at {} carries on at {}", link.name(), peer.address(), lane.address());
+            if (old != null) {
+                old.left = true;
+            }
+            peer.moveTo(lane);
+            link.resume();
+            link.wires.superviseSoon();
+            return peer;
+        }
+        peer = lane.peer;
+        if (peer == null) {
+            peer = new LinkPeer(this, unreachable);
+            peer.moveTo(lane);
+        }
+        return peer;
+    }
+
+    /** The one peer whose session the frame carries on, if there is exactly one. */
+    private @Nullable LinkPeer continued(Lane lane, ByteBuffer frame, Engine engine) {
+        if (inSession.isEmpty()) {
+            return null;
+        }
+        // What was sent before the device moved comes first.
+        link.wires.drainOthers(lane.wire);
+        LinkPeer found = null;
+        for (LinkPeer peer : inSession) {
+            if (peer.lane == null && peer.port != null && peer.port.sharesPortWith(lane.wire.address)) {
+                // The same port, plugged in again. What the device says tells the engine whether it has rebooted.
+                return peer;
+            }
+            if ((peer.lane == null || peer.lane.wire != lane.wire) && engine.continues(peer, frame)) {
+                if (found != null) {
+                    return null;
+                }
+                found = peer;
+            }
+        }
+        return found;
+    }
+
+    /** With {@code mayMove}, the engine hears of it only if the peer does not turn up elsewhere in time. */
+    void onLaneLost(Lane lane, boolean mayMove) {
+        LinkPeer peer = lane.peer;
+        if (peer == null) {
+            return;
+        }
+        peer.moveTo(null);
+        if (mayMove && peer != server) {
+            peer.lostAtNs = link.shop.loop.nowNs() + MOVE_NS;
+        } else {
+            tellLost(peer);
+        }
+    }
+
+    /** The framing says that the far end starts afresh. */
+    void onRestart(Lane lane) {
+        LinkPeer peer = lane.peer;
+        Engine engine = link.engine();
+        if (peer != null && engine != null) {
+            tellLost(peer);
+            if (peer == server) {
+                engine.onPeerUp(peer);
+            }
+        }
+    }
+
+    private void tellLost(LinkPeer peer) {
+        peer.lostAtNs = 0;
+        Engine engine = link.engine();
+        if (engine != null && (peer == server || peer.session() != null)) {
+            engine.onPeerLost(peer);
+        }
+    }
+
+    void expireMoves(long nowNs) {
+        for (LinkPeer peer : List.copyOf(inSession)) {
+            if (peer.lostAtNs != 0 && nowNs >= peer.lostAtNs) {
+                tellLost(peer);
+            }
+        }
+    }
+
+    /** Whether a session runs over the wire, and was heard there since a time. */
+    boolean isHeardOn(Wire wire, long sinceNs) {
+        return inSession.stream()
+                .anyMatch(peer -> peer.lane != null && peer.lane.wire == wire && peer.heardNs >= sinceNs);
+    }
+
+    boolean hasSessions() {
+        return !inSession.isEmpty();
+    }
+
+    /** Puts a dialling link's peer on a wire. A swap keeps its session; anything else starts a new one. */
+    void dial(Wire wire, boolean swap) {
+        Lane lane = wire.onlyLane();
+        if (server == null || lane == null || server.lane == lane) {
+            return;
+        }
+        boolean running = swap && server.lane != null;
+        if (!running && server.lane != null) {
+            onLaneLost(server.lane, false);
+        }
+        server.moveTo(lane);
+        if (!running && lane instanceof Connection connection) {
+            connection.greet();
+        }
+        Engine engine = link.engine();
+        if (!running && engine != null) {
+            engine.onPeerUp(server);
+        }
+        link.resume();
+    }
+
+    void onEngineStarted(Engine engine) {
+        if (server != null && server.lane != null) {
+            engine.onPeerUp(server);
+        }
+    }
+
+    /** Sessions are the engine's own objects, and would pin its bundle. */
+    void onEngineStopped() {
+        List.copyOf(inSession).forEach(peer -> peer.session(null));
+    }
+}

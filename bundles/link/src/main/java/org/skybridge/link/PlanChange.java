@@ -1,0 +1,185 @@
+package org.skybridge.link;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.Protocol;
+import org.skybridge.api.link.ProtocolInfo;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.plan.Plan;
+import org.skybridge.api.route.Router;
+import org.skybridge.api.wire.PortAbsentException;
+import org.skybridge.api.wire.Transport;
+
+/** The way from the running links to a plan. All that can fail or block is done first, off the loop. */
+final class PlanChange {
+    /** One link's part. {@code engine} is null if the running engine stays, and {@code addresses} if its wires do. */
+    private record Step(
+            LinkSpec spec,
+            ProtocolInfo protocol,
+            @Nullable Link running,
+            RunningEngine.@Nullable Prepared engine,
+            @Nullable List<Address> addresses,
+            Opening opening) {}
+
+    /** A running link, as the loop last showed it. */
+    record Snapshot(Link link, LinkSpec spec, List<Address> open) {}
+
+    private final Workshop shop;
+    private final Map<String, String> environment;
+    private final Map<String, Snapshot> before;
+    private final Plan plan;
+    private final List<Step> steps = new ArrayList<>();
+    private volatile boolean committed;
+
+    PlanChange(Workshop shop, Map<String, String> environment, Map<String, Snapshot> before, Plan plan) {
+        this.shop = shop;
+        this.environment = environment;
+        this.before = before;
+        this.plan = plan;
+    }
+
+    /** Off the loop. */
+    void prepare() {
+        for (LinkSpec spec : plan.links()) {
+            try {
+                steps.add(prepare(spec));
+            } catch (RefusedException e) {
+                throw new RefusedException("link '" + spec.name() + "': " + e.getMessage(), e);
+            }
+        }
+    }
+
+    private Step prepare(LinkSpec spec) {
+        Snapshot old = stays(spec.name());
+        ProtocolInfo protocol = old != null
+                ? old.link().protocol
+                : shop.providers.requireProtocol(spec.protocol()).info();
+        RunningEngine.Prepared engine = null;
+        if (old == null || needsRestart(old.spec(), spec, protocol)) {
+            Protocol provider = shop.providers.requireProtocol(spec.protocol());
+            engine = new RunningEngine.Prepared(provider, provider.prepare(spec, environment));
+        }
+        Link running = old == null ? null : old.link();
+        if (old != null && old.spec().at().equals(spec.at())) {
+            return new Step(spec, protocol, running, engine, null, Opening.NONE);
+        }
+        if (spec.at().isEmpty() && !protocol.has(ProtocolInfo.Trait.OWN_SOCKETS)) {
+            throw new RefusedException("it has no address");
+        }
+        List<Address> addresses = spec.at().stream()
+                .map(uri -> shop.providers.address(protocol, uri))
+                .toList();
+        Opening opening = addresses.isEmpty() || isFreedByThisChange(addresses.get(0))
+                ? Opening.NONE
+                : open(shop, old == null ? List.of() : old.open(), addresses.get(0), mayWait(old, addresses));
+        return new Step(spec, protocol, running, engine, addresses, opening);
+    }
+
+    /** A link that works never gives up its wire for one that is not there, unless the plan keeps it as a fallback. */
+    private static boolean mayWait(@Nullable Snapshot old, List<Address> addresses) {
+        return old == null
+                || old.open().isEmpty()
+                || old.open().stream().anyMatch(open -> addresses.stream().anyMatch(open::sharesPortWith));
+    }
+
+    /** The running link of that name, if the plan keeps it with its protocol. */
+    private @Nullable Snapshot stays(String name) {
+        Snapshot old = before.get(name);
+        boolean kept = old != null
+                && plan.links().stream()
+                        .anyMatch(spec -> spec.name().equals(name)
+                                && spec.protocol().equals(old.spec().protocol()));
+        return kept ? old : null;
+    }
+
+    /** Addresses, a namespace and a device link's domain all change under a running engine. */
+    private static boolean needsRestart(LinkSpec from, LinkSpec to, ProtocolInfo protocol) {
+        return !from.options().equals(to.options())
+                || (protocol.has(ProtocolInfo.Trait.REACHES_ROS) && !Objects.equals(from.domain(), to.domain()));
+    }
+
+    /** Such a port cannot be opened ahead of time; the link opens it as soon as it is free. */
+    private boolean isFreedByThisChange(Address address) {
+        return before.entrySet().stream()
+                .filter(entry -> stays(entry.getKey()) == null)
+                .flatMap(entry -> entry.getValue().open().stream())
+                .anyMatch(address::sharesPortWith);
+    }
+
+    /** Opens an address, or retunes it if it is among those that are open. Off the loop. */
+    static Opening open(Workshop shop, List<Address> open, Address address, boolean mayWait) {
+        Address same = open.stream().filter(address::sharesPortWith).findFirst().orElse(null);
+        Transport transport = shop.providers.transport(address.uri().scheme());
+        if (address.equals(same)) {
+            return Opening.NONE;
+        }
+        if (transport == null) {
+            throw new RefusedException("the " + address.uri().scheme() + " transport has stopped");
+        }
+        try {
+            return same != null
+                    ? Opening.retuned(transport, same, address)
+                    : Opening.opened(shop, transport.open(address.toOpen()));
+        } catch (IOException e) {
+            if (mayWait && e instanceof PortAbsentException) {
+                return berth -> berth.failed(e);
+            }
+            String advice = e instanceof AccessDeniedException ? ". " + Berth.advice(e) : "";
+            throw new RefusedException("cannot open " + address.uri() + ": " + Workshop.describe(e) + advice, e);
+        }
+    }
+
+    /** On the loop. It throws, having changed nothing, if a link with a new name does not start. */
+    void commit(Map<String, Link> links, Router router, Plan previous) {
+        Map<String, Link> added = new LinkedHashMap<>();
+        // An engine asks for the default domain as it starts.
+        router.apply(new Plan(previous.links(), previous.rules(), links.isEmpty() ? plan.domain() : previous.domain()));
+        for (Step step : steps) {
+            String name = step.spec().name();
+            if (!links.containsKey(name)) {
+                Link link = new Link(shop, router, environment, step.spec(), step.protocol());
+                added.put(name, link);
+                try {
+                    link.start(Objects.requireNonNull(step.engine()));
+                } catch (RuntimeException e) {
+                    added.values().forEach(Link::close);
+                    throw new RefusedException("link '" + name + "': " + Workshop.describe(e), e);
+                }
+            }
+        }
+        committed = true;
+        links.values().stream().filter(link -> stays(link.name()) == null).forEach(Link::close);
+        links.clear();
+        for (Step step : steps) {
+            Link link = step.running() != null
+                    ? step.running()
+                    : added.get(step.spec().name());
+            if (link == null) {
+                link = new Link(shop, router, environment, step.spec(), step.protocol());
+            }
+            links.put(link.name(), link);
+            link.spec = step.spec();
+            if (step.engine() != null && !added.containsKey(link.name())) {
+                link.restart(step.engine());
+            }
+            if (step.addresses() != null) {
+                link.wires.moveTo(step.addresses(), step.opening());
+            }
+        }
+        router.apply(plan);
+    }
+
+    /** Off the loop; it does nothing once the links have switched. */
+    void undo() {
+        if (!committed) {
+            steps.forEach(step -> step.opening().undo());
+        }
+    }
+}

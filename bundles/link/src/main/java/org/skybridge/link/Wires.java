@@ -1,0 +1,283 @@
+package org.skybridge.link;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.loop.Task;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a link's best address open: reconnects, fails over and returns, and retires a wire once its devices have left. */
+final class Wires {
+    private static final Logger LOG = LoggerFactory.getLogger(Wires.class);
+
+    /** PX4 speaks at least once a second, and gives up after three. */
+    private static final long SILENT_NS = 1_500_000_000;
+
+    private static final long ROUND_NS = 200_000_000;
+
+    /** A wire that is kept until the link's devices have shown up on its successor. */
+    private static final class Retired {
+        final Wire wire;
+        long successorCarriedNs;
+
+        Retired(Wire wire) {
+            this.wire = wire;
+        }
+    }
+
+    private final Link link;
+    private final Task supervision;
+    private final List<Berth> berths = new ArrayList<>();
+    private final List<Retired> retired = new ArrayList<>();
+
+    /** The wire that carried the latest frame. */
+    private @Nullable Wire current;
+
+    Wires(Link link) {
+        this.link = link;
+        supervision = link.shop.loop.task(link.name() + " supervision", this::supervise);
+    }
+
+    /** The open wires, retired ones included. */
+    List<Wire> open() {
+        List<Wire> wires = new ArrayList<>();
+        for (Berth berth : berths) {
+            if (berth.wire != null) {
+                wires.add(berth.wire);
+            }
+        }
+        retired.forEach(old -> wires.add(old.wire));
+        return wires;
+    }
+
+    /**
+     * Switches to other addresses, the best first. A wire on a port that stays is kept; the others are retired.
+     *
+     * @param first what came of opening the first address ahead of time
+     */
+    void moveTo(List<Address> addresses, Opening first) {
+        List<Wire> before = open();
+        berths.forEach(Berth::close);
+        berths.clear();
+        for (Address address : addresses) {
+            Berth berth = new Berth(link, address);
+            berths.add(berth);
+            Wire kept = before.stream()
+                    .filter(wire -> wire.address.sharesPortWith(address))
+                    .findFirst()
+                    .orElse(null);
+            if (kept != null) {
+                before.remove(kept);
+                retired.removeIf(old -> old.wire == kept);
+                kept.retiring = false;
+                berth.wire = kept;
+            }
+            (berths.size() == 1 ? first : Opening.NONE).applyTo(berth);
+        }
+        before.forEach(this::retire);
+        retired.forEach(old -> old.successorCarriedNs = 0);
+        current = null;
+        Wire best = berths.isEmpty() ? null : berths.get(0).wire;
+        if (best != null) {
+            link.peers.dial(best, true);
+        }
+        supervise();
+    }
+
+    private void retire(Wire wire) {
+        if (!wire.retiring) {
+            wire.retiring = true;
+            retired.add(new Retired(wire));
+        }
+    }
+
+    /** For each frame of a session. */
+    void onCarried(Wire wire) {
+        if (wire == current || wire.retiring || wire.isClosed()) {
+            return;
+        }
+        wire.carried = true;
+        current = wire;
+        boolean worse = false;
+        for (Berth berth : berths) {
+            if (worse && berth.wire != null) {
+                LOG.info("{}: back on {}", link.name(), wire.address.uri());
+                retire(berth.wire);
+                berth.wire = null;
+            }
+            worse |= berth.wire == wire;
+        }
+        for (Retired old : retired) {
+            if (old.successorCarriedNs == 0) {
+                old.successorCarriedNs = link.shop.loop.nowNs();
+            }
+        }
+        supervision.soon();
+    }
+
+    void drainOthers(Wire wire) {
+        for (Wire other : open()) {
+            if (other != wire) {
+                other.drain();
+            }
+        }
+    }
+
+    boolean devicesMayMove() {
+        return berths.size() > 1 || !retired.isEmpty();
+    }
+
+    void onLost(Wire wire, String reason) {
+        if (wire.isClosed()) {
+            return;
+        }
+        shut(wire, devicesMayMove());
+        for (Berth berth : berths) {
+            if (berth.wire == wire) {
+                berth.lost(wire, reason);
+            }
+        }
+        supervision.soon();
+    }
+
+    /** Datagrams have no connection to lose, so only this tells a dialling link to try its next address. */
+    void onUnreachable(Wire wire) {
+        if (link.dials() && berths.size() > 1 && !wire.retiring) {
+            List<Berth> own =
+                    berths.stream().filter(berth -> berth.wire == wire).toList();
+            onLost(wire, "nobody listens there");
+            // Opening it again would always succeed, and end a good session on the fallback for nothing.
+            own.forEach(berth -> berth.retryAtNs = Long.MAX_VALUE);
+            if (berths.stream().allMatch(berth -> berth.retryAtNs == Long.MAX_VALUE)) {
+                berths.forEach(berth -> berth.retryAtNs = link.shop.loop.nowNs() + ROUND_NS);
+            }
+        }
+    }
+
+    private void shut(Wire wire, boolean mayMove) {
+        List<Lane> lanes = List.copyOf(wire.lanes());
+        retired.removeIf(old -> old.wire == wire);
+        if (current == wire) {
+            current = null;
+        }
+        wire.close();
+        lanes.forEach(lane -> link.peers.onLaneLost(lane, mayMove));
+    }
+
+    void superviseSoon() {
+        supervision.soon();
+    }
+
+    private void supervise() {
+        long nowNs = link.shop.loop.nowNs();
+        if (berths.isEmpty()) {
+            return;
+        }
+        supervision.at(nowNs + ROUND_NS);
+        openWhatIsNeeded(nowNs);
+        for (Retired old : List.copyOf(retired)) {
+            if (isDone(old, nowNs)) {
+                old.wire.drain();
+                shut(old.wire, false);
+            }
+        }
+        link.peers.expireMoves(nowNs);
+        for (int i = 0; i < berths.size(); i++) {
+            Wire wire = berths.get(i).wire;
+            if (wire != null) {
+                wire.line.review(nowNs);
+            }
+        }
+    }
+
+    /** Opens each address in turn, down to the first that works. A silent one stays open, and the next opens too. */
+    private void openWhatIsNeeded(long nowNs) {
+        for (int i = 0; i < berths.size(); i++) {
+            Berth berth = berths.get(i);
+            Wire wire = berth.wire;
+            if (wire == null) {
+                berth.tryOpen(nowNs, supervision::soon);
+                if (berth.retryAtNs > nowNs) {
+                    supervision.by(berth.retryAtNs);
+                }
+                if (berth.trouble.isEmpty()) {
+                    return;
+                }
+            } else if (link.dials()) {
+                link.peers.dial(wire, false);
+                closeBelow(i);
+                return;
+            } else if (nowNs - wire.heardNs < SILENT_NS) {
+                return;
+            }
+        }
+    }
+
+    private void closeBelow(int best) {
+        for (Berth berth : berths.subList(best + 1, berths.size())) {
+            if (berth.wire != null) {
+                shut(berth.wire, false);
+                berth.wire = null;
+            }
+        }
+    }
+
+    /** A retired wire goes when no session is left on it, or when those that are left are silent and others moved on. */
+    private boolean isDone(Retired old, long nowNs) {
+        if (link.dials()) {
+            return old.successorCarriedNs != 0;
+        }
+        return !link.peers.isHeardOn(old.wire, old.successorCarriedNs == 0 ? 0 : nowNs - Peers.MOVE_NS);
+    }
+
+    /** The address that carries the traffic, else the best that is open, else the first. */
+    @Nullable
+    Address active() {
+        Wire wire = activeWire();
+        if (wire != null) {
+            return wire.address;
+        }
+        return berths.isEmpty() ? null : berths.get(0).address;
+    }
+
+    private @Nullable Wire activeWire() {
+        return current != null && !current.retiring
+                ? current
+                : open().stream().filter(wire -> !wire.retiring).findFirst().orElse(null);
+    }
+
+    String describeActive() {
+        Wire wire = activeWire();
+        Address address = active();
+        return address == null ? "" : (wire == null ? address.uri() : wire.line.withFoundBaud()).toString();
+    }
+
+    long bytesPerSecond() {
+        Wire wire = activeWire();
+        return wire == null ? 0 : wire.bytesPerSecond();
+    }
+
+    /** What the link waits for, or an empty string. */
+    String trouble() {
+        Wire wire = activeWire();
+        if (wire != null) {
+            String framing = wire.address.framing();
+            return framing.isEmpty() || link.shop.providers.framing(framing) != null
+                    ? ""
+                    : "waiting for the " + framing + " framing";
+        }
+        if (berths.isEmpty()) {
+            return "";
+        }
+        return berths.get(0).trouble.isEmpty() ? "opening" : berths.get(0).trouble;
+    }
+
+    void close() {
+        supervision.close();
+        open().forEach(Wire::close);
+        berths.forEach(Berth::close);
+        berths.clear();
+        retired.clear();
+    }
+}

@@ -1,0 +1,100 @@
+package org.skybridge.link;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import org.skybridge.api.Handle;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.loop.Buffers;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.wire.Port;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What all links share: the loop, and the threads for what must not block it. */
+final class Workshop implements Handle {
+    private static final Logger LOG = LoggerFactory.getLogger(Workshop.class);
+
+    final Loop loop;
+    final Buffers buffers;
+    final Providers providers;
+
+    private final ExecutorService helpers = Executors.newCachedThreadPool(work -> {
+        Thread thread = new Thread(work, "skybridge-ports");
+        thread.setDaemon(true);
+        // Inherited from whoever caused the thread, it could pin that bundle.
+        thread.setContextClassLoader(null);
+        return thread;
+    });
+
+    Workshop(Loop loop, Buffers buffers, Providers providers) {
+        this.loop = loop;
+        this.buffers = buffers;
+        this.providers = providers;
+    }
+
+    /** Does slow work off the loop, then hands its result or its fault to the loop. */
+    <T> void offLoop(String name, Callable<T> work, Consumer<T> then, Consumer<Exception> otherwise) {
+        helpers.execute(() -> {
+            Runnable next;
+            try {
+                T result = work.call();
+                next = () -> then.accept(result);
+            } catch (Exception e) {
+                next = () -> otherwise.accept(e);
+            } catch (LinkageError e) {
+                next = () -> otherwise.accept(new IOException(e.toString(), e));
+            }
+            try {
+                loop.post(name, next);
+            } catch (RefusedException e) {
+                LOG.debug("{}", e.getMessage());
+            }
+        });
+    }
+
+    /** A terminal's close waits for its output to drain, which flow control can put off for long. */
+    void closeOffLoop(Closeable device) {
+        helpers.execute(() -> close(device));
+    }
+
+    /** For a port that never became a wire. */
+    void discard(Port port) {
+        if (port instanceof Port.Device device) {
+            close(device.file());
+        } else if (port instanceof Port.Stream stream) {
+            close(stream.bytes());
+            close(stream.selectable());
+        } else if (port instanceof Port.Listener listener) {
+            close(listener.channel());
+        } else if (port instanceof Port.Datagram datagram) {
+            close(datagram.channel());
+        }
+    }
+
+    static void close(Closeable channel) {
+        try {
+            channel.close();
+        } catch (IOException e) {
+            LOG.debug("closing a channel: {}", e.toString());
+        }
+    }
+
+    /** The words of a fault, for the operator. */
+    static String describe(Exception fault) {
+        if (fault instanceof AccessDeniedException) {
+            return "permission denied";
+        }
+        return Objects.requireNonNullElse(fault.getMessage(), fault.getClass().getSimpleName());
+    }
+
+    @Override
+    public void close() {
+        helpers.shutdown();
+    }
+}

@@ -1,0 +1,171 @@
+package org.skybridge.router;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.registry.Publisher;
+import org.skybridge.api.registry.Registry;
+import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.registry.TopicInfo;
+import org.skybridge.api.registry.TopicSpec;
+import org.skybridge.api.route.Sink;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.api.topic.Topic;
+
+/**
+ * The link {@code local}: one device whose writers are the nodes that applications advertise, and whose readers are
+ * the nodes that they subscribe to. Both outlive the application by a while, so that it can be updated with no loss.
+ */
+final class LocalLink {
+    private static final Qos READER_QOS = new Qos(false, false, 64);
+
+    private final Loop loop;
+    private final Nodes nodes;
+    private final Resolver resolver;
+    private final RoutedDevice device;
+    private final Map<TopicId, Entry> entries = new HashMap<>();
+    private @Nullable Handle listening;
+
+    LocalLink(Loop loop, Nodes nodes, Resolver resolver, Side side) {
+        this.loop = loop;
+        this.nodes = nodes;
+        this.resolver = resolver;
+        device = side.openDevice("", 0);
+    }
+
+    void attach(Registry registry) {
+        entries.forEach((id, entry) -> entry.attach(registry, id));
+        listening = registry.listen(this::onChange);
+        registry.topics().stream()
+                .map(TopicInfo::id)
+                .filter(id -> id.link().equals(TopicId.LOCAL))
+                .forEach(this::refresh);
+    }
+
+    void detach() {
+        if (listening != null) {
+            listening.close();
+            listening = null;
+        }
+        entries.values().forEach(Entry::detach);
+    }
+
+    /** On the thread that changed the node. */
+    private void onChange(TopicId id) {
+        if (!id.link().equals(TopicId.LOCAL)) {
+            return;
+        }
+        if (loop.inLoop() && entries.containsKey(id)) {
+            // This may be the echo of a step that the router is still taking.
+            resolver.later(() -> refresh(id));
+        } else {
+            // The caller waits, so that an application's first sample finds its routes.
+            loop.run("route a local topic", () -> refresh(id));
+        }
+    }
+
+    private void refresh(TopicId id) {
+        Registry registry = nodes.registry();
+        if (registry == null || listening == null) {
+            return;
+        }
+        TopicInfo node = registry.topic(id);
+        Entry entry = entries.get(id);
+        Topic topic = node == null ? null : topicOf(node);
+        if (topic == null) {
+            if (entry != null) {
+                entry.linger.by(loop.nowNs() + NetworkSide.LINGER_NS);
+            }
+        } else if (entry != null && entry.topic.equals(topic)) {
+            entry.linger.cancel();
+            if (entry.anchor instanceof Writer writer) {
+                writer.source().routes.forEach(Route::wake);
+            }
+        } else {
+            if (entry != null) {
+                entry.close(id);
+            }
+            open(registry, id, topic);
+        }
+    }
+
+    /** Null unless an application is using the node. */
+    private static @Nullable Topic topicOf(TopicInfo node) {
+        String name = node.id().name();
+        TopicSpec spec = node.spec();
+        if (node.id().equals(TopicId.toLocal(name))) {
+            return node.readers().isEmpty() ? null : new Topic(0, name, "", READER_QOS);
+        }
+        boolean outgoing = node.id().withInstance(0).equals(TopicId.fromLocal(name));
+        return outgoing && node.advertised() && spec != null ? new Topic(0, name, spec.type(), spec.qos()) : null;
+    }
+
+    private void open(Registry registry, TopicId id, Topic topic) {
+        Entry entry = new Entry(id, topic);
+        entries.put(id, entry);
+        entry.attach(registry, id);
+        entry.anchor = entry.incoming
+                ? device.openReader(topic, entry)
+                : device.open(new Writer(device, topic, id, nodes, resolver));
+    }
+
+    void close() {
+        Map.copyOf(entries).forEach((id, entry) -> entry.close(id));
+        detach();
+    }
+
+    private final class Entry implements Sink {
+        final Topic topic;
+        final boolean incoming;
+        final Task linger;
+
+        @Nullable
+        Handle anchor;
+
+        private @Nullable Publisher publisher;
+
+        Entry(TopicId id, Topic topic) {
+            this.topic = topic;
+            incoming = id.equals(TopicId.toLocal(id.name()));
+            linger = loop.task("linger", () -> close(id));
+        }
+
+        void attach(Registry registry, TopicId id) {
+            if (incoming) {
+                publisher = registry.advertise(id, new TopicSpec("", TopicSpec.VARIABLE, READER_QOS));
+            }
+        }
+
+        void detach() {
+            if (publisher != null) {
+                publisher.close();
+                publisher = null;
+            }
+        }
+
+        @Override
+        public boolean offer(Sample sample, long expiresNs) {
+            if (publisher == null || !publisher.publish(sample)) {
+                device.side.drops.noBuffer.increment();
+            }
+            return true;
+        }
+
+        void close(TopicId id) {
+            if (anchor != null) {
+                anchor.close();
+            }
+            detach();
+            Registry registry = nodes.registry();
+            if (incoming && registry != null) {
+                registry.remove(id);
+            }
+            linger.close();
+            entries.remove(id);
+        }
+    }
+}

@@ -1,0 +1,70 @@
+package org.skybridge.router;
+
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.route.Network;
+import org.skybridge.api.topic.Topic;
+
+/** A subscription on a network. It is open only while some route's end wants the samples. */
+final class NetworkSource {
+    final Source source;
+
+    /** Whether it has served a device, which may be back after a reboot. */
+    boolean lingers;
+
+    private final Network network;
+    private final Loop loop;
+    private final Task linger;
+    private final Consumer<Source> onClosed;
+    private @Nullable Handle subscription;
+
+    NetworkSource(Network network, Side side, Topic topic, Nodes nodes, Consumer<Source> onClosed) {
+        this.network = network;
+        this.loop = nodes.loop;
+        this.onClosed = onClosed;
+        source = new Source(
+                nodes, side, null, topic, new TopicId(side.name(), "", topic.domain(), topic.name(), 0), true);
+        linger = loop.task("linger", this::close);
+    }
+
+    void refresh() {
+        if (source.routes.isEmpty()) {
+            if (lingers) {
+                linger.by(loop.nowNs() + NetworkSide.LINGER_NS);
+            } else {
+                close();
+            }
+            return;
+        }
+        linger.cancel();
+        if (source.routes.stream().noneMatch(route -> route.target.wanted())) {
+            unsubscribe();
+        } else if (subscription == null) {
+            try {
+                subscription = network.subscribe(source.topic, source);
+                source.side.health.clear(Side.LIMIT, source.label());
+            } catch (RefusedException e) {
+                source.side.reportLimit(source.label(), e);
+            }
+        }
+    }
+
+    private void unsubscribe() {
+        if (subscription != null) {
+            subscription.close();
+            subscription = null;
+        }
+    }
+
+    void close() {
+        unsubscribe();
+        linger.close();
+        source.close();
+        onClosed.accept(source);
+    }
+}

@@ -1,0 +1,102 @@
+package org.skybridge.router;
+
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.Network;
+import org.skybridge.api.route.Outlet;
+import org.skybridge.api.route.Sink;
+import org.skybridge.api.topic.Topic;
+
+/** A writer on a network. It serves one source at a time. */
+final class NetworkTarget implements Target {
+    private final NetworkSide owner;
+    private final Topic topic;
+    private final Loop loop;
+    private final Resolver resolver;
+    private final Outlet outlet;
+    private final Task linger;
+    private @Nullable Source source;
+    private long resumeAt = -1;
+
+    NetworkTarget(NetworkSide owner, Network network, Topic topic, Loop loop, Resolver resolver) {
+        this.owner = owner;
+        this.topic = topic;
+        this.loop = loop;
+        this.resolver = resolver;
+        outlet = network.openOutlet(resolver.withHash(topic), this::onDemand);
+        linger = loop.task("linger", this::close);
+    }
+
+    private void onDemand() {
+        if (source != null) {
+            resolver.touch(source);
+        }
+    }
+
+    /** Whether the samples that it withholds are this source's, from before a loss that was no reboot. */
+    boolean lastServed(Source next) {
+        return source != null && (source == next || (next.device != null && next.device.carriesOn(source.device)));
+    }
+
+    void serve(Source next) {
+        linger.cancel();
+        if (lastServed(next)) {
+            outlet.restore();
+        }
+        if (source != next || !topic.qos().durable()) {
+            resumeAt = -1;
+        }
+        source = next;
+    }
+
+    @Override
+    public void release(Route route, long cursor) {
+        resumeAt = cursor;
+        outlet.withhold();
+        linger.at(loop.nowNs() + NetworkSide.LINGER_NS);
+        owner.onIdle(this);
+    }
+
+    @Override
+    public long resumeAt(Source from) {
+        return resumeAt;
+    }
+
+    @Override
+    public Side side() {
+        return owner.side;
+    }
+
+    @Override
+    public Topic topic() {
+        return topic;
+    }
+
+    @Override
+    public Sink sink() {
+        return outlet;
+    }
+
+    @Override
+    public String owner() {
+        return owner.side.name();
+    }
+
+    @Override
+    public long sinceNs() {
+        return 0;
+    }
+
+    /** A durable outlet gathers its history before anyone asks. */
+    @Override
+    public boolean wanted() {
+        return topic.qos().durable() || outlet.wanted();
+    }
+
+    void close() {
+        linger.close();
+        outlet.close();
+        owner.onClosed(this);
+    }
+}

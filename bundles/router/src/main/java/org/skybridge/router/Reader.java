@@ -1,0 +1,179 @@
+package org.skybridge.router;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.skybridge.api.plan.Rule;
+import org.skybridge.api.route.Sink;
+import org.skybridge.api.topic.Topic;
+
+/** A device's reader. It anchors every route that ends in it. */
+final class Reader extends Anchor implements Target {
+    /** What a link calls a topic that this reader wants from it. */
+    record Wish(String link, String name) {}
+
+    private static final String COMMANDS = "/fmu/in/";
+
+    private final RoutedDevice device;
+    private final Topic declared;
+    private final Sink sink;
+    private final long sinceNs;
+    private final Remarks remarks;
+    private final List<Wish> wishes = new ArrayList<>(2);
+    private final List<Claims.Key> claimed = new ArrayList<>(0);
+    private Topic topic;
+
+    Reader(RoutedDevice device, Topic declared, Sink sink, long sinceNs, Resolver resolver) {
+        super(resolver);
+        this.device = device;
+        this.declared = declared;
+        this.sink = sink;
+        this.sinceNs = sinceNs;
+        remarks = new Remarks(device);
+        topic = device.publish(declared);
+    }
+
+    @Override
+    Map<Leg, Rule> legs() {
+        forgetWishes();
+        topic = device.publish(declared);
+        RuleTable.Verdict verdict = resolver.rules().into(device.side.name(), topic.name());
+        remarks.noRoute(topic.name(), verdict, "to");
+        Map<Leg, Rule> legs = new LinkedHashMap<>();
+        if (claim(verdict.matches())) {
+            for (RuleTable.Match match : verdict.matches()) {
+                Wish wish = new Wish(match.rule().from(), match.name());
+                wishes.add(wish);
+                resolver.wishes.add(wish, this);
+                Side from = resolver.side(wish.link());
+                if (from != null) {
+                    addWriters(legs, from, match);
+                    addNetwork(legs, from, match);
+                }
+            }
+        }
+        remarks.settle();
+        return legs;
+    }
+
+    /** A vehicle's commands are its alone, from whichever link they come. */
+    private boolean claim(List<RuleTable.Match> matches) {
+        if (declared.name().contains(COMMANDS) && !device.side.isLocal()) {
+            for (RuleTable.Match match : matches) {
+                Claims.Key key = new Claims.Key(match.rule().from(), sourceDomain(match.rule()), match.name());
+                if (resolver.claims.take(key, device)) {
+                    claimed.add(key);
+                }
+            }
+        }
+        return !device.isRefused();
+    }
+
+    /** The domain that a rule's samples come from, or -1 for any. */
+    private int sourceDomain(Rule rule) {
+        NetworkSide network = resolver.network(rule.from());
+        if (network != null) {
+            return network.side.domainFor(topic.domain());
+        }
+        return rule.kind() == Rule.Kind.DEFAULT && !device.side.isLocal() ? topic.domain() : -1;
+    }
+
+    private void addWriters(Map<Leg, Rule> legs, Side from, RuleTable.Match match) {
+        int domain = sourceDomain(match.rule());
+        for (Writer writer : from.writers.get(match.name())) {
+            Source source = writer.source();
+            RoutedDevice sender = Objects.requireNonNull(source.device);
+            if (sender == device || sender.isRefused() || (domain >= 0 && source.topic.domain() != domain)) {
+                continue;
+            }
+            if (topic.type().isEmpty()
+                    || source.topic.type().isEmpty()
+                    || topic.type().equals(source.topic.type())) {
+                legs.putIfAbsent(new Leg(source, null), match.rule());
+            } else {
+                remarks.typeMismatch(topic, source);
+            }
+        }
+    }
+
+    private void addNetwork(Map<Leg, Rule> legs, Side from, RuleTable.Match match) {
+        NetworkSide network = from.network;
+        if (network == null || from == device.side) {
+            return;
+        }
+        Topic wanted = resolver.onNetwork(from, topic, match);
+        if (wanted.type().isEmpty()) {
+            // An application names no type, so it gets the topic as the network publishes it.
+            Topic offered = network.offered(wanted.domain(), wanted.name());
+            if (offered == null) {
+                return;
+            }
+            wanted = resolver.onNetwork(from, offered, match);
+        }
+        for (Leg leg : legs.keySet()) {
+            if (leg.source().side == from && leg.source().topic.name().equals(wanted.name())) {
+                return;
+            }
+        }
+        legs.put(new Leg(network.source(wanted, true), null), match.rule());
+    }
+
+    private void forgetWishes() {
+        wishes.forEach(wish -> resolver.wishes.remove(wish, this));
+        wishes.clear();
+        claimed.forEach(key -> resolver.claims.release(key, device));
+        claimed.clear();
+    }
+
+    @Override
+    void withdraw() {
+        forgetWishes();
+        remarks.settle();
+        device.anchors.remove(this);
+    }
+
+    @Override
+    Target target(Leg leg) {
+        return this;
+    }
+
+    @Override
+    public Side side() {
+        return device.side;
+    }
+
+    @Override
+    public Topic topic() {
+        return topic;
+    }
+
+    @Override
+    public Sink sink() {
+        return sink;
+    }
+
+    @Override
+    public String owner() {
+        return device.label();
+    }
+
+    @Override
+    public long sinceNs() {
+        return sinceNs;
+    }
+
+    @Override
+    public long resumeAt(Source source) {
+        return -1;
+    }
+
+    @Override
+    public boolean wanted() {
+        return true;
+    }
+
+    @Override
+    public void release(Route route, long cursor) {}
+}

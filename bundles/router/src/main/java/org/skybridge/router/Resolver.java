@@ -1,0 +1,248 @@
+package org.skybridge.router;
+
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.health.Health;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.plan.Plan;
+import org.skybridge.api.plan.Rule;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Topic;
+import org.skybridge.api.types.MessageType;
+
+/**
+ * Keeps the routes in step with the rules and with what the links declare. A change marks the anchors that it may
+ * affect, and only those work out their routes again. No name is looked at after that.
+ */
+final class Resolver {
+    private static final int MAX_LEARNT_HASHES = 4096;
+
+    final Claims claims;
+
+    /** The readers that would take a topic from a link, whether or not it is there now. */
+    final Index<Reader.Wish, Reader> wishes = new Index<>();
+
+    private final Nodes nodes;
+    private final Task settling;
+    private final Map<String, Side> sides = new LinkedHashMap<>();
+    private final Set<Anchor> anchors = new LinkedHashSet<>();
+    private final Set<Anchor> stale = new LinkedHashSet<>();
+    private final Set<Source> touched = new LinkedHashSet<>();
+    private final Queue<Runnable> chores = new ArrayDeque<>();
+    private final Map<String, String> hashes = new HashMap<>();
+    private Plan plan = Plan.EMPTY;
+    private RuleTable rules = new RuleTable(List.of());
+    private boolean allStale;
+    private boolean busy;
+
+    Resolver(Loop loop, Nodes nodes) {
+        this.nodes = nodes;
+        settling = loop.task("resolve routes", this::settle);
+        claims = new Claims(loop, this::reviseDevice);
+    }
+
+    Side attach(LinkSpec link, Health health) {
+        Side side = new Side(link, health, nodes, this);
+        if (sides.putIfAbsent(link.name(), side) != null) {
+            side.backlog.close();
+            throw new RefusedException("there is a link named '" + link.name() + "' already");
+        }
+        return side;
+    }
+
+    void detach(Side side) {
+        sides.remove(side.name());
+        if (side.network != null) {
+            allStale = true;
+            settle();
+        }
+    }
+
+    void apply(Plan next) {
+        for (LinkSpec link : next.links()) {
+            Side side = sides.get(link.name());
+            if (side != null) {
+                side.spec = link;
+            }
+        }
+        if (!next.equals(plan)) {
+            plan = next;
+            rules = new RuleTable(next.rules());
+            allStale = true;
+        }
+        settle();
+    }
+
+    RuleTable rules() {
+        return rules;
+    }
+
+    int defaultDomain() {
+        return plan.domain();
+    }
+
+    Collection<Side> sides() {
+        return sides.values();
+    }
+
+    @Nullable
+    Side side(String link) {
+        return sides.get(link);
+    }
+
+    @Nullable
+    NetworkSide network(String link) {
+        Side side = sides.get(link);
+        return side == null ? null : side.network;
+    }
+
+    /** A topic as a rule names it on a network: in that network's domain, with the rule's type and QoS. */
+    Topic onNetwork(Side network, Topic topic, RuleTable.Match match) {
+        Rule rule = match.rule();
+        Qos qos = new Qos(
+                Objects.requireNonNullElse(rule.limits().reliable(), topic.qos().reliable()),
+                Objects.requireNonNullElse(rule.limits().durable(), topic.qos().durable()),
+                topic.qos().depth());
+        return new Topic(
+                network.domainFor(topic.domain()),
+                match.name(),
+                topic.type().isEmpty() ? rule.type() : topic.type(),
+                qos);
+    }
+
+    void learnHash(Topic topic) {
+        if (!topic.hash().isEmpty() && hashes.size() < MAX_LEARNT_HASHES) {
+            hashes.put(topic.type(), topic.hash());
+        }
+    }
+
+    Topic withHash(Topic topic) {
+        MessageType type = nodes.type(topic.type());
+        String hash = type != null ? type.hash() : hashes.getOrDefault(topic.type(), "");
+        return new Topic(topic.domain(), topic.name(), topic.type(), hash, topic.qos());
+    }
+
+    /** A device's next frame may carry a sample already, so its routes are made at once. */
+    void add(Anchor anchor) {
+        addSoon(anchor);
+        settle();
+    }
+
+    void addSoon(Anchor anchor) {
+        anchors.add(anchor);
+        reviseSoon(anchor);
+    }
+
+    void remove(Anchor anchor) {
+        anchors.remove(anchor);
+        stale.remove(anchor);
+    }
+
+    void reviseSoon(Anchor anchor) {
+        stale.add(anchor);
+        settling.soon();
+    }
+
+    void reviseAllSoon() {
+        allStale = true;
+        settling.soon();
+    }
+
+    Set<Reader> readersOf(Side side, String name) {
+        return wishes.get(new Reader.Wish(side.name(), name));
+    }
+
+    void reviseReadersOf(Side side, String name) {
+        readersOf(side, name).forEach(this::reviseSoon);
+    }
+
+    /** A device was refused or let in. A refused one loses its routes at once, so that its successor finds them free. */
+    private void reviseDevice(RoutedDevice device) {
+        for (Anchor anchor : device.anchors) {
+            if (device.isRefused()) {
+                anchor.closeRoutes(any -> true);
+            }
+            reviseSoon(anchor);
+            if (anchor instanceof Writer writer) {
+                reviseReadersOf(device.side, writer.source().topic.name());
+            }
+        }
+    }
+
+    /** A source's routes, or what their ends want, may have changed. */
+    void touch(Source source) {
+        if (source.device == null) {
+            touched.add(source);
+            settling.soon();
+        }
+    }
+
+    /** Runs a chore before the next revision, outside any engine's own work. */
+    void later(Runnable chore) {
+        chores.add(chore);
+        settling.soon();
+    }
+
+    private void settle() {
+        if (busy) {
+            return;
+        }
+        busy = true;
+        try {
+            while (allStale || !chores.isEmpty() || !stale.isEmpty() || !touched.isEmpty()) {
+                step();
+            }
+        } finally {
+            busy = false;
+        }
+    }
+
+    /** Subscriptions come last, so that one which passes from an old route to a new one stays open. */
+    private void step() {
+        if (allStale) {
+            allStale = false;
+            for (Side side : sides.values()) {
+                if (side.network != null) {
+                    side.network.followRules(rules);
+                }
+            }
+            claims.reopen();
+            stale.addAll(anchors);
+        } else if (!chores.isEmpty()) {
+            chores.remove().run();
+        } else if (!stale.isEmpty()) {
+            takeFirst(stale).revise(nodes);
+        } else {
+            Source source = takeFirst(touched);
+            if (source.side.network != null && !source.isClosed()) {
+                source.side.network.refresh(source);
+            }
+        }
+    }
+
+    private static <T> T takeFirst(Set<T> set) {
+        Iterator<T> items = set.iterator();
+        T first = items.next();
+        items.remove();
+        return first;
+    }
+
+    void close() {
+        List.copyOf(sides.values()).forEach(Side::close);
+        claims.close();
+        settling.close();
+    }
+}

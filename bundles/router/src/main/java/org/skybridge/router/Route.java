@@ -1,0 +1,272 @@
+package org.skybridge.router;
+
+import java.util.EnumMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.health.Counter;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.plan.Rule;
+import org.skybridge.api.registry.Registry;
+import org.skybridge.api.registry.Subscription;
+import org.skybridge.api.registry.TopicSpec;
+import org.skybridge.api.route.RouteInfo;
+import org.skybridge.api.route.Sink;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.api.topic.Topic;
+
+/**
+ * A cursor on a topic node, and the sink that it feeds. The node's ring is its queue: while the sink has no room the
+ * cursor stays behind, up to the route's depth.
+ */
+final class Route {
+    /** A thread that publishes runs ahead of the loop, which is no reason to lose its samples. */
+    private static final int OFF_LOOP_DEPTH = 256;
+
+    private enum Loss {
+        QUEUE_FULL,
+        RATE_LIMIT,
+        TOO_OLD,
+        BEFORE_SUBSCRIPTION,
+        ROUTE_CLOSED;
+
+        String reason() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /** A loss counts for the route, and for the link that it leads to. */
+    private record Tally(Counter route, Counter link) {}
+
+    private static final AtomicLong NUMBERS = new AtomicLong();
+
+    final Source source;
+    final Target target;
+
+    /** Whether it is in its link's {@link Backlog}. */
+    boolean waiting;
+
+    private final Nodes nodes;
+    private final Loop loop;
+    private final Sink sink;
+    private final Task task;
+    private final String reader;
+    private final boolean durable;
+    private final Map<Loss, Tally> lost = new EnumMap<>(Loss.class);
+    private Rule rule;
+    private int depth;
+    private @Nullable Subscription subscription;
+    private long savedCursor;
+    private long dueNs;
+    private long forwarded;
+
+    Route(Nodes nodes, Source source, Target target, Rule rule) {
+        this.nodes = nodes;
+        this.loop = nodes.loop;
+        this.source = source;
+        this.target = target;
+        this.sink = target.sink();
+        this.rule = rule;
+        reader = "route " + NUMBERS.incrementAndGet() + " to " + target.owner();
+        durable = target.topic().qos().durable();
+        task = loop.task("routes", this::pump);
+        savedCursor = target.resumeAt(source);
+        source.routes.add(this);
+        follow(rule);
+        attach();
+    }
+
+    /** Takes a rule's limits, keeping the queue. */
+    void follow(Rule next) {
+        if (next.limits().intervalNs() != rule.limits().intervalNs()) {
+            dueNs = 0;
+            task.soon();
+        }
+        rule = next;
+        depth = next.limits().depth() > 0 ? next.limits().depth() : defaultDepth();
+        if (subscription != null) {
+            subscription.reserve(ringDepth());
+        }
+    }
+
+    /** A device says how much it wants queued. A network does not, and a writer's depth is only its history. */
+    private int defaultDepth() {
+        int declared = target.topic().qos().depth();
+        return target instanceof Reader ? declared : Math.max(declared, Qos.DEFAULT.depth());
+    }
+
+    private int ringDepth() {
+        return source.side.isLocal() ? Math.max(depth, OFF_LOOP_DEPTH) : depth;
+    }
+
+    void attach() {
+        Registry registry = nodes.registry();
+        if (registry == null) {
+            return;
+        }
+        try {
+            subscription = registry.subscribe(source.id, reader);
+        } catch (RefusedException e) {
+            source.side.reportLimit(source.label(), e);
+            return;
+        }
+        subscription.reserve(ringDepth());
+        int history = durable && source.topic.qos().durable()
+                ? Math.min(target.topic().qos().depth(), source.topic.qos().depth())
+                : 0;
+        subscription.seek(savedCursor >= 0 ? savedCursor : Math.max(0, subscription.generation() - history));
+        subscription.onPublish(this::onPublish);
+        task.soon();
+    }
+
+    void detach() {
+        if (subscription != null) {
+            savedCursor = subscription.cursor();
+            subscription.close();
+            subscription = null;
+        }
+    }
+
+    /** On the publisher's thread. */
+    private void onPublish() {
+        if (!loop.inLoop()) {
+            task.wake();
+        } else if (nodes.forwarding) {
+            task.soon();
+        } else {
+            pump();
+        }
+    }
+
+    /** Its node can be read again. */
+    void wake() {
+        task.soon();
+    }
+
+    /** Forwards what is unread, or leaves it to the backlog's turns. */
+    private void pump() {
+        // Bounded, since another thread may publish as fast as this reads.
+        for (int left = ringDepth(); !waiting && forwardOne(); left--) {
+            if (left == 0) {
+                task.soon();
+                return;
+            }
+        }
+        if (waiting && subscription != null && rule.limits().intervalNs() == 0) {
+            keepNewest(subscription, depth, Loss.QUEUE_FULL);
+        }
+    }
+
+    /** Returns whether a sample was taken off the queue. If the sink has no room, the route joins the backlog. */
+    boolean forwardOne() {
+        Subscription queue = subscription;
+        if (queue == null || queue.cursor() == queue.generation()) {
+            return false;
+        }
+        long nowNs = loop.nowNs();
+        long intervalNs = rule.limits().intervalNs();
+        if (intervalNs > 0) {
+            keepNewest(queue, 1, Loss.RATE_LIMIT);
+            if (nowNs < dueNs) {
+                task.by(dueNs);
+                return false;
+            }
+        }
+        Sample sample = nodes.scratch;
+        long expected = queue.cursor();
+        if (!queue.update(sample)) {
+            return false;
+        }
+        long number = queue.cursor() - 1;
+        lose(Loss.QUEUE_FULL, number - expected);
+        // A rate limit may hold the last value for one period, and it must still arrive.
+        long expiresNs = durable
+                ? Long.MAX_VALUE
+                : plus(sample.receivedNs() + intervalNs, rule.limits().maxAgeNs());
+        if (nowNs > expiresNs) {
+            lose(Loss.TOO_OLD, 1);
+        } else if (!durable && sample.receivedNs() < target.sinceNs()) {
+            lose(Loss.BEFORE_SUBSCRIPTION, 1);
+        } else if (source.size() != TopicSpec.VARIABLE && sample.length() != source.size()) {
+            source.wrongSize(sample.length());
+        } else if (offer(sample, expiresNs)) {
+            forwarded++;
+            // Steps of one period hold the average rate; after a pause they start afresh, so that no burst follows.
+            dueNs = (nowNs - dueNs < intervalNs ? dueNs : nowNs) + intervalNs;
+        } else {
+            queue.seek(number);
+            target.side().backlog.add(this);
+            return false;
+        }
+        return true;
+    }
+
+    private boolean offer(Sample sample, long expiresNs) {
+        nodes.forwarding = true;
+        try {
+            return sink.offer(sample, expiresNs);
+        } finally {
+            nodes.forwarding = false;
+        }
+    }
+
+    private static long plus(long timeNs, long durationNs) {
+        return durationNs > Long.MAX_VALUE - timeNs ? Long.MAX_VALUE : timeNs + durationNs;
+    }
+
+    private void keepNewest(Subscription queue, int kept, Loss loss) {
+        long before = queue.cursor();
+        long oldestKept = queue.generation() - kept;
+        if (before < oldestKept) {
+            queue.seek(oldestKept);
+            lose(loss, queue.cursor() - before);
+        }
+    }
+
+    private void lose(Loss loss, long samples) {
+        if (samples > 0) {
+            Tally tally = lost.get(loss);
+            if (tally == null) {
+                tally = new Tally(new Counter(), target.side().health.drops(loss.reason()));
+                lost.put(loss, tally);
+            }
+            tally.route().add(samples);
+            tally.link().add(samples);
+        }
+    }
+
+    private int queued() {
+        return subscription == null ? 0 : (int) (subscription.generation() - subscription.cursor());
+    }
+
+    RouteInfo info() {
+        Map<String, Long> drops = new TreeMap<>();
+        lost.forEach((loss, tally) -> drops.put(loss.reason(), tally.route().value()));
+        Topic to = target.topic();
+        return new RouteInfo(
+                source.owner(),
+                source.topic.name(),
+                target.owner(),
+                to.name(),
+                to.type().isEmpty() ? source.topic.type() : to.type(),
+                to.qos(),
+                rule.place(),
+                forwarded,
+                queued(),
+                drops);
+    }
+
+    void close() {
+        lose(Loss.ROUTE_CLOSED, queued());
+        detach();
+        task.close();
+        target.side().backlog.remove(this);
+        source.routes.remove(this);
+        target.release(this, savedCursor);
+    }
+}

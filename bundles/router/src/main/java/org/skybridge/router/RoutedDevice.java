@@ -1,0 +1,113 @@
+package org.skybridge.router;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.route.Device;
+import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Sink;
+import org.skybridge.api.topic.Topic;
+
+/** A device's writers and readers, under the names and in the domain that its link gives them. */
+final class RoutedDevice implements Device {
+    final Side side;
+    final Set<Anchor> anchors = new LinkedHashSet<>();
+
+    /** The vehicle that holds the command topics which this one asked for. */
+    @Nullable
+    RoutedDevice refusedFor;
+
+    long heardNs;
+
+    private final String name;
+    private final long key;
+    private final Nodes nodes;
+    private final Resolver resolver;
+    private @Nullable RoutedDevice earlier;
+    private boolean closed;
+
+    RoutedDevice(Side side, String name, long key, Nodes nodes, Resolver resolver) {
+        this.side = side;
+        this.name = name;
+        this.key = key;
+        this.nodes = nodes;
+        this.resolver = resolver;
+        heardNs = nodes.loop.nowNs();
+    }
+
+    String name() {
+        return name;
+    }
+
+    String label() {
+        return name.isEmpty() ? side.name() : side.name() + "/" + name;
+    }
+
+    boolean isRefused() {
+        return refusedFor != null;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    boolean carriesOn(@Nullable RoutedDevice other) {
+        return other != null && other == earlier;
+    }
+
+    /** A declared topic as the rest of the gateway knows it. */
+    Topic publish(Topic declared) {
+        String namespace = side.spec.namespace().replace("{key}", Long.toUnsignedString(key));
+        return new Topic(
+                side.domainFor(declared.domain() != 0 ? declared.domain() : resolver.defaultDomain()),
+                declared.name().startsWith("/") ? namespace + declared.name() : declared.name(),
+                declared.type(),
+                declared.hash(),
+                declared.qos());
+    }
+
+    @Override
+    public Inlet openWriter(Topic topic) {
+        return open(new Writer(this, topic, null, nodes, resolver));
+    }
+
+    @Override
+    public Handle openReader(Topic topic, Sink sink) {
+        return open(new Reader(this, topic, sink, nodes.loop.nowNs(), resolver));
+    }
+
+    <A extends Anchor> A open(A anchor) {
+        anchors.add(anchor);
+        resolver.add(anchor);
+        if (closed) {
+            anchor.close();
+        }
+        return anchor;
+    }
+
+    @Override
+    public void heard(long nowNs) {
+        heardNs = nowNs;
+    }
+
+    @Override
+    public void continues(Device device) {
+        if (device instanceof RoutedDevice previous) {
+            // One step back is all that is asked about; a longer chain would keep every session ever.
+            previous.earlier = null;
+            earlier = previous;
+        }
+    }
+
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            List.copyOf(anchors).forEach(Anchor::close);
+            side.devices.remove(this);
+            resolver.claims.leave(this);
+        }
+    }
+}

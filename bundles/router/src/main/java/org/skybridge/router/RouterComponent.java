@@ -1,0 +1,75 @@
+package org.skybridge.router;
+
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.osgi.annotation.bundle.Capability;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceRegistration;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.registry.Registry;
+import org.skybridge.api.route.Router;
+import org.skybridge.api.types.Types;
+
+/** Offers the router, and hands it the registry and the definitions as they come and go. */
+@Component(service = {})
+@Capability(
+        namespace = "osgi.service",
+        attribute = "objectClass:List<String>=\"org.skybridge.api.route.Router\"",
+        effective = "active")
+public final class RouterComponent {
+    private final Loop loop;
+    private final Switchboard switchboard;
+    private final AtomicReference<@Nullable Registry> registry = new AtomicReference<>();
+    private final AtomicReference<@Nullable Types> types = new AtomicReference<>();
+    private @Nullable ServiceRegistration<Router> service;
+
+    @Activate
+    public RouterComponent(@Reference Loop loop) {
+        this.loop = loop;
+        switchboard = loop.call("start the router", () -> new Switchboard(loop));
+    }
+
+    @Activate
+    void activate(BundleContext context) {
+        service = context.registerService(Router.class, switchboard, null);
+    }
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    void setRegistry(Registry bound) {
+        registry.set(bound);
+        loop.run("attach the registry", () -> switchboard.useRegistry(bound));
+    }
+
+    void unsetRegistry(Registry unbound) {
+        if (registry.compareAndSet(unbound, null)) {
+            loop.run("detach the registry", () -> switchboard.useRegistry(null));
+        }
+    }
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    void setTypes(Types bound) {
+        types.set(bound);
+        loop.run("attach the definitions", () -> switchboard.useTypes(bound));
+    }
+
+    void unsetTypes(Types unbound) {
+        if (types.compareAndSet(unbound, null)) {
+            loop.run("detach the definitions", () -> switchboard.useTypes(null));
+        }
+    }
+
+    @Deactivate
+    void deactivate() {
+        if (service != null) {
+            service.unregister();
+        }
+        registry.set(null);
+        loop.run("stop the router", switchboard::close);
+    }
+}

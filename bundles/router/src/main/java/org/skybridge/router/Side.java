@@ -1,0 +1,129 @@
+package org.skybridge.router;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.health.Counter;
+import org.skybridge.api.health.Health;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.route.Network;
+import org.skybridge.api.route.Router;
+import org.skybridge.api.topic.Topic;
+
+/** One link, as the router sees it. */
+final class Side implements Router.Attachment {
+    static final String LIMIT = "limit_reached";
+
+    /** Why a link's incoming samples go no further. */
+    static final class Drops {
+        final Counter noRoute;
+        final Counter noRegistry;
+        final Counter noBuffer;
+        final Counter wrongSize;
+        final Counter vehicleRefused;
+
+        Drops(Health health) {
+            noRoute = health.drops("no_route");
+            noRegistry = health.drops("no_registry");
+            noBuffer = health.drops("no_buffer");
+            wrongSize = health.drops("wrong_size");
+            vehicleRefused = health.drops("vehicle_refused");
+        }
+    }
+
+    final Health health;
+    final Drops drops;
+    final Backlog backlog;
+    final Set<RoutedDevice> devices = new LinkedHashSet<>();
+    final Index<String, Writer> writers = new Index<>();
+
+    @Nullable
+    NetworkSide network;
+
+    LinkSpec spec;
+
+    private final Nodes nodes;
+    private final Resolver resolver;
+    private boolean closed;
+
+    Side(LinkSpec spec, Health health, Nodes nodes, Resolver resolver) {
+        this.spec = spec;
+        this.health = health;
+        this.nodes = nodes;
+        this.resolver = resolver;
+        drops = new Drops(health);
+        backlog = new Backlog(nodes.loop, spec.name());
+    }
+
+    String name() {
+        return spec.name();
+    }
+
+    boolean isLocal() {
+        return name().equals(TopicId.LOCAL);
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    /** The link's own domain if it has one; else the one given. */
+    int domainFor(int domain) {
+        Integer own = spec.domain();
+        return own != null ? own : domain;
+    }
+
+    void reportLimit(String subject, RefusedException refusal) {
+        health.raise(
+                LIMIT,
+                subject,
+                subject + " is not carried: " + refusal.getMessage(),
+                "Carry fewer topics, or spread the devices over more gateways.");
+    }
+
+    @Override
+    public RoutedDevice openDevice(String name, long key) {
+        RoutedDevice device = new RoutedDevice(this, name, key, nodes, resolver);
+        devices.add(device);
+        return device;
+    }
+
+    @Override
+    public void serve(Network served) {
+        network = new NetworkSide(this, served, nodes, resolver);
+        resolver.reviseAllSoon();
+    }
+
+    @Override
+    public Handle offer(Topic topic) {
+        return network == null || closed ? () -> {} : network.offer(topic);
+    }
+
+    @Override
+    public void resume() {
+        backlog.resume();
+    }
+
+    @Override
+    public int domain() {
+        return domainFor(resolver.defaultDomain());
+    }
+
+    @Override
+    public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        List.copyOf(devices).forEach(RoutedDevice::close);
+        resolver.detach(this);
+        if (network != null) {
+            network.close();
+        }
+        backlog.close();
+    }
+}

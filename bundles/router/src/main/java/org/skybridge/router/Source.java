@@ -1,0 +1,155 @@
+package org.skybridge.router;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.registry.Publisher;
+import org.skybridge.api.registry.Registry;
+import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.registry.TopicSpec;
+import org.skybridge.api.route.Inlet;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.api.topic.Topic;
+import org.skybridge.api.types.MessageType;
+
+/** A topic node, and the routes that read it. It outlives the registry's bundle, and finds its node again by name. */
+final class Source implements Inlet {
+    private static final int RTPS_ALIGNMENT = 4;
+
+    final Side side;
+    final @Nullable RoutedDevice device;
+    final Topic topic;
+    final TopicId id;
+    final List<Route> routes = new ArrayList<>(2);
+
+    private final Nodes nodes;
+    private final boolean ownsNode;
+    private final Sample unpadded = new Sample();
+    private @Nullable Publisher publisher;
+    private int size;
+    private boolean sizeReported;
+    private boolean closed;
+
+    /** With {@code ownsNode} false, an application publishes to the node and the router only reads it. */
+    Source(Nodes nodes, Side side, @Nullable RoutedDevice device, Topic topic, TopicId name, boolean ownsNode) {
+        this.nodes = nodes;
+        this.side = side;
+        this.device = device;
+        this.topic = topic;
+        this.ownsNode = ownsNode;
+        id = nodes.add(this, name);
+        size = definedSize();
+        attach();
+    }
+
+    @Override
+    public void publish(Sample sample) {
+        if (device != null && device.isRefused()) {
+            side.drops.vehicleRefused.increment();
+        } else if (publisher == null) {
+            side.drops.noRegistry.increment();
+        } else if (size == TopicSpec.VARIABLE || sample.length() == size) {
+            forward(publisher, sample);
+        } else if (sample.length() == ((size + RTPS_ALIGNMENT - 1) & -RTPS_ALIGNMENT)) {
+            unpadded.wrap(sample.buffer(), sample.offset(), size)
+                    .stamp(sample.encoding(), sample.origin(), sample.sequence(), sample.receivedNs());
+            forward(publisher, unpadded);
+        } else {
+            wrongSize(sample.length());
+        }
+    }
+
+    private void forward(Publisher node, Sample sample) {
+        if (!node.publish(sample)) {
+            side.drops.noBuffer.increment();
+        } else if (routes.isEmpty()) {
+            side.drops.noRoute.increment();
+        }
+    }
+
+    /** Also for the routes of a node that an application publishes to, which has no size of the router's. */
+    void wrongSize(int length) {
+        side.drops.wrongSize.increment();
+        if (!sizeReported) {
+            sizeReported = true;
+            side.health.raise(
+                    "wrong_size",
+                    label(),
+                    topic.name() + " has samples of " + length + " bytes, but the definition of " + topic.type()
+                            + " gives " + size + "; they are dropped",
+                    "The sender was likely built with another version of the message. Use the same message"
+                            + " definitions for the firmware, the ROS nodes and the file's types: folders.");
+        }
+    }
+
+    /** The size that the type's definition gives, or 0. */
+    int size() {
+        return size;
+    }
+
+    private int definedSize() {
+        MessageType type = nodes.type(topic.type());
+        return type == null ? TopicSpec.VARIABLE : type.fixedSize();
+    }
+
+    void recheckSize() {
+        if (definedSize() != size) {
+            detach();
+            size = definedSize();
+            clearSizeReport();
+            attach();
+        }
+    }
+
+    private void clearSizeReport() {
+        if (sizeReported) {
+            sizeReported = false;
+            side.health.clear("wrong_size", label());
+        }
+    }
+
+    void attach() {
+        Registry registry = nodes.registry();
+        if (registry != null && ownsNode) {
+            try {
+                publisher = registry.advertise(id, new TopicSpec(topic.type(), size, topic.qos()));
+            } catch (RefusedException e) {
+                side.reportLimit(label(), e);
+            }
+        }
+        routes.forEach(Route::attach);
+    }
+
+    void detach() {
+        routes.forEach(Route::detach);
+        if (publisher != null) {
+            publisher.close();
+            publisher = null;
+        }
+    }
+
+    String owner() {
+        return device == null ? side.name() : device.label();
+    }
+
+    String label() {
+        return owner() + " " + topic.name();
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    /** Call it when no route is left. */
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            detach();
+            clearSizeReport();
+            side.health.clear(Side.LIMIT, label());
+            nodes.remove(this, id, ownsNode);
+        }
+    }
+}

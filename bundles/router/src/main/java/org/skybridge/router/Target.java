@@ -1,0 +1,27 @@
+package org.skybridge.router;
+
+import org.skybridge.api.route.Sink;
+import org.skybridge.api.topic.Topic;
+
+/** Where routes end: a device's reader, or an outlet on a network. */
+interface Target {
+    Side side();
+
+    Topic topic();
+
+    Sink sink();
+
+    /** The link's name, and the device's where there is one. */
+    String owner();
+
+    /** Volatile samples received before this are not for it. */
+    long sinceNs();
+
+    /** Where a new route from this source starts, if it is to carry on from an earlier one; else -1. */
+    long resumeAt(Source source);
+
+    boolean wanted();
+
+    /** A route to it has closed at this cursor. */
+    void release(Route route, long cursor);
+}
