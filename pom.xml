@@ -15,6 +15,7 @@
     <module>bundles/transport.tcp</module>
     <module>bundles/transport.udp</module>
     <module>bundles/bridge</module>
+    <module>bundles/dds</module>
     <module>bundles/scheduler</module>
     <module>bundles/router</module>
     <module>bundles/link</module>

@@ -13,6 +13,7 @@
     <!-- The product's bundles. Each also has a line under -runrequires in skybridge.bndrun. -->
     <dependency><groupId>org.skybridge</groupId><artifactId>api</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>bridge</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.skybridge</groupId><artifactId>dds</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>frame</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>metrics</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>registry</artifactId><version>${project.version}</version></dependency>

@@ -1,0 +1,58 @@
+package org.skybridge.dds;
+
+import org.skybridge.api.link.LinkContext;
+
+/**
+ * Judges when one writer's samples were written, so that an old command shows its age. A writer on this host shares
+ * our wall clock; another one's clock is known only by its offset at the last sample that came straight through.
+ */
+final class Ages {
+    private final LinkContext link;
+    private final boolean sameClock;
+    private final long sinceNs;
+    /** The next sample to deliver cannot have arrived before this. */
+    private long floorNs;
+
+    private long offsetNs;
+    private boolean offsetKnown;
+
+    /** Nothing written before {@code sinceNs} is owed to a volatile reader. */
+    Ages(LinkContext link, boolean sameClock, long sinceNs) {
+        this.link = link;
+        this.sameClock = sameClock;
+        this.sinceNs = sinceNs;
+        this.floorNs = sinceNs;
+    }
+
+    boolean canDate(Change change) {
+        return sameClock && change.sourceWallNs != Change.NO_TIME;
+    }
+
+    /** For a change that {@link #canDate}. */
+    boolean predatesMatch(Change change) {
+        return change.sourceWallNs < link.wallNs(sinceNs);
+    }
+
+    void arrivedDirectly(Change change, long receivedNs) {
+        if (change.sourceWallNs != Change.NO_TIME) {
+            offsetNs = change.sourceWallNs - receivedNs;
+            offsetKnown = true;
+        }
+    }
+
+    /** At this time, all that the writer had written was delivered. */
+    void upToDate(long receivedNs) {
+        floorNs = Math.max(floorNs, receivedNs);
+    }
+
+    /** When a repaired sample could first have arrived. It was known to exist at {@code latestNs}. */
+    long firstChanceNs(Change change, long latestNs) {
+        long writtenNs = floorNs;
+        if (canDate(change)) {
+            writtenNs = change.sourceWallNs - (link.wallNs(latestNs) - latestNs);
+        } else if (offsetKnown && change.sourceWallNs != Change.NO_TIME) {
+            writtenNs = change.sourceWallNs - offsetNs;
+        }
+        return Math.min(Math.max(writtenNs, floorNs), latestNs);
+    }
+}

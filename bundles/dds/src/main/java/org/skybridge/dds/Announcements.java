@@ -1,0 +1,67 @@
+package org.skybridge.dds;
+
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** The history of a discovery writer: one change for each open endpoint, and goodbyes until all have heard them. */
+final class Announcements implements History {
+    private static final int MAX_GOODBYES = 2 * Participant.MAX_ENDPOINTS;
+
+    private final TreeMap<Long, Change> changes = new TreeMap<>();
+    private final Map<Guid, Long> open = new HashMap<>();
+    private final ArrayDeque<Long> goodbyes = new ArrayDeque<>();
+    private long last;
+
+    Change announce(EndpointData endpoint, long wallNs) {
+        Change change = endpoint.write().toChange(++last, wallNs);
+        open.put(endpoint.guid(), last);
+        changes.put(last, change);
+        return change;
+    }
+
+    Change withdraw(Guid endpoint, long wallNs) {
+        changes.remove(Objects.requireNonNull(open.remove(endpoint)));
+        if (goodbyes.size() == MAX_GOODBYES) {
+            changes.remove(goodbyes.remove());
+        }
+        Change change = ParameterWriter.goodbye(endpoint, ++last, wallNs);
+        goodbyes.add(last);
+        changes.put(last, change);
+        return change;
+    }
+
+    @Override
+    public long first() {
+        return heldFrom(1);
+    }
+
+    @Override
+    public long last() {
+        return last;
+    }
+
+    @Override
+    public long firstRetained() {
+        return first();
+    }
+
+    @Override
+    public long heldFrom(long sequence) {
+        return Objects.requireNonNullElse(changes.ceilingKey(sequence), last + 1);
+    }
+
+    @Override
+    public Change read(long sequence) {
+        return Objects.requireNonNull(changes.get(sequence));
+    }
+
+    @Override
+    public void acknowledgedBelow(long sequence) {
+        while (!goodbyes.isEmpty() && goodbyes.element() < sequence) {
+            changes.remove(goodbyes.remove());
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package org.skybridge.dds;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A writer's readers behind one port. They share each first transmission, and the schedule of heartbeats.
+ *
+ * <p>While samples flow, heartbeats ride in their datagrams, and only now and then ask for an answer. They are sent on
+ * their own when the flow stops with something unacknowledged.
+ */
+final class Audience extends Agenda.Item {
+    private static final long RIDE_EVERY_NS = 10 * Rtps.MILLISECOND_NS;
+    private static final long ASK_EVERY_NS = 500 * Rtps.MILLISECOND_NS;
+    private static final int ASK_EVERY_SAMPLES = 64;
+    private static final int ASK_EVERY_BYTES = 64 << 10;
+    /** Just over the period of a 10 Hz topic. */
+    private static final long QUIET_NS = 110 * Rtps.MILLISECOND_NS;
+
+    private static final int EAGER_REMINDERS = 8;
+    private static final long MAX_QUIET_NS = 2 * Rtps.SECOND_NS;
+
+    final Outbox outbox;
+
+    private final Shared shared;
+    private final Writer writer;
+    private final List<ReaderProxy> readers = new ArrayList<>(1);
+    private long heartbeatNs;
+    private long askedNs;
+    private int samplesSinceAsked;
+    private long bytesSinceAsked;
+    private int unansweredReminders;
+
+    Audience(Shared shared, Writer writer, Outbox outbox) {
+        this.shared = shared;
+        this.writer = writer;
+        this.outbox = outbox;
+    }
+
+    void add(ReaderProxy reader) {
+        readers.add(reader);
+        heartbeatNs = shared.link.nowNs();
+        reader.remind();
+        heard();
+    }
+
+    boolean removeLeavesEmpty(ReaderProxy reader) {
+        readers.remove(reader);
+        return readers.isEmpty();
+    }
+
+    /** A reader spoke, and may need more. */
+    void heard() {
+        unansweredReminders = 0;
+        shared.waiting.add(this);
+    }
+
+    void send(Change change) {
+        int reader = readers.size() == 1 ? readers.get(0).entity : Rtps.ANY_READER;
+        outbox.data(reader, writer.data().guid().entity(), change);
+        if (!writer.hasReliableReaders()) {
+            return;
+        }
+        long nowNs = shared.link.nowNs();
+        bytesSinceAsked += change.length;
+        boolean asks = ++samplesSinceAsked >= ASK_EVERY_SAMPLES
+                || bytesSinceAsked >= ASK_EVERY_BYTES
+                || nowNs - askedNs >= ASK_EVERY_NS;
+        if (asks || nowNs - heartbeatNs >= RIDE_EVERY_NS) {
+            for (int i = 0; i < readers.size(); i++) {
+                readers.get(i).heartbeat(asks);
+            }
+            heartbeatSent(nowNs, asks);
+        }
+        shared.waiting.add(this);
+    }
+
+    long firstUnacknowledged() {
+        long first = Long.MAX_VALUE;
+        for (int i = 0; i < readers.size(); i++) {
+            first = Math.min(first, readers.get(i).firstUnacknowledged());
+        }
+        return first;
+    }
+
+    /** Cyclone DDS applies a heartbeat's first number to all its readers, whichever one it names. */
+    long firstOffered() {
+        long first = Long.MAX_VALUE;
+        for (int i = 0; i < readers.size(); i++) {
+            first = Math.min(first, readers.get(i).firstOffered());
+        }
+        return first;
+    }
+
+    @Override
+    boolean attend(long nowNs) {
+        long quietNs = Math.min(MAX_QUIET_NS, QUIET_NS * Math.max(1, unansweredReminders - EAGER_REMINDERS));
+        if (nowNs - heartbeatNs < quietNs) {
+            return true;
+        }
+        boolean reminded = false;
+        for (int i = 0; i < readers.size(); i++) {
+            reminded |= readers.get(i).remind();
+        }
+        if (reminded) {
+            unansweredReminders++;
+            heartbeatSent(nowNs, true);
+        }
+        return reminded;
+    }
+
+    private void heartbeatSent(long nowNs, boolean asked) {
+        heartbeatNs = nowNs;
+        if (asked) {
+            askedNs = nowNs;
+            samplesSinceAsked = 0;
+            bytesSinceAsked = 0;
+        }
+    }
+}

@@ -1,0 +1,173 @@
+package org.skybridge.dds;
+
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.Engine;
+import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.link.SessionInfo;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Network;
+import org.skybridge.api.route.Outlet;
+import org.skybridge.api.topic.Topic;
+
+/** A {@code dds} link: one participant for the link's own domain, and one for each other domain in use. */
+final class DdsEngine implements Engine, Network {
+    static final int MAX_DOMAINS = 128;
+
+    private static final long SWEEP_NS = Rtps.SECOND_NS;
+    private static final int SWEEPS_PER_ADDRESS_CHECK = 3;
+    private static final int SWEEPS_PER_RELAX = 10;
+    /** Long enough for the last acknowledgements, and for a topic that is closed only to be opened again. */
+    private static final int UNUSED_SWEEPS = 3;
+    /** Longer than Cyclone DDS takes to announce itself again. */
+    private static final int LONELY_SWEEPS = 10;
+
+    /** A participant, and for how many sweeps it has been unused, or used with nobody there. */
+    private static final class Presence {
+        final Participant participant;
+        int unusedSweeps;
+        int lonelySweeps;
+        Findings.@Nullable Problem problem;
+
+        Presence(Participant participant) {
+            this.participant = participant;
+        }
+    }
+
+    private final Shared shared;
+    private final Supplier<Guid> guids;
+    private final boolean domainFromEnvironment;
+    private final int ownDomain;
+    private final Map<Integer, Presence> domains = new TreeMap<>();
+    private final Task sweeper;
+    private long sweeps;
+    private boolean closed;
+
+    /** @param domainFromEnvironment whether it is ROS_DOMAIN_ID that set the link's own domain */
+    DdsEngine(LinkContext link, Reach reach, Supplier<Guid> guids, boolean domainFromEnvironment) {
+        this.shared = new Shared(link, reach);
+        this.guids = guids;
+        this.domainFromEnvironment = domainFromEnvironment;
+        ownDomain = link.exchange().domain();
+        sweeper = link.task("dds sweep", this::sweep);
+    }
+
+    DdsEngine start() {
+        participant(ownDomain);
+        sweeper.at(shared.link.nowNs() + SWEEP_NS);
+        shared.link.exchange().serve(this);
+        return this;
+    }
+
+    @Override
+    public Outlet openOutlet(Topic topic, Runnable onDemand) {
+        return participant(topic.domain()).openOutlet(topic, onDemand);
+    }
+
+    @Override
+    public Handle subscribe(Topic topic, Inlet inlet) {
+        return participant(topic.domain()).subscribe(topic, inlet);
+    }
+
+    @Override
+    public List<SessionInfo> sessions() {
+        return domains.values().stream()
+                .flatMap(presence -> presence.participant.sessions().stream())
+                .toList();
+    }
+
+    private Participant participant(int domain) {
+        Presence presence = domains.get(domain);
+        if (presence == null) {
+            if (closed) {
+                throw new RefusedException("link " + shared.link.name() + " is closed");
+            }
+            if (domain < 0 || domain > Topic.MAX_DOMAIN) {
+                throw new RefusedException("DDS domain " + domain + " is not from 0 to " + Topic.MAX_DOMAIN);
+            }
+            if (domains.size() == MAX_DOMAINS) {
+                throw new RefusedException(
+                        "cannot join DDS domain " + domain + ": a link joins " + MAX_DOMAINS + " at most");
+            }
+            presence = new Presence(new Participant(shared, domain, guids.get()));
+            domains.put(domain, presence);
+        }
+        presence.unusedSweeps = 0;
+        return presence.participant;
+    }
+
+    private void sweep() {
+        long nowNs = shared.link.nowNs();
+        sweeper.at(nowNs + SWEEP_NS);
+        if (++sweeps % SWEEPS_PER_ADDRESS_CHECK == 0) {
+            shared.hosts.refresh();
+        }
+        shared.findings.sweep(nowNs);
+        for (Presence presence : List.copyOf(domains.values())) {
+            Participant participant = presence.participant;
+            participant.sweep(nowNs);
+            if (sweeps % SWEEPS_PER_RELAX == 0) {
+                participant.relax(nowNs);
+            }
+            boolean used = participant.hasEndpoints();
+            presence.lonelySweeps = used && participant.isAlone() ? presence.lonelySweeps + 1 : 0;
+            presence.unusedSweeps = used || participant.domain == ownDomain ? 0 : presence.unusedSweeps + 1;
+            presence.problem = shared.findings.replace(presence.problem, used ? domainProblem(presence) : null);
+            if (presence.unusedSweeps >= UNUSED_SWEEPS) {
+                domains.remove(participant.domain);
+                participant.close();
+            }
+        }
+    }
+
+    private Findings.@Nullable Problem domainProblem(Presence presence) {
+        int domain = presence.participant.domain;
+        String subject = "domain " + domain;
+        boolean lonely = presence.lonelySweeps >= LONELY_SWEEPS;
+        if (shared.reach.range() == Reach.Range.OFF) {
+            return new Findings.Problem(
+                    "no_participants",
+                    subject,
+                    "ROS_AUTOMATIC_DISCOVERY_RANGE is OFF, so no ROS 2 node can be found",
+                    "unset it, or set it to LOCALHOST");
+        }
+        if (domain != ownDomain && (lonely || domainFromEnvironment)) {
+            return new Findings.Problem(
+                    "domain_mismatch",
+                    subject,
+                    "a device uses DDS domain " + domain
+                            + (domainFromEnvironment
+                                    ? ", but ROS_DOMAIN_ID is " + ownDomain
+                                    : ", where there is no other participant"),
+                    "run ROS 2 with ROS_DOMAIN_ID=" + domain + ", or change the device's domain (UXRCE_DDS_DOM_ID on"
+                            + " PX4), or give its link a domain");
+        }
+        if (lonely) {
+            return new Findings.Problem(
+                    "no_participants",
+                    subject,
+                    "there is no other participant in DDS domain " + domain + " within the range "
+                            + shared.reach.range().word(),
+                    "start the ROS 2 nodes with ROS_DOMAIN_ID=" + domain + "; for nodes on other hosts, widen the"
+                            + " range or list them as peers");
+        }
+        return null;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        List<Presence> open = List.copyOf(domains.values());
+        domains.clear();
+        open.forEach(presence -> presence.participant.close());
+        sweeper.close();
+        shared.unsent.close();
+        shared.waiting.close();
+    }
+}

@@ -1,0 +1,52 @@
+package org.skybridge.dds;
+
+import java.security.SecureRandom;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.osgi.service.component.annotations.Component;
+import org.skybridge.api.link.Engine;
+import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.link.Protocol;
+import org.skybridge.api.link.ProtocolInfo;
+import org.skybridge.api.plan.LinkSpec;
+
+/** Adds {@code protocol: dds}. */
+@Component
+public final class DdsProtocol implements Protocol {
+    private static final ProtocolInfo INFO = new ProtocolInfo(
+            "dds",
+            Set.of(ProtocolInfo.Trait.REACHES_ROS, ProtocolInfo.Trait.OWN_SOCKETS),
+            Set.of(Reach.RANGE, Reach.PEERS),
+            "");
+
+    /** The vendor id 0, then six bytes by which this gateway's participants know each other. */
+    private final long prefixHead = new SecureRandom().nextLong() >>> 16;
+
+    private final AtomicInteger participants = new AtomicInteger();
+
+    @Override
+    public ProtocolInfo info() {
+        return INFO;
+    }
+
+    @Override
+    public void checkOption(String key, String value) {
+        if (key.equals(Reach.RANGE)) {
+            Reach.range(value);
+        } else if (key.equals(Reach.PEERS)) {
+            Reach.hosts(key, value);
+        }
+    }
+
+    @Override
+    public Function<LinkContext, Engine> prepare(LinkSpec link, Map<String, String> environment) {
+        Reach reach = Reach.of(link.options(), environment);
+        boolean domainFromEnvironment = link.domain() == null
+                && !environment.getOrDefault("ROS_DOMAIN_ID", "").isBlank();
+        Supplier<Guid> guids = () -> new Guid(prefixHead, participants.incrementAndGet(), Rtps.PARTICIPANT);
+        return context -> new DdsEngine(context, reach, guids, domainFromEnvironment).start();
+    }
+}

@@ -1,0 +1,285 @@
+package org.skybridge.dds;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.link.Datagrams;
+
+/** Takes a participant's datagrams apart, checks every length, and hands each submessage to whom it concerns. */
+final class Dispatcher implements Datagrams.Receiver {
+    private static final int ENDED_BITS = 3;
+    /** Smaller fragments would only serve to make the bookkeeping of a sample large. */
+    private static final int MIN_FRAGMENT_BYTES = 32;
+
+    private final Shared shared;
+    private final Guid self;
+    private final Discovery discovery;
+    private final Guid probe = new Guid(0, 0, 0);
+    private final Change change = new Change();
+    private final Fragments fragments = new Fragments();
+    private final NumberSet set = new NumberSet();
+    private final Parameters inlineQos = new Parameters();
+
+    // What is known of the datagram in hand.
+    private ByteBuffer in = ByteBuffer.allocate(0);
+    private InetAddress source = Hosts.LOOPBACK;
+    private long receivedNs;
+    private long senderHead;
+    private int senderTail;
+    private int vendor;
+    private @Nullable RemoteParticipant sender;
+    private long sourceWallNs;
+    private boolean forUs;
+    private boolean little;
+
+    Dispatcher(Shared shared, Guid self, Discovery discovery) {
+        this.shared = shared;
+        this.self = self;
+        this.discovery = discovery;
+    }
+
+    @Override
+    public void onDatagram(ByteBuffer datagram, InetSocketAddress from, long arrivedNs) {
+        int at = datagram.position();
+        int end = datagram.limit();
+        in = datagram;
+        source = from.getAddress();
+        receivedNs = arrivedNs;
+        boolean isRtps = end - at >= Rtps.HEADER_BYTES && Rtps.octets(in, at) == Rtps.MAGIC && in.get(at + 4) == 2;
+        if (!shared.hosts.admits(source)) {
+            shared.drops.otherHost.increment();
+            if (isRtps) {
+                discovery.refusedHost(source);
+            }
+        } else if (!isRtps || !readMessage(at, end)) {
+            shared.drops.malformed.increment();
+        }
+    }
+
+    private boolean readMessage(int start, int end) {
+        readSender(start + 4);
+        sourceWallNs = Change.NO_TIME;
+        forUs = true;
+        // The links of one gateway share the head of their prefix, and never talk to each other.
+        for (int at = start + Rtps.HEADER_BYTES; at < end && senderHead != self.head(); ) {
+            if (end - at < 4) {
+                return false;
+            }
+            int id = in.get(at) & 0xff;
+            int flags = in.get(at + 1);
+            little = (flags & Rtps.FLAG_LITTLE) != 0;
+            int length = Rtps.u16(in, at + 2, little);
+            int next = length == 0 && id != Rtps.PAD && id != Rtps.INFO_TS ? end : at + 4 + length;
+            if (next > end || !readSubmessage(id, flags, at + 4, next)) {
+                return false;
+            }
+            at = next;
+        }
+        return true;
+    }
+
+    /** From a version, a vendor and a prefix. Any message renews its sender's lease. */
+    private void readSender(int at) {
+        vendor = Rtps.u16(in, at + 2, false);
+        senderHead = Rtps.longOctets(in, at + 4);
+        senderTail = Rtps.octets(in, at + 12);
+        findSender();
+    }
+
+    private void findSender() {
+        sender = discovery.find(probe.probe(senderHead, senderTail, Rtps.PARTICIPANT));
+        if (sender != null && sender.onThisHost && !shared.hosts.isOwn(source)) {
+            sender = null;
+        }
+        if (sender != null) {
+            sender.heardNs = shared.link.nowNs();
+        }
+    }
+
+    private boolean readSubmessage(int id, int flags, int at, int end) {
+        int length = end - at;
+        return switch (id) {
+            case Rtps.INFO_TS -> readTime(flags, at, length);
+            case Rtps.INFO_DST -> length >= 12 && readDestination(at);
+            case Rtps.INFO_SRC -> length >= 20 && readSource(at);
+            case Rtps.DATA -> !forUs || (length >= 20 && readData(flags, at, end));
+            case Rtps.DATA_FRAG -> !forUs || (length >= 32 && readFragments(flags, at, end));
+            case Rtps.HEARTBEAT -> !forUs || (length >= 28 && readHeartbeat(flags, at));
+            case Rtps.GAP -> !forUs || (length >= 28 && readGap(at, end));
+            case Rtps.ACKNACK -> !forUs || (length >= 24 && readAckNack(flags, at, end));
+            case Rtps.NACK_FRAG -> !forUs || (length >= 28 && readNackFrag(at, end));
+            default -> true;
+        };
+    }
+
+    private boolean readTime(int flags, int at, int length) {
+        boolean absent = (flags & Rtps.FLAG_NO_TIME) != 0;
+        boolean valid = !absent && length >= 8 && in.getInt(at) != -1;
+        sourceWallNs = valid ? Rtps.timeNs(in, at, little) : Change.NO_TIME;
+        return absent || length >= 8;
+    }
+
+    private boolean readDestination(int at) {
+        long head = Rtps.longOctets(in, at);
+        int tail = Rtps.octets(in, at + 8);
+        forUs = (head == 0 && tail == 0) || (head == self.head() && tail == self.tail());
+        return true;
+    }
+
+    private boolean readSource(int at) {
+        readSender(at + 4);
+        sourceWallNs = Change.NO_TIME;
+        return true;
+    }
+
+    private boolean readData(int flags, int at, int end) {
+        int payloadAt = readChangeHead(flags, at, at + 20, end);
+        if (payloadAt < 0) {
+            return false;
+        }
+        change.ended |= (flags & Rtps.FLAG_DATA) == 0;
+        if ((flags & (Rtps.FLAG_DATA | Rtps.FLAG_KEY)) != 0) {
+            change.payload(in, payloadAt, end - payloadAt);
+        }
+        if (Rtps.octets(in, at + 8) == Rtps.SPDP_WRITER) {
+            discovery.onAnnouncement(new Guid(senderHead, senderTail, Rtps.PARTICIPANT), vendor, change, source);
+            findSender();
+            return true;
+        }
+        List<WriterProxy> proxies = proxiesOfData(at + 8);
+        for (int i = 0; i < proxies.size(); i++) {
+            if (proxies.get(i).isFor(Rtps.octets(in, at + 4))) {
+                proxies.get(i).onData(change, receivedNs);
+            }
+        }
+        return true;
+    }
+
+    private boolean readFragments(int flags, int at, int end) {
+        int payloadAt = readChangeHead(flags, at, at + 32, end);
+        long first = Integer.toUnsignedLong(Rtps.i32(in, at + 20, little)) - 1;
+        int count = Rtps.u16(in, at + 24, little);
+        int size = Rtps.u16(in, at + 26, little);
+        int sampleBytes = Rtps.i32(in, at + 28, little);
+        long length = Math.min((long) count * size, sampleBytes - first * size);
+        if (payloadAt < 0 || first < 0 || size < MIN_FRAGMENT_BYTES || length <= 0 || length > end - payloadAt) {
+            return false;
+        }
+        change.ended |= (flags & Rtps.FLAG_FRAGMENT_KEY) != 0;
+        fragments.buffer = in;
+        fragments.offset = payloadAt;
+        fragments.length = (int) length;
+        fragments.first = (int) first;
+        fragments.count = (int) ((length + size - 1) / size);
+        fragments.fragmentBytes = size;
+        fragments.sampleBytes = sampleBytes;
+        List<WriterProxy> proxies = proxiesOfData(at + 8);
+        for (int i = 0; i < proxies.size(); i++) {
+            if (proxies.get(i).isFor(Rtps.octets(in, at + 4))) {
+                proxies.get(i).onFragments(change, fragments, receivedNs);
+            }
+        }
+        return true;
+    }
+
+    /** Reads the sequence number and the inline QoS. Returns where the payload starts, or -1. */
+    private int readChangeHead(int flags, int at, int fixedEnd, int end) {
+        int qosAt = at + 4 + Rtps.u16(in, at + 2, little);
+        long sequence = Rtps.sequence(in, at + 12, little);
+        if (qosAt < fixedEnd || qosAt > end || sequence < 1 || sequence > Rtps.MAX_SEQUENCE) {
+            return -1;
+        }
+        change.reset(sequence, sourceWallNs);
+        if ((flags & Rtps.FLAG_INLINE_QOS) == 0) {
+            return qosAt;
+        }
+        boolean builtin = isBuiltin(Rtps.octets(in, at + 8));
+        for (inlineQos.open(in, qosAt, end, little); inlineQos.next(); ) {
+            if (inlineQos.id() == Parameters.STATUS) {
+                change.ended = (inlineQos.octets() & ENDED_BITS) != 0;
+            } else if (inlineQos.id() == Parameters.KEY_HASH && builtin) {
+                change.key = inlineQos.guid();
+            }
+        }
+        return inlineQos.malformed() ? -1 : inlineQos.position();
+    }
+
+    private boolean readHeartbeat(int flags, int at) {
+        long first = Rtps.sequence(in, at + 8, little);
+        long last = Rtps.sequence(in, at + 16, little);
+        if (first < 0 || last < 0 || last < first - 1 || last > Rtps.MAX_SEQUENCE) {
+            return false;
+        }
+        int count = Rtps.i32(in, at + 24, little);
+        List<WriterProxy> proxies = proxies(at + 4);
+        for (int i = 0; i < proxies.size(); i++) {
+            if (proxies.get(i).isFor(Rtps.octets(in, at))) {
+                proxies.get(i).onHeartbeat(first, last, count, (flags & Rtps.FLAG_FINAL) == 0, receivedNs);
+            }
+        }
+        return true;
+    }
+
+    private boolean readGap(int at, int end) {
+        long from = Rtps.sequence(in, at + 8, little);
+        if (from < 1 || set.read(Rtps.sequence(in, at + 16, little), in, at + 24, end, little) < 0) {
+            return false;
+        }
+        List<WriterProxy> proxies = proxies(at + 4);
+        for (int i = 0; i < proxies.size(); i++) {
+            if (proxies.get(i).isFor(Rtps.octets(in, at))) {
+                proxies.get(i).onGap(from, set);
+            }
+        }
+        return true;
+    }
+
+    private boolean readAckNack(int flags, int at, int end) {
+        int countAt = set.read(Rtps.sequence(in, at + 8, little), in, at + 16, end - 4, little);
+        ReaderProxy proxy = countAt < 0 ? null : readerProxy(at);
+        if (proxy != null) {
+            proxy.onAckNack(set, Rtps.i32(in, countAt, little), (flags & Rtps.FLAG_FINAL) == 0);
+        }
+        return countAt >= 0;
+    }
+
+    private boolean readNackFrag(int at, int end) {
+        int countAt = set.read(Rtps.i32(in, at + 16, little), in, at + 20, end - 4, little);
+        ReaderProxy proxy = countAt < 0 ? null : readerProxy(at);
+        if (proxy != null) {
+            proxy.onNackFrag(Rtps.sequence(in, at + 8, little), set, Rtps.i32(in, countAt, little));
+        }
+        return countAt >= 0;
+    }
+
+    private static boolean isBuiltin(int entity) {
+        return (entity & 0xc0) != 0;
+    }
+
+    private @Nullable RemoteEndpoint endpoint(int entityAt) {
+        return sender == null
+                ? null
+                : sender.endpoints.get(probe.probe(senderHead, senderTail, Rtps.octets(in, entityAt)));
+    }
+
+    private List<WriterProxy> proxies(int writerAt) {
+        RemoteEndpoint writer = endpoint(writerAt);
+        return writer == null ? List.of() : writer.writerProxies;
+    }
+
+    private List<WriterProxy> proxiesOfData(int writerAt) {
+        List<WriterProxy> proxies = proxies(writerAt);
+        if (proxies.isEmpty() && !isBuiltin(Rtps.octets(in, writerAt))) {
+            shared.drops.unknownWriter.increment();
+        }
+        return proxies;
+    }
+
+    /** From a reader's id and a writer's. */
+    private @Nullable ReaderProxy readerProxy(int at) {
+        RemoteEndpoint reader = endpoint(at);
+        return reader == null ? null : reader.proxyAt(Rtps.octets(in, at + 4));
+    }
+}

@@ -1,0 +1,167 @@
+package org.skybridge.dds;
+
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.RosNames;
+import org.skybridge.api.topic.Topic;
+
+/**
+ * What is announced of a writer or a reader, with the names as DDS spells them.
+ *
+ * @param durability 0 for volatile, 1 for transient-local, and higher for the kinds that outlive a writer
+ * @param obstacle a policy with which it matches no endpoint of this gateway; or empty
+ */
+record EndpointData(
+        Guid guid,
+        boolean writer,
+        String topic,
+        String type,
+        String hash,
+        boolean reliable,
+        int durability,
+        int depth,
+        String obstacle,
+        List<InetSocketAddress> locators) {
+    private static final int BEST_EFFORT = 1;
+    private static final int RELIABLE = 2;
+    private static final int KEEP_LAST = 0;
+    private static final int XCDR1 = 0;
+
+    /** Writers always offer reliability: each reader is then served as it asks. */
+    static EndpointData of(Guid guid, Topic topic) {
+        boolean writer = (guid.entity() & 0xff) == Rtps.KEYLESS_WRITER;
+        Qos qos = topic.qos();
+        return new EndpointData(
+                guid,
+                writer,
+                RosNames.topicToDds(topic.name()),
+                RosNames.typeToDds(topic.type()),
+                UserData.checkedHash(topic.hash()),
+                writer || qos.reliable(),
+                qos.durable() ? 1 : 0,
+                qos.depth(),
+                "",
+                List.of());
+    }
+
+    /** One end of endpoint discovery. */
+    static EndpointData builtin(Guid guid, boolean writer) {
+        return new EndpointData(guid, writer, "", "", "", true, 1, 1, "", List.of());
+    }
+
+    /** Null if it is malformed. */
+    static @Nullable EndpointData read(Change change, boolean writer) {
+        Guid guid = change.key;
+        String topic = "";
+        String type = "";
+        String hash = "";
+        String obstacle = "";
+        boolean reliable = writer;
+        int durability = 0;
+        int depth = Qos.DEFAULT.depth();
+        List<InetSocketAddress> locators = new ArrayList<>();
+        Parameters list = Parameters.of(change);
+        while (list.next()) {
+            switch (list.id()) {
+                case Parameters.ENDPOINT_GUID -> guid = list.guid();
+                case Parameters.TOPIC -> topic = list.text();
+                case Parameters.TYPE -> type = list.text();
+                case Parameters.USER_DATA -> hash = UserData.typeHash(list.text());
+                case Parameters.RELIABILITY -> reliable = list.i32() >= RELIABLE;
+                case Parameters.DURABILITY -> durability = list.i32();
+                case Parameters.HISTORY -> depth = list.i32() == KEEP_LAST ? list.i32() : Qos.MAX_DEPTH;
+                case Parameters.ENDPOINT_UNICAST -> list.addLocator(locators);
+                default -> obstacle = obstacle.isEmpty() ? obstacle(list, writer) : obstacle;
+            }
+        }
+        if (list.malformed() || guid == null || !isName(topic) || !isName(type)) {
+            return null;
+        }
+        return new EndpointData(guid, writer, topic, type, hash, reliable, durability, depth, obstacle, locators);
+    }
+
+    /** Whether it fits {@link Topic#MAX_NAME} in ROS 2's spelling, which is the shorter one. */
+    static boolean isName(String name) {
+        int length = Math.min(
+                RosNames.topicFromDds(name).length(), RosNames.typeFromDds(name).length());
+        return !name.isEmpty() && length <= Topic.MAX_NAME && name.indexOf(0) < 0;
+    }
+
+    /** Our endpoints leave these policies at their defaults, so a writer may offer more but a reader not ask more. */
+    private static String obstacle(Parameters list, boolean writer) {
+        return switch (list.id()) {
+            case Parameters.DEADLINE -> when(!writer && list.durationNs() != Rtps.INFINITE, "asks for a deadline");
+            case Parameters.LIVELINESS ->
+                when(
+                        !writer && (list.i32() != 0 || list.durationNs() != Rtps.INFINITE),
+                        "asks for manual liveliness or a liveliness lease");
+            case Parameters.DESTINATION_ORDER -> when(!writer && list.i32() != 0, "asks for order by source time");
+            case Parameters.PRESENTATION ->
+                when(!writer && (list.i32() != 0 || list.u16() != 0), "asks for coherent or ordered access");
+            case Parameters.LATENCY_BUDGET -> when(writer && list.durationNs() != 0, "has a latency budget");
+            case Parameters.OWNERSHIP -> when(list.i32() != 0, "uses exclusive ownership");
+            case Parameters.PARTITION -> when(!hasDefault(list.texts(1)), "is not in the default partition");
+            case Parameters.REPRESENTATION -> when(!usesXcdr1(list, writer), "does not use plain CDR (XCDR1)");
+            default -> when(list.mustBeUnderstood(), "needs the unknown policy 0x" + Integer.toHexString(list.id()));
+        };
+    }
+
+    private static String when(boolean condition, String obstacle) {
+        return condition ? obstacle : "";
+    }
+
+    private static boolean hasDefault(List<String> partitions) {
+        return partitions.isEmpty() || partitions.contains("") || partitions.contains("*");
+    }
+
+    /** A writer uses the first representation that it lists, and a reader takes any. */
+    private static boolean usesXcdr1(Parameters list, boolean writer) {
+        int count = list.i32();
+        for (int i = 0; i < (writer ? Math.min(count, 1) : count); i++) {
+            if (list.u16() == XCDR1) {
+                return true;
+            }
+        }
+        return count == 0;
+    }
+
+    ParameterWriter write() {
+        ParameterWriter list = new ParameterWriter()
+                .versionAndVendor()
+                .guid(Parameters.ENDPOINT_GUID, guid)
+                .guid(Parameters.PARTICIPANT_GUID, guid.with(Rtps.PARTICIPANT))
+                .string(Parameters.TOPIC, topic)
+                .string(Parameters.TYPE, type)
+                .numbers(Parameters.RELIABILITY, reliable ? RELIABLE : BEST_EFFORT, 0, 0)
+                .numbers(Parameters.DURABILITY, durability)
+                .numbers(Parameters.HISTORY, KEEP_LAST, depth);
+        return hash.isEmpty() ? list : list.bytes(Parameters.USER_DATA, UserData.ofTypeHash(hash));
+    }
+
+    /** Whether a new announcement changes nothing but locators, so that its matches go on. */
+    boolean matchesLike(EndpointData fresh) {
+        return fresh.equals(new EndpointData(
+                guid, writer, topic, type, hash, reliable, durability, depth, obstacle, fresh.locators));
+    }
+
+    boolean durable() {
+        return durability > 0;
+    }
+
+    boolean keyless() {
+        return (guid.entity() & 0x3f) == (writer ? Rtps.KEYLESS_WRITER : Rtps.KEYLESS_READER);
+    }
+
+    /** False for the two halves of a service, and for ROS 2's graph. */
+    boolean isTopic() {
+        return !topic.startsWith("rq/") && !topic.startsWith("rr/") && !topic.equals("ros_discovery_info");
+    }
+
+    Topic toTopic(int domain) {
+        Qos qos = new Qos(reliable, durable(), depth);
+        return new Topic(domain, RosNames.topicFromDds(topic), RosNames.typeFromDds(type), hash, qos);
+    }
+}

@@ -1,0 +1,122 @@
+package org.skybridge.dds;
+
+import java.util.List;
+
+/** Tells other participants of our writers and readers, and learns of theirs (SEDP). */
+final class EndpointDiscovery {
+    static final int MAX_PER_PARTICIPANT = 16_384;
+    static final int MAX_ENDPOINTS = 3 * MAX_PER_PARTICIPANT;
+
+    /** The pair of built-in endpoints for publications, or that for subscriptions. */
+    private record Channel(Announcements history, Writer writer, Reader reader) {}
+
+    private final Shared shared;
+    private final Matchmaker matcher;
+    private final Channel publications;
+    private final Channel subscriptions;
+    private int remoteEndpoints;
+
+    EndpointDiscovery(Shared shared, Guid self, Matchmaker matcher) {
+        this.shared = shared;
+        this.matcher = matcher;
+        publications = channel(self.with(Rtps.PUBLICATIONS_WRITER), self.with(Rtps.PUBLICATIONS_READER), true);
+        subscriptions = channel(self.with(Rtps.SUBSCRIPTIONS_WRITER), self.with(Rtps.SUBSCRIPTIONS_READER), false);
+    }
+
+    private Channel channel(Guid writer, Guid reader, boolean ofWriters) {
+        Announcements history = new Announcements();
+        return new Channel(
+                history,
+                new Writer(shared, EndpointData.builtin(writer, true), history, () -> {}),
+                new Reader(
+                        shared,
+                        EndpointData.builtin(reader, false),
+                        (from, change, receivedNs) -> onChange(from.participant, change, ofWriters)));
+    }
+
+    void open(LocalEndpoint endpoint) {
+        Channel channel = endpoint.data().writer() ? publications : subscriptions;
+        channel.writer().send(channel.history().announce(endpoint.data(), wallNs()));
+        matcher.add(endpoint);
+    }
+
+    void close(LocalEndpoint endpoint) {
+        matcher.remove(endpoint);
+        Channel channel = endpoint.data().writer() ? publications : subscriptions;
+        channel.writer().send(channel.history().withdraw(endpoint.data().guid(), wallNs()));
+    }
+
+    void connect(RemoteParticipant participant) {
+        for (LocalEndpoint local : builtins()) {
+            Channel channel =
+                    local == publications.writer() || local == publications.reader() ? publications : subscriptions;
+            LocalEndpoint opposite = local.data().writer() ? channel.reader() : channel.writer();
+            Guid guid = participant.data.guid().with(opposite.data().guid().entity());
+            EndpointData data = EndpointData.builtin(guid, opposite.data().writer());
+            RemoteEndpoint remote = new RemoteEndpoint(participant, data, participant.discoveryOutbox());
+            participant.endpoints.put(guid, remote);
+            local.match(remote);
+        }
+    }
+
+    void disconnect(RemoteParticipant participant) {
+        for (RemoteEndpoint remote : List.copyOf(participant.endpoints.values())) {
+            if (remote.isBuiltin()) {
+                builtins().forEach(local -> local.unmatch(remote));
+            } else {
+                forget(remote);
+            }
+        }
+        participant.endpoints.clear();
+    }
+
+    private List<LocalEndpoint> builtins() {
+        return List.of(publications.writer(), publications.reader(), subscriptions.writer(), subscriptions.reader());
+    }
+
+    private void onChange(RemoteParticipant participant, Change change, boolean ofWriter) {
+        EndpointData data = change.ended ? null : EndpointData.read(change, ofWriter);
+        Guid guid = change.ended ? Parameters.keyOf(change) : data == null ? null : data.guid();
+        RemoteEndpoint known = guid == null ? null : participant.endpoints.get(guid);
+        if (guid == null || !guid.hasPrefixOf(participant.data.guid()) || (known != null && known.isBuiltin())) {
+            shared.drops.malformed.increment();
+            return;
+        }
+        if (known != null && data != null && known.data.matchesLike(data)) {
+            return;
+        }
+        if (known != null) {
+            forget(known);
+        }
+        if (data != null && hasRoom(participant)) {
+            RemoteEndpoint remote = new RemoteEndpoint(participant, data, participant.outbox(data.locators()));
+            participant.endpoints.put(guid, remote);
+            remoteEndpoints++;
+            matcher.add(remote);
+        }
+    }
+
+    private boolean hasRoom(RemoteParticipant participant) {
+        if (participant.endpoints.size() < MAX_PER_PARTICIPANT && remoteEndpoints < MAX_ENDPOINTS) {
+            return true;
+        }
+        shared.drops.discoveryFull.increment();
+        shared.findings.seen(new Findings.Problem(
+                "discovery_full",
+                "participant " + participant.data.guid().prefixText(),
+                "endpoints of participant " + participant.describe() + " are ignored: a domain holds " + MAX_ENDPOINTS
+                        + ", and " + MAX_PER_PARTICIPANT + " of one participant",
+                "split the system into several domains"));
+        return false;
+    }
+
+    private void forget(RemoteEndpoint remote) {
+        remote.participant.endpoints.remove(remote.data.guid());
+        remoteEndpoints--;
+        matcher.remove(remote);
+    }
+
+    private long wallNs() {
+        return shared.link.wallNs(shared.link.nowNs());
+    }
+}

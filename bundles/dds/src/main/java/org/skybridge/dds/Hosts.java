@@ -1,0 +1,94 @@
+package org.skybridge.dds;
+
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.skybridge.api.link.LinkContext;
+
+/** Which addresses are this host's, which may get in, and where a participant is to be reached. */
+final class Hosts {
+    static final InetAddress LOOPBACK = ipv4(0x7f000001);
+
+    private static final long FRESH_NS = Rtps.SECOND_NS;
+
+    private final LinkContext link;
+    private final Reach reach;
+    private List<InetAddress> own = List.of(LOOPBACK);
+    private Set<InetAddress> ownSet = Set.of();
+    private long askedNs;
+
+    Hosts(LinkContext link, Reach reach) {
+        this.link = link;
+        this.reach = reach;
+        refresh();
+    }
+
+    static InetAddress ipv4(int address) {
+        try {
+            return InetAddress.getByAddress(
+                    ByteBuffer.allocate(4).putInt(address).array());
+        } catch (UnknownHostException e) {
+            throw new IllegalStateException("four bytes are an address", e);
+        }
+    }
+
+    void refresh() {
+        askedNs = link.nowNs();
+        if (reach.loopbackOnly()) {
+            return;
+        }
+        Set<InetAddress> found = new LinkedHashSet<>(List.of(LOOPBACK));
+        link.datagrams().localAddresses().stream()
+                .filter(address -> address instanceof Inet4Address && !address.isLoopbackAddress())
+                .forEach(found::add);
+        ownSet = found;
+        own = List.copyOf(found);
+    }
+
+    /** Loopback comes first. */
+    List<InetAddress> own() {
+        return own;
+    }
+
+    boolean isOwn(InetAddress address) {
+        return address.isLoopbackAddress() || ownSet.contains(address);
+    }
+
+    boolean admits(InetAddress source) {
+        if (isOwn(source)
+                || reach.range() == Reach.Range.SUBNET
+                || reach.peers().contains(source)) {
+            return true;
+        }
+        if (link.nowNs() - askedNs >= FRESH_NS) {
+            refresh();
+        }
+        return isOwn(source);
+    }
+
+    /**
+     * The one place to send to, out of locators that are not empty. It is always on the host that the participant
+     * spoke from, so no announcement can turn traffic towards a third host.
+     */
+    InetSocketAddress choose(List<InetSocketAddress> locators, InetAddress source, boolean onThisHost) {
+        InetSocketAddress best = null;
+        for (InetSocketAddress locator : locators) {
+            InetAddress address = locator.getAddress();
+            if (onThisHost ? address.isLoopbackAddress() : address.equals(source)) {
+                return locator;
+            }
+            if (best == null && onThisHost && isOwn(address)) {
+                best = locator;
+            }
+        }
+        return best != null
+                ? best
+                : new InetSocketAddress(
+                        onThisHost ? LOOPBACK : source, locators.get(0).getPort());
+    }
+}

@@ -1,0 +1,107 @@
+package org.skybridge.dds;
+
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.skybridge.api.RefusedException;
+
+/** Joins a domain's local and remote endpoints by topic, offers remote writers to the router, and keeps findings. */
+final class Matchmaker {
+    private static final Pattern VERSION_SUFFIX = Pattern.compile("_v\\d+$");
+
+    /** The endpoints of one topic in all of PX4's versions of its name. */
+    private static final class Family {
+        final Set<LocalEndpoint> locals = new LinkedHashSet<>(2);
+        final Set<RemoteEndpoint> remotes = new LinkedHashSet<>(2);
+    }
+
+    private final Shared shared;
+    private final int domain;
+    private final Map<String, Family> families = new HashMap<>();
+    private final Set<Family> changed = new LinkedHashSet<>();
+
+    Matchmaker(Shared shared, int domain) {
+        this.shared = shared;
+        this.domain = domain;
+    }
+
+    void add(LocalEndpoint local) {
+        Family family = change(local.data());
+        family.locals.add(local);
+        for (RemoteEndpoint remote : family.remotes) {
+            if (Mismatches.match(local.data(), remote.data)) {
+                local.match(remote);
+            }
+        }
+    }
+
+    void remove(LocalEndpoint local) {
+        Family family = change(local.data());
+        family.locals.remove(local);
+        family.remotes.forEach(local::unmatch);
+        forgetIfEmpty(family, local.data());
+    }
+
+    /** The router may open and close endpoints from within any match or offer. */
+    void add(RemoteEndpoint remote) {
+        Family family = change(remote.data);
+        family.remotes.add(remote);
+        for (LocalEndpoint local : List.copyOf(family.locals)) {
+            if (family.locals.contains(local) && Mismatches.match(local.data(), remote.data)) {
+                local.match(remote);
+            }
+        }
+        if (remote.data.writer() && remote.data.isTopic()) {
+            try {
+                remote.offer = shared.link.exchange().offer(remote.data.toTopic(domain));
+            } catch (RefusedException e) {
+                shared.drops.discoveryFull.increment();
+            }
+        }
+    }
+
+    void remove(RemoteEndpoint remote) {
+        Family family = change(remote.data);
+        List<LocalEndpoint> locals = List.copyOf(family.locals);
+        family.remotes.remove(remote);
+        forgetIfEmpty(family, remote.data);
+        locals.forEach(local -> local.unmatch(remote));
+        remote.problem = shared.findings.replace(remote.problem, null);
+        if (remote.offer != null) {
+            remote.offer.close();
+        }
+    }
+
+    /** Brings the findings up to date. It runs a little after the changes, by when related endpoints are known too. */
+    void review() {
+        for (Family family : changed) {
+            List<EndpointData> locals =
+                    family.locals.stream().map(LocalEndpoint::data).toList();
+            for (RemoteEndpoint remote : family.remotes) {
+                remote.problem =
+                        shared.findings.replace(remote.problem, Mismatches.find(remote, locals, family.remotes));
+            }
+        }
+        changed.clear();
+    }
+
+    private Family change(EndpointData endpoint) {
+        Family family = families.computeIfAbsent(familyName(endpoint), unused -> new Family());
+        changed.add(family);
+        return family;
+    }
+
+    private void forgetIfEmpty(Family family, EndpointData endpoint) {
+        if (family.locals.isEmpty() && family.remotes.isEmpty()) {
+            families.remove(familyName(endpoint));
+            changed.remove(family);
+        }
+    }
+
+    private static String familyName(EndpointData endpoint) {
+        return VERSION_SUFFIX.matcher(endpoint.topic()).replaceFirst("");
+    }
+}

@@ -1,0 +1,164 @@
+package org.skybridge.dds;
+
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+
+/** Gathers what one turn has for one port of a remote participant into as few datagrams as fit the path. */
+final class Outbox extends Agenda.Item implements Handle {
+    /** Fits Ethernet, and a WireGuard tunnel over it. */
+    static final int NETWORK_BYTES = 1392;
+
+    private static final int LOOPBACK_BYTES = 64_000;
+    private static final int PREAMBLE_BYTES = Rtps.HEADER_BYTES + Submessages.INFO_DST_BYTES;
+    private static final int FRAGMENT_HEAD_BYTES = Submessages.INFO_TS_BYTES + Submessages.DATA_FRAG_HEAD_BYTES;
+
+    private final Shared shared;
+    private final Sockets sockets;
+    private final Guid sender;
+    private final Guid receiver;
+    private final boolean onThisHost;
+    private final int limitBytes;
+    private InetSocketAddress address;
+    private @Nullable ByteBuffer gathered;
+    private boolean closed;
+
+    Outbox(Shared shared, Sockets sockets, Guid sender, Guid receiver, InetSocketAddress address, boolean onThisHost) {
+        this.shared = shared;
+        this.sockets = sockets;
+        this.sender = sender;
+        this.receiver = receiver;
+        this.address = address;
+        this.onThisHost = onThisHost;
+        this.limitBytes = onThisHost ? LOOPBACK_BYTES : NETWORK_BYTES;
+    }
+
+    InetSocketAddress address() {
+        return address;
+    }
+
+    void moveTo(InetSocketAddress newAddress) {
+        address = newAddress;
+    }
+
+    int fragmentBytes() {
+        return limitBytes - PREAMBLE_BYTES - FRAGMENT_HEAD_BYTES;
+    }
+
+    /** How many fragments a change is cut into; 0 if it goes whole. */
+    int fragments(Change change) {
+        boolean whole = PREAMBLE_BYTES + Submessages.dataBytes(change) <= limitBytes;
+        return whole ? 0 : (change.payloadBytes() + fragmentBytes() - 1) / fragmentBytes();
+    }
+
+    void data(int reader, int writer, Change change) {
+        int fragments = fragments(change);
+        for (int i = 0; i < fragments; i++) {
+            fragment(reader, writer, change, i);
+        }
+        ByteBuffer out = fragments == 0 ? room(Submessages.dataBytes(change)) : null;
+        if (out != null) {
+            Submessages.data(out, reader, writer, change);
+        }
+    }
+
+    void fragment(int reader, int writer, Change change, int fragment) {
+        int bytes = Math.min(fragmentBytes(), change.payloadBytes() - fragment * fragmentBytes());
+        ByteBuffer out = room(FRAGMENT_HEAD_BYTES + bytes);
+        if (out != null) {
+            Submessages.fragment(out, reader, writer, change, fragment, fragmentBytes());
+        }
+    }
+
+    void heartbeat(int reader, int writer, long first, long last, boolean asks) {
+        ByteBuffer out = room(Submessages.HEARTBEAT_BYTES);
+        if (out != null) {
+            Submessages.heartbeat(out, reader, writer, first, last, shared.nextCount(), asks);
+        }
+    }
+
+    void gap(int reader, int writer, long from, long to) {
+        ByteBuffer out = room(Submessages.GAP_BYTES);
+        if (out != null) {
+            Submessages.gap(out, reader, writer, from, to);
+        }
+    }
+
+    void ackNack(int reader, int writer, NumberSet missing, boolean asks) {
+        ByteBuffer out = room(Submessages.MAX_REQUEST_BYTES);
+        if (out != null) {
+            Submessages.ackNack(out, reader, writer, missing, shared.nextCount(), asks);
+        }
+    }
+
+    void nackFrag(int reader, int writer, long sequence, NumberSet missing) {
+        ByteBuffer out = room(Submessages.MAX_REQUEST_BYTES);
+        if (out != null) {
+            Submessages.nackFrag(out, reader, writer, sequence, missing, shared.nextCount());
+        }
+    }
+
+    /** Sends a whole message of its own, ahead of what is gathered. */
+    void sendNow(ByteBuffer message) {
+        sockets.send(message, address, onThisHost);
+    }
+
+    void flush() {
+        if (gathered != null && gathered.position() > PREAMBLE_BYTES) {
+            sendNow(gathered.flip());
+            gathered.clear().position(PREAMBLE_BYTES);
+        }
+    }
+
+    @Override
+    boolean attend(long nowNs) {
+        flush();
+        return false;
+    }
+
+    /** Where to write so many bytes; null, and counted, if there is no memory for them. */
+    private @Nullable ByteBuffer room(int bytes) {
+        if (closed) {
+            return null;
+        }
+        if (gathered != null && gathered.position() + bytes > limitBytes) {
+            flush();
+        }
+        if (gathered == null || gathered.remaining() < bytes) {
+            grow(bytes);
+        }
+        if (gathered == null || gathered.remaining() < bytes) {
+            shared.drops.noMemory.increment();
+            return null;
+        }
+        shared.unsent.add(this);
+        return gathered;
+    }
+
+    private void grow(int bytes) {
+        int needed = (gathered == null ? PREAMBLE_BYTES : gathered.position()) + bytes;
+        ByteBuffer larger = shared.link.buffers().take(Math.min(limitBytes, Math.max(NETWORK_BYTES, 2 * needed)));
+        if (larger == null) {
+            flush();
+            return;
+        }
+        if (gathered == null) {
+            Submessages.header(larger, sender);
+            Submessages.destination(larger, receiver);
+        } else {
+            larger.put(gathered.flip());
+            shared.link.buffers().release(gathered);
+        }
+        gathered = larger;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        if (gathered != null) {
+            shared.link.buffers().release(gathered);
+            gathered = null;
+        }
+    }
+}

@@ -1,0 +1,144 @@
+package org.skybridge.dds;
+
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.skybridge.api.Handle;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.Words;
+import org.skybridge.api.link.SessionInfo;
+import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Outlet;
+import org.skybridge.api.topic.Topic;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A link's presence in one domain. */
+final class Participant implements Handle {
+    static final int MAX_ENDPOINTS = 16_000;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Participant.class);
+    private static final int MAX_ENTITY_KEY = 0xffffff;
+
+    final int domain;
+
+    private final Shared shared;
+    private final Guid guid;
+    private final Sockets sockets;
+    private final Matchmaker matcher;
+    private final EndpointDiscovery endpoints;
+    private final Discovery discovery;
+    private final Dispatcher dispatcher;
+    private final Set<TopicWriter> writers = new LinkedHashSet<>();
+    private final Set<Reader> readers = new LinkedHashSet<>();
+    private int lastEntityKey;
+
+    /** Refused if the domain has no free index. */
+    Participant(Shared shared, int domain, Guid guid) {
+        this.shared = shared;
+        this.domain = domain;
+        this.guid = guid;
+        sockets = Sockets.open(shared, domain, this::onDatagram);
+        matcher = new Matchmaker(shared, domain);
+        endpoints = new EndpointDiscovery(shared, guid, matcher);
+        discovery = new Discovery(shared, domain, guid, sockets, endpoints);
+        dispatcher = new Dispatcher(shared, guid, discovery);
+        discovery.followAddresses();
+        LOG.info(
+                "{}: joined DDS domain {} on UDP port {}, range {}{}",
+                shared.link.name(),
+                domain,
+                sockets.port(),
+                shared.reach.range().word(),
+                shared.reach.peers().stream()
+                        .map(peer -> " + " + peer.getHostAddress())
+                        .collect(Collectors.joining()));
+    }
+
+    private void onDatagram(ByteBuffer datagram, InetSocketAddress from, long receivedNs) {
+        dispatcher.onDatagram(datagram, from, receivedNs);
+    }
+
+    Outlet openOutlet(Topic topic, Runnable onDemand) {
+        TopicWriter writer = new TopicWriter(shared, this, describe(topic, Rtps.KEYLESS_WRITER));
+        writers.add(writer);
+        endpoints.open(writer.writer());
+        writer.onDemand(onDemand);
+        return writer;
+    }
+
+    void remove(TopicWriter writer) {
+        writers.remove(writer);
+        endpoints.close(writer.writer());
+    }
+
+    Handle subscribe(Topic topic, Inlet inlet) {
+        Reader reader =
+                new Reader(shared, describe(topic, Rtps.KEYLESS_READER), new TopicListener(shared.drops, inlet));
+        readers.add(reader);
+        endpoints.open(reader);
+        return () -> {
+            if (readers.remove(reader)) {
+                endpoints.close(reader);
+            }
+        };
+    }
+
+    private EndpointData describe(Topic topic, int kind) {
+        if (writers.size() + readers.size() >= MAX_ENDPOINTS || lastEntityKey == MAX_ENTITY_KEY) {
+            throw refusal(topic, "domain " + domain + " has reached its limit of " + MAX_ENDPOINTS + " endpoints");
+        }
+        EndpointData data = EndpointData.of(guid.with((++lastEntityKey << 8) | kind), topic);
+        if (topic.type().isEmpty()) {
+            throw refusal(topic, "its type is unknown");
+        }
+        if (!EndpointData.isName(data.topic()) || !EndpointData.isName(data.type())) {
+            throw refusal(topic, "its name and type must have 1 to " + Topic.MAX_NAME + " characters");
+        }
+        return data;
+    }
+
+    private static RefusedException refusal(Topic topic, String reason) {
+        return new RefusedException("cannot open '" + Words.printable(topic.name()) + "' in DDS: " + reason);
+    }
+
+    boolean hasEndpoints() {
+        return !writers.isEmpty() || !readers.isEmpty();
+    }
+
+    boolean isAlone() {
+        return discovery.participants().isEmpty();
+    }
+
+    List<SessionInfo> sessions() {
+        return discovery.participants().stream()
+                .map(remote -> remote.info(domain))
+                .toList();
+    }
+
+    void sweep(long nowNs) {
+        discovery.followAddresses();
+        discovery.expireLeases(nowNs);
+        matcher.review();
+    }
+
+    /** Gives back memory that has been idle since the last call. */
+    void relax(long nowNs) {
+        writers.forEach(TopicWriter::relax);
+        for (RemoteParticipant remote : discovery.participants()) {
+            remote.endpoints.values().forEach(writer -> writer.writerProxies.forEach(proxy -> proxy.relax(nowNs)));
+        }
+    }
+
+    @Override
+    public void close() {
+        writers.forEach(writer -> writer.onDemand(() -> {}));
+        discovery.close();
+        List.copyOf(writers).forEach(TopicWriter::close);
+        readers.clear();
+        sockets.close();
+    }
+}

@@ -1,0 +1,214 @@
+package org.skybridge.dds;
+
+import org.jspecify.annotations.Nullable;
+
+/** What one of our writers owes one remote reader. */
+final class ReaderProxy {
+    /** What one request is answered with: less than a default socket buffer, and a short stay in the loop. */
+    private static final int REPAIR_BYTES = 128 << 10;
+    /** A best-effort reader never says when it has matched, so it is sent the retained samples a few times. */
+    private static final int REPLAYS = 4;
+
+    final int entity;
+    final boolean reliable;
+
+    private final Shared shared;
+    private final Writer writer;
+    private final History history;
+    private final Audience audience;
+    private final boolean durable;
+    private final long start;
+    private final long lastBeforeMatch;
+    private long acknowledgedBelow;
+    private long lossCountedBelow;
+    private boolean answered;
+    private int replaysLeft;
+    private int lastAckCount = -1;
+    private int lastNackFragCount = -1;
+
+    ReaderProxy(Shared shared, Writer writer, Audience audience, EndpointData reader) {
+        this.shared = shared;
+        this.writer = writer;
+        this.audience = audience;
+        history = writer.history();
+        entity = reader.guid().entity();
+        reliable = reader.reliable();
+        durable = reader.durable();
+        lastBeforeMatch = history.last();
+        start = durable ? history.firstRetained() : lastBeforeMatch + 1;
+        acknowledgedBelow = start;
+        replaysLeft = start <= lastBeforeMatch ? REPLAYS : 0;
+    }
+
+    int writerEntity() {
+        return writer.data().guid().entity();
+    }
+
+    long firstUnacknowledged() {
+        return reliable ? acknowledgedBelow : Long.MAX_VALUE;
+    }
+
+    /** A durable reader that has lost sight of us for a while starts again, without our knowing. */
+    long firstOffered() {
+        return reliable && durable ? start : firstUnacknowledged();
+    }
+
+    void heartbeat(boolean asks) {
+        if (!reliable) {
+            return;
+        }
+        countOverrun();
+        long first = history.heldFrom(audience.firstOffered());
+        // A volatile Cyclone DDS reader gives up all that its first heartbeat covers, so that one covers nothing new.
+        long last = answered || durable ? history.last() : Math.max(first - 1, lastBeforeMatch);
+        audience.outbox.heartbeat(entity, writerEntity(), first, last, asks || !answered);
+    }
+
+    /** Sends what is due when nothing else has been sent for a while. False if the reader needs nothing. */
+    boolean remind() {
+        if (!reliable) {
+            return replay();
+        }
+        if (answered && acknowledgedBelow > history.last()) {
+            return false;
+        }
+        heartbeat(true);
+        return true;
+    }
+
+    void onAckNack(NumberSet missing, int count, boolean asks) {
+        if (!reliable) {
+            return;
+        }
+        if (asks && missing.isEmpty() && missing.base() <= 1) {
+            // The reader has just matched, and has seen no heartbeat.
+            heartbeat(true);
+            return;
+        }
+        if (count == lastAckCount) {
+            return;
+        }
+        lastAckCount = count;
+        boolean firstAnswer = !answered;
+        answered = true;
+        long below = Math.min(missing.base(), history.last() + 1);
+        acknowledgedBelow = Math.max(below, durable ? start : acknowledgedBelow);
+        boolean repaired = repair(missing);
+        boolean behind = acknowledgedBelow <= history.last();
+        if (repaired || (firstAnswer && behind)) {
+            heartbeat(true);
+        } else if (asks) {
+            heartbeat(false);
+        }
+        writer.trim();
+        audience.heard();
+    }
+
+    void onNackFrag(long sequence, NumberSet missing, int count) {
+        if (!reliable || count == lastNackFragCount || sequence < acknowledgedBelow || sequence > history.last()) {
+            return;
+        }
+        lastNackFragCount = count;
+        Outbox outbox = audience.outbox;
+        Change change = sendable(sequence);
+        if (change == null) {
+            outbox.gap(entity, writerEntity(), sequence, sequence + 1);
+        } else {
+            long end = Math.min(missing.end(), outbox.fragments(change) + 1L);
+            int budget = REPAIR_BYTES;
+            for (long fragment = Math.max(1, missing.base()); fragment < end && budget > 0; fragment++) {
+                if (missing.has(fragment)) {
+                    outbox.fragment(entity, writerEntity(), change, (int) fragment - 1);
+                    budget -= outbox.fragmentBytes();
+                }
+            }
+        }
+        heartbeat(true);
+        audience.heard();
+    }
+
+    private boolean repair(NumberSet missing) {
+        long end = Math.min(missing.end(), history.last() + 1);
+        int budget = REPAIR_BYTES;
+        long sequence = Math.max(1, missing.base());
+        while (sequence < end && budget > 0) {
+            long next = sequence + 1;
+            if (missing.has(sequence)) {
+                Change change = sequence < acknowledgedBelow ? null : sendable(sequence);
+                if (change != null) {
+                    budget -= resend(change, budget);
+                } else {
+                    long gapEnd = gapEnd(sequence);
+                    if (gapEnd > sequence) {
+                        audience.outbox.gap(entity, writerEntity(), sequence, gapEnd);
+                        budget -= Submessages.GAP_BYTES;
+                        next = gapEnd;
+                    }
+                }
+            }
+            sequence = next;
+        }
+        return budget < REPAIR_BYTES;
+    }
+
+    /** Where a gap from this number ends. It leaves out what a reader beside this one still waits for. */
+    private long gapEnd(long sequence) {
+        if (sequence < acknowledgedBelow) {
+            return history.heldFrom(audience.firstUnacknowledged());
+        }
+        return Math.max(sequence + 1, history.heldFrom(sequence));
+    }
+
+    /** Returns the bytes sent. The reader asks for the rest of a large sample by its fragments. */
+    private int resend(Change change, int budget) {
+        Outbox outbox = audience.outbox;
+        int fragments = Math.min(outbox.fragments(change), 1 + budget / outbox.fragmentBytes());
+        if (fragments == 0) {
+            outbox.data(entity, writerEntity(), change);
+        }
+        for (int i = 0; i < fragments; i++) {
+            outbox.fragment(entity, writerEntity(), change, i);
+        }
+        return Submessages.dataBytes(change);
+    }
+
+    /** Null if the change is gone or too old to send, which is counted once. */
+    private @Nullable Change sendable(long sequence) {
+        countOverrun();
+        if (history.heldFrom(sequence) != sequence) {
+            return null;
+        }
+        Change change = history.read(sequence);
+        if (shared.link.nowNs() < change.expiresNs) {
+            return change;
+        }
+        if (sequence >= lossCountedBelow) {
+            shared.drops.expired.increment();
+            lossCountedBelow = sequence + 1;
+        }
+        return null;
+    }
+
+    /** Counts the samples that left the history before the reader acknowledged them. */
+    private void countOverrun() {
+        long from = Math.max(acknowledgedBelow, lossCountedBelow);
+        if (history instanceof SampleRing && history.first() > from) {
+            shared.drops.readerOverrun.add(history.first() - from);
+            lossCountedBelow = history.first();
+        }
+    }
+
+    private boolean replay() {
+        if (replaysLeft == 0) {
+            return false;
+        }
+        replaysLeft--;
+        for (long sequence = Math.max(start, history.firstRetained()); sequence <= lastBeforeMatch; sequence++) {
+            Change change = history.read(sequence);
+            if (shared.link.nowNs() < change.expiresNs) {
+                audience.outbox.data(entity, writerEntity(), change);
+            }
+        }
+        return true;
+    }
+}

@@ -1,0 +1,48 @@
+package org.skybridge.dds;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+
+/** Another participant's writer or reader, and its matches with ours. */
+final class RemoteEndpoint {
+    final RemoteParticipant participant;
+    final Outbox outbox;
+    /** Of a writer: one for each of our readers. Replaced, never changed: a delivery may end a match. */
+    List<WriterProxy> writerProxies = List.of();
+    /** Of a reader: one for each of our writers. */
+    final List<ReaderProxy> readerProxies = new ArrayList<>(0);
+
+    final EndpointData data;
+
+    @Nullable
+    Handle offer;
+
+    Findings.@Nullable Problem problem;
+
+    RemoteEndpoint(RemoteParticipant participant, EndpointData data, Outbox outbox) {
+        this.participant = participant;
+        this.data = data;
+        this.outbox = outbox;
+    }
+
+    int entity() {
+        return data.guid().entity();
+    }
+
+    boolean isBuiltin() {
+        return data.topic().isEmpty();
+    }
+
+    /** Its match with one of our writers. */
+    @Nullable
+    ReaderProxy proxyAt(int writerEntity) {
+        for (int i = 0; i < readerProxies.size(); i++) {
+            if (readerProxies.get(i).writerEntity() == writerEntity) {
+                return readerProxies.get(i);
+            }
+        }
+        return null;
+    }
+}

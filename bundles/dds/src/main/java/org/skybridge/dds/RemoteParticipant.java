@@ -1,0 +1,158 @@
+package org.skybridge.dds;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.skybridge.api.Handle;
+import org.skybridge.api.link.SessionInfo;
+import org.skybridge.api.loop.Buffers;
+import org.skybridge.api.topic.Sample;
+
+/** Another participant: what it announced, where it is reached, and its endpoints. */
+final class RemoteParticipant implements Handle {
+    /** One sample of the largest size, and what queues behind it. */
+    private static final long REASSEMBLY_BYTES = Sample.MAX_BYTES + (4L << 20);
+
+    private static final int MAX_PORTS = 64;
+    private static final long MOVE_AFTER_NS = 9 * Rtps.SECOND_NS;
+
+    final int vendor;
+    final boolean onThisHost;
+    final long discoveredNs;
+    final Buffers reassembly;
+    /** By GUID, those of discovery included. */
+    final Map<Guid, RemoteEndpoint> endpoints = new HashMap<>();
+
+    ParticipantData data;
+    long heardNs;
+    /** How many more times it is to be told of us without waiting for the next round. */
+    int greetingsLeft;
+
+    private final Shared shared;
+    private final Sockets sockets;
+    private final Guid self;
+    private final Map<List<InetSocketAddress>, Outbox> outboxes = new HashMap<>();
+    private final Outbox discoveryOutbox;
+    private InetAddress source;
+    private long sourceHeardNs;
+
+    RemoteParticipant(Shared shared, Sockets sockets, Guid self, ParticipantData data, int vendor, InetAddress source) {
+        this.shared = shared;
+        this.sockets = sockets;
+        this.self = self;
+        this.data = data;
+        this.vendor = vendor;
+        this.source = source;
+        onThisHost = shared.hosts.isOwn(source);
+        reassembly = new Allowance(shared.reassembly, REASSEMBLY_BYTES);
+        discoveredNs = shared.link.nowNs();
+        heardNs = discoveredNs;
+        sourceHeardNs = discoveredNs;
+        discoveryOutbox = newOutbox(choose(data.discoveryLocators()));
+        outboxes.put(data.discoveryLocators(), discoveryOutbox);
+    }
+
+    InetAddress source() {
+        return source;
+    }
+
+    Outbox discoveryOutbox() {
+        return discoveryOutbox;
+    }
+
+    /** Endpoints at one port share an outbox. With no locators of its own, an endpoint is at the default port. */
+    Outbox outbox(List<InetSocketAddress> endpointLocators) {
+        boolean own = !endpointLocators.isEmpty() && outboxes.size() < MAX_PORTS;
+        List<InetSocketAddress> locators = own ? endpointLocators : data.userLocators();
+        InetSocketAddress address = choose(locators);
+        for (Outbox outbox : outboxes.values()) {
+            if (outbox.address().getPort() == address.getPort()) {
+                return outbox;
+            }
+        }
+        return outboxes.size() > MAX_PORTS
+                ? discoveryOutbox
+                : outboxes.computeIfAbsent(locators, l -> newOutbox(address));
+    }
+
+    /** One with several interfaces speaks from each of them, so it is followed only once the first is silent. */
+    void announced(ParticipantData fresh, InetAddress from, long nowNs) {
+        data = fresh;
+        boolean stillThere =
+                fresh.discoveryLocators().stream().anyMatch(l -> l.getAddress().equals(source));
+        if (from.equals(source) || !stillThere || nowNs - sourceHeardNs > MOVE_AFTER_NS) {
+            source = from;
+            sourceHeardNs = nowNs;
+        }
+        relocate();
+    }
+
+    /** Chooses its addresses again, after its own or ours have changed. */
+    void relocate() {
+        outboxes.forEach((locators, outbox) -> outbox.moveTo(choose(locators)));
+    }
+
+    /** Such as {@code 010f... (Fast DDS, pid 12, at 127.0.0.1)}. */
+    String describe() {
+        StringBuilder text =
+                new StringBuilder(data.guid().prefixText()).append(" (").append(vendorName());
+        if (!data.name().isEmpty()) {
+            text.append(", name ").append(data.name());
+        }
+        for (String fact : List.of("process", "pid")) {
+            if (data.facts().containsKey(fact)) {
+                text.append(", ").append(fact).append(' ').append(data.facts().get(fact));
+            }
+        }
+        return text.append(", at ").append(source.getHostAddress()).append(')').toString();
+    }
+
+    SessionInfo info(int domain) {
+        Map<String, String> details = new TreeMap<>(data.facts());
+        details.put("domain", Integer.toString(domain));
+        details.put("vendor", vendorName());
+        InetSocketAddress address = discoveryOutbox.address();
+        long nowNs = shared.link.nowNs();
+        return new SessionInfo(
+                shared.link.name(),
+                domain + ":" + data.guid().prefixText(),
+                data.name(),
+                address.getAddress().getHostAddress() + ":" + address.getPort(),
+                nowNs - discoveredNs,
+                nowNs - heardNs,
+                count(true),
+                count(false),
+                details);
+    }
+
+    private int count(boolean writers) {
+        return (int) endpoints.values().stream()
+                .filter(endpoint -> endpoint.data.writer() == writers && !endpoint.isBuiltin())
+                .count();
+    }
+
+    private String vendorName() {
+        return switch (vendor) {
+            case Rtps.VENDOR_FAST_DDS -> "Fast DDS";
+            case Rtps.VENDOR_CYCLONE -> "Cyclone DDS";
+            default -> "vendor " + HexFormat.of().toHexDigits((short) vendor);
+        };
+    }
+
+    private InetSocketAddress choose(List<InetSocketAddress> locators) {
+        return shared.hosts.choose(locators, source, onThisHost);
+    }
+
+    private Outbox newOutbox(InetSocketAddress address) {
+        return new Outbox(shared, sockets, self, data.guid(), address, onThisHost);
+    }
+
+    @Override
+    public void close() {
+        outboxes.values().forEach(Outbox::close);
+    }
+}

@@ -1,0 +1,135 @@
+package org.skybridge.dds;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.skybridge.api.Handle;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.Datagrams;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A participant's two ports and its multicast memberships.
+ *
+ * <p>All is received on the discovery port. The user port is bound to loopback and sends all that is meant for this
+ * host: the kernel routes nothing from there to another host, even if an address has just moved away.
+ */
+final class Sockets implements Handle {
+    private static final Logger LOG = LoggerFactory.getLogger(Sockets.class);
+    private static final InetAddress GROUP = Hosts.ipv4(0xefff0001);
+    private static final int INDEXES = 120;
+    private static final int PROBED_INDEXES = 33;
+    private static final int MAX_INTERFACES = 32;
+
+    private final Shared shared;
+    private final int domain;
+    private final int index;
+    private final Datagrams.Socket discovery;
+    private final Datagrams.Socket loopback;
+    private final Datagrams.Receiver receiver;
+    private final InetSocketAddress group;
+    private final Map<InetAddress, Handle> memberships = new LinkedHashMap<>();
+
+    private Sockets(
+            Shared shared,
+            int domain,
+            int index,
+            Datagrams.Socket discovery,
+            Datagrams.Socket loopback,
+            Datagrams.Receiver receiver) {
+        this.shared = shared;
+        this.domain = domain;
+        this.index = index;
+        this.discovery = discovery;
+        this.loopback = loopback;
+        this.receiver = receiver;
+        this.group = new InetSocketAddress(GROUP, Rtps.multicastPort(domain));
+    }
+
+    /** Takes the lowest free participant index. */
+    static Sockets open(Shared shared, int domain, Datagrams.Receiver receiver) {
+        Datagrams datagrams = shared.link.datagrams();
+        InetAddress address = shared.reach.loopbackOnly() ? Hosts.LOOPBACK : Hosts.ipv4(0);
+        int index = 0;
+        for (; index < INDEXES && Rtps.unicastPort(domain, index) < 0xffff; index++) {
+            int port = Rtps.unicastPort(domain, index);
+            Datagrams.Socket discovery = null;
+            Datagrams.Socket loopback = null;
+            try {
+                discovery = datagrams.bind(new InetSocketAddress(address, port), receiver);
+                if (discovery != null) {
+                    loopback = datagrams.bind(new InetSocketAddress(Hosts.LOOPBACK, port + 1), receiver);
+                    if (loopback != null) {
+                        return new Sockets(shared, domain, index, discovery, loopback, receiver);
+                    }
+                }
+            } catch (IOException e) {
+                throw new RefusedException(
+                        "cannot open UDP port " + port + " for DDS domain " + domain + ": " + e.getMessage(), e);
+            } finally {
+                if (discovery != null && loopback == null) {
+                    discovery.close();
+                }
+            }
+        }
+        throw new RefusedException("DDS domain " + domain + " has no free participant index: UDP ports "
+                + Rtps.unicastPort(domain, 0) + " to " + (Rtps.unicastPort(domain, index) - 1)
+                + " are taken; stop some ROS 2 processes or use another domain");
+    }
+
+    int port() {
+        return Rtps.unicastPort(domain, index);
+    }
+
+    /** Joins the discovery group on this host's present addresses, and leaves it on those that are gone. */
+    void follow(List<InetAddress> addresses) {
+        for (InetAddress address : List.copyOf(memberships.keySet())) {
+            if (!addresses.contains(address)) {
+                Objects.requireNonNull(memberships.remove(address)).close();
+            }
+        }
+        for (InetAddress address : addresses) {
+            if (shared.reach.multicasts() && !memberships.containsKey(address) && memberships.size() < MAX_INTERFACES) {
+                try {
+                    memberships.put(address, shared.link.datagrams().join(group, List.of(address), receiver));
+                } catch (IOException e) {
+                    LOG.info(
+                            "{}: no multicast on {}: {}", shared.link.name(), address.getHostAddress(), e.getMessage());
+                }
+            }
+        }
+    }
+
+    void send(ByteBuffer datagram, InetSocketAddress to, boolean onThisHost) {
+        (onThisHost ? loopback : discovery).send(datagram, to);
+    }
+
+    /** Sends to wherever an unknown participant may listen. */
+    void broadcast(ByteBuffer datagram) {
+        // Linux keeps a TTL of 0 off the wire only on an interface where this host is a member.
+        int ttl = shared.reach.range() == Reach.Range.SUBNET ? 1 : 0;
+        memberships.keySet().forEach(via -> discovery.multicast(datagram, group, via, ttl));
+        for (int i = 0; i < PROBED_INDEXES; i++) {
+            int port = Rtps.unicastPort(domain, i);
+            if (i != index) {
+                loopback.send(datagram, new InetSocketAddress(Hosts.LOOPBACK, port));
+            }
+            for (InetAddress peer : shared.reach.peers()) {
+                discovery.send(datagram, new InetSocketAddress(peer, port));
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        follow(List.of());
+        discovery.close();
+        loopback.close();
+    }
+}

@@ -1,0 +1,111 @@
+package org.skybridge.dds;
+
+import java.nio.ByteBuffer;
+import java.util.Objects;
+
+/** Writes the parts of a message, little-endian, at a buffer's position. */
+final class Submessages {
+    static final int INFO_DST_BYTES = 16;
+    static final int INFO_TS_BYTES = 12;
+    static final int HEARTBEAT_BYTES = 32;
+    static final int GAP_BYTES = 32;
+    static final int DATA_FRAG_HEAD_BYTES = 36;
+    static final int MAX_REQUEST_BYTES = 64;
+
+    private static final int DATA_HEAD_BYTES = 24;
+    private static final int GOODBYE_QOS_BYTES = 32;
+    private static final int DISPOSED_AND_UNREGISTERED = 3;
+
+    private Submessages() {}
+
+    static void header(ByteBuffer out, Guid sender) {
+        Rtps.putOctets(out, Rtps.MAGIC);
+        Rtps.putOctets(out, Rtps.VERSION_AND_VENDOR);
+        sender.putPrefix(out);
+    }
+
+    static void destination(ByteBuffer out, Guid participant) {
+        head(out, Rtps.INFO_DST, 0, INFO_DST_BYTES);
+        participant.putPrefix(out);
+    }
+
+    /** The size of what {@link #data} writes. */
+    static int dataBytes(Change change) {
+        return INFO_TS_BYTES + DATA_HEAD_BYTES + (change.ended ? GOODBYE_QOS_BYTES : 0) + change.payloadBytes();
+    }
+
+    static void data(ByteBuffer out, int reader, int writer, Change change) {
+        timestamp(out, change);
+        int flags = change.ended ? Rtps.FLAG_INLINE_QOS | Rtps.FLAG_KEY : Rtps.FLAG_DATA;
+        head(out, Rtps.DATA, flags, dataBytes(change) - INFO_TS_BYTES);
+        out.putShort((short) 0).putShort((short) 16);
+        address(out, reader, writer, change.sequence);
+        if (change.ended) {
+            // Fast DDS needs the key hash, and Cyclone DDS takes either that or the key in the payload.
+            out.putShort((short) Parameters.KEY_HASH).putShort((short) 16);
+            Objects.requireNonNull(change.key).put(out);
+            out.putShort((short) Parameters.STATUS).putShort((short) 4);
+            Rtps.putOctets(out, DISPOSED_AND_UNREGISTERED);
+            out.putInt(Parameters.SENTINEL);
+        }
+        change.putPayload(out, 0, change.payloadBytes());
+    }
+
+    /** Fragments are counted from 0 here, and from 1 on the wire. */
+    static void fragment(ByteBuffer out, int reader, int writer, Change change, int fragment, int fragmentBytes) {
+        int from = fragment * fragmentBytes;
+        int to = Math.min(from + fragmentBytes, change.payloadBytes());
+        timestamp(out, change);
+        head(out, Rtps.DATA_FRAG, 0, DATA_FRAG_HEAD_BYTES + to - from);
+        out.putShort((short) 0).putShort((short) 28);
+        address(out, reader, writer, change.sequence);
+        out.putInt(fragment + 1).putShort((short) 1).putShort((short) fragmentBytes);
+        out.putInt(change.payloadBytes());
+        change.putPayload(out, from, to);
+    }
+
+    static void heartbeat(ByteBuffer out, int reader, int writer, long first, long last, int count, boolean asks) {
+        head(out, Rtps.HEARTBEAT, asks ? 0 : Rtps.FLAG_FINAL, HEARTBEAT_BYTES);
+        address(out, reader, writer, first);
+        Rtps.putSequence(out, last);
+        out.putInt(count);
+    }
+
+    /** Says that the numbers from {@code from} to just below {@code to} will never come. */
+    static void gap(ByteBuffer out, int reader, int writer, long from, long to) {
+        head(out, Rtps.GAP, 0, GAP_BYTES);
+        address(out, reader, writer, from);
+        Rtps.putSequence(out, to);
+        out.putInt(0);
+    }
+
+    static void ackNack(ByteBuffer out, int reader, int writer, NumberSet missing, int count, boolean asks) {
+        head(out, Rtps.ACKNACK, asks ? 0 : Rtps.FLAG_FINAL, 24 + missing.bytes());
+        address(out, reader, writer, missing.base());
+        missing.put(out);
+        out.putInt(count);
+    }
+
+    static void nackFrag(ByteBuffer out, int reader, int writer, long sequence, NumberSet missing, int count) {
+        head(out, Rtps.NACK_FRAG, 0, 28 + missing.bytes());
+        address(out, reader, writer, sequence);
+        out.putInt((int) missing.base());
+        missing.put(out);
+        out.putInt(count);
+    }
+
+    private static void timestamp(ByteBuffer out, Change change) {
+        head(out, Rtps.INFO_TS, 0, INFO_TS_BYTES);
+        Rtps.putTime(out, change.sourceWallNs);
+    }
+
+    private static void head(ByteBuffer out, int id, int flags, int wholeBytes) {
+        out.put((byte) id).put((byte) (flags | Rtps.FLAG_LITTLE)).putShort((short) (wholeBytes - 4));
+    }
+
+    private static void address(ByteBuffer out, int reader, int writer, long sequence) {
+        Rtps.putOctets(out, reader);
+        Rtps.putOctets(out, writer);
+        Rtps.putSequence(out, sequence);
+    }
+}

@@ -1,0 +1,96 @@
+package org.skybridge.dds;
+
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.route.Outlet;
+import org.skybridge.api.topic.Sample;
+
+/** The router's end of one of our writers. */
+final class TopicWriter implements Outlet {
+    private final Shared shared;
+    private final Participant participant;
+    private final SampleRing history;
+    private final Writer writer;
+    private final Change change = new Change();
+    private @Nullable Runnable onDemand;
+    private long withheldBefore;
+    private boolean closed;
+
+    TopicWriter(Shared shared, Participant participant, EndpointData data) {
+        this.shared = shared;
+        this.participant = participant;
+        history = new SampleRing(shared.histories, data.durable() ? data.depth() : 0);
+        writer = new Writer(shared, data, history, this::demandChanged);
+    }
+
+    Writer writer() {
+        return writer;
+    }
+
+    /** Given once the writer is open, so that the router hears of no outlet that it does not have yet. */
+    void onDemand(Runnable listener) {
+        onDemand = listener;
+    }
+
+    void relax() {
+        history.relax();
+    }
+
+    @Override
+    public boolean offer(Sample sample, long expiresNs) {
+        long nowNs = shared.link.nowNs();
+        if (sample.encoding() == Sample.Encoding.OPAQUE) {
+            shared.drops.notCdr.increment();
+        } else if (sample.length() > Sample.MAX_BYTES) {
+            shared.drops.tooLarge.increment();
+        } else if (nowNs >= expiresNs) {
+            shared.drops.expired.increment();
+        } else if (!closed) {
+            write(sample, expiresNs, nowNs);
+        }
+        return true;
+    }
+
+    private void write(Sample sample, long expiresNs, long nowNs) {
+        long sourceWallNs = shared.link.wallNs(sample.receivedNs() == 0 ? nowNs : sample.receivedNs());
+        int scheme = sample.encoding() == Sample.Encoding.CDR_LE ? Rtps.CDR_LE : Rtps.CDR_BE;
+        change.reset(history.last() + 1, sourceWallNs).body(scheme, sample.buffer(), sample.offset(), sample.length());
+        change.expiresNs = expiresNs;
+        if (!writer.hasReliableReaders() && !writer.data().durable()) {
+            history.skip();
+        } else if (!history.add(change, nowNs)) {
+            shared.drops.noMemory.increment();
+        }
+        writer.send(change);
+        change.reset(0, Change.NO_TIME);
+    }
+
+    @Override
+    public boolean wanted() {
+        return writer.hasReaders();
+    }
+
+    @Override
+    public void withhold() {
+        withheldBefore = history.withholdThrough(history.last());
+    }
+
+    @Override
+    public void restore() {
+        history.withholdThrough(withheldBefore);
+    }
+
+    private void demandChanged() {
+        if (onDemand != null && !closed) {
+            onDemand.run();
+        }
+    }
+
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            participant.remove(this);
+            history.close();
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package org.skybridge.dds;
+
+import java.util.Arrays;
+import java.util.regex.Pattern;
+
+/** ROS 2's {@code key=value;} pairs in the USER_DATA policy. */
+final class UserData {
+    private static final String TYPE_HASH = "typehash";
+    private static final Pattern HASH = Pattern.compile("RIHS01_[0-9a-f]{64}");
+
+    private UserData() {}
+
+    /** Empty if the key is absent. */
+    static String value(String userData, String key) {
+        return Arrays.stream(userData.split(";"))
+                .filter(pair -> pair.startsWith(key + "="))
+                .map(pair -> pair.substring(key.length() + 1))
+                .findFirst()
+                .orElse("");
+    }
+
+    static String typeHash(String userData) {
+        return checkedHash(value(userData, TYPE_HASH));
+    }
+
+    static String ofTypeHash(String hash) {
+        return TYPE_HASH + "=" + hash + ";";
+    }
+
+    /** Empty unless it is well formed and not the zeros that stand for an unknown one. */
+    static String checkedHash(String hash) {
+        return HASH.matcher(hash).matches() && !hash.endsWith("0".repeat(64)) ? hash : "";
+    }
+}

@@ -1,0 +1,93 @@
+package org.skybridge.dds;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** One of our writers: it sends each change once to each remote participant, and never waits for a reader. */
+final class Writer implements LocalEndpoint {
+    private final Shared shared;
+    private final EndpointData data;
+    private final History history;
+    private final Runnable onDemand;
+    private final List<Audience> audiences = new ArrayList<>(0);
+    private int reliableReaders;
+
+    /** {@code onDemand} is run when the first reader comes and when the last one goes. */
+    Writer(Shared shared, EndpointData data, History history, Runnable onDemand) {
+        this.shared = shared;
+        this.data = data;
+        this.history = history;
+        this.onDemand = onDemand;
+    }
+
+    @Override
+    public EndpointData data() {
+        return data;
+    }
+
+    History history() {
+        return history;
+    }
+
+    boolean hasReaders() {
+        return !audiences.isEmpty();
+    }
+
+    boolean hasReliableReaders() {
+        return reliableReaders > 0;
+    }
+
+    /** Sends the newest change of the history. */
+    void send(Change change) {
+        for (int i = 0; i < audiences.size(); i++) {
+            audiences.get(i).send(change);
+        }
+        if (reliableReaders == 0) {
+            history.acknowledgedBelow(history.last() + 1);
+        }
+    }
+
+    /** Lets the history forget what no reader needs any more. */
+    void trim() {
+        long needed = history.last() + 1;
+        for (int i = 0; i < audiences.size(); i++) {
+            needed = Math.min(needed, audiences.get(i).firstUnacknowledged());
+        }
+        history.acknowledgedBelow(needed);
+    }
+
+    @Override
+    public void match(RemoteEndpoint remote) {
+        boolean firstReader = audiences.isEmpty();
+        Audience audience = audiences.stream()
+                .filter(a -> a.outbox == remote.outbox)
+                .findFirst()
+                .orElse(null);
+        if (audience == null) {
+            audience = new Audience(shared, this, remote.outbox);
+            audiences.add(audience);
+        }
+        ReaderProxy reader = new ReaderProxy(shared, this, audience, remote.data);
+        remote.readerProxies.add(reader);
+        reliableReaders += reader.reliable ? 1 : 0;
+        audience.add(reader);
+        if (firstReader) {
+            onDemand.run();
+        }
+    }
+
+    @Override
+    public void unmatch(RemoteEndpoint remote) {
+        ReaderProxy reader = remote.proxyAt(data.guid().entity());
+        if (reader == null) {
+            return;
+        }
+        remote.readerProxies.remove(reader);
+        reliableReaders -= reader.reliable ? 1 : 0;
+        audiences.removeIf(audience -> audience.removeLeavesEmpty(reader));
+        trim();
+        if (audiences.isEmpty()) {
+            onDemand.run();
+        }
+    }
+}

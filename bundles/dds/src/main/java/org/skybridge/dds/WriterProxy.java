@@ -1,0 +1,359 @@
+package org.skybridge.dds;
+
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.topic.Sample;
+
+/** What one of our readers has of one remote writer: it puts changes in order, and asks for those that are missing. */
+final class WriterProxy extends Agenda.Item implements Handle {
+    private static final long UNKNOWN = -1;
+    /** How long a writer that sends no heartbeat is suspected of pushing its history. */
+    private static final long WARY_NS = 2 * Rtps.SECOND_NS;
+
+    private static final long MIN_RETRY_NS = 10 * Rtps.MILLISECOND_NS;
+    private static final long RETRY_NS = 30 * Rtps.MILLISECOND_NS;
+    private static final int EAGER_RETRIES = 8;
+    private static final long MAX_RETRY_NS = 2 * Rtps.SECOND_NS;
+    private static final int MAX_NACK_FRAGS = 4;
+
+    final Reader reader;
+
+    private final Shared shared;
+    private final RemoteEndpoint writer;
+    private final boolean reliable;
+    private final boolean durable;
+    private final long matchedNs;
+    private final Window window;
+    private final Ages ages;
+    private final NumberSet request = new NumberSet();
+    /** The next change to deliver. */
+    private long next = 1;
+    /** The highest that is known to exist, and when that was learnt. */
+    private long highest;
+
+    private long highestNs;
+    /** The last number of the first heartbeat: what lies up to there may be from before the match. */
+    private long doubtfulThrough = UNKNOWN;
+
+    private boolean delivered;
+    private int lastHeartbeatCount;
+    private long requestedNs;
+    private boolean progressed;
+    private int retries;
+    private boolean closed;
+
+    WriterProxy(Shared shared, Reader reader, RemoteEndpoint writer) {
+        this.shared = shared;
+        this.reader = reader;
+        this.writer = writer;
+        reliable = reader.data().reliable();
+        durable = reader.data().durable();
+        matchedNs = shared.link.nowNs();
+        window = new Window(writer.participant.reassembly);
+        // A volatile writer may match first, as soon as it can know of the reader, and then owes what it writes.
+        long knowableNs = Math.max(reader.openedNs, writer.participant.discoveredNs);
+        ages = new Ages(shared.link, writer.participant.onThisHost, writer.data.durable() ? matchedNs : knowableNs);
+    }
+
+    void start() {
+        if (reliable) {
+            request(matchedNs);
+        }
+    }
+
+    boolean isFor(int readerEntity) {
+        return !closed
+                && (readerEntity == Rtps.ANY_READER
+                        || readerEntity == reader.data().guid().entity());
+    }
+
+    void onData(Change change, long receivedNs) {
+        long sequence = change.sequence;
+        boolean repaired = sequence <= highest;
+        boolean opensGap = sequence > highest + 1;
+        if (!admit(change, receivedNs)) {
+            return;
+        }
+        if (sequence == next && window.find(sequence) == null) {
+            deliver(change, receivedNs, repaired);
+        } else {
+            Held place = window.find(sequence);
+            if (place != null) {
+                shared.drops.duplicate.increment();
+                return;
+            }
+            place = open(sequence, change.length, receivedNs, repaired);
+            if (place != null) {
+                place.fill(change);
+            }
+        }
+        settle(opensGap);
+    }
+
+    void onFragments(Change head, Fragments part, long receivedNs) {
+        long sequence = head.sequence;
+        boolean repaired = sequence <= highest;
+        boolean opensGap = sequence > highest + 1;
+        if (!admit(head, receivedNs)) {
+            return;
+        }
+        Held place = window.find(sequence);
+        if (part.sampleBytes > Sample.MAX_BYTES + Rtps.ENCAPSULATION_BYTES) {
+            if (place == null) {
+                shared.drops.tooLarge.increment();
+                giveUp(sequence);
+            }
+        } else if (place != null && place.isWhole()) {
+            shared.drops.duplicate.increment();
+        } else {
+            if (place == null && (place = open(sequence, part.sampleBytes, receivedNs, repaired)) != null) {
+                place.expect(head, part);
+            }
+            if (place != null && !place.add(head, part)) {
+                shared.drops.malformed.increment();
+            }
+        }
+        settle(opensGap);
+    }
+
+    void onHeartbeat(long first, long last, int count, boolean asks, long receivedNs) {
+        boolean isFirst = doubtfulThrough == UNKNOWN;
+        if (!reliable || (!isFirst && count == lastHeartbeatCount)) {
+            return;
+        }
+        lastHeartbeatCount = count;
+        learn(last, receivedNs);
+        if (isFirst) {
+            doubtfulThrough = last;
+            progressed = true;
+            if (!durable) {
+                // What may predate the match is asked for only where its time can tell.
+                skipTo(writer.participant.onThisHost ? last + 1 - NumberSet.MAX_BITS : last + 1);
+            }
+        }
+        skipTo(first);
+        if (closed) {
+            return;
+        }
+        long nowNs = shared.link.nowNs();
+        if (next > highest) {
+            ages.upToDate(receivedNs);
+            if (asks) {
+                request(nowNs);
+            }
+        } else if (progressed || nowNs - requestedNs >= MIN_RETRY_NS) {
+            request(nowNs);
+        } else {
+            shared.waiting.add(this);
+        }
+    }
+
+    /** Gone are the numbers from {@code from} to just below the set's base, and those in the set. */
+    void onGap(long from, NumberSet also) {
+        if (!reliable) {
+            return;
+        }
+        if (from <= next) {
+            skipTo(also.base());
+        }
+        long end = closed ? 0 : Math.min(also.end(), next + NumberSet.MAX_BITS);
+        for (long sequence = Math.max(from, next); sequence < end; sequence++) {
+            if (sequence < also.base() || also.has(sequence)) {
+                window.markGone(sequence);
+            }
+        }
+        skipTo(next);
+    }
+
+    /** Gives back memory that is idle, or that holds a best-effort sample whose other fragments are lost. */
+    void relax(long nowNs) {
+        Held partial = window.first();
+        if (!reliable && partial != null && nowNs - partial.receivedNs > WARY_NS) {
+            skipTo(partial.change.sequence + 1);
+        }
+        window.relax();
+    }
+
+    @Override
+    boolean attend(long nowNs) {
+        if (closed || !lacksSomething()) {
+            return false;
+        }
+        if (nowNs - requestedNs >= Math.min(MAX_RETRY_NS, RETRY_NS << Math.max(0, retries - EAGER_RETRIES))) {
+            retries = Math.min(retries + 1, 2 * EAGER_RETRIES);
+            request(nowNs);
+        }
+        return true;
+    }
+
+    private boolean lacksSomething() {
+        return doubtfulThrough == UNKNOWN || next <= highest;
+    }
+
+    /** Whether a change, or a part of it, is still of use. */
+    private boolean admit(Change change, long receivedNs) {
+        long sequence = change.sequence;
+        if (sequence < next) {
+            shared.drops.duplicate.increment();
+            return false;
+        }
+        if (sequence > highest) {
+            ages.arrivedDirectly(change, receivedNs);
+            learn(sequence, receivedNs);
+        }
+        if (!reliable && sequence > next) {
+            skipTo(sequence);
+        }
+        return !closed;
+    }
+
+    private void learn(long sequence, long receivedNs) {
+        if (sequence > highest) {
+            highest = sequence;
+            highestNs = receivedNs;
+        }
+    }
+
+    private @Nullable Held open(long sequence, int bytes, long receivedNs, boolean repaired) {
+        // Before the first heartbeat nobody knows where the writer starts, so the span counts from what came first.
+        Held first = window.first();
+        long base = doubtfulThrough != UNKNOWN ? next : first == null ? sequence : first.change.sequence;
+        if (Math.abs(sequence - base) >= Window.SPAN
+                || (first != null && first.change.sequence - sequence >= Window.SPAN)) {
+            shared.drops.windowFull.increment();
+            return null;
+        }
+        Held place = window.open(sequence, bytes);
+        while (place == null && sequence == next && window.evictNewest()) {
+            shared.drops.windowFull.increment();
+            place = window.open(sequence, bytes);
+        }
+        if (place == null) {
+            shared.drops.noMemory.increment();
+            return null;
+        }
+        place.receivedNs = receivedNs;
+        place.repaired = repaired;
+        return place;
+    }
+
+    /** Passes over a change that is already counted as dropped. */
+    private void giveUp(long sequence) {
+        if (sequence == next) {
+            next++;
+        } else if (sequence - next < Window.SPAN) {
+            window.markGone(sequence);
+        }
+    }
+
+    /** Delivers what is now in order, and asks at once for a new gap: Fast DDS's next heartbeat may be 3 s away. */
+    private void settle(boolean opensGap) {
+        skipTo(next);
+        if (reliable && !closed && next <= highest) {
+            if (opensGap) {
+                request(shared.link.nowNs());
+            } else {
+                shared.waiting.add(this);
+            }
+        }
+    }
+
+    /** Stops waiting for anything below a number, and delivers all that is then in order. */
+    private void skipTo(long sequence) {
+        for (Held first = window.first(); first != null && !closed; first = window.first()) {
+            long at = first.change.sequence;
+            if (at >= sequence && (at > Math.max(next, sequence) || !first.isWhole())) {
+                break;
+            }
+            lose(at);
+            window.takeFirst();
+            if (first.isWhole() && !first.gone) {
+                deliver(first.change, first.receivedNs, first.repaired);
+            } else {
+                lose(at + 1);
+            }
+            window.recycle(first);
+        }
+        if (closed) {
+            window.close();
+        } else {
+            lose(sequence);
+        }
+    }
+
+    /** What is passed over is lost, unless it is discovery's or may be from before the match. */
+    private void lose(long below) {
+        if (below > next) {
+            long owedFrom = Math.max(next, doubtfulThrough + 1);
+            if (below > owedFrom && !writer.isBuiltin() && (delivered || doubtfulThrough != UNKNOWN)) {
+                shared.drops.lost.add(below - owedFrom);
+            }
+            next = below;
+            highest = Math.max(highest, below - 1);
+            progressed = true;
+        }
+    }
+
+    private void deliver(Change change, long receivedNs, boolean repaired) {
+        next = change.sequence + 1;
+        progressed = true;
+        retries = 0;
+        if (!durable && predatesMatch(change, receivedNs, repaired)) {
+            shared.drops.beforeMatch.increment();
+            return;
+        }
+        long stampNs = receivedNs;
+        if (repaired) {
+            Held later = window.first();
+            long knownNs = later == null || later.gone ? highestNs : Math.min(highestNs, later.receivedNs);
+            stampNs = ages.firstChanceNs(change, Math.min(receivedNs, knownNs));
+        }
+        ages.upToDate(stampNs);
+        delivered = true;
+        reader.listener.onChange(writer, change, stampNs);
+    }
+
+    private boolean predatesMatch(Change change, long receivedNs, boolean repaired) {
+        boolean doubtful =
+                doubtfulThrough == UNKNOWN ? receivedNs - matchedNs < WARY_NS : change.sequence <= doubtfulThrough;
+        return doubtful && !delivered && (ages.canDate(change) ? ages.predatesMatch(change) : repaired);
+    }
+
+    /** Acknowledges what has come and asks for the rest; before any heartbeat, asks for one. */
+    private void request(long nowNs) {
+        int self = reader.data().guid().entity();
+        requestedNs = nowNs;
+        progressed = false;
+        if (doubtfulThrough == UNKNOWN) {
+            // Fast DDS answers at once only to a base of 0, which Cyclone DDS takes for malformed.
+            long base = writer.participant.vendor == Rtps.VENDOR_FAST_DDS ? 0 : 1;
+            writer.outbox.ackNack(self, writer.entity(), request.reset(base), true);
+        } else {
+            long end = Math.min(highest + 1, next + NumberSet.MAX_BITS);
+            request.reset(next);
+            for (long sequence = next; sequence < end; sequence++) {
+                if (window.find(sequence) == null) {
+                    request.add(sequence);
+                }
+            }
+            writer.outbox.ackNack(self, writer.entity(), request, false);
+            int left = MAX_NACK_FRAGS;
+            for (long sequence = next; sequence < end && left > 0; sequence++) {
+                Held place = window.find(sequence);
+                if (place != null && !place.isWhole()) {
+                    writer.outbox.nackFrag(self, writer.entity(), sequence, place.missingFragments(request));
+                    left--;
+                }
+            }
+        }
+        if (lacksSomething()) {
+            shared.waiting.add(this);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        window.close();
+    }
+}
