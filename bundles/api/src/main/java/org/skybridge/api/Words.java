@@ -21,9 +21,9 @@ public final class Words {
         }
         String typed =
                 word.substring(0, Math.min(word.length(), LONGEST_COMPARED)).toLowerCase(Locale.ROOT);
-        Comparator<String> nearness = Comparator.comparingInt(v -> distance(typed, v.toLowerCase(Locale.ROOT)));
+        Comparator<String> nearness = Comparator.comparingInt(v -> remoteness(typed, v.toLowerCase(Locale.ROOT)));
         String nearest = Collections.min(new TreeSet<>(valid), nearness);
-        boolean near = distance(typed, nearest.toLowerCase(Locale.ROOT)) <= Math.max(2, nearest.length() / 2);
+        boolean near = remoteness(typed, nearest.toLowerCase(Locale.ROOT)) <= Math.max(1, nearest.length() / 2);
         return near || valid.size() > 16
                 ? head + "; did you mean '" + printable(nearest) + "'?"
                 : head + "; expected one of " + printable(String.join(", ", new TreeSet<>(valid)));
@@ -42,17 +42,26 @@ public final class Words {
         return out.toString();
     }
 
-    private static int distance(String a, String b) {
-        int[] row = new int[b.length() + 1];
-        Arrays.setAll(row, j -> j);
-        for (int i = 0; i < a.length(); i++) {
-            int diagonal = row[0]++;
-            for (int j = 0; j < b.length(); j++) {
-                int replaced = diagonal + (a.charAt(i) == b.charAt(j) ? 0 : 1);
-                diagonal = row[j + 1];
-                row[j + 1] = Math.min(replaced, Math.min(row[j], diagonal) + 1);
+    /** The start of a word is at most two edits from it. */
+    private static int remoteness(String typed, String valid) {
+        int edits = edits(typed, valid);
+        return typed.length() >= 3 && valid.startsWith(typed) ? Math.min(edits, 2) : edits;
+    }
+
+    /** Swapping two neighbours, the commonest slip, counts as one edit. */
+    private static int edits(String a, String b) {
+        int[][] cost = new int[a.length() + 1][b.length() + 1];
+        Arrays.setAll(cost[0], j -> j);
+        for (int i = 1; i <= a.length(); i++) {
+            cost[i][0] = i;
+            for (int j = 1; j <= b.length(); j++) {
+                int replaced = cost[i - 1][j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+                cost[i][j] = Math.min(replaced, Math.min(cost[i - 1][j], cost[i][j - 1]) + 1);
+                if (i > 1 && j > 1 && a.charAt(i - 1) == b.charAt(j - 2) && a.charAt(i - 2) == b.charAt(j - 1)) {
+                    cost[i][j] = Math.min(cost[i][j], cost[i - 2][j - 2] + 1);
+                }
             }
         }
-        return row[b.length()];
+        return cost[a.length()][b.length()];
     }
 }

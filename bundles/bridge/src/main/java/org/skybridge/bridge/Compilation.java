@@ -9,15 +9,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.link.Links;
+import org.skybridge.api.plan.Plan;
 import org.skybridge.api.plan.Rule;
 
 /** One reading of a gateway file and of the tables that it names. It opens no link and changes nothing. */
 final class Compilation {
     static final List<String> KEYS = List.of("version", "links", "types", "routes");
     static final int MAX_RULES = 10_000;
-    private static final String DOMAIN_VARIABLE = "ROS_DOMAIN_ID";
     private static final List<String> ROUTE_KEYS =
             Stream.concat(TopicRoute.KEYS.stream(), Stream.of(Px4Route.KEY)).toList();
 
@@ -55,7 +54,7 @@ final class Compilation {
         // Such keys hold anchors for the rest of the file.
         top.ignore("x-");
         top.allow(KEYS);
-        int domain = defaultDomain();
+        int domain = Plan.domainIn(environment);
         LinkTable links = new LinkTable(running, domain);
         Optional<Fields> linkFields = top.need("links").flatMap(Value::fields);
         linkFields.ifPresent(links::read);
@@ -81,11 +80,6 @@ final class Compilation {
             top.report("version", "this gateway reads files of version 1");
             problems.refuseIfAny();
         }
-    }
-
-    private int defaultDomain() {
-        String text = environment.getOrDefault(DOMAIN_VARIABLE, "").strip();
-        return text.isEmpty() ? 0 : Scalars.domain(Words.printable(text), DOMAIN_VARIABLE);
     }
 
     private static Path folder(Path path) {

@@ -19,6 +19,7 @@ import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.topic.Topic;
 
 /** The file's {@code links}. */
 final class LinkTable {
@@ -90,7 +91,7 @@ final class LinkTable {
         (protocol == null ? installed.values() : List.of(protocol)).forEach(p -> keys.addAll(p.options()));
         fields.allow(keys);
         fields.need("protocol");
-        Optional<Integer> domain = fields.get("domain", text -> Scalars.domain(text, "domain"));
+        Optional<Integer> domain = fields.get("domain", text -> Scalars.integer(text, "domain", 0, Topic.MAX_DOMAIN));
         String namespace = fields.get("namespace", Scalars::namespace).orElse("");
         if (protocol == null) {
             return;

@@ -36,10 +36,6 @@ final class Scalars {
         return value;
     }
 
-    static int domain(String text, String what) {
-        return integer(text, what, 0, Topic.MAX_DOMAIN);
-    }
-
     /** Whether the text is the first of two words. */
     static boolean either(String text, String what, String first, String second) {
         String word = text.toLowerCase(Locale.ROOT).replace('-', '_');

@@ -139,7 +139,7 @@ public class CompilationTest {
         assertContains(
                 bench.errors(LINKS + "  again: { protocol: dds, domain: 42 }\n"), "'ros' is already on domain 42");
         bench.environment.put("ROS_DOMAIN_ID", "233");
-        assertEquals("ROS_DOMAIN_ID is a whole number from 0 to 232, not '233'", bench.errors(LINKS));
+        assertContains(bench.errors(LINKS), "ROS_DOMAIN_ID is a number from 0 to 232");
     }
 
     @Test

@@ -92,16 +92,23 @@ public record LinkUri(String scheme, String target, Map<String, String> paramete
         String query = parameters.entrySet().stream()
                 .map(p -> p.getKey() + "=" + escape(p.getValue()).replace("&", "%26"))
                 .collect(Collectors.joining("&"));
-        return scheme + (target.startsWith("/") ? ":" : "://") + escape(target) + (query.isEmpty() ? "" : "?" + query);
+        return scheme
+                + (target.startsWith("/") && !target.startsWith("//") ? ":" : "://")
+                + escape(target)
+                + (query.isEmpty() ? "" : "?" + query);
     }
 
     private static String escape(String text) {
-        return text.replace("%", "%25").replace("?", "%3F");
+        return text.replace("%", "%25").replace("?", "%3F").replace(" ", "%20");
     }
 
     private static String unescape(String text) {
         try {
-            return URLDecoder.decode(text.replace("+", "%2B"), StandardCharsets.UTF_8);
+            String plain = URLDecoder.decode(text.replace("+", "%2B"), StandardCharsets.UTF_8);
+            if (plain.chars().anyMatch(Character::isISOControl)) {
+                throw new RefusedException("'" + Words.printable(text) + "' has a control character");
+            }
+            return plain;
         } catch (IllegalArgumentException e) {
             throw new RefusedException("'" + text + "' has a broken escape; write a percent sign as %25", e);
         }

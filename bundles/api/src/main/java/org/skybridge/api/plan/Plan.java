@@ -1,6 +1,10 @@
 package org.skybridge.api.plan;
 
 import java.util.List;
+import java.util.Map;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.Words;
+import org.skybridge.api.topic.Topic;
 
 /**
  * A checked gateway file.
@@ -14,5 +18,18 @@ public record Plan(List<LinkSpec> links, List<Rule> rules, int domain) {
     public Plan {
         links = List.copyOf(links);
         rules = List.copyOf(rules);
+    }
+
+    /** The domain that {@code ROS_DOMAIN_ID} names, or 0. A leading zero is refused, as ROS 2 may read it as octal. */
+    public static int domainIn(Map<String, String> environment) {
+        String text = environment.getOrDefault("ROS_DOMAIN_ID", "").strip();
+        if (text.isEmpty()) {
+            return 0;
+        }
+        if (!text.matches("0*[0-7]|[1-9][0-9]{0,2}") || Integer.parseInt(text) > Topic.MAX_DOMAIN) {
+            throw new RefusedException("ROS_DOMAIN_ID is a number from 0 to " + Topic.MAX_DOMAIN
+                    + " with no leading zero, not '" + Words.printable(text) + "'");
+        }
+        return Integer.parseInt(text);
     }
 }

@@ -57,6 +57,12 @@ public final class TopicPattern {
                 throw new RefusedException("'**' must be a whole segment in '" + text + "'; '*' matches within one");
             }
         }
+        if (text.contains("**/**")) {
+            throw new RefusedException("'" + text + "' has '**' twice in a row; one matches any number of segments");
+        }
+        if (text.contains(VERSION) && text.indexOf(VERSION) != text.length() - VERSION.length()) {
+            throw new RefusedException("'" + VERSION + "' must come last in '" + text + "'");
+        }
         List<String> wildcards =
                 WILDCARD.matcher(text).results().map(m -> m.group()).toList();
         if (wildcards.size() > MAX_WILDCARDS) {
@@ -71,7 +77,22 @@ public final class TopicPattern {
     }
 
     public boolean matches(String name) {
-        return regex == null ? text.equals(name) : regex.matcher(name).matches();
+        return regex == null
+                ? text.equals(name)
+                : hasLiterals(name) && regex.matcher(name).matches();
+    }
+
+    /** Most names fail here, before the expression has backtracked through them. */
+    private boolean hasLiterals(String name) {
+        int at = 0;
+        for (String literal : literals) {
+            at = name.indexOf(literal, at);
+            if (at < 0) {
+                return false;
+            }
+            at += literal.length();
+        }
+        return name.endsWith(literals.get(literals.size() - 1));
     }
 
     /** Whether names can be renamed from each pattern to the other. */
@@ -83,6 +104,9 @@ public final class TopicPattern {
     public @Nullable String rename(String name, TopicPattern to) {
         if (regex == null) {
             return text.equals(name) ? to.text : null;
+        }
+        if (!hasLiterals(name)) {
+            return null;
         }
         Matcher match = regex.matcher(name);
         if (!match.matches()) {
