@@ -19,6 +19,9 @@
     <module>bundles/scheduler</module>
     <module>bundles/router</module>
     <module>bundles/link</module>
+    <module>bundles/demo</module>
+    <module>bundles/example.app</module>
+    <module>bundles/example.transport</module>
     <module>itest/testkit</module>
     <module>bundles/registry</module>
     <module>bundles/types</module>

@@ -1,0 +1,81 @@
+package org.skybridge.demo;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.ToIntFunction;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.Words;
+import org.skybridge.api.link.Links;
+import org.skybridge.api.plan.Plan;
+import org.skybridge.api.registry.Registry;
+
+/** Offers {@link Demo} to the launcher. An instance runs it once. */
+@Component(property = "skybridge.program=demo")
+public final class DemoProgram implements ToIntFunction<List<String>> {
+    private final BundleContext context;
+    private final Crew crew = new Crew();
+    private final Demo demo;
+
+    @Activate
+    public DemoProgram(BundleContext context, @Reference Links links) {
+        this.context = context;
+        demo = new Demo(links, crew, this::update, System.out);
+    }
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    void setRegistry(Registry registry) {
+        crew.use(registry);
+    }
+
+    void unsetRegistry(Registry registry) {
+        crew.lose(registry);
+    }
+
+    @Deactivate
+    void deactivate() {
+        demo.stop();
+        crew.close();
+    }
+
+    @Override
+    public int applyAsInt(List<String> arguments) {
+        OptionalInt seconds = Demo.seconds(arguments);
+        if (seconds.isEmpty()) {
+            System.err.println("usage: skybridge demo [--seconds N], where N is a whole number from 1");
+            return 2;
+        }
+        try {
+            demo.run(seconds.getAsInt(), Plan.domainIn(System.getenv()));
+            return 0;
+        } catch (RefusedException e) {
+            System.err.println(Words.printable(String.valueOf(e.getMessage())));
+            return 1;
+        } catch (InterruptedException stopped) {
+            return 0;
+        } finally {
+            crew.close();
+        }
+    }
+
+    private void update(String name) {
+        Bundle bundle = Arrays.stream(context.getBundles())
+                .filter(candidate -> ("org.skybridge." + name).equals(candidate.getSymbolicName()))
+                .findFirst()
+                .orElseThrow(() -> new RefusedException("the bundle '" + name + "' is not installed"));
+        try {
+            bundle.update();
+        } catch (BundleException e) {
+            throw new RefusedException("cannot update the bundle '" + name + "': " + e.getMessage(), e);
+        }
+    }
+}

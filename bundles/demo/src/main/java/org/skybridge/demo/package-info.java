@@ -1,0 +1,5 @@
+/** The program {@code demo}. */
+@NullMarked
+package org.skybridge.demo;
+
+import org.jspecify.annotations.NullMarked;
