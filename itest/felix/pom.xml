@@ -22,6 +22,18 @@
       <artifactId>testkit</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.skybridge</groupId>
+      <artifactId>example.app</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.skybridge</groupId>
+      <artifactId>example.transport</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.ops4j.pax.exam</groupId>
       <artifactId>pax-exam-junit4</artifactId>
       <version>4.14.0</version>

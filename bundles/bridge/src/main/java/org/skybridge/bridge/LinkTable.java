@@ -97,6 +97,12 @@ final class LinkTable {
             return;
         }
         protocolByLink.put(name, protocol);
+        if (!namespace.isEmpty() && !protocol.has(ProtocolInfo.Trait.SERVES_DEVICES)) {
+            fields.report(
+                    "namespace",
+                    "a " + protocol.name()
+                            + " link has no devices to put in a namespace; rename topics in a route, with 'as'");
+        }
         List<LinkUri> at = List.of();
         if (!protocol.has(ProtocolInfo.Trait.OWN_SOCKETS)) {
             at = fields.need("at")

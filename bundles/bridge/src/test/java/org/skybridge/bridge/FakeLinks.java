@@ -24,10 +24,11 @@ final class FakeLinks implements Links {
     private static final List<String> SCHEMES = List.of("serial", "tcp", "tcp-listen", "udp", "udp-listen");
 
     final List<ProtocolInfo> protocols = new CopyOnWriteArrayList<>(List.of(
-            new ProtocolInfo("xrce-agent", Set.of(SERVES_DEVICES), Set.of("refs"), ""),
-            new ProtocolInfo("xrce-client", Set.of(REACHES_ROS, DIALS), Set.of("key"), ""),
-            new ProtocolInfo("zenoh-router", Set.of(SERVES_DEVICES), Set.of(), ""),
-            new ProtocolInfo("zenoh-client", Set.of(DIALS), Set.of(), ""),
+            new ProtocolInfo(
+                    "xrce-agent", Set.of(SERVES_DEVICES), Set.of("refs", "session_timeout", "stream_history"), ""),
+            new ProtocolInfo("xrce-client", Set.of(REACHES_ROS, DIALS), Set.of("key", "mtu", "participant"), ""),
+            new ProtocolInfo("zenoh-router", Set.of(SERVES_DEVICES, REACHES_ROS), Set.of("lease", "max_age"), ""),
+            new ProtocolInfo("zenoh-client", Set.of(DIALS), Set.of("lease", "max_age"), ""),
             new ProtocolInfo("dds", Set.of(REACHES_ROS, OWN_SOCKETS), Set.of("range", "peers"), "")));
     final List<Plan> applied = new CopyOnWriteArrayList<>();
     final List<Runnable> listeners = new CopyOnWriteArrayList<>();
