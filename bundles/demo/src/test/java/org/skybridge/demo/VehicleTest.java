@@ -38,7 +38,9 @@ public class VehicleTest {
         assertTrue(vehicle.obey(twist(ByteOrder.BIG_ENDIAN, 0, 3, 0, 0, 0, 0)));
         flyOneSecond();
         ByteBuffer pose = report(Feed.POSE);
-        assertEquals("0900000000000000040000006d617000", HexFormat.of().formatHex(vehicle.report(Feed.POSE).toBytes(), 0, 16));
+        assertEquals(
+                "0900000000000000040000006d617000",
+                HexFormat.of().formatHex(vehicle.report(Feed.POSE).toBytes(), 0, 16));
         double[] values = new double[7];
         pose.position(16).asDoubleBuffer().get(values);
         assertArrayEquals(new double[] {2, 3, 11, 0, 0, 0, 1}, values, 1e-9);
@@ -62,7 +64,9 @@ public class VehicleTest {
         ByteBuffer battery = report(Feed.BATTERY);
         assertEquals(16.8, battery.getFloat(24), 0.01);
         assertEquals(1, battery.getFloat(48), 0);
-        assertEquals("0201030104000000", HexFormat.of().formatHex(vehicle.report(Feed.BATTERY).toBytes(), 52, 60));
+        assertEquals(
+                "0201030104000000",
+                HexFormat.of().formatHex(vehicle.report(Feed.BATTERY).toBytes(), 52, 60));
         assertEquals(97, battery.limit());
         assertEquals(
                 "09000000686f766572696e6700",

@@ -20,7 +20,10 @@ public class BridgeIT extends OnFelix {
     }
 
     private void awaitTopic(String topic) {
-        Await.until(topic, () -> service(Links.class).plan().rules().stream().anyMatch(rule -> rule.topic().matches(topic)));
+        Await.until(
+                topic,
+                () -> service(Links.class).plan().rules().stream()
+                        .anyMatch(rule -> rule.topic().matches(topic)));
     }
 
     @Test

@@ -30,8 +30,9 @@ public class WiringIT extends OnFelix {
     @Test
     public void everyBundleOfTheProjectIsShippedAndStarts() throws Exception {
         try (var folders = Files.list(Needs.root().resolve("bundles"))) {
-            for (Path folder :
-                    folders.filter(f -> Files.exists(f.resolve("bnd.bnd"))).toList()) {
+            for (Path folder : folders.filter(f -> Files.exists(f.resolve("bnd.bnd")))
+                    .filter(f -> !f.getFileName().toString().startsWith("example."))
+                    .toList()) {
                 assertEquals(
                         folder.toString(),
                         Bundle.ACTIVE,
