@@ -20,7 +20,7 @@ final class Ring {
     static final int MAX_DATA_BYTES = 4 * Sample.MAX_BYTES;
 
     /** A ring of this size grows only for samples that someone still needs. */
-    static final int HISTORY_BYTES = 16 << 10;
+    static final int HISTORY_BYTES = 4 << 10;
 
     /** How many samples pass between two checks for memory to give back. */
     static final int SHRINK_PERIOD = 1024;

@@ -2,7 +2,7 @@ package org.skybridge.types;
 
 import java.util.List;
 
-/** The layouts of a few ROS 2 types that are the same in every release, for a machine with no definitions. */
+/** The layouts of a few ROS 2 types that are the same since Humble, for a machine with no definitions. */
 final class StandardTypes {
     private static final String LAYOUTS = """
             builtin_interfaces/Duration: int32 sec, uint32 nanosec
@@ -21,6 +21,10 @@ final class StandardTypes {
             geometry_msgs/Quaternion: float64 x, float64 y, float64 z, float64 w 1
             geometry_msgs/Twist: Vector3 linear, Vector3 angular
             geometry_msgs/Vector3: float64 x, float64 y, float64 z
+            sensor_msgs/BatteryState: std_msgs/Header header, float32 voltage, float32 temperature, float32 current, \
+            float32 charge, float32 capacity, float32 design_capacity, float32 percentage, uint8 power_supply_status, \
+            uint8 power_supply_health, uint8 power_supply_technology, bool present, float32[] cell_voltage, \
+            float32[] cell_temperature, string location, string serial_number
             sensor_msgs/Imu: std_msgs/Header header, \
             geometry_msgs/Quaternion orientation, float64[9] orientation_covariance, \
             geometry_msgs/Vector3 angular_velocity, float64[9] angular_velocity_covariance, \
