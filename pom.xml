@@ -23,6 +23,7 @@
     <module>bundles/example.app</module>
     <module>bundles/example.transport</module>
     <module>itest/testkit</module>
+    <module>bundles/record</module>
     <module>bundles/registry</module>
     <module>bundles/types</module>
     <module>bundles/shell</module>

@@ -17,6 +17,7 @@
     <dependency><groupId>org.skybridge</groupId><artifactId>dds</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>frame</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>metrics</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.skybridge</groupId><artifactId>record</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>registry</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>link</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>router</artifactId><version>${project.version}</version></dependency>

@@ -1,0 +1,117 @@
+package org.skybridge.record;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.felix.service.command.CommandSession;
+import org.apache.felix.service.command.Descriptor;
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
+import org.osgi.service.component.annotations.ReferencePolicy;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.Links;
+import org.skybridge.api.link.ProtocolInfo;
+import org.skybridge.api.loop.Buffers;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.registry.Registry;
+import org.skybridge.api.route.RouteInfo;
+import org.skybridge.api.route.Router;
+import org.skybridge.api.types.MessageType;
+import org.skybridge.api.types.Types;
+
+/** {@code sky:record}. Every service that can be updated in flight is optional, so a recording goes on through that. */
+@Component(
+        service = RecordComponent.class,
+        immediate = true,
+        property = {"osgi.command.scope=sky", "osgi.command.function=record"})
+public final class RecordComponent {
+    private static final Duration SHUTDOWN_PATIENCE = Duration.ofSeconds(3);
+
+    private final Recorder recorder;
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL)
+    private volatile @Nullable Types types;
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL)
+    private volatile @Nullable Router router;
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL)
+    private volatile @Nullable Links links;
+
+    @Activate
+    public RecordComponent(@Reference Loop loop, @Reference Buffers buffers) {
+        recorder = new Recorder(buffers, loop, new Gateway());
+    }
+
+    @Descriptor("record topics to an MCAP file")
+    public String record(
+            CommandSession session,
+            @Descriptor(RecordCommand.USAGE + "; quote patterns, as in '/fmu/out/**'; no TOPIC means all")
+                    String... words)
+            throws IOException, InterruptedException {
+        return new RecordCommand(recorder)
+                .run(Objects.requireNonNullElse(session.currentDir(), Path.of("")), List.of(words));
+    }
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    void bindRegistry(Registry registry) {
+        recorder.bind(registry);
+    }
+
+    void unbindRegistry(Registry registry) {
+        recorder.unbind(registry);
+    }
+
+    @Deactivate
+    void deactivate() throws InterruptedException {
+        recorder.stop(SHUTDOWN_PATIENCE);
+    }
+
+    private final class Gateway implements Surroundings {
+        @Override
+        public @Nullable MessageType type(String name) {
+            Types known = types;
+            return known == null ? null : known.find(name);
+        }
+
+        @Override
+        public List<RouteInfo> routes() {
+            Router running = router;
+            try {
+                return running == null ? List.of() : running.routes();
+            } catch (RefusedException stalled) {
+                // The question comes again, and the samples must not wait for it.
+                return List.of();
+            }
+        }
+
+        @Override
+        public Set<String> deviceLinks() {
+            Links running = links;
+            if (running == null) {
+                return Set.of();
+            }
+            try {
+                Set<String> protocols = running.protocols().stream()
+                        .filter(protocol -> protocol.has(ProtocolInfo.Trait.SERVES_DEVICES))
+                        .map(ProtocolInfo::name)
+                        .collect(Collectors.toSet());
+                return running.plan().links().stream()
+                        .filter(link -> protocols.contains(link.protocol()))
+                        .map(LinkSpec::name)
+                        .collect(Collectors.toSet());
+            } catch (RefusedException stalled) {
+                return Set.of();
+            }
+        }
+    }
+}

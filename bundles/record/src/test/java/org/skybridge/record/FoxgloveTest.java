@@ -1,0 +1,100 @@
+package org.skybridge.record;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.Test;
+import org.skybridge.api.registry.Publisher;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.api.types.MessageType;
+import org.skybridge.testkit.Needs;
+
+/** Against Foxglove's own MCAP library and message decoder. */
+public class FoxgloveTest extends Studio {
+    private List<String> foxglove(String... arguments) throws Exception {
+        Path modules = Needs.peer("mcap/node_modules");
+        List<String> line = new ArrayList<>(List.of(
+                "node", Path.of(getClass().getResource("/foxglove.cjs").toURI()).toString()));
+        line.addAll(List.of(arguments));
+        ProcessBuilder builder = new ProcessBuilder(line).redirectErrorStream(true);
+        builder.environment().put("NODE_PATH", modules.toString());
+        Process node = builder.start();
+        String text = new String(node.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        assertEquals(text, 0, node.waitFor());
+        return text.lines().toList();
+    }
+
+    @Test
+    public void decodesARecordingThroughItsIndexAndBeforeItIsFinished() throws Exception {
+        route("/n", "fc/1");
+        command("start", "flight.mcap");
+        Publisher numbers = advertise("/n");
+        publish(numbers, 0, 1);
+        awaitWritten(1);
+        clockNs.incrementAndGet();
+        MessageType pose = types.find("geometry_msgs/msg/PoseStamped");
+        advertise("/pose", pose.name(), Qos.DEFAULT)
+                .publish(sample(pose.encode(
+                        Map.of("header", Map.of("frame_id", "map"), "pose", Map.of("position", Map.of("z", -2.5))))));
+        numbers.publish(sample(new byte[] {0, 0, 1, 0}).stamp(Sample.Encoding.CDR_BE, 0, 0, 0));
+        awaitWritten(3);
+        List<String> messages = List.of(
+                "/n std_msgs/msg/Int32 {'data':0}",
+                "/pose geometry_msgs/msg/PoseStamped {'header':{'stamp':{'sec':0,'nanosec':0},'frame_id':'map'},"
+                        + "'pose':{'position':{'x':0,'y':0,'z':-2.5},'orientation':{'x':0,'y':0,'z':0,'w':1}}}",
+                "/n std_msgs/msg/Int32 {'data':256}");
+        messages = messages.stream().map(line -> line.replace('\'', '"')).toList();
+        assertEquals(messages, foxglove("streamed", file.toString()));
+        command("stop");
+        List<String> indexed = foxglove("indexed", file.toString());
+        assertEquals(List.of("ros2 3", "skybridge.to_device /n", "skybridge.missed"), indexed.subList(0, 3));
+        assertEquals(Set.copyOf(messages), Set.copyOf(indexed.subList(3, indexed.size())));
+    }
+
+    @Test
+    public void decodesEveryTypeOfPx4FromItsSchema() throws Exception {
+        types.load(List.of(Needs.shared("data/px4_msgs/1.17")));
+        List<MessageType> px4 = types.all().stream()
+                .filter(type -> type.name().startsWith("px4_msgs/msg/"))
+                .toList();
+        command("start", "flight.mcap");
+        for (MessageType type : px4) {
+            advertise("/" + type.name(), type.name(), Qos.DEFAULT)
+                    .publish(sample(type.encode(Map.of("timestamp", 42))));
+        }
+        command("stop");
+        List<String> lines = foxglove("indexed", file.toString());
+        assertEquals(
+                235,
+                lines.stream()
+                        .filter(line -> line.contains("\"timestamp\":\"42\""))
+                        .count());
+    }
+
+    @Test
+    public void opensAnEmptyRecording() throws Exception {
+        command("start", "flight.mcap");
+        command("stop");
+        assertEquals(List.of("ros2 0", "skybridge.missed"), foxglove("indexed", file.toString()));
+    }
+
+    @Test
+    public void replaysWhatItsWriterMakesUnlessThatIsCompressed() throws Exception {
+        for (String form : List.of("chunked", "plain")) {
+            foxglove("write", file.toString(), form);
+            Played played = replay(file);
+            assertEquals(played.text(), 10, played.samples().size());
+            assertEquals(List.of("/flag 00", "/flag 01"), played.samples().subList(0, 2));
+            assertEquals(new Qos(false, true, 3), played.topics().get(0).spec().qos());
+        }
+        foxglove("write", file.toString(), "zstd");
+        assertTrue(replay(file).text().contains("its chunks are compressed with 'zstd'; unpack it first"));
+    }
+}

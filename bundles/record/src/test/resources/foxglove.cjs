@@ -1,0 +1,64 @@
+// Reads and writes MCAP with Foxglove's libraries, for FoxgloveTest. NODE_PATH finds them.
+const fs = require("node:fs");
+const { McapIndexedReader, McapStreamReader, McapWriter, TempBuffer } = require("@mcap/core");
+const { parse } = require("@foxglove/rosmsg");
+const { MessageReader } = require("@foxglove/rosmsg2-serialization");
+
+const [action, file] = process.argv.slice(2);
+
+function print(channel, schema, message) {
+  const reader = new MessageReader(parse(Buffer.from(schema.data).toString(), { ros2: true }));
+  const plain = (_, v) => (typeof v === "bigint" ? String(v) : ArrayBuffer.isView(v) ? Array.from(v) : v);
+  console.log(channel.topic, schema.name, JSON.stringify(reader.readMessage(message.data), plain));
+}
+
+async function indexed() {
+  const bytes = fs.readFileSync(file);
+  const reader = await McapIndexedReader.Initialize({
+    readable: {
+      size: async () => BigInt(bytes.length),
+      read: async (offset, size) => bytes.subarray(Number(offset), Number(offset + size)),
+    },
+  });
+  console.log(reader.header.profile, String(reader.statistics.messageCount));
+  for await (const record of reader.readMetadata()) console.log(record.name, ...record.metadata.keys());
+  for await (const message of reader.readMessages({ validateCrcs: true })) {
+    const channel = reader.channelsById.get(message.channelId);
+    print(channel, reader.schemasById.get(channel.schemaId), message);
+  }
+}
+
+async function streamed() {
+  const reader = new McapStreamReader({ validateCrcs: true });
+  const known = { Schema: new Map(), Channel: new Map() };
+  reader.append(fs.readFileSync(file));
+  for (let record; (record = reader.nextRecord()); ) {
+    known[record.type]?.set(record.id, record);
+    if (record.type === "Message") {
+      const channel = known.Channel.get(record.channelId);
+      print(channel, known.Schema.get(channel.schemaId), record);
+    }
+  }
+}
+
+async function write() {
+  const writable = new TempBuffer();
+  const compressChunk = (compressedData) => ({ compression: "zstd", compressedData });
+  const options = { chunked: { chunkSize: 100 }, plain: { useChunks: false }, zstd: { compressChunk } };
+  const writer = new McapWriter({ writable, ...options[process.argv[4]] });
+  await writer.start({ profile: "ros2", library: "test" });
+  const definition = Buffer.from("bool data");
+  const schemaId = await writer.registerSchema({ name: "std_msgs/msg/Bool", encoding: "ros2msg", data: definition });
+  const qos = "- history: keep_last\n  depth: 3\n  reliability: best_effort\n  durability: transient_local";
+  const metadata = new Map([["offered_qos_profiles", qos]]);
+  const channelId = await writer.registerChannel({ schemaId, topic: "/flag", messageEncoding: "cdr", metadata });
+  for (let i = 0; i < 10; i++) {
+    const logTime = 1700000000000000000n + BigInt(i);
+    const data = Uint8Array.of(0, 1, 0, 0, i % 2, 0, 0, 0);
+    await writer.addMessage({ channelId, sequence: i, logTime, publishTime: logTime, data });
+  }
+  await writer.end();
+  fs.writeFileSync(file, writable.get());
+}
+
+({ indexed, streamed, write })[action]();
