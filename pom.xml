@@ -22,6 +22,7 @@
     <module>bundles/demo</module>
     <module>bundles/example.app</module>
     <module>bundles/example.transport</module>
+    <module>bundles/xrce</module>
     <module>itest/testkit</module>
     <module>bundles/record</module>
     <module>bundles/registry</module>

@@ -1,0 +1,49 @@
+package org.skybridge.xrce;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.topic.Topic;
+
+/**
+ * The settings of an {@code xrce-agent} link.
+ *
+ * @param history the slots in a device's reliable input stream, which the protocol does not announce
+ * @param domainOverride the domain of a device that asks for 255
+ */
+record AgentOptions(
+        long sessionTimeoutNs,
+        int history,
+        Profiles profiles,
+        @Nullable Integer domainOverride,
+        boolean linkHasDomain) {
+    static final String REFS = "refs";
+    static final String SESSION_TIMEOUT = "session_timeout";
+    static final String STREAM_HISTORY = "stream_history";
+
+    private static final String DOMAIN_OVERRIDE = "XRCE_DOMAIN_ID_OVERRIDE";
+    private static final long LONGEST_TIMEOUT_SECONDS = 365 * 86_400;
+
+    /** Blocks. */
+    static AgentOptions of(LinkSpec link, Map<String, String> environment) {
+        String override = environment.getOrDefault(DOMAIN_OVERRIDE, "");
+        return new AgentOptions(
+                timeoutNs(link.options().getOrDefault(SESSION_TIMEOUT, "60")),
+                history(link.options().getOrDefault(STREAM_HISTORY, "4")),
+                new Profiles(link.options().get(REFS)),
+                override.isBlank() ? null : (int) Options.number(DOMAIN_OVERRIDE, override, 0, Topic.MAX_DOMAIN),
+                link.domain() != null);
+    }
+
+    static long timeoutNs(String value) {
+        if (value.strip().equalsIgnoreCase("never")) {
+            return Xrce.NEVER;
+        }
+        return Options.number(SESSION_TIMEOUT + " (seconds, or never)", value, 1, LONGEST_TIMEOUT_SECONDS)
+                * Xrce.SECOND_NS;
+    }
+
+    static int history(String value) {
+        return (int) Options.number(STREAM_HISTORY, value, 1, 256);
+    }
+}

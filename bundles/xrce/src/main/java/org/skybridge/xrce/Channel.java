@@ -1,0 +1,49 @@
+package org.skybridge.xrce;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.link.Peer;
+import org.skybridge.api.wire.Medium;
+
+/** What the streams of one session share. */
+record Channel(
+        LinkContext link,
+        Peer peer,
+        Terms terms,
+        Control control,
+        StreamCounters counters,
+        Memory memory,
+        Drops drops) {
+    /** On a serial line a reply waits for the message ahead of it, so gathering stops at what devices use. */
+    private static final int SERIAL_BATCH_BYTES = 508;
+    /** Elsewhere it stops short of IP fragmentation. */
+    private static final int BATCH_BYTES = 1400;
+
+    /** Null if memory is short. */
+    static @Nullable Channel open(LinkContext link, Peer peer, Terms terms, Drops drops) {
+        Memory memory = new Memory(link.buffers());
+        ByteBuffer counters = memory.take(StreamCounters.BYTES);
+        if (counters == null) {
+            drops.noMemory.increment();
+            return null;
+        }
+        Control control = new Control(peer, terms.session(), terms.key());
+        return new Channel(link, peer, terms, control, new StreamCounters(counters), memory, drops);
+    }
+
+    /** The size up to which submessages share a message. */
+    int batchBytes() {
+        return Math.min(terms.mtu(), peer.medium() == Medium.SERIAL ? SERIAL_BATCH_BYTES : BATCH_BYTES);
+    }
+
+    /** Starts a message that holds a batch, or these bytes of submessage if they are more. Counts a failure. */
+    boolean start(OutMessage message, int stream, int bytes) {
+        int capacity = Math.max(Math.min(terms.mtu(), BATCH_BYTES), Header.size(terms.session()) + bytes);
+        if (message.start(memory, terms, stream, capacity)) {
+            return true;
+        }
+        drops.noMemory.increment();
+        return false;
+    }
+}

@@ -1,0 +1,36 @@
+package org.skybridge.xrce;
+
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.topic.Topic;
+
+/**
+ * The settings of an {@code xrce-client} link.
+ *
+ * @param participant the name of its DDS participants
+ */
+record ClientOptions(Terms terms, String participant) {
+    static final Set<String> KEYS = Set.of("key", "mtu", "participant");
+
+    private static final int SESSION = 0x81;
+    /** Half of what eProsima's agent holds. */
+    private static final int WINDOW = 8;
+
+    private static final int MAX_FRAGMENTS = 128;
+
+    static ClientOptions of(Map<String, String> options) {
+        // eProsima's agent hands a session to whoever brings its key, so a fixed default could unseat a vehicle.
+        String key = options.getOrDefault(
+                "key", String.valueOf(ThreadLocalRandom.current().nextLong(1L << 16, 1L << 32)));
+        String participant = options.getOrDefault("participant", "skybridge");
+        if (participant.isEmpty() || participant.length() > Topic.MAX_NAME) {
+            throw new RefusedException("participant must have 1 to " + Topic.MAX_NAME + " characters");
+        }
+        int mtu = (int) Options.number("mtu", options.getOrDefault("mtu", "8192"), 128, Terms.MAX_MTU);
+        return new ClientOptions(
+                new Terms(SESSION, (int) Options.number("key", key, 1, 0xFFFF_FFFFL), mtu, WINDOW, MAX_FRAGMENTS),
+                participant);
+    }
+}

@@ -1,0 +1,93 @@
+package org.skybridge.xrce;
+
+import java.nio.ByteBuffer;
+import org.skybridge.api.link.Peer;
+
+/** Sends the messages that travel on no stream. Each leaves at once and alone, whatever room the wire has. */
+final class Control {
+    private static final int PING_REQUEST = (10 << 16) | Xrce.AGENT_OBJECT;
+    private static final int GOODBYE_REQUEST = (2 << 16) | Xrce.CLIENT_OBJECT;
+    private static final int ASK_ACTIVITY = 2;
+
+    private final CdrWriter out = new CdrWriter(96);
+    private final Peer peer;
+    private final int session;
+    private final int key;
+    private int id;
+
+    Control(Peer peer, int session, int key) {
+        this.peer = peer;
+        this.session = session;
+        this.key = key;
+    }
+
+    void hello(Terms terms) {
+        Hello.write(begin(Xrce.CREATE_CLIENT), terms);
+        send();
+    }
+
+    void welcome(int status) {
+        Hello.writeProduct(begin(Xrce.STATUS_AGENT).u8(status).u8(0)).present(false);
+        send();
+    }
+
+    void goodbye() {
+        begin(Xrce.DELETE).octets4(GOODBYE_REQUEST);
+        send();
+    }
+
+    void status(int request, int status) {
+        begin(Xrce.STATUS).octets4(request).u8(status).u8(0);
+        send();
+    }
+
+    void ping() {
+        begin(Xrce.GET_INFO).octets4(PING_REQUEST).i32(ASK_ACTIVITY);
+        send();
+    }
+
+    /** {@code hasSession} is how a device learns that its agent has restarted. */
+    void pong(int request, boolean hasSession) {
+        begin(Xrce.INFO).octets4(request).u8(Xrce.OK).present(hasSession);
+        Hello.writeProduct(out.present(true).u8(Xrce.AGENT)).present(false);
+        int available = 1;
+        int locators = 0;
+        out.present(true).u8(Xrce.AGENT).u16(available).i32(locators);
+        send();
+    }
+
+    void timestamp(long clientNs) {
+        begin(Xrce.TIMESTAMP).time(clientNs);
+        send();
+    }
+
+    void timestampReply(long agentNs, long clientNs) {
+        begin(Xrce.TIMESTAMP_REPLY).time(agentNs).time(agentNs).time(clientNs);
+        send();
+    }
+
+    /** Bit i of {@code missing} asks for message {@code first + i}. */
+    void acknack(int stream, int first, int missing) {
+        begin(Xrce.ACKNACK).u16(first).octets2(missing).u8(stream);
+        send();
+    }
+
+    void heartbeat(int stream, int first, int last) {
+        begin(Xrce.HEARTBEAT).u16(first).u16(last).u8(stream);
+        send();
+    }
+
+    private CdrWriter begin(int id) {
+        this.id = id;
+        ByteBuffer message = out.clear().buffer();
+        Header.write(message, session, Xrce.NO_STREAM, key);
+        message.position(Header.size(session) + Xrce.SUBHEADER_BYTES);
+        return out;
+    }
+
+    private void send() {
+        int at = Header.size(session);
+        Submessage.writeHeader(out.buffer(), at, id, 0, out.size() - at - Xrce.SUBHEADER_BYTES);
+        peer.send(out.buffer().flip());
+    }
+}

@@ -1,0 +1,51 @@
+package org.skybridge.xrce;
+
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.route.Device;
+
+/** The sessions that ended a short while ago, in case their devices come back without a reboot. */
+final class Departures {
+    private static final long REMEMBER_NS = 60 * Xrce.SECOND_NS;
+    private static final Pattern PORT = Pattern.compile(":[0-9]+$");
+
+    private record Departure(int key, String host, DeviceClock clock, Device device, long heardNs, long endedNs) {}
+
+    private final ArrayDeque<Departure> recent = new ArrayDeque<>();
+
+    void add(AgentSession session, long nowNs) {
+        forgetOld(nowNs);
+        if (session.clock.isKnown()) {
+            recent.add(new Departure(
+                    session.hello.key(), host(session), session.clock, session.device, session.heardNs(), nowNs));
+        }
+    }
+
+    /** The device that this session is proved to carry on. Two that fit are a doubt, and give none. */
+    @Nullable
+    Device claim(AgentSession session, long nowNs) {
+        forgetOld(nowNs);
+        List<Departure> fitting = recent.stream()
+                .filter(earlier -> earlier.key() == session.hello.key()
+                        && earlier.host().equals(host(session))
+                        && earlier.heardNs() <= session.openedNs
+                        && session.clock.provesSameBootAs(earlier.clock()))
+                .toList();
+        recent.removeAll(fitting);
+        return fitting.size() == 1 ? fitting.get(0).device() : null;
+    }
+
+    private void forgetOld(long nowNs) {
+        recent.removeIf(earlier -> nowNs - earlier.endedNs() > REMEMBER_NS);
+        if (recent.size() >= AgentEngine.MAX_SESSIONS) {
+            recent.remove();
+        }
+    }
+
+    /** Each new session comes from a new port. */
+    private static String host(AgentSession session) {
+        return PORT.matcher(session.peer.address()).replaceFirst("");
+    }
+}

@@ -1,0 +1,114 @@
+package org.skybridge.xrce;
+
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.Device;
+import org.skybridge.api.route.Sink;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.api.topic.Topic;
+
+/** A running read: the end of the routes towards one reader of a device. */
+final class DeviceReader implements Sink, Handle {
+    /** A device that asks for a few samples at a time misses none between its requests, if it asks again this soon. */
+    private static final long GRACE_NS = Xrce.SECOND_NS;
+
+    private static final String ADVICE = "make the sample smaller, or read it on a reliable stream and raise the"
+            + " device's MTU, or its stream history together with this link's stream_history";
+
+    private final Streams streams;
+    private final LinkContext link;
+    private final SizeGuard sizeGuard;
+    private final Runnable onFinished;
+    private @Nullable Handle route;
+    private @Nullable Task timer;
+    private ReadRequest read;
+    private int delivered;
+    private long endNs = Xrce.NEVER;
+    private long pausedUntilNs;
+
+    /** {@code onFinished} is to close it. */
+    DeviceReader(Streams streams, String subject, ReadRequest read, Runnable onFinished) {
+        this.streams = streams;
+        this.read = read;
+        this.onFinished = onFinished;
+        link = streams.channel.link();
+        sizeGuard = new SizeGuard(link.health(), subject, ADVICE);
+    }
+
+    void open(Device device, Topic topic) {
+        restart(read);
+        route = device.openReader(topic, this);
+    }
+
+    /** A new request replaces the limits of the old one. */
+    void restart(ReadRequest next) {
+        read = next;
+        delivered = 0;
+        pausedUntilNs = 0;
+        endNs = next.maxSeconds() == 0 ? Xrce.NEVER : link.nowNs() + next.maxSeconds() * Xrce.SECOND_NS;
+        scheduleEnd();
+        if (route != null) {
+            link.exchange().resume();
+        }
+    }
+
+    @Override
+    public boolean offer(Sample sample, long expiresNs) {
+        long nowNs = link.nowNs();
+        if (nowNs >= endNs) {
+            return false;
+        }
+        if (nowNs < pausedUntilNs) {
+            timer().by(pausedUntilNs);
+            return false;
+        }
+        if (sizeGuard.drops(streams.channel, read.stream(), sample)) {
+            return true;
+        }
+        if (!streams.offer(read.stream(), Xrce.DATA, read.request(), sample, expiresNs)) {
+            return false;
+        }
+        long drainNs = read.bytesPerSecond() == 0 ? 0 : sample.length() * Xrce.SECOND_NS / read.bytesPerSecond();
+        pausedUntilNs = nowNs + Math.max(drainNs, read.paceMs() * Xrce.MILLISECOND_NS);
+        if (read.maxSamples() != ReadRequest.UNLIMITED && ++delivered == read.maxSamples()) {
+            endNs = nowNs;
+            scheduleEnd();
+        }
+        return true;
+    }
+
+    @Override
+    public void close() {
+        if (route != null) {
+            route.close();
+        }
+        if (timer != null) {
+            timer.close();
+        }
+        sizeGuard.close();
+    }
+
+    private void scheduleEnd() {
+        if (endNs != Xrce.NEVER) {
+            timer().by(endNs + GRACE_NS);
+        }
+    }
+
+    private void onTimer() {
+        if (link.nowNs() - GRACE_NS >= endNs) {
+            onFinished.run();
+        } else {
+            scheduleEnd();
+            link.exchange().resume();
+        }
+    }
+
+    private Task timer() {
+        if (timer == null) {
+            timer = link.task("xrce read", this::onTimer);
+        }
+        return timer;
+    }
+}

@@ -1,0 +1,62 @@
+package org.skybridge.xrce;
+
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.loop.Buffers;
+import org.skybridge.api.topic.Sample;
+
+/** One session's share of the gateway's buffers. Closing it returns them all. */
+final class Memory implements Handle {
+    /** Enough to grow a buffer to the largest sample while the smaller one is still held. */
+    private static final long QUOTA_BYTES = 2L * Sample.MAX_BYTES;
+
+    private final Buffers budget;
+    private final Set<ByteBuffer> taken = Collections.newSetFromMap(new IdentityHashMap<>());
+    private long bytes;
+    private boolean closed;
+
+    Memory(Buffers budget) {
+        this.budget = budget;
+    }
+
+    @Nullable
+    ByteBuffer take(int size) {
+        ByteBuffer buffer = closed || bytes + size > QUOTA_BYTES ? null : budget.take(size);
+        if (buffer != null) {
+            taken.add(buffer);
+            bytes += buffer.capacity();
+        }
+        return buffer;
+    }
+
+    /** The old buffer if it is large enough, else a new one in its place. On null the old one is still held. */
+    @Nullable
+    ByteBuffer atLeast(@Nullable ByteBuffer old, int size) {
+        if (old != null && old.capacity() >= size) {
+            return old;
+        }
+        ByteBuffer larger = take(size);
+        if (larger != null) {
+            release(old);
+        }
+        return larger;
+    }
+
+    void release(@Nullable ByteBuffer buffer) {
+        if (buffer != null && taken.remove(buffer)) {
+            bytes -= buffer.capacity();
+            budget.release(buffer);
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        taken.forEach(budget::release);
+        taken.clear();
+    }
+}

@@ -1,0 +1,50 @@
+package org.skybridge.xrce;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * A submessage on its way into a stream, with its content still in the caller's buffer. It is reused.
+ *
+ * <pre>
+ * submessage header[4] | request[4] | content
+ * </pre>
+ */
+final class Outgoing {
+    private static final int HEAD_BYTES = Xrce.SUBHEADER_BYTES + Xrce.REQUEST_BYTES;
+
+    private final ByteBuffer head = ByteBuffer.allocate(HEAD_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    private ByteBuffer content = head;
+    private int offset;
+    int length;
+    long expiresNs;
+
+    Outgoing set(int id, int flags, int request, ByteBuffer content, int offset, int length, long expiresNs) {
+        int payload = Xrce.REQUEST_BYTES + length;
+        // A length that does not fit is sent as 0, which means the rest of the fragments.
+        Submessage.writeHeader(head, 0, id, flags, payload > 0xFFFF ? 0 : payload);
+        head.putInt(Xrce.SUBHEADER_BYTES, Integer.reverseBytes(request));
+        this.content = content;
+        this.offset = offset;
+        this.length = length;
+        this.expiresNs = expiresNs;
+        return this;
+    }
+
+    int size() {
+        return HEAD_BYTES + length;
+    }
+
+    boolean isSample() {
+        return head.get(0) == Xrce.DATA || head.get(0) == Xrce.WRITE_DATA;
+    }
+
+    /** Copies a slice. One that starts at 0 holds the whole head, and no other holds any of it. */
+    void copy(int from, ByteBuffer out, int at, int bytes) {
+        if (from == 0) {
+            out.putLong(at, head.getLong(0)).put(at + HEAD_BYTES, content, offset, bytes - HEAD_BYTES);
+        } else {
+            out.put(at, content, offset + from - HEAD_BYTES, bytes);
+        }
+    }
+}

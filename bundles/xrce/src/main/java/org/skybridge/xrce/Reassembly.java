@@ -1,0 +1,110 @@
+package org.skybridge.xrce;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.topic.Sample;
+
+/** Joins the fragments of one reliable stream into the submessage that they were cut from. */
+final class Reassembly {
+    private static final int MAX_BYTES = Xrce.SUBHEADER_BYTES + Xrce.REQUEST_BYTES + Sample.MAX_BYTES;
+    private static final int FIRST_BYTES = 2048;
+    /** A buffer above this size goes back to the budget when it has been idle for a while. */
+    private static final int KEPT_BYTES = 64 << 10;
+
+    private static final long IDLE_NS = 10 * Xrce.SECOND_NS;
+
+    /** Valid after {@link #add} has returned true. */
+    final Submessage whole = new Submessage();
+
+    private final Channel channel;
+    private @Nullable ByteBuffer buffer;
+    private int size;
+    private boolean discarding;
+    private long completedNs;
+
+    Reassembly(Channel channel) {
+        this.channel = channel;
+    }
+
+    /** When the last of its fragments to arrive did so. */
+    long completedNs() {
+        return completedNs;
+    }
+
+    /** True if this fragment completed a submessage. */
+    boolean add(Submessage fragment, long receivedNs) {
+        completedNs = size == 0 ? receivedNs : Math.max(completedNs, receivedNs);
+        discarding = discarding || !append(fragment.payload);
+        if ((fragment.flags & Xrce.LAST_FRAGMENT) == 0) {
+            return false;
+        }
+        boolean complete = !discarding && parse();
+        size = 0;
+        discarding = false;
+        return complete;
+    }
+
+    /** A message was lost for good, so the submessage in hand has a hole. */
+    void spoil() {
+        discarding = discarding || size > 0;
+    }
+
+    void abandon() {
+        channel.drops().sessionEnded.add(size > 0 && !discarding ? 1 : 0);
+        size = 0;
+        discarding = false;
+    }
+
+    long deadlineNs() {
+        return size == 0 && buffer != null && buffer.capacity() > KEPT_BYTES ? completedNs + IDLE_NS : Xrce.NEVER;
+    }
+
+    void onTimer(long nowNs) {
+        if (nowNs >= deadlineNs()) {
+            channel.memory().release(buffer);
+            buffer = null;
+            whole.payload.wrap(ByteBuffer.allocate(0), 0, 0, true);
+        }
+    }
+
+    private boolean append(CdrReader slice) {
+        int needed = size + slice.remaining();
+        if (needed > MAX_BYTES) {
+            channel.drops().oversizeReliable.increment();
+            return false;
+        }
+        ByteBuffer target = buffer;
+        if (target == null || target.capacity() < needed) {
+            int doubled = Math.max(FIRST_BYTES, 2 * needed);
+            ByteBuffer larger = channel.memory().take(doubled > MAX_BYTES / 2 ? MAX_BYTES : doubled);
+            if (larger == null) {
+                channel.drops().noMemory.increment();
+                return false;
+            }
+            if (target != null) {
+                larger.put(0, target, 0, size);
+                channel.memory().release(target);
+            }
+            target = larger;
+            buffer = larger;
+        }
+        target.put(size, slice.buffer(), slice.position(), slice.remaining());
+        size = needed;
+        return true;
+    }
+
+    private boolean parse() {
+        ByteBuffer joined = buffer;
+        if (joined != null && size >= Xrce.SUBHEADER_BYTES) {
+            if (Submessage.lengthAt(joined, 0) == 0) {
+                whole.readToEnd(joined, 0, size);
+                return true;
+            }
+            if (whole.read(joined, 0, size)) {
+                return true;
+            }
+        }
+        channel.drops().malformed.increment();
+        return false;
+    }
+}

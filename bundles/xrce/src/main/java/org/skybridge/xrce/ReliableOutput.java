@@ -1,0 +1,162 @@
+package org.skybridge.xrce;
+
+import static org.skybridge.xrce.StreamCounters.NEXT;
+import static org.skybridge.xrce.StreamCounters.UNACKNOWLEDGED;
+
+import org.jspecify.annotations.Nullable;
+
+/** The sending half of a reliable stream: a ring of messages, of which the first few are on the wire. */
+final class ReliableOutput {
+    /** Messages kept for replies and requests, which cannot be refused as samples can. */
+    private static final int CONTROL_BACKLOG = 32;
+
+    private static final long FIRST_HEARTBEAT_NS = 50 * Xrce.MILLISECOND_NS;
+    private static final long SLOWEST_HEARTBEAT_NS = Xrce.SECOND_NS;
+    /** Every message behind a gap reports that gap again. */
+    private static final long RESEND_PAUSE_NS = 20 * Xrce.MILLISECOND_NS;
+
+    final int stream;
+    private final Channel channel;
+    private final StreamCounters counters;
+    private final int window;
+    private final @Nullable OutMessage[] ring;
+    private int head;
+    private int queued;
+    private long heartbeatNs = Xrce.NEVER;
+    private long heartbeatPauseNs = FIRST_HEARTBEAT_NS;
+
+    ReliableOutput(Channel channel, int stream) {
+        this.channel = channel;
+        this.stream = stream;
+        counters = channel.counters();
+        window = channel.terms().window();
+        ring = new OutMessage[window + channel.terms().maxFragments() + CONTROL_BACKLOG];
+    }
+
+    /** Whether content of this length would start to leave with the next flush. */
+    boolean hasRoom(int length) {
+        return queued < window || (queued == window && lastTakes(length));
+    }
+
+    /** Queues a submessage, or counts why not. */
+    void add(Outgoing outgoing) {
+        if (lastTakes(outgoing.length)) {
+            message(queued - 1).add(outgoing);
+        } else if (outgoing.size() - Xrce.SUBHEADER_BYTES > channel.terms().maxPayload()) {
+            addFragments(outgoing);
+        } else if (reserve(1, outgoing.size())) {
+            message(queued++).add(outgoing);
+        }
+    }
+
+    /** Sends what the window allows. */
+    void flush() {
+        for (int i = inFlight(); i < Math.min(queued, window); i++) {
+            counters.set(stream, NEXT, counters.get(stream, NEXT) + 1);
+            send(i);
+            if (heartbeatNs == Xrce.NEVER) {
+                heartbeatNs = channel.link().nowNs() + heartbeatPauseNs;
+            }
+        }
+    }
+
+    /** Whether an acknowledgement up to this number can come from the stream's receiver. */
+    boolean expects(int firstMissing) {
+        int acknowledged = counters.ahead(firstMissing, stream, UNACKNOWLEDGED);
+        return acknowledged >= 0 && acknowledged <= inFlight();
+    }
+
+    /** True if the window moved. */
+    boolean onAcknack(int firstMissing, int missing) {
+        if (!expects(firstMissing)) {
+            return false;
+        }
+        int acknowledged = counters.ahead(firstMissing, stream, UNACKNOWLEDGED);
+        counters.set(stream, UNACKNOWLEDGED, firstMissing);
+        queued -= acknowledged;
+        // Starting over at 0 keeps a quiet stream within its first few buffers.
+        head = queued == 0 ? 0 : (head + acknowledged) % ring.length;
+        long nowNs = channel.link().nowNs();
+        for (int i = 0; i < inFlight() && missing >> i != 0; i++) {
+            if ((missing & (1 << i)) != 0 && nowNs >= message(i).quietUntilNs) {
+                message(i).quietUntilNs = nowNs + RESEND_PAUSE_NS;
+                send(i);
+            }
+        }
+        heartbeatPauseNs = FIRST_HEARTBEAT_NS;
+        heartbeatNs = inFlight() == 0 ? Xrce.NEVER : nowNs + heartbeatPauseNs;
+        return acknowledged > 0;
+    }
+
+    long deadlineNs() {
+        return heartbeatNs;
+    }
+
+    void onTimer(long nowNs) {
+        if (nowNs >= heartbeatNs) {
+            heartbeat(channel, stream);
+            heartbeatPauseNs = Math.min(2 * heartbeatPauseNs, SLOWEST_HEARTBEAT_NS);
+            heartbeatNs = nowNs + heartbeatPauseNs;
+        }
+    }
+
+    static void heartbeat(Channel channel, int stream) {
+        StreamCounters counters = channel.counters();
+        channel.control().heartbeat(stream, counters.get(stream, UNACKNOWLEDGED), counters.get(stream, NEXT) - 1);
+    }
+
+    /** Forgets all that is unacknowledged. The caller resets the counters, or ends the session. */
+    void abandon() {
+        for (int i = 0; i < queued; i++) {
+            channel.drops().sessionEnded.add(message(i).samples());
+        }
+        queued = 0;
+        heartbeatNs = Xrce.NEVER;
+    }
+
+    private boolean lastTakes(int length) {
+        return queued > 0 && message(queued - 1).takes(length, channel.batchBytes());
+    }
+
+    private void addFragments(Outgoing outgoing) {
+        int slice = channel.terms().fragmentBytes();
+        if (reserve((outgoing.size() + slice - 1) / slice, Xrce.SUBHEADER_BYTES + slice)) {
+            for (int from = 0; from < outgoing.size(); from += slice) {
+                message(queued++).addFragment(outgoing, from, Math.min(slice, outgoing.size() - from));
+            }
+        }
+    }
+
+    private boolean reserve(int messages, int bytes) {
+        if (queued + messages > ring.length) {
+            channel.drops().replyBacklog.increment();
+            return false;
+        }
+        for (int i = 0; i < messages; i++) {
+            if (!channel.start(message(queued + i), stream, bytes)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private void send(int index) {
+        OutMessage message = message(index);
+        channel.drops().expired.add(message.removeExpired(channel.link().nowNs()));
+        message.send(channel.peer(), counters.get(stream, UNACKNOWLEDGED) + index);
+    }
+
+    private int inFlight() {
+        return counters.ahead(counters.get(stream, NEXT), stream, UNACKNOWLEDGED);
+    }
+
+    private OutMessage message(int index) {
+        int slot = (head + index) % ring.length;
+        OutMessage message = ring[slot];
+        if (message == null) {
+            message = new OutMessage();
+            ring[slot] = message;
+        }
+        return message;
+    }
+}

@@ -1,0 +1,359 @@
+package org.skybridge.xrce;
+
+import static org.skybridge.xrce.StreamCounters.EXPECTED;
+import static org.skybridge.xrce.StreamCounters.NEXT;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.Sink;
+import org.skybridge.api.topic.Sample;
+
+/**
+ * All the streams of one session, for either role. Coming in, messages are put in order and fragments are joined. Going
+ * out, what a turn gathers shares messages and leaves at its end, behind the acknowledgements.
+ */
+final class Streams implements Handle {
+    /** Reliable streams in each direction. Clients use one. */
+    static final int MAX_RELIABLE = 8;
+
+    /** After an outage, a best-effort number that seems far behind is ahead by more than half the range. */
+    private static final long OUTAGE_NS = 2 * Xrce.SECOND_NS;
+
+    private static final int FAR_BEHIND = -256;
+    private static final int NOT_GATHERING = -1;
+
+    /** Takes all but the submessages that run the streams. False if it was malformed. */
+    interface Listener {
+        boolean onSubmessage(int stream, Submessage submessage, long receivedNs);
+    }
+
+    final Channel channel;
+    private final LinkContext link;
+    private final StreamCounters counters;
+    private final Drops drops;
+    private final Listener listener;
+    private final Task flusher;
+    private final Task timer;
+    private final List<ReliableInput> inputs = new ArrayList<>();
+    private final List<ReliableOutput> outputs = new ArrayList<>();
+    private final TailRecovery tail = new TailRecovery();
+    private final Submessage submessage = new Submessage();
+    private final Outgoing outgoing = new Outgoing();
+    private final OutMessage bestEffort = new OutMessage();
+    private int bestEffortStream = NOT_GATHERING;
+    private long bestEffortHeardNs;
+    private int gatheredBytes;
+    private boolean refusedSample;
+    private boolean closed;
+
+    Streams(Channel channel, Listener listener) {
+        this.channel = channel;
+        this.listener = listener;
+        link = channel.link();
+        counters = channel.counters();
+        drops = channel.drops();
+        flusher = link.task("xrce flush", this::flush);
+        timer = link.task("xrce streams", this::onTimer);
+        bestEffortHeardNs = link.nowNs();
+    }
+
+    void receive(Header header, ByteBuffer frame, long receivedNs) {
+        int stream = header.stream;
+        if (Xrce.isReliable(stream)) {
+            ReliableInput input = input(stream);
+            if (input != null) {
+                flusher.soon();
+                input.receive(header.sequence, frame, header.body, frame.limit(), receivedNs);
+            }
+            return;
+        }
+        if (stream == Xrce.NO_STREAM || isNewer(stream, header.sequence)) {
+            dispatch(stream, frame, header.body, frame.limit(), receivedNs);
+        }
+        if (!closed && tail.asksOnOtherTraffic(link.nowNs())) {
+            askForTails();
+        }
+    }
+
+    /** See {@link TailRecovery#want}. */
+    void expectReliableSamples() {
+        tail.want(link.nowNs());
+    }
+
+    /** As {@link Sink#offer}, for a sample that the caller has found to be within {@link Terms#maxSample}. */
+    boolean offer(int stream, int id, int request, Sample sample, long expiresNs) {
+        if (sample.encoding() == Sample.Encoding.CDR_BE) {
+            // Both real peers take every sample for little endian, whatever its flag says.
+            drops.bigEndian.increment();
+            return true;
+        }
+        if (expiresNs <= link.nowNs()) {
+            drops.expired.increment();
+            return true;
+        }
+        if (gatheredBytes > 0 && gatheredBytes >= channel.peer().room()) {
+            flush();
+        }
+        if (channel.peer().room() <= 0) {
+            return false;
+        }
+        if (!hasRoom(stream, sample.length())) {
+            refusedSample = true;
+            return false;
+        }
+        add(stream, outgoing.set(id, 0, request, sample.buffer(), sample.offset(), sample.length(), expiresNs));
+        return true;
+    }
+
+    /** Queues a request or a reply, whatever room there is. */
+    void send(int stream, int id, int flags, int request, CdrWriter content) {
+        add(stream, outgoing.set(id, flags, request, content.buffer(), 0, content.size(), Xrce.NEVER));
+    }
+
+    /** Whether the stream's window takes content of this length. */
+    boolean hasRoom(int stream, int length) {
+        ReliableOutput output = findOutput(stream);
+        return output == null || output.hasRoom(length);
+    }
+
+    /** Whether this number is one that the receiver of a reliable stream could report next. */
+    boolean expectsAcknack(int stream, int firstMissing) {
+        ReliableOutput output = findOutput(stream);
+        return output != null && output.expects(firstMissing);
+    }
+
+    void flush() {
+        if (closed) {
+            return;
+        }
+        gatheredBytes = 0;
+        acknowledge();
+        for (int i = 0; i < outputs.size(); i++) {
+            outputs.get(i).flush();
+            wakeBy(outputs.get(i).deadlineNs());
+        }
+        sendBestEffort();
+    }
+
+    /** Starts every stream again at 0. */
+    void reset() {
+        abandon();
+        counters.reset();
+        link.exchange().resume();
+    }
+
+    /** Sends nothing more: the next session on this wire must not get what was meant for this one. */
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            abandon();
+            flusher.close();
+            timer.close();
+            channel.memory().close();
+        }
+    }
+
+    private void abandon() {
+        inputs.forEach(ReliableInput::abandon);
+        outputs.forEach(ReliableOutput::abandon);
+        if (bestEffortStream != NOT_GATHERING) {
+            drops.sessionEnded.add(bestEffort.samples());
+            bestEffortStream = NOT_GATHERING;
+        }
+    }
+
+    private boolean isNewer(int stream, int sequence) {
+        int skipped = counters.ahead(sequence, stream, EXPECTED);
+        if (skipped < 0 && (skipped > FAR_BEHIND || link.nowNs() - bestEffortHeardNs < OUTAGE_NS)) {
+            drops.outOfOrder.increment();
+            return false;
+        }
+        drops.lostOnWire.add(skipped & 0xFFFF);
+        counters.set(stream, EXPECTED, sequence + 1);
+        bestEffortHeardNs = link.nowNs();
+        return true;
+    }
+
+    private void dispatch(int stream, ByteBuffer buffer, int start, int end, long receivedNs) {
+        int at = start;
+        while (!closed && at + Xrce.SUBHEADER_BYTES <= end) {
+            if (!submessage.read(buffer, at, end)) {
+                drops.malformed.increment();
+                return;
+            }
+            at = submessage.next;
+            boolean wellFormed = switch (submessage.id) {
+                case Xrce.ACKNACK -> onAcknack(submessage.payload);
+                case Xrce.HEARTBEAT -> stream == Xrce.NO_STREAM && onHeartbeat(submessage.payload);
+                case Xrce.FRAGMENT -> Xrce.isReliable(stream) && onFragment(stream, receivedNs);
+                default -> deliver(stream, submessage, receivedNs);
+            };
+            if (!wellFormed) {
+                drops.malformed.increment();
+            }
+        }
+    }
+
+    private boolean deliver(int stream, Submessage whole, long receivedNs) {
+        if (whole.id == Xrce.WRITE_DATA && Xrce.isReliable(stream)) {
+            tail.onReliableSample(link.nowNs());
+            wakeBy(tail.deadlineNs());
+        }
+        return listener.onSubmessage(stream, whole, receivedNs);
+    }
+
+    private boolean onFragment(int stream, long receivedNs) {
+        Reassembly fragments = Objects.requireNonNull(input(stream)).fragments;
+        boolean complete = fragments.add(submessage, receivedNs);
+        wakeBy(fragments.deadlineNs());
+        return !complete || deliver(stream, fragments.whole, fragments.completedNs());
+    }
+
+    private boolean onAcknack(CdrReader in) {
+        int first = in.u16();
+        int missing = in.octets2();
+        ReliableOutput output = findOutput(in.u8());
+        if (output != null && in.ok()) {
+            if (output.onAcknack(first, missing)) {
+                flusher.soon();
+                if (refusedSample) {
+                    refusedSample = false;
+                    link.exchange().resume();
+                }
+            }
+            wakeBy(output.deadlineNs());
+        }
+        return in.ok();
+    }
+
+    private boolean onHeartbeat(CdrReader in) {
+        int first = in.u16();
+        int last = in.u16();
+        int stream = in.u8();
+        if (!in.ok() || !Xrce.isReliable(stream) || Xrce.ahead(last + 1, first) < 0) {
+            return false;
+        }
+        ReliableInput input = input(stream);
+        if (input != null) {
+            flusher.soon();
+            input.onHeartbeat(first, last);
+        }
+        return true;
+    }
+
+    private void add(int stream, Outgoing next) {
+        if (closed) {
+            drops.sessionEnded.increment();
+            return;
+        }
+        if (Xrce.isReliable(stream)) {
+            ReliableOutput output = output(stream);
+            if (output != null) {
+                output.add(next);
+            }
+        } else {
+            addBestEffort(stream, next);
+        }
+        gatheredBytes += next.size();
+        flusher.soon();
+    }
+
+    private void addBestEffort(int stream, Outgoing next) {
+        if (stream != bestEffortStream || !bestEffort.takes(next.length, channel.batchBytes())) {
+            if (bestEffortStream != NOT_GATHERING) {
+                flush();
+            }
+            if (!channel.start(bestEffort, stream, next.size())) {
+                return;
+            }
+            bestEffortStream = stream;
+        }
+        bestEffort.add(next);
+    }
+
+    private void sendBestEffort() {
+        int stream = bestEffortStream;
+        if (stream == NOT_GATHERING) {
+            return;
+        }
+        bestEffortStream = NOT_GATHERING;
+        int sequence = counters.get(stream, NEXT);
+        // A message that did not leave uses no number: after 32,768 of those the receiver would take the rest for old.
+        if (bestEffort.send(channel.peer(), sequence) && stream != Xrce.NO_STREAM) {
+            counters.set(stream, NEXT, sequence + 1);
+        }
+    }
+
+    private void acknowledge() {
+        for (int i = 0; i < inputs.size(); i++) {
+            inputs.get(i).flush();
+        }
+    }
+
+    private void askForTails() {
+        for (int i = 0; i < inputs.size(); i++) {
+            inputs.get(i).askForNext();
+        }
+    }
+
+    private void onTimer() {
+        long nowNs = link.nowNs();
+        if (tail.asksOnTimer(nowNs)) {
+            askForTails();
+        }
+        wakeBy(tail.deadlineNs());
+        for (int i = 0; i < outputs.size(); i++) {
+            outputs.get(i).onTimer(nowNs);
+            wakeBy(outputs.get(i).deadlineNs());
+        }
+        for (int i = 0; i < inputs.size(); i++) {
+            inputs.get(i).fragments.onTimer(nowNs);
+            wakeBy(inputs.get(i).fragments.deadlineNs());
+        }
+    }
+
+    private void wakeBy(long deadlineNs) {
+        if (deadlineNs != Xrce.NEVER) {
+            timer.by(deadlineNs);
+        }
+    }
+
+    private @Nullable ReliableInput input(int stream) {
+        for (int i = 0; i < inputs.size(); i++) {
+            if (inputs.get(i).stream == stream) {
+                return inputs.get(i);
+            }
+        }
+        return admit(inputs, new ReliableInput(channel, stream, this::dispatch));
+    }
+
+    private @Nullable ReliableOutput output(int stream) {
+        ReliableOutput output = findOutput(stream);
+        return output != null ? output : admit(outputs, new ReliableOutput(channel, stream));
+    }
+
+    private @Nullable ReliableOutput findOutput(int stream) {
+        for (int i = 0; i < outputs.size(); i++) {
+            if (outputs.get(i).stream == stream) {
+                return outputs.get(i);
+            }
+        }
+        return null;
+    }
+
+    private <T> @Nullable T admit(List<T> open, T stream) {
+        if (open.size() == MAX_RELIABLE) {
+            drops.tooManyStreams.increment();
+            return null;
+        }
+        open.add(stream);
+        return stream;
+    }
+}
