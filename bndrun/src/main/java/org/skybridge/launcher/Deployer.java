@@ -33,6 +33,9 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleEvent;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.BundleListener;
+import org.osgi.framework.startlevel.BundleStartLevel;
+import org.osgi.framework.wiring.BundleRevision;
+import org.osgi.framework.wiring.BundleRevisions;
 import org.osgi.framework.wiring.FrameworkWiring;
 
 /**
@@ -67,8 +70,7 @@ final class Deployer {
     void watch(Path folder) throws IOException {
         // A bundle that others import stays in use until it is refreshed, and Gogo's update does not do that.
         BundleListener refresher = event -> {
-            if (event.getType() == BundleEvent.UPDATED
-                    && !wiring().getRemovalPendingBundles().isEmpty()) {
+            if (endsUpdate(event) && isStillImported(event.getBundle())) {
                 wiring().refreshBundles(null);
             }
         };
@@ -83,6 +85,20 @@ final class Deployer {
         Thread thread = new Thread(() -> follow(folder, watcher), "skybridge-deployer");
         thread.setDaemon(true);
         thread.start();
+    }
+
+    /** A refresh that begins before the bundle has started again takes the lock that its start needs. */
+    private static boolean endsUpdate(BundleEvent event) {
+        return event.getType() == BundleEvent.STARTED
+                || (event.getType() == BundleEvent.UPDATED
+                        && !event.getBundle().adapt(BundleStartLevel.class).isPersistentlyStarted());
+    }
+
+    private static boolean isStillImported(Bundle bundle) {
+        return bundle.adapt(BundleRevisions.class).getRevisions().stream()
+                .map(BundleRevision::getWiring)
+                .map(wiring -> wiring == null || wiring.isCurrent() ? null : wiring.getProvidedWires(null))
+                .anyMatch(wires -> wires != null && !wires.isEmpty());
     }
 
     private void follow(Path folder, WatchService watcher) {
