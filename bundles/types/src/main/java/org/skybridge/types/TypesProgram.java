@@ -13,12 +13,22 @@ import org.skybridge.api.RefusedException;
 /** {@code skybridge types DIR...}: the types of those folders, or with no folder all that are known. */
 @Component(property = "skybridge.program=types")
 public final class TypesProgram implements ToIntFunction<List<String>> {
+    private static final String USAGE = """
+            Usage: skybridge types [DIR...]
+            Lists name, size and RIHS01 hash of each type in these packages, workspaces or installs.
+            With no DIR, it lists those of AMENT_PREFIX_PATH and the built-in ones.
+            """;
+
     @Override
     public int applyAsInt(List<String> arguments) {
         return run(arguments, TypeLibrary.prefixPathOfProcess(), System.out, System.err);
     }
 
     static int run(List<String> folders, String prefixPath, PrintStream out, PrintStream err) {
+        if (folders.contains("--help") || folders.contains("-h")) {
+            out.print(USAGE);
+            return 0;
+        }
         SourceFinder finder = new SourceFinder();
         Set<String> asked;
         try {
@@ -26,7 +36,7 @@ public final class TypesProgram implements ToIntFunction<List<String>> {
             asked = finder.sources().stream().map(Source::name).collect(Collectors.toSet());
             finder.searchPrefixes(prefixPath);
         } catch (RefusedException | InvalidPathException e) {
-            err.println(e.getMessage());
+            err.println("skybridge: " + e.getMessage());
             return 1;
         }
         Catalog catalog = new Catalog(finder.sources());
