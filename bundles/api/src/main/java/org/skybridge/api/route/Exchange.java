@@ -21,6 +21,21 @@ public interface Exchange {
     /** Reports that someone on the network publishes a topic, until the handle is closed. Repeats are counted. */
     Handle offer(Topic topic);
 
+    /** As {@link #offer(Topic)}, for a writer that a gateway has marked. */
+    default Handle offer(Topic topic, Mark writer) {
+        return offer(topic);
+    }
+
+    /** What this link is to announce of itself on its network. */
+    default Mark mark() {
+        return Mark.NONE;
+    }
+
+    /** Reports that a gateway's link is on the network, until the handle is closed. Repeats are counted. */
+    default Handle meet(Mark link) {
+        return () -> {};
+    }
+
     /** There is room again: at the end of this turn, queued samples are offered to this link's sinks in fair turns. */
     void resume();
 

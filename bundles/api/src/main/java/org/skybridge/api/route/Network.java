@@ -14,6 +14,11 @@ public interface Network {
     /** {@code onDemand} is to be run whenever {@link Outlet#wanted} changes. */
     Outlet openOutlet(Topic topic, Runnable onDemand);
 
+    /** As {@link #openOutlet(Topic, Runnable)}, for a network that can show other gateways the writer's mark. */
+    default Outlet openOutlet(Topic topic, Mark writer, Runnable onDemand) {
+        return openOutlet(topic, onDemand);
+    }
+
     /** Feeds the inlet until the handle is closed. The inlet stays the router's. */
     Handle subscribe(Topic topic, Inlet inlet);
 }
