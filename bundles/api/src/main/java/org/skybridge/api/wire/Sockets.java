@@ -2,13 +2,16 @@ package org.skybridge.api.wire;
 
 import java.io.IOException;
 import java.net.BindException;
+import java.net.ConnectException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ProtocolFamily;
 import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
 import java.net.UnknownHostException;
 import java.nio.channels.NetworkChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.file.AccessDeniedException;
 import java.util.Arrays;
 import java.util.List;
@@ -16,7 +19,35 @@ import org.osgi.annotation.versioning.ConsumerType;
 
 /** What everything that opens an IP socket shares, so that all fail in the same words. Its methods may block. */
 public final class Sockets {
+    /** For all of a host's addresses together. */
+    private static final int CONNECT_TIMEOUT_MS = 4000;
+
     private Sockets() {}
+
+    /** A blocking TCP connection, with no Nagle delay, to the first of the addresses that answers. */
+    public static SocketChannel dial(List<InetSocketAddress> addresses) throws PortAbsentException {
+        int timeoutMs = Math.max(1, CONNECT_TIMEOUT_MS / addresses.size());
+        String problem = "";
+        for (InetSocketAddress address : addresses) {
+            try {
+                return open(address, SocketChannel::open, opened -> connect(opened, address, timeoutMs));
+            } catch (IOException e) {
+                problem = "nobody answers at TCP port " + address.getPort() + " on " + address.getHostString() + ": "
+                        + e.getMessage();
+            }
+        }
+        throw new PortAbsentException(problem);
+    }
+
+    private static void connect(SocketChannel channel, InetSocketAddress address, int timeoutMs) throws IOException {
+        channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
+        channel.socket().connect(address, timeoutMs);
+        // Dialling a free local port for long enough gets that very port as the source, and TCP accepts the call.
+        if (channel.getLocalAddress().equals(channel.getRemoteAddress())) {
+            channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+            throw new ConnectException("Connection refused");
+        }
+    }
 
     /** Every address of the host, looked up now. A name that is unknown may become known. */
     public static List<InetSocketAddress> resolve(InetSocketAddress name) throws PortAbsentException {
