@@ -13,7 +13,9 @@
     <module>bundles/metrics</module>
     <module>bundles/transport.serial</module>
     <module>bundles/transport.tcp</module>
+    <module>bundles/transport.tls</module>
     <module>bundles/transport.udp</module>
+    <module>bundles/zenoh</module>
     <module>bundles/bridge</module>
     <module>bundles/dds</module>
     <module>bundles/scheduler</module>

@@ -26,8 +26,10 @@
     <dependency><groupId>org.skybridge</groupId><artifactId>shell</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>transport.serial</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>transport.tcp</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.skybridge</groupId><artifactId>transport.tls</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>transport.udp</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>types</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.skybridge</groupId><artifactId>zenoh</artifactId><version>${project.version}</version></dependency>
 
     <!-- What they run on. The resolver also sees the libraries that the bundles depend on. -->
     <dependency>

@@ -1,0 +1,171 @@
+package org.skybridge.transport.tls;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyFactory;
+import java.security.KeyStore;
+import java.security.PrivateKey;
+import java.security.PublicKey;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.security.spec.PKCS8EncodedKeySpec;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.net.ssl.KeyManager;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.Words;
+
+/** Reads the PEM files that an address names. A file that will not do is refused by name. */
+final class Credentials {
+    static final String CA = "ca";
+    static final String CERT = "cert";
+    static final String KEY = "key";
+
+    private static final int MAX_FILE_BYTES = 4 << 20;
+    private static final Pattern BLOCK =
+            Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----([A-Za-z0-9+/=\\s]+)-----END \\1-----");
+    private static final char[] NO_PASSWORD = {};
+    private static final int DER_SEQUENCE = 0x30;
+    private static final int DER_OCTETS = 0x04;
+    private static final int DER_LONG_LENGTH = 0x80;
+    private static final byte[] DER_ZERO = {2, 1, 0};
+
+    private Credentials() {}
+
+    /** With no {@code ca}, it trusts what the JDK trusts. */
+    static SSLContext context(Map<String, String> parameters) throws GeneralSecurityException, IOException {
+        String ca = parameters.get(CA);
+        String cert = parameters.get(CERT);
+        String key = parameters.get(KEY);
+        if ((cert == null) != (key == null)) {
+            throw new RefusedException("a client certificate needs both cert=FILE and key=FILE");
+        }
+        TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        trust.init(ca == null ? null : authorities(ca));
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(cert == null || key == null ? null : identity(cert, key), trust.getTrustManagers(), null);
+        return context;
+    }
+
+    private static KeyStore authorities(String file) throws GeneralSecurityException, IOException {
+        KeyStore store = emptyStore();
+        for (Certificate certificate : certificates(CA, file)) {
+            store.setCertificateEntry(String.valueOf(store.size()), certificate);
+        }
+        return store;
+    }
+
+    private static KeyManager[] identity(String certFile, String keyFile) throws GeneralSecurityException, IOException {
+        List<Certificate> chain = certificates(CERT, certFile);
+        KeyStore store = emptyStore();
+        store.setKeyEntry(
+                "client",
+                privateKey(keyFile, chain.get(0).getPublicKey()),
+                NO_PASSWORD,
+                chain.toArray(Certificate[]::new));
+        KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+        keys.init(store, NO_PASSWORD);
+        return keys.getKeyManagers();
+    }
+
+    private static KeyStore emptyStore() throws GeneralSecurityException, IOException {
+        KeyStore store = KeyStore.getInstance("PKCS12");
+        store.load(null, null);
+        return store;
+    }
+
+    private static List<Certificate> certificates(String parameter, String file) {
+        List<Certificate> found = new ArrayList<>();
+        try {
+            for (Matcher block = BLOCK.matcher(read(parameter, file)); block.find(); ) {
+                if (block.group(1).equals("CERTIFICATE")) {
+                    found.add(CertificateFactory.getInstance("X.509")
+                            .generateCertificate(new ByteArrayInputStream(der(block))));
+                }
+            }
+        } catch (GeneralSecurityException | IllegalArgumentException e) {
+            throw refusal(parameter, file, "has a damaged certificate");
+        }
+        if (found.isEmpty()) {
+            throw refusal(parameter, file, "holds no PEM certificate");
+        }
+        return found;
+    }
+
+    private static PrivateKey privateKey(String file, PublicKey certified) {
+        try {
+            for (Matcher block = BLOCK.matcher(read(KEY, file)); block.find(); ) {
+                if (block.group(1).matches("(RSA |EC )?PRIVATE KEY")) {
+                    byte[] key = block.group(1).equals("PRIVATE KEY") ? der(block) : pkcs8(der(block), certified);
+                    return KeyFactory.getInstance(certified.getAlgorithm())
+                            .generatePrivate(new PKCS8EncodedKeySpec(key));
+                }
+            }
+        } catch (GeneralSecurityException | IllegalArgumentException e) {
+            throw refusal(
+                    KEY, file, "is damaged, or is not the " + certified.getAlgorithm() + " key of the certificate");
+        }
+        throw refusal(KEY, file, "holds no unencrypted PEM private key");
+    }
+
+    /** The JDK reads PKCS #8 alone. That is the older forms' bytes behind the algorithm's name, which the public key has. */
+    private static byte[] pkcs8(byte[] bare, PublicKey certified) {
+        byte[] info = certified.getEncoded();
+        int at = 2 + (info[1] < 0 ? info[1] & 0x7f : 0);
+        byte[] algorithm = Arrays.copyOfRange(info, at, at + 2 + info[at + 1]);
+        return element(DER_SEQUENCE, DER_ZERO, algorithm, element(DER_OCTETS, bare));
+    }
+
+    private static byte[] element(int tag, byte[]... parts) {
+        int length = Arrays.stream(parts).mapToInt(part -> part.length).sum();
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        out.write(tag);
+        if (length > 0xff) {
+            out.write(DER_LONG_LENGTH | 2);
+            out.write(length >> 8);
+        } else if (length > 0x7f) {
+            out.write(DER_LONG_LENGTH | 1);
+        }
+        out.write(length);
+        Arrays.stream(parts).forEach(out::writeBytes);
+        return out.toByteArray();
+    }
+
+    private static byte[] der(Matcher block) {
+        return Base64.getMimeDecoder().decode(block.group(2));
+    }
+
+    private static String read(String parameter, String file) {
+        String home = Matcher.quoteReplacement(System.getProperty("user.home"));
+        try (InputStream in = Files.newInputStream(Path.of(file.replaceFirst("^~(?=/)", home)))) {
+            return new String(in.readNBytes(MAX_FILE_BYTES), StandardCharsets.ISO_8859_1);
+        } catch (NoSuchFileException | InvalidPathException e) {
+            throw refusal(parameter, file, "does not exist");
+        } catch (AccessDeniedException e) {
+            throw refusal(parameter, file, "may not be read by this user");
+        } catch (IOException e) {
+            throw refusal(parameter, file, "cannot be read: " + e.getMessage());
+        }
+    }
+
+    private static RefusedException refusal(String parameter, String file, String problem) {
+        return new RefusedException("the " + parameter + " file '" + Words.printable(file) + "' " + problem);
+    }
+}

@@ -1,0 +1,164 @@
+package org.skybridge.transport.tls;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.ByteChannel;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLEngineResult;
+import javax.net.ssl.SSLEngineResult.HandshakeStatus;
+import javax.net.ssl.SSLException;
+import org.skybridge.api.wire.Port;
+
+/** Plain bytes over a TLS connection that never blocks. It holds at most one record in each direction. */
+final class TlsChannel implements ByteChannel, Port.Buffering {
+    private final SocketChannel socket;
+    private final SSLEngine engine;
+    private final ByteBuffer nothing = ByteBuffer.allocate(0);
+    /** Each of these has its unused bytes between position and limit. */
+    private final ByteBuffer sealedIn;
+
+    private final ByteBuffer plainIn;
+    private final ByteBuffer sealedOut;
+
+    TlsChannel(SocketChannel socket, SSLEngine engine) throws IOException {
+        this.socket = socket;
+        this.engine = engine;
+        socket.configureBlocking(false);
+        // Twice the usual size, which the JDK accepts from servers that overstep it.
+        int bytes = 2 * engine.getSession().getPacketBufferSize();
+        sealedIn = ByteBuffer.allocate(bytes).flip();
+        plainIn = ByteBuffer.allocate(bytes).flip();
+        sealedOut = ByteBuffer.allocate(bytes).flip();
+    }
+
+    /** Blocks until the server is verified. */
+    void handshake(Duration timeout) throws IOException {
+        long deadlineNs = System.nanoTime() + timeout.toNanos();
+        try (Selector selector = Selector.open()) {
+            SelectionKey key = socket.register(selector, 0);
+            engine.beginHandshake();
+            while (!answer() || engine.getHandshakeStatus() != HandshakeStatus.NOT_HANDSHAKING) {
+                long leftMs = TimeUnit.NANOSECONDS.toMillis(deadlineNs - System.nanoTime());
+                int progress = isFlushed() ? unseal() : 0;
+                if (progress < 0) {
+                    throw new SSLException("it hung up during the handshake");
+                } else if (leftMs <= 0) {
+                    throw new SSLException("it did not finish the handshake in " + timeout.toSeconds() + " s");
+                } else if (progress == 0) {
+                    key.interestOps(isFlushed() ? SelectionKey.OP_READ : SelectionKey.OP_WRITE);
+                    selector.select(ready -> {}, leftMs);
+                }
+            }
+        }
+    }
+
+    @Override
+    public int read(ByteBuffer target) throws IOException {
+        while (!plainIn.hasRemaining()) {
+            int progress = unseal();
+            if (progress <= 0) {
+                return progress;
+            }
+            answer();
+        }
+        int count = Math.min(plainIn.remaining(), target.remaining());
+        target.put(target.position(), plainIn, plainIn.position(), count).position(target.position() + count);
+        plainIn.position(plainIn.position() + count);
+        return count;
+    }
+
+    /** Opens one record, or reads more of one. Returns 0 if it has to wait, and -1 at the end of the connection. */
+    private int unseal() throws IOException {
+        SSLEngineResult result;
+        try {
+            result = engine.unwrap(sealedIn, plainIn.compact());
+        } finally {
+            plainIn.flip();
+        }
+        if (result.getStatus() == SSLEngineResult.Status.CLOSED) {
+            return -1;
+        }
+        if (result.getStatus() == SSLEngineResult.Status.BUFFER_OVERFLOW) {
+            throw new SSLException("it sent a record that is too large");
+        }
+        if (result.bytesConsumed() > 0) {
+            return result.bytesConsumed();
+        }
+        try {
+            return socket.read(sealedIn.compact());
+        } finally {
+            sealedIn.flip();
+        }
+    }
+
+    @Override
+    public int write(ByteBuffer source) throws IOException {
+        int before = source.remaining();
+        while (answer() && source.hasRemaining() && seal(source)) {
+            // Each round sends one record.
+        }
+        return before - source.remaining();
+    }
+
+    /** Sends what the protocol itself owes, in the handshake or for a new key. False if the socket is full. */
+    private boolean answer() throws IOException {
+        while (flush()) {
+            HandshakeStatus status = engine.getHandshakeStatus();
+            if (status == HandshakeStatus.NEED_TASK) {
+                engine.getDelegatedTask().run();
+            } else if (status != HandshakeStatus.NEED_WRAP || !seal(nothing)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Makes one record, when the last has left. False if the engine made none. */
+    private boolean seal(ByteBuffer source) throws IOException {
+        try {
+            SSLEngineResult result = engine.wrap(source, sealedOut.clear());
+            if (result.getStatus() == SSLEngineResult.Status.CLOSED && source.hasRemaining()) {
+                throw new ClosedChannelException();
+            }
+            return result.bytesProduced() > 0;
+        } finally {
+            sealedOut.flip();
+        }
+    }
+
+    private boolean flush() throws IOException {
+        if (!isFlushed()) {
+            socket.write(sealedOut);
+        }
+        return isFlushed();
+    }
+
+    @Override
+    public boolean isFlushed() {
+        return !sealedOut.hasRemaining();
+    }
+
+    @Override
+    public boolean isOpen() {
+        return socket.isOpen();
+    }
+
+    /** Says goodbye if the socket takes it at once. */
+    @Override
+    public void close() {
+        try (socket) {
+            if (socket.isOpen()) {
+                engine.closeOutbound();
+                answer();
+            }
+        } catch (IOException e) {
+            // The other side has gone first.
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The TLS transport. */
+@NullMarked
+package org.skybridge.transport.tls;
+
+import org.jspecify.annotations.NullMarked;

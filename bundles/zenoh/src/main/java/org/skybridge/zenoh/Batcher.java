@@ -1,0 +1,135 @@
+package org.skybridge.zenoh;
+
+import java.nio.ByteBuffer;
+import org.skybridge.api.link.Peer;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.wire.Medium;
+import org.skybridge.zenoh.codec.Init;
+import org.skybridge.zenoh.codec.Wire;
+import org.skybridge.zenoh.codec.WireWriter;
+
+/** Packs one session's messages into numbered batches. A batch holds one Frame, since zenoh-pico reads no more. */
+final class Batcher {
+    /** A header, a sequence number and a fragment's mark. */
+    private static final int FRAME_HEADER_BYTES = 6;
+    /** The agreed size counts a stream's length prefix. */
+    private static final int PREFIX_BYTES = 2;
+
+    private static final int LARGEST_BYTES = 16 << 10;
+    /** Fits an Ethernet frame under IPv6, and Zenoh's serial frame. */
+    private static final int LARGEST_PACKET_BYTES = 1450;
+
+    private final Peer peer;
+    private final Task flusher;
+    private final ByteBuffer buffer;
+    private final WireWriter batch;
+    private final int sequenceMask;
+    private final boolean marksFragments;
+    private int nextReliable;
+    private int nextBestEffort;
+    private boolean batchIsReliable;
+    private int limit;
+    private int credit;
+    private long sent;
+
+    @SuppressWarnings("ByteBufferBackingArray") // The budget's buffers are whole arrays.
+    Batcher(Peer peer, Task flusher, ByteBuffer buffer, Init agreed, int firstSequence) {
+        this.peer = peer;
+        this.flusher = flusher;
+        this.buffer = buffer;
+        this.batch = new WireWriter(buffer.array());
+        this.sequenceMask = agreed.sequenceMask();
+        this.marksFragments = agreed.marksFragments();
+        this.nextReliable = firstSequence;
+        this.nextBestEffort = firstSequence;
+    }
+
+    static int bufferBytes(Init agreed) {
+        return Math.min(agreed.batchBytes() - PREFIX_BYTES, LARGEST_BYTES);
+    }
+
+    /** Whether the wire takes another message, beyond those gathered here. */
+    boolean hasRoom() {
+        if (batch.length() >= credit) {
+            // A swap may have changed the medium.
+            limit = Math.min(buffer.capacity(), peer.medium() == Medium.STREAM ? LARGEST_BYTES : LARGEST_PACKET_BYTES);
+            credit = peer.room();
+            if (batch.length() >= credit && batch.length() > 0) {
+                flush();
+                credit = peer.room();
+            }
+        }
+        return credit > 0;
+    }
+
+    /** Whether a message needs no fragments. Ask {@link #hasRoom} first. */
+    boolean fits(int length) {
+        return length <= limit - FRAME_HEADER_BYTES;
+    }
+
+    /** Where to write a message that fits. */
+    WireWriter frame(int length, boolean reliable) {
+        if (reliable != batchIsReliable || batch.length() + length > limit) {
+            flush();
+        }
+        if (batch.length() == 0) {
+            start(Wire.FRAME, reliable);
+            flusher.soon();
+        }
+        return batch;
+    }
+
+    /** Sends the next piece of a message, and returns its length. */
+    int fragment(byte[] bytes, int offset, int remaining, boolean first, boolean reliable) {
+        flush();
+        int length = Math.min(remaining, limit - FRAME_HEADER_BYTES);
+        boolean marked = first && marksFragments;
+        start(Wire.FRAGMENT | (length < remaining ? Wire.MORE_FRAGMENTS : 0) | (marked ? Wire.EXTENDED : 0), reliable);
+        if (marked) {
+            batch.u8(Wire.EXT_FIRST_FRAGMENT);
+        }
+        batch.raw(bytes, offset, length);
+        flush();
+        return length;
+    }
+
+    /** Passes over a sequence number, upon which the receiver discards the fragments that it holds. */
+    void abandonFragments(boolean reliable) {
+        if (marksFragments) {
+            start(Wire.FRAGMENT | Wire.EXTENDED, reliable);
+            batch.u8(Wire.EXT_DROP_FRAGMENTS);
+            flush();
+        } else {
+            nextSequence(reliable);
+        }
+    }
+
+    void keepAlive() {
+        flush();
+        batch.u8(Wire.KEEP_ALIVE);
+        flush();
+    }
+
+    void flush() {
+        if (batch.length() > 0) {
+            peer.send(buffer.limit(batch.length()));
+            batch.reset();
+            credit = 0;
+            sent++;
+        }
+    }
+
+    /** How many batches have left. */
+    long sent() {
+        return sent;
+    }
+
+    private void start(int header, boolean reliable) {
+        batchIsReliable = reliable;
+        batch.u8(header | (reliable ? Wire.RELIABLE : 0)).varint(nextSequence(reliable));
+    }
+
+    private int nextSequence(boolean reliable) {
+        return (reliable ? nextReliable++ : nextBestEffort++) & sequenceMask;
+    }
+}

@@ -1,0 +1,49 @@
+package org.skybridge.zenoh;
+
+import org.skybridge.api.health.Counter;
+import org.skybridge.api.health.Health;
+
+/** The reasons for which a Zenoh link loses a message. The manual explains each. */
+final class Drops {
+    final Counter malformed;
+    final Counter noSession;
+    final Counter tooManySessions;
+    final Counter repeatedFrame;
+    final Counter lostFrame;
+    final Counter brokenFragments;
+    final Counter oversize;
+    final Counter noMemory;
+    final Counter slowSubscriber;
+    final Counter sessionClosed;
+    final Counter expired;
+    final Counter beforeSubscription;
+    final Counter vehicleRefused;
+    final Counter noSubscriber;
+    final Counter tooManyQueries;
+    final Counter lateReply;
+    final Counter notCdr;
+    final Counter hashMismatch;
+    final Counter repeatedSample;
+
+    Drops(Health health) {
+        malformed = health.drops("malformed");
+        noSession = health.drops("no_session");
+        tooManySessions = health.drops("too_many_sessions");
+        repeatedFrame = health.drops("repeated_frame");
+        lostFrame = health.drops("lost_frame");
+        brokenFragments = health.drops("broken_fragments");
+        oversize = health.drops("oversize");
+        noMemory = health.drops("no_memory");
+        slowSubscriber = health.drops("slow_subscriber");
+        sessionClosed = health.drops("session_closed");
+        expired = health.drops("expired");
+        beforeSubscription = health.drops("before_subscription");
+        vehicleRefused = health.drops("vehicle_refused");
+        noSubscriber = health.drops("no_subscriber");
+        tooManyQueries = health.drops("too_many_queries");
+        lateReply = health.drops("late_reply");
+        notCdr = health.drops("not_cdr");
+        hashMismatch = health.drops("type_hash_mismatch");
+        repeatedSample = health.drops("repeated_sample");
+    }
+}

@@ -1,0 +1,184 @@
+package org.skybridge.zenoh;
+
+import java.nio.ByteBuffer;
+import org.skybridge.api.loop.Buffers;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.zenoh.codec.Init;
+import org.skybridge.zenoh.codec.MalformedException;
+import org.skybridge.zenoh.codec.Wire;
+import org.skybridge.zenoh.codec.WireReader;
+
+/** The receiving side of one session's two channels: sequence numbers, and messages that come in fragments. */
+final class Inbox {
+    /** The largest sample, with room for its key and attachment. */
+    static final int MAX_MESSAGE_BYTES = Sample.MAX_BYTES + (64 << 10);
+
+    /** How many frames a swap may have lost. */
+    private static final int CONTINUATION_WINDOW = 64;
+
+    private final Drops drops;
+    private final int mask;
+    private final boolean marksFragments;
+    private final boolean invertsFragmentFlag;
+    private final WireReader whole = new WireReader();
+    private final Channel reliable;
+    private final Channel bestEffort;
+
+    private static final class Channel {
+        final Slab fragments;
+        int next;
+        int assembled;
+        /** The rest of a message is passed over once a piece of it is missing. */
+        boolean discarding;
+
+        boolean usedSinceTrim;
+
+        Channel(Buffers buffers, int first) {
+            fragments = new Slab(buffers);
+            next = first;
+        }
+    }
+
+    Inbox(Node node, Init agreed, long firstSequence, boolean embedded) {
+        this.drops = node.drops();
+        this.mask = agreed.sequenceMask();
+        this.marksFragments = agreed.marksFragments();
+        this.invertsFragmentFlag = embedded;
+        this.reliable = new Channel(node.link().buffers(), (int) firstSequence & mask);
+        this.bestEffort = new Channel(node.link().buffers(), (int) firstSequence & mask);
+    }
+
+    /** Reads a Frame's head. False if it is a datagram that was overtaken, or came twice. */
+    boolean onFrame(int header, WireReader in, boolean mayRepeat) throws MalformedException {
+        int sequence = sequence(in);
+        in.extensionOr(header, Wire.EXT_PRIORITY, 0);
+        Channel channel = Wire.has(header, Wire.RELIABLE) ? reliable : bestEffort;
+        if (!advance(channel, sequence, mayRepeat)) {
+            return false;
+        }
+        discard(channel);
+        channel.discarding = false;
+        return true;
+    }
+
+    /** Takes the rest of the batch, and hands the message on if this fragment completes it. */
+    void onFragment(int header, WireReader in, boolean mayRepeat, Dispatcher dispatcher, Face from, long receivedNs)
+            throws MalformedException {
+        int sequence = sequence(in);
+        boolean first = false;
+        boolean abandoned = false;
+        for (boolean more = Wire.has(header, Wire.EXTENDED); more; ) {
+            more = in.nextExtension();
+            switch (in.extension()) {
+                case Wire.EXT_FIRST_FRAGMENT -> first = true;
+                case Wire.EXT_DROP_FRAGMENTS -> abandoned = true;
+                case Wire.EXT_PRIORITY -> {}
+                default -> in.ignoreExtension();
+            }
+        }
+        int at = in.at();
+        int length = in.remaining();
+        in.skip(length);
+        boolean isReliable = fragmentIsReliable(header, sequence);
+        Channel channel = isReliable ? reliable : bestEffort;
+        boolean gap = sequence != channel.next;
+        if (!advance(channel, sequence, mayRepeat)) {
+            return;
+        }
+        if (first || gap || abandoned) {
+            discard(channel);
+            channel.discarding = !first || abandoned;
+        } else if (marksFragments && channel.assembled == 0 && !channel.discarding) {
+            drops.brokenFragments.increment();
+            channel.discarding = true;
+        }
+        if (!channel.discarding) {
+            append(channel, in.buffer(), at, length);
+        }
+        if (!Wire.has(header, Wire.MORE_FRAGMENTS)) {
+            whole.wrap(channel.fragments.buffer(), channel.assembled);
+            channel.assembled = 0;
+            channel.discarding = false;
+            dispatcher.dispatch(from, whole, isReliable, receivedNs);
+            if (whole.remaining() > 0) {
+                throw MalformedException.unknown("network message", whole.peek() & Wire.ID);
+            }
+        }
+    }
+
+    /** zenoh-pico inverts the flag on fragments, but numbers them on their true channel. */
+    private boolean fragmentIsReliable(int header, int sequence) {
+        boolean flagged = Wire.has(header, Wire.RELIABLE);
+        if (!invertsFragmentFlag) {
+            return flagged;
+        }
+        int aheadOfReliable = (sequence - reliable.next) & mask;
+        int aheadOfBestEffort = (sequence - bestEffort.next) & mask;
+        return aheadOfReliable == aheadOfBestEffort ? !flagged : aheadOfReliable < aheadOfBestEffort;
+    }
+
+    private void append(Channel channel, ByteBuffer source, int at, int length) {
+        int total = channel.assembled + length;
+        if (total > MAX_MESSAGE_BYTES || !channel.fragments.reserve(total, channel.assembled)) {
+            (total > MAX_MESSAGE_BYTES ? drops.oversize : drops.noMemory).increment();
+            channel.assembled = 0;
+            channel.discarding = true;
+            channel.fragments.release();
+            return;
+        }
+        channel.fragments.buffer().put(channel.assembled, source, at, length);
+        channel.assembled = total;
+        channel.usedSinceTrim = true;
+    }
+
+    private void discard(Channel channel) {
+        if (channel.assembled > 0) {
+            drops.brokenFragments.increment();
+            channel.assembled = 0;
+        }
+    }
+
+    private int sequence(WireReader in) throws MalformedException {
+        return (int) in.varint(Integer.bitCount(mask));
+    }
+
+    private boolean advance(Channel channel, int sequence, boolean mayRepeat) {
+        int skipped = (sequence - channel.next) & mask;
+        if (skipped < mask >> 1) {
+            drops.lostFrame.add(skipped);
+        } else if (mayRepeat) {
+            drops.repeatedFrame.increment();
+            return false;
+        }
+        channel.next = (sequence + 1) & mask;
+        return true;
+    }
+
+    /** Whether a Frame or Fragment is numbered as the next of this session's could be. */
+    boolean expects(int header, WireReader in) throws MalformedException {
+        int sequence = sequence(in);
+        boolean isReliable = (header & Wire.ID) == Wire.FRAGMENT
+                ? fragmentIsReliable(header, sequence)
+                : Wire.has(header, Wire.RELIABLE);
+        return ((sequence - (isReliable ? reliable : bestEffort).next) & mask)
+                < Math.min(CONTINUATION_WINDOW, mask >> 2);
+    }
+
+    /** Gives back the memory of a channel that has had no fragment since the last call. */
+    void trim() {
+        trim(reliable);
+        trim(bestEffort);
+    }
+
+    private static void trim(Channel channel) {
+        if (!channel.usedSinceTrim && channel.assembled == 0) {
+            channel.fragments.release();
+        }
+        channel.usedSinceTrim = false;
+    }
+
+    void close() {
+        reliable.fragments.release();
+        bestEffort.fragments.release();
+    }
+}

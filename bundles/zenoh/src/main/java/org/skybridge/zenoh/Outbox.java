@@ -1,0 +1,215 @@
+package org.skybridge.zenoh;
+
+import java.nio.ByteBuffer;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.link.Peer;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.zenoh.codec.Init;
+import org.skybridge.zenoh.codec.Message;
+
+/**
+ * All that is sent on one session. While the wire has room a message goes straight into the turn's batch. Otherwise it
+ * waits, declarations ahead of data, and a sample that expires meanwhile is never sent.
+ */
+final class Outbox {
+    static final long NEVER = Long.MAX_VALUE;
+    /** Or two messages, where they are larger. */
+    static final int MAX_DATA_BYTES = 2 << 20;
+
+    static final int MAX_CONTROL_BYTES = 4 << 20;
+    static final long STUCK_NS = TimeUnit.SECONDS.toNanos(10);
+
+    private static final long SHORTEST_RETRY_NS = 500_000;
+    private static final long LONGEST_RETRY_NS = 20_000_000;
+    private static final long NOT_BLOCKED = -1;
+    /** Bounds one turn's work where the wire takes all that it is given. */
+    private static final int BATCHES_PER_TURN = 64;
+
+    private final LinkContext link;
+    private final Drops drops;
+    private final ByteBuffer buffer;
+    private final Task task;
+    private final Batcher batcher;
+    private final MessageQueue control;
+    private final MessageQueue data;
+    private final Consumer<String> onStuck;
+    /** The queue whose first message has partly left in fragments, between which nothing else may go. */
+    private @Nullable MessageQueue fragmenting;
+
+    private int fragmentedBytes;
+    private long blockedSinceNs = NOT_BLOCKED;
+    private boolean refusedSample;
+    private boolean overflowed;
+    private boolean closed;
+
+    /** @param onStuck is given the reason, in a task of its own, when the peer does not take what it is sent */
+    Outbox(Node node, Peer peer, ByteBuffer buffer, Init agreed, int firstSequence, Consumer<String> onStuck) {
+        this.link = node.link();
+        this.drops = node.drops();
+        this.buffer = buffer;
+        this.onStuck = onStuck;
+        this.task = link.task("zenoh send", this::drain);
+        this.batcher = new Batcher(peer, task, buffer, agreed, firstSequence);
+        this.control = new MessageQueue(link.buffers());
+        this.data = new MessageQueue(link.buffers());
+    }
+
+    /** Whether a sample would leave in this turn. If not, the router is told when that changes. */
+    boolean takesSample() {
+        if (isClear()) {
+            return true;
+        }
+        refusedSample = true;
+        task.soon();
+        return false;
+    }
+
+    /** A sample, a query or a reply, which is dropped and counted if too much waits already. */
+    void send(Message message, boolean reliable, long expiresNs) {
+        if (sendNow(message, reliable)) {
+            return;
+        }
+        if (data.bytes() > Math.max(MAX_DATA_BYTES - message.length(), 2 * message.length())) {
+            drops.slowSubscriber.increment();
+        } else if (!data.add(message, reliable, expiresNs)) {
+            drops.noMemory.increment();
+        }
+    }
+
+    /** A declaration or an interest. The session ends rather than lose one. */
+    void sendControl(Message message) {
+        sendSurely(message, control, MAX_CONTROL_BYTES);
+    }
+
+    /** The end of a query, which must neither be lost nor overtake the replies. */
+    void sendFinal(Message message) {
+        sendSurely(message, data, 4 * Sample.MAX_BYTES);
+    }
+
+    private void sendSurely(Message message, MessageQueue queue, int maxBytes) {
+        if (!sendNow(message, true) && (queue.bytes() > maxBytes || !queue.add(message, true, NEVER))) {
+            overflowed = true;
+        }
+    }
+
+    private boolean sendNow(Message message, boolean reliable) {
+        if (closed) {
+            return true;
+        }
+        int length = message.length();
+        if (isClear() && batcher.fits(length)) {
+            batcher.frame(length, reliable).message(message);
+            return true;
+        }
+        task.soon();
+        return false;
+    }
+
+    private boolean isClear() {
+        return data.isEmpty() && control.isEmpty() && batcher.hasRoom();
+    }
+
+    private void drain() {
+        long nowNs = link.nowNs();
+        long sentBefore = batcher.sent();
+        dropExpired(nowNs);
+        while (!(data.isEmpty() && control.isEmpty())
+                && batcher.sent() - sentBefore < BATCHES_PER_TURN
+                && batcher.hasRoom()) {
+            blockedSinceNs = NOT_BLOCKED;
+            sendFirst(fragmenting != null ? fragmenting : control.isEmpty() ? data : control);
+            dropExpired(nowNs);
+        }
+        batcher.flush();
+        boolean waiting = refusedSample || blockedSinceNs != NOT_BLOCKED || !data.isEmpty() || !control.isEmpty();
+        if (overflowed) {
+            onStuck.accept("its declarations no longer fit in its queue");
+        } else if (waiting && isClear()) {
+            blockedSinceNs = NOT_BLOCKED;
+            refusedSample = false;
+            link.exchange().resume();
+        } else if (waiting) {
+            awaitRoom(nowNs, batcher.sent() > sentBefore);
+        }
+    }
+
+    private void awaitRoom(long nowNs, boolean progressed) {
+        if (blockedSinceNs == NOT_BLOCKED) {
+            blockedSinceNs = nowNs;
+        }
+        long blockedNs = nowNs - blockedSinceNs;
+        if (blockedNs >= STUCK_NS) {
+            onStuck.accept("it has read nothing for " + TimeUnit.NANOSECONDS.toSeconds(STUCK_NS) + " s");
+        } else if (progressed) {
+            // The link writes at the end of this turn, which most likely makes room.
+            task.at(nowNs + 1);
+        } else {
+            task.by(nowNs + Math.max(SHORTEST_RETRY_NS, Math.min(blockedNs / 4, LONGEST_RETRY_NS)));
+        }
+    }
+
+    private void dropExpired(long nowNs) {
+        while (!data.isEmpty() && data.firstExpiresNs() <= nowNs) {
+            if (data.equals(fragmenting)) {
+                batcher.abandonFragments(data.firstIsReliable());
+                fragmenting = null;
+                fragmentedBytes = 0;
+            }
+            data.removeFirst();
+            drops.expired.increment();
+        }
+    }
+
+    private void sendFirst(MessageQueue queue) {
+        int length = queue.firstLength();
+        boolean reliable = queue.firstIsReliable();
+        if (fragmenting == null && batcher.fits(length)) {
+            batcher.frame(length, reliable).raw(queue.array(), queue.firstAt(), length);
+        } else {
+            fragmentedBytes += batcher.fragment(
+                    queue.array(),
+                    queue.firstAt() + fragmentedBytes,
+                    length - fragmentedBytes,
+                    fragmenting == null,
+                    reliable);
+            if (fragmentedBytes < length) {
+                fragmenting = queue;
+                return;
+            }
+            fragmenting = null;
+            fragmentedBytes = 0;
+        }
+        queue.removeFirst();
+    }
+
+    /** The session's periodic care: a sign of life, which waits for nothing, and the return of idle memory. */
+    void keepAlive() {
+        batcher.keepAlive();
+        control.trim();
+        data.trim();
+    }
+
+    int queued() {
+        return data.count() + control.count();
+    }
+
+    /** @param flush whether the peer is still to get the batch being gathered */
+    void close(boolean flush) {
+        if (flush) {
+            batcher.flush();
+        }
+        closed = true;
+        drops.sessionClosed.add(data.count());
+        task.close();
+        control.release();
+        data.release();
+        link.buffers().release(buffer);
+        if (refusedSample) {
+            link.exchange().resume();
+        }
+    }
+}

@@ -1,0 +1,26 @@
+package org.skybridge.zenoh;
+
+import java.nio.ByteBuffer;
+import java.util.Set;
+import org.osgi.service.component.annotations.Component;
+import org.skybridge.api.link.Protocol;
+import org.skybridge.api.link.ProtocolInfo;
+import org.skybridge.zenoh.codec.Wire;
+
+/** {@code protocol: zenoh-router}. */
+@Component(service = Protocol.class)
+public final class RouterProtocol extends ZenohProtocol {
+    public RouterProtocol() {
+        super(
+                "zenoh-router",
+                Set.of(ProtocolInfo.Trait.SERVES_DEVICES, ProtocolInfo.Trait.REACHES_ROS),
+                RouterEngine::new);
+    }
+
+    @Override
+    public boolean recognises(ByteBuffer frame) {
+        return frame.remaining() > 3
+                && (frame.get(frame.position()) & (Wire.ID | Wire.ACK)) == Wire.INIT
+                && frame.get(frame.position() + 1) == Wire.VERSION;
+    }
+}

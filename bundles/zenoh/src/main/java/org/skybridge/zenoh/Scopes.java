@@ -1,0 +1,126 @@
+package org.skybridge.zenoh;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Words;
+import org.skybridge.zenoh.codec.KeyExpr;
+import org.skybridge.zenoh.codec.MalformedException;
+
+/** The prefixes that one session has numbered, and the routes of the keys that it has used, found by their bytes. */
+final class Scopes {
+    private static final int MAX_CACHED_BYTES = 2 << 20;
+    private static final int FIRST_SLOTS = 16;
+
+    /** Scope 0. */
+    final Scope root = new Scope("");
+
+    private @Nullable Scope[] byId = new Scope[FIRST_SLOTS];
+    private @Nullable Cached[] cache = new Cached[FIRST_SLOTS];
+    private int cached;
+    private int cachedBytes;
+
+    private static final class Cached {
+        final Scope scope;
+        final byte[] suffix;
+        final int hash;
+        final Route route;
+
+        Cached(Scope scope, byte[] suffix, int hash, Route route) {
+            this.scope = scope;
+            this.suffix = suffix;
+            this.hash = hash;
+            this.route = route;
+        }
+    }
+
+    @Nullable
+    Scope find(int id) {
+        return id < byId.length ? byId[id] : null;
+    }
+
+    /** Sets or, with null, removes a scope, and returns the one that had the id. */
+    @Nullable
+    Scope replace(int id, @Nullable Scope scope) {
+        Scope earlier = find(id);
+        if (id >= byId.length) {
+            byId = Arrays.copyOf(byId, Integer.highestOneBit(id) << 1);
+        }
+        byId[id] = scope;
+        return earlier;
+    }
+
+    /** Allocates only when it meets a key for the first time. */
+    Route route(Scope scope, byte[] bytes, int at, int length) throws MalformedException {
+        if (length == 0) {
+            if (scope.route == null) {
+                scope.route = new Route(parse(scope.prefix));
+            }
+            return scope.route;
+        }
+        int hash = scope.prefix.hashCode();
+        for (int i = at; i < at + length; i++) {
+            hash = 31 * hash + bytes[i];
+        }
+        for (int slot = firstSlot(hash); ; slot = nextSlot(slot)) {
+            Cached entry = cache[slot];
+            if (entry == null) {
+                return remember(scope, Arrays.copyOfRange(bytes, at, at + length), hash);
+            }
+            if (entry.hash == hash
+                    && entry.scope.equals(scope)
+                    && Arrays.equals(entry.suffix, 0, entry.suffix.length, bytes, at, at + length)) {
+                return entry.route;
+            }
+        }
+    }
+
+    private Route remember(Scope scope, byte[] suffix, int hash) throws MalformedException {
+        Route route = new Route(parse(scope.prefix + new String(suffix, StandardCharsets.UTF_8)));
+        cachedBytes += Face.cost(route.key.text());
+        if (cachedBytes > MAX_CACHED_BYTES) {
+            Arrays.fill(cache, null);
+            cached = 0;
+            cachedBytes = 0;
+        } else if (2 * cached >= cache.length) {
+            @Nullable Cached[] smaller = cache;
+            cache = new Cached[2 * smaller.length];
+            Arrays.stream(smaller).filter(Objects::nonNull).forEach(this::insert);
+        }
+        insert(new Cached(scope, suffix, hash, route));
+        cached++;
+        return route;
+    }
+
+    private void insert(Cached entry) {
+        int slot = firstSlot(entry.hash);
+        while (cache[slot] != null) {
+            slot = nextSlot(slot);
+        }
+        cache[slot] = entry;
+    }
+
+    private int firstSlot(int hash) {
+        return ((hash * 0x9e3779b9) >>> 16) & (cache.length - 1);
+    }
+
+    private int nextSlot(int slot) {
+        return (slot + 1) & (cache.length - 1);
+    }
+
+    static KeyExpr parse(String text) throws MalformedException {
+        KeyExpr key = KeyExpr.parse(bounded(text));
+        if (key == null) {
+            throw new MalformedException("'" + Words.printable(text) + "' is not a key expression");
+        }
+        return key;
+    }
+
+    static String bounded(String text) throws MalformedException {
+        if (text.length() > KeyExpr.MAX_BYTES) {
+            throw new MalformedException("a key is longer than " + KeyExpr.MAX_BYTES + " bytes");
+        }
+        return text;
+    }
+}

@@ -1,0 +1,80 @@
+package org.skybridge.zenoh;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.HexFormat;
+import org.skybridge.zenoh.codec.Payload;
+import org.skybridge.zenoh.codec.Wire;
+import org.skybridge.zenoh.codec.WireWriter;
+
+/**
+ * What a Put tells of its writer. rmw_zenoh's attachment is {@code sequence:i64 | sourceNs:i64 | 16 | gid}; its first
+ * releases put a name before each field. A gateway's mark is the schema of the encoding, which routers leave alone and
+ * rmw_zenoh does not read.
+ */
+final class Stamps {
+    private static final int ATTACHMENT_BYTES = 33;
+    private static final int NAMED_ATTACHMENT_BYTES = 77;
+    private static final int NAMED_SEQUENCE_AT = 16;
+    private static final int GID_BYTES = 16;
+    private static final byte[] MARK_PREFIX = "sky:".getBytes(StandardCharsets.US_ASCII);
+    private static final int MARK_BYTES = MARK_PREFIX.length + 16;
+    private static final int WITH_SCHEMA = 1;
+    private static final long SECOND_NS = 1_000_000_000;
+
+    private Stamps() {}
+
+    static void writeAttachment(WireWriter head, long sequence, long wallNs, byte[] gid) {
+        head.u8(Wire.EXT_ATTACHMENT)
+                .varint(ATTACHMENT_BYTES)
+                .u64(sequence)
+                .u64(wallNs)
+                .sized(gid);
+    }
+
+    /** Zenoh's time has the seconds since 1970 in its high half, and their fraction in the low. */
+    static void writeTimestamp(WireWriter head, long wallNs, byte[] clock) {
+        head.varint(((wallNs / SECOND_NS) << 32) | (((wallNs % SECOND_NS) << 32) / SECOND_NS))
+                .sized(clock);
+    }
+
+    /** The encoding field of a marked writer. */
+    static byte[] encoding(long origin) {
+        byte[] digits = HexFormat.of().toHexDigits(origin).getBytes(StandardCharsets.US_ASCII);
+        return new WireWriter(new byte[MARK_BYTES + 2])
+                .varint(WITH_SCHEMA)
+                .varint(MARK_BYTES)
+                .raw(MARK_PREFIX)
+                .raw(digits)
+                .toBytes();
+    }
+
+    static boolean hasAttachment(Payload put) {
+        return put.attachmentLength == ATTACHMENT_BYTES || put.attachmentLength == NAMED_ATTACHMENT_BYTES;
+    }
+
+    static long sequence(Payload put) {
+        return put.buffer.getLong(
+                put.attachmentAt + (put.attachmentLength == ATTACHMENT_BYTES ? 0 : NAMED_SEQUENCE_AT));
+    }
+
+    static long gidDigest(Payload put) {
+        int at = put.attachmentAt + put.attachmentLength - GID_BYTES;
+        return put.buffer.getLong(at) * 31 + put.buffer.getLong(at + Long.BYTES);
+    }
+
+    /** 0 if the Put has no mark. */
+    static long markedOrigin(Payload put) {
+        byte[] bytes = put.bytes;
+        int digitsAt = put.schemaAt + MARK_PREFIX.length;
+        if (put.schemaLength != MARK_BYTES
+                || !Arrays.equals(MARK_PREFIX, 0, MARK_PREFIX.length, bytes, put.schemaAt, digitsAt)) {
+            return 0;
+        }
+        long origin = 0;
+        for (int i = digitsAt; i < put.schemaAt + MARK_BYTES; i++) {
+            origin = origin << 4 | (Character.digit(bytes[i], 16) & 0xf);
+        }
+        return origin;
+    }
+}

@@ -1,0 +1,46 @@
+package org.skybridge.zenoh;
+
+import java.security.SecureRandom;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.Engine;
+import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.link.Protocol;
+import org.skybridge.api.link.ProtocolInfo;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.wire.Framing;
+import org.skybridge.zenoh.codec.Zid;
+
+/** What the two roles' services share. */
+abstract class ZenohProtocol implements Protocol {
+    private final ProtocolInfo info;
+    private final Function<Node, Engine> engine;
+
+    ZenohProtocol(String name, Set<ProtocolInfo.Trait> traits, Function<Node, Engine> engine) {
+        this.info = new ProtocolInfo(name, traits, Options.KEYS, Framing.ZENOH_SERIAL);
+        this.engine = engine;
+    }
+
+    @Override
+    public ProtocolInfo info() {
+        return info;
+    }
+
+    @Override
+    public void checkOption(String key, String value) {
+        Options.durationNs(key, value);
+    }
+
+    @Override
+    public Function<LinkContext, Engine> prepare(LinkSpec link, Map<String, String> environment) {
+        if (!link.namespace().isEmpty()) {
+            throw new RefusedException("a Zenoh link takes no namespace, since its nodes also reach each other by their"
+                    + " own names; rename its topics with 'as:' in a route");
+        }
+        Options options = Options.of(link.options());
+        Zid zid = Zid.ofGateway(new SecureRandom());
+        return context -> engine.apply(new Node(context, zid, options));
+    }
+}

@@ -1,0 +1,120 @@
+package org.skybridge.zenoh.codec;
+
+import java.nio.ByteBuffer;
+
+/** A view of the payload message that ends a Push, a Request or a Response. Positions are in the reader's buffer. */
+public final class Payload {
+    /** The encoding {@code application/cdr}. */
+    public static final int CDR_ENCODING = 7;
+
+    private static final int MAX_ZID_BYTES = 16;
+
+    public ByteBuffer buffer = ByteBuffer.allocate(0);
+    public byte[] bytes = {};
+    /** The whole message, as it is passed on. */
+    public int start;
+
+    public int length;
+    /** Whether it is, or replies with, a Put. The fields below are those of a Put. */
+    public boolean isPut;
+
+    /** 0 if it has none. */
+    public long timestamp;
+
+    public int encoding;
+    public int schemaAt;
+    public int schemaLength;
+    public int attachmentAt;
+    public int attachmentLength;
+    /** A Put's value, or a Query's parameters. */
+    public int valueAt;
+
+    public int valueLength;
+
+    public void readPush(WireReader in) throws MalformedException {
+        begin(in);
+        putOrDelete(in);
+        length = in.at() - start;
+    }
+
+    public void readQuery(WireReader in) throws MalformedException {
+        begin(in);
+        int header = in.u8();
+        if ((header & Wire.ID) != Wire.QUERY) {
+            throw MalformedException.unknown("request body", header & Wire.ID);
+        }
+        skipConsolidation(in, header);
+        valueLength = Wire.has(header, Wire.PARAMETERS) ? in.skipSized() : 0;
+        valueAt = in.at() - valueLength;
+        in.skipExtensions(header);
+        length = in.at() - start;
+    }
+
+    public void readResponse(WireReader in) throws MalformedException {
+        begin(in);
+        int header = in.u8();
+        switch (header & Wire.ID) {
+            case Wire.REPLY -> {
+                skipConsolidation(in, header);
+                in.skipExtensions(header);
+                putOrDelete(in);
+            }
+            case Wire.ERROR -> value(in, header);
+            default -> throw MalformedException.unknown("response body", header & Wire.ID);
+        }
+        length = in.at() - start;
+    }
+
+    private void begin(WireReader in) {
+        buffer = in.buffer();
+        bytes = in.array();
+        start = in.at();
+        isPut = false;
+    }
+
+    private static void skipConsolidation(WireReader in, int header) throws MalformedException {
+        if (Wire.has(header, Wire.CONSOLIDATED)) {
+            in.varint();
+        }
+    }
+
+    private void putOrDelete(WireReader in) throws MalformedException {
+        int header = in.u8();
+        isPut = (header & Wire.ID) == Wire.PUT;
+        if (!isPut && (header & Wire.ID) != Wire.DELETE) {
+            throw MalformedException.unknown("sample kind", header & Wire.ID);
+        }
+        timestamp = 0;
+        if (Wire.has(header, Wire.TIMESTAMPED)) {
+            timestamp = in.varint();
+            int idBytes = in.skipSized();
+            if (idBytes == 0 || idBytes > MAX_ZID_BYTES) {
+                throw new MalformedException("a timestamp's id has " + idBytes + " bytes");
+            }
+        }
+        if (isPut) {
+            value(in, header);
+        } else {
+            in.skipExtensions(header);
+        }
+    }
+
+    private void value(WireReader in, int header) throws MalformedException {
+        long encoded = Wire.has(header, Wire.ENCODED) ? in.varint(32) : 0;
+        encoding = (int) (encoded >> 1);
+        schemaLength = (encoded & 1) != 0 ? in.skipSized() : 0;
+        schemaAt = in.at() - schemaLength;
+        attachmentLength = 0;
+        for (boolean more = Wire.has(header, Wire.EXTENDED); more; ) {
+            more = in.nextExtension();
+            if (in.extension() == Wire.EXT_ATTACHMENT) {
+                attachmentLength = (int) in.extensionValue();
+                attachmentAt = in.at() - attachmentLength;
+            } else {
+                in.ignoreExtension();
+            }
+        }
+        valueLength = in.skipSized();
+        valueAt = in.at() - valueLength;
+    }
+}

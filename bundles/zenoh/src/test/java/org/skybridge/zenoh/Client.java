@@ -1,0 +1,293 @@
+package org.skybridge.zenoh;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.skybridge.api.link.Engine;
+import org.skybridge.api.wire.Medium;
+import org.skybridge.testkit.FakeLink;
+import org.skybridge.testkit.FakePeer;
+import org.skybridge.zenoh.codec.MalformedException;
+import org.skybridge.zenoh.codec.Payload;
+import org.skybridge.zenoh.codec.WireReader;
+import org.skybridge.zenoh.codec.WireWriter;
+
+/**
+ * A scripted far end. It writes messages from literal bytes, and turns what it is sent into lines of text. It is as
+ * strict as zenoh-pico: one Frame a batch, no gap, no oversize batch and no unknown key.
+ */
+final class Client {
+    static final int SUBSCRIBER = 2;
+    static final int QUERYABLE = 4;
+    static final int TOKEN = 6;
+    static final int BATCH_BYTES = 2048;
+
+    private static final List<String> DECLARATIONS =
+            List.of("", "", "sub", "unsub", "queryable", "unqueryable", "token", "untoken");
+
+    /** A Put as it arrived. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared as a whole.
+    record Put(String key, byte[] value, byte[] attachment, long timestamp, boolean reliable) {}
+
+    final FakePeer peer;
+    final List<Put> puts = new ArrayList<>();
+    long lastRequestId;
+
+    private final FakeLink link;
+    private final Engine engine;
+    private final Map<Long, String> keys = new HashMap<>();
+    private final Map<Long, String> declared = new HashMap<>();
+    private final Map<Boolean, Long> expected = new HashMap<>();
+    private final ByteArrayOutputStream fragments = new ByteArrayOutputStream();
+    private final List<String> lines = new ArrayList<>();
+    private int sequence;
+
+    Client(FakeLink link, Engine engine, String address) {
+        this.link = link;
+        this.engine = engine;
+        peer = new FakePeer(address);
+        peer.medium = Medium.STREAM;
+    }
+
+    /** As zenoh-pico opens, with a one-byte identity. */
+    Client openAsPico(int zid) {
+        return open("c10902%02x0a00082701".formatted(zid));
+    }
+
+    /** As an rmw_zenoh node opens: a peer that offers QoS and shared memory. */
+    Client openAsRust(int zid) {
+        return open("c10901%02x0a000881c201002701".formatted(zid));
+    }
+
+    private Client open(String initSyn) {
+        raw(initSyn).raw("420a000100");
+        assertEquals(List.of("init", "open"), take().subList(0, 2));
+        return this;
+    }
+
+    Client raw(String hex) {
+        link.deliver(engine, peer, HexFormat.of().parseHex(hex));
+        return this;
+    }
+
+    /** A batch with the next reliable Frame. */
+    byte[] frame(Consumer<WireWriter> messages) {
+        WireWriter out = new WireWriter(new byte[65535]).u8(0x25).varint(sequence++);
+        messages.accept(out);
+        return out.toBytes();
+    }
+
+    Client send(Consumer<WireWriter> messages) {
+        link.deliver(engine, peer, frame(messages));
+        return this;
+    }
+
+    static byte[] utf8(String text) {
+        return text.getBytes(StandardCharsets.UTF_8);
+    }
+
+    static WireWriter key(WireWriter out, String key) {
+        return out.u8(0).sized(utf8(key));
+    }
+
+    Client declare(int kind, int id, String key) {
+        return send(out -> key(out.u8(0x1e).u8(0x20 | kind).varint(id), key));
+    }
+
+    Client declareComplete(int id, String key) {
+        return send(out -> key(out.u8(0x1e).u8(0xa4).varint(id), key).u8(0x21).u8(1));
+    }
+
+    Client undeclare(int kind, int id) {
+        return send(out -> out.u8(0x1e).u8(kind + 1).varint(id));
+    }
+
+    Client subscribe(String key) {
+        return declare(SUBSCRIBER, 1000 + sequence, key);
+    }
+
+    Client interest(int header, int id, int options, String key) {
+        return send(out -> key(out.u8(header).varint(id).u8(options), key));
+    }
+
+    /** What a zenoh-pico client sends for a publisher. */
+    Client publisher(int id, String key) {
+        return interest(0x79, id, 0xf3, key);
+    }
+
+    Client put(String key, String text) {
+        return put(key, utf8(text));
+    }
+
+    Client put(String key, byte[] value) {
+        return send(out -> key(out.u8(0x3d), key).u8(1).sized(value));
+    }
+
+    Client query(int id, String key, int target, String parameters) {
+        return send(out ->
+                key(out.u8(0xbc).varint(id), key).u8(0x34).u8(target).u8(0x43).sized(utf8(parameters)));
+    }
+
+    Client reply(long id, String key, String text) {
+        return send(out -> key(out.u8(0x3b).varint(id), key).u8(4).u8(1).sized(utf8(text)));
+    }
+
+    Client finish(long id) {
+        return send(out -> out.u8(0x1a).varint(id));
+    }
+
+    /** What has come since the last call, but for signs of life and key numbers. */
+    List<String> take() {
+        link.endTurn();
+        try {
+            for (byte[] batch = peer.sent.poll(); batch != null; batch = peer.sent.poll()) {
+                assertTrue("a batch of " + batch.length, batch.length <= BATCH_BYTES - 2);
+                transport(reader(batch));
+            }
+        } catch (MalformedException e) {
+            throw new AssertionError(e);
+        }
+        List<String> taken = List.copyOf(lines);
+        lines.clear();
+        return taken;
+    }
+
+    void expect(String... expectedLines) {
+        assertEquals(List.of(expectedLines), take());
+    }
+
+    List<Put> takePuts() {
+        take();
+        List<Put> taken = List.copyOf(puts);
+        puts.clear();
+        return taken;
+    }
+
+    private static WireReader reader(byte[] bytes) {
+        return new WireReader().wrap(ByteBuffer.wrap(bytes), bytes.length);
+    }
+
+    private void transport(WireReader in) throws MalformedException {
+        int header = in.u8();
+        boolean reliable = (header & 0x20) != 0;
+        switch (header & 0x1f) {
+            case 1 -> lines.add("init");
+            case 2 -> {
+                in.varint();
+                long first = in.varint();
+                expected.putAll(Map.of(true, first, false, first));
+                keys.clear();
+                lines.add("open");
+            }
+            case 3 -> lines.add("close " + in.u8());
+            case 4 -> assertEquals(0, in.remaining());
+            default -> {
+                long number = in.varint();
+                assertEquals((long) expected.put(reliable, (number + 1) & 0xfffffff), number);
+                boolean abandoned = in.extensionOr(header, 3, -1) == 0;
+                if ((header & 0x1f) == 5) {
+                    assertEquals(0, fragments.size());
+                    messages(in, reliable);
+                    return;
+                }
+                int length = in.remaining();
+                in.skip(length);
+                fragments.writeBytes(in.passed(length));
+                if ((header & 0x40) == 0) {
+                    byte[] whole = abandoned ? new byte[0] : fragments.toByteArray();
+                    fragments.reset();
+                    messages(reader(whole), reliable);
+                }
+            }
+        }
+    }
+
+    private void messages(WireReader in, boolean reliable) throws MalformedException {
+        Payload payload = new Payload();
+        while (in.remaining() > 0) {
+            int header = in.u8();
+            long id = (header & 0x1f) <= 0x1c || header == 0x3e ? in.varint() : -1;
+            switch (header & 0x1f) {
+                case 0x1d, 0x1b -> {
+                    String key = readKey(header, in);
+                    in.skipExtensions(header);
+                    if (id < 0) {
+                        payload.readPush(in);
+                    } else {
+                        payload.readResponse(in);
+                    }
+                    lines.add((id < 0 ? "" : "reply " + id + " ") + key + " " + sample(key, payload, reliable));
+                }
+                case 0x1c -> {
+                    lastRequestId = id;
+                    String key = readKey(header, in);
+                    in.extensionOr(header, 0x34, 0);
+                    payload.readQuery(in);
+                    lines.add("query " + key + "?"
+                            + new String(slice(payload, payload.valueAt, payload.valueLength), StandardCharsets.UTF_8));
+                }
+                case 0x1a -> lines.add("end " + id);
+                case 0x19 -> lines.add(header == 0x19 ? "uninterest" : "interest " + readKey(in.u8(), in));
+                case 0x1e -> declaration(id < 0 ? "" : " for " + id, in);
+                case 0x1f -> {
+                    in.skipOam(header);
+                    lines.add("gossip");
+                }
+                default -> throw new AssertionError("a Frame is not the last in its batch");
+            }
+        }
+    }
+
+    private String sample(String key, Payload put, boolean reliable) {
+        if (!put.isPut) {
+            return "no value";
+        }
+        byte[] value = slice(put, put.valueAt, put.valueLength);
+        byte[] attachment =
+                put.attachmentLength == 0 ? new byte[0] : slice(put, put.attachmentAt, put.attachmentLength);
+        puts.add(new Put(key, value, attachment, put.timestamp, reliable));
+        return new String(value, StandardCharsets.ISO_8859_1);
+    }
+
+    private static byte[] slice(Payload payload, int at, int length) {
+        return Arrays.copyOfRange(payload.bytes, at, at + length);
+    }
+
+    private void declaration(String answer, WireReader in) throws MalformedException {
+        int header = in.u8();
+        int what = header & 0x1f;
+        if (what == 0x1a) {
+            lines.add("final" + answer);
+            return;
+        }
+        long id = in.varint();
+        if (what == 0) {
+            keys.put(id, readKey(header, in));
+        } else if (what % 2 == 0) {
+            declared.put(id, readKey(header, in));
+            boolean complete = in.extensionOr(header, 0x21, 0) == 1;
+            lines.add(DECLARATIONS.get(what) + " " + declared.get(id) + (complete ? " complete" : "") + answer);
+        } else {
+            int length = (int) in.extensionOr(header, 0x5f, 0);
+            lines.add(DECLARATIONS.get(what) + " "
+                    + (length > 0 ? in.passedText(length - 2) : Objects.requireNonNull(declared.remove(id))));
+        }
+    }
+
+    private String readKey(int flags, WireReader in) throws MalformedException {
+        long scope = in.varint();
+        assertTrue(scope == 0 || ((flags & 0x40) != 0 && keys.containsKey(scope)));
+        return keys.getOrDefault(scope, "") + ((flags & 0x20) != 0 ? in.passedText(in.skipSized()) : "");
+    }
+}

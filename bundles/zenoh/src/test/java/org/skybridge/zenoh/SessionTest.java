@@ -1,0 +1,255 @@
+package org.skybridge.zenoh;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertThrows;
+import static org.junit.Assert.assertTrue;
+import static org.skybridge.zenoh.Rig.MILLISECOND;
+import static org.skybridge.zenoh.Rig.SECOND;
+
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.junit.Test;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.route.Outlet;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Topic;
+import org.skybridge.api.wire.Medium;
+
+public class SessionTest {
+    private final Rig rig = new Rig();
+
+    @Test
+    public void agreesOnTheLesserSizesAndDeclinesExtensions() {
+        Client serial = rig.unopened();
+        serial.peer.medium = Medium.SERIAL;
+        String ack = HexFormat.of()
+                .formatHex(serial.raw("c109020700000801").peer.sent.remove());
+        assertTrue(ack, ack.matches("6109f0.{32}00dc050100"));
+    }
+
+    @Test
+    public void onlyARustPeerGetsGossip() {
+        rig.unopened().raw("c10901070a000801").raw("420a000100").expect("init", "open", "gossip");
+        rig.unopened().raw("c10901080a00082701").raw("420a000100").expect("init", "open");
+    }
+
+    @Test
+    public void refusesAnotherVersionAndARouter() {
+        rig.unopened().raw("01080207").expect("close 1");
+        rig.unopened().raw("01090008").expect("close 1");
+        assertEquals(List.of("unsupported_peer", "unsupported_peer"), rig.link.health.codes());
+    }
+
+    @Test
+    public void aMalformedMessageClosesOnlyItsSessionWithTheReason() {
+        Client good = rig.pico().subscribe("k");
+        Client bad = rig.pico().send(out -> out.u8(0x5d).u8(9).u8(1).u8(0));
+        bad.expect("close 2");
+        assertTrue(bad.peer.hungUp);
+        assertEquals(
+                "2 at client2 was dropped: key 9 was never declared",
+                rig.link.health.findings.get(0).problem());
+        rig.pico().put("k", "v");
+        good.expect("k v");
+    }
+
+    @Test
+    public void aSessionMayNotDeclareWithoutBound() {
+        Client greedy = rig.pico();
+        for (int id = 0; id < 1000 && !greedy.peer.hungUp; id++) {
+            greedy.declare(Client.TOKEN, id, "k".repeat(2000) + id);
+        }
+        greedy.expect("close 2");
+    }
+
+    @Test
+    public void keepsAliveWithinTheShorterLeaseAndIsPatientOnASerialLine() {
+        Client serial = rig.unopened();
+        serial.peer.medium = Medium.SERIAL;
+        serial.raw("c10902070a00082701").raw("4202000100").take();
+        rig.link.advance(5 * SECOND);
+        assertEquals(10, serial.peer.sent.size());
+        rig.link.advance(SECOND);
+        serial.expect("close 5");
+    }
+
+    @Test
+    public void theLeaseCanBeSet() {
+        Rig patient = new Rig(new RouterProtocol(), Map.of("lease", "60s"));
+        Client client = patient.pico();
+        patient.link.advance(59 * SECOND);
+        client.expect();
+        patient.link.advance(2 * SECOND);
+        client.expect("close 5");
+        assertThrows(RefusedException.class, () -> new RouterProtocol().checkOption("lease", "soon"));
+    }
+
+    @Test
+    public void aReturningIdentityReplacesItsOldSession() {
+        Client old = rig.unopened().openAsPico(9).subscribe("k");
+        rig.unopened().openAsPico(9);
+        old.expect("close 0");
+        assertEquals(1, rig.engine.sessions().size());
+    }
+
+    @Test
+    public void aForgottenSerialDeviceGetsOneCloseAtATime() {
+        Client serial = rig.unopened();
+        serial.peer.medium = Medium.SERIAL;
+        serial.raw("04").raw("04").raw("04").expect("close 2");
+    }
+
+    @Test
+    public void unfinishedHandshakesNeitherStayNorKeepOthersOut() {
+        for (int i = 0; i < 2 * RouterEngine.MAX_HANDSHAKES; i++) {
+            rig.unopened().raw("01090207");
+        }
+        rig.unopened().openAsPico(1);
+        Client slow = rig.unopened().raw("01090208");
+        rig.link.advance(11 * SECOND);
+        slow.expect("init", "close 5");
+    }
+
+    @Test
+    public void aRepeatedDatagramIsDroppedAndALostFragmentSpoilsOneMessage() {
+        Client listener = rig.pico().subscribe("k");
+        Client sender = rig.rust();
+        sender.peer.medium = Medium.DATAGRAM;
+        String put = "3d00016b010176";
+        sender.raw("2500" + put)
+                .raw("2500" + put)
+                .raw("e601023d00")
+                .raw("26030176")
+                .raw("e604023d00016b")
+                .raw("2605010177");
+        listener.expect("k v", "k w");
+        assertEquals(Map.of("repeated_frame", 1L, "lost_frame", 1L, "broken_fragments", 1L), rig.link.health.dropped());
+    }
+
+    @Test
+    public void onlyTheNextBatchesContinueASession() {
+        Client client = rig.pico().put("k", "v");
+        Map.of(
+                        "2501",
+                        true,
+                        "2503",
+                        true,
+                        "04",
+                        true,
+                        "2500",
+                        false,
+                        "25ff7f",
+                        false,
+                        "c10902010a00082701",
+                        false,
+                        "25",
+                        false)
+                .forEach((hex, expected) -> {
+                    ByteBuffer frame = ByteBuffer.wrap(HexFormat.of().parseHex(hex));
+                    assertEquals(hex, expected, rig.engine.continues(client.peer, frame));
+                    assertEquals(0, frame.position());
+                });
+    }
+
+    @Test
+    public void declarationsOvertakeWaitingSamplesAndOldSamplesNeverLeave() {
+        Client slow = rig.pico().subscribe("k").publisher(1, "mine");
+        Client other = rig.pico();
+        slow.take();
+        slow.peer.room = 0;
+        other.put("k", "old");
+        rig.link.advance(400 * MILLISECOND);
+        other.put("k", "new").subscribe("mine");
+        rig.link.advance(200 * MILLISECOND);
+        slow.peer.room = 1000;
+        rig.link.advance(50 * MILLISECOND);
+        slow.expect("sub mine", "k new");
+        assertEquals(Map.of("expired", 1L), rig.link.health.dropped());
+    }
+
+    @Test
+    public void aSampleThatLayInASocketIsNotForALaterSubscriberOrAnyoneOnceOld() {
+        Client early = rig.pico().subscribe("k");
+        Client sender = rig.pico();
+        rig.link.advance(SECOND);
+        Client late = rig.pico().subscribe("k");
+        for (long ageNs : new long[] {600 * MILLISECOND, MILLISECOND}) {
+            byte[] batch =
+                    sender.frame(out -> Client.key(out.u8(0x3d), "k").u8(1).sized(Client.utf8("v")));
+            rig.engine.onFrame(sender.peer, ByteBuffer.wrap(batch), rig.link.nowNs() - ageNs);
+        }
+        early.expect("k v");
+        late.expect();
+    }
+
+    @Test
+    public void aSubscriberThatStopsReadingIsDroppedAndNamedWhileOthersGetEverything() {
+        Client stuck = rig.pico().subscribe("k");
+        Client fine = rig.pico().subscribe("k");
+        Client sender = rig.pico();
+        stuck.peer.room = 0;
+        for (int i = 0; i < 3000; i++) {
+            sender.put("k", new byte[1000]);
+        }
+        assertTrue(rig.link.buffers.used.get() < 2 * Outbox.MAX_DATA_BYTES);
+        rig.pass(11, stuck, fine, sender);
+        assertEquals(3000, fine.take().size());
+        assertEquals(3000, rig.dropped("slow_subscriber") + rig.dropped("expired"));
+        assertEquals(
+                "1 at client1 was dropped: it has read nothing for 10 s",
+                rig.link.health.findings.get(0).problem());
+        assertEquals(2, rig.engine.sessions().size());
+    }
+
+    @Test
+    public void aLargeSampleThatExpiresHalfWayIsAbandoned() {
+        Client slow = rig.pico().subscribe("k");
+        Outlet outlet = rig.outlet(new Topic(0, "k", "", Qos.DEFAULT));
+        outlet.offer(rig.sample(new byte[1 << 20]), rig.link.nowNs() + MILLISECOND);
+        rig.link.endTurn();
+        slow.peer.room = 0;
+        rig.link.advance(SECOND);
+        slow.peer.room = 1000;
+        rig.link.advance(SECOND);
+        rig.write(outlet, (byte) 'v');
+        slow.expect("k v");
+    }
+
+    @Test
+    public void theClientReplaysItsDeclarationsAndSendsOnlyWhatIsSubscribedTo() {
+        Rig fleet = new Rig(new ClientProtocol(), Map.of());
+        Outlet outlet = fleet.outlet(new Topic(0, "up", "", Qos.DEFAULT));
+        fleet.tap(new Topic(0, "down", "", Qos.DEFAULT));
+        for (int connection = 0; connection < 2; connection++) {
+            Client router = fleet.unopened();
+            fleet.engine.onPeerUp(router.peer);
+            router.raw("e10930112233440a000806434f4f4b49452701");
+            assertTrue(HexFormat.of()
+                    .formatHex(List.copyOf(router.peer.sent).get(1))
+                    .endsWith("06434f4f4b4945"));
+            assertTrue(router.raw("620a00")
+                    .take()
+                    .containsAll(List.of("interest up", "sub down", "interest @ros2_lv/0/**")));
+            fleet.write(outlet, (byte) 'a');
+            router.subscribe("**");
+            fleet.write(outlet, (byte) 'b');
+            router.expect("up b");
+            fleet.engine.onPeerLost(router.peer);
+            assertFalse(outlet.wanted());
+        }
+    }
+
+    @Test
+    public void theClientTriesADatagramRouterAgainAndSaysWhy() {
+        Rig fleet = new Rig(new ClientProtocol(), Map.of());
+        Client router = fleet.unopened();
+        router.peer.medium = Medium.DATAGRAM;
+        fleet.engine.onPeerUp(router.peer);
+        fleet.link.advance(12 * SECOND);
+        router.expect("init", "close 5", "init");
+        assertEquals(List.of("no_session"), fleet.link.health.codes());
+    }
+}
