@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -39,6 +40,34 @@ public class StressTest extends Bench {
             deepener.getAndSet(registry.subscribe(ID, "deep")).close();
             deepener.get().reserve(256);
         });
+    }
+
+    /** Both threads spend nearly all their time copying, so the reader is overtaken in mid-copy even on one core. */
+    @Test
+    public void aReadThatIsOvertakenIsMadeAgain() throws Exception {
+        int length = 128 << 10;
+        Publisher publisher = registry.advertise(ID, variable(1));
+        Subscription reader = registry.subscribe(ID, "r");
+        Sample[] samples = new Sample[251];
+        ByteBuffer bytes = ByteBuffer.allocate(length + samples.length);
+        for (int at = 0; at < bytes.capacity(); at++) {
+            bytes.put(at, (byte) at);
+        }
+        Arrays.setAll(samples, i -> new Sample().wrap(bytes, i, length).stamp(Sample.Encoding.OPAQUE, i, 0, 1));
+        Future<Boolean> writer = inThread(() -> {
+            for (int i = 0; i < 100_000; i++) {
+                assertTrue(publisher.publish(samples[i % samples.length]));
+            }
+            return true;
+        });
+        assertTrue(reader.poll(LONG));
+        do {
+            assertTrue(reader.copy(into));
+            for (int at = 0; at < length; at += 4099) {
+                assertEquals((byte) (into.origin() + at), into.buffer().get(at));
+            }
+        } while (!writer.isDone());
+        assertTrue(writer.get());
     }
 
     private void race(TopicId id, int depth, Runnable disturb) throws Exception {
