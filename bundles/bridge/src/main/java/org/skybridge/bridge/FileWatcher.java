@@ -97,7 +97,7 @@ final class FileWatcher implements Handle {
         if (service == null) {
             WatchService opened = FileSystems.getDefault().newWatchService();
             service = opened;
-            Thread thread = new Thread(() -> report(opened), "skybridge-watch");
+            Thread thread = new Thread(() -> report(opened), "skybridge-files");
             thread.setDaemon(true);
             thread.start();
         }
