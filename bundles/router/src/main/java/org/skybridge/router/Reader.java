@@ -85,7 +85,9 @@ final class Reader extends Anchor implements Target {
         for (Writer writer : from.writers.get(match.name())) {
             Source source = writer.source();
             RoutedDevice sender = Objects.requireNonNull(source.device);
-            if (sender == device || sender.isRefused() || (domain >= 0 && source.topic.domain() != domain)) {
+            // Applications share one device, and what is routed to them is never routed again.
+            boolean returns = sender == device && !device.side.isLocal();
+            if (returns || sender.isRefused() || (domain >= 0 && source.topic.domain() != domain)) {
                 continue;
             }
             if (topic.type().isEmpty()
