@@ -24,6 +24,7 @@ import org.skybridge.api.topic.Topic;
 /** The file's {@code links}. */
 final class LinkTable {
     static final List<String> KEYS = List.of("protocol", "at", "domain", "namespace");
+    private static final Set<String> TLS_FILES = Set.of("ca", "cert", "key");
     private static final int MAX_LINKS = 64;
     private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_-]{0,31}");
     private static final Pattern RELATIVE_PATH = Pattern.compile("(?:~|\\.\\.?)/");
@@ -97,11 +98,11 @@ final class LinkTable {
             return;
         }
         protocolByLink.put(name, protocol);
-        if (!namespace.isEmpty() && !protocol.has(ProtocolInfo.Trait.SERVES_DEVICES)) {
-            fields.report(
-                    "namespace",
-                    "a " + protocol.name()
-                            + " link has no devices to put in a namespace; rename topics in a route, with 'as'");
+        // The nodes on a link that reaches ROS also find each other there, under their own names.
+        boolean onlyDevices =
+                protocol.has(ProtocolInfo.Trait.SERVES_DEVICES) && !protocol.has(ProtocolInfo.Trait.REACHES_ROS);
+        if (!namespace.isEmpty() && !onlyDevices) {
+            fields.report("namespace", protocol.name() + " takes no namespace; rename topics in a route, with 'as'");
         }
         List<LinkUri> at = List.of();
         if (!protocol.has(ProtocolInfo.Trait.OWN_SOCKETS)) {
@@ -133,10 +134,7 @@ final class LinkTable {
     }
 
     private LinkUri address(String name, ProtocolInfo protocol, Value at, String text) {
-        LinkUri uri = LinkUri.parse(text);
-        if (RELATIVE_PATH.matcher(uri.target()).lookingAt()) {
-            uri = new LinkUri(uri.scheme(), at.resolve(uri.target()).toString(), uri.parameters());
-        }
+        LinkUri uri = withPathsResolved(LinkUri.parse(text), at);
         // An address in use stays valid while its transport's bundle is stopped.
         if (!isInUse(protocol, uri)) {
             running.checkAddress(protocol.name(), uri);
@@ -146,6 +144,22 @@ final class LinkTable {
             throw new RefusedException("link '" + other + "' is already at " + uri);
         }
         return uri;
+    }
+
+    private static LinkUri withPathsResolved(LinkUri uri, Value at) {
+        Map<String, String> parameters = new HashMap<>(uri.parameters());
+        parameters.replaceAll((key, value) -> isPath(key) || (uri.scheme().equals("tls") && TLS_FILES.contains(key))
+                ? at.resolve(value).toString()
+                : value);
+        String target = uri.target();
+        return new LinkUri(
+                uri.scheme(),
+                RELATIVE_PATH.matcher(target).lookingAt() ? at.resolve(target).toString() : target,
+                parameters);
+    }
+
+    private static boolean isPath(String key) {
+        return key.equals("refs") || key.endsWith("_file");
     }
 
     private boolean isInUse(ProtocolInfo protocol, LinkUri uri) {
@@ -176,11 +190,10 @@ final class LinkTable {
             if (!protocol.options().contains(key)) {
                 continue;
             }
-            boolean isPath = key.equals("refs") || key.endsWith("_file");
             List<Value> items = value.items();
             List<String> texts = items.stream()
-                    .flatMap(
-                            item -> item.as(text -> isPath ? value.resolve(text).toString() : text).stream())
+                    .flatMap(item ->
+                            item.as(text -> isPath(key) ? value.resolve(text).toString() : text).stream())
                     .toList();
             if (items.isEmpty() || texts.size() < items.size()) {
                 continue;

@@ -59,6 +59,15 @@ public class CompilationTest {
     }
 
     @Test
+    public void certificatesAreFoundBesideTheFile() {
+        Plan plan =
+                bench.compile("links: { a: { protocol: zenoh-client, at: 'tls://h:1?ca=pki/ca.pem&key=/k&name=h' } }");
+        assertEquals(
+                Map.of("ca", bench.path("pki/ca.pem").toString(), "key", "/k", "name", "h"),
+                plan.links().get(0).at().get(0).parameters());
+    }
+
+    @Test
     public void aTildeIsTheHomeFolder() {
         Path home = Source.resolve(Path.of("/etc"), "~");
         assertTrue(home.isAbsolute() && !home.startsWith("/etc"));

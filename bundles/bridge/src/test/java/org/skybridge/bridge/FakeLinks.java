@@ -21,7 +21,7 @@ import org.skybridge.api.plan.Plan;
 
 /** Records the plans that it is given. */
 final class FakeLinks implements Links {
-    private static final List<String> SCHEMES = List.of("serial", "tcp", "tcp-listen", "udp", "udp-listen");
+    private static final List<String> SCHEMES = List.of("serial", "tcp", "tcp-listen", "tls", "udp", "udp-listen");
 
     final List<ProtocolInfo> protocols = new CopyOnWriteArrayList<>(List.of(
             new ProtocolInfo(

@@ -68,7 +68,7 @@ public class SchemaTest {
                 link(
                         "protocol: xrce-agent, at: ['serial:/dev/a', 'tcp://h:1'], domain: 232, namespace: '/uav{key}/a', refs: a.xml"),
                 link("protocol: xrce-client, at: 'udp://h:1', key: 0xAA"),
-                link("protocol: zenoh-router, at: 'tcp-listen://:1', lease: 5s, namespace: a"),
+                link("protocol: zenoh-router, at: 'tcp-listen://:1', lease: 5s"),
                 link("protocol: dds, range: subnet, peers: [a, b]"),
                 route("topic: '**', rate_limit: 50., max_age: 0.5s, depth: 4096"),
                 route("topic: '/a{_vN}', as: '/b{_vN}', type: a/msg/B, rate_limit: unlimited"),
@@ -109,6 +109,7 @@ public class SchemaTest {
                 link("protocol: dds, domain: -1"),
                 link("protocol: dds, range: world"),
                 link("protocol: dds, namespace: /a"),
+                link("protocol: zenoh-router, at: 'tcp-listen://:1', namespace: a"),
                 route("depth: 1"),
                 route("deny: true"),
                 route("deny: false"),

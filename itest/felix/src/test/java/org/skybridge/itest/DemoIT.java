@@ -8,10 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.regex.Pattern;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
+import org.skybridge.testkit.DdsDomain;
 import org.skybridge.testkit.Needs;
 
 /** The demo and the documented gateway files, on the distribution. */
@@ -25,9 +25,12 @@ public class DemoIT {
 
     @Test
     public void theDemoFliesThroughASwapAndTwoUpdates() {
-        // Its ports lie below the ephemeral range, and its topics are its own, so it can share a domain.
-        String domain = String.valueOf(new Random().nextInt(1, 100));
-        Launched.Result result = run(Map.of("ROS_DOMAIN_ID", domain), "demo", "--seconds", "4");
+        Launched.Result result;
+        String domain;
+        try (DdsDomain free = DdsDomain.free()) {
+            domain = String.valueOf(free.id);
+            result = run(Map.of("ROS_DOMAIN_ID", domain), "demo", "--seconds", "4");
+        }
         String all = result.out() + result.err();
         assertEquals(all, 0, result.status());
         for (String line : List.of(
