@@ -43,13 +43,18 @@ final class DeviceClock {
                 && earlier.isKnown()
                 && earlier.deviceNs > 4 * toleranceNs
                 && deviceNs > earlier.deviceNs
-                && deviceNs < LONGEST_UPTIME_NS
+                && countsFromOwnBoot()
                 && earlier.errorNs(deviceNs, hostNs) <= toleranceNs;
     }
 
     /** Whether a reading can be this clock's next one. It allows for a simulator that runs slow. */
     boolean admits(long readingNs, long nowNs) {
         return readingNs >= deviceNs && errorNs(readingNs, nowNs) <= 10 * JITTER_NS + (nowNs - hostNs) / 3;
+    }
+
+    /** A simulator may give this host's uptime, which runs on when the simulator is restarted. */
+    private boolean countsFromOwnBoot() {
+        return deviceNs < LONGEST_UPTIME_NS && Math.abs(deviceNs - hostNs) > JITTER_NS;
     }
 
     private long errorNs(long readingNs, long atNs) {

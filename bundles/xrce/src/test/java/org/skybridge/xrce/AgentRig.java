@@ -1,0 +1,49 @@
+package org.skybridge.xrce;
+
+import java.util.List;
+import java.util.Map;
+import org.skybridge.api.link.Engine;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.route.Sink;
+import org.skybridge.testkit.FakeExchange.FakeDevice;
+import org.skybridge.testkit.FakeLink;
+import org.skybridge.testkit.FakePeer;
+
+/** An agent on a virtual clock. */
+final class AgentRig {
+    static final long MS = 1_000_000;
+    static final long SECOND = 1000 * MS;
+
+    final FakeLink link = new FakeLink();
+    final Engine engine;
+
+    AgentRig() {
+        this(Map.of(), Map.of());
+    }
+
+    AgentRig(Map<String, String> options, Map<String, String> environment) {
+        LinkSpec spec = new LinkSpec("test", "xrce-agent", List.of(), null, "", options);
+        engine = new AgentProtocol().prepare(spec, environment).apply(link);
+    }
+
+    ScriptedDevice device(String address) {
+        return new ScriptedDevice(this, new FakePeer(address));
+    }
+
+    /** A device with key 1, a participant, a topic, writer 0x15 and reader 0x16. */
+    ScriptedDevice readyDevice(String address) {
+        return device(address).hello(1).declare();
+    }
+
+    FakeDevice last() {
+        return link.exchange.devices.get(link.exchange.devices.size() - 1);
+    }
+
+    Sink sink() {
+        return last().readers.get(0).sink();
+    }
+
+    boolean offer(byte[] sample) {
+        return sink().offer(Wire.sample(sample), link.nowNs() + 500 * MS);
+    }
+}

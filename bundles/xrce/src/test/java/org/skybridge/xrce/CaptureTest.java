@@ -1,0 +1,293 @@
+package org.skybridge.xrce;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertTrue;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.Rule;
+import org.junit.Test;
+import org.junit.rules.TemporaryFolder;
+import org.junit.runner.RunWith;
+import org.junit.runners.Parameterized;
+import org.skybridge.api.route.Sink;
+import org.skybridge.api.topic.RosNames;
+import org.skybridge.testkit.FakeExchange;
+import org.skybridge.testkit.FakePeer;
+import org.skybridge.testkit.Needs;
+import org.skybridge.testkit.Transcript;
+
+/** Plays the device's half of each capture, and compares our half with what MicroXRCEAgent did. */
+@RunWith(Parameterized.class)
+public class CaptureTest {
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Message(long micros, boolean fromDevice, byte[] bytes) {}
+
+    @Rule
+    public final TemporaryFolder folder = new TemporaryFolder();
+
+    @Parameterized.Parameter
+    public String capture;
+
+    private final FakePeer peer = new FakePeer("device");
+    private final List<byte[]> ours = new ArrayList<>();
+    private final Map<Integer, Sink> sinks = new HashMap<>();
+    private final List<byte[]> theirs = new ArrayList<>();
+    private int offered;
+    private AgentRig rig;
+
+    @Parameterized.Parameters(name = "{0}")
+    public static List<String> captures() {
+        return List.of(
+                "agent-restart-udp",
+                "create-bin-reuse-udp",
+                "create-ref-udp",
+                "create-xml-udp",
+                "delete-session-udp",
+                "firmware-agent-restart-udp",
+                "firmware-command-udp",
+                "firmware-serial",
+                "firmware-udp",
+                "fragments-udp",
+                "keyed-session-udp",
+                "loss-udp",
+                "oversize-best-effort-udp",
+                "px4-serial",
+                "px4-tcp",
+                "px4-udp",
+                "reconnect-same-key-udp",
+                "services-udp");
+    }
+
+    @Test
+    public void answersAndDeliversAsTheAgentDid() throws IOException {
+        List<Message> messages = read();
+        Path refs = Files.writeString(folder.newFile().toPath(), refs());
+        rig = new AgentRig(Map.of("refs", refs.toString()), Map.of());
+        FakePeer current = peer;
+        long startNs = rig.link.nowNs();
+        int restartAt = firstAfterRestart(messages);
+        for (int i = 0; i < messages.size(); i++) {
+            Message message = messages.get(i);
+            rig.link.advance(Math.max(0, startNs + message.micros() * 1000 - rig.link.nowNs()));
+            if (i == restartAt || Arrays.equals(message.bytes(), ScriptedDevice.PING_OUTSIDE)) {
+                // A device starts over from a new port. And to it, a peer that has no session is a restarted agent.
+                current = new FakePeer("device again");
+            }
+            if (message.fromDevice()) {
+                fromDevice(current, message.bytes());
+            } else {
+                fromAgent(message.bytes());
+            }
+            drain(current);
+        }
+
+        List<Wire.Part> expected = Wire.meaning(theirs);
+        List<Wire.Part> actual = Wire.meaning(ours);
+        assertFalse(summary(expected, Xrce.STATUS).isEmpty());
+        assertEquals(summary(expected, Xrce.STATUS), summary(actual, Xrce.STATUS));
+        assertEquals(summary(expected, Xrce.STATUS_AGENT), summary(actual, Xrce.STATUS_AGENT));
+        assertEquals(summary(expected, Xrce.DATA), summary(actual, Xrce.DATA));
+        // While it was down, the Agent answered nothing.
+        assertTrue(summary(actual, Xrce.TIMESTAMP_REPLY).containsAll(summary(expected, Xrce.TIMESTAMP_REPLY)));
+        assertEquals(Set.copyOf(summary(expected, Xrce.INFO)), Set.copyOf(summary(actual, Xrce.INFO)));
+
+        List<String> written = written(messages, restartAt);
+        assertEquals(written, published());
+        Set<String> reasons = new TreeSet<>(rig.link.health.dropped().keySet());
+        reasons.removeAll(restartAt < 0 ? Set.of("service_call") : Set.of("unknown_session", "lost_on_wire"));
+        assertEquals(Set.of(), reasons);
+        if (capture.equals("firmware-udp")) {
+            assertEquals(listedTopics(), declaredTopics());
+        }
+        rig.engine.close();
+        assertEquals(0, rig.link.buffers.used.get());
+    }
+
+    private void fromDevice(FakePeer from, byte[] message) {
+        List<Wire.Part> parts = Wire.parts(message);
+        if (parts.get(0).id() == Xrce.ACKNACK) {
+            // Its numbers are the Agent's, which sends more messages than we do.
+            return;
+        }
+        int before =
+                rig.link.exchange.devices.isEmpty() ? 0 : rig.last().readers.size();
+        rig.link.deliver(rig.engine, from, message);
+        for (Wire.Part part : parts) {
+            if (part.id() == Xrce.READ_DATA
+                    && (part.payload()[3] & 15) == Xrce.READER
+                    && rig.last().readers.size() > before) {
+                sinks.put(
+                        ByteBuffer.wrap(part.payload()).getInt(),
+                        rig.last().readers.get(before++).sink());
+            }
+        }
+    }
+
+    /** Offers each sample when the Agent sent it. */
+    private void fromAgent(byte[] message) {
+        theirs.add(message);
+        int id = Wire.parts(message).get(0).id();
+        if (id == Xrce.DATA || id == Xrce.FRAGMENT) {
+            List<Wire.Part> data = Wire.meaning(theirs).stream()
+                    .filter(CaptureTest::isTopicData)
+                    .toList();
+            for (Wire.Part part : data.subList(offered, data.size())) {
+                Sink sink = sinks.get(ByteBuffer.wrap(part.payload()).getInt());
+                assertTrue(sink.offer(Wire.sample(part.content()), Long.MAX_VALUE));
+            }
+            offered = data.size();
+            rig.link.endTurn();
+        }
+    }
+
+    private void drain(FakePeer from) {
+        for (byte[] message = from.sent.poll(); message != null; message = from.sent.poll()) {
+            assertTrue(message.length <= 508);
+            ours.add(message);
+            Wire.Part first = Wire.parts(message).get(0);
+            if (first.stream() == 0x80) {
+                byte[] header = Arrays.copyOf(message, message[0] < 0 ? 4 : 8);
+                Arrays.fill(header, 1, 4, (byte) 0);
+                byte[] ack = ScriptedDevice.acknack(first.sequence() + 1, 0);
+                rig.link.deliver(rig.engine, from, Wire.join(header, Arrays.copyOfRange(ack, 4, ack.length)));
+            }
+        }
+    }
+
+    private static boolean isTopicData(Wire.Part part) {
+        return part.id() == Xrce.DATA && (part.payload()[3] & 15) == Xrce.READER;
+    }
+
+    private static List<String> summary(List<Wire.Part> parts, int id) {
+        return parts.stream()
+                .filter(part -> part.id() == id && (id != Xrce.DATA || isTopicData(part)))
+                .map(part -> part.stream() + " "
+                        + switch (id) {
+                            case Xrce.TIMESTAMP_REPLY -> part.hex().substring(32);
+                            // Objects do not outlive their session here, so none is there to be matched.
+                            case Xrce.STATUS -> part.hex().replaceFirst("0100$", "0000");
+                            default -> part.hex();
+                        })
+                .toList();
+    }
+
+    /** The ping that got the first "no session", or -1. */
+    private static int firstAfterRestart(List<Message> messages) {
+        for (int i = 0; i < messages.size(); i++) {
+            byte[] bytes = messages.get(i).bytes();
+            if (bytes[0] == (byte) 0x81 && bytes[4] == Xrce.INFO && bytes[13] == 0) {
+                int ping = i;
+                while (messages.get(ping).bytes()[4] != Xrce.GET_INFO) {
+                    ping--;
+                }
+                return ping;
+            }
+        }
+        return -1;
+    }
+
+    private static List<String> written(List<Message> messages, int restartAt) {
+        List<byte[]> inSession = new ArrayList<>();
+        boolean orphaned = false;
+        for (int i = 0; i < messages.size(); i++) {
+            Message message = messages.get(i);
+            orphaned = i == restartAt || (orphaned && message.bytes()[4] != Xrce.CREATE_CLIENT);
+            if (message.fromDevice() && !orphaned) {
+                inSession.add(message.bytes());
+            }
+        }
+        return Wire.meaning(inSession).stream()
+                .filter(part -> part.id() == Xrce.WRITE_DATA && (part.payload()[3] & 15) == Xrce.WRITER)
+                .map(part -> HexFormat.of().formatHex(part.content()))
+                .sorted()
+                .toList();
+    }
+
+    private List<String> published() {
+        return rig.link.exchange.devices.stream()
+                .flatMap(device -> device.writers.stream())
+                .flatMap(inlet -> inlet.samples.stream())
+                .map(sample -> HexFormat.of().formatHex(sample.toBytes()))
+                .sorted()
+                .toList();
+    }
+
+    private static Set<String> listedTopics() throws IOException {
+        return Files.readAllLines(Needs.shared("captures/xrce/firmware-topics.list")).stream()
+                .map(line -> line.split("\\s+", -1))
+                .map(words -> "/fmu/" + words[0] + "/" + words[1] + " " + RosNames.typeFromDds(words[2]))
+                .collect(Collectors.toSet());
+    }
+
+    private Set<String> declaredTopics() {
+        return Stream.concat(
+                        rig.last().writers.stream().map(inlet -> inlet.topic),
+                        rig.last().readers.stream().map(FakeExchange.Reader::topic))
+                .map(topic -> topic.name() + " " + topic.type())
+                .collect(Collectors.toSet());
+    }
+
+    private static String refs() {
+        String topic = "<name>rt/fmu/%1$s/bench_00</name><dataType>bench_msgs::msg::dds_::Bench64_</dataType>";
+        String both = "<topic profile_name='topic_%1$s_0'>" + topic + "</topic><%2$s profile_name='%2$s_0'><topic>"
+                + topic + "</topic></%2$s>";
+        return "<profiles>" + both.formatted("in", "data_reader") + both.formatted("out", "data_writer")
+                + "</profiles>";
+    }
+
+    private List<Message> read() {
+        List<Message> messages = new ArrayList<>();
+        Map<Boolean, ByteArrayOutputStream> pending =
+                Map.of(true, new ByteArrayOutputStream(), false, new ByteArrayOutputStream());
+        for (Transcript.Line line : Transcript.read("xrce/" + capture + ".txt")) {
+            if (capture.endsWith("udp")) {
+                messages.add(new Message(line.micros(), line.fromDevice(), line.bytes()));
+                continue;
+            }
+            ByteArrayOutputStream frame = pending.get(line.fromDevice());
+            for (byte next : line.bytes()) {
+                frame.write(next);
+                byte[] message = unframe(frame.toByteArray());
+                if (message.length > 0) {
+                    messages.add(new Message(line.micros(), line.fromDevice(), message));
+                    frame.reset();
+                }
+            }
+        }
+        return messages;
+    }
+
+    /** Empty until the frame is whole. */
+    private byte[] unframe(byte[] frame) {
+        boolean serial = capture.endsWith("serial");
+        String text = new String(frame, StandardCharsets.ISO_8859_1);
+        if (serial && text.endsWith("}")) {
+            return new byte[0];
+        }
+        byte[] plain =
+                (serial ? text.replace("}^", "~").replace("}]", "}") : text).getBytes(StandardCharsets.ISO_8859_1);
+        int start = serial ? 5 : 2;
+        if (plain.length < start) {
+            return new byte[0];
+        }
+        int end = start + ByteBuffer.wrap(plain).order(ByteOrder.LITTLE_ENDIAN).getChar(start - 2);
+        return plain.length == end + (serial ? 2 : 0) ? Arrays.copyOfRange(plain, start, end) : new byte[0];
+    }
+}
