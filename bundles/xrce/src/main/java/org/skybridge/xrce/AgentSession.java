@@ -199,7 +199,8 @@ final class AgentSession {
                     .raise(
                             SLOW_SYNC,
                             name,
-                            "the device's time sync does not end; PX4 counts only answers that are back within 10 ms",
+                            "the time sync of device " + name
+                                    + " does not end; PX4 counts only answers that are back within 10 ms",
                             "use 115200 baud or more, shorten a USB adapter's latency timer, or set UXRCE_DDS_SYNCT to 0");
         } else {
             link.health().clear(SLOW_SYNC, name);

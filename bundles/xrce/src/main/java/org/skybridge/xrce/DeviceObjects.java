@@ -58,7 +58,7 @@ final class DeviceObjects implements Handle {
                     .raise(
                             REFUSED,
                             name,
-                            "the device could not create its object %04x: %s".formatted(object, reason),
+                            "device %s could not create its object %04x: %s".formatted(name, object, reason),
                             "correct the firmware's description, or the link's refs file");
             return refusal.status;
         }
@@ -175,7 +175,7 @@ final class DeviceObjects implements Handle {
                 .raise(
                         CONFINED,
                         name,
-                        "the device asks that its DDS traffic keep to certain interfaces (as PX4 does with"
+                        "device " + name + " asks that its DDS traffic keep to certain interfaces (as PX4 does with"
                                 + " UXRCE_DDS_PTCFG 1), but here the routes and each link's range decide who reaches it",
                         "to keep it on this host, route it only to dds links whose range is host or localhost");
     }

@@ -65,8 +65,8 @@ final class RemoteEndpoint implements Outlet {
     }
 
     void onRefused(int status) {
-        String problem = "the agent refuses to create its %s, with status 0x%02x"
-                .formatted(kind == Xrce.WRITER ? "writer" : "reader", status);
+        String problem = "the agent refuses to create the %s of %s, with status 0x%02x"
+                .formatted(kind == Xrce.WRITER ? "writer" : "reader", subject, status);
         health.raise(
                 REFUSED, subject, problem, "check that the topic has one type and a valid domain; see the agent's log");
     }

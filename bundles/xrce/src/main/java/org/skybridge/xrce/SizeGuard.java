@@ -29,8 +29,8 @@ final class SizeGuard implements Handle {
         (reliable ? channel.drops().oversizeReliable : channel.drops().oversizeBestEffort).increment();
         if (!raised) {
             raised = true;
-            String problem = "a sample of %d bytes was dropped: this %s stream carries %d at most"
-                    .formatted(sample.length(), reliable ? "reliable" : "best-effort", limit);
+            String problem = "a sample of %d bytes for %s was dropped: this %s stream carries %d at most"
+                    .formatted(sample.length(), subject, reliable ? "reliable" : "best-effort", limit);
             health.raise(CODE, subject, problem, advice);
         }
         return true;

@@ -42,7 +42,8 @@ final class Strangers implements Handle {
                     .raise(
                             DEAF,
                             peer.address(),
-                            "a device keeps asking for an agent or a session, and does not act on the answers",
+                            "the device at " + peer.address()
+                                    + " keeps asking for an agent or a session, and does not act on the answers",
                             peer.medium() == Medium.SERIAL
                                     ? "check the wire to the device's RX pin, and that both ends agree on flow control"
                                     : "check the route and firewall towards the device, and listen on the address that"
@@ -58,7 +59,8 @@ final class Strangers implements Handle {
                     .raise(
                             UNKNOWN,
                             peer.address(),
-                            "a device speaks in a session that has expired, or that began before this gateway started",
+                            "the device at " + peer.address()
+                                    + " speaks in a session that has expired, or that began before this gateway started",
                             "PX4 connects again within about 10 s; restart a device that does not ping its agent");
         }
     }
