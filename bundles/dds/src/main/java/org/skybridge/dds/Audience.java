@@ -39,8 +39,13 @@ final class Audience extends Agenda.Item {
 
     void add(ReaderProxy reader) {
         readers.add(reader);
+        begin();
+    }
+
+    /** Starts serving the readers that are new, or were kept waiting. */
+    void begin() {
         heartbeatNs = shared.link.nowNs();
-        reader.remind();
+        readers.forEach(ReaderProxy::begin);
         heard();
     }
 
@@ -83,7 +88,6 @@ final class Audience extends Agenda.Item {
         return first;
     }
 
-    /** Cyclone DDS applies a heartbeat's first number to all its readers, whichever one it names. */
     long firstOffered() {
         long first = Long.MAX_VALUE;
         for (int i = 0; i < readers.size(); i++) {

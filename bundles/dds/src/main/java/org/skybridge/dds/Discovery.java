@@ -44,6 +44,7 @@ final class Discovery implements Handle {
     private long nextRoundNs;
     private int quickRoundsLeft;
     private long refusalNotedNs;
+    private boolean closed;
 
     Discovery(Shared shared, int domain, Guid self, Sockets sockets, EndpointDiscovery endpoints) {
         this.shared = shared;
@@ -85,8 +86,8 @@ final class Discovery implements Handle {
 
     void onAnnouncement(Guid sender, int vendor, Change change, InetAddress source) {
         RemoteParticipant known = participants.get(sender);
-        boolean impostor = known != null && known.onThisHost != shared.hosts.isOwn(source);
-        if (impostor || shared.reach.range() == Reach.Range.OFF) {
+        boolean impostor = known != null && known.onThisHost && !shared.hosts.isOwn(source);
+        if (closed || impostor || shared.reach.range() == Reach.Range.OFF) {
             return;
         }
         if (change.ended) {
@@ -216,6 +217,7 @@ final class Discovery implements Handle {
     /** Says goodbye, after what is still gathered. */
     @Override
     public void close() {
+        closed = true;
         task.close();
         ByteBuffer goodbye = message(ParameterWriter.goodbye(self, sequence + 1, wallNs()));
         for (RemoteParticipant participant : List.copyOf(participants.values())) {

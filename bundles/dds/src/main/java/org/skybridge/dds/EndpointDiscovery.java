@@ -11,14 +11,14 @@ final class EndpointDiscovery {
     private record Channel(Announcements history, Writer writer, Reader reader) {}
 
     private final Shared shared;
-    private final Matchmaker matcher;
+    private final Matchmaker matchmaker;
     private final Channel publications;
     private final Channel subscriptions;
     private int remoteEndpoints;
 
-    EndpointDiscovery(Shared shared, Guid self, Matchmaker matcher) {
+    EndpointDiscovery(Shared shared, Guid self, Matchmaker matchmaker) {
         this.shared = shared;
-        this.matcher = matcher;
+        this.matchmaker = matchmaker;
         publications = channel(self.with(Rtps.PUBLICATIONS_WRITER), self.with(Rtps.PUBLICATIONS_READER), true);
         subscriptions = channel(self.with(Rtps.SUBSCRIPTIONS_WRITER), self.with(Rtps.SUBSCRIPTIONS_READER), false);
     }
@@ -37,11 +37,11 @@ final class EndpointDiscovery {
     void open(LocalEndpoint endpoint) {
         Channel channel = endpoint.data().writer() ? publications : subscriptions;
         channel.writer().send(channel.history().announce(endpoint.data(), wallNs()));
-        matcher.add(endpoint);
+        matchmaker.add(endpoint);
     }
 
     void close(LocalEndpoint endpoint) {
-        matcher.remove(endpoint);
+        matchmaker.remove(endpoint);
         Channel channel = endpoint.data().writer() ? publications : subscriptions;
         channel.writer().send(channel.history().withdraw(endpoint.data().guid(), wallNs()));
     }
@@ -92,7 +92,7 @@ final class EndpointDiscovery {
             RemoteEndpoint remote = new RemoteEndpoint(participant, data, participant.outbox(data.locators()));
             participant.endpoints.put(guid, remote);
             remoteEndpoints++;
-            matcher.add(remote);
+            matchmaker.add(remote);
         }
     }
 
@@ -113,7 +113,7 @@ final class EndpointDiscovery {
     private void forget(RemoteEndpoint remote) {
         remote.participant.endpoints.remove(remote.data.guid());
         remoteEndpoints--;
-        matcher.remove(remote);
+        matchmaker.remove(remote);
     }
 
     private long wallNs() {

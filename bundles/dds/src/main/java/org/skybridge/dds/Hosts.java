@@ -39,18 +39,15 @@ final class Hosts {
 
     void refresh() {
         askedNs = link.nowNs();
-        if (reach.loopbackOnly()) {
-            return;
-        }
         Set<InetAddress> found = new LinkedHashSet<>(List.of(LOOPBACK));
         link.datagrams().localAddresses().stream()
                 .filter(address -> address instanceof Inet4Address && !address.isLoopbackAddress())
                 .forEach(found::add);
         ownSet = found;
-        own = List.copyOf(found);
+        own = reach.loopbackOnly() ? List.of(LOOPBACK) : List.copyOf(found);
     }
 
-    /** Loopback comes first. */
+    /** The addresses at which the link can be reached. Loopback comes first. */
     List<InetAddress> own() {
         return own;
     }

@@ -28,7 +28,7 @@ final class Participant implements Handle {
     private final Shared shared;
     private final Guid guid;
     private final Sockets sockets;
-    private final Matchmaker matcher;
+    private final Matchmaker matchmaker;
     private final EndpointDiscovery endpoints;
     private final Discovery discovery;
     private final Dispatcher dispatcher;
@@ -42,8 +42,8 @@ final class Participant implements Handle {
         this.domain = domain;
         this.guid = guid;
         sockets = Sockets.open(shared, domain, this::onDatagram);
-        matcher = new Matchmaker(shared, domain);
-        endpoints = new EndpointDiscovery(shared, guid, matcher);
+        matchmaker = new Matchmaker(shared, domain);
+        endpoints = new EndpointDiscovery(shared, guid, matchmaker);
         discovery = new Discovery(shared, domain, guid, sockets, endpoints);
         dispatcher = new Dispatcher(shared, guid, discovery);
         discovery.followAddresses();
@@ -122,7 +122,7 @@ final class Participant implements Handle {
     void sweep(long nowNs) {
         discovery.followAddresses();
         discovery.expireLeases(nowNs);
-        matcher.review();
+        matchmaker.review();
     }
 
     /** Gives back memory that has been idle since the last call. */
@@ -136,6 +136,7 @@ final class Participant implements Handle {
     @Override
     public void close() {
         writers.forEach(writer -> writer.onDemand(() -> {}));
+        readers.forEach(matchmaker::remove);
         discovery.close();
         List.copyOf(writers).forEach(TopicWriter::close);
         readers.clear();

@@ -8,6 +8,10 @@ final class ReaderProxy {
     private static final int REPAIR_BYTES = 128 << 10;
     /** A best-effort reader never says when it has matched, so it is sent the retained samples a few times. */
     private static final int REPLAYS = 4;
+    /** A reader that keeps asking and never advances, as one with a full history does, is answered at leisure. */
+    private static final int EAGER_REPAIRS = 4;
+
+    private static final long LEISURE_NS = 100 * Rtps.MILLISECOND_NS;
 
     final int entity;
     final boolean reliable;
@@ -17,16 +21,23 @@ final class ReaderProxy {
     private final History history;
     private final Audience audience;
     private final boolean durable;
-    private final long start;
+    /** Cyclone DDS applies a gap, or a heartbeat's first number, to all its readers, whichever one is named. */
+    private final boolean sharesGaps;
+
     private final long lastBeforeMatch;
+    private boolean begun;
+    private long start;
     private long acknowledgedBelow;
     private long lossCountedBelow;
     private boolean answered;
     private int replaysLeft;
+    private int fruitlessRepairs;
+    private long repairedNs;
     private int lastAckCount = -1;
     private int lastNackFragCount = -1;
 
-    ReaderProxy(Shared shared, Writer writer, Audience audience, EndpointData reader) {
+    ReaderProxy(Shared shared, Writer writer, Audience audience, RemoteEndpoint remote) {
+        EndpointData reader = remote.data;
         this.shared = shared;
         this.writer = writer;
         this.audience = audience;
@@ -35,9 +46,20 @@ final class ReaderProxy {
         reliable = reader.reliable();
         durable = reader.durable();
         lastBeforeMatch = history.last();
-        start = durable ? history.firstRetained() : lastBeforeMatch + 1;
+        sharesGaps = remote.participant.vendor == Rtps.VENDOR_CYCLONE;
+        start = lastBeforeMatch + 1;
+        acknowledgedBelow = start;
+    }
+
+    void begin() {
+        if (begun || (durable && writer.isUndecided())) {
+            return;
+        }
+        begun = true;
+        start = durable ? history.firstRetained() : start;
         acknowledgedBelow = start;
         replaysLeft = start <= lastBeforeMatch ? REPLAYS : 0;
+        remind();
     }
 
     int writerEntity() {
@@ -54,11 +76,11 @@ final class ReaderProxy {
     }
 
     void heartbeat(boolean asks) {
-        if (!reliable) {
+        if (!reliable || !begun) {
             return;
         }
         countOverrun();
-        long first = history.heldFrom(audience.firstOffered());
+        long first = history.heldFrom(sharesGaps ? audience.firstOffered() : firstOffered());
         // A volatile Cyclone DDS reader gives up all that its first heartbeat covers, so that one covers nothing new.
         long last = answered || durable ? history.last() : Math.max(first - 1, lastBeforeMatch);
         audience.outbox.heartbeat(entity, writerEntity(), first, last, asks || !answered);
@@ -69,7 +91,7 @@ final class ReaderProxy {
         if (!reliable) {
             return replay();
         }
-        if (answered && acknowledgedBelow > history.last()) {
+        if (!begun || (answered && acknowledgedBelow > history.last())) {
             return false;
         }
         heartbeat(true);
@@ -77,7 +99,7 @@ final class ReaderProxy {
     }
 
     void onAckNack(NumberSet missing, int count, boolean asks) {
-        if (!reliable) {
+        if (!reliable || !begun) {
             return;
         }
         if (asks && missing.isEmpty() && missing.base() <= 1) {
@@ -92,8 +114,14 @@ final class ReaderProxy {
         boolean firstAnswer = !answered;
         answered = true;
         long below = Math.min(missing.base(), history.last() + 1);
+        fruitlessRepairs = below > acknowledgedBelow ? 0 : fruitlessRepairs;
         acknowledgedBelow = Math.max(below, durable ? start : acknowledgedBelow);
-        boolean repaired = repair(missing);
+        long nowNs = shared.link.nowNs();
+        boolean repaired = (fruitlessRepairs < EAGER_REPAIRS || nowNs - repairedNs >= LEISURE_NS) && repair(missing);
+        if (repaired) {
+            fruitlessRepairs++;
+            repairedNs = nowNs;
+        }
         boolean behind = acknowledgedBelow <= history.last();
         if (repaired || (firstAnswer && behind)) {
             heartbeat(true);
@@ -154,7 +182,7 @@ final class ReaderProxy {
     /** Where a gap from this number ends. It leaves out what a reader beside this one still waits for. */
     private long gapEnd(long sequence) {
         if (sequence < acknowledgedBelow) {
-            return history.heldFrom(audience.firstUnacknowledged());
+            return history.heldFrom(sharesGaps ? audience.firstUnacknowledged() : acknowledgedBelow);
         }
         return Math.max(sequence + 1, history.heldFrom(sequence));
     }

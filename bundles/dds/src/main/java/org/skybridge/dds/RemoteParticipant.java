@@ -14,8 +14,8 @@ import org.skybridge.api.topic.Sample;
 
 /** Another participant: what it announced, where it is reached, and its endpoints. */
 final class RemoteParticipant implements Handle {
-    /** One sample of the largest size, and what queues behind it. */
-    private static final long REASSEMBLY_BYTES = Sample.MAX_BYTES + (4L << 20);
+    /** Two samples of the largest size, and what queues behind them. */
+    private static final long REASSEMBLY_BYTES = 2L * Sample.MAX_BYTES + (4L << 20);
 
     private static final int MAX_PORTS = 64;
     private static final long MOVE_AFTER_NS = 9 * Rtps.SECOND_NS;

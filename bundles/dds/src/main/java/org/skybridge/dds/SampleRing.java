@@ -20,12 +20,14 @@ final class SampleRing implements History, Handle {
 
     private static final int ENTRY_HEAD_BYTES = 32;
     private static final int MIN_BYTES = 256;
+    private static final int SMALL_BYTES = 4096;
     /** Or room for two samples, if that is more. */
     private static final int MAX_BYTES = 4 << 20;
     /** A reader that has been behind for longer is stuck, and gets no more memory. */
     private static final long PATIENCE_NS = 5 * Rtps.SECOND_NS;
 
-    private final Buffers buffers;
+    private final Buffers small;
+    private final Buffers large;
     private final int retainedDepth;
     private final Change view = new Change();
     private @Nullable ByteBuffer bytes;
@@ -37,9 +39,10 @@ final class SampleRing implements History, Handle {
     private int usedBytes;
     private int peakBytes;
 
-    /** A volatile writer retains 0. */
-    SampleRing(Buffers buffers, int retainedDepth) {
-        this.buffers = buffers;
+    /** A volatile writer retains 0. Small rings have a budget apart, which the backlog of a stuck reader cannot spend. */
+    SampleRing(Buffers small, Buffers large, int retainedDepth) {
+        this.small = small;
+        this.large = large;
         this.retainedDepth = retainedDepth;
     }
 
@@ -185,9 +188,13 @@ final class SampleRing implements History, Handle {
         }
     }
 
+    private Buffers budget(int capacity) {
+        return capacity <= SMALL_BYTES ? small : large;
+    }
+
     /** Moves what is held into a buffer of a size that it fits, if the budget has one. */
     private void resize(int capacity) {
-        ByteBuffer resized = capacity == 0 ? null : buffers.take(capacity);
+        ByteBuffer resized = capacity == 0 ? null : budget(capacity).take(capacity);
         if (resized == null && capacity > 0) {
             return;
         }
@@ -199,7 +206,7 @@ final class SampleRing implements History, Handle {
                 offsets[(int) (sequence & (offsets.length - 1))] = writeAt;
                 writeAt += size;
             }
-            buffers.release(bytes);
+            budget(bytes.capacity()).release(bytes);
         }
         bytes = resized;
         view.reset(0, Change.NO_TIME);

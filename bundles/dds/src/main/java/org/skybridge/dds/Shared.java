@@ -6,7 +6,7 @@ import org.skybridge.api.loop.Buffers;
 /** What the participants of one link have in common. */
 final class Shared {
     private static final long HISTORY_BYTES = 32L << 20;
-    private static final long REASSEMBLY_BYTES = 24L << 20;
+    private static final long REASSEMBLY_BYTES = 40L << 20;
 
     final LinkContext link;
     final Reach reach;

@@ -18,7 +18,7 @@ final class TopicWriter implements Outlet {
     TopicWriter(Shared shared, Participant participant, EndpointData data) {
         this.shared = shared;
         this.participant = participant;
-        history = new SampleRing(shared.histories, data.durable() ? data.depth() : 0);
+        history = new SampleRing(shared.link.buffers(), shared.histories, data.durable() ? data.depth() : 0);
         writer = new Writer(shared, data, history, this::demandChanged);
     }
 
@@ -51,6 +51,7 @@ final class TopicWriter implements Outlet {
     }
 
     private void write(Sample sample, long expiresNs, long nowNs) {
+        writer.setUndecided(false);
         long sourceWallNs = shared.link.wallNs(sample.receivedNs() == 0 ? nowNs : sample.receivedNs());
         int scheme = sample.encoding() == Sample.Encoding.CDR_LE ? Rtps.CDR_LE : Rtps.CDR_BE;
         change.reset(history.last() + 1, sourceWallNs).body(scheme, sample.buffer(), sample.offset(), sample.length());
@@ -71,12 +72,14 @@ final class TopicWriter implements Outlet {
 
     @Override
     public void withhold() {
+        writer.setUndecided(writer.isUndecided() || history.firstRetained() <= history.last());
         withheldBefore = history.withholdThrough(history.last());
     }
 
     @Override
     public void restore() {
         history.withholdThrough(withheldBefore);
+        writer.setUndecided(false);
     }
 
     private void demandChanged() {

@@ -11,6 +11,9 @@ final class Window implements Handle {
     /** How far ahead of the next change to deliver one may be held. */
     static final int SPAN = 4096;
 
+    /** Charged even for an empty change, to stand for its bookkeeping. */
+    private static final int MIN_BYTES = 256;
+
     private final Buffers buffers;
     private final List<Held> held = new ArrayList<>(0);
     /** Kept, with its storage, so that a stream of fragmented samples allocates nothing. */
@@ -20,6 +23,10 @@ final class Window implements Handle {
 
     Window(Buffers buffers) {
         this.buffers = buffers;
+    }
+
+    int size() {
+        return held.size();
     }
 
     @Nullable
@@ -42,7 +49,7 @@ final class Window implements Handle {
         if (place.storage == null || place.storage.capacity() < bytes) {
             release(place);
             // Rounded up, so that samples whose size varies a little fit the same storage.
-            place.storage = buffers.take(bytes + Math.min(bytes / 8, 64 << 10));
+            place.storage = buffers.take(Math.max(MIN_BYTES, bytes + Math.min(bytes / 8, 64 << 10)));
             if (place.storage == null) {
                 return null;
             }
@@ -53,17 +60,14 @@ final class Window implements Handle {
         return place;
     }
 
-    /** Notes that a change will never come, unless it has. */
+    /** Notes that a change will never come, unless it has. With no memory for the note, it is asked for again. */
     void markGone(long sequence) {
         Held place = find(sequence);
-        if (place == null) {
-            place = new Held();
-            place.change.reset(sequence, Change.NO_TIME);
-            held.add(indexFrom(sequence), place);
-        } else if (place.isWhole()) {
-            return;
+        boolean arrived = place != null && place.isWhole();
+        place = place == null ? open(sequence, 0) : place;
+        if (place != null && !arrived) {
+            place.gone = true;
         }
-        place.gone = true;
     }
 
     /** Gives up the newest change to free its memory. False if none is held. */

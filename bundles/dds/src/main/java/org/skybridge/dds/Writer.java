@@ -11,6 +11,7 @@ final class Writer implements LocalEndpoint {
     private final Runnable onDemand;
     private final List<Audience> audiences = new ArrayList<>(0);
     private int reliableReaders;
+    private boolean undecided;
 
     /** {@code onDemand} is run when the first reader comes and when the last one goes. */
     Writer(Shared shared, EndpointData data, History history, Runnable onDemand) {
@@ -35,6 +36,19 @@ final class Writer implements LocalEndpoint {
 
     boolean hasReliableReaders() {
         return reliableReaders > 0;
+    }
+
+    boolean isUndecided() {
+        return undecided;
+    }
+
+    /** While retained samples are withheld and may yet be restored, a new durable reader is not told where it starts. */
+    void setUndecided(boolean value) {
+        boolean decides = undecided && !value;
+        undecided = value;
+        if (decides) {
+            audiences.forEach(Audience::begin);
+        }
     }
 
     /** Sends the newest change of the history. */
@@ -67,7 +81,7 @@ final class Writer implements LocalEndpoint {
             audience = new Audience(shared, this, remote.outbox);
             audiences.add(audience);
         }
-        ReaderProxy reader = new ReaderProxy(shared, this, audience, remote.data);
+        ReaderProxy reader = new ReaderProxy(shared, this, audience, remote);
         remote.readerProxies.add(reader);
         reliableReaders += reader.reliable ? 1 : 0;
         audience.add(reader);

@@ -112,6 +112,8 @@ final class WriterProxy extends Agenda.Item implements Handle {
             if (place != null && !place.add(head, part)) {
                 shared.drops.malformed.increment();
             }
+            // Fragments that come after a request are its answer, and the next request need not wait.
+            progressed |= place != null && requestedNs > place.receivedNs;
         }
         settle(opensGap);
     }
@@ -165,6 +167,11 @@ final class WriterProxy extends Agenda.Item implements Handle {
         skipTo(next);
     }
 
+    /** The writer is gone, so no gap will be filled. */
+    void finish() {
+        skipTo(highest + 1);
+    }
+
     /** Gives back memory that is idle, or that holds a best-effort sample whose other fragments are lost. */
     void relax(long nowNs) {
         Held partial = window.first();
@@ -215,11 +222,9 @@ final class WriterProxy extends Agenda.Item implements Handle {
     }
 
     private @Nullable Held open(long sequence, int bytes, long receivedNs, boolean repaired) {
-        // Before the first heartbeat nobody knows where the writer starts, so the span counts from what came first.
-        Held first = window.first();
-        long base = doubtfulThrough != UNKNOWN ? next : first == null ? sequence : first.change.sequence;
-        if (Math.abs(sequence - base) >= Window.SPAN
-                || (first != null && first.change.sequence - sequence >= Window.SPAN)) {
+        // Before the first heartbeat, nobody knows where the writer starts.
+        boolean tooFar = doubtfulThrough == UNKNOWN ? window.size() >= Window.SPAN : sequence - next >= Window.SPAN;
+        if (tooFar) {
             shared.drops.windowFull.increment();
             return null;
         }

@@ -1,0 +1,76 @@
+package org.skybridge.dds;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.testkit.FakeExchange;
+import org.skybridge.testkit.Needs;
+
+/** A recorded exchange between two real participants, in which the gateway takes the place of the reader. */
+final class Capture {
+    private static final int FILE_HEADER_BYTES = 24;
+    private static final int RECORD_HEADER_BYTES = 16;
+    private static final int UDP_PAYLOAD_AT = 42;
+
+    record Frame(long wallNs, ByteBuffer datagram) {}
+
+    final List<Frame> frames = new ArrayList<>();
+    private final Guid reader;
+
+    Capture(String name) throws IOException {
+        ByteBuffer file = FakeNetwork.little(Files.readAllBytes(Needs.shared("captures/rtps/" + name + ".pcap")));
+        for (int at = FILE_HEADER_BYTES; at < file.limit(); at += RECORD_HEADER_BYTES + file.getInt(at + 8)) {
+            ByteBuffer datagram = file.slice(
+                            at + RECORD_HEADER_BYTES + UDP_PAYLOAD_AT, file.getInt(at + 8) - UDP_PAYLOAD_AT)
+                    .order(ByteOrder.LITTLE_ENDIAN);
+            if (datagram.limit() >= Rtps.HEADER_BYTES) {
+                frames.add(new Frame(file.getInt(at) * Rtps.SECOND_NS + file.getInt(at + 4) * 1000L, datagram));
+            }
+        }
+        reader = findReader();
+    }
+
+    /** The first subscription that is announced. */
+    private Guid findReader() {
+        for (Frame frame : frames) {
+            ByteBuffer in = frame.datagram();
+            for (int at = Rtps.HEADER_BYTES; at < in.limit(); at += 4 + Rtps.u16(in, at + 2, true)) {
+                if (in.get(at) == Rtps.DATA && Rtps.octets(in, at + 12) == Rtps.SUBSCRIPTIONS_WRITER) {
+                    Change change = new Change().payload(in, at + 24, Rtps.u16(in, at + 2, true) - 20);
+                    EndpointData data = EndpointData.read(change, false);
+                    if (data != null) {
+                        return data.guid();
+                    }
+                }
+            }
+        }
+        throw new AssertionError("the capture announces no reader");
+    }
+
+    /** Starts a gateway with the reader's GUID and the capture's clock, and subscribes. */
+    FakeExchange.FakeInlet impersonate(Gateway gateway, Qos qos) {
+        gateway.epochNs = frames.get(0).wallNs() - gateway.nowNs();
+        Reach reach = new Reach(Reach.Range.LOCALHOST, Set.of());
+        DdsEngine engine = new DdsEngine(gateway, reach, () -> reader.with(Rtps.PARTICIPANT), false).start();
+        gateway.engine = engine;
+        for (int key = 1; key < reader.entity() >> 8; key++) {
+            gateway.outlet("/takes_an_entity_id", qos).close();
+        }
+        return gateway.subscribe("/chatter", qos);
+    }
+
+    void play(Gateway gateway, Frame frame, ByteBuffer datagram) {
+        gateway.link.advance(Math.max(0, frame.wallNs() - gateway.wallNs(gateway.nowNs())));
+        ((FakeNetwork.Host) gateway.datagrams())
+                .ports
+                .get(Rtps.unicastPort(0, 0))
+                .onDatagram(datagram, new InetSocketAddress(Hosts.LOOPBACK, Stranger.PORT), gateway.nowNs());
+        gateway.link.endTurn();
+    }
+}

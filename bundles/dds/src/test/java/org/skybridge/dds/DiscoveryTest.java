@@ -1,0 +1,171 @@
+package org.skybridge.dds;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertThrows;
+import static org.junit.Assert.assertTrue;
+import static org.skybridge.dds.FakeNetwork.SECOND;
+import static org.skybridge.dds.Gateway.RELIABLE;
+
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.Test;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.Protocol;
+import org.skybridge.api.link.SessionInfo;
+import org.skybridge.api.route.Outlet;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Topic;
+import org.skybridge.testkit.FakeExchange.FakeInlet;
+
+public class DiscoveryTest {
+    private final FakeNetwork network = new FakeNetwork();
+    private final FakeNetwork.Host host = network.host();
+
+    @Test
+    public void theLowestIndexWithBothPortsFreeIsTaken() {
+        occupy(7410);
+        occupy(7413);
+        host.gateway();
+        assertEquals(Set.of(7410, 7413, 7414, 7415), host.ports.keySet());
+    }
+
+    @Test
+    public void aStartWithNoFreeIndexIsRefused() {
+        for (int index = 0; index < 120; index++) {
+            occupy(Rtps.unicastPort(0, index));
+        }
+        String message = assertThrows(RefusedException.class, host::gateway).getMessage();
+        assertTrue(message, message.startsWith("DDS domain 0 has no free participant index: UDP ports 7410 to 7649"));
+    }
+
+    @Test
+    public void anotherDomainIsJoinedOnlyWhileItIsUsedAndNeverMixes() {
+        Gateway gateway = host.gateway();
+        Gateway other = host.gateway();
+        Outlet outlet = gateway.outlet(new Topic(Topic.MAX_DOMAIN, "/a", Gateway.TYPE, RELIABLE));
+        FakeInlet wrong = other.subscribe("/a", RELIABLE);
+        FakeInlet right = other.subscribe(new Topic(Topic.MAX_DOMAIN, "/a", Gateway.TYPE, RELIABLE));
+        network.run(SECOND);
+        gateway.write(outlet, 1, 8);
+        outlet.close();
+        network.run(4 * SECOND);
+        assertEquals(List.of(0L, 1L), List.of(wrong.count, right.count));
+        assertFalse(host.ports.containsKey(Rtps.unicastPort(Topic.MAX_DOMAIN, 0)));
+        assertEquals(1, other.engine.sessions().size());
+    }
+
+    @Test
+    public void whatCannotBeOpenedIsRefused() {
+        Gateway gateway = host.gateway("localhost");
+        for (Topic bad : List.of(
+                new Topic(233, "/a", "T", RELIABLE),
+                new Topic(0, "/a", "", RELIABLE),
+                new Topic(0, "/" + "a".repeat(Topic.MAX_NAME), "T", RELIABLE))) {
+            assertThrows(RefusedException.class, () -> gateway.outlet(bad));
+        }
+        for (int domain = 1; domain < DdsEngine.MAX_DOMAINS; domain++) {
+            gateway.outlet(new Topic(domain, "/a", "T", RELIABLE));
+        }
+        assertThrows(RefusedException.class, () -> gateway.outlet(new Topic(200, "/a", "T", RELIABLE)));
+    }
+
+    @Test
+    public void oneGatewayNeverHearsItself() {
+        Protocol protocol = new DdsProtocol();
+        Gateway first = host.unstarted().start(protocol, Map.of(), Map.of());
+        Gateway second = host.unstarted().start(protocol, Map.of(), Map.of());
+        Outlet outlet = first.outlet("/a", RELIABLE);
+        first.subscribe("/a", RELIABLE);
+        second.subscribe("/a", RELIABLE);
+        network.run(SECOND);
+        assertFalse(outlet.wanted());
+        assertEquals(List.of(), second.engine.sessions());
+        assertEquals(List.of(), first.link.exchange.offers);
+    }
+
+    @Test
+    public void topicsAreOfferedWithTheirHashAndQosUntilTheyClose() {
+        Gateway gateway = host.gateway();
+        Gateway other = host.gateway();
+        Topic topic = new Topic(0, "/a", Gateway.TYPE, "RIHS01_" + "5c".repeat(32), new Qos(true, true, 7));
+        Outlet outlet = other.outlet(topic);
+        List.of("rq/aRequest", "rr/aReply", "ros_discovery_info").forEach(name -> other.outlet(name, RELIABLE));
+        network.run(SECOND);
+        assertEquals(List.of(topic), gateway.link.exchange.offers);
+        SessionInfo session = gateway.engine.sessions().get(0);
+        assertEquals(List.of("skybridge", "127.0.0.1:7412"), List.of(session.name(), session.address()));
+        assertEquals(List.of(4, 0), List.of(session.writers(), session.readers()));
+        outlet.close();
+        network.settle();
+        assertEquals(List.of(), gateway.link.exchange.offers);
+    }
+
+    @Test
+    public void aLateParticipantLearnsJustTheOpenEndpoints() {
+        Gateway gateway = host.gateway();
+        for (int i = 0; i < 2000; i++) {
+            Outlet outlet = gateway.outlet("/t" + i, RELIABLE);
+            if (i % 500 != 0) {
+                outlet.close();
+            }
+        }
+        Gateway late = host.gateway();
+        network.run(SECOND);
+        assertEquals(
+                List.of("/t0", "/t500", "/t1000", "/t1500"),
+                late.link.exchange.offers.stream().map(Topic::name).toList());
+    }
+
+    @Test
+    public void aPartitionEndsMatchesAndItsHealingRestoresThem() {
+        Outlet outlet = host.gateway().outlet("/a", RELIABLE);
+        host.gateway().subscribe("/a", RELIABLE);
+        network.run(60 * SECOND);
+        network.loses = packet -> true;
+        network.run(16 * SECOND);
+        assertTrue(outlet.wanted());
+        network.run(6 * SECOND);
+        assertFalse(outlet.wanted());
+        network.loses = packet -> false;
+        network.run(4 * SECOND);
+        assertTrue(outlet.wanted());
+    }
+
+    @Test
+    public void oneHostCannotTakeEveryPlace() {
+        Gateway gateway = host.gateway("subnet");
+        FakeNetwork.Host crowded = network.host();
+        for (int i = 0; i <= Discovery.MAX_PER_OTHER_HOST; i++) {
+            Stranger stranger = new Stranger(network, crowded, i);
+            stranger.target = new InetSocketAddress(host.addresses.get(0), stranger.target.getPort());
+            stranger.hello();
+        }
+        new Stranger(network, host, -1).hello();
+        assertEquals(Discovery.MAX_PER_OTHER_HOST + 1, gateway.engine.sessions().size());
+        assertEquals(List.of("discovery_full"), gateway.link.health.codes());
+    }
+
+    @Test
+    public void closingSendsWhatIsGatheredSaysGoodbyeAndFreesAll() {
+        Gateway gateway = host.gateway();
+        Gateway other = host.gateway();
+        Outlet outlet = gateway.outlet("/a", RELIABLE);
+        FakeInlet inlet = other.subscribe("/a", RELIABLE);
+        network.run(SECOND);
+        gateway.write(outlet, 1, 8);
+        gateway.engine.close();
+        outlet.close();
+        network.settle();
+        assertEquals(1, inlet.count);
+        assertEquals(List.of(), other.engine.sessions());
+        assertEquals(0, gateway.link.buffers.used.get());
+        assertEquals(Set.of(7412, 7413), host.ports.keySet());
+    }
+
+    private void occupy(int port) {
+        host.bind(new InetSocketAddress(Hosts.LOOPBACK, port), (datagram, from, receivedNs) -> {});
+    }
+}
