@@ -188,7 +188,7 @@
               <goal>run</goal>
             </goals>
             <configuration>
-              <target>
+              <target xmlns:unless="ant:unless">
                 <property name="dist" location="${project.build.directory}/skybridge"/>
                 <delete dir="${dist}"/>
                 <move file="${project.build.directory}/export/skybridge" tofile="${dist}/bundles"/>
@@ -199,7 +199,8 @@
                 <copy todir="${dist}">
                   <fileset dir="${project.basedir}/src/main/dist"/>
                 </copy>
-                <chmod file="${dist}/bin/skybridge" perm="755"/>
+                <chmod dir="${dist}/bin" includes="*" perm="755"/>
+                <exec executable="${dist}/bin/skybridge-prepare" unless:set="quick"/>
               </target>
             </configuration>
           </execution>

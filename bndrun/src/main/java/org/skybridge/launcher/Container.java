@@ -75,6 +75,7 @@ final class Container {
         settings.put(Constants.FRAMEWORK_BSNVERSION, Constants.FRAMEWORK_BSNVERSION_MULTIPLE);
         settings.put("felix.cache.locking", "false");
         settings.put("felix.service.urlhandlers", "false");
+        settings.put("felix.resolver.parallelism", "1");
         settings.put("felix.log.logger", new FelixLog());
         // Otherwise Gogo reads standard input, and stops the framework when that ends.
         settings.put("gosh.args", "--nointeractive");
@@ -171,13 +172,15 @@ final class Container {
         Path next = Files.createSymbolicLink(cache.resolve("next"), jar);
         Files.move(next, link(name), StandardCopyOption.ATOMIC_MOVE);
         Bundle bundle = bundle(name);
+        // An update restarts an active bundle. A second start could meet the refresh that follows, and fail.
+        boolean active = bundle != null && bundle.getState() == Bundle.ACTIVE;
         if (bundle == null) {
             bundle = context().installBundle(reference(link(name)));
             bundle.adapt(BundleStartLevel.class).setStartLevel(Stage.of(name).level);
         } else {
             bundle.update();
         }
-        if (bundle.getHeaders().get(Constants.FRAGMENT_HOST) == null) {
+        if (!active && bundle.getHeaders().get(Constants.FRAGMENT_HOST) == null) {
             bundle.start();
         }
     }

@@ -16,6 +16,7 @@ final class Launch {
     private final Container container;
     private final Deployer deployer;
     private volatile @Nullable Prompt prompt;
+    private volatile boolean serving;
 
     private Launch(LogWriter logs, StateFolder state, Map<String, String> properties) {
         this.logs = logs;
@@ -46,6 +47,7 @@ final class Launch {
             log.info(gateway.notice());
         }
         launch.openToChanges();
+        launch.serving = true;
         log.info("running; the state folder is " + state.path());
         if (Main.onTerminal()) {
             launch.openPrompt();
@@ -117,6 +119,9 @@ final class Launch {
         }
         container.stop();
         state.release();
+        if (serving) {
+            Logger.getLogger(Launch.class.getName()).info("stopped");
+        }
         logs.drain();
     }
 }
