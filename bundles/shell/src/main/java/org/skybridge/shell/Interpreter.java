@@ -112,7 +112,8 @@ final class Interpreter {
         if (message.startsWith("Cannot coerce")) {
             return ownCommand(line)
                     .map(command -> "usage: " + Help.usage(command))
-                    .orElse("the arguments do not fit, or name no bundle: " + message);
+                    .orElse("the arguments in '" + line
+                            + "' do not fit the command, or name no bundle; see 'lb' and 'help COMMAND'");
         }
         return e instanceof RefusedException ? message : e.toString();
     }

@@ -42,6 +42,11 @@ record Line(List<String> words, String rest) {
         return new Line(words, text.substring(at));
     }
 
+    @Override
+    public String toString() {
+        return (String.join(" ", words) + " " + rest).strip();
+    }
+
     private static int endOfWord(String text, int start) {
         int at = start;
         while (at < text.length() && !Character.isWhitespace(text.charAt(at)) && "|;".indexOf(text.charAt(at)) < 0) {

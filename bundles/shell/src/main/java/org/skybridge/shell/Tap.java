@@ -35,16 +35,19 @@ final class Tap implements Handle {
     private final Services services;
     private final String name;
     private final String reader;
+    private final TopicId delivered;
     private final Thread owner = Thread.currentThread();
     private final Set<TopicId> changed = ConcurrentHashMap.newKeySet();
     private final Map<TopicId, Subscription> subscriptions = new LinkedHashMap<>();
     private final Sample sample = new Sample();
     private Registry registry;
     private Handle listening;
+    private long lookedNs;
 
     Tap(Services services, String command, String name) {
         this.services = services;
         this.name = name;
+        this.delivered = TopicId.toLocal(name);
         this.reader = command + "#" + SERIAL.incrementAndGet();
         this.registry = services.registry();
         this.listening = registry.listen(this::onChange);
@@ -56,24 +59,24 @@ final class Tap implements Handle {
                 subscribe(node.id()).seek(Math.max(0, node.generation() - retained));
             }
         }
+        demandIfOffered();
         if (subscriptions.isEmpty()) {
-            announceWait(nodes);
+            Set<String> names = nodes.stream().map(node -> node.id().name()).collect(Collectors.toSet());
+            System.err.println("waiting for an " + Words.unknown("topic", name, names));
         }
     }
 
-    private void announceWait(List<TopicInfo> nodes) {
+    /** A network sends a topic only while something here reads it, so this asks for it as an application would. */
+    private void demandIfOffered() {
+        lookedNs = System.nanoTime();
         Router router = services.router;
         if (router != null
+                && !subscriptions.containsKey(delivered)
                 && router.offers().values().stream()
                         .flatMap(List::stream)
                         .anyMatch(offer -> offer.name().equals(name))) {
-            subscribe(TopicId.toLocal(name));
-            System.err.println(Words.printable(name)
-                    + " is on the network; it arrives here if a route takes it to a device or to 'local'");
-            return;
+            subscribe(delivered);
         }
-        Set<String> names = nodes.stream().map(node -> node.id().name()).collect(Collectors.toSet());
-        System.err.println("waiting for an " + Words.unknown("topic", name, names));
     }
 
     /** The type that a node was advertised with, or an empty string. */
@@ -86,6 +89,9 @@ final class Tap implements Handle {
     /** Hands over one unread sample of each node, and returns how many there were; at most {@code limit}. */
     int read(long limit, Reader to) {
         followRegistry();
+        if (System.nanoTime() - lookedNs > Caller.SECOND_NS) {
+            demandIfOffered();
+        }
         for (TopicId id : List.copyOf(changed)) {
             changed.remove(id);
             TopicInfo node = registry.topic(id);
@@ -96,7 +102,10 @@ final class Tap implements Handle {
         int count = 0;
         for (Map.Entry<TopicId, Subscription> entry : subscriptions.entrySet()) {
             long missed = entry.getValue().missed();
-            if (count < limit && entry.getValue().update(sample)) {
+            // What routes deliver to 'local' is a copy of what their sources have shown already.
+            if (count < limit
+                    && entry.getValue().update(sample)
+                    && !(entry.getKey().equals(delivered) && (subscriptions.size() > 1 || !changed.isEmpty()))) {
                 to.onSample(entry.getKey(), sample, entry.getValue().missed() - missed);
                 count++;
             }
