@@ -15,12 +15,20 @@
       <artifactId>api</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-api</artifactId>
+      <groupId>org.skybridge</groupId>
+      <artifactId>testkit</artifactId>
     </dependency>
     <dependency>
       <groupId>org.skybridge</groupId>
-      <artifactId>testkit</artifactId>
+      <artifactId>scheduler</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.skybridge</groupId>
+      <artifactId>registry</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

@@ -74,10 +74,18 @@ abstract class Anchor implements Handle {
         resolver.touch(leg.source());
     }
 
-    /** Adds the route that a rule gives from a source to a network, unless an earlier rule gave it. */
+    /** Adds the route that a rule gives from a source to a network, unless an earlier rule leads to that name there. */
     final void addOutletLeg(Map<Leg, Rule> legs, Source source, NetworkSide network, RuleTable.Match match) {
+        for (Leg leg : legs.keySet()) {
+            NetworkSide.OutletKey earlier = leg.outlet();
+            if (earlier != null
+                    && earlier.network() == network
+                    && earlier.topic().name().equals(match.name())) {
+                return;
+            }
+        }
         Topic to = resolver.onNetwork(network.side, source.topic, match);
-        legs.putIfAbsent(new Leg(source, new NetworkSide.OutletKey(network, to)), match.rule());
+        legs.put(new Leg(source, new NetworkSide.OutletKey(network, to)), match.rule());
     }
 
     @Override

@@ -2,11 +2,9 @@ package org.skybridge.router;
 
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.skybridge.api.plan.Rule;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
@@ -49,12 +47,11 @@ final class Offer extends Anchor {
     @Override
     Map<Leg, Rule> legs() {
         Map<Leg, Rule> legs = new LinkedHashMap<>();
-        Set<Reader.Wish> served = new HashSet<>();
         for (RuleTable.Match match :
                 resolver.rules().outOf(network.side.name(), key.name()).matches()) {
             Rule rule = match.rule();
             NetworkSide to = resolver.network(rule.to());
-            if (to == null || to == network || !owns(rule) || !served.add(new Reader.Wish(rule.to(), match.name()))) {
+            if (to == null || to == network || !owns(rule)) {
                 continue;
             }
             if (rule.kind() != Rule.Kind.DEFAULT || to.side.domainFor(key.domain()) == key.domain()) {

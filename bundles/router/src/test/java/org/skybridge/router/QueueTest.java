@@ -1,0 +1,177 @@
+package org.skybridge.router;
+
+import static org.junit.Assert.assertEquals;
+import static org.skybridge.router.Rig.DURABLE;
+import static org.skybridge.router.Rig.MS;
+import static org.skybridge.router.Rig.VOLATILE;
+import static org.skybridge.router.Rig.rule;
+import static org.skybridge.router.Rig.topic;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.After;
+import org.junit.Before;
+import org.junit.Test;
+import org.skybridge.api.Handle;
+import org.skybridge.api.plan.Rule;
+import org.skybridge.api.route.Device;
+import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Router;
+import org.skybridge.api.topic.Qos;
+
+/** When samples go, and which are dropped. */
+public class QueueTest {
+    private final Rig rig = new Rig();
+    private final Router.Attachment fc = rig.link("fc");
+    private final Rig.FakeNetwork ros = rig.network("ros");
+    private final Device device = fc.openDevice("a", 1);
+
+    @Before
+    public void start() {
+        rig.applyDefault("fc", "ros");
+    }
+
+    @After
+    public void stop() {
+        rig.close();
+    }
+
+    private void resume() {
+        fc.resume();
+        rig.turn();
+    }
+
+    @Test
+    public void aBurstLargerThanTheRingLosesNothing() {
+        Rig.Recorder in = rig.read(device, topic("/in", VOLATILE));
+        rig.publish(ros.inlet("/in"), IntStream.range(0, 1000).toArray());
+        assertEquals(IntStream.range(0, 1000).boxed().toList(), in.got);
+    }
+
+    @Test
+    public void commandsQueueInOrderUpToTheReadersDepth() {
+        Rig.Recorder in = rig.read(device, topic("/in", new Qos(false, false, 3)));
+        in.room = 0;
+        rig.publish(ros.inlet("/in"), 1, 2, 3, 4, 5);
+        in.room = 9;
+        rig.publish(ros.inlet("/in"), 6);
+        resume();
+        assertEquals(List.of(4, 5, 6), in.got);
+        assertEquals(Map.of("queue_full", 3L), rig.health.dropped());
+    }
+
+    @Test
+    public void waitingTopicsTakeFairTurns() {
+        Rig.Recorder line = new Rig.Recorder();
+        line.room = 0;
+        for (int t = 1; t <= 3; t++) {
+            Handle unused = device.openReader(topic("/in" + t, new Qos(false, false, 8)), line);
+            rig.publish(
+                    ros.inlet("/in" + t),
+                    IntStream.range(10 * t, 10 * t + (t == 1 ? 5 : 2)).toArray());
+        }
+        for (int room : new int[] {1, 1, 2, 1, 9}) {
+            line.room = room;
+            resume();
+        }
+        assertEquals(List.of(10, 20, 30, 11, 21, 31, 12, 13, 14), line.got);
+    }
+
+    @Test
+    public void aStuckDeviceDelaysOnlyItself() {
+        Rig.Recorder stuck = rig.read(device, topic("/in", VOLATILE));
+        Rig.Recorder healthy = rig.read(fc.openDevice("b", 2), topic("/in", VOLATILE));
+        stuck.room = 0;
+        rig.publish(ros.inlet("/in"), 1, 2, 3, 4);
+        assertEquals(List.of(1, 2, 3, 4), healthy.got);
+    }
+
+    @Test
+    public void aSampleThatWaitedPastItsAgeIsDroppedAndCounted() {
+        Rig.Recorder in = rig.read(device, topic("/in", VOLATILE));
+        rig.pass(1000 * MS);
+        ros.inlet("/in").publish(rig.sample(1, 4, rig.loop.nowNs() - 501 * MS));
+        in.room = 0;
+        rig.publish(ros.inlet("/in"), 2);
+        rig.pass(300 * MS);
+        rig.publish(ros.inlet("/in"), 3);
+        rig.pass(300 * MS);
+        in.room = 9;
+        resume();
+        assertEquals(List.of(3), in.got);
+        assertEquals(rig.loop.nowNs() + 200 * MS, in.expiresNs);
+        assertEquals(Map.of("too_old", 2L), rig.health.dropped());
+    }
+
+    @Test
+    public void aDeviceGetsNothingFromBeforeItsSubscriptionUnlessItAsks() {
+        Inlet latched = fc.openDevice("b", 2).openWriter(topic("/in", DURABLE));
+        rig.publish(latched, 1, 2);
+        long earlierNs = rig.loop.nowNs();
+        rig.pass(10 * MS);
+        Rig.Recorder plain = rig.read(device, topic("/in", VOLATILE));
+        Rig.Recorder asking = rig.read(device, topic("/in", DURABLE));
+        assertEquals(List.of(2), asking.got);
+        latched.publish(rig.sample(3, 4, earlierNs));
+        assertEquals(List.of(), plain.got);
+        assertEquals(Map.of("before_subscription", 1L), rig.health.dropped());
+    }
+
+    @Test
+    public void aRateLimitHoldsTheRateAndTheLastValueAlwaysArrives() {
+        rig.apply(rule("fc", "ros", "/t", "/t", new Rule.Limits(1000 * MS, 500 * MS, 0, null, null)));
+        Inlet writer = device.openWriter(topic("/t", VOLATILE));
+        for (int i = 0; i < 302; i++) {
+            rig.publish(writer, i);
+            rig.pass(10 * MS);
+        }
+        rig.pass(2000 * MS);
+        assertEquals(List.of(0, 99, 199, 299, 301), ros.outlet("/t").got);
+        assertEquals(Map.of("rate_limit", 297L), rig.health.dropped());
+    }
+
+    @Test
+    public void reloadsAndRegistryUpdatesLoseAndRepeatNothing() {
+        for (long seed = 0; seed < 30; seed++) {
+            Random random = new Random(seed);
+            String name = "/in" + seed;
+            Rig.Recorder in = rig.read(device, topic(name, new Qos(true, seed % 2 == 0, 512)));
+            Inlet inlet = ros.inlet(name);
+            int sent = 0;
+            for (int step = 0; step < 300; step++) {
+                switch (random.nextInt(8)) {
+                    case 0 -> rig.apply(rule("ros", "fc", "/**"), rule("fc", "ros", "/other" + step));
+                    case 1 -> {
+                        rig.stopRegistry();
+                        resume();
+                        rig.startRegistry();
+                    }
+                    case 2 -> {
+                        in.room = random.nextInt(5);
+                        resume();
+                    }
+                    default -> rig.publish(inlet, sent++);
+                }
+            }
+            in.room = Integer.MAX_VALUE;
+            resume();
+            assertEquals("seed " + seed, IntStream.range(0, sent).boxed().toList(), in.got);
+        }
+        assertEquals(30, ros.subscribed);
+    }
+
+    @Test
+    public void retainedSamplesSurviveARegistryUpdateAndSamplesWithoutARegistryAreCounted() {
+        Inlet latched = fc.openDevice("b", 2).openWriter(topic("/home", DURABLE));
+        rig.publish(latched, 1);
+        rig.stopRegistry();
+        assertEquals("the registry", rig.router.waitingFor());
+        rig.publish(latched, 2);
+        rig.startRegistry();
+        assertEquals(List.of(1), rig.read(device, topic("/home", DURABLE)).got);
+        assertEquals(List.of(1), ros.outlet("/home").got);
+        assertEquals(Map.of("no_registry", 1L), rig.health.dropped());
+    }
+}

@@ -1,0 +1,296 @@
+package org.skybridge.router;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+import static org.skybridge.router.Rig.DURABLE;
+import static org.skybridge.router.Rig.MS;
+import static org.skybridge.router.Rig.VOLATILE;
+import static org.skybridge.router.Rig.rule;
+import static org.skybridge.router.Rig.topic;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.After;
+import org.junit.Test;
+import org.skybridge.api.Handle;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.plan.Plan;
+import org.skybridge.api.plan.Rule;
+import org.skybridge.api.plan.TopicPattern;
+import org.skybridge.api.registry.Publisher;
+import org.skybridge.api.registry.Subscription;
+import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.registry.TopicSpec;
+import org.skybridge.api.route.Device;
+import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Router;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.api.topic.Topic;
+import org.skybridge.api.types.MessageType;
+import org.skybridge.api.types.Types;
+import org.skybridge.testkit.Allocation;
+
+/** Which samples go where. */
+public class RoutingTest {
+    private final Rig rig = new Rig();
+    private final Router.Attachment fc = rig.link("fc");
+    private final Rig.FakeNetwork ros = rig.network("ros");
+    private final Device device = fc.openDevice("a", 1);
+
+    @After
+    public void stop() {
+        rig.close();
+    }
+
+    @Test
+    public void byDefaultADeviceGetsWhatItDeclaresBothWays() {
+        rig.applyDefault("fc", "ros");
+        rig.publish(device.openWriter(topic("/out", DURABLE)), 1, 2);
+        Rig.Recorder in = rig.read(device, topic("/in", VOLATILE));
+        rig.publish(ros.inlet("/in"), 3);
+        assertEquals(List.of(1, 2), ros.outlet("/out").got);
+        assertEquals(topic("/out", DURABLE), ros.outlet("/out").topic);
+        assertEquals(List.of(3), in.got);
+        assertEquals(Map.of(), rig.health.dropped());
+    }
+
+    @Test
+    public void devicesOfOneDomainReachEachOtherButNeverThemselves() {
+        rig.applyDefault("fc", "ros");
+        Rig.Recorder own = rig.read(device, topic("/t", VOLATILE));
+        Rig.Recorder neighbour = rig.read(fc.openDevice("b", 2), topic("/t", VOLATILE));
+        Rig.Recorder otherDomain = rig.read(fc.openDevice("c", 3), new Topic(7, "/t", Rig.TYPE, VOLATILE));
+        Rig.Recorder otherType = rig.read(fc.openDevice("d", 4), new Topic(0, "/t", "pkg/msg/U", VOLATILE));
+        rig.publish(device.openWriter(topic("/t", VOLATILE)), 1);
+        assertEquals(List.of(1), neighbour.got);
+        assertEquals(List.of(List.of(), List.of(), List.of()), List.of(own.got, otherDomain.got, otherType.got));
+        assertEquals(List.of("type_mismatch"), rig.health.codes());
+    }
+
+    @Test
+    public void theDomainIsTheLinksElseTheDevicesElseTheDefault() {
+        Rig.FakeNetwork fixed = rig.network("fixed", 3);
+        rig.router.apply(new Plan(List.of(), List.of(rule("fc", "ros", "/**"), rule("fc", "fixed", "/**")), 9));
+        Inlet unused = device.openWriter(new Topic(5, "/asked", Rig.TYPE, VOLATILE));
+        unused = device.openWriter(topic("/silent", VOLATILE));
+        assertEquals(5, ros.outlet("/asked").topic.domain());
+        assertEquals(9, ros.outlet("/silent").topic.domain());
+        assertEquals(3, fixed.outlet("/asked").topic.domain());
+    }
+
+    @Test
+    public void withRoutesOnlyWhatIsListedCrossesAndTheRestIsCountedAndExplained() {
+        rig.apply(
+                rule("fc", "ros", "/a/*"),
+                Rule.of("fc", "ros", TopicPattern.parse("/a/secret"), Rule.Kind.DENY, "test"));
+        for (String name : List.of("/a/open", "/a/secret", "/b")) {
+            rig.publish(device.openWriter(topic(name, VOLATILE)), 1);
+        }
+        assertEquals("/a/open", Rig.one(ros.outlets).topic.name());
+        assertEquals(Map.of("no_route", 2L), rig.health.dropped());
+        assertEquals(
+                "no route carries /b from fc/a", Rig.one(rig.health.findings).problem());
+        rig.apply(rule("fc", "ros", "/**"));
+        assertEquals(List.of(), rig.health.findings);
+    }
+
+    @Test
+    public void overlappingRulesDeliverOnceAndNothingReturnsToItsNetwork() {
+        Rule.Limits reliable = new Rule.Limits(0, 500 * MS, 0, true, null);
+        rig.apply(
+                rule("fc", "ros", "/t"),
+                rule("fc", "ros", "/**", "/**", reliable),
+                rule("ros", "fc", "/in"),
+                rule("ros", "fc", "/**", "/**", reliable),
+                rule("ros", "ros", "/**"));
+        Handle unused = ros.exchange.offer(topic("/in", VOLATILE));
+        rig.publish(device.openWriter(topic("/t", VOLATILE)), 1);
+        Rig.Recorder in = rig.read(device, topic("/in", VOLATILE));
+        rig.publish(ros.inlet("/in"), 2);
+        assertEquals(List.of(1), Rig.one(ros.outlets).got);
+        assertEquals(List.of(2), in.got);
+    }
+
+    @Test
+    public void namespacesAndRenamesApplyInBothDirections() {
+        Device uav = rig.link("sim", null, "/uav{key}").openDevice("x", 7);
+        rig.apply(
+                rule("sim", "ros", "/*/out/**", "/fleet/*/**", Rule.Limits.DEFAULT),
+                rule("ros", "sim", "/cmd/*/**", "/*/in/**", Rule.Limits.DEFAULT));
+        rig.publish(uav.openWriter(topic("/out/odom", VOLATILE)), 1);
+        Rig.Recorder in = rig.read(uav, topic("/in/go", VOLATILE));
+        rig.publish(ros.inlet("/cmd/uav7/go"), 2);
+        assertEquals(List.of(1), ros.outlet("/fleet/uav7/odom").got);
+        assertEquals(List.of(2), in.got);
+    }
+
+    @Test
+    public void aNamespaceChangesUnderARunningSession() {
+        rig.applyDefault("fc", "ros");
+        Inlet writer = device.openWriter(topic("/t", VOLATILE));
+        rig.specs.put("fc", new LinkSpec("fc", "test", List.of(), null, "/new", Map.of()));
+        rig.applyDefault("fc", "ros");
+        rig.publish(writer, 1);
+        assertEquals(List.of(1), ros.outlet("/new/t").got);
+        assertEquals(List.of(), ros.outlet("/t").got);
+    }
+
+    @Test
+    public void oneNetworkIsReadForAnotherOnlyWhileSomeoneThereWantsIt() {
+        Rig.FakeNetwork fleet = rig.network("fleet");
+        rig.apply(rule("ros", "fleet", "/**"));
+        Handle offer = ros.exchange.offer(new Topic(0, "/t", Rig.TYPE, "RIHS01_00", Qos.DEFAULT));
+        rig.turn();
+        Rig.Recorder out = fleet.outlet("/t");
+        assertEquals("RIHS01_00", out.topic.hash());
+        rig.publish(ros.inlet("/t"), 1);
+        out.wanted = false;
+        out.onDemand.run();
+        rig.turn();
+        assertEquals(Map.of(), ros.subscriptions);
+        out.wanted = true;
+        out.onDemand.run();
+        rig.turn();
+        rig.publish(ros.inlet("/t"), 2);
+        offer.close();
+        rig.turn();
+        assertEquals(List.of(1, 2), out.got);
+        assertEquals(Map.of(), ros.subscriptions);
+    }
+
+    @Test
+    public void aRuleWithATypeNeedsNoOfferAndAnOfferAddsNoSecondCopy() {
+        Rig.FakeNetwork pico = rig.network("pico");
+        rig.apply(new Rule(
+                "pico",
+                "ros",
+                TopicPattern.parse("demo/t"),
+                TopicPattern.parse("/t"),
+                Rig.TYPE,
+                Rule.Kind.ALLOW,
+                Rule.Limits.DEFAULT,
+                "test"));
+        rig.publish(pico.inlet("demo/t"), 1);
+        Handle unused = pico.exchange.offer(new Topic(0, "demo/t", "", VOLATILE));
+        rig.turn();
+        rig.publish(pico.inlet("demo/t"), 2);
+        assertEquals(List.of(1, 2), ros.outlet("/t").got);
+        assertEquals(Rig.TYPE, ros.outlet("/t").topic.type());
+    }
+
+    @Test
+    public void applicationsPublishAndSubscribeThroughLocal() {
+        rig.applyDefault("fc", "ros");
+        Rig.Recorder in = rig.read(device, topic("/cmd", VOLATILE));
+        Publisher publisher = rig.registry.advertise(TopicId.fromLocal("/cmd"), new TopicSpec(Rig.TYPE, 4, VOLATILE));
+        assertTrue(publisher.publish(rig.sample(1, 4, 0)));
+        Subscription fromDevice = rig.registry.subscribe(TopicId.toLocal("/state"), "app");
+        Subscription fromRos = rig.registry.subscribe(TopicId.toLocal("/goal"), "app");
+        Handle unused = ros.exchange.offer(topic("/goal", Qos.DEFAULT));
+        Inlet state = device.openWriter(topic("/state", VOLATILE));
+        rig.turn();
+        rig.publish(state, 2);
+        rig.publish(ros.inlet("/goal"), 3);
+        Sample sample = new Sample();
+        assertEquals(List.of(1), in.got);
+        assertEquals(List.of(1), ros.outlet("/cmd").got);
+        assertTrue(fromDevice.update(sample));
+        assertEquals(2, sample.sequence());
+        assertTrue(fromRos.update(sample));
+        assertEquals(3, sample.sequence());
+        assertEquals(
+                List.of(),
+                ros.outlets.stream().filter(o -> o.topic.name().equals("/goal")).toList());
+    }
+
+    @Test
+    public void aWrongSizedSampleNeverReachesADeviceAndPaddingIsCut() {
+        rig.router.useTypes(new FixedSize(Rig.TYPE, 13));
+        rig.applyDefault("fc", "ros");
+        Rig.Recorder in = rig.read(device, topic("/in", VOLATILE));
+        for (int length = 12; length <= 20; length++) {
+            ros.inlet("/in").publish(rig.sample(length, length, rig.loop.nowNs()));
+        }
+        assertEquals(List.of(13, 16), in.got);
+        assertEquals(13, in.length);
+        assertEquals(Map.of("wrong_size", 7L), rig.health.dropped());
+        String problem = Rig.one(rig.health.findings).problem();
+        assertTrue(problem, problem.contains("/in has samples of 12 bytes") && problem.contains("gives 13"));
+
+        Publisher app =
+                rig.registry.advertise(TopicId.fromLocal("/in"), new TopicSpec(Rig.TYPE, TopicSpec.VARIABLE, VOLATILE));
+        assertTrue(app.publish(rig.sample(99, 8, 0)));
+        assertEquals(List.of(13, 16), in.got);
+    }
+
+    @Test
+    public void forwardingAllocatesNothing() {
+        rig.applyDefault("fc", "ros");
+        Handle unused = fc.openDevice("b", 2).openReader(topic("/t", VOLATILE), (sample, expiresNs) -> true);
+        Inlet writer = device.openWriter(topic("/t", VOLATILE));
+        ros.outlet("/t").room = 0;
+        assertEquals(0, Allocation.bytesPerRun(5000, () -> {
+            writer.publish(rig.sample(1, 4, rig.loop.nowNs()));
+            ros.exchange.resume();
+            rig.turn();
+        }));
+    }
+
+    @Test
+    public void allThatADeviceCausedIsGoneOnceItHasLingered() {
+        rig.applyDefault("fc", "ros");
+        rig.publish(device.openWriter(topic("/out", DURABLE)), 1);
+        Rig.Recorder unused = rig.read(device, topic("/fmu/in/cmd", VOLATILE));
+        rig.publish(ros.inlet("/fmu/in/cmd"), 1);
+        device.close();
+        rig.pass(15_100 * MS);
+        assertEquals(List.of("withhold", "close"), ros.outlet("/out").calls);
+        assertEquals(Map.of(), ros.subscriptions);
+        assertEquals(List.of(), rig.registry.topics());
+        assertEquals(0, rig.loop.info().bufferBytes());
+    }
+
+    private record FixedSize(String name, int fixedSize) implements Types, MessageType {
+        @Override
+        public List<String> load(List<Path> folders) {
+            return List.of();
+        }
+
+        @Override
+        public MessageType find(String type) {
+            return type.equals(name) ? this : null;
+        }
+
+        @Override
+        public List<MessageType> all() {
+            return List.of(this);
+        }
+
+        @Override
+        public String hash() {
+            return "";
+        }
+
+        @Override
+        public int version() {
+            return 0;
+        }
+
+        @Override
+        public String definition() {
+            return "";
+        }
+
+        @Override
+        public Map<String, Object> decode(Sample sample) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public byte[] encode(Map<String, ?> value) {
+            throw new UnsupportedOperationException();
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package org.skybridge.router;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+import static org.skybridge.router.Rig.DURABLE;
+import static org.skybridge.router.Rig.MS;
+import static org.skybridge.router.Rig.VOLATILE;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.After;
+import org.junit.Before;
+import org.junit.Test;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.route.Device;
+import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Router;
+import org.skybridge.api.topic.Topic;
+
+/** Vehicles that come, go and collide. */
+public class VehicleTest {
+    private final Rig rig = new Rig();
+    private final Router.Attachment fc = rig.link("fc");
+    private final Rig.FakeNetwork ros = rig.network("ros");
+
+    private record Vehicle(Device device, Rig.Recorder commands, Inlet status) {}
+
+    @Before
+    public void start() {
+        rig.applyDefault("fc", "ros");
+    }
+
+    @After
+    public void stop() {
+        rig.close();
+    }
+
+    private Vehicle connect(Device device, int domain) {
+        Rig.Recorder commands = rig.read(device, new Topic(domain, "/fmu/in/cmd", Rig.TYPE, VOLATILE));
+        return new Vehicle(
+                device, commands, device.openWriter(new Topic(domain, "/fmu/out/status", Rig.TYPE, DURABLE)));
+    }
+
+    private Vehicle connect(String name) {
+        return connect(fc.openDevice(name, 1), 0);
+    }
+
+    @Test
+    public void aSecondVehicleIsRefusedByNameInBothDirectionsWhileTheFirstSpeaks() {
+        Vehicle first = connect("a");
+        Vehicle second = connect("b");
+        rig.pass(10_000 * MS, first.device, second.device);
+        rig.publish(ros.inlet("/fmu/in/cmd"), 1);
+        rig.publish(first.status, 2);
+        rig.publish(second.status, 3);
+        assertEquals(List.of(1), first.commands.got);
+        assertEquals(List.of(), second.commands.got);
+        assertEquals(List.of(2), ros.outlet("/fmu/out/status").got);
+        assertEquals(Map.of("vehicle_refused", 1L), rig.health.dropped());
+        assertTrue(Rig.one(rig.health.findings)
+                .problem()
+                .startsWith("fc/b is refused: it asks for /fmu/in/cmd, which belongs to fc/a"));
+
+        first.device.close();
+        rig.pass(100 * MS, second.device);
+        rig.publish(ros.inlet("/fmu/in/cmd"), 4);
+        assertEquals(List.of(4), second.commands.got);
+        assertEquals(List.of(), rig.health.findings);
+    }
+
+    @Test
+    public void aRebootedVehicleTakesOverAfterThreeSilentSecondsWithNoRediscovery() {
+        Vehicle before = connect("a");
+        rig.pass(1000 * MS);
+        Vehicle after = connect("b");
+        rig.pass(1900 * MS, after.device);
+        rig.publish(ros.inlet("/fmu/in/cmd"), 1);
+        rig.pass(200 * MS, after.device);
+        rig.publish(ros.inlet("/fmu/in/cmd"), 2);
+        rig.publish(after.status, 3);
+        assertEquals(List.of(2), after.commands.got);
+        assertEquals(List.of(1), before.commands.got);
+        assertEquals(List.of(3), ros.outlet("/fmu/out/status").got);
+        assertEquals(List.of("withhold"), ros.outlet("/fmu/out/status").calls);
+        assertEquals(1, ros.subscribed);
+        assertEquals(List.of(), rig.health.findings);
+
+        rig.pass(10_000 * MS);
+        rig.publish(ros.inlet("/fmu/in/cmd"), 4);
+        assertEquals(List.of(2, 4), after.commands.got);
+    }
+
+    @Test
+    public void aStallOfTheGatewayIsNotTheHoldersSilence() {
+        Vehicle first = connect("a");
+        Vehicle second = connect("b");
+        rig.pass(500 * MS, first.device, second.device);
+        rig.clockNs.addAndGet(5000 * MS);
+        second.device.heard(rig.loop.clockNs());
+        rig.turn();
+        first.device.heard(rig.loop.nowNs());
+        rig.pass(100 * MS, first.device, second.device);
+        rig.publish(ros.inlet("/fmu/in/cmd"), 1);
+        assertEquals(List.of(1), first.commands.got);
+    }
+
+    @Test
+    public void vehiclesInDifferentDomainsOrNamespacesFlySideBySide() {
+        Vehicle first = connect("a");
+        Vehicle second = connect(fc.openDevice("b", 1), 5);
+        rig.pass(200 * MS, first.device, second.device);
+        assertEquals(List.of(), rig.health.findings);
+        assertEquals(2, ros.subscriptions.size());
+
+        Vehicle third = connect(fc.openDevice("c", 3), 0);
+        rig.specs.put("fc", new LinkSpec("fc", "test", List.of(), null, "/uav{key}", Map.of()));
+        rig.applyDefault("fc", "ros");
+        rig.pass(200 * MS, first.device, second.device, third.device);
+        rig.publish(ros.inlet("/uav3/fmu/in/cmd"), 1);
+        assertEquals(List.of(1), third.commands.got);
+        assertEquals(List.of(), first.commands.got);
+    }
+
+    @Test
+    public void retainedSamplesAreOfferedAgainOnlyToAVehicleThatDidNotReboot() {
+        Vehicle first = connect("a");
+        first.device.close();
+        rig.pass(8000 * MS);
+        Device back = fc.openDevice("a", 1);
+        back.continues(first.device);
+        connect(back, 0).device.close();
+        Vehicle unused = connect("a");
+        assertEquals(List.of("withhold", "restore", "withhold"), ros.outlet("/fmu/out/status").calls);
+        assertEquals(1, ros.subscribed);
+    }
+
+    @Test
+    public void replacingTheNetworksEngineLeavesTheVehicleConnected() {
+        Vehicle vehicle = connect("a");
+        rig.publish(vehicle.status, 1);
+        ros.exchange.close();
+        Rig.FakeNetwork next = rig.network("ros");
+        rig.turn();
+        rig.publish(next.inlet("/fmu/in/cmd"), 2);
+        assertEquals(List.of(1), next.outlet("/fmu/out/status").got);
+        assertEquals(List.of(2), vehicle.commands.got);
+        assertEquals(Map.of(), ros.subscriptions);
+    }
+}
