@@ -114,6 +114,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>${surefire.version}</version>
           <configuration>
+            <forkedProcessTimeoutInSeconds>600</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>
               <skybridge.root>${maven.multiModuleProjectDirectory}</skybridge.root>
             </systemPropertyVariables>
