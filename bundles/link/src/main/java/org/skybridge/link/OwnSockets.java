@@ -72,28 +72,16 @@ final class OwnSockets implements Datagrams, Handle {
             // Bound to the group's own address, it gets none of the unicast traffic for that port.
             channel.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(group);
             for (InetAddress address : via) {
-                joinOn(channel, group.getAddress(), address);
+                NetworkInterface device = NetworkInterface.getByInetAddress(address);
+                if (device == null) {
+                    throw new IOException("no interface has the address " + address.getHostAddress());
+                }
+                channel.join(group.getAddress(), device);
             }
             return adopt(channel, receiver);
         } catch (IOException e) {
             channel.close();
             throw e;
-        }
-    }
-
-    /** One interface that fails, as a container's bridge may, is no reason to do without the others. */
-    private void joinOn(DatagramChannel channel, InetAddress group, InetAddress address) {
-        try {
-            NetworkInterface device = NetworkInterface.getByInetAddress(address);
-            if (device != null) {
-                channel.join(group, device);
-            }
-        } catch (IOException e) {
-            LOG.warn(
-                    "{}: cannot receive multicast on {}: {}",
-                    health.link,
-                    address.getHostAddress(),
-                    Workshop.describe(e));
         }
     }
 
