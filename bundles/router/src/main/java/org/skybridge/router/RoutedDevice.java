@@ -5,9 +5,15 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.call.Caller;
+import org.skybridge.api.call.Replies;
+import org.skybridge.api.call.Requests;
+import org.skybridge.api.call.Server;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Sink;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 
 /** A device's writers and readers, under the names and in the domain that its link gives them. */
@@ -69,13 +75,40 @@ final class RoutedDevice implements Device {
     }
 
     @Override
-    public Inlet openWriter(Topic topic) {
+    public Inlet openWriter(Topic topic, String node) {
         return open(new Writer(this, topic, null, nodes, resolver));
     }
 
     @Override
-    public Handle openReader(Topic topic, Sink sink) {
+    public Handle openReader(Topic topic, String node, Sink sink) {
         return open(new Reader(this, topic, sink, nodes.loop.nowNs(), resolver));
+    }
+
+    @Override
+    public Replies openServer(Service service, String node, int atOnce, Server server) {
+        return new Unrouted();
+    }
+
+    @Override
+    public Requests openClient(Service service, String node) {
+        return new Unrouted();
+    }
+
+    /** No rule carries calls. */
+    private final class Unrouted implements Replies, Requests {
+        @Override
+        public void reply(long call, Sample reply) {
+            side.drops.noRoute.increment();
+        }
+
+        @Override
+        public void call(Sample request, Caller caller) {
+            side.drops.noRoute.increment();
+            caller.onFailure();
+        }
+
+        @Override
+        public void close() {}
     }
 
     <A extends Anchor> A open(A anchor) {

@@ -1,8 +1,14 @@
 package org.skybridge.testkit;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.skybridge.api.Handle;
+import org.skybridge.api.call.Replies;
+import org.skybridge.api.call.Requests;
+import org.skybridge.api.call.Server;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.Inlet;
@@ -29,9 +35,7 @@ public final class FakeExchange implements Exchange {
         public void publish(Sample s) {
             count++;
             if (keeps) {
-                samples.add(new Sample()
-                        .copy(s.buffer(), s.offset(), s.length())
-                        .stamp(s.encoding(), s.origin(), s.sequence(), s.receivedNs()));
+                samples.add(keep(s));
             }
         }
 
@@ -50,6 +54,12 @@ public final class FakeExchange implements Exchange {
         public final long key;
         public final List<FakeInlet> writers = new ArrayList<>();
         public final List<Reader> readers = new ArrayList<>();
+        public final List<FakeReplies> servers = new ArrayList<>();
+        public final List<FakeRequests> clients = new ArrayList<>();
+
+        /** The node last given with each topic's or service's name. */
+        public final Map<String, String> nodes = new LinkedHashMap<>();
+
         public long heardNs;
         public Device earlier;
         public boolean closed;
@@ -60,17 +70,35 @@ public final class FakeExchange implements Exchange {
         }
 
         @Override
-        public Inlet openWriter(Topic topic) {
+        public Inlet openWriter(Topic topic, String node) {
+            nodes.put(topic.name(), node);
             FakeInlet inlet = new FakeInlet(topic);
             writers.add(inlet);
             return inlet;
         }
 
         @Override
-        public Handle openReader(Topic topic, Sink sink) {
+        public Handle openReader(Topic topic, String node, Sink sink) {
+            nodes.put(topic.name(), node);
             Reader reader = new Reader(topic, sink);
             readers.add(reader);
             return () -> readers.remove(reader);
+        }
+
+        @Override
+        public Replies openServer(Service service, String node, int atOnce, Server server) {
+            nodes.put(service.name(), node);
+            FakeReplies replies = new FakeReplies(service, atOnce, server);
+            servers.add(replies);
+            return replies;
+        }
+
+        @Override
+        public Requests openClient(Service service, String node) {
+            nodes.put(service.name(), node);
+            FakeRequests requests = new FakeRequests(service);
+            clients.add(requests);
+            return requests;
         }
 
         @Override
@@ -88,6 +116,8 @@ public final class FakeExchange implements Exchange {
             closed = true;
             writers.forEach(FakeInlet::close);
             readers.clear();
+            servers.forEach(FakeReplies::close);
+            clients.forEach(FakeRequests::close);
         }
     }
 
@@ -96,6 +126,12 @@ public final class FakeExchange implements Exchange {
     public Network network;
     public int domain;
     public long resumes;
+
+    static Sample keep(Sample s) {
+        return new Sample()
+                .copy(s.buffer(), s.offset(), s.length())
+                .stamp(s.encoding(), s.origin(), s.sequence(), s.receivedNs());
+    }
 
     @Override
     public Device openDevice(String name, long key) {

@@ -2,20 +2,46 @@ package org.skybridge.api.route;
 
 import org.osgi.annotation.versioning.ProviderType;
 import org.skybridge.api.Handle;
+import org.skybridge.api.call.Replies;
+import org.skybridge.api.call.Requests;
+import org.skybridge.api.call.Server;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.topic.Topic;
 
 /**
- * A session that declares its own writers and readers. Closing it closes them. On the loop.
+ * A session that declares its own writers, readers, servers and clients. Closing it closes them. On the loop.
  *
  * <p>A topic's domain is the one that the device asked for, with 0 for no wish; the router settles the real one. A
  * declaration is never refused: where no route carries it, its samples are dropped and counted.
+ *
+ * <p>A {@code node} is the name of the ROS node that an endpoint belongs to, as the device gave it ({@code talker} or
+ * {@code /ns/talker}), or empty. The router checks it, and puts the link's namespace before it.
  */
 @ProviderType
 public interface Device extends Handle {
-    Inlet openWriter(Topic topic);
+    Inlet openWriter(Topic topic, String node);
+
+    /** For a writer of no node. */
+    default Inlet openWriter(Topic topic) {
+        return openWriter(topic, "");
+    }
 
     /** The sink gets nothing from before this call, unless the topic is durable. */
-    Handle openReader(Topic topic, Sink sink);
+    Handle openReader(Topic topic, String node, Sink sink);
+
+    /** For a reader of no node. */
+    default Handle openReader(Topic topic, Sink sink) {
+        return openReader(topic, "", sink);
+    }
+
+    /**
+     * The server gets no call from before this one.
+     *
+     * @param atOnce how many unanswered calls it can hold, at least 1; the router queues the others
+     */
+    Replies openServer(Service service, String node, int atOnce, Server server);
+
+    Requests openClient(Service service, String node);
 
     /** Call it for each frame: a device keeps its command topics for as long as it is heard. */
     void heard(long nowNs);
