@@ -12,6 +12,7 @@ import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Topic;
@@ -67,7 +68,12 @@ final class DdsEngine implements Engine, Network {
 
     @Override
     public Outlet openOutlet(Topic topic, Runnable onDemand) {
-        return participant(topic.domain()).openOutlet(topic, onDemand);
+        return openOutlet(topic, Mark.NONE, onDemand);
+    }
+
+    @Override
+    public Outlet openOutlet(Topic topic, Mark writer, Runnable onDemand) {
+        return participant(topic.domain()).openOutlet(topic, writer, onDemand);
     }
 
     @Override

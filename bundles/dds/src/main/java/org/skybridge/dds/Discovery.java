@@ -75,8 +75,16 @@ final class Discovery implements Handle {
                 .limit(MAX_LOCATORS)
                 .map(address -> new InetSocketAddress(address, sockets.port()))
                 .toList();
-        ParticipantData data =
-                new ParticipantData(self, domain, "", "skybridge", LEASE_NS, locators, locators, Map.of());
+        ParticipantData data = new ParticipantData(
+                self,
+                domain,
+                "",
+                "skybridge",
+                LEASE_NS,
+                locators,
+                locators,
+                Map.of(),
+                shared.link.exchange().mark());
         announcement = message(data.write().toChange(++sequence, wallNs()));
         participants.values().forEach(RemoteParticipant::relocate);
         quickRoundsLeft = QUICK_ROUNDS;

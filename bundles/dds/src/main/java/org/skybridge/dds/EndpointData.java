@@ -4,6 +4,7 @@ import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.RosNames;
 import org.skybridge.api.topic.Topic;
@@ -13,6 +14,7 @@ import org.skybridge.api.topic.Topic;
  *
  * @param durability 0 for volatile, 1 for transient-local, and higher for the kinds that outlive a writer
  * @param obstacle a policy with which it matches no endpoint of this gateway; or empty
+ * @param mark of a gateway's writer; else {@link Mark#NONE}
  */
 record EndpointData(
         Guid guid,
@@ -24,6 +26,7 @@ record EndpointData(
         int durability,
         int depth,
         String obstacle,
+        Mark mark,
         List<InetSocketAddress> locators) {
     private static final int BEST_EFFORT = 1;
     private static final int RELIABLE = 2;
@@ -31,7 +34,7 @@ record EndpointData(
     private static final int XCDR1 = 0;
 
     /** Writers always offer reliability: each reader is then served as it asks. */
-    static EndpointData of(Guid guid, Topic topic) {
+    static EndpointData of(Guid guid, Topic topic, Mark mark) {
         boolean writer = (guid.entity() & 0xff) == Rtps.KEYLESS_WRITER;
         Qos qos = topic.qos();
         return new EndpointData(
@@ -44,12 +47,13 @@ record EndpointData(
                 qos.durable() ? 1 : 0,
                 qos.depth(),
                 "",
+                mark,
                 List.of());
     }
 
     /** One end of endpoint discovery. */
     static EndpointData builtin(Guid guid, boolean writer) {
-        return new EndpointData(guid, writer, "", "", "", true, 1, 1, "", List.of());
+        return new EndpointData(guid, writer, "", "", "", true, 1, 1, "", Mark.NONE, List.of());
     }
 
     /** Null if it is malformed. */
@@ -59,6 +63,7 @@ record EndpointData(
         String type = "";
         String hash = "";
         String obstacle = "";
+        Mark mark = Mark.NONE;
         boolean reliable = writer;
         int durability = 0;
         int depth = Qos.DEFAULT.depth();
@@ -69,7 +74,11 @@ record EndpointData(
                 case Parameters.ENDPOINT_GUID -> guid = list.guid();
                 case Parameters.TOPIC -> topic = list.text();
                 case Parameters.TYPE -> type = list.text();
-                case Parameters.USER_DATA -> hash = UserData.typeHash(list.text());
+                case Parameters.USER_DATA -> {
+                    String userData = list.text();
+                    hash = UserData.typeHash(userData);
+                    mark = UserData.mark(userData);
+                }
                 case Parameters.RELIABILITY -> reliable = list.i32() >= RELIABLE;
                 case Parameters.DURABILITY -> durability = list.i32();
                 case Parameters.HISTORY -> depth = list.i32() == KEEP_LAST ? list.i32() : Qos.MAX_DEPTH;
@@ -80,7 +89,7 @@ record EndpointData(
         if (list.malformed() || guid == null || !isName(topic) || !isName(type)) {
             return null;
         }
-        return new EndpointData(guid, writer, topic, type, hash, reliable, durability, depth, obstacle, locators);
+        return new EndpointData(guid, writer, topic, type, hash, reliable, durability, depth, obstacle, mark, locators);
     }
 
     /** Whether it fits {@link Topic#MAX_NAME} in ROS 2's spelling, which is the shorter one. */
@@ -138,13 +147,19 @@ record EndpointData(
                 .numbers(Parameters.RELIABILITY, reliable ? RELIABLE : BEST_EFFORT, 0, 0)
                 .numbers(Parameters.DURABILITY, durability)
                 .numbers(Parameters.HISTORY, KEEP_LAST, depth);
-        return hash.isEmpty() ? list : list.bytes(Parameters.USER_DATA, UserData.ofTypeHash(hash));
+        String userData = (hash.isEmpty() ? "" : UserData.ofTypeHash(hash)) + UserData.ofMark(mark);
+        return userData.isEmpty() ? list : list.bytes(Parameters.USER_DATA, userData);
     }
 
     /** Whether a new announcement changes nothing but locators, so that its matches go on. */
     boolean matchesLike(EndpointData fresh) {
         return fresh.equals(new EndpointData(
-                guid, writer, topic, type, hash, reliable, durability, depth, obstacle, fresh.locators));
+                guid, writer, topic, type, hash, reliable, durability, depth, obstacle, mark, fresh.locators));
+    }
+
+    /** What its samples are stamped with. */
+    long origin() {
+        return mark.gateway() == 0 ? guid.origin() : mark.origin(guid.entity() >> 8);
     }
 
     boolean durable() {

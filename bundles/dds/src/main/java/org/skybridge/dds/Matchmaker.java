@@ -56,7 +56,7 @@ final class Matchmaker {
         }
         if (remote.data.writer() && remote.data.isTopic()) {
             try {
-                remote.offer = shared.link.exchange().offer(remote.data.toTopic(domain));
+                remote.offer = shared.link.exchange().offer(remote.data.toTopic(domain), remote.data.mark());
             } catch (RefusedException e) {
                 shared.drops.discoveryFull.increment();
             }

@@ -11,6 +11,7 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Topic;
 import org.slf4j.Logger;
@@ -62,8 +63,8 @@ final class Participant implements Handle {
         dispatcher.onDatagram(datagram, from, receivedNs);
     }
 
-    Outlet openOutlet(Topic topic, Runnable onDemand) {
-        TopicWriter writer = new TopicWriter(shared, this, describe(topic, Rtps.KEYLESS_WRITER));
+    Outlet openOutlet(Topic topic, Mark mark, Runnable onDemand) {
+        TopicWriter writer = new TopicWriter(shared, this, describe(topic, Rtps.KEYLESS_WRITER, mark));
         writers.add(writer);
         endpoints.open(writer.writer());
         writer.onDemand(onDemand);
@@ -76,8 +77,8 @@ final class Participant implements Handle {
     }
 
     Handle subscribe(Topic topic, Inlet inlet) {
-        Reader reader =
-                new Reader(shared, describe(topic, Rtps.KEYLESS_READER), new TopicListener(shared.drops, inlet));
+        Reader reader = new Reader(
+                shared, describe(topic, Rtps.KEYLESS_READER, Mark.NONE), new TopicListener(shared.drops, inlet));
         readers.add(reader);
         endpoints.open(reader);
         return () -> {
@@ -87,11 +88,11 @@ final class Participant implements Handle {
         };
     }
 
-    private EndpointData describe(Topic topic, int kind) {
+    private EndpointData describe(Topic topic, int kind, Mark mark) {
         if (writers.size() + readers.size() >= MAX_ENDPOINTS || lastEntityKey == MAX_ENTITY_KEY) {
             throw refusal(topic, "domain " + domain + " has reached its limit of " + MAX_ENDPOINTS + " endpoints");
         }
-        EndpointData data = EndpointData.of(guid.with((++lastEntityKey << 8) | kind), topic);
+        EndpointData data = EndpointData.of(guid.with((++lastEntityKey << 8) | kind), topic, mark);
         if (topic.type().isEmpty()) {
             throw refusal(topic, "its type is unknown");
         }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Words;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Topic;
 
 /**
@@ -23,7 +24,8 @@ record ParticipantData(
         long leaseNs,
         List<InetSocketAddress> discoveryLocators,
         List<InetSocketAddress> userLocators,
-        Map<String, String> facts) {
+        Map<String, String> facts,
+        Mark mark) {
     static final int NO_DOMAIN = -1;
 
     private static final long DEFAULT_LEASE_NS = 100 * Rtps.SECOND_NS;
@@ -47,6 +49,7 @@ record ParticipantData(
         List<InetSocketAddress> discovery = new ArrayList<>();
         List<InetSocketAddress> user = new ArrayList<>();
         Map<String, String> facts = new TreeMap<>();
+        Mark mark = Mark.NONE;
         Parameters list = Parameters.of(change);
         while (list.next()) {
             switch (list.id()) {
@@ -57,7 +60,11 @@ record ParticipantData(
                 case Parameters.LEASE -> leaseNs = list.durationNs();
                 case Parameters.DISCOVERY_UNICAST -> list.addLocator(discovery);
                 case Parameters.DEFAULT_UNICAST -> list.addLocator(user);
-                case Parameters.USER_DATA -> facts.put("enclave", shown(UserData.value(list.text(), "enclave")));
+                case Parameters.USER_DATA -> {
+                    String userData = list.text();
+                    facts.put("enclave", shown(UserData.value(userData, "enclave")));
+                    mark = UserData.mark(userData);
+                }
                 case Parameters.PROPERTIES -> addFacts(list.texts(2), facts);
                 default -> {
                     if (list.mustBeUnderstood()) {
@@ -71,7 +78,7 @@ record ParticipantData(
         }
         facts.values().removeIf(String::isEmpty);
         return new ParticipantData(
-                sender, domain, tag, name, leaseNs, discovery, user.isEmpty() ? discovery : user, facts);
+                sender, domain, tag, name, leaseNs, discovery, user.isEmpty() ? discovery : user, facts, mark);
     }
 
     ParameterWriter write() {
@@ -84,7 +91,7 @@ record ParticipantData(
                 .string(Parameters.NAME, name);
         discoveryLocators.forEach(locator -> list.locator(Parameters.DISCOVERY_UNICAST, locator));
         userLocators.forEach(locator -> list.locator(Parameters.DEFAULT_UNICAST, locator));
-        return list;
+        return mark.equals(Mark.NONE) ? list : list.bytes(Parameters.USER_DATA, UserData.ofMark(mark));
     }
 
     private static void addFacts(List<String> properties, Map<String, String> facts) {

@@ -37,6 +37,7 @@ final class RemoteParticipant implements Handle {
     private final Guid self;
     private final Map<List<InetSocketAddress>, Outbox> outboxes = new HashMap<>();
     private final Outbox discoveryOutbox;
+    private final Handle met;
     private InetAddress source;
     private long sourceHeardNs;
 
@@ -54,6 +55,7 @@ final class RemoteParticipant implements Handle {
         sourceHeardNs = discoveredNs;
         discoveryOutbox = newOutbox(choose(data.discoveryLocators()));
         outboxes.put(data.discoveryLocators(), discoveryOutbox);
+        met = shared.link.exchange().meet(data.mark());
     }
 
     InetAddress source() {
@@ -154,5 +156,6 @@ final class RemoteParticipant implements Handle {
     @Override
     public void close() {
         outboxes.values().forEach(Outbox::close);
+        met.close();
     }
 }

@@ -28,7 +28,7 @@ final class TopicListener implements Reader.Listener {
         }
         Sample.Encoding encoding = change.scheme == Rtps.CDR_LE ? Sample.Encoding.CDR_LE : Sample.Encoding.CDR_BE;
         inlet.publish(sample.wrap(change.buffer, change.offset, change.length)
-                .stamp(encoding, writer.data.guid().origin(), change.sequence, receivedNs));
+                .stamp(encoding, writer.data.origin(), change.sequence, receivedNs));
         // A reassembly buffer goes back to the budget, and must not stay reachable from here.
         sample.wrap(NOTHING, 0, 0);
     }

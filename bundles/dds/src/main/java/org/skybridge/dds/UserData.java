@@ -1,14 +1,27 @@
 package org.skybridge.dds;
 
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.regex.Pattern;
+import org.skybridge.api.route.Mark;
 
 /** ROS 2's {@code key=value;} pairs in the USER_DATA policy. */
 final class UserData {
     private static final String TYPE_HASH = "typehash";
+    private static final String MARK = "skybridge";
     private static final Pattern HASH = Pattern.compile("RIHS01_[0-9a-f]{64}");
 
     private UserData() {}
+
+    /** {@link Mark#NONE} if there is none. */
+    static Mark mark(String userData) {
+        String digits = value(userData, MARK);
+        return digits.matches("[0-9a-f]{16}") ? Mark.ofOrigin(HexFormat.fromHexDigitsToLong(digits)) : Mark.NONE;
+    }
+
+    static String ofMark(Mark mark) {
+        return mark.equals(Mark.NONE) ? "" : MARK + "=" + HexFormat.of().toHexDigits(mark.origin(0)) + ";";
+    }
 
     /** Empty if the key is absent. */
     static String value(String userData, String key) {

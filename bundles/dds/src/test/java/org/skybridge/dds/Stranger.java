@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.testkit.DdsPeer;
@@ -46,7 +47,7 @@ final class Stranger {
     Stranger hello(int domain, String tag, InetSocketAddress... locators) {
         List<InetSocketAddress> all = List.of(locators);
         ParameterWriter list = new ParticipantData(
-                        guid, domain, "", "stranger", 100 * Rtps.SECOND_NS, all, all, Map.of())
+                        guid, domain, "", "stranger", 100 * Rtps.SECOND_NS, all, all, Map.of(), Mark.NONE)
                 .write()
                 .string(Parameters.DOMAIN_TAG, tag);
         send(out -> Submessages.data(out, 0, Rtps.SPDP_WRITER, list.toChange(1, wallNs())));
@@ -55,7 +56,7 @@ final class Stranger {
 
     /** An announcement, to which a test may add policies. */
     ParameterWriter describe(int entity, String topic, String type, Qos qos) {
-        return EndpointData.of(guid.with(entity), new Topic(0, topic, type, qos))
+        return EndpointData.of(guid.with(entity), new Topic(0, topic, type, qos), Mark.NONE)
                 .write();
     }
 

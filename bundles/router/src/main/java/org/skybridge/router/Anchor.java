@@ -85,7 +85,9 @@ abstract class Anchor implements Handle {
             }
         }
         Topic to = resolver.onNetwork(network.side, source.topic, match);
-        legs.put(new Leg(source, new NetworkSide.OutletKey(network, to)), match.rule());
+        legs.put(
+                new Leg(source, new NetworkSide.OutletKey(network, to, Relays.writerMark(source.side, network.side))),
+                match.rule());
     }
 
     @Override

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.Rule;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
@@ -22,7 +23,7 @@ final class NetworkSide {
     static final long LINGER_NS = 15_000_000_000L;
 
     /** What an outlet must have in common with a route to serve it. */
-    record OutletKey(NetworkSide network, Topic topic) {}
+    record OutletKey(NetworkSide network, Topic topic, Mark mark) {}
 
     final Side side;
 
@@ -74,12 +75,13 @@ final class NetworkSide {
     @Nullable
     NetworkTarget acquire(OutletKey key, Source source) {
         NetworkTarget target = idle.get(key.topic()).stream()
+                .filter(candidate -> candidate.mark.equals(key.mark()))
                 .max(Comparator.comparing(candidate -> candidate.lastServed(source)))
                 .orElse(null);
         String subject = side.name() + " " + key.topic().name();
         if (target == null) {
             try {
-                target = new NetworkTarget(this, network, key.topic(), nodes.loop, resolver);
+                target = new NetworkTarget(this, network, key, nodes.loop, resolver);
             } catch (RefusedException e) {
                 side.reportLimit(subject, e);
                 return null;
@@ -101,15 +103,19 @@ final class NetworkSide {
         targets.remove(target);
     }
 
-    Handle offer(Topic topic) {
+    Handle offer(Topic topic, Mark writer) {
         Offer offer = offerOf(new Offer.Key(topic.domain(), topic.name(), topic.type()));
         offer.reports.add(topic);
+        offer.writers.add(writer);
+        side.relays.onChange(side, writer);
         resolver.learnHash(topic);
         changed(offer);
         AtomicBoolean open = new AtomicBoolean(true);
         return () -> {
             if (open.getAndSet(false) && !side.isClosed()) {
                 offer.reports.remove(topic);
+                offer.writers.remove(writer);
+                side.relays.onChange(side, writer);
                 changed(offer);
             }
         };
@@ -154,6 +160,15 @@ final class NetworkSide {
                 .map(Offer::topic)
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** The other gateways that write a topic here. */
+    List<Mark> gatewayWriters(int domain, String name) {
+        return offersByName.get(name).stream()
+                .filter(offer -> offer.key.domain() == side.domainFor(domain) || offer.key.domain() == domain)
+                .flatMap(offer -> offer.writers.stream())
+                .filter(writer -> !writer.equals(Mark.NONE))
+                .toList();
     }
 
     List<Topic> offered() {

@@ -3,6 +3,7 @@ package org.skybridge.router;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.route.Sink;
@@ -10,6 +11,8 @@ import org.skybridge.api.topic.Topic;
 
 /** A writer on a network. It serves one source at a time. */
 final class NetworkTarget implements Target {
+    final Mark mark;
+
     private final NetworkSide owner;
     private final Topic topic;
     private final Loop loop;
@@ -19,12 +22,13 @@ final class NetworkTarget implements Target {
     private @Nullable Source source;
     private long resumeAt = -1;
 
-    NetworkTarget(NetworkSide owner, Network network, Topic topic, Loop loop, Resolver resolver) {
+    NetworkTarget(NetworkSide owner, Network network, NetworkSide.OutletKey key, Loop loop, Resolver resolver) {
         this.owner = owner;
-        this.topic = topic;
+        this.topic = key.topic();
+        this.mark = key.mark();
         this.loop = loop;
         this.resolver = resolver;
-        outlet = network.openOutlet(resolver.withHash(topic), this::onDemand);
+        outlet = network.openOutlet(resolver.withHash(topic), mark, this::onDemand);
         linger = loop.task("linger", this::close);
     }
 

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.skybridge.api.plan.Rule;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
 
@@ -20,6 +21,9 @@ final class Offer extends Anchor {
 
     /** One entry for each publisher that the network has reported. */
     final List<Topic> reports = new ArrayList<>(1);
+
+    /** The mark of each of them. */
+    final List<Mark> writers = new ArrayList<>(1);
 
     /** Whether a rule names the topic and its type. */
     boolean standing;
@@ -52,6 +56,9 @@ final class Offer extends Anchor {
             Rule rule = match.rule();
             NetworkSide to = resolver.network(rule.to());
             if (to == null || to == network || !owns(rule)) {
+                continue;
+            }
+            if (resolver.relays.leavesToOthers(this, network, to, match.name())) {
                 continue;
             }
             if (rule.kind() != Rule.Kind.DEFAULT || to.side.domainFor(key.domain()) == key.domain()) {

@@ -62,7 +62,8 @@ final class Reader extends Anchor implements Target {
     private boolean claim(List<RuleTable.Match> matches) {
         if (declared.name().contains(COMMANDS) && !device.side.isLocal()) {
             for (RuleTable.Match match : matches) {
-                Claims.Key key = new Claims.Key(match.rule().from(), sourceDomain(match.rule()), match.name());
+                Claims.Key key = new Claims.Key(
+                        match.rule().from(), resolver.sourceDomain(match.rule(), device.side, topic), match.name());
                 if (resolver.claims.take(key, device)) {
                     claimed.add(key);
                 }
@@ -71,17 +72,8 @@ final class Reader extends Anchor implements Target {
         return !device.isRefused();
     }
 
-    /** The domain that a rule's samples come from, or -1 for any. */
-    private int sourceDomain(Rule rule) {
-        NetworkSide network = resolver.network(rule.from());
-        if (network != null) {
-            return network.side.domainFor(topic.domain());
-        }
-        return rule.kind() == Rule.Kind.DEFAULT && !device.side.isLocal() ? topic.domain() : -1;
-    }
-
     private void addWriters(Map<Leg, Rule> legs, Side from, RuleTable.Match match) {
-        int domain = sourceDomain(match.rule());
+        int domain = resolver.sourceDomain(match.rule(), device.side, topic);
         for (Writer writer : from.writers.get(match.name())) {
             Source source = writer.source();
             RoutedDevice sender = Objects.requireNonNull(source.device);

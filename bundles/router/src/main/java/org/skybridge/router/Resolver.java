@@ -31,6 +31,7 @@ final class Resolver {
     private static final int MAX_LEARNT_HASHES = 4096;
 
     final Claims claims;
+    final Relays relays = new Relays(this);
 
     /** The readers that would take a topic from a link, whether or not it is there now. */
     final Index<Reader.Wish, Reader> wishes = new Index<>();
@@ -81,6 +82,7 @@ final class Resolver {
         if (!next.equals(plan)) {
             plan = next;
             rules = new RuleTable(next.rules());
+            relays.reconsider();
             allStale = true;
         }
         settle();
@@ -123,6 +125,15 @@ final class Resolver {
                 qos);
     }
 
+    /** The domain that a rule's samples for a device's topic come from, or -1 for any. */
+    int sourceDomain(Rule rule, Side to, Topic topic) {
+        NetworkSide network = network(rule.from());
+        if (network != null) {
+            return network.side.domainFor(topic.domain());
+        }
+        return rule.kind() == Rule.Kind.DEFAULT && !to.isLocal() ? topic.domain() : -1;
+    }
+
     void learnHash(Topic topic) {
         if (!topic.hash().isEmpty() && hashes.size() < MAX_LEARNT_HASHES) {
             hashes.put(topic.type(), topic.hash());
@@ -154,6 +165,11 @@ final class Resolver {
     void reviseSoon(Anchor anchor) {
         stale.add(anchor);
         settling.soon();
+    }
+
+    /** What other gateways carry has changed, which may bear on any route between two networks. */
+    void reviseOffersSoon() {
+        anchors.stream().filter(Offer.class::isInstance).forEach(this::reviseSoon);
     }
 
     void reviseAllSoon() {

@@ -1,6 +1,7 @@
 package org.skybridge.router;
 
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,6 +15,7 @@ import org.skybridge.api.plan.Rule;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.Subscription;
 import org.skybridge.api.registry.TopicSpec;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.RouteInfo;
 import org.skybridge.api.route.Sink;
 import org.skybridge.api.topic.Qos;
@@ -33,6 +35,7 @@ final class Route {
         RATE_LIMIT,
         TOO_OLD,
         BEFORE_SUBSCRIPTION,
+        OTHER_GATEWAY,
         ROUTE_CLOSED;
 
         String reason() {
@@ -64,6 +67,8 @@ final class Route {
     private long savedCursor;
     private long dueNs;
     private long forwarded;
+    private List<Mark> repeaters = List.of();
+    private long repeatersVersion;
 
     Route(Nodes nodes, Source source, Target target, Rule rule) {
         this.nodes = nodes;
@@ -188,7 +193,9 @@ final class Route {
         long expiresNs = durable
                 ? Long.MAX_VALUE
                 : plus(sample.receivedNs() + intervalNs, rule.limits().maxAgeNs());
-        if (nowNs > expiresNs) {
+        if (isRepeat(sample)) {
+            lose(Loss.OTHER_GATEWAY, 1);
+        } else if (nowNs > expiresNs) {
             lose(Loss.TOO_OLD, 1);
         } else if (!durable && sample.receivedNs() < target.sinceNs()) {
             lose(Loss.BEFORE_SUBSCRIPTION, 1);
@@ -204,6 +211,21 @@ final class Route {
             return false;
         }
         return true;
+    }
+
+    /** Whether another gateway wrote it, and this route's end has it by another way. */
+    private boolean isRepeat(Sample sample) {
+        Relays relays = source.side.relays;
+        if (repeatersVersion != relays.version()) {
+            repeatersVersion = relays.version();
+            repeaters = relays.repeaters(source, target);
+        }
+        for (int i = 0; i < repeaters.size(); i++) {
+            if (repeaters.get(i).wrote(sample)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private boolean offer(Sample sample, long expiresNs) {

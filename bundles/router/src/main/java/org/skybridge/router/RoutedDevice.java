@@ -51,7 +51,8 @@ final class RoutedDevice implements Device {
         return name.isEmpty() ? side.name() : side.name() + "/" + name;
     }
 
-    boolean isRefused() {
+    @Override
+    public boolean isRefused() {
         return refusedFor != null;
     }
 
@@ -109,6 +110,11 @@ final class RoutedDevice implements Device {
 
         @Override
         public void close() {}
+    }
+
+    @Override
+    public Handle claim(Topic topic) {
+        return open(new Claimant(this, topic, resolver));
     }
 
     <A extends Anchor> A open(A anchor) {

@@ -10,6 +10,7 @@ import org.skybridge.api.health.Counter;
 import org.skybridge.api.health.Health;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.route.Router;
 import org.skybridge.api.topic.Topic;
@@ -38,6 +39,7 @@ final class Side implements Router.Attachment {
     final Health health;
     final Drops drops;
     final Backlog backlog;
+    final Relays relays;
     final Set<RoutedDevice> devices = new LinkedHashSet<>();
     final Index<String, Writer> writers = new Index<>();
 
@@ -48,6 +50,7 @@ final class Side implements Router.Attachment {
 
     private final Nodes nodes;
     private final Resolver resolver;
+    private final Mark mark;
     private boolean closed;
 
     Side(LinkSpec spec, Health health, Nodes nodes, Resolver resolver) {
@@ -55,6 +58,8 @@ final class Side implements Router.Attachment {
         this.health = health;
         this.nodes = nodes;
         this.resolver = resolver;
+        relays = resolver.relays;
+        mark = relays.markOf(spec.name());
         drops = new Drops(health);
         backlog = new Backlog(nodes.loop, spec.name());
     }
@@ -100,7 +105,22 @@ final class Side implements Router.Attachment {
 
     @Override
     public Handle offer(Topic topic) {
-        return network == null || closed ? () -> {} : network.offer(topic);
+        return offer(topic, Mark.NONE);
+    }
+
+    @Override
+    public Handle offer(Topic topic, Mark writer) {
+        return network == null || closed ? () -> {} : network.offer(topic, writer);
+    }
+
+    @Override
+    public Mark mark() {
+        return mark;
+    }
+
+    @Override
+    public Handle meet(Mark link) {
+        return relays.meet(this, link);
     }
 
     @Override

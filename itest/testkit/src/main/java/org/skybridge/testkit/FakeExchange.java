@@ -60,6 +60,8 @@ public final class FakeExchange implements Exchange {
         /** The node last given with each topic's or service's name. */
         public final Map<String, String> nodes = new LinkedHashMap<>();
 
+        public final List<Topic> claims = new ArrayList<>();
+        public boolean refused;
         public long heardNs;
         public Device earlier;
         public boolean closed;
@@ -99,6 +101,17 @@ public final class FakeExchange implements Exchange {
             FakeRequests requests = new FakeRequests(service);
             clients.add(requests);
             return requests;
+        }
+
+        @Override
+        public Handle claim(Topic topic) {
+            claims.add(topic);
+            return () -> claims.remove(topic);
+        }
+
+        @Override
+        public boolean isRefused() {
+            return refused;
         }
 
         @Override

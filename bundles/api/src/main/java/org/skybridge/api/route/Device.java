@@ -43,6 +43,19 @@ public interface Device extends Handle {
 
     Requests openClient(Service service, String node);
 
+    /**
+     * Claims a command topic as a reader would, but asks for no samples: the device gets them from its link's {@link
+     * Network}, which must keep them from it while it {@link #isRefused}.
+     */
+    default Handle claim(Topic topic) {
+        return () -> {};
+    }
+
+    /** Whether another vehicle holds a command topic that this one has asked for. */
+    default boolean isRefused() {
+        return false;
+    }
+
     /** Call it for each frame: a device keeps its command topics for as long as it is heard. */
     void heard(long nowNs);
 
