@@ -25,6 +25,9 @@ final class Broker {
         /** A sample has come under a key that the gateway does not subscribe to. It may subscribe now. */
         default void onUnclaimedKey(Face from, KeyExpr key) {}
 
+        /** A vehicle has been refused, or is served now. */
+        default void onVehicles() {}
+
         default void onClosed(Face face) {}
     }
 
@@ -45,7 +48,7 @@ final class Broker {
         this.message = node.message();
         this.interests = new Interests(message, declarations);
         this.queries = new Queries(node, declarations);
-        this.vehicles = new Vehicles(node.link(), declarations);
+        this.vehicles = new Vehicles(node.link(), declarations, () -> observer.onVehicles());
         this.upstream = new Upstream(message);
     }
 

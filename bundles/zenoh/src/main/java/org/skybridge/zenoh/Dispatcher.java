@@ -82,7 +82,7 @@ final class Dispatcher {
         if (Wire.has(outer, Wire.ANSWERS_INTEREST)) {
             in.varint(32);
         }
-        in.skipExtensions(outer);
+        in.extensionOr(outer, Wire.EXT_NODE_ID, 0);
         int header = in.u8();
         int what = header & Wire.ID;
         Kind kind = Kind.of(what);
@@ -124,7 +124,7 @@ final class Dispatcher {
     private void interest(Face from, int header, WireReader in) throws MalformedException {
         long id = in.varint(32);
         if (!Wire.has(header, Wire.CURRENT | Wire.FUTURE)) {
-            in.skipExtensions(header);
+            in.extensionOr(header, Wire.EXT_NODE_ID, 0);
             broker.withdraw(from, id);
             return;
         }
@@ -132,7 +132,7 @@ final class Dispatcher {
         KeyExpr key = Wire.has(options, Wire.RESTRICTED)
                 ? Scopes.parse(text(scope(from, options, in), options, in))
                 : KeyExpr.EVERYTHING;
-        in.skipExtensions(header);
+        in.extensionOr(header, Wire.EXT_NODE_ID, 0);
         Interest interest = new Interest(from, id, options, key);
         // One for the present alone is not kept: zenoh-pico may give it the id of a standing one.
         if (Wire.has(header, Wire.FUTURE)) {

@@ -163,6 +163,12 @@ final class Endpoints implements Network, Broker.Observer, Handle {
     }
 
     @Override
+    public void onVehicles() {
+        stale.addAll(outlets.intersecting(KeyExpr.EVERYTHING));
+        review.soon();
+    }
+
+    @Override
     public void onClosed(Face face) {
         offers.onClosed(face);
     }

@@ -13,7 +13,8 @@ import org.skybridge.zenoh.codec.Message;
 
 /**
  * All that is sent on one session. While the wire has room a message goes straight into the turn's batch. Otherwise it
- * waits, declarations ahead of data, and a sample that expires meanwhile is never sent.
+ * waits, declarations ahead of data, and a sample that expires meanwhile is never sent. Other sessions' data and the
+ * gateway's own take turns, so that neither can starve the other.
  */
 final class Outbox {
     static final long NEVER = Long.MAX_VALUE;
@@ -36,11 +37,13 @@ final class Outbox {
     private final Batcher batcher;
     private final MessageQueue control;
     private final MessageQueue data;
+    private final MessageQueue routed;
     private final Consumer<String> onStuck;
     /** The queue whose first message has partly left in fragments, between which nothing else may go. */
     private @Nullable MessageQueue fragmenting;
 
     private int fragmentedBytes;
+    private boolean routedIsNext;
     private long blockedSinceNs = NOT_BLOCKED;
     private boolean refusedSample;
     private boolean overflowed;
@@ -56,11 +59,12 @@ final class Outbox {
         this.batcher = new Batcher(peer, task, buffer, agreed, firstSequence);
         this.control = new MessageQueue(link.buffers());
         this.data = new MessageQueue(link.buffers());
+        this.routed = new MessageQueue(link.buffers());
     }
 
-    /** Whether a sample would leave in this turn. If not, the router is told when that changes. */
+    /** Whether one of the gateway's samples would leave next. If not, the router is told when that changes. */
     boolean takesSample() {
-        if (isClear()) {
+        if (hasPlaceForSample()) {
             return true;
         }
         refusedSample = true;
@@ -68,14 +72,27 @@ final class Outbox {
         return false;
     }
 
+    private boolean hasPlaceForSample() {
+        return isClear() || (routed.isEmpty() && !data.isEmpty());
+    }
+
     /** A sample, a query or a reply, which is dropped and counted if too much waits already. */
     void send(Message message, boolean reliable, long expiresNs) {
+        send(message, reliable, expiresNs, data);
+    }
+
+    /** As {@link #send}, for a sample from one of the gateway's routes. */
+    void sendRouted(Message message, boolean reliable, long expiresNs) {
+        send(message, reliable, expiresNs, routed);
+    }
+
+    private void send(Message message, boolean reliable, long expiresNs, MessageQueue queue) {
         if (sendNow(message, reliable)) {
             return;
         }
-        if (data.bytes() > Math.max(MAX_DATA_BYTES - message.length(), 2 * message.length())) {
+        if (queue.bytes() > Math.max(MAX_DATA_BYTES - message.length(), 2 * message.length())) {
             drops.slowSubscriber.increment();
-        } else if (!data.add(message, reliable, expiresNs)) {
+        } else if (!queue.add(message, reliable, expiresNs)) {
             drops.noMemory.increment();
         }
     }
@@ -103,6 +120,7 @@ final class Outbox {
         int length = message.length();
         if (isClear() && batcher.fits(length)) {
             batcher.frame(length, reliable).message(message);
+            blockedSinceNs = NOT_BLOCKED;
             return true;
         }
         task.soon();
@@ -110,31 +128,39 @@ final class Outbox {
     }
 
     private boolean isClear() {
-        return data.isEmpty() && control.isEmpty() && batcher.hasRoom();
+        return queued() == 0 && batcher.hasRoom();
     }
 
     private void drain() {
         long nowNs = link.nowNs();
         long sentBefore = batcher.sent();
         dropExpired(nowNs);
-        while (!(data.isEmpty() && control.isEmpty())
-                && batcher.sent() - sentBefore < BATCHES_PER_TURN
-                && batcher.hasRoom()) {
+        while (queued() > 0 && batcher.sent() - sentBefore < BATCHES_PER_TURN && batcher.hasRoom()) {
             blockedSinceNs = NOT_BLOCKED;
-            sendFirst(fragmenting != null ? fragmenting : control.isEmpty() ? data : control);
+            sendFirst(nextQueue());
             dropExpired(nowNs);
         }
         batcher.flush();
-        boolean waiting = refusedSample || blockedSinceNs != NOT_BLOCKED || !data.isEmpty() || !control.isEmpty();
-        if (overflowed) {
-            onStuck.accept("its declarations no longer fit in its queue");
-        } else if (waiting && isClear()) {
-            blockedSinceNs = NOT_BLOCKED;
+        if (refusedSample && hasPlaceForSample()) {
             refusedSample = false;
             link.exchange().resume();
-        } else if (waiting) {
-            awaitRoom(nowNs, batcher.sent() > sentBefore);
         }
+        boolean waiting = refusedSample || blockedSinceNs != NOT_BLOCKED || queued() > 0;
+        if (overflowed) {
+            onStuck.accept("its declarations no longer fit in its queue");
+        } else if (waiting && !isClear()) {
+            awaitRoom(nowNs, batcher.sent() > sentBefore);
+        } else {
+            blockedSinceNs = NOT_BLOCKED;
+        }
+    }
+
+    private MessageQueue nextQueue() {
+        if (fragmenting != null || !control.isEmpty()) {
+            return fragmenting != null ? fragmenting : control;
+        }
+        routedIsNext = !routedIsNext;
+        return data.isEmpty() || (routedIsNext && !routed.isEmpty()) ? routed : data;
     }
 
     private void awaitRoom(long nowNs, boolean progressed) {
@@ -153,13 +179,18 @@ final class Outbox {
     }
 
     private void dropExpired(long nowNs) {
-        while (!data.isEmpty() && data.firstExpiresNs() <= nowNs) {
-            if (data.equals(fragmenting)) {
-                batcher.abandonFragments(data.firstIsReliable());
+        dropExpired(data, nowNs);
+        dropExpired(routed, nowNs);
+    }
+
+    private void dropExpired(MessageQueue queue, long nowNs) {
+        while (!queue.isEmpty() && queue.firstExpiresNs() <= nowNs) {
+            if (queue.equals(fragmenting)) {
+                batcher.abandonFragments(queue.firstIsReliable());
                 fragmenting = null;
                 fragmentedBytes = 0;
             }
-            data.removeFirst();
+            queue.removeFirst();
             drops.expired.increment();
         }
     }
@@ -191,10 +222,11 @@ final class Outbox {
         batcher.keepAlive();
         control.trim();
         data.trim();
+        routed.trim();
     }
 
     int queued() {
-        return data.count() + control.count();
+        return data.count() + routed.count() + control.count();
     }
 
     /** @param flush whether the peer is still to get the batch being gathered */
@@ -203,10 +235,11 @@ final class Outbox {
             batcher.flush();
         }
         closed = true;
-        drops.sessionClosed.add(data.count());
+        drops.sessionClosed.add((long) data.count() + routed.count());
         task.close();
         control.release();
         data.release();
+        routed.release();
         link.buffers().release(buffer);
         if (refusedSample) {
             link.exchange().resume();

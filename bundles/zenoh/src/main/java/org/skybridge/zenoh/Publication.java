@@ -62,7 +62,7 @@ final class Publication implements Declaration.Local, Handle {
     void push(Target target, Sample value, long sequence, long wallNs, long expiresNs) {
         WireWriter head = target.startPush(message.start(value.buffer(), value.offset(), value.length()), 0);
         writePut(head, target.face(), value, sequence, wallNs);
-        target.face().outbox.send(message, outlet.topic.qos().reliable(), expiresNs);
+        target.face().outbox.sendRouted(message, outlet.topic.qos().reliable(), expiresNs);
     }
 
     @Override

@@ -252,6 +252,24 @@ public class EndpointsTest {
     }
 
     @Test
+    public void aVehicleWaitsWhileOneOnAnotherLinkHoldsItsCommands() {
+        String command = rosKey("/fmu/in/vehicle_command", HASH);
+        Client vehicle = rig.pico().subscribe(command);
+        FakeExchange.FakeDevice device = rig.link.exchange.devices.get(0);
+        assertEquals(List.of(rosTopic("/fmu/in/vehicle_command", HASH, Qos.DEFAULT)), device.claims);
+        device.refused = true;
+        vehicle.subscribe(rosKey("/fmu/in/trajectory_setpoint", HASH));
+        node.put(command, "arm");
+        device.refused = false;
+        rig.pass(2, vehicle, node);
+        node.put(command, "land");
+        vehicle.expect(command + " land");
+        assertEquals(rig.link.nowNs(), device.heardNs);
+        rig.engine.onPeerLost(vehicle.peer);
+        assertTrue(device.closed);
+    }
+
+    @Test
     public void aCloneDoesNotTakeOverAVehicleThatIsStillHeard() {
         String command = rosKey("/fmu/in/vehicle_command", HASH);
         Client first = rig.unopened().openAsPico(9).subscribe(command);

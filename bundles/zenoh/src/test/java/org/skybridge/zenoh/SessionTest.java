@@ -205,6 +205,48 @@ public class SessionTest {
     }
 
     @Test
+    public void aFullButMovingWireIsNotStuck() {
+        Client slow = rig.pico().subscribe("k");
+        Outlet outlet = rig.outlet(new Topic(0, "k", "", Qos.DEFAULT));
+        slow.take();
+        for (int second = 0; second < 15; second++) {
+            slow.peer.room = 1;
+            rig.write(outlet, (byte) 'v');
+            slow.peer.room = 0;
+            assertFalse(outlet.offer(rig.sample(), Long.MAX_VALUE));
+            rig.pass(1, slow);
+            slow.expect("k v");
+        }
+    }
+
+    @Test
+    public void aRoutesSampleDoesNotWaitBehindOtherSessionsBacklog() {
+        Client slow = rig.pico().subscribe("*");
+        Client chatty = rig.pico();
+        Outlet outlet = rig.outlet(new Topic(0, "command", "", Qos.DEFAULT));
+        slow.peer.room = 0;
+        for (int i = 0; i < 100; i++) {
+            chatty.put("noise", "n");
+        }
+        rig.write(outlet, (byte) 'c');
+        slow.peer.room = 100;
+        rig.link.advance(50 * MILLISECOND);
+        assertTrue(slow.take().subList(0, 2).contains("command c"));
+    }
+
+    @Test
+    public void whatWouldCloseItsReceiverClosesItsSenderInstead() {
+        Client listener = rig.pico().subscribe("k");
+        rig.pico()
+                .send(out -> Client.key(out.u8(0x3d), "k").u8(0x82).u8(0x33).u8(1))
+                .expect("close 2");
+        rig.pico()
+                .send(out -> Client.key(out.u8(0xbd), "k").u8(0x33).u8(1).u8(1).sized(Client.utf8("v")))
+                .expect();
+        listener.expect("k v");
+    }
+
+    @Test
     public void aLargeSampleThatExpiresHalfWayIsAbandoned() {
         Client slow = rig.pico().subscribe("k");
         Outlet outlet = rig.outlet(new Topic(0, "k", "", Qos.DEFAULT));

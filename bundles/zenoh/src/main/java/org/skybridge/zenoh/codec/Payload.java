@@ -7,6 +7,7 @@ public final class Payload {
     /** The encoding {@code application/cdr}. */
     public static final int CDR_ENCODING = 7;
 
+    private static final int MAX_SCHEMA_BYTES = 255;
     private static final int MAX_ZID_BYTES = 16;
 
     public ByteBuffer buffer = ByteBuffer.allocate(0);
@@ -103,6 +104,9 @@ public final class Payload {
         long encoded = Wire.has(header, Wire.ENCODED) ? in.varint(32) : 0;
         encoding = (int) (encoded >> 1);
         schemaLength = (encoded & 1) != 0 ? in.skipSized() : 0;
+        if (schemaLength > MAX_SCHEMA_BYTES) {
+            throw new MalformedException("an encoding's schema has " + schemaLength + " bytes");
+        }
         schemaAt = in.at() - schemaLength;
         attachmentLength = 0;
         for (boolean more = Wire.has(header, Wire.EXTENDED); more; ) {

@@ -129,10 +129,13 @@ public final class WireReader {
     }
 
     public void skipExtensions(int header) throws MalformedException {
-        extensionOr(header, -1, 0);
+        for (boolean more = Wire.has(header, Wire.EXTENDED); more; ) {
+            more = nextExtension();
+            ignoreExtension();
+        }
     }
 
-    /** Passes a message's extensions, and returns the value of one of them. */
+    /** Passes a message's extensions, and returns the value of one of them. A routers' node id is let by. */
     public long extensionOr(int header, int wanted, long absent) throws MalformedException {
         long value = absent;
         for (boolean more = Wire.has(header, Wire.EXTENDED); more; ) {
