@@ -170,9 +170,11 @@ final class Outbox {
         long blockedNs = nowNs - blockedSinceNs;
         if (blockedNs >= STUCK_NS) {
             onStuck.accept("it has read nothing for " + TimeUnit.NANOSECONDS.toSeconds(STUCK_NS) + " s");
-        } else if (progressed) {
-            // The link writes at the end of this turn, which most likely makes room.
+        } else if (batcher.hasRoom()) {
             task.at(nowNs + 1);
+        } else if (progressed) {
+            // The link writes first, which most likely makes room. A turn may read more than one write takes away.
+            task.soon();
         } else {
             task.by(nowNs + Math.max(SHORTEST_RETRY_NS, Math.min(blockedNs / 4, LONGEST_RETRY_NS)));
         }
