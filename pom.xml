@@ -32,5 +32,6 @@
     <module>bundles/shell</module>
     <module>bndrun</module>
     <module>itest/felix</module>
+    <module>itest/bench</module>
   </modules>
 </project>

@@ -1,0 +1,212 @@
+"""Runs each case with Skybridge and MicroXRCEAgent in turn, and prints Markdown tables."""
+
+import argparse
+import contextlib
+import subprocess
+import time
+from pathlib import Path
+
+import zenoh
+from flows import flow, relayed, top_rate, warm
+from programs import DISTRIBUTION, HERE, Gateway
+from report import heading, number, plot, row, spread, versus
+
+KINDS = ("skybridge", "agent")
+COLUMNS = ("Skybridge", "Agent", "Ratio")
+PX4_TOPICS = HERE.parents[2] / "shared/captures/xrce/firmware-topics.list"
+
+
+@contextlib.contextmanager
+def warmed_pair(transport, **how):
+    with Gateway("skybridge", transport) as ours, Gateway("agent", transport) as theirs:
+        warm(ours, **how)
+        warm(theirs, **how)
+        yield ours, theirs
+
+
+def in_turn(pair, run):
+    """The results of each, over all rounds."""
+    return tuple(zip(*([run(gateway) for gateway in pair] for _ in range(arguments.rounds))))
+
+
+def of(runs, figure):
+    return [run[figure] for run in runs]
+
+
+def fresh(run, transport="udp"):
+    def on_new_process(kind):
+        with Gateway(kind, transport) as gateway:
+            return run(gateway)
+    return in_turn(KINDS, on_new_process)
+
+
+def steady():
+    """CPU and latency per sample."""
+    heading("Path, samples/s", "CPU µs: Skybridge", "Agent", "Ratio", "p50 µs", "Agent", "Ratio above the relay", "p99 µs", "Agent", "Ratio above the relay", "Lost %")
+    floors = {rate: [relayed(rate, arguments.seconds) for _ in range(arguments.rounds)] for rate in arguments.rates}
+    for transport in arguments.transports:
+        with warmed_pair(transport) as pair:
+            for rate in arguments.rates:
+                for way in ("up", "down"):
+                    ours, theirs = in_turn(pair, lambda gateway: flow(gateway, way, rate, arguments.seconds))
+                    cells = versus(of(ours, "cpu"), of(theirs, "cpu"))
+                    for point in ("p50", "p99"):
+                        cells += versus(of(ours, point), of(theirs, point), of(floors[rate], point))
+                    row(f"{transport} {way}, {rate:,}", *cells, f"{number(max(of(ours, 'loss')))} / {number(max(of(theirs, 'loss')))}")
+                    if arguments.plot and (transport, way, rate) == ("udp", "up", 1000):
+                        plot(arguments.plot, "Device to DDS over UDP, 1,000 samples/s",
+                             {"Skybridge": ours, "MicroXRCEAgent": theirs, "Bare relay": floors[rate]})
+    for rate, runs in floors.items():
+        row(f"relay, {rate:,}", spread(of(runs, "cpu")), "", "", spread(of(runs, "p50")), "", "", spread(of(runs, "p99")), "", "", "")
+
+
+def top():
+    """The highest rate under 0.1 % loss."""
+    heading("Top rate, samples/s", *COLUMNS)
+    with warmed_pair("udp") as pair:
+        for way in ("up", "down"):
+            row(f"udp {way}", *versus(*in_turn(pair, lambda gateway: top_rate(gateway, way))))
+
+
+def shapes():
+    """Sizes, reliable streams, readers and topics other than those of `steady`."""
+    heading("CPU µs per sample, UDP", *COLUMNS, "Lost %")
+    reliable = {"device": "--reliable --depth 100", "ros": "--reliable"}
+    cases = {
+        "up, 16 B": ("up", 5000, {"size": 16}),
+        "up, 1,200 B": ("up", 5000, {"size": 1200}),
+        "down, 480 B": ("down", 5000, {"size": 480}),
+        "up, reliable": ("up", 5000, reliable),
+        "down, reliable": ("down", 5000, reliable),
+        "up, PX4's topics and sizes": ("up", 1000, {"device": f"--topics {PX4_TOPICS}", "ros": f"--topics {PX4_TOPICS}"}),
+        "up, 8 subscribers": ("up", 1000, {"readers": 8}),
+        "up, 20 topics": ("up", 5000, {"topics": 20}),
+        "up, 200 topics": ("up", 5000, {"topics": 200}),
+    }
+    with warmed_pair("udp") as pair:
+        warm(pair[0], **reliable)
+        for label, (way, rate, how) in cases.items():
+            ours, theirs = in_turn(pair, lambda gateway: flow(gateway, way, rate, arguments.seconds, **how))
+            row(f"{label}, {rate:,}/s", *versus(of(ours, "cpu"), of(theirs, "cpu")),
+                f"{number(max(of(ours, 'loss')))} / {number(max(of(theirs, 'loss')))}")
+
+
+def start():
+    """A new process: its first answer, its first five seconds, and what it takes while idle."""
+    def run(gateway):
+        figures = {"ping": gateway.await_ping(), **flow(gateway, "up", 1000, 5)}
+        with gateway.ros("--sub --pub"), gateway.device("--rate 1") as device:
+            device.event("ready")
+            time.sleep(2)
+            before_ns = gateway.program.cpu_ns()
+            time.sleep(3)
+            figures["idle"] = (gateway.program.cpu_ns() - before_ns) / 3e7
+            return {**figures, "memory": gateway.program.status("VmRSS") / 1024, "threads": gateway.program.status("Threads")}
+
+    ours, theirs = fresh(run)
+    heading("A new process", *COLUMNS)
+    for label, figure in (("Launch to first ping answer, ms", "ping"), ("First 5 s: p99, µs", "p99"),
+                          ("First 5 s: CPU µs per sample", "cpu"), ("Idle with a device, % of a core", "idle"),
+                          ("Resident memory, MiB", "memory"), ("Threads", "threads")):
+        row(label, *versus(of(ours, figure), of(theirs, figure)))
+
+
+def recovery():
+    """Silence at a DDS reader when the device reboots, and when the gateway is killed."""
+    stream = "--rate 1000 --count 60000 --duration 60 --no-delete"
+
+    def reboot(gateway):
+        gateway.await_ping()
+        with gateway.ros("--sub --duration 60") as reader:
+            with gateway.device(stream):
+                reader.event("first")
+                time.sleep(0.5)
+            with gateway.device(stream) as rebooted:
+                return (reader.event("first", nth=2) - rebooted.started_ns) / 1e6
+
+    def kill(gateway):
+        gateway.await_ping()
+        with gateway.ros("--sub --duration 90") as reader, gateway.device(f"{stream} --sync 500"):
+            reader.event("first")
+            time.sleep(0.5)
+            gateway.program.kill()
+            gateway.start()
+            # The reader reports only a new session's first sample, so a second one looks for any.
+            with gateway.ros("--sub --duration 90") as watcher:
+                return (watcher.event("first") - gateway.program.started_ns) / 1e6
+
+    heading("Milliseconds to the next sample at DDS", *COLUMNS)
+    for transport in ("udp", "serial"):
+        row(f"Device reboot, {transport}", *versus(*fresh(reboot, transport)))
+    row("Gateway killed and started, udp", *versus(*fresh(kill)))
+
+
+def allocation():
+    """Bytes allocated for each sample, under a collector that frees nothing."""
+    epsilon = "-XX:+UnlockExperimentalVMOptions -XX:+UseEpsilonGC -XX:-UseTLAB"
+    heading("Path", "Samples", "Bytes allocated per sample")
+    for transport in arguments.transports:
+        with Gateway("skybridge", transport, epsilon) as gateway:
+            warm(gateway)
+            for way in ("up", "down"):
+                # Two lengths, so that what a session's set-up allocates cancels out.
+                used = [gateway.heap_bytes()]
+                for seconds in (0.2, 0.2 + arguments.samples / 50_000):
+                    flow(gateway, way, 50_000, seconds)
+                    used.append(gateway.heap_bytes())
+                extra = (used[2] - used[1]) - (used[1] - used[0])
+                row(f"{transport} {way}", f"{arguments.samples:,}", f"{extra / arguments.samples:.1f}")
+
+
+def fleet():
+    """Many vehicles on one gateway, each with 25 topics each way and 100 samples/s. Three have a reader."""
+    heading("Vehicles", "% of a core", "CPU µs per sample", "Resident MiB", "Samples checked", "Lost", "Crossed")
+    for vehicles in (1, 10, 100):
+        with Gateway("skybridge", "udp") as gateway, contextlib.ExitStack() as running:
+            warm(gateway)
+            readers = [running.enter_context(gateway.ros(f"--sub --ns v{n} --duration 120")) for n in range(min(3, vehicles))]
+            devices = []
+            for n in range(vehicles):
+                devices.append(running.enter_context(gateway.device(f"--ns v{n} --rate 100 --count 12000 --delay 1500 --duration 120")))
+                devices[-1].event("ready")
+            devices[-1].event("start")
+            time.sleep(3)
+            before_ns = gateway.program.cpu_ns()
+            time.sleep(5)
+            cpu_ns = gateway.program.cpu_ns() - before_ns
+            memory = gateway.program.status("VmRSS") / 1024
+            got = [reader.stop() for reader in readers]
+            # Each device stamps its samples with its own id, and a reader reports each change of it.
+            crossed = sum(sum(event["event"] == "first" for event in reader.events) - 1 for reader in readers)
+            row(vehicles, number(cpu_ns / 5e7), number(cpu_ns / 1e3 / (500 * vehicles)), number(memory),
+                sum(of(got, "received")), sum(of(got, "lost")), crossed)
+
+
+def routed():
+    """Zenoh messages between two zenoh-pico clients."""
+    zenoh.compare(arguments.rounds)
+
+
+def micro():
+    """The frame decoder and the registry, with JMH."""
+    subprocess.run(["java", "-cp", f"{HERE}/target/classes:{HERE}/target/lib/*", "org.openjdk.jmh.Main"], check=True)
+
+
+CASES = {case.__name__: case for case in (steady, top, shapes, start, recovery, allocation, fleet, routed, micro)}
+
+parser = argparse.ArgumentParser(prog="itest/bench/run", description=__doc__)
+parser.add_argument("cases", nargs="*", help="; ".join(f"{name}: {case.__doc__}" for name, case in CASES.items()).replace("%", "%%"))
+parser.add_argument("--rounds", type=int, default=3)
+parser.add_argument("--seconds", type=float, default=2, help="the length of one stream")
+parser.add_argument("--transports", type=lambda text: text.split(","), default=["udp", "serial", "tcp"])
+parser.add_argument("--rates", type=lambda text: [int(rate) for rate in text.split(",")], default=[1000, 10_000])
+parser.add_argument("--samples", type=int, default=250_000, help="for allocation")
+parser.add_argument("--plot", type=Path, help="where to write the latency plot, as SVG")
+arguments = parser.parse_args()
+for name in arguments.cases:
+    if name not in CASES:
+        parser.error(f"unknown case '{name}'; expected {', '.join(CASES)}")
+if not (DISTRIBUTION / "bin/skybridge").exists():
+    parser.error("build the distribution first, with 'mvn package'")
+for name in arguments.cases or CASES:
+    CASES[name]()

@@ -1,0 +1,140 @@
+"""The programs that a benchmark starts, and what can be measured of them from outside."""
+
+import contextlib
+import json
+import os
+import pty
+import socket
+import subprocess
+import tempfile
+import threading
+import time
+import tty
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+DISTRIBUTION = HERE.parents[1] / "bndrun/target/skybridge"
+PEERS = Path(os.environ["PEERS"])
+
+# A pseudo-terminal has no line rate. This one is high enough that Skybridge's pacing never binds.
+UNBOUNDED_BAUD = 100_000_000
+PING = bytes.fromhex("8000000002010800000afffd02000000")
+
+
+class Program(contextlib.AbstractContextManager):
+    """A child process. Its JSON lines with an "event" are events, and any other JSON line is its result."""
+
+    def __init__(self, *command, env=None, keep=()):
+        self.events, self.lines, self.result = [], [], {}
+        self.changed = threading.Condition()
+        self.started_ns = time.monotonic_ns()
+        self.process = subprocess.Popen(
+            [str(word) for word in command], env={**os.environ, **(env or {})}, pass_fds=keep, text=True, errors="replace",
+            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+        self.reader = threading.Thread(target=self._read, daemon=True)
+        self.reader.start()
+
+    def _read(self):
+        for line in self.process.stdout:
+            with self.changed:
+                if line.startswith('{"event"'):
+                    self.events.append(json.loads(line))
+                elif line.startswith('{"'):
+                    self.result = json.loads(line)
+                else:
+                    self.lines.append(line)
+                self.changed.notify_all()
+
+    def event(self, name, nth=1, seconds=30):
+        """The time of the nth event of that name, in monotonic nanoseconds."""
+        def seen():
+            return [event["t_ns"] for event in self.events if event["event"] == name][nth - 1:]
+        with self.changed:
+            if not self.changed.wait_for(seen, seconds):
+                raise TimeoutError(f"{self.process.args} gave no '{name}': {self.events[-3:]} {self.lines[-3:]}")
+            return seen()[0]
+
+    def cpu_ns(self):
+        """User and kernel time of the whole process, threads that have ended included."""
+        return time.clock_gettime_ns((~self.process.pid << 3) | 2)
+
+    def status(self, field):
+        for line in Path(f"/proc/{self.process.pid}/status").read_text().splitlines():
+            if line.startswith(field + ":"):
+                return int(line.split()[1])
+        raise KeyError(field)
+
+    def stop(self):
+        self.process.terminate()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(8)
+        self.kill()
+        return self.result
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self.reader.join(2)
+
+    def __exit__(self, *fault):
+        self.kill()
+
+
+def peer(name, options, **more):
+    return Program(PEERS / "bin" / name, *options.split(), **more)
+
+
+class Gateway(contextlib.AbstractContextManager):
+    """Skybridge or the Agent on one transport. Each has a port and a domain of its own, so that both can be up at once."""
+
+    def __init__(self, kind, transport, java_options=""):
+        self.kind, self.transport = kind, transport
+        self.domain = ("skybridge", "agent").index(kind)
+        self.port = 8888 + self.domain
+        self.state = tempfile.TemporaryDirectory()
+        self.env = {"SKYBRIDGE_STATE": self.state.name, "JAVA_OPTS": f"{os.environ.get('JAVA_OPTS', '')} {java_options}"}
+        self.terminal = pty.openpty() if transport == "serial" else ()
+        if self.terminal:
+            tty.setraw(self.terminal[1])
+        self.start()
+
+    def start(self):
+        ours = self.kind == "skybridge"
+        if self.terminal:
+            words = ["serial", "--dev", os.ttyname(self.terminal[1]), "-b", UNBOUNDED_BAUD if ours else 921600]
+        else:
+            words = [self.transport + "4", "-p", self.port]
+        command = [DISTRIBUTION / "bin/skybridge", *words] if ours else [PEERS / "bin/MicroXRCEAgent", *words, "-v", 0]
+        self.program = Program(*command, env=self.env)
+
+    def await_ping(self):
+        """Milliseconds from launch to the first answered ping. On other transports the device does the waiting."""
+        if self.transport != "udp":
+            return None
+        with socket.socket(type=socket.SOCK_DGRAM) as asker:
+            asker.settimeout(0.005)
+            for _ in range(4000):
+                asker.sendto(PING, ("127.0.0.1", self.port))
+                with contextlib.suppress(TimeoutError):
+                    asker.recv(64)
+                    return (time.monotonic_ns() - self.program.started_ns) / 1e6
+        raise TimeoutError(f"{self.kind} answers no ping: {self.program.lines[-3:]}")
+
+    def device(self, options):
+        line = f"--fd {self.terminal[0]}" if self.terminal else f"--port {self.port}"
+        return peer("px4like", f"{options} --transport {self.transport} {line} --domain {self.domain} --sync 1", keep=self.terminal[:1])
+
+    def ros(self, options):
+        return peer("ddsprobe", f"{options} --domain {self.domain}")
+
+    def heap_bytes(self):
+        """What a JVM under the Epsilon collector has allocated since it started."""
+        info = subprocess.check_output(["jcmd", str(self.program.process.pid), "GC.heap_info"], text=True)
+        bottom, top = [int(address, 16) for address in info[info.rindex("[") + 1:info.rindex(")")].split(",")[:2]]
+        return top - bottom
+
+    def __exit__(self, *fault):
+        self.program.kill()
+        self.state.cleanup()
+        for descriptor in self.terminal:
+            os.close(descriptor)
