@@ -107,9 +107,10 @@ final class Scalars {
         if (bare.isEmpty()) {
             return "";
         }
-        if (!Arrays.stream(bare.replace("{key}", "0").split("/", -1)).allMatch(NAMESPACE_SEGMENT.asMatchPredicate())) {
+        if (!Arrays.stream(bare.replace("{key}", "0").replace("{address}", "0").split("/", -1))
+                .allMatch(NAMESPACE_SEGMENT.asMatchPredicate())) {
             throw new RefusedException("'" + text + "' is no ROS namespace: each part has letters, digits and _,"
-                    + " and starts with neither a digit nor {key}");
+                    + " and starts with none of a digit, {key} and {address}");
         }
         return "/" + bare;
     }

@@ -25,7 +25,10 @@ final class FakeLinks implements Links {
 
     final List<ProtocolInfo> protocols = new CopyOnWriteArrayList<>(List.of(
             new ProtocolInfo(
-                    "xrce-agent", Set.of(SERVES_DEVICES), Set.of("refs", "session_timeout", "stream_history"), ""),
+                    "xrce-agent",
+                    Set.of(SERVES_DEVICES),
+                    Set.of("refs", "session_timeout", "stream_history", "devices", "remap", "clock"),
+                    ""),
             new ProtocolInfo("xrce-client", Set.of(REACHES_ROS, DIALS), Set.of("key", "mtu", "participant"), ""),
             new ProtocolInfo("zenoh-router", Set.of(SERVES_DEVICES, REACHES_ROS), Set.of("lease", "max_age"), ""),
             new ProtocolInfo("zenoh-client", Set.of(DIALS), Set.of("lease", "max_age"), ""),

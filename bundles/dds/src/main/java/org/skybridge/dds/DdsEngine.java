@@ -82,6 +82,12 @@ final class DdsEngine implements Engine, Network {
     }
 
     @Override
+    public boolean staysOnHost() {
+        return shared.reach.range() != Reach.Range.SUBNET
+                && shared.reach.peers().isEmpty();
+    }
+
+    @Override
     public List<SessionInfo> sessions() {
         return domains.values().stream()
                 .flatMap(presence -> presence.participant.sessions().stream())

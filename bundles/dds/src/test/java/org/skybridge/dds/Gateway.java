@@ -12,6 +12,7 @@ import org.skybridge.api.link.Datagrams;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Protocol;
+import org.skybridge.api.link.Store;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.plan.LinkSpec;
@@ -23,6 +24,7 @@ import org.skybridge.api.topic.Topic;
 import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.FakeExchange.FakeInlet;
 import org.skybridge.testkit.FakeLink;
+import org.skybridge.testkit.FakeStore;
 
 /** A dds link under test, with the router's side of it at hand. */
 final class Gateway implements LinkContext {
@@ -132,5 +134,10 @@ final class Gateway implements LinkContext {
     @Override
     public Datagrams datagrams() {
         return link.datagrams;
+    }
+
+    @Override
+    public Store store() {
+        return new FakeStore();
     }
 }

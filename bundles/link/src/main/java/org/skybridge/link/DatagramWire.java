@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.plan.LinkUri;
 
 /** A datagram socket. Each sender with a session has a lane; any other gets one for the one datagram. */
 final class DatagramWire extends Wire {
@@ -55,6 +56,17 @@ final class DatagramWire extends Wire {
     @Nullable
     Lane onlyLane() {
         return only;
+    }
+
+    @Override
+    Lane laneTo(String far) {
+        if (only != null) {
+            return only;
+        }
+        // A sender's address is a literal, so no name is looked up.
+        InetSocketAddress named = new LinkUri("udp", far, Map.of()).hostAndPort();
+        InetSocketAddress to = new InetSocketAddress(named.getHostString(), named.getPort());
+        return lanes.getOrDefault(to, new DatagramLane(to));
     }
 
     @Override

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
 import org.skybridge.api.health.Counter;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.LinkInfo;
@@ -33,7 +34,9 @@ final class Link {
     private final Map<String, String> environment;
     private final Task restart;
     private final Counter faults;
+    private final LinkStore store;
     private @Nullable RunningEngine running;
+    private @Nullable Handle hold;
     private String trouble = "";
     private boolean preparing;
     private boolean closed;
@@ -46,6 +49,7 @@ final class Link {
         this.protocol = protocol;
         health = new LinkHealth(spec.name());
         faults = health.drops("protocol_fault");
+        store = shop.sessions.of(spec.name());
         peers = new Peers(this, dials());
         wires = new Wires(this);
         restart = shop.loop.task(name() + " restart", this::prepareAgain);
@@ -73,6 +77,9 @@ final class Link {
             if (Long.bitCount(faults.value()) == 1) {
                 LOG.error("{}: fault {} in a frame from {}", name(), faults.value(), lane.address(), e);
             }
+        } catch (InternalError fault) {
+            faults.increment();
+            store.onMappingFault(fault);
         }
     }
 
@@ -93,6 +100,8 @@ final class Link {
 
     /** Throws what the engine's start throws. */
     void start(RunningEngine.Prepared prepared) {
+        releaseHold();
+        store.serve(this);
         running = new RunningEngine(shop, router, spec, health, prepared);
         trouble = "";
         peers.onEngineStarted(Objects.requireNonNull(engine()));
@@ -121,8 +130,19 @@ final class Link {
     void followProtocols() {
         if (running != null && running.protocol != shop.providers.protocol(spec.protocol())) {
             stopEngine();
+            if (store.hasSessions()) {
+                // The next engine takes these sessions over, and finds their traffic waiting.
+                hold = shop.loop.holdInput();
+            }
         }
         prepareAgain();
+    }
+
+    private void releaseHold() {
+        if (hold != null) {
+            hold.close();
+            hold = null;
+        }
     }
 
     private void prepareAgain() {
@@ -200,6 +220,7 @@ final class Link {
     void close() {
         closed = true;
         restart.close();
+        releaseHold();
         stopEngine();
         wires.close();
     }

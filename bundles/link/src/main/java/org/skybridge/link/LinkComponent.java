@@ -29,8 +29,10 @@ public final class LinkComponent {
     private @Nullable ServiceRegistration<Links> service;
 
     @Activate
-    public LinkComponent(@Reference Loop loop, @Reference Buffers buffers, @Reference Router router) {
-        links = new LinkManager(loop, buffers, router, System.getenv());
+    public LinkComponent(
+            @Reference Loop loop, @Reference Buffers buffers, @Reference Router router, BundleContext context) {
+        SessionFolder sessions = SessionFolder.in(loop, context.getProperty("skybridge.state"));
+        links = new LinkManager(loop, buffers, router, System.getenv(), sessions);
     }
 
     @Activate

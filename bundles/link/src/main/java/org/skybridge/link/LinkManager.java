@@ -47,11 +47,17 @@ public final class LinkManager implements Links, Handle {
 
     private volatile Plan plan = Plan.EMPTY;
 
+    /** Saves no session in a file. */
     public LinkManager(Loop loop, Buffers buffers, Router router, Map<String, String> environment) {
+        this(loop, buffers, router, environment, new SessionFolder(loop, null, ""));
+    }
+
+    public LinkManager(
+            Loop loop, Buffers buffers, Router router, Map<String, String> environment, SessionFolder sessions) {
         this.loop = loop;
         this.router = router;
         this.environment = environment;
-        shop = new Workshop(loop, buffers, providers);
+        shop = new Workshop(loop, buffers, providers, sessions);
         LinkSpec localSpec = new LinkSpec(TopicId.LOCAL, TopicId.LOCAL, List.of(), null, "", Map.of());
         local = loop.call("start the links", () -> router.attach(localSpec, localHealth));
     }

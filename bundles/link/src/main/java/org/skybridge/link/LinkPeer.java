@@ -1,6 +1,7 @@
 package org.skybridge.link;
 
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.Counter;
 import org.skybridge.api.link.Peer;
@@ -20,6 +21,13 @@ final class LinkPeer implements Peer {
     @Nullable
     Address port;
 
+    /** Where an earlier link left it, until it has a lane on this one. */
+    @Nullable
+    Place recalled;
+
+    @Nullable
+    Consumer<Lane> onMove;
+
     private final Peers peers;
     private final Counter unreachable;
     private @Nullable Object session;
@@ -29,6 +37,12 @@ final class LinkPeer implements Peer {
     LinkPeer(Peers peers, Counter unreachable) {
         this.peers = peers;
         this.unreachable = unreachable;
+    }
+
+    void recall(Place place) {
+        recalled = place;
+        lastAddress = place.far();
+        medium = place.medium();
     }
 
     void moveTo(@Nullable Lane next) {
@@ -45,6 +59,10 @@ final class LinkPeer implements Peer {
             medium = next.wire.address.medium();
             port = next.wire.onlyLane() == null ? null : next.wire.address;
             lostAtNs = 0;
+            recalled = null;
+            if (onMove != null) {
+                onMove.accept(next);
+            }
         }
     }
 
@@ -65,6 +83,9 @@ final class LinkPeer implements Peer {
 
     @Override
     public boolean send(ByteBuffer frame) {
+        if (recalled != null) {
+            peers.reach(this, recalled);
+        }
         if (lane == null) {
             unreachable.increment();
             return false;

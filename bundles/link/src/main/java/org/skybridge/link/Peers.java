@@ -43,6 +43,28 @@ final class Peers {
         }
     }
 
+    /** The peer that a saved session had. */
+    LinkPeer recall(Place place) {
+        LinkPeer peer = new LinkPeer(this, unreachable);
+        peer.recall(place);
+        reach(peer, place);
+        return peer;
+    }
+
+    /** Gives a recalled peer its lane, if that can be had without a word from the far end and nobody has taken it. */
+    void reach(LinkPeer peer, Place place) {
+        for (Wire wire : link.wires.open()) {
+            Lane lane = place.isOn(wire) ? wire.laneTo(place.far()) : null;
+            if (lane != null && (lane.peer == null || lane.peer.session() == null)) {
+                if (lane.peer != null) {
+                    lane.peer.moveTo(null);
+                }
+                peer.moveTo(lane);
+                return;
+            }
+        }
+    }
+
     void onFrame(Lane lane, ByteBuffer frame, long receivedNs) {
         link.health.framesIn++;
         Engine engine = link.engine();
@@ -106,7 +128,13 @@ final class Peers {
                 // The same port, plugged in again. What the device says tells the engine whether it has rebooted.
                 return peer;
             }
-            if ((peer.lane == null || peer.lane.wire != lane.wire) && engine.continues(peer, frame)) {
+            if (peer.recalled != null && peer.recalled.equals(Place.of(lane))) {
+                return peer;
+            }
+            boolean mayHaveMoved = peer.recalled != null
+                    ? peer.recalled.sharesHostWith(lane)
+                    : peer.lane == null || peer.lane.wire != lane.wire;
+            if (mayHaveMoved && engine.continues(peer, frame, lane.address())) {
                 if (found != null) {
                     return null;
                 }

@@ -11,6 +11,7 @@ import org.skybridge.api.link.Datagrams;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Protocol;
+import org.skybridge.api.link.Store;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.plan.LinkSpec;
@@ -32,6 +33,7 @@ final class RunningEngine implements LinkContext, Handle {
     private final Workshop shop;
     private final LinkHealth health;
     private final OwnSockets sockets;
+    private final LinkStore store;
     private final Set<OwnTask> tasks = new HashSet<>();
     private @Nullable Engine engine;
 
@@ -39,6 +41,7 @@ final class RunningEngine implements LinkContext, Handle {
         this.shop = shop;
         this.health = health;
         protocol = prepared.protocol();
+        store = shop.sessions.of(spec.name());
         sockets = new OwnSockets(shop, health);
         attachment = router.attach(spec, health);
         try {
@@ -71,7 +74,13 @@ final class RunningEngine implements LinkContext, Handle {
 
     @Override
     public Task task(String name, Runnable work) {
-        OwnTask task = new OwnTask(shop.loop.task(name() + " " + name, work));
+        OwnTask task = new OwnTask(shop.loop.task(name() + " " + name, () -> {
+            try {
+                work.run();
+            } catch (InternalError fault) {
+                store.onMappingFault(fault);
+            }
+        }));
         tasks.add(task);
         return task;
     }
@@ -94,6 +103,11 @@ final class RunningEngine implements LinkContext, Handle {
     @Override
     public Datagrams datagrams() {
         return sockets;
+    }
+
+    @Override
+    public Store store() {
+        return store;
     }
 
     /** The router lets go first, since it closes its endpoints through the engine. */

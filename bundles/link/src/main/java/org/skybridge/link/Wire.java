@@ -54,6 +54,12 @@ abstract class Wire {
     /** Its one lane, if it leads to one far end only. */
     abstract @Nullable Lane onlyLane();
 
+    /** The lane to a far end that need not have spoken yet; null where the far end has to connect. */
+    @Nullable
+    Lane laneTo(String far) {
+        return onlyLane();
+    }
+
     /** Reads all that has arrived. */
     abstract void drain();
 

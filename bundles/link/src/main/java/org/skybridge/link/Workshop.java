@@ -23,6 +23,7 @@ final class Workshop implements Handle {
     final Loop loop;
     final Buffers buffers;
     final Providers providers;
+    final SessionFolder sessions;
 
     private final ExecutorService helpers = Executors.newCachedThreadPool(work -> {
         Thread thread = new Thread(work, "skybridge-ports");
@@ -32,7 +33,8 @@ final class Workshop implements Handle {
         return thread;
     });
 
-    Workshop(Loop loop, Buffers buffers, Providers providers) {
+    Workshop(Loop loop, Buffers buffers, Providers providers, SessionFolder sessions) {
+        this.sessions = sessions;
         this.loop = loop;
         this.buffers = buffers;
         this.providers = providers;
@@ -96,5 +98,6 @@ final class Workshop implements Handle {
     @Override
     public void close() {
         helpers.shutdown();
+        sessions.close();
     }
 }

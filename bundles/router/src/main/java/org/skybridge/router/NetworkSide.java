@@ -44,6 +44,10 @@ final class NetworkSide {
         this.resolver = resolver;
     }
 
+    boolean staysOnHost() {
+        return network.staysOnHost();
+    }
+
     /** The node that a topic is read into. Routes that ask for the same QoS share it. */
     Source source(Topic topic, boolean forDevice) {
         // Queues belong to routes, so a volatile topic's depth is no reason for a second subscription.

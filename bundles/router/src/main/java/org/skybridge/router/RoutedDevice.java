@@ -29,15 +29,17 @@ final class RoutedDevice implements Device {
 
     private final String name;
     private final long key;
+    private final String address;
     private final Nodes nodes;
     private final Resolver resolver;
     private @Nullable RoutedDevice earlier;
     private boolean closed;
 
-    RoutedDevice(Side side, String name, long key, Nodes nodes, Resolver resolver) {
+    RoutedDevice(Side side, String name, long key, String address, Nodes nodes, Resolver resolver) {
         this.side = side;
         this.name = name;
         this.key = key;
+        this.address = address.replaceAll("^\\W+|\\W+$", "").replaceAll("\\W", "_");
         this.nodes = nodes;
         this.resolver = resolver;
         heardNs = nodes.loop.nowNs();
@@ -66,7 +68,12 @@ final class RoutedDevice implements Device {
 
     /** A declared topic as the rest of the gateway knows it. */
     Topic publish(Topic declared) {
-        String namespace = side.spec.namespace().replace("{key}", Long.toUnsignedString(key));
+        String namespace = name.isEmpty()
+                ? ""
+                : side.spec
+                        .namespace()
+                        .replace("{key}", Long.toUnsignedString(key))
+                        .replace("{address}", address);
         return new Topic(
                 side.domainFor(declared.domain() != 0 ? declared.domain() : resolver.defaultDomain()),
                 declared.name().startsWith("/") ? namespace + declared.name() : declared.name(),
@@ -124,6 +131,18 @@ final class RoutedDevice implements Device {
             anchor.close();
         }
         return anchor;
+    }
+
+    @Override
+    public Handle reopenReader(Topic topic, String node, Sink sink) {
+        return open(new Reader(this, topic, sink, 0, resolver));
+    }
+
+    @Override
+    public boolean reachesOtherHosts() {
+        return resolver.rules().neighbours(side.name()).stream()
+                .map(resolver::network)
+                .anyMatch(network -> network != null && !network.staysOnHost());
     }
 
     @Override

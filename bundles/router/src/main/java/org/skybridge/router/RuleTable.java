@@ -94,6 +94,18 @@ final class RuleTable {
         return false;
     }
 
+    /** The links that a rule carries something to from this one, or the other way. */
+    Set<String> neighbours(String link) {
+        Set<String> others = new TreeSet<>();
+        for (Rule rule : rules) {
+            if (rule.kind() != Rule.Kind.DENY
+                    && (rule.from().equals(link) || rule.to().equals(link))) {
+                others.add(rule.from().equals(link) ? rule.to() : rule.from());
+            }
+        }
+        return others;
+    }
+
     /** The rules from a link that name one topic and its type. */
     List<Rule> typedFrom(String link) {
         return rules.stream()

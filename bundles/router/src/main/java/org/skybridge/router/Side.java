@@ -92,7 +92,12 @@ final class Side implements Router.Attachment {
 
     @Override
     public RoutedDevice openDevice(String name, long key) {
-        RoutedDevice device = new RoutedDevice(this, name, key, nodes, resolver);
+        return openDevice(name, key, "");
+    }
+
+    @Override
+    public RoutedDevice openDevice(String name, long key, String address) {
+        RoutedDevice device = new RoutedDevice(this, name, key, address, nodes, resolver);
         devices.add(device);
         return device;
     }

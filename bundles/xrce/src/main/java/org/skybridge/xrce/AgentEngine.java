@@ -1,5 +1,6 @@
 package org.skybridge.xrce;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.Comparator;
@@ -7,11 +8,15 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.link.SessionInfo;
+import org.skybridge.api.link.Store;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.Device;
 import org.skybridge.api.wire.Medium;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,12 +30,15 @@ final class AgentEngine implements Engine {
     /** When the table is full, a session that has been silent this long gives way to a new one. */
     private static final long GIVES_WAY_NS = 60 * Xrce.SECOND_NS;
 
+    final AgentOptions options;
+    final AgentClock clock;
     final Strangers strangers;
     final Departures departures = new Departures();
 
     private final LinkContext link;
-    private final AgentOptions options;
+
     private final Drops drops;
+    private final Task review;
     private final Map<String, AgentSession> sessions = new LinkedHashMap<>();
     private final Header header = new Header();
     private final Submessage first = new Submessage();
@@ -41,6 +49,75 @@ final class AgentEngine implements Engine {
         this.options = options;
         drops = new Drops(link.health());
         strangers = new Strangers(link);
+        clock = new AgentClock(link, options.clockTopic(), drops);
+        review = link.task("xrce review", this::review);
+        // By the end of the turn, the link's wires are open and the plan's rules are in force.
+        link.task("xrce resume", this::begin).soon();
+    }
+
+    private void begin() {
+        clock.start();
+        for (Store.Slot slot : link.store().inherit()) {
+            String obstacle = resume(slot);
+            if (!obstacle.isEmpty()) {
+                LOG.warn(
+                        "{}: the saved session of {} is set aside: {}",
+                        link.name(),
+                        slot.peer().address(),
+                        obstacle);
+                slot.discard();
+            }
+        }
+    }
+
+    /** Returns why not, or an empty string. */
+    private String resume(Store.Slot slot) {
+        SessionRecord record;
+        try {
+            record = SessionRecord.read(slot.record());
+        } catch (IOException e) {
+            return Objects.requireNonNullElse(e.getMessage(), "its record is cut short");
+        }
+        Keeping.Vitals vitals = Keeping.Vitals.of(slot, link.nowNs());
+        String namespace =
+                options.roster().admit(slot.peer().address(), record.hello().key());
+        if (vitals.downSeconds() < 0 || vitals.downSeconds() > options.sessionTimeoutNs() / Xrce.SECOND_NS) {
+            return "it was left " + vitals.downSeconds() + " s ago, which is past session_timeout";
+        } else if (namespace == null) {
+            return "the link no longer admits the device";
+        } else if (vitals.refused()) {
+            // Whichever of two vehicles spoke first would get the commands.
+            return "another session held its command topics";
+        } else if (sessions.containsKey(record.name()) || slot.peer().session() != null) {
+            return "another session has its name or its address";
+        }
+        Channel channel = openChannel(slot.peer(), record.hello());
+        if (channel == null) {
+            return "the link is full, or memory is short";
+        }
+        AgentSession session = new AgentSession(this, channel, slot, record, namespace);
+        if (!session.streams.resume()) {
+            session.close();
+            session.keeping.suspend();
+            return "its device has only part of a sample";
+        }
+        add(session);
+        LOG.info("{}: session {} resumed at {}", link.name(), session.name, session.peer.address());
+        Device earlier = slot.kept();
+        if (earlier != null) {
+            session.resumeAfterUpdate(earlier);
+        } else {
+            session.resumeAfterRestart(vitals);
+        }
+        session.keeping.noteVitals();
+        return "";
+    }
+
+    private void review() {
+        sessions.values().forEach(AgentSession::review);
+        if (!sessions.isEmpty()) {
+            review.at(link.nowNs() + Xrce.SECOND_NS);
+        }
     }
 
     @Override
@@ -49,7 +126,12 @@ final class AgentEngine implements Engine {
         if (!header.read(frame)) {
             drops.malformed.increment();
         } else if (session != null && header.belongsTo(session.streams.channel.terms())) {
-            session.onFrame(header, frame, receivedNs);
+            if (session.isContradictedBy(header, frame)) {
+                end(session, "another device is in its place");
+                onFrame(peer, frame, receivedNs);
+            } else {
+                session.onFrame(header, frame, receivedNs);
+            }
         } else if (!first.read(frame, header.body, frame.limit())) {
             drops.malformed.increment();
         } else if (header.outsideSession()) {
@@ -75,16 +157,33 @@ final class AgentEngine implements Engine {
     }
 
     @Override
+    public boolean continues(Peer peer, ByteBuffer frame, String address) {
+        AgentSession session = sessionOf(peer);
+        return session != null
+                && continues(peer, frame)
+                && session.namespace.equals(options.roster().admit(address, session.hello.key()));
+    }
+
+    @Override
     public List<SessionInfo> sessions() {
         return sessions.values().stream().map(AgentSession::info).toList();
     }
 
     @Override
     public void close() {
-        for (AgentSession session : List.copyOf(sessions.values())) {
+        // No session ends: the link's store keeps each for the next engine.
+        for (AgentSession session : sessions.values()) {
             session.streams.flush();
-            end(session, "the link is closing");
+            session.keeping.suspend();
+            session.objects.endpoints.close();
         }
+        for (AgentSession session : sessions.values()) {
+            session.peer.session(null);
+            session.close();
+        }
+        sessions.clear();
+        review.close();
+        clock.close();
         strangers.close();
     }
 
@@ -101,8 +200,21 @@ final class AgentEngine implements Engine {
         sessions.remove(session.name);
         session.peer.session(null);
         session.close();
+        session.keeping.discard();
         departures.add(session, link.nowNs());
         LOG.info("{}: session {} ended: {}", link.name(), session.name, reason);
+    }
+
+    /** The sessions that a device may have left behind when it rebooted, and that still hold its command topics. */
+    List<AgentSession> twinsOf(AgentSession session) {
+        return sessions.values().stream()
+                .filter(other -> other != session
+                        && other.isConfirmed()
+                        && other.hello.key() == session.hello.key()
+                        && link.nowNs() - other.heardNs() < Succession.SILENCE_NS
+                        && Roster.host(other.address).equals(Roster.host(session.address))
+                        && other.objects.endpoints.readsCommands())
+                .toList();
     }
 
     private void expire(AgentSession session) {
@@ -131,18 +243,29 @@ final class AgentEngine implements Engine {
     }
 
     private void onHello(Peer peer, @Nullable AgentSession old, Hello hello) {
-        int status = hello.status();
+        String namespace = options.roster().admit(peer.address(), hello.key());
+        int status = namespace == null ? Xrce.DENIED : hello.status();
         boolean repeated = old != null && !old.hasSpoken() && old.hello.equals(hello);
-        if (status == Xrce.OK && !repeated) {
+        if (namespace != null && status == Xrce.OK && !repeated) {
             if (old != null) {
                 end(old, "the device began a new one");
             }
-            status = open(peer, hello) ? Xrce.OK : Xrce.RESOURCES;
+            status = open(peer, hello, namespace) ? Xrce.OK : Xrce.RESOURCES;
         }
-        new Control(peer, hello.session(), hello.key()).welcome(status);
-        if (status == Xrce.OK) {
+        AgentSession session = sessionOf(peer);
+        if (status == Xrce.OK && session != null) {
+            session.welcome(repeated ? List.of() : twinsOf(session));
             link.health().clear(REFUSED, link.name());
             strangers.onGreeting(peer);
+            return;
+        }
+        new Control(peer, hello.session(), hello.key()).welcome(status);
+        strangers.forget(peer.address());
+        if (status == Xrce.DENIED) {
+            refuse(
+                    peer,
+                    "with the key " + Integer.toUnsignedString(hello.key()) + ", it is not among the link's devices",
+                    "list it there, if it is yours");
         } else if (status == Xrce.RESOURCES) {
             refuse(
                     peer,
@@ -158,17 +281,28 @@ final class AgentEngine implements Engine {
                 .raise(REFUSED, link.name(), "the device at " + peer.address() + " got no session: " + reason, advice);
     }
 
-    private boolean open(Peer peer, Hello hello) {
-        Terms terms = new Terms(hello.session(), hello.key(), hello.mtu(), options.history(), options.history());
-        Channel channel = makeRoom() ? Channel.open(link, peer, terms, drops) : null;
+    private boolean open(Peer peer, Hello hello, String namespace) {
+        Channel channel = openChannel(peer, hello);
         if (channel == null) {
             return false;
         }
-        AgentSession session = new AgentSession(this, channel, hello, freeName(hello.key()), options);
-        sessions.put(session.name, session);
-        peer.session(session);
+        SessionRecord record = new SessionRecord(freeName(hello.key()), peer.address(), hello, Map.of(), List.of());
+        AgentSession session = new AgentSession(this, channel, link.store().open(peer), record, namespace);
+        session.onChange();
+        add(session);
         LOG.info("{}: session {} opened from {}", link.name(), session.name, peer.address());
         return true;
+    }
+
+    private @Nullable Channel openChannel(Peer peer, Hello hello) {
+        Terms terms = new Terms(hello.session(), hello.key(), hello.mtu(), options.history(), options.history());
+        return makeRoom() ? Channel.open(link, peer, terms, drops) : null;
+    }
+
+    private void add(AgentSession session) {
+        sessions.put(session.name, session);
+        session.peer.session(session);
+        review.by(link.nowNs() + Xrce.SECOND_NS);
     }
 
     private boolean makeRoom() {

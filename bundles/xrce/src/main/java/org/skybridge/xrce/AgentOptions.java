@@ -1,7 +1,10 @@
 package org.skybridge.xrce;
 
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.Words;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.topic.Topic;
 
@@ -10,13 +13,20 @@ import org.skybridge.api.topic.Topic;
  *
  * @param history the slots in a device's reliable input stream, which the protocol does not announce
  * @param domainOverride the domain of a device that asks for 255
+ * @param clockTopic the topic whose time devices are given, or empty for this host's
  */
 record AgentOptions(
         long sessionTimeoutNs,
         int history,
         Profiles profiles,
         @Nullable Integer domainOverride,
-        boolean linkHasDomain) {
+        boolean linkHasDomain,
+        Roster roster,
+        List<Remap> remaps,
+        String clockTopic) {
+    static final String DEVICES = "devices";
+    static final String REMAP = "remap";
+    static final String CLOCK = "clock";
     static final String REFS = "refs";
     static final String SESSION_TIMEOUT = "session_timeout";
     static final String STREAM_HISTORY = "stream_history";
@@ -32,7 +42,10 @@ record AgentOptions(
                 history(link.options().getOrDefault(STREAM_HISTORY, "4")),
                 new Profiles(link.options().get(REFS)),
                 override.isBlank() ? null : (int) Options.number(DOMAIN_OVERRIDE, override, 0, Topic.MAX_DOMAIN),
-                link.domain() != null);
+                link.domain() != null,
+                Roster.parse(link.options().getOrDefault(DEVICES, "")),
+                Remap.parseAll(link.options().getOrDefault(REMAP, "")),
+                clockTopic(link.options().getOrDefault(CLOCK, "system")));
     }
 
     static long timeoutNs(String value) {
@@ -45,5 +58,18 @@ record AgentOptions(
 
     static int history(String value) {
         return (int) Options.number(STREAM_HISTORY, value, 1, 256);
+    }
+
+    static String clockTopic(String value) {
+        if (value.equalsIgnoreCase("system")) {
+            return "";
+        }
+        if (value.length() < 2
+                || value.length() > Topic.MAX_NAME
+                || !Remap.ABSOLUTE.matcher(value).matches()) {
+            throw new RefusedException(
+                    CLOCK + " is 'system' or a topic such as /clock, not '" + Words.printable(value) + "'");
+        }
+        return value;
     }
 }

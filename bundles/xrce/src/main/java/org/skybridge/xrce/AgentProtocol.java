@@ -1,9 +1,12 @@
 package org.skybridge.xrce;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.osgi.service.component.annotations.Component;
+import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Protocol;
@@ -17,7 +20,13 @@ public final class AgentProtocol implements Protocol {
     private static final ProtocolInfo INFO = new ProtocolInfo(
             "xrce-agent",
             Set.of(ProtocolInfo.Trait.SERVES_DEVICES),
-            Set.of(AgentOptions.REFS, AgentOptions.SESSION_TIMEOUT, AgentOptions.STREAM_HISTORY),
+            Set.of(
+                    AgentOptions.REFS,
+                    AgentOptions.SESSION_TIMEOUT,
+                    AgentOptions.STREAM_HISTORY,
+                    AgentOptions.DEVICES,
+                    AgentOptions.REMAP,
+                    AgentOptions.CLOCK),
             Framing.XRCE_SERIAL);
 
     @Override
@@ -30,8 +39,31 @@ public final class AgentProtocol implements Protocol {
         switch (key) {
             case AgentOptions.SESSION_TIMEOUT -> AgentOptions.timeoutNs(value);
             case AgentOptions.STREAM_HISTORY -> AgentOptions.history(value);
+            case AgentOptions.DEVICES -> {
+                if (Roster.parse(value).entries().isEmpty()) {
+                    throw new RefusedException("devices lists none; leave it out to admit all");
+                }
+            }
+            case AgentOptions.REMAP -> Remap.parseAll(value);
+            case AgentOptions.CLOCK -> AgentOptions.clockTopic(value);
             default -> {}
         }
+    }
+
+    /** A ping or a CREATE_CLIENT, outside any session. */
+    @Override
+    public boolean recognises(ByteBuffer frame) {
+        ByteBuffer bytes = frame.duplicate().order(ByteOrder.LITTLE_ENDIAN);
+        Header header = new Header();
+        Submessage first = new Submessage();
+        if (!header.read(bytes) || !header.outsideSession() || header.stream != Xrce.NO_STREAM) {
+            return false;
+        }
+        first.readToEnd(bytes, header.body, bytes.limit());
+        int start = first.payload.octets4();
+        return first.id == Xrce.GET_INFO
+                ? Xrce.objectOf(start) == Xrce.AGENT_OBJECT
+                : first.id == Xrce.CREATE_CLIENT && start == Hello.COOKIE;
     }
 
     @Override

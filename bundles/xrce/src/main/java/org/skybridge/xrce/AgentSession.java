@@ -1,22 +1,35 @@
 package org.skybridge.xrce;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.link.SessionInfo;
+import org.skybridge.api.link.Store;
+import org.skybridge.api.loop.Task;
 import org.skybridge.api.route.Device;
+import org.skybridge.api.topic.Topic;
+import org.skybridge.api.wire.Medium;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One device's session with the agent. */
-final class AgentSession {
+final class AgentSession implements Endpoints.Owner {
     private static final Logger LOG = LoggerFactory.getLogger(AgentSession.class);
     private static final String SLOW_SYNC = "slow_time_sync";
 
     final String name;
+
+    /** Where it was opened from. */
+    final String address;
+
+    /** What its entry in the link's list of devices gives it. */
+    final String namespace;
+
     final Hello hello;
     final Peer peer;
     final Device device;
@@ -24,30 +37,82 @@ final class AgentSession {
     final DeviceObjects objects;
     final DeviceClock clock = new DeviceClock();
     final long openedNs;
+    final Keeping keeping;
+
+    /** Those in which it is the heir or a predecessor. */
+    final List<Succession> successions = new ArrayList<>(0);
 
     private final AgentEngine agent;
     private final LinkContext link;
     private final Channel channel;
     private final Liveness liveness;
     private final CdrWriter result = new CdrWriter(2);
+    private @Nullable Doubt doubt;
+    private @Nullable Task welcome;
+    private boolean confirmed = true;
+    private boolean closed;
     private boolean spoken;
     private boolean wireLost;
     private boolean hadWriter;
     private boolean slowSync;
 
-    AgentSession(AgentEngine agent, Channel channel, Hello hello, String name, AgentOptions options) {
+    AgentSession(AgentEngine agent, Channel channel, Store.Slot slot, SessionRecord record, String namespace) {
         this.agent = agent;
         this.channel = channel;
-        this.hello = hello;
-        this.name = name;
+        this.namespace = namespace;
+        hello = record.hello();
+        name = record.name();
+        address = record.address();
         link = channel.link();
         peer = channel.peer();
         openedNs = link.nowNs();
-        device = link.exchange().openDevice(name, Integer.toUnsignedLong(hello.key()));
+        channel.counters().keepIn(slot);
+        keeping = new Keeping(link, slot, this);
+        device = link.exchange().openDevice(name, Integer.toUnsignedLong(hello.key()), Roster.host(address));
         device.heard(openedNs);
         streams = new Streams(channel, this::onSubmessage);
-        objects = new DeviceObjects(streams, device, name, options, this::beforeWriter);
+        AgentOptions options = agent.options;
+        objects = new DeviceObjects(streams, device, this, options, new Names(namespace, options.remaps()));
+        objects.restore(record);
         liveness = new Liveness(channel, options.sessionTimeoutNs(), hello.livelinessNs(), () -> agent.onDead(this));
+    }
+
+    /** Carries on from an engine in this process, whose peer is the same object. */
+    void resumeAfterUpdate(Device earlier) {
+        spoken = true;
+        hadWriter = true;
+        device.continues(earlier);
+        objects.endpoints.resume(true);
+    }
+
+    /** Nothing is routed to or from the device until it has shown that it is still there. */
+    void resumeAfterRestart(Keeping.Vitals vitals) {
+        spoken = true;
+        confirmed = false;
+        // A datagram's sender is known by its port number, which no other device comes by.
+        doubt = peer.medium() == Medium.DATAGRAM ? null : new Doubt(vitals, streams);
+        // PX4 sends nothing for up to a second while it waits for the answer to a ping.
+        channel.control().pongUnasked();
+        liveness.probe();
+    }
+
+    /** Answers the CREATE_CLIENT once the sessions that may be this device's own past have had time to speak up. */
+    void welcome(List<AgentSession> twins) {
+        if (twins.isEmpty()) {
+            channel.control().welcome(Xrce.OK);
+        } else if (welcome == null) {
+            twins.forEach(twin -> twin.liveness.probe());
+            welcome = link.task("xrce welcome", () -> channel.control().welcome(Xrce.OK));
+            welcome.at(link.nowNs() + Succession.PROBE_NS);
+        }
+    }
+
+    boolean isConfirmed() {
+        return confirmed;
+    }
+
+    boolean isContradictedBy(Header header, ByteBuffer frame) {
+        return doubt != null && doubt.contradicts(header, frame, !confirmed);
     }
 
     void onFrame(Header header, ByteBuffer frame, long receivedNs) {
@@ -58,7 +123,33 @@ final class AgentSession {
         wireLost = false;
         liveness.heard(link.nowNs());
         device.heard(link.nowNs());
+        if (!confirmed) {
+            confirmed = true;
+            LOG.info("{}: session {} carries on at {}", link.name(), name, peer.address());
+            objects.endpoints.resume(false);
+        }
+        for (int i = successions.size() - 1; i >= 0; i--) {
+            if (!successions.get(i).hasHeir(this)) {
+                successions.get(i).end();
+            }
+        }
         streams.receive(header, frame, receivedNs);
+        if (streams.isBroken() && !closed) {
+            agent.end(this, "the device waits for part of a sample that was lost in the restart");
+        }
+    }
+
+    /** Once a second. */
+    void review() {
+        keeping.noteVitals();
+        objects.reviewConfinement();
+        if (!confirmed && peer.room() > 0) {
+            liveness.probe();
+        }
+    }
+
+    SessionRecord record() {
+        return new SessionRecord(name, address, hello, objects.table.entries(), objects.endpoints.requests());
     }
 
     /** Whether the device has ever used the session. */
@@ -90,7 +181,7 @@ final class AgentSession {
         details.put("mtu", String.valueOf(hello.mtu()));
         details.put(
                 "services", String.valueOf(objects.table.count(Xrce.REQUESTER) + objects.table.count(Xrce.REPLIER)));
-        details.put("wire", wireLost ? "lost" : "up");
+        details.put("wire", wireLost ? "lost" : confirmed ? "up" : "resuming");
         return new SessionInfo(
                 link.name(),
                 name,
@@ -104,10 +195,15 @@ final class AgentSession {
     }
 
     void close() {
+        closed = true;
+        if (welcome != null) {
+            welcome.close();
+        }
         streams.close();
         liveness.close();
         objects.close();
         device.close();
+        List.copyOf(successions).forEach(Succession::end);
         link.health().clear(SLOW_SYNC, name);
     }
 
@@ -121,9 +217,7 @@ final class AgentSession {
             case Xrce.TIMESTAMP -> {
                 long deviceNs = in.timeNs();
                 if (in.ok()) {
-                    channel.control().timestampReply(link.wallNs(link.nowNs()), deviceNs);
-                    clock.onTimestamp(deviceNs, link.nowNs());
-                    reportSync();
+                    onTimestamp(deviceNs);
                 }
             }
             case Xrce.RESET -> streams.reset();
@@ -134,13 +228,24 @@ final class AgentSession {
         return in.ok();
     }
 
+    private void onTimestamp(long deviceNs) {
+        long agentNs = agent.clock.read();
+        if (agentNs != AgentClock.UNKNOWN) {
+            channel.control().timestampReply(agentNs, deviceNs);
+        }
+        doubt = null;
+        clock.onTimestamp(deviceNs, link.nowNs());
+        keeping.onTimestamp(deviceNs);
+        reportSync();
+    }
+
     private boolean onRequest(int stream, Submessage submessage, int request, long receivedNs) {
         CdrReader in = submessage.payload;
         int object = Xrce.objectOf(request);
         switch (submessage.id) {
             case Xrce.WRITE_DATA -> {
                 if ((submessage.flags & Xrce.DATA_FORMAT) == 0) {
-                    objects.write(request, in, receivedNs);
+                    objects.endpoints.write(request, in, receivedNs);
                 } else {
                     channel.drops().unsupported.increment();
                 }
@@ -177,7 +282,25 @@ final class AgentSession {
         streams.send(stream, Xrce.STATUS, 0, request, result.clear().u8(status).u8(0));
     }
 
-    private void beforeWriter() {
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public void onChange() {
+        keeping.onChange();
+    }
+
+    @Override
+    public void beforeReader(Topic topic) {
+        if (welcome != null && Names.isCommand(topic.name())) {
+            Succession.consider(link, this, agent.twinsOf(this), topic);
+        }
+    }
+
+    @Override
+    public void beforeWriter() {
         if (hadWriter) {
             return;
         }

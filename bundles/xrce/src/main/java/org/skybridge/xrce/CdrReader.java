@@ -2,6 +2,7 @@ package org.skybridge.xrce;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import org.skybridge.api.topic.Sample;
 
 /**
  * Reads classic CDR in place from a little-endian buffer. Past the end it gives zeros and remembers the fault, so a
@@ -30,8 +31,8 @@ final class CdrReader {
         return ok;
     }
 
-    boolean littleEndian() {
-        return littleEndian;
+    Sample.Encoding encoding() {
+        return littleEndian ? Sample.Encoding.CDR_LE : Sample.Encoding.CDR_BE;
     }
 
     ByteBuffer buffer() {

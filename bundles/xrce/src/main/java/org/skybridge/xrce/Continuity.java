@@ -22,7 +22,8 @@ final class Continuity {
         Streams streams = session.streams;
         if (!header.read(frame)
                 || !header.belongsTo(streams.channel.terms())
-                || !first.read(frame, header.body, frame.limit())) {
+                || !first.read(frame, header.body, frame.limit())
+                || session.isContradictedBy(header, frame)) {
             return false;
         }
         CdrReader in = first.payload;

@@ -56,6 +56,11 @@ final class Control {
         send();
     }
 
+    /** Answers a ping that may have gone unheard: every client's has this request. */
+    void pongUnasked() {
+        pong(PING_REQUEST, true);
+    }
+
     void timestamp(long clientNs) {
         begin(Xrce.TIMESTAMP).time(clientNs);
         send();

@@ -2,14 +2,12 @@ package org.skybridge.xrce;
 
 import java.util.ArrayDeque;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.route.Device;
 
 /** The sessions that ended a short while ago, in case their devices come back without a reboot. */
 final class Departures {
     private static final long REMEMBER_NS = 60 * Xrce.SECOND_NS;
-    private static final Pattern PORT = Pattern.compile(":[0-9]+$");
 
     private record Departure(int key, String host, DeviceClock clock, Device device, long heardNs, long endedNs) {}
 
@@ -46,6 +44,6 @@ final class Departures {
 
     /** Each new session comes from a new port. */
     private static String host(AgentSession session) {
-        return PORT.matcher(session.peer.address()).replaceFirst("");
+        return Roster.host(session.peer.address());
     }
 }

@@ -4,17 +4,15 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.loop.Task;
-import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Sink;
 import org.skybridge.api.topic.Sample;
-import org.skybridge.api.topic.Topic;
 
-/** A running read: the end of the routes towards one reader of a device. */
+/** A running read: the end of the routes towards one reader or replier of a device. */
 final class DeviceReader implements Sink, Handle {
     /** A device that asks for a few samples at a time misses none between its requests, if it asks again this soon. */
     private static final long GRACE_NS = Xrce.SECOND_NS;
 
-    private static final String ADVICE = "make the sample smaller, or read it on a reliable stream and raise the"
+    static final String ADVICE = "make the sample smaller, or read it on a reliable stream and raise the"
             + " device's MTU, or its stream history together with this link's stream_history";
 
     private final Streams streams;
@@ -35,11 +33,12 @@ final class DeviceReader implements Sink, Handle {
         this.onFinished = onFinished;
         link = streams.channel.link();
         sizeGuard = new SizeGuard(link.health(), subject, ADVICE);
+        restart(read);
     }
 
-    void open(Device device, Topic topic) {
-        restart(read);
-        route = device.openReader(topic, this);
+    /** Closing the read closes its source. */
+    void feedFrom(Handle source) {
+        route = source;
     }
 
     /** A new request replaces the limits of the old one. */

@@ -20,7 +20,8 @@ final class Drops {
     final Counter expired;
     final Counter replyBacklog;
     final Counter sessionEnded;
-    final Counter serviceCall;
+    final Counter replyNotRead;
+    final Counter lostInRestart;
 
     Drops(Health health) {
         malformed = health.drops("malformed_message");
@@ -38,6 +39,7 @@ final class Drops {
         expired = health.drops("expired_in_stream");
         replyBacklog = health.drops("reply_backlog");
         sessionEnded = health.drops("session_ended");
-        serviceCall = health.drops("service_call");
+        replyNotRead = health.drops("reply_not_read");
+        lostInRestart = health.drops("lost_in_restart");
     }
 }

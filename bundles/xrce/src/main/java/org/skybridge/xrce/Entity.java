@@ -1,6 +1,8 @@
 package org.skybridge.xrce;
 
+import java.util.Objects;
 import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.RosNames;
 
 /** What a CREATE describes, whether by BIN, XML or REF. Reuse compares these, since raw bytes hold stale padding. */
 sealed interface Entity {
@@ -34,5 +36,13 @@ sealed interface Entity {
 
     /** A requester or a replier. The topics are empty where the device left them to the agent. */
     record Service(String name, String requestType, String replyType, String requestTopic, String replyTopic)
-            implements Entity {}
+            implements Entity {
+        /** One that is not spelt as ROS 2's goes by its own name and its request's type. */
+        org.skybridge.api.call.Service in(int domain) {
+            return Objects.requireNonNullElse(
+                    org.skybridge.api.call.Service.fromDds(domain, requestTopic, requestType),
+                    new org.skybridge.api.call.Service(
+                            domain, name, RosNames.typeFromDds(requestType).replaceFirst("_Request$", "")));
+        }
+    }
 }

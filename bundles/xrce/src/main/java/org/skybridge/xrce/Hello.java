@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param livelinessNs the silence after which the device wants to be probed and then forgotten; 0 for no wish
  */
 record Hello(int status, int key, int session, int mtu, long livelinessNs) {
-    private static final int COOKIE = 0x58524345;
+    static final int COOKIE = 0x58524345;
     private static final int VERSION = 0x0100;
     private static final int EPROSIMA = 0x010F;
     /** The standard has no MTU field; this is what eProsima's client announces by default. */

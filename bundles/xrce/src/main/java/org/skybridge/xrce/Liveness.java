@@ -59,6 +59,12 @@ final class Liveness implements Handle {
         timer.close();
     }
 
+    /** Every client with a reliable input stream answers the one, and newer clients the other. */
+    void probe() {
+        ReliableOutput.heartbeat(channel, Xrce.RELIABLE);
+        channel.control().ping();
+    }
+
     private void onTimer() {
         long nowNs = channel.link().nowNs();
         if (nowNs < heardNs + quietNs) {
@@ -66,9 +72,7 @@ final class Liveness implements Handle {
             return;
         }
         timer.at(nowNs + pauseNs);
-        // Every client with a reliable input stream answers the one, and newer clients the other.
-        ReliableOutput.heartbeat(channel, Xrce.RELIABLE);
-        channel.control().ping();
+        probe();
         if (probes < maxProbes) {
             probes++;
         } else {

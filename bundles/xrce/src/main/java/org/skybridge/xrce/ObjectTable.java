@@ -1,5 +1,6 @@
 package org.skybridge.xrce;
 
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,14 @@ final class ObjectTable {
     @Nullable
     Entry get(int object) {
         return entries.get(object);
+    }
+
+    Map<Integer, Entry> entries() {
+        return Collections.unmodifiableMap(entries);
+    }
+
+    void restore(Map<Integer, Entry> saved) {
+        entries.putAll(saved);
     }
 
     boolean remove(int object) {

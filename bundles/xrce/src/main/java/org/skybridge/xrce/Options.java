@@ -1,5 +1,7 @@
 package org.skybridge.xrce;
 
+import java.util.Arrays;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.skybridge.api.RefusedException;
@@ -23,5 +25,12 @@ final class Options {
         }
         throw new RefusedException(key + " must be a whole number from " + least + " to " + most + ", not '"
                 + Words.printable(value) + "'");
+    }
+
+    /** The items of a list, which the gateway file joins with semicolons. */
+    static List<String> list(String value) {
+        return value.isEmpty()
+                ? List.of()
+                : Arrays.stream(value.split(";", -1)).map(String::strip).toList();
     }
 }

@@ -19,6 +19,9 @@ final class OutMessage {
     /** Until then, another request for it is taken for an echo of the last one. */
     long quietUntilNs;
 
+    /** It stands for a message that an earlier engine sent, and whose content is lost. */
+    boolean standIn;
+
     /** Empties the message, and makes it hold this many bytes. False if memory is short. */
     boolean start(Memory memory, Terms terms, int stream, int capacity) {
         ByteBuffer buffer = memory.atLeast(bytes, capacity);
@@ -32,6 +35,7 @@ final class OutMessage {
         count = 0;
         samples = 0;
         quietUntilNs = 0;
+        standIn = false;
         sealed = false;
         return true;
     }
@@ -50,6 +54,21 @@ final class OutMessage {
         int at = append(outgoing.size(), outgoing.expiresNs);
         outgoing.copy(0, bytes, at, outgoing.size());
         samples += outgoing.isSample() ? 1 : 0;
+    }
+
+    /** Fills the message with a DATA for no reader. */
+    void makeStandIn() {
+        addBlank(Xrce.DATA);
+        standIn = true;
+        sealed = true;
+    }
+
+    /** How far behind its own number the run of fragments that it belongs to ends at the earliest; 0 for no fragment. */
+    int fragmentsToEnd() {
+        if (bytes.get(body) != Xrce.FRAGMENT) {
+            return 0;
+        }
+        return (bytes.get(body + 1) & Xrce.LAST_FRAGMENT) != 0 ? 1 : 2;
     }
 
     /** Fills the message with a slice of a submessage. */
@@ -124,10 +143,14 @@ final class OutMessage {
             from += Xrce.padded(length);
         }
         if (count == 0) {
-            int at = append(BARE_BYTES, Xrce.NEVER);
-            Submessage.writeHeader(bytes, at, id, 0, Xrce.REQUEST_BYTES);
-            bytes.putInt(at + Xrce.SUBHEADER_BYTES, Xrce.NO_REQUEST);
+            addBlank(id);
         }
+    }
+
+    private void addBlank(int id) {
+        int at = append(BARE_BYTES, Xrce.NEVER);
+        Submessage.writeHeader(bytes, at, id, 0, Xrce.REQUEST_BYTES);
+        bytes.putInt(at + Xrce.SUBHEADER_BYTES, Xrce.NO_REQUEST);
     }
 
     private void zero(int from, int to) {

@@ -1,5 +1,7 @@
 package org.skybridge.xrce;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * READ_DATA, after its request. A limit of 0 is none, but for the samples, where it cancels the read.
  *
@@ -30,5 +32,17 @@ record ReadRequest(
                 .u16(0)
                 .u16(0)
                 .u16(0);
+    }
+
+    boolean hasTermsOf(@Nullable ReadRequest other) {
+        return other != null
+                && equals(new ReadRequest(
+                        request,
+                        other.stream,
+                        other.format,
+                        other.maxSamples,
+                        other.maxSeconds,
+                        other.bytesPerSecond,
+                        other.paceMs));
     }
 }

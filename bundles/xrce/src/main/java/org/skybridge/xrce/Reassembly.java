@@ -44,6 +44,17 @@ final class Reassembly {
         return complete;
     }
 
+    /** Whether a submessage has arrived in part. */
+    boolean isJoining() {
+        return size > 0 || discarding;
+    }
+
+    /** The start of the submessage that is arriving went to an earlier engine. */
+    void discardRest() {
+        discarding = true;
+        channel.drops().lostInRestart.increment();
+    }
+
     /** A message was lost for good, so the submessage in hand has a hole. */
     void spoil() {
         discarding = discarding || size > 0;

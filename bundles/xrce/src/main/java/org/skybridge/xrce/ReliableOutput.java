@@ -1,5 +1,6 @@
 package org.skybridge.xrce;
 
+import static org.skybridge.xrce.StreamCounters.FRAGMENTS_END;
 import static org.skybridge.xrce.StreamCounters.NEXT;
 import static org.skybridge.xrce.StreamCounters.UNACKNOWLEDGED;
 
@@ -22,6 +23,7 @@ final class ReliableOutput {
     private final @Nullable OutMessage[] ring;
     private int head;
     private int queued;
+    private boolean broken;
     private long heartbeatNs = Xrce.NEVER;
     private long heartbeatPauseNs = FIRST_HEARTBEAT_NS;
 
@@ -31,6 +33,25 @@ final class ReliableOutput {
         counters = channel.counters();
         window = channel.terms().window();
         ring = new OutMessage[window + channel.terms().maxFragments() + CONTROL_BACKLOG];
+    }
+
+    /** Carries on from an earlier engine, with stand-ins for what it left unacknowledged. False if they do not fit. */
+    boolean resume() {
+        int owed = Math.max(inFlight(), counters.ahead(counters.get(stream, FRAGMENTS_END), stream, UNACKNOWLEDGED));
+        if (inFlight() < 0 || !reserve(owed, Xrce.SUBHEADER_BYTES + Xrce.REQUEST_BYTES)) {
+            return false;
+        }
+        while (queued < owed) {
+            message(queued++).makeStandIn();
+        }
+        broken = owed > inFlight();
+        heartbeatNs = owed == 0 ? Xrce.NEVER : channel.link().nowNs();
+        return !broken;
+    }
+
+    /** Whether the receiver waits for a fragment that is lost. Nothing else can fill that gap, so the stream is dead. */
+    boolean isBroken() {
+        return broken;
     }
 
     /** Whether content of this length would start to leave with the next flush. */
@@ -52,7 +73,11 @@ final class ReliableOutput {
     /** Sends what the window allows. */
     void flush() {
         for (int i = inFlight(); i < Math.min(queued, window); i++) {
-            counters.set(stream, NEXT, counters.get(stream, NEXT) + 1);
+            int sequence = counters.get(stream, NEXT);
+            if (message(i).fragmentsToEnd() > 0) {
+                counters.set(stream, FRAGMENTS_END, sequence + message(i).fragmentsToEnd());
+            }
+            counters.set(stream, NEXT, sequence + 1);
             send(i);
             if (heartbeatNs == Xrce.NEVER) {
                 heartbeatNs = channel.link().nowNs() + heartbeatPauseNs;
@@ -72,6 +97,9 @@ final class ReliableOutput {
             return false;
         }
         int acknowledged = counters.ahead(firstMissing, stream, UNACKNOWLEDGED);
+        if (counters.ahead(firstMissing, stream, FRAGMENTS_END) > 0) {
+            counters.set(stream, FRAGMENTS_END, firstMissing);
+        }
         counters.set(stream, UNACKNOWLEDGED, firstMissing);
         queued -= acknowledged;
         // Starting over at 0 keeps a quiet stream within its first few buffers.
@@ -142,6 +170,14 @@ final class ReliableOutput {
 
     private void send(int index) {
         OutMessage message = message(index);
+        if (message.standIn) {
+            if (counters.ahead(counters.get(stream, UNACKNOWLEDGED) + index, stream, FRAGMENTS_END) < 0) {
+                broken = true;
+                return;
+            }
+            message.standIn = false;
+            channel.drops().lostInRestart.increment();
+        }
         channel.drops().expired.add(message.removeExpired(channel.link().nowNs()));
         message.send(channel.peer(), counters.get(stream, UNACKNOWLEDGED) + index);
     }

@@ -19,9 +19,8 @@ final class SampleSource {
 
     /** The sample is the rest of the payload. */
     void publish(CdrReader payload, long receivedNs) {
-        Sample.Encoding encoding = payload.littleEndian() ? Sample.Encoding.CDR_LE : Sample.Encoding.CDR_BE;
         inlet.publish(sample.wrap(payload.buffer(), payload.position(), payload.remaining())
-                .stamp(encoding, origin, ++sequence, receivedNs));
+                .stamp(payload.encoding(), origin, ++sequence, receivedNs));
     }
 
     Inlet inlet() {

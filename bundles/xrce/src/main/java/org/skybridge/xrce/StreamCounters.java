@@ -1,36 +1,54 @@
 package org.skybridge.xrce;
 
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.link.Store;
 
-/**
- * Every sequence number of a session, in one buffer that holds nothing else. Each of the 256 streams has four
- * little-endian u16, all 0 in a new session.
- *
- * <pre>
- * next expected | one past the last announced | first unacknowledged | next to send
- * </pre>
- */
+/** Every sequence number of a session. Each of the 256 streams has six, all 0 in a new session. */
 final class StreamCounters {
+    /** The next to receive. */
     static final int EXPECTED = 0;
-    static final int ANNOUNCED = 2;
-    static final int UNACKNOWLEDGED = 4;
-    static final int NEXT = 6;
 
-    private static final int BYTES_PER_STREAM = 8;
-    static final int BYTES = 256 * BYTES_PER_STREAM;
+    /** One past the last that the sender has announced. */
+    static final int ANNOUNCED = 1;
+
+    /** 1 while a submessage has arrived in part. */
+    static final int JOINING = 2;
+
+    static final int UNACKNOWLEDGED = 3;
+
+    /** The next to send. */
+    static final int NEXT = 4;
+
+    /** The receiver can make no use of a message in place of those before this one, since they are fragments. */
+    static final int FRAGMENTS_END = 5;
+
+    static final int STREAMS = 256;
+    private static final int PER_STREAM = 6;
+    static final int COUNT = STREAMS * PER_STREAM;
+    static final int BYTES = COUNT * Short.BYTES;
 
     private final ByteBuffer buffer;
+    private Store.@Nullable Slot slot;
 
     StreamCounters(ByteBuffer buffer) {
         this.buffer = buffer;
     }
 
+    /** Takes up a slot's first {@link #COUNT} numbers, and from now on writes through to them. */
+    void keepIn(Store.Slot kept) {
+        slot = kept;
+        for (int index = 0; index < COUNT; index++) {
+            buffer.putShort(index * Short.BYTES, (short) kept.get(index));
+        }
+    }
+
     int get(int stream, int counter) {
-        return buffer.getShort(stream * BYTES_PER_STREAM + counter) & 0xFFFF;
+        return buffer.getShort((stream * PER_STREAM + counter) * Short.BYTES) & 0xFFFF;
     }
 
     void set(int stream, int counter, int sequence) {
-        buffer.putShort(stream * BYTES_PER_STREAM + counter, (short) sequence);
+        put(stream * PER_STREAM + counter, sequence & 0xFFFF);
     }
 
     /** See {@link Xrce#ahead}. */
@@ -39,8 +57,20 @@ final class StreamCounters {
     }
 
     void reset() {
-        for (int at = 0; at < BYTES; at += Long.BYTES) {
-            buffer.putLong(at, 0);
+        for (int index = 0; index < COUNT; index++) {
+            put(index, 0);
+        }
+    }
+
+    /** The slot may be another session's from now on. */
+    void close() {
+        slot = null;
+    }
+
+    private void put(int index, int sequence) {
+        buffer.putShort(index * Short.BYTES, (short) sequence);
+        if (slot != null) {
+            slot.set(index, sequence);
         }
     }
 }

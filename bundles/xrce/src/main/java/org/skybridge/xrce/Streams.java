@@ -1,7 +1,10 @@
 package org.skybridge.xrce;
 
 import static org.skybridge.xrce.StreamCounters.EXPECTED;
+import static org.skybridge.xrce.StreamCounters.FRAGMENTS_END;
+import static org.skybridge.xrce.StreamCounters.JOINING;
 import static org.skybridge.xrce.StreamCounters.NEXT;
+import static org.skybridge.xrce.StreamCounters.UNACKNOWLEDGED;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -50,6 +53,7 @@ final class Streams implements Handle {
     private long bestEffortHeardNs;
     private int gatheredBytes;
     private boolean refusedSample;
+    private boolean broken;
     private boolean closed;
 
     Streams(Channel channel, Listener listener) {
@@ -61,6 +65,34 @@ final class Streams implements Handle {
         flusher = link.task("xrce flush", this::flush);
         timer = link.task("xrce streams", this::onTimer);
         bestEffortHeardNs = link.nowNs();
+    }
+
+    /** Carries on from counters that an earlier engine left. False if a stream cannot. */
+    boolean resume() {
+        bestEffortHeardNs -= OUTAGE_NS;
+        for (int stream = Xrce.RELIABLE; stream < StreamCounters.STREAMS; stream++) {
+            ReliableInput input = counters.get(stream, JOINING) == 0 ? null : input(stream);
+            if (input != null) {
+                input.fragments.discardRest();
+            }
+            boolean used = (counters.get(stream, NEXT)
+                            | counters.get(stream, UNACKNOWLEDGED)
+                            | counters.get(stream, FRAGMENTS_END))
+                    != 0;
+            if (used || stream == Xrce.RELIABLE) {
+                ReliableOutput output = output(stream);
+                if (output == null || !output.resume()) {
+                    return false;
+                }
+                wakeBy(output.deadlineNs());
+            }
+        }
+        return true;
+    }
+
+    /** See {@link ReliableOutput#isBroken}. */
+    boolean isBroken() {
+        return broken;
     }
 
     void receive(Header header, ByteBuffer frame, long receivedNs) {
@@ -88,9 +120,7 @@ final class Streams implements Handle {
 
     /** As {@link Sink#offer}, for a sample that the caller has found to be within {@link Terms#maxSample}. */
     boolean offer(int stream, int id, int request, Sample sample, long expiresNs) {
-        if (sample.encoding() == Sample.Encoding.CDR_BE) {
-            // Both real peers take every sample for little endian, whatever its flag says.
-            drops.bigEndian.increment();
+        if (dropsBigEndian(sample)) {
             return true;
         }
         if (expiresNs <= link.nowNs()) {
@@ -114,6 +144,22 @@ final class Streams implements Handle {
     /** Queues a request or a reply, whatever room there is. */
     void send(int stream, int id, int flags, int request, CdrWriter content) {
         add(stream, outgoing.set(id, flags, request, content.buffer(), 0, content.size(), Xrce.NEVER));
+    }
+
+    /** Queues a service's reply whatever room there is, since nothing would offer it again. */
+    void sendReply(int stream, int request, Sample reply) {
+        if (!dropsBigEndian(reply)) {
+            add(
+                    stream,
+                    outgoing.set(Xrce.DATA, 0, request, reply.buffer(), reply.offset(), reply.length(), Xrce.NEVER));
+        }
+    }
+
+    /** Both real peers take every sample for little endian, whatever its flag says. */
+    private boolean dropsBigEndian(Sample sample) {
+        boolean bigEndian = sample.encoding() == Sample.Encoding.CDR_BE;
+        drops.bigEndian.add(bigEndian ? 1 : 0);
+        return bigEndian;
     }
 
     /** Whether the stream's window takes content of this length. */
@@ -157,6 +203,7 @@ final class Streams implements Handle {
             flusher.close();
             timer.close();
             channel.memory().close();
+            counters.close();
         }
     }
 
@@ -212,6 +259,7 @@ final class Streams implements Handle {
     private boolean onFragment(int stream, long receivedNs) {
         Reassembly fragments = Objects.requireNonNull(input(stream)).fragments;
         boolean complete = fragments.add(submessage, receivedNs);
+        counters.set(stream, JOINING, fragments.isJoining() ? 1 : 0);
         wakeBy(fragments.deadlineNs());
         return !complete || deliver(stream, fragments.whole, fragments.completedNs());
     }
@@ -228,6 +276,7 @@ final class Streams implements Handle {
                     link.exchange().resume();
                 }
             }
+            broken |= output.isBroken();
             wakeBy(output.deadlineNs());
         }
         return in.ok();
@@ -285,9 +334,13 @@ final class Streams implements Handle {
         }
         bestEffortStream = NOT_GATHERING;
         int sequence = counters.get(stream, NEXT);
-        // A message that did not leave uses no number: after 32,768 of those the receiver would take the rest for old.
-        if (bestEffort.send(channel.peer(), sequence) && stream != Xrce.NO_STREAM) {
+        if (stream != Xrce.NO_STREAM) {
+            // Counted before it leaves, so that the next process cannot use the number again.
             counters.set(stream, NEXT, sequence + 1);
+        }
+        // A message that did not leave uses no number: after 32,768 of those the receiver would take the rest for old.
+        if (!bestEffort.send(channel.peer(), sequence)) {
+            counters.set(stream, NEXT, sequence);
         }
     }
 

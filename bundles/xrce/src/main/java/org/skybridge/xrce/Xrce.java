@@ -63,6 +63,7 @@ final class Xrce {
     static final int DDS_ERROR = 0x80;
     static final int MISMATCH = 0x81;
     static final int ALREADY_EXISTS = 0x82;
+    static final int DENIED = 0x83;
     static final int UNKNOWN_REFERENCE = 0x84;
     static final int INVALID_DATA = 0x85;
     static final int INCOMPATIBLE = 0x86;

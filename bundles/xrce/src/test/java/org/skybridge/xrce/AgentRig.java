@@ -8,6 +8,7 @@ import org.skybridge.api.route.Sink;
 import org.skybridge.testkit.FakeExchange.FakeDevice;
 import org.skybridge.testkit.FakeLink;
 import org.skybridge.testkit.FakePeer;
+import org.skybridge.testkit.FakeStore;
 
 /** An agent on a virtual clock. */
 final class AgentRig {
@@ -22,8 +23,15 @@ final class AgentRig {
     }
 
     AgentRig(Map<String, String> options, Map<String, String> environment) {
+        this(options, environment, new FakeStore(), 0);
+    }
+
+    AgentRig(Map<String, String> options, Map<String, String> environment, FakeStore store, long startNs) {
+        link.store = store;
+        link.advance(Math.max(0, startNs - link.nowNs()));
         LinkSpec spec = new LinkSpec("test", "xrce-agent", List.of(), null, "", options);
         engine = new AgentProtocol().prepare(spec, environment).apply(link);
+        link.endTurn();
     }
 
     ScriptedDevice device(String address) {

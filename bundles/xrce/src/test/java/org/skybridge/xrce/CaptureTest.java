@@ -26,8 +26,10 @@ import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 import org.junit.runner.RunWith;
 import org.junit.runners.Parameterized;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.route.Sink;
 import org.skybridge.api.topic.RosNames;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.testkit.FakeExchange;
 import org.skybridge.testkit.FakePeer;
 import org.skybridge.testkit.Needs;
@@ -36,6 +38,8 @@ import org.skybridge.testkit.Transcript;
 /** Plays the device's half of each capture, and compares our half with what MicroXRCEAgent did. */
 @RunWith(Parameterized.class)
 public class CaptureTest {
+    private static final int IDENTITY_BYTES = 24;
+
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     private record Message(long micros, boolean fromDevice, byte[] bytes) {}
 
@@ -45,11 +49,13 @@ public class CaptureTest {
     @Parameterized.Parameter
     public String capture;
 
+    private final Map<String, Long> calls = new HashMap<>();
     private final FakePeer peer = new FakePeer("device");
     private final List<byte[]> ours = new ArrayList<>();
     private final Map<Integer, Sink> sinks = new HashMap<>();
     private final List<byte[]> theirs = new ArrayList<>();
     private int offered;
+    private int replies;
     private AgentRig rig;
 
     @Parameterized.Parameters(name = "{0}")
@@ -88,10 +94,10 @@ public class CaptureTest {
             rig.link.advance(Math.max(0, startNs + message.micros() * 1000 - rig.link.nowNs()));
             if (i == restartAt || Arrays.equals(message.bytes(), ScriptedDevice.PING_OUTSIDE)) {
                 // A device starts over from a new port. And to it, a peer that has no session is a restarted agent.
-                current = new FakePeer("device again");
+                current = new FakePeer("device " + i);
             }
             if (message.fromDevice()) {
-                fromDevice(current, message.bytes());
+                fromDevice(current, withOurIdentities(message.bytes()));
             } else {
                 fromAgent(message.bytes());
             }
@@ -111,10 +117,13 @@ public class CaptureTest {
         List<String> written = written(messages, restartAt);
         assertEquals(written, published());
         Set<String> reasons = new TreeSet<>(rig.link.health.dropped().keySet());
-        reasons.removeAll(restartAt < 0 ? Set.of("service_call") : Set.of("unknown_session", "lost_on_wire"));
+        reasons.removeAll(restartAt < 0 ? Set.of() : Set.of("unknown_session", "lost_on_wire"));
         assertEquals(Set.of(), reasons);
         if (capture.equals("firmware-udp")) {
             assertEquals(listedTopics(), declaredTopics());
+        }
+        if (capture.equals("services-udp") || capture.equals("firmware-command-udp")) {
+            assertCallsCrossed(messages);
         }
         rig.engine.close();
         assertEquals(0, rig.link.buffers.used.get());
@@ -146,11 +155,10 @@ public class CaptureTest {
         int id = Wire.parts(message).get(0).id();
         if (id == Xrce.DATA || id == Xrce.FRAGMENT) {
             List<Wire.Part> data = Wire.meaning(theirs).stream()
-                    .filter(CaptureTest::isTopicData)
+                    .filter(part -> part.id() == Xrce.DATA)
                     .toList();
             for (Wire.Part part : data.subList(offered, data.size())) {
-                Sink sink = sinks.get(ByteBuffer.wrap(part.payload()).getInt());
-                assertTrue(sink.offer(Wire.sample(part.content()), Long.MAX_VALUE));
+                offer(part);
             }
             offered = data.size();
             rig.link.endTurn();
@@ -171,18 +179,92 @@ public class CaptureTest {
         }
     }
 
-    private static boolean isTopicData(Wire.Part part) {
-        return part.id() == Xrce.DATA && (part.payload()[3] & 15) == Xrce.READER;
+    private void offer(Wire.Part data) {
+        byte[] content = data.content();
+        switch (kind(data)) {
+            case Xrce.REPLIER -> {
+                long call = calls.size() + 1L;
+                calls.put(HexFormat.of().formatHex(content, 0, IDENTITY_BYTES), call);
+                Sample request = Wire.sample(Arrays.copyOfRange(content, IDENTITY_BYTES, content.length));
+                assertTrue(rig.last().servers.get(0).server.offer(call, request, Long.MAX_VALUE));
+            }
+            case Xrce.REQUESTER ->
+                rig.last()
+                        .clients
+                        .get(0)
+                        .calls
+                        .get(replies++)
+                        .caller()
+                        .onReply(Wire.sample(Arrays.copyOfRange(content, 4, content.length)));
+            default ->
+                assertTrue(sinks.get(ByteBuffer.wrap(data.payload()).getInt())
+                        .offer(Wire.sample(content), Long.MAX_VALUE));
+        }
+    }
+
+    /** A reply echoes the Agent's identity for the call, in whose place the device would have had ours. */
+    private byte[] withOurIdentities(byte[] message) {
+        String hex = HexFormat.of().formatHex(message);
+        for (Map.Entry<String, Long> call : calls.entrySet()) {
+            hex = hex.replace(
+                    call.getKey(), HexFormat.of().toHexDigits(Long.reverseBytes(call.getValue())) + "00".repeat(16));
+        }
+        return HexFormat.of().parseHex(hex);
+    }
+
+    private void assertCallsCrossed(List<Message> messages) {
+        List<Wire.Part> writes =
+                Wire.meaning(messages.stream()
+                                .filter(Message::fromDevice)
+                                .map(Message::bytes)
+                                .toList())
+                        .stream()
+                        .filter(part -> part.id() == Xrce.WRITE_DATA)
+                        .toList();
+        List<String> answered = writes.stream()
+                .filter(part -> kind(part) == Xrce.REPLIER)
+                .map(part -> calls.get(part.hex().substring(8, 56)) + " "
+                        + part.hex().substring(56))
+                .toList();
+        assertEquals(capture.equals("services-udp") ? 3 : 2, answered.size());
+        assertEquals(
+                answered,
+                rig.last().servers.get(0).replies.stream()
+                        .map(reply -> reply.call() + " "
+                                + HexFormat.of().formatHex(reply.sample().toBytes()))
+                        .toList());
+        assertEquals(
+                writes.stream()
+                        .filter(part -> kind(part) == Xrce.REQUESTER)
+                        .map(part -> part.hex().substring(8))
+                        .toList(),
+                rig.last().clients.stream()
+                        .flatMap(client -> client.calls.stream())
+                        .map(call -> HexFormat.of().formatHex(call.request().toBytes()))
+                        .toList());
+        assertEquals(
+                new Service(0, "/fmu/vehicle_command", "px4_msgs/srv/VehicleCommand"),
+                rig.last().servers.get(0).service);
+        assertEquals(1, rig.last().servers.get(0).atOnce);
+    }
+
+    private static int kind(Wire.Part part) {
+        return part.payload()[3] & 15;
     }
 
     private static List<String> summary(List<Wire.Part> parts, int id) {
         return parts.stream()
-                .filter(part -> part.id() == id && (id != Xrce.DATA || isTopicData(part)))
+                .filter(part -> part.id() == id)
                 .map(part -> part.stream() + " "
                         + switch (id) {
                             case Xrce.TIMESTAMP_REPLY -> part.hex().substring(32);
                             // Objects do not outlive their session here, so none is there to be matched.
                             case Xrce.STATUS -> part.hex().replaceFirst("0100$", "0000");
+                            case Xrce.DATA ->
+                                kind(part) == Xrce.REPLIER
+                                        ? part.hex().substring(0, 8)
+                                                + part.hex().substring(56)
+                                        : part.hex();
                             default -> part.hex();
                         })
                 .toList();

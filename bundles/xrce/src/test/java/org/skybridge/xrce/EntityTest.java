@@ -69,11 +69,11 @@ public class EntityTest {
     }
 
     @Test
-    public void aServiceIsKeptAndItsCallsAreCounted() {
+    public void aReplyFromAServiceThatReadsNoRequestsIsCounted() {
         String xml = "<dds><replier profile_name=\"p\"service_name=\"s\"request_type=\"q\"reply_type=\"r\"/></dds>";
         assertEquals(0, device.create(0x18, 4, xml, 0x11));
         device.reliably(Wire.submessage(7, 1, Wire.request(0x18), new byte[32]));
-        assertEquals(Map.of("service_call", 1L), rig.link.health.dropped());
+        assertEquals(Map.of("unknown_object", 1L), rig.link.health.dropped());
     }
 
     @Test

@@ -64,6 +64,7 @@ public final class FakeExchange implements Exchange {
         public boolean refused;
         public long heardNs;
         public Device earlier;
+        public boolean reachesOtherHosts = true;
         public boolean closed;
 
         FakeDevice(String name, long key) {
@@ -112,6 +113,11 @@ public final class FakeExchange implements Exchange {
         @Override
         public boolean isRefused() {
             return refused;
+        }
+
+        @Override
+        public boolean reachesOtherHosts() {
+            return reachesOtherHosts;
         }
 
         @Override

@@ -9,6 +9,7 @@ import org.skybridge.api.link.Datagrams;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
+import org.skybridge.api.link.Store;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.route.Exchange;
@@ -22,6 +23,7 @@ public final class FakeLink implements LinkContext {
     public final FakeExchange exchange = new FakeExchange();
     public final FakeHealth health = new FakeHealth();
     public Datagrams datagrams;
+    public FakeStore store = new FakeStore();
 
     private final List<FakeTask> tasks = new ArrayList<>();
     private long nowNs = 3_600_000_000_000L;
@@ -111,6 +113,11 @@ public final class FakeLink implements LinkContext {
     @Override
     public Datagrams datagrams() {
         return datagrams;
+    }
+
+    @Override
+    public Store store() {
+        return store;
     }
 
     private final class FakeTask implements Task {

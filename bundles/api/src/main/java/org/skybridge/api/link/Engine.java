@@ -30,6 +30,11 @@ public interface Engine extends Handle {
         return false;
     }
 
+    /** As {@link #continues(Peer, ByteBuffer)}, for an engine that cares about the new place's address. */
+    default boolean continues(Peer peer, ByteBuffer frame, String address) {
+        return continues(peer, frame);
+    }
+
     List<SessionInfo> sessions();
 
     /** The link is closing. What is sent here still goes out. */

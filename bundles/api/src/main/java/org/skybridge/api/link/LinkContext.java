@@ -28,4 +28,6 @@ public interface LinkContext {
     Health health();
 
     Datagrams datagrams();
+
+    Store store();
 }

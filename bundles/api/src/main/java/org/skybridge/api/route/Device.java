@@ -61,4 +61,17 @@ public interface Device extends Handle {
 
     /** Says, before any writer is opened, that this is a closed device come back without a reboot. */
     void continues(Device earlier);
+
+    /**
+     * Opens a reader that an earlier engine had open a moment ago. It also gets the samples that have waited in
+     * sockets since then.
+     */
+    default Handle reopenReader(Topic topic, String node, Sink sink) {
+        return openReader(topic, node, sink);
+    }
+
+    /** Whether a rule joins its link to a network that may go beyond this host. Not for each sample. */
+    default boolean reachesOtherHosts() {
+        return true;
+    }
 }

@@ -10,10 +10,15 @@ public interface Exchange {
     /**
      * Starts a session that declares its own endpoints.
      *
-     * @param name unique on this link among open devices
+     * @param name unique on this link among open devices; empty for the link itself, whose topics have no namespace
      * @param key what {@code {key}} stands for in the link's namespace
      */
     Device openDevice(String name, long key);
+
+    /** As {@link #openDevice(String, long)}, with what {@code {address}} stands for: a host, or a serial port. */
+    default Device openDevice(String name, long key, String address) {
+        return openDevice(name, key);
+    }
 
     /** Makes the link a network. Call it once, while starting. */
     void serve(Network network);

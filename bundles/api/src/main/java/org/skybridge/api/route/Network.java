@@ -21,4 +21,9 @@ public interface Network {
 
     /** Feeds the inlet until the handle is closed. The inlet stays the router's. */
     Handle subscribe(Topic topic, Inlet inlet);
+
+    /** Whether nothing that it carries comes from, or goes to, another host. */
+    default boolean staysOnHost() {
+        return false;
+    }
 }

@@ -1,0 +1,110 @@
+package org.skybridge.link;
+
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.link.Peer;
+import org.skybridge.api.link.Store;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The sessions of the link of one name. It outlives the link. On the loop. */
+final class LinkStore implements Store {
+    private static final Logger LOG = LoggerFactory.getLogger(LinkStore.class);
+    private static final String NOT_SAVED = "sessions_not_saved";
+
+    final SessionFolder folder;
+    private final Set<SavedSlot> used = new LinkedHashSet<>();
+
+    /** Files are used again, since the JDK unmaps one only when it is collected. */
+    private final ArrayDeque<SavedSlot> vacant = new ArrayDeque<>();
+
+    private final Set<SavedSlot> failing = new HashSet<>();
+    private @Nullable Link link;
+
+    LinkStore(SessionFolder folder) {
+        this.folder = folder;
+    }
+
+    void load(Path file, ByteBuffer head, SessionFile.Contents contents, int[] numbers) {
+        used.add(new SavedSlot(this, file, head, contents, numbers));
+    }
+
+    /** An engine of this link is about to start. */
+    void serve(Link next) {
+        if (link != next) {
+            link = next;
+            used.forEach(SavedSlot::forgetPeer);
+        }
+    }
+
+    boolean hasSessions() {
+        return !used.isEmpty();
+    }
+
+    @Override
+    public List<Slot> inherit() {
+        Link heir = Objects.requireNonNull(link);
+        for (SavedSlot slot : List.copyOf(used)) {
+            if (!slot.passTo(heir)) {
+                LOG.warn("{}: a session is set aside: it was of another protocol, or not saved", heir.name());
+                slot.discard();
+            }
+        }
+        return List.copyOf(used);
+    }
+
+    @Override
+    public Slot open(Peer peer) {
+        Link owner = Objects.requireNonNull(link);
+        SavedSlot slot = vacant.isEmpty() ? new SavedSlot(this, folder.newFile(owner.name())) : vacant.remove();
+        slot.begin((LinkPeer) peer, owner.spec.protocol());
+        used.add(slot);
+        return slot;
+    }
+
+    void onDiscarded(SavedSlot slot) {
+        if (used.remove(slot)) {
+            vacant.add(slot);
+            onWritten(slot);
+        }
+    }
+
+    void onWritten(SavedSlot slot) {
+        if (failing.remove(slot) && failing.isEmpty() && link != null) {
+            link.health.clear(NOT_SAVED, link.name());
+        }
+    }
+
+    void onFailed(SavedSlot slot, String reason) {
+        if (link != null && used.contains(slot)) {
+            failing.add(slot);
+            link.health.raise(
+                    NOT_SAVED,
+                    link.name(),
+                    "its sessions cannot be saved, and will not outlive this process: " + reason,
+                    "Make room in the state folder, or make it writable. Forwarding is not affected.");
+        }
+    }
+
+    /**
+     * The JVM reports a store to a mapping whose file has gone bad as this error, a moment later. The files are given
+     * up and written anew.
+     */
+    void onMappingFault(InternalError fault) {
+        if (used.isEmpty() && vacant.isEmpty()) {
+            throw fault;
+        }
+        vacant.forEach(SavedSlot::unmap);
+        for (SavedSlot slot : used) {
+            slot.unmap();
+            onFailed(slot, "a mapped file went bad");
+        }
+    }
+}

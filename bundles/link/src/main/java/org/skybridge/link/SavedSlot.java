@@ -1,0 +1,234 @@
+package org.skybridge.link;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.Peer;
+import org.skybridge.api.link.Store;
+import org.skybridge.api.route.Device;
+
+/** A session as the store keeps it: in memory, and written through to a file once that is mapped. On the loop. */
+final class SavedSlot implements Store.Slot {
+    private static final long RETRY_SECONDS = 5;
+
+    private final LinkStore store;
+    private final @Nullable Path file;
+    private final int[] numbers;
+
+    /** What the writer is to write next. A newer record takes the place of one that waits. */
+    private final AtomicReference<SessionFile.@Nullable Contents> unwritten = new AtomicReference<>();
+
+    private volatile boolean created;
+    private @Nullable ByteBuffer head;
+    private long revision;
+    private boolean valid;
+    private boolean vacant;
+    private String protocol = "";
+    private @Nullable Place place;
+    private byte[] record = new byte[0];
+    private @Nullable LinkPeer peer;
+    private @Nullable Device kept;
+
+    SavedSlot(LinkStore store, @Nullable Path file) {
+        this.store = store;
+        this.file = file;
+        numbers = new int[Store.NUMBERS];
+    }
+
+    SavedSlot(LinkStore store, Path file, ByteBuffer head, SessionFile.Contents contents, int[] numbers) {
+        this.store = store;
+        this.file = file;
+        this.head = head;
+        this.numbers = numbers;
+        created = true;
+        valid = true;
+        revision = contents.revision();
+        protocol = contents.protocol();
+        place = contents.place();
+        record = contents.record();
+    }
+
+    void begin(LinkPeer owner, String ownersProtocol) {
+        vacant = false;
+        protocol = ownersProtocol;
+        advance();
+        for (int i = 0; i < numbers.length; i++) {
+            set(i, 0);
+        }
+        follow(owner);
+    }
+
+    /** False if the link's engine cannot take it over. */
+    boolean passTo(Link heir) {
+        if (!valid || place == null || !protocol.equals(heir.spec.protocol())) {
+            return false;
+        }
+        if (peer == null) {
+            follow(heir.peers.recall(place));
+        }
+        return true;
+    }
+
+    private void follow(LinkPeer next) {
+        peer = next;
+        next.onMove = this::onMove;
+        if (next.lane != null) {
+            place = Place.of(next.lane);
+        }
+    }
+
+    private void onMove(Lane lane) {
+        Place next = Place.of(lane);
+        if (!next.equals(place)) {
+            place = next;
+            if (valid) {
+                save(record);
+            }
+        }
+    }
+
+    void forgetPeer() {
+        if (peer != null) {
+            peer.onMove = null;
+        }
+        peer = null;
+        kept = null;
+    }
+
+    @Override
+    public Peer peer() {
+        return Objects.requireNonNull(peer);
+    }
+
+    @Override
+    public int get(int index) {
+        return numbers[index];
+    }
+
+    @Override
+    public void set(int index, int number) {
+        if (numbers[index] != number) {
+            numbers[index] = number;
+            if (head != null) {
+                SessionFile.putNumber(head, index, number);
+            }
+        }
+    }
+
+    @Override
+    public byte[] record() {
+        return record;
+    }
+
+    @Override
+    public void invalidate() {
+        if (valid) {
+            advance();
+        }
+    }
+
+    private void advance() {
+        valid = false;
+        revision++;
+        putRevision();
+    }
+
+    private void putRevision() {
+        if (head != null) {
+            SessionFile.putRevision(head, vacant ? SessionFile.VACANT : revision);
+        }
+    }
+
+    @Override
+    public void save(byte[] next) {
+        advance();
+        valid = true;
+        record = next;
+        if (file != null
+                && place != null
+                && unwritten.getAndSet(new SessionFile.Contents(revision, store.folder.boot, protocol, place, next))
+                        == null) {
+            store.folder.writer.execute(this::write);
+        }
+    }
+
+    @Override
+    public void keep(Device device) {
+        kept = device;
+    }
+
+    @Override
+    public @Nullable Device kept() {
+        return kept;
+    }
+
+    @Override
+    public void discard() {
+        vacant = true;
+        advance();
+        unwritten.set(null);
+        record = new byte[0];
+        place = null;
+        forgetPeer();
+        store.onDiscarded(this);
+    }
+
+    /** Gives the mapping up without touching it, and starts the file again. */
+    void unmap() {
+        head = null;
+        created = false;
+        if (valid) {
+            save(record);
+        }
+    }
+
+    /** On the writer's thread. */
+    private void write() {
+        SessionFile.Contents contents = unwritten.getAndSet(null);
+        if (contents == null || file == null) {
+            return;
+        }
+        try {
+            if (!created) {
+                ByteBuffer mapped = SessionFile.create(file);
+                created = true;
+                tell(() -> adopt(mapped));
+            }
+            SessionFile.write(file, contents);
+            tell(() -> store.onWritten(this));
+        } catch (IOException e) {
+            tell(() -> store.onFailed(
+                    this, e instanceof AccessDeniedException ? file + ": permission denied" : Workshop.describe(e)));
+            var unused = store.folder.writer.schedule(
+                    () -> tell(() -> retry(contents.revision())), RETRY_SECONDS, TimeUnit.SECONDS);
+        }
+    }
+
+    private void retry(long failedRevision) {
+        if (revision == failedRevision) {
+            unmap();
+        }
+    }
+
+    private void tell(Runnable news) {
+        try {
+            store.folder.loop.post("saved sessions", news);
+        } catch (RefusedException stopping) {
+            // A file whose head the loop never fills in stays vacant.
+        }
+    }
+
+    private void adopt(ByteBuffer mapped) {
+        for (int i = 0; i < numbers.length; i++) {
+            SessionFile.putNumber(mapped, i, numbers[i]);
+        }
+        head = mapped;
+        putRevision();
+    }
+}

@@ -1,0 +1,127 @@
+package org.skybridge.link;
+
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.link.Store;
+import org.skybridge.api.loop.Loop;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The saved sessions of all links, as {@code LINK.N.session} in one folder, and the thread that writes them. */
+public final class SessionFolder implements Handle {
+    private static final Logger LOG = LoggerFactory.getLogger(SessionFolder.class);
+    private static final Path BOOT_ID = Path.of("/proc/sys/kernel/random/boot_id");
+    private static final Pattern NAME = Pattern.compile("([^.]+)\\.([0-9]{1,9})\\.session");
+    private static final long CLOSING_SECONDS = 3;
+
+    final Loop loop;
+    final String boot;
+
+    /** It starts no thread until there is something to write. */
+    final ScheduledThreadPoolExecutor writer = new ScheduledThreadPoolExecutor(
+            1,
+            work -> {
+                Thread thread = new Thread(work, "skybridge-sessions");
+                thread.setDaemon(true);
+                thread.setContextClassLoader(null);
+                return thread;
+            },
+            new ThreadPoolExecutor.DiscardPolicy());
+
+    private final @Nullable Path folder;
+    private final Map<String, LinkStore> stores = new HashMap<>();
+    private int lastNumber;
+
+    /** Reads the folder, and so blocks. With no folder, sessions last as long as this object. */
+    public SessionFolder(Loop loop, @Nullable Path folder, String boot) {
+        this.loop = loop;
+        this.folder = folder;
+        this.boot = boot;
+        writer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+        if (folder != null && Files.isDirectory(folder)) {
+            try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
+                files.forEach(this::load);
+            } catch (IOException e) {
+                LOG.warn("cannot read the saved sessions in {}: {}", folder, Workshop.describe(e));
+            }
+        }
+    }
+
+    /** The sessions in a state folder, if there is one and the system tells its boots apart. */
+    static SessionFolder in(Loop loop, @Nullable String state) {
+        try {
+            return new SessionFolder(
+                    loop,
+                    state == null ? null : Path.of(state, "sessions"),
+                    Files.readString(BOOT_ID).strip());
+        } catch (IOException e) {
+            LOG.info("sessions are not saved, since {} cannot be read", BOOT_ID);
+            return new SessionFolder(loop, null, "");
+        }
+    }
+
+    LinkStore of(String link) {
+        return stores.computeIfAbsent(link, unused -> new LinkStore(this));
+    }
+
+    @Nullable
+    Path newFile(String link) {
+        return folder == null ? null : folder.resolve(link + "." + ++lastNumber + ".session");
+    }
+
+    private void load(Path file) {
+        Matcher name = NAME.matcher(String.valueOf(file.getFileName()));
+        if (!name.matches()) {
+            return;
+        }
+        lastNumber = Math.max(lastNumber, Integer.parseInt(name.group(2)));
+        try {
+            int[] numbers = new int[Store.NUMBERS];
+            SessionFile.Contents contents = SessionFile.read(file, numbers);
+            if (contents == null) {
+                Files.delete(file);
+            } else if (contents.boot().equals(boot)) {
+                of(name.group(1)).load(file, SessionFile.map(file), contents, numbers);
+            } else {
+                setAside(file, "it is from an earlier boot of this host");
+            }
+        } catch (IOException e) {
+            setAside(file, Workshop.describe(e));
+        }
+    }
+
+    /** Only the latest such file is kept, so that they cannot fill the folder. */
+    private static void setAside(Path file, String reason) {
+        LOG.warn("the saved session {} is set aside: {}", file, reason);
+        try {
+            Files.move(file, file.resolveSibling("set-aside"), StandardCopyOption.REPLACE_EXISTING);
+        } catch (IOException e) {
+            LOG.warn("cannot move {}: {}", file, Workshop.describe(e));
+        }
+    }
+
+    /** Waits for the records that are still to be written. Off the loop. */
+    @Override
+    public void close() {
+        writer.shutdown();
+        try {
+            if (!writer.awaitTermination(CLOSING_SECONDS, TimeUnit.SECONDS)) {
+                LOG.warn("saving the sessions took over {} s; their devices may have to connect anew", CLOSING_SECONDS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,299 @@
+package org.skybridge.xrce;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.Words;
+import org.skybridge.api.call.Requests;
+import org.skybridge.api.call.Service;
+import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.route.Device;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Topic;
+
+/** The router's side of a device's objects: its writers, running reads, servers and clients. */
+final class Endpoints implements Handle {
+    private final Streams streams;
+    private final LinkContext link;
+    private final Device device;
+    private final ObjectTable table;
+    private final Names names;
+    private final Owner owner;
+
+    private final Map<Integer, ReadRequest> requests = new LinkedHashMap<>();
+    private final Map<Integer, DeviceReader> reads = new HashMap<>();
+    private final Map<Integer, Replier> repliers = new HashMap<>();
+    private final Map<Integer, Requester> requesters = new HashMap<>();
+    private @Nullable SampleSource[] writers = new SampleSource[0];
+    private boolean holdsReadsBack;
+    private boolean closed;
+
+    /** The session. */
+    interface Owner {
+        String name();
+
+        void beforeWriter();
+
+        void beforeReader(Topic topic);
+
+        /** Its {@link SessionRecord} is out of date. */
+        void onChange();
+    }
+
+    private enum Start {
+        FRESH,
+        AFTER_UPDATE,
+        AFTER_RESTART
+    }
+
+    Endpoints(Streams streams, Device device, ObjectTable table, Names names, Owner owner) {
+        this.streams = streams;
+        this.device = device;
+        this.table = table;
+        this.names = names;
+        this.owner = owner;
+        link = streams.channel.link();
+    }
+
+    List<ReadRequest> requests() {
+        return List.copyOf(requests.values());
+    }
+
+    /** Notes the reads of a saved session, to be started by {@link #resume}. */
+    void restore(List<ReadRequest> saved) {
+        for (ReadRequest request : saved) {
+            if (isReadable(request)) {
+                requests.put(Xrce.objectOf(request.request()), request);
+            }
+        }
+    }
+
+    /** Readers go first, so that a vehicle that the router refuses has no writer routed even for a moment. */
+    void resume(boolean afterUpdate) {
+        List.copyOf(requests.keySet())
+                .forEach(object -> startRead(object, afterUpdate ? Start.AFTER_UPDATE : Start.AFTER_RESTART));
+        table.entries().keySet().forEach(this::start);
+    }
+
+    /** The object has been created. */
+    void start(int object) {
+        if (Xrce.kindOf(object) == Xrce.WRITER) {
+            startWriter(object);
+        } else if (Xrce.kindOf(object) == Xrce.REQUESTER) {
+            Requests calls = device.openClient(service(object), node(object));
+            requesters.put(object, new Requester(streams, calls, subject(object), () -> requests.get(object)));
+        }
+    }
+
+    /** The object is gone. */
+    void stop(int object) {
+        stopWriter(object);
+        stopRead(object);
+        Requester requester = requesters.remove(object);
+        if (requester != null) {
+            requester.close();
+        }
+    }
+
+    boolean isReadable(ReadRequest request) {
+        int object = Xrce.objectOf(request.request());
+        return table.get(object) != null && Xrce.kindOf(object) >= Xrce.READER;
+    }
+
+    void read(ReadRequest request) {
+        int object = Xrce.objectOf(request.request());
+        if (request.maxSamples() == 0) {
+            stopRead(object);
+            return;
+        }
+        // A device that asks for each sample anew must not cause a save for each.
+        if (!request.hasTermsOf(requests.put(object, request))) {
+            owner.onChange();
+        }
+        DeviceReader running = reads.get(object);
+        if (running != null) {
+            running.restart(request);
+            return;
+        }
+        if (Xrce.kindOf(object) == Xrce.READER && !holdsReadsBack) {
+            owner.beforeReader(declared(object));
+        }
+        startRead(object, Start.FRESH);
+    }
+
+    void write(int request, CdrReader content, long receivedNs) {
+        SampleSource writer = writer(request);
+        if (writer != null) {
+            writer.publish(content, receivedNs);
+            return;
+        }
+        Replier replier = repliers.get(Xrce.objectOf(request));
+        Requester requester = requesters.get(Xrce.objectOf(request));
+        if (replier != null) {
+            replier.onReply(content, receivedNs);
+        } else if (requester != null) {
+            requester.onRequest(request, content, receivedNs);
+        } else if (request != Xrce.NO_REQUEST) {
+            streams.channel.drops().unknownObject.increment();
+        }
+    }
+
+    /** Whether the device has asked to read this topic. */
+    boolean reads(Topic topic) {
+        return topicsRead()
+                .anyMatch(own -> own.domain() == topic.domain() && own.name().equals(topic.name()));
+    }
+
+    boolean readsCommands() {
+        return topicsRead().anyMatch(topic -> Names.isCommand(topic.name()));
+    }
+
+    /** Until {@link #releaseReads}, new reads are only noted. */
+    void holdReadsBack() {
+        holdsReadsBack = true;
+    }
+
+    boolean holdsReadsBack() {
+        return holdsReadsBack;
+    }
+
+    void releaseReads() {
+        holdsReadsBack = false;
+        List.copyOf(requests.keySet()).forEach(object -> startRead(object, Start.FRESH));
+    }
+
+    void closeWriters() {
+        table.entries().keySet().forEach(this::stopWriter);
+    }
+
+    void openWriters() {
+        for (int object : table.entries().keySet()) {
+            if (Xrce.kindOf(object) == Xrce.WRITER && writer(object) == null) {
+                startWriter(object);
+            }
+        }
+    }
+
+    /** Leaves the inlets to {@link Device#close}, by which the router tells a lost device from a deleted writer. */
+    @Override
+    public void close() {
+        closed = true;
+        reads.values().forEach(DeviceReader::close);
+        requesters.values().forEach(Requester::close);
+        reads.clear();
+        requests.clear();
+    }
+
+    private Stream<Topic> topicsRead() {
+        return requests.keySet().stream()
+                .filter(object -> Xrce.kindOf(object) == Xrce.READER)
+                .map(this::declared);
+    }
+
+    private @Nullable SampleSource writer(int request) {
+        int id = Xrce.idOf(request);
+        return Xrce.kindOf(request) == Xrce.WRITER && id < writers.length ? writers[id] : null;
+    }
+
+    private void startWriter(int object) {
+        if (closed) {
+            return;
+        }
+        int id = Xrce.idOf(object);
+        if (id >= writers.length) {
+            writers = Arrays.copyOf(writers, Math.min(2 * id + 1, Xrce.MAX_ID + 1));
+        }
+        owner.beforeWriter();
+        Topic topic = topic(object, declared(object).qos());
+        writers[id] = new SampleSource(
+                device.openWriter(topic, node(object)),
+                link,
+                streams.channel.terms().key(),
+                object);
+        if (topic.qos().reliable()) {
+            streams.expectReliableSamples();
+        }
+    }
+
+    private void stopWriter(int object) {
+        SampleSource writer = writer(object);
+        if (writer != null) {
+            writers[Xrce.idOf(object)] = null;
+            writer.inlet().close();
+        }
+    }
+
+    private void startRead(int object, Start start) {
+        if (holdsReadsBack || reads.containsKey(object) || Xrce.kindOf(object) == Xrce.REQUESTER) {
+            return;
+        }
+        ReadRequest request = Objects.requireNonNull(requests.get(object));
+        DeviceReader reader = new DeviceReader(streams, subject(object), request, () -> stopRead(object));
+        reads.put(object, reader);
+        if (Xrce.kindOf(object) == Xrce.REPLIER) {
+            Replier replier = new Replier(streams.channel, reader, device, service(object), node(object));
+            repliers.put(object, replier);
+            reader.feedFrom(replier);
+            return;
+        }
+        Qos qos = declared(object).qos();
+        // The device has had the retained samples, and must not get one of them twice.
+        Topic topic = topic(object, start == Start.FRESH ? qos : new Qos(qos.reliable(), false, qos.depth()));
+        reader.feedFrom(
+                start == Start.AFTER_UPDATE
+                        ? device.reopenReader(topic, node(object), reader)
+                        : device.openReader(topic, node(object), reader));
+    }
+
+    private void stopRead(int object) {
+        if (requests.remove(object) != null) {
+            owner.onChange();
+        }
+        repliers.remove(object);
+        DeviceReader reader = reads.remove(object);
+        if (reader != null) {
+            reader.close();
+        }
+    }
+
+    private ObjectTable.Entry entry(int object) {
+        return Objects.requireNonNull(table.get(object));
+    }
+
+    private Topic declared(int object) {
+        return Objects.requireNonNull(entry(object).topic());
+    }
+
+    private Topic topic(int object, Qos qos) {
+        Topic topic = declared(object);
+        return new Topic(topic.domain(), names.topic(participant(object), topic.name()), topic.type(), qos);
+    }
+
+    private Service service(int object) {
+        ObjectTable.Entry entry = entry(object);
+        Service service = ((Entity.Service) entry.creation().entity()).in(entry.domain());
+        return new Service(service.domain(), names.service(participant(object), service.name()), service.type());
+    }
+
+    private String node(int object) {
+        return names.node(participant(object));
+    }
+
+    private String participant(int object) {
+        ObjectTable.Entry parent = table.get(entry(object).participant());
+        return parent != null && parent.creation().entity() instanceof Entity.Participant named ? named.name() : "";
+    }
+
+    private String subject(int object) {
+        String name = Xrce.kindOf(object) == Xrce.READER
+                ? declared(object).name()
+                : service(object).name();
+        return owner.name() + " " + Words.printable(name);
+    }
+}

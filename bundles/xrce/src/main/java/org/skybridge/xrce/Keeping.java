@@ -1,0 +1,91 @@
+package org.skybridge.xrce;
+
+import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.link.Store;
+import org.skybridge.api.loop.Task;
+
+/** Keeps a session's slot in the link's store up to date. */
+final class Keeping {
+    // The slot's numbers behind the stream counters. Milliseconds wrap, and are only subtracted.
+    private static final int ALIVE_SECONDS = StreamCounters.COUNT;
+    private static final int HEARD_MS = ALIVE_SECONDS + 1;
+    private static final int REFUSED = ALIVE_SECONDS + 2;
+    private static final int HAS_CLOCK = ALIVE_SECONDS + 3;
+    private static final int CLOCK_OFFSET_MS = ALIVE_SECONDS + 4;
+
+    /** A device creates its objects in a burst, which is saved in a few pieces. */
+    private static final long SAVE_AFTER_NS = 20 * Xrce.MILLISECOND_NS;
+
+    private final LinkContext link;
+    private final Store.Slot slot;
+    private final AgentSession session;
+    private final Task saver;
+    private boolean changed;
+
+    /** What a slot says of its session beside the record. */
+    record Vitals(long downSeconds, int heardMs, boolean refused, boolean hasClock, int clockOffsetMs) {
+        static Vitals of(Store.Slot slot, long nowNs) {
+            return new Vitals(
+                    nowNs / Xrce.SECOND_NS - slot.get(ALIVE_SECONDS),
+                    slot.get(HEARD_MS),
+                    slot.get(REFUSED) != 0,
+                    slot.get(HAS_CLOCK) != 0,
+                    slot.get(CLOCK_OFFSET_MS));
+        }
+    }
+
+    Keeping(LinkContext link, Store.Slot slot, AgentSession session) {
+        this.link = link;
+        this.slot = slot;
+        this.session = session;
+        saver = link.task("xrce save", this::save);
+    }
+
+    static int millis(long nanos) {
+        return (int) (nanos / Xrce.MILLISECOND_NS);
+    }
+
+    /** Call it before the device hears of the change. */
+    void onChange() {
+        changed = true;
+        slot.invalidate();
+        saver.by(link.nowNs() + SAVE_AFTER_NS);
+    }
+
+    void onTimestamp(long deviceNs) {
+        slot.set(CLOCK_OFFSET_MS, millis(deviceNs - link.nowNs()));
+        slot.set(HAS_CLOCK, 1);
+    }
+
+    void noteVitals() {
+        slot.set(ALIVE_SECONDS, (int) (link.nowNs() / Xrce.SECOND_NS));
+        if (session.isConfirmed()) {
+            slot.set(HEARD_MS, millis(session.heardNs()));
+            slot.set(REFUSED, session.device.isRefused() || session.objects.endpoints.holdsReadsBack() ? 1 : 0);
+        }
+    }
+
+    /** Leaves the slot to the next engine. */
+    void suspend() {
+        saver.close();
+        if (changed) {
+            slot.save(session.record().toBytes());
+        }
+        if (session.isConfirmed()) {
+            slot.keep(session.device);
+        }
+        // A closed device is no longer refused, so that flag stays as it was last noted.
+        slot.set(ALIVE_SECONDS, (int) (link.nowNs() / Xrce.SECOND_NS));
+    }
+
+    void discard() {
+        saver.close();
+        slot.discard();
+    }
+
+    private void save() {
+        changed = false;
+        noteVitals();
+        slot.save(session.record().toBytes());
+    }
+}

@@ -1,0 +1,68 @@
+package org.skybridge.xrce;
+
+import java.util.List;
+
+/**
+ * Gives one device's topics, services and nodes the names that its link asks for. Of several rules the first wins.
+ * Names that are not ROS's stay as they are.
+ *
+ * @param prefix the device's own namespace, which goes before the outcome of the rules; or empty
+ */
+record Names(String prefix, List<Remap> rules) {
+    static boolean isCommand(String topic) {
+        return topic.contains("/fmu/in/");
+    }
+
+    String topic(String participant, String name) {
+        return rename(participant, Remap.TOPIC, name);
+    }
+
+    String service(String participant, String name) {
+        return rename(participant, Remap.SERVICE, name);
+    }
+
+    String node(String participant) {
+        int base = participant.lastIndexOf('/') + 1;
+        String name = participant.substring(0, base) + special(participant, Remap.NODE, participant.substring(base));
+        String namespace = prefix + namespace(participant);
+        return name.isEmpty() || namespace.isEmpty() ? name : absolute(namespace, name.replaceFirst("^/", ""));
+    }
+
+    private String rename(String participant, String scheme, String name) {
+        if (!name.startsWith("/")) {
+            return name;
+        }
+        String namespace = namespace(participant);
+        for (Remap rule : rulesFor(participant)) {
+            boolean matches =
+                    absolute("", rule.from()).equals(name) || rule.from().equals(namespace + name);
+            if (matches && (rule.scheme().isEmpty() || rule.scheme().equals(scheme))) {
+                return prefix + absolute(namespace, rule.to());
+            }
+        }
+        return prefix + namespace + name;
+    }
+
+    private String namespace(String participant) {
+        return special(participant, Remap.NAMESPACE, "").replaceFirst("/$", "");
+    }
+
+    private String special(String participant, String key, String otherwise) {
+        return rulesFor(participant).stream()
+                .filter(rule -> rule.from().equals(key))
+                .map(Remap::to)
+                .findFirst()
+                .orElse(otherwise);
+    }
+
+    private List<Remap> rulesFor(String participant) {
+        String node = participant.substring(participant.lastIndexOf('/') + 1);
+        return rules.stream()
+                .filter(rule -> rule.node().isEmpty() || rule.node().equals(node))
+                .toList();
+    }
+
+    private static String absolute(String namespace, String name) {
+        return name.startsWith("/") ? name : namespace + "/" + name;
+    }
+}

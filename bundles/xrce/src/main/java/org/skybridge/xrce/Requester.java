@@ -1,0 +1,75 @@
+package org.skybridge.xrce;
+
+import java.util.ArrayDeque;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.call.Caller;
+import org.skybridge.api.call.Requests;
+import org.skybridge.api.topic.Sample;
+
+/** A device's client of a service. A reply starts with the four bytes of the request that it answers. */
+final class Requester implements Handle {
+    private final Streams streams;
+    private final Requests calls;
+    private final Supplier<@Nullable ReadRequest> read;
+    private final Envelope envelope;
+    private final SizeGuard sizeGuard;
+    private final Sample request = new Sample();
+
+    /** As many as were ever under way at once, which the router bounds. */
+    private final ArrayDeque<Call> idle = new ArrayDeque<>();
+
+    private long sequence;
+
+    Requester(Streams streams, Requests calls, String subject, Supplier<@Nullable ReadRequest> read) {
+        this.streams = streams;
+        this.calls = calls;
+        this.read = read;
+        envelope = new Envelope(streams.channel);
+        sizeGuard = new SizeGuard(streams.channel.link().health(), subject, DeviceReader.ADVICE);
+    }
+
+    void onRequest(int id, CdrReader in, long receivedNs) {
+        Call call = idle.isEmpty() ? new Call() : idle.remove();
+        call.id = id;
+        request.wrap(in.buffer(), in.position(), in.remaining());
+        calls.call(request.stamp(in.encoding(), 0, ++sequence, receivedNs), call);
+    }
+
+    private void send(int id, Sample reply) {
+        ReadRequest wanted = read.get();
+        if (wanted == null) {
+            streams.channel.drops().replyNotRead.increment();
+            return;
+        }
+        Sample whole = envelope.around(Xrce.REQUEST_BYTES, reply);
+        if (whole != null && !sizeGuard.drops(streams.channel, wanted.stream(), whole)) {
+            whole.buffer().putInt(0, Integer.reverseBytes(id));
+            streams.sendReply(wanted.stream(), wanted.request(), whole);
+        }
+    }
+
+    @Override
+    public void close() {
+        calls.close();
+        envelope.close();
+        sizeGuard.close();
+    }
+
+    private final class Call implements Caller {
+        int id;
+
+        @Override
+        public void onReply(Sample reply) {
+            send(id, reply);
+            idle.add(this);
+        }
+
+        /** XRCE has no way to say so. */
+        @Override
+        public void onFailure() {
+            idle.add(this);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package org.skybridge.xrce;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Topic;
+
+/**
+ * All of a session that its device will not say again. docs/restarts.md has the format.
+ *
+ * @param address where the session was opened from
+ */
+record SessionRecord(
+        String name, String address, Hello hello, Map<Integer, ObjectTable.Entry> objects, List<ReadRequest> reads) {
+    private static final int FORMAT = 1;
+
+    byte[] toBytes() {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (DataOutputStream out = new DataOutputStream(bytes)) {
+            writeNumbers(out, FORMAT);
+            writeTexts(out, name, address);
+            writeNumbers(out, hello.key(), hello.session(), hello.mtu());
+            writeNumbers(out, (int) (hello.livelinessNs() / Xrce.MILLISECOND_NS), objects.size());
+            for (Map.Entry<Integer, ObjectTable.Entry> object : objects.entrySet()) {
+                write(out, object.getKey(), object.getValue());
+            }
+            writeNumbers(out, reads.size());
+            for (ReadRequest read : reads) {
+                writeNumbers(out, read.request(), read.stream(), read.maxSamples());
+                writeNumbers(out, read.maxSeconds(), read.bytesPerSecond(), read.paceMs());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    /** Throws, with the reason, if the bytes are no record. */
+    static SessionRecord read(byte[] bytes) throws IOException {
+        DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes));
+        int format = in.readInt();
+        if (format != FORMAT) {
+            throw new IOException("its record has format " + format + ", and this bundle reads format " + FORMAT);
+        }
+        String name = in.readUTF();
+        String address = in.readUTF();
+        Hello hello = new Hello(Xrce.OK, in.readInt(), in.readInt(), in.readInt(), in.readInt() * Xrce.MILLISECOND_NS);
+        Map<Integer, ObjectTable.Entry> objects = new LinkedHashMap<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            int object = in.readInt();
+            objects.put(object, readEntry(in, Xrce.kindOf(object)));
+        }
+        List<ReadRequest> reads = new ArrayList<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            reads.add(new ReadRequest(
+                    in.readInt(), in.readInt(), 0, in.readInt(), in.readInt(), in.readInt(), in.readInt()));
+        }
+        return new SessionRecord(name, address, hello, objects, reads);
+    }
+
+    private static void write(DataOutputStream out, int object, ObjectTable.Entry entry) throws IOException {
+        writeNumbers(out, object, entry.creation().parent(), entry.participant(), entry.domain());
+        Entity entity = entry.creation().entity();
+        if (entity instanceof Entity.Participant participant) {
+            writeTexts(out, participant.name());
+            writeNumbers(out, participant.domain());
+            out.writeBoolean(participant.confined());
+        } else if (entity instanceof Entity.TopicName topic) {
+            writeTexts(out, topic.name(), topic.type());
+        } else if (entity instanceof Entity.Endpoint endpoint) {
+            Topic topic = Objects.requireNonNull(entry.topic());
+            writeNumbers(out, endpoint.topicObject());
+            writeTexts(out, endpoint.topicName());
+            out.writeBoolean(endpoint.qos().reliable());
+            out.writeBoolean(endpoint.qos().durable());
+            writeNumbers(out, endpoint.qos().depth());
+            writeTexts(out, topic.name(), topic.type());
+        } else if (entity instanceof Entity.Service service) {
+            writeTexts(out, service.name(), service.requestType(), service.replyType());
+            writeTexts(out, service.requestTopic(), service.replyTopic());
+        }
+    }
+
+    private static ObjectTable.Entry readEntry(DataInputStream in, int kind) throws IOException {
+        int parent = in.readInt();
+        int participant = in.readInt();
+        int domain = in.readInt();
+        Entity entity = switch (kind) {
+            case Xrce.PARTICIPANT -> new Entity.Participant(in.readUTF(), in.readInt(), in.readBoolean());
+            case Xrce.TOPIC -> new Entity.TopicName(in.readUTF(), in.readUTF());
+            case Xrce.PUBLISHER, Xrce.SUBSCRIBER -> new Entity.Group();
+            case Xrce.WRITER, Xrce.READER ->
+                new Entity.Endpoint(
+                        in.readInt(), in.readUTF(), new Qos(in.readBoolean(), in.readBoolean(), in.readInt()));
+            case Xrce.REQUESTER, Xrce.REPLIER ->
+                new Entity.Service(in.readUTF(), in.readUTF(), in.readUTF(), in.readUTF(), in.readUTF());
+            default -> throw new IOException("its record has an object of kind " + kind);
+        };
+        Topic topic = entity instanceof Entity.Endpoint endpoint
+                ? new Topic(domain, in.readUTF(), in.readUTF(), endpoint.qos())
+                : null;
+        return new ObjectTable.Entry(new Creation(entity, parent), participant, domain, topic);
+    }
+
+    private static void writeNumbers(DataOutputStream out, int... numbers) throws IOException {
+        for (int number : numbers) {
+            out.writeInt(number);
+        }
+    }
+
+    private static void writeTexts(DataOutputStream out, String... texts) throws IOException {
+        for (String text : texts) {
+            out.writeUTF(text);
+        }
+    }
+}

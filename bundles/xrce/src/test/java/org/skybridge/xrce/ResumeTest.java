@@ -1,0 +1,259 @@
+package org.skybridge.xrce;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertSame;
+import static org.junit.Assert.assertTrue;
+import static org.skybridge.xrce.AgentRig.MS;
+import static org.skybridge.xrce.AgentRig.SECOND;
+import static org.skybridge.xrce.Wire.hex;
+import static org.skybridge.xrce.Wire.message;
+import static org.skybridge.xrce.Wire.submessage;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.Test;
+import org.skybridge.api.wire.Medium;
+import org.skybridge.testkit.FakeExchange;
+import org.skybridge.testkit.FakePeer;
+import org.skybridge.testkit.FakeStore;
+
+/** Sessions that pass from one engine to the next. */
+public class ResumeTest {
+    private static final byte[] SAMPLE = hex("01020304");
+
+    private AgentRig rig = new AgentRig();
+    private ScriptedDevice device = rig.readyDevice("10.0.0.2:2000");
+
+    @Test
+    public void aKilledAgentsDeviceCarriesOnWithNoHandshake() {
+        device.read(1).send(ScriptedDevice.write(1, 0, SAMPLE));
+        assertTrue(rig.offer(SAMPLE));
+        kill(SECOND, Map.of());
+        assertEquals(1, device.take(Xrce.HEARTBEAT).size());
+        assertEquals(List.of(), rig.last().readers);
+
+        device.send(ScriptedDevice.write(1, 5, SAMPLE));
+        assertEquals("/a", rig.last().writers.get(0).topic.name());
+        assertEquals(1, rig.last().writers.get(0).count);
+        assertTrue(rig.offer(SAMPLE));
+        assertEquals(1, device.take(Xrce.DATA).get(0).sequence());
+        assertEquals(Xrce.OK_MATCHED, device.create(0x12, 2, ScriptedDevice.TOPIC, 0x11));
+        assertEquals(Map.of("lost_on_wire", 4L), rig.link.health.dropped());
+    }
+
+    @Test
+    public void aReliableSampleThatIsSentAgainIsNotForwardedAgain() {
+        byte[] write = ScriptedDevice.write(0x80, device.nextReliable, SAMPLE);
+        device.send(write);
+        kill(SECOND, Map.of());
+        device.send(write);
+        assertEquals(0, rig.last().writers.get(0).count);
+        device.send(ScriptedDevice.write(0x80, device.nextReliable + 1, SAMPLE));
+        assertEquals(1, rig.last().writers.get(0).count);
+    }
+
+    @Test
+    public void anUnacknowledgedCommandLeavesABlankAndNoGap() {
+        device.read(0x80);
+        assertTrue(rig.offer(SAMPLE));
+        kill(100 * MS, Map.of());
+        device.send(ScriptedDevice.acknack(device.nextFromAgent, 1));
+        assertTrue(rig.offer(SAMPLE));
+        assertEquals(
+                List.of(device.nextFromAgent + " 00000000", (device.nextFromAgent + 1) + " 000a001601020304"),
+                device.take(Xrce.DATA).stream()
+                        .map(part -> part.sequence() + " " + part.hex())
+                        .toList());
+        assertEquals(Map.of("lost_in_restart", 1L), rig.link.health.dropped());
+    }
+
+    @Test
+    public void aDeviceThatLacksALostFragmentIsToldThatItHasNoSession() {
+        device.read(0x80);
+        assertTrue(rig.offer(new byte[800]));
+        kill(100 * MS, Map.of());
+        device.send(ScriptedDevice.acknack(device.nextFromAgent + 1, 1));
+        assertEquals(List.of(), device.take(Xrce.DATA));
+        assertHasNoSession();
+    }
+
+    @Test
+    public void aDeviceThatHasEveryFragmentCarriesOn() {
+        device.read(0x80);
+        assertTrue(rig.offer(new byte[800]));
+        kill(100 * MS, Map.of());
+        device.send(ScriptedDevice.acknack(device.nextFromAgent + 2, 0));
+        assertTrue(rig.offer(SAMPLE));
+        assertEquals(device.nextFromAgent + 2, device.take(Xrce.DATA).get(0).sequence());
+    }
+
+    @Test
+    public void theRestOfAHalfReceivedSampleIsNotTakenForASample() {
+        byte[] lookalike = submessage(7, 1, Wire.request(0x15), SAMPLE);
+        device.reliably(submessage(13, 1, hex("07011800 000a0015 00000000 00000000")));
+        kill(SECOND, Map.of());
+        device.reliably(submessage(13, 3, lookalike));
+        assertEquals(0, rig.last().writers.get(0).count);
+        device.reliably(submessage(13, 3, lookalike));
+        assertEquals(1, rig.last().writers.get(0).count);
+    }
+
+    @Test
+    public void aDurableReaderDoesNotGetItsHistoryTwice() {
+        String durable = "<durability><kind>TRANSIENT_LOCAL</kind></durability>";
+        device.create(0x16, 4, ScriptedDevice.endpoint("data_reader", "", durable), 0x14);
+        device.read(1);
+        assertTrue(rig.last().readers.get(0).topic().qos().durable());
+        kill(SECOND, Map.of());
+        device.send(ScriptedDevice.PING);
+        assertFalse(rig.last().readers.get(0).topic().qos().durable());
+    }
+
+    @Test
+    public void aChangeThatTheDeviceHasHeardOfIsSavedOrVoidsTheSession() {
+        rig.link.advance(SECOND);
+        assertTrue(rig.link.store.slots.get(0).valid);
+        device.delete(0x15);
+        assertFalse(rig.link.store.slots.get(0).valid);
+        kill(SECOND, Map.of());
+        device.send(ScriptedDevice.PING);
+        assertEquals(List.of(), rig.last().writers);
+    }
+
+    @Test
+    public void aStaleSessionIsSetAside() {
+        kill(62 * SECOND, Map.of());
+        assertHasNoSession();
+    }
+
+    @Test
+    public void aSleepingDevicesSessionIsNeverStale() {
+        kill(3600 * SECOND, Map.of("session_timeout", "never"));
+        assertEquals(1, rig.engine.sessions().size());
+    }
+
+    @Test
+    public void aVehicleThatWasRefusedCannotWinTheCommandsBySpeakingFirst() {
+        rig.last().refused = true;
+        kill(SECOND, Map.of());
+        assertHasNoSession();
+    }
+
+    @Test
+    public void aDeviceThatIsNoLongerListedIsSetAside() {
+        kill(SECOND, Map.of("devices", "10.0.0.3"));
+        assertHasNoSession();
+    }
+
+    @Test
+    public void anotherVehicleOnTheSerialPortDoesNotGetTheSession() {
+        for (byte[] foreign : List.of(
+                ScriptedDevice.write(1, 40_000, SAMPLE),
+                ScriptedDevice.acknack(90, 0),
+                ScriptedDevice.timestamp(500 * SECOND))) {
+            rig = new AgentRig();
+            device = rig.readyDevice("/dev/ttyUSB0").read(1);
+            device.peer.medium = Medium.SERIAL;
+            device.send(ScriptedDevice.timestamp(100 * SECOND));
+            kill(SECOND, Map.of());
+            device.send(foreign);
+            assertEquals(List.of(), rig.last().writers);
+            assertHasNoSession();
+        }
+    }
+
+    @Test
+    public void aDeviceThatConnectsAgainIsKnownByItsClock() {
+        device.peer.medium = Medium.STREAM;
+        device.send(ScriptedDevice.timestamp(100 * SECOND));
+        kill(SECOND, Map.of("devices", "10.0.0.2"));
+        assertTrue(continues(ScriptedDevice.timestamp(101 * SECOND), "10.0.0.2:2001"));
+        assertFalse(continues(ScriptedDevice.timestamp(101 * SECOND), "10.0.0.9:2001"));
+        assertFalse(continues(ScriptedDevice.timestamp(7 * SECOND), "10.0.0.2:2001"));
+    }
+
+    @Test
+    public void anUpdateCarriesOnAtOnceWithNewOptions() {
+        device.read(1);
+        FakeExchange.FakeDevice earlier = rig.last();
+        rig.engine.close();
+        assertEquals(0, rig.link.buffers.used.get());
+        rig = new AgentRig(Map.of("remap", "a:=b"), Map.of(), rig.link.store, rig.link.nowNs());
+        assertSame(earlier, rig.last().earlier);
+        assertEquals("/b", rig.last().readers.get(0).topic().name());
+        assertTrue(rig.offer(SAMPLE));
+        rig.link.endTurn();
+        assertEquals(Xrce.DATA, Wire.parts(device.peer.sent.remove()).get(0).id());
+    }
+
+    @Test
+    public void anEndedSessionIsNotKept() {
+        device.send(ScriptedDevice.GOODBYE);
+        assertEquals(List.of(), rig.link.store.slots);
+    }
+
+    @Test
+    public void aRecordThatIsCutShortAnywhereIsSetAside() {
+        device.read(1);
+        rig.link.advance(SECOND);
+        byte[] record = rig.link.store.slots.get(0).record();
+        for (int length = 0; length < record.length; length++) {
+            FakeStore store = new FakeStore();
+            store.open(new FakePeer("x")).save(Arrays.copyOf(record, length));
+            assertEquals(
+                    List.of(), new AgentRig(Map.of("session_timeout", "never"), Map.of(), store, 0).engine.sessions());
+            assertEquals(List.of(), store.slots);
+        }
+    }
+
+    @Test
+    public void noNumberIsUsedTwiceAndNoSampleForwardedTwiceWhereverTheKillsFall() {
+        long seed = System.nanoTime();
+        Random random = new Random(seed);
+        device.read(1);
+        int written = 0;
+        int commands = 0;
+        long forwarded = 0;
+        for (int step = 0; step < 400; step++) {
+            int fresh = random.nextInt(2);
+            long before = rig.last().writers.isEmpty() ? 0 : rig.last().writers.get(0).count;
+            written += written == 0 ? 1 : fresh;
+            device.send(message(0x80, device.nextReliable + written - 1, submessage(7, 1, Wire.request(0x15), SAMPLE)));
+            forwarded += rig.last().writers.get(0).count - before;
+            assertTrue(rig.offer(SAMPLE));
+            assertEquals(
+                    "seed " + seed, commands++, device.take(Xrce.DATA).get(0).sequence());
+            if (random.nextInt(8) == 0) {
+                kill(random.nextInt(3000) * MS, Map.of());
+            }
+        }
+        assertEquals("seed " + seed, written, forwarded);
+    }
+
+    private boolean continues(byte[] frame, String address) {
+        return rig.engine.continues(device.peer, ByteBuffer.wrap(frame).order(ByteOrder.LITTLE_ENDIAN), address);
+    }
+
+    private void assertHasNoSession() {
+        device.peer.sent.clear();
+        device.send(ScriptedDevice.PING);
+        assertEquals(0, device.take(Xrce.INFO).get(0).payload()[5]);
+        assertEquals(List.of(), rig.link.store.slots);
+    }
+
+    private void kill(long downNs, Map<String, String> options) {
+        rig.link.advance(25 * MS);
+        FakePeer peer = new FakePeer(device.peer.address());
+        peer.medium = device.peer.medium;
+        rig = new AgentRig(options, Map.of(), rig.link.store.afterKill(old -> peer), rig.link.nowNs() + downNs);
+        ScriptedDevice same = new ScriptedDevice(rig, peer);
+        same.nextReliable = device.nextReliable;
+        same.nextFromAgent = device.nextFromAgent;
+        device = same;
+    }
+}
