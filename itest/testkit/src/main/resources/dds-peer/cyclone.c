@@ -92,7 +92,7 @@ static void on_data(dds_entity_t reader, void *id) {
     dds_sample_info_t info;
     while (dds_takecdr(reader, &data, 1, &info, DDS_ANY_STATE) == 1) {
         if (info.valid_data) {
-            report_sample((int) (intptr_t) id, ((Raw *) data)->payload, raw_size(data));
+            report("sample", (int) (intptr_t) id, ((Raw *) data)->payload, raw_size(data));
         }
         ddsi_serdata_unref(data);
     }
@@ -106,9 +106,12 @@ static void on_writer_match(dds_entity_t writer, const dds_publication_matched_s
     report_matched((int) (intptr_t) id, (int) status.current_count);
 }
 
-static void vendor_start(int domain) {
+static void vendor_start(int domain, const char *user_data) {
     require(dds_create_domain(domain, CONFIGURATION) > 0, "create the domain");
-    participant = dds_create_participant(domain, NULL, NULL);
+    dds_qos_t *qos = dds_create_qos();
+    dds_qset_userdata(qos, user_data, strlen(user_data));
+    participant = dds_create_participant(domain, qos, NULL);
+    dds_delete_qos(qos);
     require(participant > 0, "create the participant");
 }
 
@@ -138,6 +141,9 @@ static void vendor_open(const Spec *spec) {
     dds_lset_publication_matched(listener, on_writer_match);
     endpoints[spec->id] = (spec->writer ? dds_create_writer : dds_create_reader)(participant, topic, qos, listener);
     require(endpoints[spec->id] > 0, "create an endpoint");
+    dds_guid_t guid;
+    dds_get_guid(endpoints[spec->id], &guid);
+    report("guid", spec->id, guid.v, sizeof guid.v);
     dds_delete_listener(listener);
     dds_delete_qos(qos);
 }
@@ -148,6 +154,10 @@ static void vendor_write(int id, const unsigned char *payload, size_t bytes) {
     memcpy(raw->payload, payload, bytes);
     raw->payload[3] |= padding;
     require(dds_writecdr(endpoints[id], &raw->base) == DDS_RETCODE_OK, "write");
+}
+
+static void vendor_relate(int id, const unsigned char *identity, size_t bytes) {
+    require(0, "relate a sample: Cyclone DDS has no sample identities");
 }
 
 static void vendor_close(int id) {

@@ -45,17 +45,34 @@ struct RawType : TopicDataType {
     bool getKey(void *, rtps::InstanceHandle_t *, bool) override { return false; }
 };
 
+static void append(Raw &out, const rtps::GUID_t &guid) {
+    out.insert(out.end(), guid.guidPrefix.value, guid.guidPrefix.value + 12);
+    out.insert(out.end(), guid.entityId.value, guid.entityId.value + 4);
+}
+
+static void append(Raw &out, const rtps::SampleIdentity &identity) {
+    append(out, identity.writer_guid());
+    for (int shift = 56; shift >= 0; shift -= 8) {
+        out.push_back(identity.sequence_number().to64long() >> shift);
+    }
+}
+
 struct Endpoint : DataReaderListener, DataWriterListener {
     int id = 0;
     DataWriter *writer = nullptr;
     DataReader *reader = nullptr;
+    rtps::SampleIdentity related;
 
     void on_data_available(DataReader *from) override {
         Raw raw;
         SampleInfo info;
         while (from->take_next_sample(&raw, &info) == ReturnCode_t::RETCODE_OK) {
             if (info.valid_data) {
-                report_sample(id, raw.data(), raw.size());
+                Raw identities;
+                append(identities, info.sample_identity);
+                append(identities, info.related_sample_identity);
+                report("identity", id, identities.data(), identities.size());
+                report("sample", id, raw.data(), raw.size());
             }
         }
     }
@@ -93,13 +110,14 @@ template <class Qos> static Qos configured(Qos qos, const Spec *spec) {
     return qos;
 }
 
-static void vendor_start(int domain) {
+static void vendor_start(int domain, const char *user_data) {
     auto udp = std::make_shared<eprosima::fastdds::rtps::UDPv4TransportDescriptor>();
     udp->interfaceWhiteList.push_back("127.0.0.1");
     udp->maxInitialPeersRange = 32;
     rtps::Locator_t loopback;
     rtps::IPLocator::setIPv4(loopback, "127.0.0.1");
     DomainParticipantQos qos;
+    qos.user_data().data_vec(Raw(user_data, user_data + strlen(user_data)));
     qos.transport().use_builtin_transports = false;
     qos.transport().user_transports.push_back(udp);
     // A unicast locator and a peer of its own take the place of the multicast ones.
@@ -126,11 +144,28 @@ static void vendor_open(const Spec *spec) {
         endpoint.reader = subscriber->create_datareader(topic, configured(DATAREADER_QOS_DEFAULT, spec), &endpoint);
     }
     require(endpoint.writer || endpoint.reader, "create an endpoint");
+    Raw guid;
+    append(guid, endpoint.writer ? endpoint.writer->guid() : endpoint.reader->guid());
+    report("guid", spec->id, guid.data(), guid.size());
 }
 
 static void vendor_write(int id, const unsigned char *payload, size_t bytes) {
     Raw raw(payload, payload + bytes);
-    require(endpoints[id].writer->write(&raw), "write");
+    rtps::WriteParams params;
+    params.related_sample_identity(endpoints[id].related);
+    require(endpoints[id].writer->write(&raw, params), "write");
+}
+
+static void vendor_relate(int id, const unsigned char *identity, size_t bytes) {
+    require(bytes == 24, "read an identity");
+    rtps::SampleIdentity &related = endpoints[id].related;
+    memcpy(related.writer_guid().guidPrefix.value, identity, 12);
+    memcpy(related.writer_guid().entityId.value, identity + 12, 4);
+    uint64_t number = 0;
+    for (int i = 16; i < 24; i++) {
+        number = number << 8 | identity[i];
+    }
+    related.sequence_number() = rtps::SequenceNumber_t(static_cast<int32_t>(number >> 32), static_cast<uint32_t>(number));
 }
 
 static void vendor_close(int id) {

@@ -1,15 +1,18 @@
 /*
  * The part of the DDS test peer that does not depend on the vendor. It is both C and C++.
  *
- *   peer DOMAIN
+ *   peer DOMAIN [USER_DATA]
  *
  * Commands, one a line on standard input, whose end makes the peer leave the domain:
  *   writer|reader ID TOPIC TYPE RELIABLE DURABLE DEPTH DEADLINE_MS LEASE_MS USER_DATA    0 is keep-all, or endless
+ *   relate ID HEX                   Fast DDS: the related sample identity (GUID, then the number's 8 bytes, high
+ *                                   first) of the writer's next samples
  *   write ID HEX                    a payload, with its encapsulation header
  *   stream ID COUNT RATE BYTES      numbered bodies, from a thread of their own; a rate of 0 is no limit
  *   close ID
  * Events, one a line on standard output:
- *   matched ID COUNT | sample ID HEX | streamed ID
+ *   guid ID HEX | matched ID COUNT | sample ID HEX | streamed ID
+ *   identity ID HEX                 Fast DDS, before each sample: its own identity, then its related one
  */
 #include <pthread.h>
 #include <stdint.h>
@@ -29,9 +32,10 @@ typedef struct {
     int id, count, rate, bytes;
 } Stream;
 
-static void vendor_start(int domain);
+static void vendor_start(int domain, const char *user_data);
 static void vendor_open(const Spec *spec);
 static void vendor_write(int id, const unsigned char *payload, size_t bytes);
+static void vendor_relate(int id, const unsigned char *identity, size_t bytes);
 static void vendor_close(int id);
 static void vendor_stop(void);
 
@@ -46,24 +50,24 @@ static void report_matched(int id, int count) {
     printf("matched %d %d\n", id, count);
 }
 
-static void report_sample(int id, const unsigned char *payload, size_t bytes) {
+static void report(const char *event, int id, const unsigned char *payload, size_t bytes) {
     char *hex = (char *) calloc(2 * bytes + 1, 1);
     for (size_t i = 0; i < bytes; i++) {
         hex[2 * i] = "0123456789abcdef"[payload[i] >> 4];
         hex[2 * i + 1] = "0123456789abcdef"[payload[i] & 15];
     }
-    printf("sample %d %s\n", id, hex);
+    printf("%s %d %s\n", event, id, hex);
     free(hex);
 }
 
-static void write_hex(int id, const char *hex) {
+static void pass_hex(void (*take)(int, const unsigned char *, size_t), int id, const char *hex) {
     size_t bytes = strcspn(hex, "\n") / 2;
     unsigned char *payload = (unsigned char *) malloc(bytes);
     for (size_t i = 0; i < bytes; i++) {
         char digits[] = {hex[2 * i], hex[2 * i + 1], 0};
         payload[i] = (unsigned char) strtol(digits, NULL, 16);
     }
-    vendor_write(id, payload, bytes);
+    take(id, payload, bytes);
     free(payload);
 }
 
@@ -90,9 +94,9 @@ static void *run_stream(void *argument) {
 
 int main(int argc, char **argv) {
     static Stream streams[MAX_ENDPOINTS];
-    require(argc == 2, "read the command line: peer DOMAIN");
+    require(argc == 2 || argc == 3, "read the command line: peer DOMAIN [USER_DATA]");
     setvbuf(stdout, NULL, _IOLBF, 0);
-    vendor_start(atoi(argv[1]));
+    vendor_start(atoi(argv[1]), argc == 3 ? argv[2] : "");
     char *line = NULL;
     size_t capacity = 0;
     while (getline(&line, &capacity, stdin) > 0) {
@@ -100,7 +104,9 @@ int main(int argc, char **argv) {
         int id, rest;
         require(sscanf(line, "%15s %d %n", command, &id, &rest) == 2 && id >= 0 && id < MAX_ENDPOINTS, "read a command");
         if (!strcmp(command, "write")) {
-            write_hex(id, line + rest);
+            pass_hex(vendor_write, id, line + rest);
+        } else if (!strcmp(command, "relate")) {
+            pass_hex(vendor_relate, id, line + rest);
         } else if (!strcmp(command, "stream")) {
             Stream *stream = &streams[id];
             pthread_t thread;

@@ -62,7 +62,11 @@ final class Audience extends Agenda.Item {
 
     void send(Change change) {
         int reader = readers.size() == 1 ? readers.get(0).entity : Rtps.ANY_READER;
-        outbox.data(reader, writer.data().guid().entity(), change);
+        if (change.isFor(outbox)) {
+            outbox.data(reader, writer.data().guid().entity(), change);
+        } else {
+            outbox.gap(reader, writer.data().guid().entity(), change.sequence, change.sequence + 1);
+        }
         if (!writer.hasReliableReaders()) {
             return;
         }

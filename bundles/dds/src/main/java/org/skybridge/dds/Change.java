@@ -2,6 +2,7 @@ package org.skybridge.dds;
 
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.topic.Sample;
 
 /** What a writer says under one sequence number: a view of a body, and its inline QoS. Reused, and only borrowed. */
 final class Change {
@@ -25,6 +26,36 @@ final class Change {
     @Nullable
     Guid key;
 
+    /** Of a request or a reply in Fast DDS's convention. */
+    @Nullable
+    Identity related;
+
+    /** The one port that a request or a reply is for; readers elsewhere are told of a gap. */
+    @Nullable
+    Outbox addressee;
+
+    static int schemeOf(Sample cdr) {
+        return cdr.encoding() == Sample.Encoding.CDR_LE ? Rtps.CDR_LE : Rtps.CDR_BE;
+    }
+
+    /** {@code OPAQUE} for all but plain CDR. */
+    Sample.Encoding encoding() {
+        return switch (scheme) {
+            case Rtps.CDR_LE -> Sample.Encoding.CDR_LE;
+            case Rtps.CDR_BE -> Sample.Encoding.CDR_BE;
+            default -> Sample.Encoding.OPAQUE;
+        };
+    }
+
+    /** By the address: the participants of one Cyclone DDS process share a port, and what they have of a writer. */
+    boolean isFor(Outbox outbox) {
+        return addressee == null || addressee.address().equals(outbox.address());
+    }
+
+    int identityBytes() {
+        return related == null ? 0 : Identity.INLINE_BYTES;
+    }
+
     /** Starts a change with no payload, no inline QoS and no expiry. */
     Change reset(long newSequence, long newSourceWallNs) {
         sequence = newSequence;
@@ -32,6 +63,8 @@ final class Change {
         expiresNs = Rtps.INFINITE;
         ended = false;
         key = null;
+        related = null;
+        addressee = null;
         return body(-1, EMPTY, 0, 0);
     }
 
@@ -40,6 +73,7 @@ final class Change {
         reset(other.sequence, other.sourceWallNs);
         ended = other.ended;
         key = other.key;
+        related = other.related;
         return this;
     }
 

@@ -2,15 +2,20 @@ package org.skybridge.dds;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.call.Replies;
+import org.skybridge.api.call.Requests;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.CallNetwork;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
@@ -18,7 +23,7 @@ import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Topic;
 
 /** A {@code dds} link: one participant for the link's own domain, and one for each other domain in use. */
-final class DdsEngine implements Engine, Network {
+final class DdsEngine implements Engine, Network, CallNetwork {
     static final int MAX_DOMAINS = 128;
 
     private static final long SWEEP_NS = Rtps.SECOND_NS;
@@ -85,6 +90,28 @@ final class DdsEngine implements Engine, Network {
     public boolean staysOnHost() {
         return shared.reach.range() != Reach.Range.SUBNET
                 && shared.reach.peers().isEmpty();
+    }
+
+    @Override
+    public CallNetwork calls() {
+        return this;
+    }
+
+    @Override
+    public Handle openServer(Service service, Mark mark, Requests requests) {
+        return participant(service.domain()).openServer(service, mark, requests);
+    }
+
+    @Override
+    public Client openClient(Service service, Replies replies) {
+        return participant(service.domain()).openClient(service, replies);
+    }
+
+    @Override
+    public void nameNodes(Handle endpoint, Set<String> nodes) {
+        if (endpoint instanceof Graph.Member member) {
+            member.nameNodes(nodes);
+        }
     }
 
     @Override

@@ -201,6 +201,8 @@ final class Dispatcher implements Datagrams.Receiver {
                 change.ended = (inlineQos.octets() & ENDED_BITS) != 0;
             } else if (inlineQos.id() == Parameters.KEY_HASH && builtin) {
                 change.key = inlineQos.guid();
+            } else if (Identity.isParameter(inlineQos.id()) && isCall(at + 8)) {
+                change.related = Identity.read(inlineQos);
             }
         }
         return inlineQos.malformed() ? -1 : inlineQos.position();
@@ -252,6 +254,12 @@ final class Dispatcher implements Datagrams.Receiver {
             proxy.onNackFrag(Rtps.sequence(in, at + 8, little), set, Rtps.i32(in, countAt, little));
         }
         return countAt >= 0;
+    }
+
+    /** Fast DDS may put an identity on any sample, and reading one allocates. */
+    private boolean isCall(int writerAt) {
+        RemoteEndpoint writer = endpoint(writerAt);
+        return writer != null && !writer.data.isTopic();
     }
 
     private static boolean isBuiltin(int entity) {

@@ -19,6 +19,8 @@ final class Drops {
     final Counter expired;
     final Counter readerOverrun;
     final Counter discoveryFull;
+    final Counter noReplyReader;
+    final Counter lateReply;
 
     Drops(Health health) {
         malformed = health.drops("malformed");
@@ -35,5 +37,7 @@ final class Drops {
         expired = health.drops("expired");
         readerOverrun = health.drops("reader_overrun");
         discoveryFull = health.drops("discovery_full");
+        noReplyReader = health.drops("no_reply_reader");
+        lateReply = health.drops("late_reply");
     }
 }

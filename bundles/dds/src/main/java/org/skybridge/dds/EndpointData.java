@@ -4,6 +4,7 @@ import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.RosNames;
@@ -14,7 +15,8 @@ import org.skybridge.api.topic.Topic;
  *
  * @param durability 0 for volatile, 1 for transient-local, and higher for the kinds that outlive a writer
  * @param obstacle a policy with which it matches no endpoint of this gateway; or empty
- * @param mark of a gateway's writer; else {@link Mark#NONE}
+ * @param mark of a gateway's writer, or of its server's reader; else {@link Mark#NONE}
+ * @param pair the user data that the two halves of a server or a client share; or empty
  */
 record EndpointData(
         Guid guid,
@@ -27,6 +29,7 @@ record EndpointData(
         int depth,
         String obstacle,
         Mark mark,
+        String pair,
         List<InetSocketAddress> locators) {
     private static final int BEST_EFFORT = 1;
     private static final int RELIABLE = 2;
@@ -48,12 +51,13 @@ record EndpointData(
                 qos.depth(),
                 "",
                 mark,
+                "",
                 List.of());
     }
 
     /** One end of endpoint discovery. */
     static EndpointData builtin(Guid guid, boolean writer) {
-        return new EndpointData(guid, writer, "", "", "", true, 1, 1, "", Mark.NONE, List.of());
+        return new EndpointData(guid, writer, "", "", "", true, 1, 1, "", Mark.NONE, "", List.of());
     }
 
     /** Null if it is malformed. */
@@ -64,6 +68,7 @@ record EndpointData(
         String hash = "";
         String obstacle = "";
         Mark mark = Mark.NONE;
+        String pair = "";
         boolean reliable = writer;
         int durability = 0;
         int depth = Qos.DEFAULT.depth();
@@ -78,6 +83,7 @@ record EndpointData(
                     String userData = list.text();
                     hash = UserData.typeHash(userData);
                     mark = UserData.mark(userData);
+                    pair = UserData.pair(userData);
                 }
                 case Parameters.RELIABILITY -> reliable = list.i32() >= RELIABLE;
                 case Parameters.DURABILITY -> durability = list.i32();
@@ -89,7 +95,8 @@ record EndpointData(
         if (list.malformed() || guid == null || !isName(topic) || !isName(type)) {
             return null;
         }
-        return new EndpointData(guid, writer, topic, type, hash, reliable, durability, depth, obstacle, mark, locators);
+        return new EndpointData(
+                guid, writer, topic, type, hash, reliable, durability, depth, obstacle, mark, pair, locators);
     }
 
     /** Whether it fits {@link Topic#MAX_NAME} in ROS 2's spelling, which is the shorter one. */
@@ -147,14 +154,14 @@ record EndpointData(
                 .numbers(Parameters.RELIABILITY, reliable ? RELIABLE : BEST_EFFORT, 0, 0)
                 .numbers(Parameters.DURABILITY, durability)
                 .numbers(Parameters.HISTORY, KEEP_LAST, depth);
-        String userData = (hash.isEmpty() ? "" : UserData.ofTypeHash(hash)) + UserData.ofMark(mark);
+        String userData = pair + (hash.isEmpty() ? "" : UserData.ofTypeHash(hash)) + UserData.ofMark(mark);
         return userData.isEmpty() ? list : list.bytes(Parameters.USER_DATA, userData);
     }
 
     /** Whether a new announcement changes nothing but locators, so that its matches go on. */
     boolean matchesLike(EndpointData fresh) {
         return fresh.equals(new EndpointData(
-                guid, writer, topic, type, hash, reliable, durability, depth, obstacle, mark, fresh.locators));
+                guid, writer, topic, type, hash, reliable, durability, depth, obstacle, mark, pair, fresh.locators));
     }
 
     /** What its samples are stamped with. */
@@ -166,13 +173,27 @@ record EndpointData(
         return durability > 0;
     }
 
+    EndpointData pairedBy(String newPair) {
+        return new EndpointData(
+                guid, writer, topic, type, hash, reliable, durability, depth, obstacle, mark, newPair, locators);
+    }
+
+    /** The ROS service whose requests it reads, if it does. */
+    @Nullable
+    Service toService(int domain) {
+        Service service = writer ? null : Service.fromDds(domain, topic, type);
+        return service == null
+                ? null
+                : new Service(domain, service.name(), service.type(), new Service.Hashes("", hash, ""));
+    }
+
     boolean keyless() {
         return (guid.entity() & 0x3f) == (writer ? Rtps.KEYLESS_WRITER : Rtps.KEYLESS_READER);
     }
 
     /** False for the two halves of a service, and for ROS 2's graph. */
     boolean isTopic() {
-        return !topic.startsWith("rq/") && !topic.startsWith("rr/") && !topic.equals("ros_discovery_info");
+        return !topic.startsWith("rq/") && !topic.startsWith("rr/") && !topic.equals(Graph.TOPIC);
     }
 
     Topic toTopic(int domain) {

@@ -45,6 +45,10 @@ final class Guid implements Comparable<Guid> {
         return entity;
     }
 
+    boolean isReader() {
+        return (entity & 0x3f) == Rtps.KEYLESS_READER;
+    }
+
     boolean hasPrefixOf(Guid other) {
         return head == other.head && tail == other.tail;
     }

@@ -7,8 +7,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.call.Service;
 
-/** Joins a domain's local and remote endpoints by topic, offers remote writers to the router, and keeps findings. */
+/** Joins a domain's local and remote endpoints by topic, offers remote writers and servers to the router, and keeps findings. */
 final class Matchmaker {
     private static final Pattern VERSION_SUFFIX = Pattern.compile("_v\\d+$");
 
@@ -60,6 +61,10 @@ final class Matchmaker {
             } catch (RefusedException e) {
                 shared.drops.discoveryFull.increment();
             }
+        }
+        Service service = remote.data.toService(domain);
+        if (service != null) {
+            remote.offer = shared.link.exchange().offerServer(service, remote.data.mark());
         }
     }
 

@@ -42,14 +42,14 @@ final class Outbox extends Agenda.Item implements Handle {
         address = newAddress;
     }
 
-    int fragmentBytes() {
-        return limitBytes - PREAMBLE_BYTES - FRAGMENT_HEAD_BYTES;
+    int fragmentBytes(Change change) {
+        return limitBytes - PREAMBLE_BYTES - FRAGMENT_HEAD_BYTES - change.identityBytes();
     }
 
     /** How many fragments a change is cut into; 0 if it goes whole. */
     int fragments(Change change) {
         boolean whole = PREAMBLE_BYTES + Submessages.dataBytes(change) <= limitBytes;
-        return whole ? 0 : (change.payloadBytes() + fragmentBytes() - 1) / fragmentBytes();
+        return whole ? 0 : (change.payloadBytes() + fragmentBytes(change) - 1) / fragmentBytes(change);
     }
 
     void data(int reader, int writer, Change change) {
@@ -64,10 +64,10 @@ final class Outbox extends Agenda.Item implements Handle {
     }
 
     void fragment(int reader, int writer, Change change, int fragment) {
-        int bytes = Math.min(fragmentBytes(), change.payloadBytes() - fragment * fragmentBytes());
-        ByteBuffer out = room(FRAGMENT_HEAD_BYTES + bytes);
+        int bytes = Math.min(fragmentBytes(change), change.payloadBytes() - fragment * fragmentBytes(change));
+        ByteBuffer out = room(FRAGMENT_HEAD_BYTES + change.identityBytes() + bytes);
         if (out != null) {
-            Submessages.fragment(out, reader, writer, change, fragment, fragmentBytes());
+            Submessages.fragment(out, reader, writer, change, fragment, fragmentBytes(change));
         }
     }
 

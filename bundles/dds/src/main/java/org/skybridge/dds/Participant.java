@@ -9,6 +9,9 @@ import java.util.stream.Collectors;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
+import org.skybridge.api.call.Replies;
+import org.skybridge.api.call.Requests;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Mark;
@@ -21,13 +24,18 @@ import org.slf4j.LoggerFactory;
 final class Participant implements Handle {
     static final int MAX_ENDPOINTS = 16_000;
 
+    /** Its key is above those that other endpoints get. */
+    static final int GRAPH_WRITER = 0xffffff00 | Rtps.KEYLESS_WRITER;
+
     private static final Logger LOG = LoggerFactory.getLogger(Participant.class);
-    private static final int MAX_ENTITY_KEY = 0xffffff;
+    private static final int MAX_ENTITY_KEY = 0xfffffe;
 
     final int domain;
+    final Guid guid;
+    final Graph graph;
 
     private final Shared shared;
-    private final Guid guid;
+
     private final Sockets sockets;
     private final Matchmaker matchmaker;
     private final EndpointDiscovery endpoints;
@@ -35,6 +43,7 @@ final class Participant implements Handle {
     private final Dispatcher dispatcher;
     private final Set<TopicWriter> writers = new LinkedHashSet<>();
     private final Set<Reader> readers = new LinkedHashSet<>();
+    private final Set<ServiceEnd> services = new LinkedHashSet<>();
     private int lastEntityKey;
 
     /** Refused if the domain has no free index. */
@@ -45,6 +54,7 @@ final class Participant implements Handle {
         sockets = Sockets.open(shared, domain, this::onDatagram);
         matchmaker = new Matchmaker(shared, domain);
         endpoints = new EndpointDiscovery(shared, guid, matchmaker);
+        graph = new Graph(shared, this, endpoints);
         discovery = new Discovery(shared, domain, guid, sockets, endpoints);
         dispatcher = new Dispatcher(shared, guid, discovery);
         discovery.followAddresses();
@@ -73,7 +83,7 @@ final class Participant implements Handle {
 
     void remove(TopicWriter writer) {
         writers.remove(writer);
-        endpoints.close(writer.writer());
+        withdraw(writer.writer());
     }
 
     Handle subscribe(Topic topic, Inlet inlet) {
@@ -81,15 +91,50 @@ final class Participant implements Handle {
                 shared, describe(topic, Rtps.KEYLESS_READER, Mark.NONE), new TopicListener(shared.drops, inlet));
         readers.add(reader);
         endpoints.open(reader);
-        return () -> {
-            if (readers.remove(reader)) {
-                endpoints.close(reader);
+        return new Graph.Member() {
+            @Override
+            public void nameNodes(Set<String> nodes) {
+                graph.name(reader.data(), nodes);
+            }
+
+            @Override
+            public void close() {
+                if (readers.remove(reader)) {
+                    withdraw(reader);
+                }
             }
         };
     }
 
-    private EndpointData describe(Topic topic, int kind, Mark mark) {
-        if (writers.size() + readers.size() >= MAX_ENDPOINTS || lastEntityKey == MAX_ENTITY_KEY) {
+    ServiceServer openServer(Service service, Mark mark, Requests requests) {
+        return open(new ServiceServer(shared, this, service, mark, requests));
+    }
+
+    ServiceClient openClient(Service service, Replies replies) {
+        return open(new ServiceClient(shared, this, service, replies));
+    }
+
+    private <E extends ServiceEnd> E open(E end) {
+        services.add(end);
+        endpoints.open(end.reader);
+        endpoints.open(end.writer);
+        return end;
+    }
+
+    void remove(ServiceEnd end) {
+        if (services.remove(end)) {
+            withdraw(end.reader);
+            withdraw(end.writer);
+        }
+    }
+
+    private void withdraw(LocalEndpoint endpoint) {
+        graph.name(endpoint.data(), Set.of());
+        endpoints.close(endpoint);
+    }
+
+    EndpointData describe(Topic topic, int kind, Mark mark) {
+        if (writers.size() + readers.size() + 2 * services.size() >= MAX_ENDPOINTS || lastEntityKey == MAX_ENTITY_KEY) {
             throw refusal(topic, "domain " + domain + " has reached its limit of " + MAX_ENDPOINTS + " endpoints");
         }
         EndpointData data = EndpointData.of(guid.with((++lastEntityKey << 8) | kind), topic, mark);
@@ -107,7 +152,7 @@ final class Participant implements Handle {
     }
 
     boolean hasEndpoints() {
-        return !writers.isEmpty() || !readers.isEmpty();
+        return !writers.isEmpty() || !readers.isEmpty() || !services.isEmpty();
     }
 
     boolean isAlone() {
@@ -124,11 +169,13 @@ final class Participant implements Handle {
         discovery.followAddresses();
         discovery.expireLeases(nowNs);
         matchmaker.review();
+        services.forEach(ServiceEnd::sweep);
     }
 
     /** Gives back memory that has been idle since the last call. */
     void relax(long nowNs) {
         writers.forEach(TopicWriter::relax);
+        graph.relax();
         for (RemoteParticipant remote : discovery.participants()) {
             remote.endpoints.values().forEach(writer -> writer.writerProxies.forEach(proxy -> proxy.relax(nowNs)));
         }
@@ -138,8 +185,11 @@ final class Participant implements Handle {
     public void close() {
         writers.forEach(writer -> writer.onDemand(() -> {}));
         readers.forEach(matchmaker::remove);
+        services.forEach(end -> matchmaker.remove(end.reader));
         discovery.close();
         List.copyOf(writers).forEach(TopicWriter::close);
+        List.copyOf(services).forEach(ServiceEnd::close);
+        graph.close();
         readers.clear();
         sockets.close();
     }

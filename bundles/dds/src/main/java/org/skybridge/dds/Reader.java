@@ -1,5 +1,7 @@
 package org.skybridge.dds;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** One of our readers. */
@@ -15,6 +17,7 @@ final class Reader implements LocalEndpoint {
 
     private final Shared shared;
     private final EndpointData data;
+    private final List<WriterProxy> writers = new ArrayList<>(1);
 
     Reader(Shared shared, EndpointData data, Listener listener) {
         this.shared = shared;
@@ -28,16 +31,22 @@ final class Reader implements LocalEndpoint {
         return data;
     }
 
+    List<WriterProxy> writers() {
+        return writers;
+    }
+
     @Override
     public void match(RemoteEndpoint remote) {
         WriterProxy proxy = new WriterProxy(shared, this, remote);
         remote.writerProxies =
                 Stream.concat(remote.writerProxies.stream(), Stream.of(proxy)).toList();
+        writers.add(proxy);
         proxy.start();
     }
 
     @Override
     public void unmatch(RemoteEndpoint remote) {
+        writers.removeIf(proxy -> proxy.writer.equals(remote));
         remote.writerProxies.stream().filter(proxy -> proxy.reader == this).forEach(WriterProxy::close);
         remote.writerProxies = remote.writerProxies.stream()
                 .filter(proxy -> proxy.reader != this)

@@ -147,7 +147,7 @@ final class ReaderProxy {
             for (long fragment = Math.max(1, missing.base()); fragment < end && budget > 0; fragment++) {
                 if (missing.has(fragment)) {
                     outbox.fragment(entity, writerEntity(), change, (int) fragment - 1);
-                    budget -= outbox.fragmentBytes();
+                    budget -= outbox.fragmentBytes(change);
                 }
             }
         }
@@ -190,7 +190,7 @@ final class ReaderProxy {
     /** Returns the bytes sent. The reader asks for the rest of a large sample by its fragments. */
     private int resend(Change change, int budget) {
         Outbox outbox = audience.outbox;
-        int fragments = Math.min(outbox.fragments(change), 1 + budget / outbox.fragmentBytes());
+        int fragments = Math.min(outbox.fragments(change), 1 + budget / outbox.fragmentBytes(change));
         if (fragments == 0) {
             outbox.data(entity, writerEntity(), change);
         }
@@ -200,13 +200,16 @@ final class ReaderProxy {
         return Submessages.dataBytes(change);
     }
 
-    /** Null if the change is gone or too old to send, which is counted once. */
+    /** Null if the change is another reader's; or if it is gone or too old to send, which is counted once. */
     private @Nullable Change sendable(long sequence) {
         countOverrun();
         if (history.heldFrom(sequence) != sequence) {
             return null;
         }
         Change change = history.read(sequence);
+        if (!change.isFor(audience.outbox)) {
+            return null;
+        }
         if (shared.link.nowNs() < change.expiresNs) {
             return change;
         }

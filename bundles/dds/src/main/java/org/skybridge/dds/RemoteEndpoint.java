@@ -31,6 +31,11 @@ final class RemoteEndpoint {
         return data.guid().entity();
     }
 
+    /** Whether the two may be the halves of one server or client. Only rmw_cyclonedds says so exactly. */
+    boolean isPairedWith(RemoteEndpoint other) {
+        return participant.equals(other.participant) && data.pair().equals(other.data.pair());
+    }
+
     boolean isBuiltin() {
         return data.topic().isEmpty();
     }

@@ -31,13 +31,17 @@ final class Submessages {
 
     /** The size of what {@link #data} writes. */
     static int dataBytes(Change change) {
-        return INFO_TS_BYTES + DATA_HEAD_BYTES + (change.ended ? GOODBYE_QOS_BYTES : 0) + change.payloadBytes();
+        return INFO_TS_BYTES
+                + DATA_HEAD_BYTES
+                + (change.ended ? GOODBYE_QOS_BYTES : 0)
+                + change.identityBytes()
+                + change.payloadBytes();
     }
 
     static void data(ByteBuffer out, int reader, int writer, Change change) {
         timestamp(out, change);
         int flags = change.ended ? Rtps.FLAG_INLINE_QOS | Rtps.FLAG_KEY : Rtps.FLAG_DATA;
-        head(out, Rtps.DATA, flags, dataBytes(change) - INFO_TS_BYTES);
+        head(out, Rtps.DATA, flags | identityFlag(change), dataBytes(change) - INFO_TS_BYTES);
         out.putShort((short) 0).putShort((short) 16);
         address(out, reader, writer, change.sequence);
         if (change.ended) {
@@ -48,6 +52,7 @@ final class Submessages {
             Rtps.putOctets(out, DISPOSED_AND_UNREGISTERED);
             out.putInt(Parameters.SENTINEL);
         }
+        putIdentity(out, change);
         change.putPayload(out, 0, change.payloadBytes());
     }
 
@@ -56,12 +61,23 @@ final class Submessages {
         int from = fragment * fragmentBytes;
         int to = Math.min(from + fragmentBytes, change.payloadBytes());
         timestamp(out, change);
-        head(out, Rtps.DATA_FRAG, 0, DATA_FRAG_HEAD_BYTES + to - from);
+        head(out, Rtps.DATA_FRAG, identityFlag(change), DATA_FRAG_HEAD_BYTES + change.identityBytes() + to - from);
         out.putShort((short) 0).putShort((short) 28);
         address(out, reader, writer, change.sequence);
         out.putInt(fragment + 1).putShort((short) 1).putShort((short) fragmentBytes);
         out.putInt(change.payloadBytes());
+        putIdentity(out, change);
         change.putPayload(out, from, to);
+    }
+
+    private static int identityFlag(Change change) {
+        return change.related == null ? 0 : Rtps.FLAG_INLINE_QOS;
+    }
+
+    private static void putIdentity(ByteBuffer out, Change change) {
+        if (change.related != null) {
+            change.related.putInline(out);
+        }
     }
 
     static void heartbeat(ByteBuffer out, int reader, int writer, long first, long last, int count, boolean asks) {

@@ -22,13 +22,13 @@ final class TopicListener implements Reader.Listener {
         if (change.ended) {
             return;
         }
-        if (change.scheme != Rtps.CDR_LE && change.scheme != Rtps.CDR_BE) {
+        if (change.encoding() == Sample.Encoding.OPAQUE) {
             drops.notCdr.increment();
             return;
         }
-        Sample.Encoding encoding = change.scheme == Rtps.CDR_LE ? Sample.Encoding.CDR_LE : Sample.Encoding.CDR_BE;
+
         inlet.publish(sample.wrap(change.buffer, change.offset, change.length)
-                .stamp(encoding, writer.data.origin(), change.sequence, receivedNs));
+                .stamp(change.encoding(), writer.data.origin(), change.sequence, receivedNs));
         // A reassembly buffer goes back to the budget, and must not stay reachable from here.
         sample.wrap(NOTHING, 0, 0);
     }

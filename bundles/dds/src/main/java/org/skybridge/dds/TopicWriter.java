@@ -1,11 +1,12 @@
 package org.skybridge.dds;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Sample;
 
 /** The router's end of one of our writers. */
-final class TopicWriter implements Outlet {
+final class TopicWriter implements Outlet, Graph.Member {
     private final Shared shared;
     private final Participant participant;
     private final SampleRing history;
@@ -53,7 +54,7 @@ final class TopicWriter implements Outlet {
     private void write(Sample sample, long expiresNs, long nowNs) {
         writer.setUndecided(false);
         long sourceWallNs = shared.link.wallNs(sample.receivedNs() == 0 ? nowNs : sample.receivedNs());
-        int scheme = sample.encoding() == Sample.Encoding.CDR_LE ? Rtps.CDR_LE : Rtps.CDR_BE;
+        int scheme = Change.schemeOf(sample);
         change.reset(history.last() + 1, sourceWallNs).body(scheme, sample.buffer(), sample.offset(), sample.length());
         change.expiresNs = expiresNs;
         if (!writer.hasReliableReaders() && !writer.data().durable()) {
@@ -80,6 +81,11 @@ final class TopicWriter implements Outlet {
     public void restore() {
         history.withholdThrough(withheldBefore);
         writer.setUndecided(false);
+    }
+
+    @Override
+    public void nameNodes(Set<String> nodes) {
+        participant.graph.name(writer.data(), nodes);
     }
 
     private void demandChanged() {

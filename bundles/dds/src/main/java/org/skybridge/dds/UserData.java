@@ -7,6 +7,8 @@ import org.skybridge.api.route.Mark;
 
 /** ROS 2's {@code key=value;} pairs in the USER_DATA policy. */
 final class UserData {
+    private static final String SERVER = "serviceid";
+    private static final String CLIENT = "clientid";
     private static final String TYPE_HASH = "typehash";
     private static final String MARK = "skybridge";
     private static final Pattern HASH = Pattern.compile("RIHS01_[0-9a-f]{64}");
@@ -21,6 +23,17 @@ final class UserData {
 
     static String ofMark(Mark mark) {
         return mark.equals(Mark.NONE) ? "" : MARK + "=" + HexFormat.of().toHexDigits(mark.origin(0)) + ";";
+    }
+
+    /** By this, rmw_cyclonedds tells that a writer and a reader belong to one server or client. Empty if absent. */
+    static String pair(String userData) {
+        String key = value(userData, SERVER).isEmpty() ? CLIENT : SERVER;
+        String id = value(userData, key);
+        return id.isEmpty() ? "" : key + "=" + id + ";";
+    }
+
+    static String ofPair(boolean server, Guid id) {
+        return (server ? SERVER : CLIENT) + "=" + id + ";";
     }
 
     /** Empty if the key is absent. */

@@ -1,7 +1,9 @@
 package org.skybridge.dds;
 
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** One of our writers: it sends each change once to each remote participant, and never waits for a reader. */
 final class Writer implements LocalEndpoint {
@@ -10,6 +12,7 @@ final class Writer implements LocalEndpoint {
     private final History history;
     private final Runnable onDemand;
     private final List<Audience> audiences = new ArrayList<>(0);
+    private final Set<RemoteEndpoint> readers = new LinkedHashSet<>(0);
     private int reliableReaders;
     private boolean undecided;
 
@@ -28,6 +31,11 @@ final class Writer implements LocalEndpoint {
 
     History history() {
         return history;
+    }
+
+    /** In the order in which they were matched. */
+    Set<RemoteEndpoint> readers() {
+        return readers;
     }
 
     boolean hasReaders() {
@@ -82,6 +90,7 @@ final class Writer implements LocalEndpoint {
             audiences.add(audience);
         }
         ReaderProxy reader = new ReaderProxy(shared, this, audience, remote);
+        readers.add(remote);
         remote.readerProxies.add(reader);
         reliableReaders += reader.reliable ? 1 : 0;
         audience.add(reader);
@@ -93,7 +102,7 @@ final class Writer implements LocalEndpoint {
     @Override
     public void unmatch(RemoteEndpoint remote) {
         ReaderProxy reader = remote.proxyAt(data.guid().entity());
-        if (reader == null) {
+        if (reader == null || !readers.remove(remote)) {
             return;
         }
         remote.readerProxies.remove(reader);

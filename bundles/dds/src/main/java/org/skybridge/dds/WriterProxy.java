@@ -17,9 +17,10 @@ final class WriterProxy extends Agenda.Item implements Handle {
     private static final int MAX_NACK_FRAGS = 4;
 
     final Reader reader;
+    final RemoteEndpoint writer;
 
     private final Shared shared;
-    private final RemoteEndpoint writer;
+
     private final boolean reliable;
     private final boolean durable;
     private final long matchedNs;
@@ -59,6 +60,11 @@ final class WriterProxy extends Agenda.Item implements Handle {
         if (reliable) {
             request(matchedNs);
         }
+    }
+
+    /** A heartbeat shows that the writer has matched the reader. */
+    boolean hasHeardWriter() {
+        return doubtfulThrough != UNKNOWN;
     }
 
     boolean isFor(int readerEntity) {

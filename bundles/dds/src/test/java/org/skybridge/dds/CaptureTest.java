@@ -81,6 +81,16 @@ public class CaptureTest {
     }
 
     @Test
+    public void aLateBestEffortReaderMatchesADurableWriterThatSendsNoHistory() throws IOException {
+        for (String way : WAYS) {
+            assertEquals(way, List.of(), replay("be-transient-local" + way, new Qos(false, true, 1)));
+            Qos qos = offered.iterator().next().qos();
+            assertTrue(way, qos.durable() && !qos.reliable());
+            assertEquals(way, List.of(), gateway.link.health.findings);
+        }
+    }
+
+    @Test
     public void fragmentsAreReassembled() throws IOException {
         for (String way : WAYS) {
             assertEquals(List.of(1), replay("fragments-loss" + way, Gateway.RELIABLE));

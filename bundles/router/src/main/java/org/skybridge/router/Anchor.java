@@ -29,6 +29,11 @@ abstract class Anchor implements Handle {
     /** Takes itself out of every index. Its routes are closed by then. */
     abstract void withdraw();
 
+    /** The ROS node that it belongs to, on a network where its topic has this name; or empty. */
+    String nodeAt(String shown) {
+        return "";
+    }
+
     /** Null if the network refuses. */
     @Nullable
     Target target(Leg leg) {
@@ -58,6 +63,11 @@ abstract class Anchor implements Handle {
                 routes.put(leg, new Route(nodes, leg.source(), target, rule));
             }
             resolver.touch(leg.source());
+        });
+        routes.values().forEach(route -> {
+            if (route.target instanceof NetworkTarget outlet) {
+                outlet.nameNode(nodeAt(outlet.topic().name()));
+            }
         });
     }
 

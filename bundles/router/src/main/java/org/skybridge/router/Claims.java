@@ -81,7 +81,7 @@ final class Claims {
     }
 
     /** By the time of the loop's last look at its input: after a stall, a vehicle's frames may not be read yet. */
-    private boolean isSilent(RoutedDevice device) {
+    boolean isSilent(RoutedDevice device) {
         return loop.arrivalNs() - device.heardNs >= SILENCE_NS;
     }
 

@@ -110,7 +110,7 @@ final class LocalLink {
         entry.attach(registry, id);
         entry.anchor = entry.incoming
                 ? device.openReader(topic, entry)
-                : device.open(new Writer(device, topic, id, nodes, resolver));
+                : device.open(new Writer(device, topic, "", id, nodes, resolver));
     }
 
     void close() {

@@ -1,6 +1,8 @@
 package org.skybridge.router;
 
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
@@ -52,6 +54,16 @@ final class NetworkSource {
                 source.side.reportLimit(source.label(), e);
             }
         }
+        if (subscription != null) {
+            network.nameNodes(subscription, readingNodes());
+        }
+    }
+
+    private Set<String> readingNodes() {
+        return source.routes.stream()
+                .map(route -> route.target instanceof Reader reader ? reader.nodeAt(source.topic.name()) : "")
+                .filter(node -> !node.isEmpty())
+                .collect(Collectors.toUnmodifiableSet());
     }
 
     private void unsubscribe() {

@@ -1,5 +1,6 @@
 package org.skybridge.router;
 
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
@@ -14,6 +15,7 @@ final class NetworkTarget implements Target {
     final Mark mark;
 
     private final NetworkSide owner;
+    private final Network network;
     private final Topic topic;
     private final Loop loop;
     private final Resolver resolver;
@@ -24,12 +26,18 @@ final class NetworkTarget implements Target {
 
     NetworkTarget(NetworkSide owner, Network network, NetworkSide.OutletKey key, Loop loop, Resolver resolver) {
         this.owner = owner;
+        this.network = network;
         this.topic = key.topic();
         this.mark = key.mark();
         this.loop = loop;
         this.resolver = resolver;
         outlet = network.openOutlet(resolver.withHash(topic), mark, this::onDemand);
         linger = loop.task("linger", this::close);
+    }
+
+    /** The name stays while it lingers. */
+    void nameNode(String node) {
+        network.nameNodes(outlet, node.isEmpty() ? Set.of() : Set.of(node));
     }
 
     private void onDemand() {

@@ -18,6 +18,7 @@ final class Reader extends Anchor implements Target {
 
     private final RoutedDevice device;
     private final Topic declared;
+    private final String node;
     private final Sink sink;
     private final long sinceNs;
     private final Remarks remarks;
@@ -25,10 +26,11 @@ final class Reader extends Anchor implements Target {
     private final List<Claims.Key> claimed = new ArrayList<>(0);
     private Topic topic;
 
-    Reader(RoutedDevice device, Topic declared, Sink sink, long sinceNs, Resolver resolver) {
+    Reader(RoutedDevice device, Topic declared, String node, Sink sink, long sinceNs, Resolver resolver) {
         super(resolver);
         this.device = device;
         this.declared = declared;
+        this.node = node;
         this.sink = sink;
         this.sinceNs = sinceNs;
         remarks = new Remarks(device);
@@ -126,6 +128,11 @@ final class Reader extends Anchor implements Target {
         forgetWishes();
         remarks.settle();
         device.anchors.remove(this);
+    }
+
+    @Override
+    String nodeAt(String shown) {
+        return device.nodeAt(node, declared.name(), shown);
     }
 
     @Override

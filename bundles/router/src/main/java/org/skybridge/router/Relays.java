@@ -128,7 +128,7 @@ final class Relays {
         return false;
     }
 
-    private boolean isOn(Side side, Mark link) {
+    boolean isOn(Side side, Mark link) {
         return counts.containsKey(new Presence(side, link));
     }
 

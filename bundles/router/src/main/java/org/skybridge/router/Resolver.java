@@ -31,6 +31,7 @@ final class Resolver {
     private static final int MAX_LEARNT_HASHES = 4096;
 
     final Claims claims;
+    final Calls calls;
     final Relays relays = new Relays(this);
 
     /** The readers that would take a topic from a link, whether or not it is there now. */
@@ -53,6 +54,7 @@ final class Resolver {
         this.nodes = nodes;
         settling = loop.task("resolve routes", this::settle);
         claims = new Claims(loop, this::reviseDevice);
+        calls = new Calls(nodes, this);
     }
 
     Side attach(LinkSpec link, Health health) {
@@ -66,6 +68,7 @@ final class Resolver {
 
     void detach(Side side) {
         sides.remove(side.name());
+        calls.detach(side);
         if (side.network != null) {
             allStale = true;
             settle();
@@ -84,8 +87,10 @@ final class Resolver {
             rules = new RuleTable(next.rules());
             relays.reconsider();
             allStale = true;
+            calls.reviseSoon();
         }
         settle();
+        calls.settle();
     }
 
     RuleTable rules() {
@@ -169,6 +174,7 @@ final class Resolver {
 
     /** What other gateways carry has changed, which may bear on any route between two networks. */
     void reviseOffersSoon() {
+        calls.reviseSoon();
         anchors.stream().filter(Offer.class::isInstance).forEach(this::reviseSoon);
     }
 
@@ -187,6 +193,7 @@ final class Resolver {
 
     /** A device was refused or let in. A refused one loses its routes at once, so that its successor finds them free. */
     private void reviseDevice(RoutedDevice device) {
+        calls.reviseSoon();
         for (Anchor anchor : device.anchors) {
             if (device.isRefused()) {
                 anchor.closeRoutes(any -> true);
@@ -258,6 +265,7 @@ final class Resolver {
 
     void close() {
         List.copyOf(sides.values()).forEach(Side::close);
+        calls.close();
         claims.close();
         settling.close();
     }

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
-import org.skybridge.api.call.Caller;
 import org.skybridge.api.call.Replies;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Server;
@@ -13,7 +12,6 @@ import org.skybridge.api.call.Service;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Sink;
-import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 
 /** A device's writers and readers, under the names and in the domain that its link gives them. */
@@ -68,55 +66,54 @@ final class RoutedDevice implements Device {
 
     /** A declared topic as the rest of the gateway knows it. */
     Topic publish(Topic declared) {
-        String namespace = name.isEmpty()
+        return new Topic(
+                domainOf(declared.domain()), nameOf(declared.name()), declared.type(), declared.hash(), declared.qos());
+    }
+
+    Service publish(Service declared) {
+        return new Service(domainOf(declared.domain()), nameOf(declared.name()), declared.type());
+    }
+
+    /** The node of an endpoint that is declared under one name and shown on a network under another; or empty. */
+    String nodeAt(String node, String declared, String shown) {
+        return NodeNames.of(node, namespace(), declared, shown);
+    }
+
+    private int domainOf(int declared) {
+        return side.domainFor(declared != 0 ? declared : resolver.defaultDomain());
+    }
+
+    private String nameOf(String declared) {
+        return declared.startsWith("/") ? namespace() + declared : declared;
+    }
+
+    private String namespace() {
+        return name.isEmpty()
                 ? ""
                 : side.spec
                         .namespace()
                         .replace("{key}", Long.toUnsignedString(key))
                         .replace("{address}", address);
-        return new Topic(
-                side.domainFor(declared.domain() != 0 ? declared.domain() : resolver.defaultDomain()),
-                declared.name().startsWith("/") ? namespace + declared.name() : declared.name(),
-                declared.type(),
-                declared.hash(),
-                declared.qos());
     }
 
     @Override
     public Inlet openWriter(Topic topic, String node) {
-        return open(new Writer(this, topic, null, nodes, resolver));
+        return open(new Writer(this, topic, node, null, nodes, resolver));
     }
 
     @Override
     public Handle openReader(Topic topic, String node, Sink sink) {
-        return open(new Reader(this, topic, sink, nodes.loop.nowNs(), resolver));
+        return open(new Reader(this, topic, node, sink, nodes.loop.nowNs(), resolver));
     }
 
     @Override
     public Replies openServer(Service service, String node, int atOnce, Server server) {
-        return new Unrouted();
+        return resolver.calls.openServer(this, service, node, atOnce, server);
     }
 
     @Override
     public Requests openClient(Service service, String node) {
-        return new Unrouted();
-    }
-
-    /** No rule carries calls. */
-    private final class Unrouted implements Replies, Requests {
-        @Override
-        public void reply(long call, Sample reply) {
-            side.drops.noRoute.increment();
-        }
-
-        @Override
-        public void call(Sample request, Caller caller) {
-            side.drops.noRoute.increment();
-            caller.onFailure();
-        }
-
-        @Override
-        public void close() {}
+        return resolver.calls.openClient(this, service, node);
     }
 
     @Override
@@ -135,7 +132,7 @@ final class RoutedDevice implements Device {
 
     @Override
     public Handle reopenReader(Topic topic, String node, Sink sink) {
-        return open(new Reader(this, topic, sink, 0, resolver));
+        return open(new Reader(this, topic, node, sink, 0, resolver));
     }
 
     @Override
@@ -164,6 +161,7 @@ final class RoutedDevice implements Device {
         if (!closed) {
             closed = true;
             List.copyOf(anchors).forEach(Anchor::close);
+            resolver.calls.leave(this);
             side.devices.remove(this);
             resolver.claims.leave(this);
         }

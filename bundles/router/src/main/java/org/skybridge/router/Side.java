@@ -6,6 +6,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.health.Counter;
 import org.skybridge.api.health.Health;
 import org.skybridge.api.plan.LinkSpec;
@@ -105,6 +106,7 @@ final class Side implements Router.Attachment {
     @Override
     public void serve(Network served) {
         network = new NetworkSide(this, served, nodes, resolver);
+        resolver.calls.attach(this, served);
         resolver.reviseAllSoon();
     }
 
@@ -116,6 +118,11 @@ final class Side implements Router.Attachment {
     @Override
     public Handle offer(Topic topic, Mark writer) {
         return network == null || closed ? () -> {} : network.offer(topic, writer);
+    }
+
+    @Override
+    public Handle offerServer(Service service, Mark server) {
+        return resolver.calls.report(this, service, server);
     }
 
     @Override

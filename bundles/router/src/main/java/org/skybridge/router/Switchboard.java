@@ -3,6 +3,7 @@ package org.skybridge.router;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.health.Health;
@@ -88,9 +89,11 @@ public final class Switchboard implements Router, Handle {
     public List<RouteInfo> routes() {
         return loop.call(
                 "list routes",
-                () -> nodes.sources().stream()
-                        .flatMap(source -> source.routes.stream())
-                        .map(Route::info)
+                () -> Stream.concat(
+                                nodes.sources().stream()
+                                        .flatMap(source -> source.routes.stream())
+                                        .map(Route::info),
+                                resolver.calls.routes())
                         .toList());
     }
 

@@ -13,16 +13,24 @@ import org.skybridge.api.topic.Topic;
 final class Writer extends Anchor implements Inlet {
     private final RoutedDevice device;
     private final Topic declared;
+    private final String node;
     private final @Nullable TopicId applicationNode;
     private final Nodes nodes;
     private final Remarks remarks;
     private Source source;
 
     /** With an {@code applicationNode}, the samples are in the registry already. */
-    Writer(RoutedDevice device, Topic declared, @Nullable TopicId applicationNode, Nodes nodes, Resolver resolver) {
+    Writer(
+            RoutedDevice device,
+            Topic declared,
+            String node,
+            @Nullable TopicId applicationNode,
+            Nodes nodes,
+            Resolver resolver) {
         super(resolver);
         this.device = device;
         this.declared = declared;
+        this.node = node;
         this.applicationNode = applicationNode;
         this.nodes = nodes;
         remarks = new Remarks(device);
@@ -76,6 +84,11 @@ final class Writer extends Anchor implements Inlet {
         }
         remarks.settle();
         return legs;
+    }
+
+    @Override
+    String nodeAt(String shown) {
+        return device.nodeAt(node, declared.name(), shown);
     }
 
     @Override

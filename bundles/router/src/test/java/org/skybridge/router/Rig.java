@@ -85,7 +85,7 @@ final class Rig implements AutoCloseable {
         }
     }
 
-    static final class FakeNetwork implements Network {
+    static class FakeNetwork implements Network {
         final List<Recorder> outlets = new ArrayList<>();
         final Map<Topic, Inlet> subscriptions = new LinkedHashMap<>();
         Router.Attachment exchange;

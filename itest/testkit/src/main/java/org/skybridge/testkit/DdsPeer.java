@@ -16,6 +16,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import org.skybridge.api.topic.RosNames;
 
@@ -53,12 +54,35 @@ public final class DdsPeer implements AutoCloseable {
         private final int id;
         private final String topic;
         private final List<byte[]> samples = Collections.synchronizedList(new ArrayList<>());
+        private volatile BiConsumer<String, byte[]> listener = (identities, body) -> {};
+        private volatile String guid = "";
+        private String identities = "";
         private volatile int matches;
         private volatile boolean streamed;
 
         private Endpoint(int id, String topic) {
             this.id = id;
             this.topic = topic;
+        }
+
+        /** In hexadecimal. */
+        public String guid() {
+            await("the GUID of " + topic, () -> !guid.isEmpty());
+            return guid;
+        }
+
+        /** Hands over each body with Fast DDS's two sample identities in hexadecimal, on the peer's thread. */
+        void listen(BiConsumer<String, byte[]> onSample) {
+            listener = onSample;
+        }
+
+        void relate(String identity) {
+            command("relate " + id + " " + identity);
+        }
+
+        private void received(byte[] body) {
+            listener.accept(identities, body);
+            samples.add(body);
         }
 
         /** How many endpoints it is matched with now. */
@@ -112,12 +136,15 @@ public final class DdsPeer implements AutoCloseable {
 
     private static final int HEADER_BYTES = 4;
 
+    final DdsVendor vendor;
+
     private final Process process;
     private final Writer commands;
     private final List<Endpoint> endpoints = new CopyOnWriteArrayList<>();
     private final Queue<String> otherOutput = new ConcurrentLinkedQueue<>();
 
-    private DdsPeer(Process process) {
+    private DdsPeer(DdsVendor vendor, Process process) {
+        this.vendor = vendor;
         this.process = process;
         commands = process.outputWriter(StandardCharsets.UTF_8);
         Thread events = new Thread(this::readEvents, "dds-peer-" + process.pid());
@@ -127,10 +154,16 @@ public final class DdsPeer implements AutoCloseable {
 
     /** Skips the test if the vendor's library is not installed; in CI, fails it. */
     public static DdsPeer start(DdsVendor vendor, int domain) {
+        return start(vendor, domain, "");
+    }
+
+    /** With the participant's user data; ROS 2's is {@code enclave=/;}. */
+    public static DdsPeer start(DdsVendor vendor, int domain, String userData) {
         try {
-            ProcessBuilder builder = new ProcessBuilder(vendor.program().toString(), Integer.toString(domain));
+            ProcessBuilder builder =
+                    new ProcessBuilder(vendor.program().toString(), Integer.toString(domain), userData);
             builder.environment().keySet().removeIf(name -> name.matches("(ROS|CYCLONEDDS|FASTRTPS|FASTDDS)_.*"));
-            return new DdsPeer(builder.redirectErrorStream(true).start());
+            return new DdsPeer(vendor, builder.redirectErrorStream(true).start());
         } catch (IOException | InterruptedException e) {
             throw new AssertionError("cannot start the " + vendor + " peer", e);
         }
@@ -219,7 +252,9 @@ public final class DdsPeer implements AutoCloseable {
                 switch (words[0]) {
                     case "matched" -> endpoint(words[1]).matches = Integer.parseInt(words[2]);
                     case "sample" ->
-                        endpoint(words[1]).samples.add(body(HexFormat.of().parseHex(words[2])));
+                        endpoint(words[1]).received(body(HexFormat.of().parseHex(words[2])));
+                    case "guid" -> endpoint(words[1]).guid = words[2];
+                    case "identity" -> endpoint(words[1]).identities = words[2];
                     case "streamed" -> endpoint(words[1]).streamed = true;
                     default -> otherOutput.add(line);
                 }

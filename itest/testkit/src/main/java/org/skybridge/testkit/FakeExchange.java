@@ -12,6 +12,7 @@ import org.skybridge.api.call.Service;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.route.Sink;
 import org.skybridge.api.topic.Sample;
@@ -142,6 +143,7 @@ public final class FakeExchange implements Exchange {
 
     public final List<FakeDevice> devices = new ArrayList<>();
     public final List<Topic> offers = new ArrayList<>();
+    public final List<Service> servers = new ArrayList<>();
     public Network network;
     public int domain;
     public long resumes;
@@ -168,6 +170,12 @@ public final class FakeExchange implements Exchange {
     public Handle offer(Topic topic) {
         offers.add(topic);
         return () -> offers.remove(topic);
+    }
+
+    @Override
+    public Handle offerServer(Service service, Mark mark) {
+        servers.add(service);
+        return () -> servers.remove(service);
     }
 
     @Override

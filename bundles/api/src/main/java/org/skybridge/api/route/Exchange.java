@@ -2,6 +2,7 @@ package org.skybridge.api.route;
 
 import org.osgi.annotation.versioning.ProviderType;
 import org.skybridge.api.Handle;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.topic.Topic;
 
 /** One link's side of the router. On the loop. */
@@ -30,6 +31,9 @@ public interface Exchange {
     default Handle offer(Topic topic, Mark writer) {
         return offer(topic);
     }
+
+    /** Reports a server on the network until the handle is closed; the mark is that of the gateway which made it. */
+    Handle offerServer(Service service, Mark mark);
 
     /** What this link is to announce of itself on its network. */
     default Mark mark() {

@@ -1,5 +1,7 @@
 package org.skybridge.api.route;
 
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
@@ -26,4 +28,15 @@ public interface Network {
     default boolean staysOnHost() {
         return false;
     }
+
+    /** Null if this network has no services. */
+    default @Nullable CallNetwork calls() {
+        return null;
+    }
+
+    /**
+     * Says which ROS nodes an outlet, subscription, server or client of this network belongs to, in place of what was said
+     * before. The names are whole and valid, such as {@code /uav1/talker}. A network with no graph ignores it.
+     */
+    default void nameNodes(Handle endpoint, Set<String> nodes) {}
 }

@@ -5,6 +5,7 @@ import org.skybridge.api.topic.Qos;
 
 /**
  * One live route. {@code from} and {@code to} are a link's name, then a slash and the device's where there is one.
+ * A route of calls leads from the client to the server, and counts requests.
  *
  * @param rule where its rule was written
  */

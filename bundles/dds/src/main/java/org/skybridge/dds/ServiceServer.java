@@ -1,0 +1,103 @@
+package org.skybridge.dds;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.skybridge.api.call.Requests;
+import org.skybridge.api.call.Service;
+import org.skybridge.api.route.Mark;
+import org.skybridge.api.topic.Sample;
+
+/** A server of ours. It answers each client in that client's own convention. */
+final class ServiceServer extends ServiceEnd {
+    private static final int MAX_HELD = 256;
+
+    /** For a client's reply reader to be discovered, and then for the reply to be acknowledged. */
+    private static final long PATIENCE_NS = 5 * Rtps.SECOND_NS;
+
+    /** Where a reply is to go. */
+    private record Address(RemoteEndpoint requester, Envelope envelope) {
+        boolean isReadBy(RemoteEndpoint reader) {
+            if (envelope instanceof Envelope.Related related
+                    && related.identity().guid().isReader()) {
+                return reader.data.guid().equals(related.identity().guid());
+            }
+            return reader.isPairedWith(requester);
+        }
+    }
+
+    private record HeldReply(Address address, Change change, long untilNs) {}
+
+    private final Requests requests;
+    private final List<HeldReply> held = new ArrayList<>(0);
+    private final Agenda.Item retry = new Agenda.Item() {
+        @Override
+        boolean attend(long nowNs) {
+            held.removeIf(reply -> trySend(reply) || (nowNs >= reply.untilNs() && drop(reply)));
+            return !held.isEmpty();
+        }
+    };
+    private boolean closed;
+
+    ServiceServer(Shared shared, Participant participant, Service service, Mark mark, Requests requests) {
+        super(shared, participant, service, true, mark);
+        this.requests = requests;
+    }
+
+    @Override
+    public void onChange(RemoteEndpoint requester, Change change, long receivedNs) {
+        Sample request = Envelope.open(shared.drops, requester, change, receivedNs);
+        if (request != null) {
+            Address address = new Address(requester, envelope(requester, change));
+            requests.call(request, reply -> onReply(address, reply));
+        }
+    }
+
+    private static Envelope envelope(RemoteEndpoint requester, Change request) {
+        if (Envelope.usesHeader(requester)) {
+            return Envelope.header(request);
+        }
+        Identity named = request.related;
+        boolean namesReader = named != null && named.guid().isReader();
+        Guid guid = named != null && namesReader ? named.guid() : requester.data.guid();
+        return new Envelope.Related(new Identity(guid, request.sequence));
+    }
+
+    private void onReply(Address address, Sample reply) {
+        Change change = closed ? null : address.envelope().seal(shared, reply);
+        if (change == null) {
+            return;
+        }
+        HeldReply waiting = new HeldReply(address, change, shared.link.nowNs() + PATIENCE_NS);
+        if (!trySend(waiting)) {
+            if (held.size() == MAX_HELD) {
+                drop(held.remove(0));
+            }
+            held.add(waiting);
+            shared.waiting.add(retry);
+        }
+    }
+
+    /** A volatile reader is owed nothing from before its match, so a reply must not be numbered until then. */
+    private boolean trySend(HeldReply reply) {
+        for (RemoteEndpoint candidate : writer.readers()) {
+            if (reply.address().isReadBy(candidate)) {
+                send(reply.change(), candidate, shared.link.nowNs() + PATIENCE_NS);
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean drop(HeldReply reply) {
+        shared.drops.noReplyReader.increment();
+        shared.histories.release(reply.change().buffer);
+        return true;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        held.removeIf(this::drop);
+        super.close();
+    }
+}

@@ -1,0 +1,67 @@
+package org.skybridge.router;
+
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.call.Caller;
+import org.skybridge.api.call.Requests;
+import org.skybridge.api.call.Service;
+import org.skybridge.api.health.Counter;
+import org.skybridge.api.topic.Sample;
+
+/** Where calls enter. Each goes along one route, to one server. */
+final class CallOrigin extends CallEnd implements Requests {
+    private final Calls calls;
+
+    CallOrigin(Calls calls, Side side, @Nullable RoutedDevice device, Service service) {
+        super(side, device, service);
+        this.calls = calls;
+    }
+
+    @Override
+    public void call(Sample request, Caller caller) {
+        if (device != null) {
+            // A device may call in the frame that declares its client.
+            calls.settle();
+        }
+        CallRoute route = closed || isRefused() ? null : choose();
+        if (route != null) {
+            route.server.take(route, request, caller);
+            return;
+        }
+        Counter reason = isRefused() ? side.drops.vehicleRefused : side.health.drops("no_server");
+        reason.increment();
+        if (!closed) {
+            caller.onFailure();
+        }
+    }
+
+    /**
+     * The first server that is there and has not fallen silent; else the device that spoke last. So calls stay with one
+     * server, and pass from a session that a reboot left behind to its successor.
+     */
+    private @Nullable CallRoute choose() {
+        CallRoute chosen = null;
+        long heardNs = Long.MIN_VALUE;
+        for (CallRoute route : routes) {
+            RoutedDevice host = route.server.device;
+            if (host == null) {
+                if (route.server.reported && chosen == null) {
+                    return route;
+                }
+            } else if (!host.isRefused()) {
+                if (!calls.isSilent(host)) {
+                    return route;
+                }
+                if (host.heardNs > heardNs) {
+                    chosen = route;
+                    heardNs = host.heardNs;
+                }
+            }
+        }
+        return chosen;
+    }
+
+    @Override
+    public void close() {
+        calls.remove(this);
+    }
+}

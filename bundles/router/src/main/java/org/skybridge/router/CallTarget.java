@@ -1,0 +1,213 @@
+package org.skybridge.router;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.call.Caller;
+import org.skybridge.api.call.Replies;
+import org.skybridge.api.call.Server;
+import org.skybridge.api.call.Service;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.topic.Sample;
+
+/** Where calls end: one server, the calls that wait for it, and those that it has taken and not answered. */
+final class CallTarget extends CallEnd implements Replies {
+    static final int MAX_TAKEN = 1024;
+    static final long REPLY_NS = 60_000_000_000L;
+
+    /** An action's result comes when its goal is reached. */
+    private static final long RESULT_NS = 24 * 60 * REPLY_NS;
+
+    private static final String RESULT = "/_action/get_result";
+    private static final long RETRY_NS = 5_000_000;
+    private static final long MAX_PATIENCE_NS = 5_000_000_000L;
+
+    private static final class Call {
+        final long id;
+        final CallRoute route;
+        final Caller caller;
+
+        /** While it is queued, when it is too old; once it is taken, when its reply is given up. */
+        long deadlineNs;
+
+        /** Until then it counts against what the server can hold. */
+        long busyUntilNs;
+
+        Call(long id, CallRoute route, Caller caller, long deadlineNs) {
+            this.id = id;
+            this.route = route;
+            this.caller = caller;
+            this.deadlineNs = deadlineNs;
+        }
+    }
+
+    private record Queued(Call call, Sample request) {}
+
+    /** On a network: whether a server is there. */
+    boolean reported;
+
+    private final Calls calls;
+    private final Loop loop;
+    private final int atOnce;
+    private final Server server;
+    private final long sinceNs;
+    private final Task task;
+    private final ArrayDeque<Queued> queue = new ArrayDeque<>();
+    private final Map<Long, Call> taken = new LinkedHashMap<>();
+    private final List<Call> busy = new ArrayList<>();
+    private boolean pumping;
+
+    CallTarget(Calls calls, Side side, @Nullable RoutedDevice device, Service service, int atOnce, Server server) {
+        super(side, device, service);
+        this.calls = calls;
+        this.loop = calls.loop;
+        this.atOnce = Math.max(1, Math.min(atOnce, MAX_TAKEN));
+        this.server = server;
+        sinceNs = device == null ? 0 : loop.nowNs();
+        task = loop.task("calls", this::pump);
+    }
+
+    void take(CallRoute route, Sample request, Caller caller) {
+        long receivedNs = request.receivedNs() == 0 ? loop.nowNs() : request.receivedNs();
+        long maxAgeNs = Math.min(route.rule.limits().maxAgeNs(), REPLY_NS);
+        Call call = new Call(calls.nextId(), route, caller, receivedNs + maxAgeNs);
+        if (receivedNs < sinceNs) {
+            fail(call, CallRoute.Loss.BEFORE_SUBSCRIPTION);
+        } else if (route.queued >= route.depth() || !calls.reserve(request.length())) {
+            fail(call, CallRoute.Loss.QUEUE_FULL);
+        } else {
+            Sample copy = new Sample()
+                    .copy(request.buffer(), request.offset(), request.length())
+                    .stamp(request.encoding(), request.origin(), request.sequence(), receivedNs);
+            queue.add(new Queued(call, copy));
+            route.queued++;
+            pump();
+        }
+    }
+
+    @Override
+    public void reply(long id, Sample reply) {
+        Call call = taken.remove(id);
+        if (call == null) {
+            side.health.drops("late_reply").increment();
+            return;
+        }
+        busy.remove(call);
+        call.caller.onReply(reply);
+        if (!queue.isEmpty()) {
+            // Not from within the server's own work.
+            task.soon();
+        }
+    }
+
+    private void pump() {
+        if (pumping) {
+            task.soon();
+            return;
+        }
+        pumping = true;
+        try {
+            long nowNs = loop.nowNs();
+            endQueued(call -> nowNs >= call.deadlineNs, CallRoute.Loss.TOO_OLD);
+            while (!taken.isEmpty() && nowNs >= oldestTaken().deadlineNs) {
+                abandon(oldestTaken(), CallRoute.Loss.UNANSWERED);
+            }
+            busy.removeIf(call -> nowNs >= call.busyUntilNs);
+            boolean room = true;
+            while (room && !queue.isEmpty() && busy.size() < atOnce && !isRefused()) {
+                room = offerFirst(nowNs);
+            }
+            if (!closed && !queue.isEmpty()) {
+                task.by(nowNs + RETRY_NS);
+            } else if (!closed && !taken.isEmpty()) {
+                task.by(oldestTaken().deadlineNs);
+            }
+        } finally {
+            pumping = false;
+        }
+    }
+
+    /** The call is taken before it is offered, since the server may answer at once. */
+    private boolean offerFirst(long nowNs) {
+        Queued first = queue.remove();
+        Call call = first.call();
+        long expiresNs = call.deadlineNs;
+        call.deadlineNs = nowNs + (service.name().endsWith(RESULT) ? RESULT_NS : REPLY_NS);
+        // Half the age that a request may have: one that queues behind a call which is never answered still gets
+        // through.
+        call.busyUntilNs = nowNs + Math.min(call.route.rule.limits().maxAgeNs() / 2, MAX_PATIENCE_NS);
+        taken.put(call.id, call);
+        busy.add(call);
+        if (!server.offer(call.id, first.request(), expiresNs) && taken.remove(call.id) != null) {
+            busy.remove(call);
+            call.deadlineNs = expiresNs;
+            queue.addFirst(first);
+            return false;
+        }
+        release(first);
+        call.route.forwarded++;
+        if (taken.size() > MAX_TAKEN) {
+            abandon(oldestTaken(), CallRoute.Loss.UNANSWERED);
+        }
+        return true;
+    }
+
+    private Call oldestTaken() {
+        return taken.values().iterator().next();
+    }
+
+    void endCallsOf(CallRoute route) {
+        endQueued(call -> call.route.equals(route), CallRoute.Loss.ROUTE_CLOSED);
+        for (Call call : List.copyOf(taken.values())) {
+            if (call.route.equals(route)) {
+                abandon(call, CallRoute.Loss.ROUTE_CLOSED);
+            }
+        }
+    }
+
+    private void endQueued(Predicate<Call> over, CallRoute.Loss loss) {
+        for (Queued queued : queue.stream().filter(q -> over.test(q.call())).toList()) {
+            if (queue.remove(queued)) {
+                release(queued);
+                fail(queued.call(), loss);
+            }
+        }
+    }
+
+    private void release(Queued queued) {
+        queued.call().route.queued--;
+        calls.release(queued.request().length());
+    }
+
+    /** The server may still be at work on it, so it stays busy. */
+    private void abandon(Call call, CallRoute.Loss loss) {
+        if (taken.remove(call.id) != null) {
+            if (!closed) {
+                server.abandon(call.id);
+            }
+            fail(call, loss);
+        }
+    }
+
+    private static void fail(Call call, CallRoute.Loss loss) {
+        call.route.lose(loss);
+        if (!call.route.client.closed) {
+            call.caller.onFailure();
+        }
+    }
+
+    void dispose() {
+        shut();
+        task.close();
+    }
+
+    @Override
+    public void close() {
+        calls.remove(this);
+    }
+}

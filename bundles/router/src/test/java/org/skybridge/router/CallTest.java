@@ -1,0 +1,337 @@
+package org.skybridge.router;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertNull;
+import static org.junit.Assert.assertTrue;
+import static org.skybridge.router.Rig.MS;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import org.junit.After;
+import org.junit.Before;
+import org.junit.Test;
+import org.skybridge.api.Handle;
+import org.skybridge.api.call.Caller;
+import org.skybridge.api.call.Replies;
+import org.skybridge.api.call.Requests;
+import org.skybridge.api.call.Service;
+import org.skybridge.api.plan.Rule;
+import org.skybridge.api.plan.TopicPattern;
+import org.skybridge.api.route.CallNetwork;
+import org.skybridge.api.route.Device;
+import org.skybridge.api.route.Mark;
+import org.skybridge.api.route.RouteInfo;
+import org.skybridge.api.route.Router;
+import org.skybridge.api.topic.Sample;
+
+/** Calls between devices and networks. A request or a reply is one number. */
+public class CallTest {
+    private static final String NAME = "/fmu/vehicle_command";
+    private static final Service COMMAND = new Service(0, NAME, "pkg/srv/S");
+
+    private final Rig rig = new Rig();
+    private final Router.Attachment fc = rig.link("fc");
+    private final Services ros = new Services("ros");
+
+    /** What each caller heard: {@code 1=11} for a reply, or {@code 1 failed}. */
+    private final List<String> heard = new ArrayList<>();
+
+    private final class FakeServer implements CallNetwork.Client {
+        final Map<Integer, Long> got = new LinkedHashMap<>();
+        final List<Long> abandoned = new ArrayList<>();
+        Replies replies;
+        Runnable onClose;
+        boolean room = true;
+
+        @Override
+        public boolean offer(long call, Sample request, long expiresNs) {
+            assertTrue(rig.loop.nowNs() < expiresNs);
+            if (room) {
+                assertNull(got.put(request.buffer().getInt(request.offset()), call));
+            }
+            return room;
+        }
+
+        @Override
+        public void abandon(long call) {
+            abandoned.add(call);
+        }
+
+        void answer(int request) {
+            replies.reply(got.get(request), rig.sample(request + 10, 4, rig.loop.nowNs()));
+            rig.turn();
+        }
+
+        List<Integer> requests() {
+            return List.copyOf(got.keySet());
+        }
+
+        @Override
+        public void close() {
+            onClose.run();
+        }
+    }
+
+    private final class Services extends Rig.FakeNetwork implements CallNetwork {
+        final Map<String, Requests> servers = new HashMap<>();
+        final Map<String, FakeServer> clients = new HashMap<>();
+        final Set<String> nodes = new TreeSet<>();
+
+        Services(String name) {
+            exchange = rig.link(name);
+            exchange.serve(this);
+        }
+
+        @Override
+        public CallNetwork calls() {
+            return this;
+        }
+
+        @Override
+        public Handle openServer(Service service, Mark mark, Requests requests) {
+            assertNull(servers.put(service.name(), requests));
+            return () -> servers.remove(service.name());
+        }
+
+        @Override
+        public Client openClient(Service service, Replies replies) {
+            FakeServer remote = new FakeServer();
+            remote.replies = replies;
+            remote.onClose = () -> clients.remove(service.name());
+            assertNull(clients.put(service.name(), remote));
+            return remote;
+        }
+
+        @Override
+        public void nameNodes(Handle endpoint, Set<String> names) {
+            nodes.addAll(names);
+        }
+    }
+
+    @Before
+    public void start() {
+        rig.applyDefault("fc", "ros");
+    }
+
+    @After
+    public void stop() {
+        rig.close();
+    }
+
+    private FakeServer serve(Device device, int atOnce) {
+        FakeServer server = new FakeServer();
+        server.replies = device.openServer(COMMAND, "px4", atOnce, server);
+        rig.turn();
+        return server;
+    }
+
+    private void call(Requests requests, int... numbers) {
+        for (int number : numbers) {
+            requests.call(rig.sample(number, 4, rig.loop.nowNs()), new Caller() {
+                @Override
+                public void onReply(Sample reply) {
+                    heard.add(number + "=" + reply.buffer().getInt(reply.offset()));
+                }
+
+                @Override
+                public void onFailure() {
+                    heard.add(number + " failed");
+                }
+            });
+        }
+    }
+
+    @Test
+    public void aServerThatTakesOneCallAtATimeAnswersEachCaller() {
+        FakeServer px4 = serve(fc.openDevice("a", 1), 1);
+        call(ros.servers.get(NAME), 1, 2, 3);
+        assertEquals(List.of(1), px4.requests());
+        RouteInfo route = Rig.one(rig.router.routes());
+        assertEquals("ros fc/a 1 2", route.from() + " " + route.to() + " " + route.forwarded() + " " + route.queued());
+        List.of(1, 2, 3).forEach(px4::answer);
+        assertEquals(List.of("1=11", "2=12", "3=13"), heard);
+        px4.answer(3);
+        assertEquals(Map.of("late_reply", 1L), rig.health.dropped());
+    }
+
+    @Test
+    public void unansweredCallsGiveWayAndOldOnesAreNeverDelivered() {
+        FakeServer px4 = serve(fc.openDevice("a", 1), 1);
+        call(ros.servers.get(NAME), 1, 2, 3);
+        rig.pass(600 * MS);
+        assertEquals(List.of(1, 2), px4.requests());
+        px4.answer(1);
+        rig.pass(CallTarget.REPLY_NS);
+        px4.answer(2);
+        assertEquals(List.of("3 failed", "1=11", "2 failed"), heard);
+        assertEquals(List.of(px4.got.get(2)), px4.abandoned);
+        assertEquals(Map.of("too_old", 1L, "unanswered", 1L, "late_reply", 1L), rig.health.dropped());
+    }
+
+    @Test
+    public void theQueueIsBoundedAndWaitsForRoom() {
+        rig.apply(Rig.rule("ros", "fc", NAME, NAME, new Rule.Limits(0, 500 * MS, 2, null, null)));
+        FakeServer server = serve(fc.openDevice("a", 1), 8);
+        server.room = false;
+        call(ros.servers.get(NAME), 1, 2, 3);
+        server.room = true;
+        rig.pass(10 * MS);
+        assertEquals(List.of(1, 2), server.requests());
+        assertEquals(Map.of("queue_full", 1L), Rig.one(rig.router.routes()).drops());
+    }
+
+    @Test
+    public void aLostDevicesServiceGoesAtOnceAndItsCallsNeverReachItsSuccessor() {
+        Device before = fc.openDevice("a", 1);
+        serve(before, 1);
+        call(ros.servers.get(NAME), 1, 2);
+        before.close();
+        call(ros.servers.get(NAME), 3);
+        rig.turn();
+        assertEquals(Map.of(), ros.servers);
+        long earlierNs = rig.loop.nowNs();
+        rig.pass(10 * MS);
+        FakeServer after = serve(fc.openDevice("a", 1), 1);
+        ros.servers.get(NAME).call(rig.sample(4, 4, earlierNs), reply -> heard.add("4"));
+        rig.pass(1000 * MS);
+        assertEquals(List.of(), after.requests());
+        assertEquals(List.of("2 failed", "1 failed", "3 failed"), heard);
+        assertEquals(Map.of("route_closed", 2L, "no_server", 1L, "before_subscription", 1L), rig.health.dropped());
+    }
+
+    @Test
+    public void aRefusedVehicleGetsNoCallsAndMakesNone() {
+        Device first = fc.openDevice("a", 1);
+        Device second = fc.openDevice("b", 1);
+        FakeServer refused = serve(second, 1);
+        FakeServer holder = serve(first, 1);
+        rig.read(first, Rig.topic("/fmu/in/cmd", Rig.VOLATILE));
+        rig.read(second, Rig.topic("/fmu/in/cmd", Rig.VOLATILE));
+        call(ros.servers.get(NAME), 1);
+        call(second.openClient(COMMAND, ""), 2);
+        assertEquals(List.of(1), holder.requests());
+        assertEquals(List.of(), refused.requests());
+        assertEquals(Map.of("vehicle_refused", 1L), rig.health.dropped());
+    }
+
+    @Test
+    public void callsStayWithOneServerUntilItFallsSilent() {
+        Device first = fc.openDevice("a", 1);
+        Device second = fc.openDevice("b", 2);
+        FakeServer one = serve(first, 8);
+        FakeServer other = serve(second, 8);
+        rig.pass(4000 * MS, first, second);
+        call(ros.servers.get(NAME), 1);
+        rig.pass(4000 * MS, second);
+        call(ros.servers.get(NAME), 2);
+        assertEquals(List.of(List.of(1), List.of(2)), List.of(one.requests(), other.requests()));
+        other.replies.reply(one.got.get(1), rig.sample(0, 4, 1));
+        assertEquals(List.of(), heard);
+    }
+
+    @Test
+    public void aDeviceCallsAnotherDeviceOrTheNetworkButNeverItself() {
+        Device caller = fc.openDevice("a", 1);
+        FakeServer own = serve(caller, 8);
+        Requests client = caller.openClient(COMMAND, "");
+        call(client, 1);
+        Handle unused = ros.exchange.offerServer(COMMAND, Mark.NONE);
+        call(client, 2);
+        ros.clients.get(NAME).answer(2);
+        rig.apply(Rig.rule("fc", "fc", "/**"));
+        FakeServer neighbour = serve(fc.openDevice("b", 2), 8);
+        call(client, 3);
+        neighbour.answer(3);
+        assertEquals(List.of("1 failed", "2=12", "3=13"), heard);
+        assertEquals(List.of(), own.requests());
+        assertEquals(Map.of(), ros.clients);
+    }
+
+    @Test
+    public void aRuleCarriesRequestsInItsOwnDirectionOnly() {
+        rig.apply(Rig.rule("fc", "ros", "/**"));
+        serve(fc.openDevice("a", 1), 1);
+        assertEquals(Map.of(), ros.servers);
+        assertEquals("no_route", Rig.one(rig.health.findings).code());
+        rig.apply(Rig.rule("ros", "fc", "/**"));
+        assertEquals(Set.of(NAME), ros.servers.keySet());
+        assertEquals(List.of(), rig.health.findings);
+        rig.apply(Rig.rule("ros", "fc", "/**"), Rule.of("ros", "fc", TopicPattern.parse(NAME), Rule.Kind.DENY, ""));
+        assertEquals(Map.of(), ros.servers);
+    }
+
+    @Test
+    public void namespacesAndRenamingApplyToServicesAndNodes() {
+        Router.Attachment sim = rig.link("sim", null, "/uav{key}");
+        rig.apply(
+                Rig.rule("ros", "sim", "/site/**", "/**", Rule.Limits.DEFAULT),
+                Rig.rule("sim", "ros", "/uav7/**", "/**", Rule.Limits.DEFAULT));
+        Device device = sim.openDevice("a", 7);
+        serve(device, 1);
+        device.openWriter(Rig.topic("/up", Rig.VOLATILE), "/ns/talker");
+        device.openWriter(Rig.topic("/up2", Rig.VOLATILE), "not a name");
+        device.openWriter(Rig.topic("/up3", Rig.VOLATILE), "");
+        Handle unused = device.openReader(Rig.topic("/down", Rig.VOLATILE), "listener", new Rig.Recorder());
+        rig.turn();
+        assertEquals(Set.of("/site/uav7" + NAME), ros.servers.keySet());
+        assertEquals(Set.of("/site/uav7/px4", "/site/uav7/listener", "/ns/talker"), ros.nodes);
+    }
+
+    @Test
+    public void aServerOnOneNetworkIsShownOnAnotherUnlessOneIsThere() {
+        Services fleet = new Services("fleet");
+        rig.apply(Rig.rule("fleet", "ros", "/**"), Rig.rule("ros", "fleet", "/**"));
+        Handle real = ros.exchange.offerServer(COMMAND, Mark.NONE);
+        rig.turn();
+        assertEquals(Map.of(), ros.clients);
+        call(fleet.servers.get(NAME), 1);
+        ros.clients.get(NAME).answer(1);
+        assertEquals(List.of("1=11"), heard);
+
+        // Another gateway joins the same two networks, and shows the same server.
+        Handle unusedHere = ros.exchange.meet(new Mark(Integer.MAX_VALUE, 1, 0));
+        Handle relayed = fleet.exchange.offerServer(COMMAND, new Mark(Integer.MAX_VALUE, 2, 1));
+        rig.turn();
+        assertEquals(Set.of(NAME), fleet.servers.keySet());
+        real.close();
+        rig.turn();
+        assertEquals(List.of(Map.of(), Map.of()), List.of(fleet.servers, ros.servers));
+
+        relayed.close();
+        Handle unusedOne = ros.exchange.offerServer(COMMAND, Mark.NONE);
+        Handle unusedOther = fleet.exchange.offerServer(COMMAND, Mark.NONE);
+        rig.turn();
+        assertEquals(List.of(Map.of(), Map.of()), List.of(fleet.servers, ros.servers));
+    }
+
+    @Test
+    public void everyCallEndsOnceWhateverHappens() {
+        for (int seed = 0; seed < 30; seed++) {
+            Random random = new Random(seed);
+            heard.clear();
+            Device device = fc.openDevice("a", 1);
+            FakeServer server = serve(device, 1 + random.nextInt(3));
+            int made = 0;
+            for (int step = 0; step < 100; step++) {
+                server.room = random.nextInt(4) > 0;
+                call(ros.servers.get(NAME), made++);
+                rig.pass(random.nextInt(80) * MS);
+                if (!server.got.isEmpty() && random.nextBoolean()) {
+                    server.answer(server.requests().get(random.nextInt(server.got.size())));
+                }
+            }
+            device.close();
+            rig.turn();
+            assertEquals("seed " + seed, made, heard.size());
+            for (int i = 0; i < made; i++) {
+                assertTrue("seed " + seed, heard.contains(i + "=" + (i + 10)) || heard.contains(i + " failed"));
+            }
+        }
+    }
+}
