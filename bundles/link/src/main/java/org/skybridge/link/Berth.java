@@ -16,7 +16,7 @@ final class Berth {
     private static final long LONGEST_PORT_RETRY_NS = 250_000_000;
     private static final long LONGEST_NETWORK_RETRY_NS = 2_000_000_000;
 
-    Address address;
+    final Address address;
 
     @Nullable
     Wire wire;
@@ -49,13 +49,15 @@ final class Berth {
             return;
         }
         opening = true;
-        Address asked = address;
+
         link.shop.offLoop(
                 link.name() + " open",
-                () -> transport.open(asked.toOpen()),
+                () -> transport.open(address.toOpen()),
                 port -> {
                     opening = false;
-                    if (closed || wire != null || !asked.equals(address)) {
+                    boolean current = transport
+                            == link.shop.providers.transport(address.uri().scheme());
+                    if (closed || wire != null || !current) {
                         link.shop.discard(port);
                     } else {
                         take(port);
@@ -69,6 +71,26 @@ final class Berth {
                         then.run();
                     }
                 });
+    }
+
+    /** Gives the open wire this address's parameters, off the loop. */
+    void retune(Wire kept) {
+        Transport transport = link.shop.providers.transport(address.uri().scheme());
+        if (kept.address.opensLike(address) || transport == null) {
+            kept.retuned(address, kept.portBytesPerSecond());
+            return;
+        }
+        link.shop.offLoop(
+                link.name() + " open",
+                () -> transport.retune(address.toOpen()),
+                bytesPerSecond -> {
+                    if (bytesPerSecond == Transport.REOPEN) {
+                        link.wires.onLost(kept, "its parameters changed");
+                    } else if (!kept.isClosed()) {
+                        kept.retuned(address, bytesPerSecond);
+                    }
+                },
+                fault -> link.wires.onLost(kept, Workshop.describe(fault)));
     }
 
     void take(Port port) {

@@ -16,7 +16,13 @@ import org.skybridge.api.wire.Port;
  * @param buffers whether {@code bytes} holds data of its own between the socket and us, as TLS does
  */
 record Conduit(SelectableChannel selectable, ByteChannel bytes, boolean isDevice, boolean buffers) {
-    static Conduit of(SelectableChannel selectable, ByteChannel bytes) {
+    /** What the kernel has taken can neither expire nor take turns, so it gets little: 64 kB, which it doubles. */
+    private static final int KERNEL_BYTES = 64 << 10;
+
+    static Conduit of(SelectableChannel selectable, ByteChannel bytes) throws IOException {
+        if (selectable instanceof SocketChannel socket) {
+            socket.setOption(StandardSocketOptions.SO_SNDBUF, KERNEL_BYTES);
+        }
         return new Conduit(selectable, bytes, false, !(bytes instanceof SocketChannel));
     }
 

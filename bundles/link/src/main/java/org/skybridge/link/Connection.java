@@ -38,6 +38,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
     private final Pacer pacer;
     private final Watch watch;
     private final Task flush;
+    private final Task readOn;
     private final GrowingBuffer in;
     private final GrowingBuffer out;
     private final Map<Fault, Counter> faults = new EnumMap<>(Fault.class);
@@ -60,9 +61,10 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
         this.conduit = conduit;
         this.onEnd = onEnd;
         Loop loop = link.shop.loop;
-        watch = loop.watch(link.name() + " input", conduit.selectable(), this);
+
         arrival = new Arrival(loop);
         pacer = new Pacer(loop, link.name(), link::resume);
+        readOn = loop.task(link.name() + " input", () -> read(READS_PER_TURN));
         flush = loop.task(link.name() + " output", this::flush);
         in = new GrowingBuffer(link.shop.buffers, FIRST_BYTES, MAX_BYTES);
         out = new GrowingBuffer(link.shop.buffers, FIRST_BYTES, MAX_BYTES);
@@ -73,7 +75,13 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
                             fault == Fault.NOISE ? "noise_bytes" : fault.name().toLowerCase(Locale.ROOT)));
         }
         sendQueueFull = link.health.drops("send_queue_full");
-        reconfigure();
+        watch = loop.watch(link.name() + " input", conduit.selectable(), this);
+        try {
+            reconfigure();
+        } catch (RuntimeException | LinkageError fault) {
+            close();
+            throw new IOException("the framing failed: " + fault, fault);
+        }
     }
 
     /** Takes up the wire's pace and framing. Without the framing, input stays in the kernel. */
@@ -123,11 +131,14 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
         }
         reading = true;
         try {
-            // A channel with a buffer of its own may hold bytes that the selector knows nothing of.
-            for (int left = reads; (left > 0 || conduit.buffers()) && !closed && codec != null; left--) {
-                if (!readOnce(codec)) {
+            for (int left = reads; left > 0; left--) {
+                if (closed || codec == null || !readOnce(codec)) {
                     return;
                 }
+            }
+            if (conduit.buffers()) {
+                // It may hold bytes that the selector knows nothing of.
+                readOn.at(0);
             }
         } catch (IOException e) {
             onEnd.accept(Workshop.describe(e));
@@ -243,10 +254,9 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
 
     private void flush() {
         long nowNs = link.shop.loop.nowNs();
-        if (blockedNs != 0 && nowNs - blockedNs >= STALE_OUTPUT_NS && wire.address.medium() == Medium.SERIAL) {
+        if (blockedNs != 0 && nowNs - blockedNs >= STALE_OUTPUT_NS && conduit.isDevice()) {
             // These would be old commands by the time that they left, and a serial framing survives the cut.
-            link.health.drops("blocked_bytes").add(out.buffer().position());
-            out.buffer().clear();
+            discardOutput();
         }
         int written;
         try {
@@ -264,9 +274,9 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
                 watch.interest(codec != null, false);
             }
             link.resume();
-        } else if (blockedNs == 0 || (written > 0 && wire.address.medium() != Medium.SERIAL)) {
+        } else if (blockedNs == 0 || (written > 0 && !conduit.isDevice())) {
             blockedNs = nowNs;
-            flush.at(nowNs + (wire.address.medium() == Medium.SERIAL ? STALE_OUTPUT_NS : STUCK_NS));
+            flush.at(nowNs + (conduit.isDevice() ? STALE_OUTPUT_NS : STUCK_NS));
             watch.interest(codec != null, true);
         } else if (nowNs - blockedNs >= STUCK_NS) {
             link.health.drops("stuck_peer").increment();
@@ -275,9 +285,13 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
                     address,
                     address + " read nothing for 5 s and was disconnected",
                     "See why that program stopped reading; it can connect again.");
-            conduit.discardOnClose();
             onEnd.accept("it stopped reading");
         }
+    }
+
+    private void discardOutput() {
+        link.health.drops("unsent_bytes").add(out.buffer().position());
+        out.buffer().clear();
     }
 
     private int write() throws IOException {
@@ -322,9 +336,15 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
                 write();
             }
         } catch (IOException e) {
-            sendQueueFull.increment();
+            // What is left is counted below.
+        }
+        discardOutput();
+        if (blockedNs != 0 || (peer != null && link.shop.loop.nowNs() - peer.heardNs > STUCK_NS)) {
+            // The kernel would go on trying, and deliver old commands whenever the far end came back.
+            conduit.discardOnClose();
         }
         watch.close();
+        readOn.close();
         flush.close();
         pacer.close();
         in.close();

@@ -163,7 +163,7 @@ public final class LinkManager implements Links, Handle {
             PlanChange change = new PlanChange(shop, environment, snapshots(), next);
             try {
                 change.prepare();
-                loop.run("apply a plan", () -> change.commit(links, router, plan));
+                loop.run("apply a plan", () -> change.commit(links, router));
                 plan = next;
             } finally {
                 change.undo();
@@ -210,7 +210,7 @@ public final class LinkManager implements Links, Handle {
                             .map(at -> providers.address(link.protocol, at))
                             .toList()
                     : List.of(address);
-            Opening opening = PlanChange.open(shop, old.open(), address, false);
+            Opening opening = Opening.of(shop, old.open(), address, false);
             try {
                 loop.run("swap a link", () -> link.wires.moveTo(addresses, opening));
             } catch (RefusedException e) {

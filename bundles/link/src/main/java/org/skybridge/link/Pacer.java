@@ -36,10 +36,6 @@ final class Pacer implements Handle {
         reopen.at(0);
     }
 
-    long rate() {
-        return bytesPerSecond;
-    }
-
     /** Stays 0 until the timer has run, so that a new sample cannot slip ahead of those that wait. */
     int room() {
         if (bytesPerSecond == 0) {

@@ -1,7 +1,5 @@
 package org.skybridge.link;
 
-import java.io.IOException;
-import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,8 +12,6 @@ import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.Plan;
 import org.skybridge.api.route.Router;
-import org.skybridge.api.wire.PortAbsentException;
-import org.skybridge.api.wire.Transport;
 
 /** The way from the running links to a plan. All that can fail or block is done first, off the loop. */
 final class PlanChange {
@@ -36,6 +32,7 @@ final class PlanChange {
     private final Map<String, Snapshot> before;
     private final Plan plan;
     private final List<Step> steps = new ArrayList<>();
+    private final List<Link> restarted = new ArrayList<>();
     private volatile boolean committed;
 
     PlanChange(Workshop shop, Map<String, String> environment, Map<String, Snapshot> before, Plan plan) {
@@ -78,7 +75,7 @@ final class PlanChange {
                 .toList();
         Opening opening = addresses.isEmpty() || isFreedByThisChange(addresses.get(0))
                 ? Opening.NONE
-                : open(shop, old == null ? List.of() : old.open(), addresses.get(0), mayWait(old, addresses));
+                : Opening.of(shop, old == null ? List.of() : old.open(), addresses.get(0), mayWait(old, addresses));
         return new Step(spec, protocol, running, engine, addresses, opening);
     }
 
@@ -113,67 +110,66 @@ final class PlanChange {
                 .anyMatch(address::sharesPortWith);
     }
 
-    /** Opens an address, or retunes it if it is among those that are open. Off the loop. */
-    static Opening open(Workshop shop, List<Address> open, Address address, boolean mayWait) {
-        Address same = open.stream().filter(address::sharesPortWith).findFirst().orElse(null);
-        Transport transport = shop.providers.transport(address.uri().scheme());
-        if (address.equals(same)) {
-            return Opening.NONE;
+    /** On the loop. If an engine does not start, it puts back what it had changed, and throws. */
+    void commit(Map<String, Link> links, Router router) {
+        if (links.isEmpty()) {
+            // An engine asks for the default domain as it starts.
+            router.apply(new Plan(List.of(), List.of(), plan.domain()));
         }
-        if (transport == null) {
-            throw new RefusedException("the " + address.uri().scheme() + " transport has stopped");
-        }
+        Map<String, Link> next = new LinkedHashMap<>();
         try {
-            return same != null
-                    ? Opening.retuned(transport, same, address)
-                    : Opening.opened(shop, transport.open(address.toOpen()));
-        } catch (IOException e) {
-            if (mayWait && e instanceof PortAbsentException) {
-                return berth -> berth.failed(e);
+            for (Step step : steps) {
+                next.put(step.spec().name(), step.running() != null ? step.running() : newLink(router, step));
             }
-            String advice = e instanceof AccessDeniedException ? ". " + Berth.advice(e) : "";
-            throw new RefusedException("cannot open " + address.uri() + ": " + Workshop.describe(e) + advice, e);
-        }
-    }
-
-    /** On the loop. It throws, having changed nothing, if a link with a new name does not start. */
-    void commit(Map<String, Link> links, Router router, Plan previous) {
-        Map<String, Link> added = new LinkedHashMap<>();
-        // An engine asks for the default domain as it starts.
-        router.apply(new Plan(previous.links(), previous.rules(), links.isEmpty() ? plan.domain() : previous.domain()));
-        for (Step step : steps) {
-            String name = step.spec().name();
-            if (!links.containsKey(name)) {
-                Link link = new Link(shop, router, environment, step.spec(), step.protocol());
-                added.put(name, link);
-                try {
-                    link.start(Objects.requireNonNull(step.engine()));
-                } catch (RuntimeException e) {
-                    added.values().forEach(Link::close);
-                    throw new RefusedException("link '" + name + "': " + Workshop.describe(e), e);
+            for (Step step : steps) {
+                start(step, Objects.requireNonNull(next.get(step.spec().name())), links);
+            }
+        } catch (RefusedException e) {
+            next.values().stream().filter(link -> stays(link.name()) == null).forEach(Link::close);
+            for (Snapshot old : before.values()) {
+                old.link().spec = old.spec();
+                if (restarted.contains(old.link())) {
+                    old.link().stopEngine();
+                    old.link().followProtocols();
                 }
             }
+            throw e;
         }
         committed = true;
         links.values().stream().filter(link -> stays(link.name()) == null).forEach(Link::close);
         links.clear();
+        links.putAll(next);
         for (Step step : steps) {
-            Link link = step.running() != null
-                    ? step.running()
-                    : added.get(step.spec().name());
-            if (link == null) {
-                link = new Link(shop, router, environment, step.spec(), step.protocol());
-            }
-            links.put(link.name(), link);
-            link.spec = step.spec();
-            if (step.engine() != null && !added.containsKey(link.name())) {
-                link.restart(step.engine());
-            }
+            Link link = Objects.requireNonNull(next.get(step.spec().name()));
             if (step.addresses() != null) {
                 link.wires.moveTo(step.addresses(), step.opening());
             }
+            // Its provider may have been replaced while this change was prepared.
+            link.followProtocols();
         }
         router.apply(plan);
+    }
+
+    private Link newLink(Router router, Step step) {
+        return new Link(shop, router, environment, step.spec(), step.protocol());
+    }
+
+    private void start(Step step, Link link, Map<String, Link> running) {
+        link.spec = step.spec();
+        if (step.engine() == null) {
+            return;
+        }
+        Link namesake = running.get(link.name());
+        if (namesake != null) {
+            restarted.add(namesake);
+            namesake.stopEngine();
+        }
+        try {
+            link.start(step.engine());
+        } catch (RuntimeException | LinkageError e) {
+            throw new RefusedException(
+                    "link '" + link.name() + "': " + Objects.requireNonNullElse(e.getMessage(), e), e);
+        }
     }
 
     /** Off the loop; it does nothing once the links have switched. */

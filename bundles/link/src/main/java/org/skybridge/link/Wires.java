@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.loop.Task;
+import org.skybridge.api.wire.Medium;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -14,6 +15,10 @@ final class Wires {
     /** PX4 speaks at least once a second, and gives up after three. */
     private static final long SILENT_NS = 1_500_000_000;
 
+    /** Twice the longest that a server goes without a keep-alive or an answer to a ping. */
+    private static final long UNANSWERED_NS = 5_000_000_000L;
+
+    private static final String UNFINISHED = "swap_unfinished";
     private static final long ROUND_NS = 200_000_000;
 
     /** A wire that is kept until the link's devices have shown up on its successor. */
@@ -63,17 +68,20 @@ final class Wires {
         for (Address address : addresses) {
             Berth berth = new Berth(link, address);
             berths.add(berth);
-            Wire kept = before.stream()
-                    .filter(wire -> wire.address.sharesPortWith(address))
-                    .findFirst()
-                    .orElse(null);
+            Opening opening = berths.size() == 1 ? first : Opening.NONE;
+            for (Wire wire : List.copyOf(before)) {
+                if (opening.displaces(wire.address)) {
+                    before.remove(wire);
+                    wire.drain();
+                    shut(wire, true);
+                }
+            }
+            Wire kept = opening.isNewWire() ? null : onPortOf(address, before);
             if (kept != null) {
                 before.remove(kept);
-                retired.removeIf(old -> old.wire == kept);
-                kept.retiring = false;
-                berth.wire = kept;
+                takeBack(berth, kept);
             }
-            (berths.size() == 1 ? first : Opening.NONE).applyTo(berth);
+            opening.applyTo(berth);
         }
         before.forEach(this::retire);
         retired.forEach(old -> old.successorCarriedNs = 0);
@@ -83,6 +91,25 @@ final class Wires {
             link.peers.dial(best, true);
         }
         supervise();
+    }
+
+    private static @Nullable Wire onPortOf(Address address, List<Wire> wires) {
+        return wires.stream()
+                .filter(wire -> wire.address.sharesPortWith(address))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private void takeBack(Berth berth, Wire wire) {
+        unlist(wire);
+        wire.retiring = false;
+        berth.wire = wire;
+    }
+
+    private void unlist(Wire wire) {
+        if (retired.removeIf(old -> old.wire == wire)) {
+            link.health.clear(UNFINISHED, wire.address.uri().toString());
+        }
     }
 
     private void retire(Wire wire) {
@@ -136,28 +163,27 @@ final class Wires {
         for (Berth berth : berths) {
             if (berth.wire == wire) {
                 berth.lost(wire, reason);
+            } else if (berth.retryAtNs == Long.MAX_VALUE) {
+                berth.retryAtNs = link.shop.loop.nowNs() + ROUND_NS;
             }
         }
         supervision.soon();
     }
 
-    /** Datagrams have no connection to lose, so only this tells a dialling link to try its next address. */
+    /** Datagrams have no connection to lose, so only a refusal or silence tells a dialling link to try its next address. */
     void onUnreachable(Wire wire) {
         if (link.dials() && berths.size() > 1 && !wire.retiring) {
             List<Berth> own =
                     berths.stream().filter(berth -> berth.wire == wire).toList();
-            onLost(wire, "nobody listens there");
+            onLost(wire, "nobody answers there");
             // Opening it again would always succeed, and end a good session on the fallback for nothing.
             own.forEach(berth -> berth.retryAtNs = Long.MAX_VALUE);
-            if (berths.stream().allMatch(berth -> berth.retryAtNs == Long.MAX_VALUE)) {
-                berths.forEach(berth -> berth.retryAtNs = link.shop.loop.nowNs() + ROUND_NS);
-            }
         }
     }
 
     private void shut(Wire wire, boolean mayMove) {
         List<Lane> lanes = List.copyOf(wire.lanes());
-        retired.removeIf(old -> old.wire == wire);
+        unlist(wire);
         if (current == wire) {
             current = null;
         }
@@ -180,6 +206,13 @@ final class Wires {
             if (isDone(old, nowNs)) {
                 old.wire.drain();
                 shut(old.wire, false);
+            } else if (old.successorCarriedNs != 0 && nowNs - old.successorCarriedNs > 2 * Peers.MOVE_NS) {
+                String at = old.wire.address.uri().toString();
+                link.health.raise(
+                        UNFINISHED,
+                        at,
+                        at + " is still open, since a device has not moved from it",
+                        "Point that device at the link's new address, or give it a link of its own.");
             }
         }
         link.peers.expireMoves(nowNs);
@@ -195,6 +228,10 @@ final class Wires {
     private void openWhatIsNeeded(long nowNs) {
         for (int i = 0; i < berths.size(); i++) {
             Berth berth = berths.get(i);
+            Wire held = berth.wire == null ? onPortOf(berth.address, open()) : null;
+            if (held != null && held.address.equals(berth.address)) {
+                takeBack(berth, held);
+            }
             Wire wire = berth.wire;
             if (wire == null) {
                 berth.tryOpen(nowNs, supervision::soon);
@@ -207,17 +244,25 @@ final class Wires {
             } else if (link.dials()) {
                 link.peers.dial(wire, false);
                 closeBelow(i);
+                if (wire.address.medium() == Medium.DATAGRAM && nowNs - wire.heardNs > UNANSWERED_NS) {
+                    onUnreachable(wire);
+                }
                 return;
             } else if (nowNs - wire.heardNs < SILENT_NS) {
                 return;
             }
         }
+        // Nothing works, so the addresses that were given up get another try.
+        berths.forEach(
+                berth -> berth.retryAtNs = berth.retryAtNs == Long.MAX_VALUE ? nowNs + ROUND_NS : berth.retryAtNs);
     }
 
     private void closeBelow(int best) {
         for (Berth berth : berths.subList(best + 1, berths.size())) {
-            if (berth.wire != null) {
-                shut(berth.wire, false);
+            Wire worse = berth.wire;
+            if (worse != null) {
+                worse.drain();
+                shut(worse, false);
                 berth.wire = null;
             }
         }

@@ -121,6 +121,31 @@ public class ProviderTest {
     }
 
     @Test
+    public void anEngineThatWillNotStartWithItsNewOptionsComesBackWithItsOldOnes() throws IOException {
+        int port = Loopback.freeUdpPort();
+        LinkSpec fc = Bench.link("fc", "numbers", "udp-listen://:" + port);
+        bench.apply(fc);
+        LinkSpec failing = new LinkSpec("fc", "numbers", fc.at(), null, "", Map.of("fail", ""));
+        assertEquals(
+                "link 'fc': told to fail",
+                assertThrows(RefusedException.class, () -> bench.apply(failing)).getMessage());
+        Await.until("the engine", () -> bench.fc().state().equals("up"));
+        bench.hello(Far.udp(port), 1);
+    }
+
+    @Test
+    public void aListenerMovesToAnotherSpellingOfItsOwnPortWithItsSessions() throws IOException {
+        int port = Loopback.freeUdpPort();
+        bench.run("udp-listen://:" + port);
+        Far far = bench.hello(Far.udp(port), 1);
+        bench.run("udp-listen://127.0.0.1:" + port);
+        Await.until("the port", () -> bench.fc().state().equals("up"));
+        far.send('N', 1, 1);
+        bench.awaitNumber(1);
+        assertEquals(List.of("hello 1"), bench.protocol.events);
+    }
+
+    @Test
     public void aRenamedLinkGetsItsOwnPortAgain() throws IOException {
         int port = Loopback.freeUdpPort();
         bench.apply(Bench.link("old", "numbers", "udp-listen://:" + port));

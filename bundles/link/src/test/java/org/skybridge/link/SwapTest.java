@@ -204,6 +204,21 @@ public class SwapTest {
     }
 
     @Test
+    public void aDiallingLinkLeavesADeadUdpAddressAndTriesItAgainWhenItsFallbackIsLost() throws IOException {
+        int port = Loopback.freeUdpPort();
+        ServerSocket fallback = server(0);
+        bench.apply(Bench.link("fc", "client", "udp://:" + port, "tcp://:" + fallback.getLocalPort()));
+        Far second = Far.of(fallback.accept(), bench.prefixed);
+        second.await("H0");
+        bench.own(new DatagramSocket(port, InetAddress.getLoopbackAddress()));
+        fallback.close();
+        second.close();
+        bench.passUntil(
+                "the first address",
+                () -> bench.fc().state().equals("up") && bench.fc().planned().isEmpty());
+    }
+
+    @Test
     public void aDiallingLinkRedialsAfterALossButKeepsItsSessionThroughASwap() throws IOException {
         ServerSocket server = server(0);
         bench.apply(Bench.link("fc", "client", "tcp://:" + server.getLocalPort()));

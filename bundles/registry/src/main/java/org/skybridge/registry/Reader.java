@@ -65,6 +65,11 @@ final class Reader implements Subscription {
     }
 
     @Override
+    public boolean take(Sample into) {
+        return !ended && readNext(into);
+    }
+
+    @Override
     public boolean poll(Duration timeout) throws InterruptedException {
         if (updated()) {
             return true;

@@ -9,7 +9,7 @@ final class Backlog {
     private static final int SAMPLES_PER_RUN = 1024;
 
     private final ArrayDeque<Route> routes = new ArrayDeque<>();
-    private final ArrayDeque<Route> served = new ArrayDeque<>();
+    private final ArrayDeque<Route> inTurn = new ArrayDeque<>();
     private final Task task;
 
     Backlog(Loop loop, String link) {
@@ -25,7 +25,7 @@ final class Backlog {
         if (route.waiting) {
             route.waiting = false;
             routes.remove(route);
-            served.remove(route);
+            inTurn.remove(route);
         }
     }
 
@@ -35,25 +35,25 @@ final class Backlog {
         }
     }
 
+    /** A route that is refused sits out the rest of the run, and is ahead of the others in the next. */
     private void serve() {
-        for (int budget = SAMPLES_PER_RUN; budget > 0; ) {
-            // A route that is refused joins the queue again at once, and so stays ahead of those that had a turn.
-            for (int left = routes.size(); left > 0 && !routes.isEmpty(); left--) {
-                Route route = routes.remove();
+        while (!routes.isEmpty()) {
+            inTurn.addFirst(routes.removeLast());
+        }
+        try {
+            for (int budget = inTurn.size() + SAMPLES_PER_RUN; budget > 0 && !inTurn.isEmpty(); budget--) {
+                Route route = inTurn.remove();
                 route.waiting = false;
                 if (route.forwardOne()) {
                     route.waiting = true;
-                    served.add(route);
+                    inTurn.add(route);
                 }
             }
-            if (served.isEmpty()) {
-                return;
-            }
-            for (; !served.isEmpty(); budget--) {
-                routes.add(served.remove());
+        } finally {
+            if (!inTurn.isEmpty()) {
+                task.soon();
             }
         }
-        task.soon();
     }
 
     void close() {

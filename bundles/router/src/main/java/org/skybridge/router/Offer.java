@@ -5,6 +5,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.plan.Rule;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Qos;
@@ -30,6 +32,9 @@ final class Offer extends Anchor {
 
     private final NetworkSide network;
 
+    /** What its routes were opened with. It only ever gives way, since each change costs them their endpoints. */
+    private @Nullable Qos carried;
+
     Offer(NetworkSide network, Key key, Resolver resolver) {
         super(resolver);
         this.network = network;
@@ -38,14 +43,18 @@ final class Offer extends Anchor {
 
     /** With the QoS that matches every publisher. */
     Topic topic() {
-        Qos qos = reports.stream()
-                .map(Topic::qos)
-                .reduce((a, b) -> new Qos(
-                        a.reliable() && b.reliable(), a.durable() && b.durable(), Math.max(a.depth(), b.depth())))
-                .orElse(UNREPORTED);
+        for (Topic report : reports) {
+            carried = matchingBoth(carried, report.qos());
+        }
         String hash =
                 reports.stream().map(Topic::hash).max(Comparator.naturalOrder()).orElse("");
-        return new Topic(key.domain(), key.name(), key.type(), hash, qos);
+        return new Topic(key.domain(), key.name(), key.type(), hash, Objects.requireNonNullElse(carried, UNREPORTED));
+    }
+
+    private static Qos matchingBoth(@Nullable Qos first, Qos next) {
+        return first == null
+                ? next
+                : new Qos(first.reliable() && next.reliable(), first.durable() && next.durable(), first.depth());
     }
 
     @Override

@@ -78,7 +78,8 @@ final class Route {
         this.sink = target.sink();
         this.rule = rule;
         reader = "route " + NUMBERS.incrementAndGet() + " to " + target.owner();
-        durable = target.topic().qos().durable();
+        // A device that asks for history must still get no stale volatile sample.
+        durable = target.topic().qos().durable() && (source.topic.qos().durable() || !(target instanceof Reader));
         task = loop.task("routes", this::pump);
         savedCursor = target.resumeAt(source);
         source.routes.add(this);
@@ -184,7 +185,7 @@ final class Route {
         }
         Sample sample = nodes.scratch;
         long expected = queue.cursor();
-        if (!queue.update(sample)) {
+        if (!queue.take(sample)) {
             return false;
         }
         long number = queue.cursor() - 1;
@@ -195,7 +196,8 @@ final class Route {
                 : plus(sample.receivedNs() + intervalNs, rule.limits().maxAgeNs());
         if (isRepeat(sample)) {
             lose(Loss.OTHER_GATEWAY, 1);
-        } else if (nowNs > expiresNs) {
+        } else if (!durable && loop.clockNs() > expiresNs) {
+            // The clock is read afresh, since the process may have stalled since this piece of work began.
             lose(Loss.TOO_OLD, 1);
         } else if (!durable && sample.receivedNs() < target.sinceNs()) {
             lose(Loss.BEFORE_SUBSCRIPTION, 1);

@@ -1,6 +1,7 @@
 package org.skybridge.router;
 
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
 import static org.skybridge.router.Rig.DURABLE;
 import static org.skybridge.router.Rig.MS;
 import static org.skybridge.router.Rig.VOLATILE;
@@ -16,6 +17,9 @@ import org.junit.Before;
 import org.junit.Test;
 import org.skybridge.api.Handle;
 import org.skybridge.api.plan.Rule;
+import org.skybridge.api.registry.Publisher;
+import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Router;
@@ -103,6 +107,52 @@ public class QueueTest {
         assertEquals(List.of(3), in.got);
         assertEquals(rig.loop.nowNs() + 200 * MS, in.expiresNs);
         assertEquals(Map.of("too_old", 2L), rig.health.dropped());
+    }
+
+    @Test
+    public void aStallInTheMiddleOfATurnAgesItsSamples() {
+        Rig.Recorder in = rig.read(device, topic("/in", VOLATILE));
+        rig.clockNs.addAndGet(2000 * MS);
+        rig.publish(ros.inlet("/in"), 1);
+        assertEquals(List.of(), in.got);
+    }
+
+    @Test
+    public void aVolatileSampleExpiresEvenForAReaderThatAsksForHistory() {
+        Rig.Recorder in = rig.read(device, topic("/in", DURABLE));
+        Inlet writer = fc.openDevice("b", 2).openWriter(topic("/in", VOLATILE));
+        in.room = 0;
+        rig.publish(writer, 1);
+        rig.pass(600 * MS);
+        in.room = 1;
+        resume();
+        assertEquals(Map.of("too_old", 1L), rig.health.dropped());
+    }
+
+    @Test
+    public void anApplicationsLastSampleLeavesThoughItClosesAtOnce() {
+        Rig.Recorder in = rig.read(device, topic("/land", VOLATILE));
+        in.room = 0;
+        try (Publisher app = rig.registry.advertise(TopicId.fromLocal("/land"), new TopicSpec(Rig.TYPE, 4, VOLATILE))) {
+            assertTrue(app.publish(rig.sample(1, 4, 0)));
+        }
+        in.room = 1;
+        resume();
+        assertEquals(List.of(1), in.got);
+    }
+
+    @Test
+    public void publishersThatComeAndGoLeaveARouteBetweenNetworksStanding() {
+        Rig.FakeNetwork fleet = rig.network("fleet");
+        rig.apply(rule("ros", "fleet", "/**"));
+        Handle first = ros.exchange.offer(topic("/t", DURABLE));
+        rig.turn();
+        Handle unused = ros.exchange.offer(topic("/t", new Qos(true, true, 5)));
+        rig.turn();
+        first.close();
+        rig.turn();
+        assertEquals(List.of(), fleet.outlet("/t").calls);
+        assertEquals(1, ros.subscribed);
     }
 
     @Test

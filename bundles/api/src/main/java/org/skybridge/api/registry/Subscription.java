@@ -22,6 +22,9 @@ public interface Subscription extends Handle {
     /** Copies only if {@link #updated}. */
     boolean update(Sample into);
 
+    /** Copies the oldest unread sample, whatever the interval, and even if its publisher has closed since. */
+    boolean take(Sample into);
+
     /** Waits until {@link #updated}; false on timeout or close. Never call it on the loop. */
     boolean poll(Duration timeout) throws InterruptedException;
 

@@ -12,6 +12,9 @@ import org.skybridge.api.plan.LinkUri;
  */
 @ConsumerType
 public interface Transport {
+    /** From {@link #retune}: the new parameters need a new connection. */
+    long REOPEN = -1;
+
     Set<String> schemes();
 
     Medium medium();
@@ -30,9 +33,9 @@ public interface Transport {
     /**
      * Applies other parameters to the open port of the same target, such as a baud rate.
      *
-     * @return the line rate, as in {@link Port.Device}
+     * @return the line rate, as in {@link Port.Device}; or {@link #REOPEN}
      */
     default long retune(LinkUri uri) throws IOException {
-        return 0;
+        return REOPEN;
     }
 }
