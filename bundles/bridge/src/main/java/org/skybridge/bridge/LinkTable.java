@@ -59,8 +59,22 @@ final class LinkTable {
         }
     }
 
+    /** Of several links that find their peers by domain, none may follow the devices into the others'. */
     List<LinkSpec> specs() {
-        return specs;
+        if (specs.stream().filter(spec -> spec.at().isEmpty()).count() < 2) {
+            return specs;
+        }
+        return specs.stream()
+                .map(spec -> spec.at().isEmpty() && spec.domain() == null
+                        ? new LinkSpec(
+                                spec.name(),
+                                spec.protocol(),
+                                spec.at(),
+                                defaultDomain,
+                                spec.namespace(),
+                                spec.options())
+                        : spec)
+                .toList();
     }
 
     /** Refuses a name that is no link's. */

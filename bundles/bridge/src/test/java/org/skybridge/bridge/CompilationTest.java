@@ -145,6 +145,12 @@ public class CompilationTest {
     public void theDefaultDomainComesFromTheEnvironment() {
         bench.environment.put("ROS_DOMAIN_ID", "42");
         assertEquals(42, bench.compile(LINKS).domain());
+        assertEquals(
+                List.of(42, 7),
+                bench.compile(LINKS + "  other: { protocol: dds, domain: 7 }\n").links().stream()
+                        .filter(link -> link.protocol().equals("dds"))
+                        .map(LinkSpec::domain)
+                        .toList());
         assertContains(
                 bench.errors(LINKS + "  again: { protocol: dds, domain: 42 }\n"), "'ros' is already on domain 42");
         bench.environment.put("ROS_DOMAIN_ID", "233");

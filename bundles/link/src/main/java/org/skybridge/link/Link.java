@@ -72,7 +72,7 @@ final class Link {
     void deliver(Lane lane, ByteBuffer frame, long receivedNs) {
         try {
             peers.onFrame(lane, frame, receivedNs);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | LinkageError e) {
             faults.increment();
             if (Long.bitCount(faults.value()) == 1) {
                 LOG.error("{}: fault {} in a frame from {}", name(), faults.value(), lane.address(), e);
@@ -112,7 +112,7 @@ final class Link {
         stopEngine();
         try {
             start(prepared);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | LinkageError e) {
             failed(e);
         }
     }
@@ -172,7 +172,7 @@ final class Link {
                 });
     }
 
-    private void failed(Exception fault) {
+    private void failed(Throwable fault) {
         String reason = Workshop.describe(fault);
         if (!reason.equals(trouble)) {
             LOG.error("{}: cannot start {}: {}", name(), spec.protocol(), reason);

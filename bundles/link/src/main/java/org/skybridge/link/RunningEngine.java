@@ -46,7 +46,7 @@ final class RunningEngine implements LinkContext, Handle {
         attachment = router.attach(spec, health);
         try {
             engine = prepared.starter().apply(this);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | LinkageError e) {
             close();
             throw e;
         }
@@ -118,7 +118,7 @@ final class RunningEngine implements LinkContext, Handle {
             if (engine != null) {
                 engine.close();
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | LinkageError e) {
             LOG.error("{}: fault while stopping: {}", name(), e.toString());
         }
         engine = null;

@@ -88,7 +88,7 @@ final class Workshop implements Handle {
     }
 
     /** The words of a fault, for the operator. */
-    static String describe(Exception fault) {
+    static String describe(Throwable fault) {
         if (fault instanceof AccessDeniedException) {
             return "permission denied";
         }

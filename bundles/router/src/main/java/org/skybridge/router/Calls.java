@@ -207,10 +207,10 @@ final class Calls {
 
     /** The rules for a device's end; none while the device is refused. */
     private List<RuleTable.Match> matches(CallEnd end, Declared declared, boolean calls) {
-        String link = end.side.name();
         String name = end.service.name();
+        int domain = end.service.domain();
         RuleTable.Verdict verdict =
-                calls ? resolver.rules().outOf(link, name) : resolver.rules().into(link, name);
+                calls ? resolver.outOf(end.side, name, domain) : resolver.into(end.side, name, domain);
         declared.remarks().noRoute(name, verdict, calls ? "from" : "to");
         declared.remarks().settle();
         return end.isRefused() ? List.of() : typed(verdict, end.service);

@@ -25,7 +25,7 @@ final class Claimant extends Anchor {
         // The network's own publishers reach the device with no rule.
         take(new Claims.Key(side.name(), topic.domain(), topic.name()));
         for (RuleTable.Match match :
-                resolver.rules().into(side.name(), topic.name()).matches()) {
+                resolver.into(side, topic.name(), topic.domain()).matches()) {
             take(new Claims.Key(match.rule().from(), resolver.sourceDomain(match.rule(), side, topic), match.name()));
         }
         return Map.of();

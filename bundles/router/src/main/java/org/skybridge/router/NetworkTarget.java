@@ -63,7 +63,7 @@ final class NetworkTarget implements Target {
     }
 
     @Override
-    public void release(Route route, long cursor) {
+    public void release(long cursor) {
         resumeAt = cursor;
         outlet.withhold();
         linger.at(loop.nowNs() + NetworkSide.LINGER_NS);
@@ -71,7 +71,7 @@ final class NetworkTarget implements Target {
     }
 
     @Override
-    public long resumeAt(Source from) {
+    public long resumeAt() {
         return resumeAt;
     }
 

@@ -41,7 +41,7 @@ final class Reader extends Anchor implements Target {
     Map<Leg, Rule> legs() {
         forgetWishes();
         topic = device.publish(declared);
-        RuleTable.Verdict verdict = resolver.rules().into(device.side.name(), topic.name());
+        RuleTable.Verdict verdict = resolver.into(device.side, topic.name(), topic.domain());
         remarks.noRoute(topic.name(), verdict, "to");
         Map<Leg, Rule> legs = new LinkedHashMap<>();
         if (claim(verdict.matches())) {
@@ -166,7 +166,7 @@ final class Reader extends Anchor implements Target {
     }
 
     @Override
-    public long resumeAt(Source source) {
+    public long resumeAt() {
         return -1;
     }
 
@@ -176,5 +176,5 @@ final class Reader extends Anchor implements Target {
     }
 
     @Override
-    public void release(Route route, long cursor) {}
+    public void release(long cursor) {}
 }

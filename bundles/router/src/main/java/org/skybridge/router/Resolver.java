@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.health.Health;
@@ -47,6 +48,7 @@ final class Resolver {
     private final Map<String, String> hashes = new HashMap<>();
     private Plan plan = Plan.EMPTY;
     private RuleTable rules = new RuleTable(List.of());
+    private boolean severalDomains;
     private boolean allStale;
     private boolean busy;
 
@@ -85,6 +87,12 @@ final class Resolver {
         if (!next.equals(plan)) {
             plan = next;
             rules = new RuleTable(next.rules());
+            severalDomains = next.links().stream()
+                            .map(LinkSpec::domain)
+                            .filter(Objects::nonNull)
+                            .distinct()
+                            .count()
+                    > 1;
             relays.reconsider();
             allStale = true;
             calls.reviseSoon();
@@ -95,6 +103,31 @@ final class Resolver {
 
     RuleTable rules() {
         return rules;
+    }
+
+    /** Where a device's topic or call goes. */
+    RuleTable.Verdict outOf(Side side, String name, int domain) {
+        return within(domain, rules.outOf(side.name(), name), Rule::to);
+    }
+
+    /** Where a device's topic or call comes from. Applications hear every domain. */
+    RuleTable.Verdict into(Side side, String name, int domain) {
+        RuleTable.Verdict verdict = rules.into(side.name(), name);
+        return side.isLocal() ? verdict : within(domain, verdict, Rule::from);
+    }
+
+    /** A plan that names one domain puts every device in it. With several, the default routing joins only equals. */
+    private RuleTable.Verdict within(int domain, RuleTable.Verdict verdict, Function<Rule, String> farLink) {
+        if (!severalDomains) {
+            return verdict;
+        }
+        List<RuleTable.Match> kept = verdict.matches().stream()
+                .filter(match -> {
+                    Side far = sides.get(farLink.apply(match.rule()));
+                    return match.rule().kind() != Rule.Kind.DEFAULT || (far != null && far.domainFor(domain) == domain);
+                })
+                .toList();
+        return new RuleTable.Verdict(kept, verdict.denied());
     }
 
     int defaultDomain() {

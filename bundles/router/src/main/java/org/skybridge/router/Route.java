@@ -81,7 +81,7 @@ final class Route {
         // A device that asks for history must still get no stale volatile sample.
         durable = target.topic().qos().durable() && (source.topic.qos().durable() || !(target instanceof Reader));
         task = loop.task("routes", this::pump);
-        savedCursor = target.resumeAt(source);
+        savedCursor = target.resumeAt();
         source.routes.add(this);
         follow(rule);
         attach();
@@ -291,6 +291,6 @@ final class Route {
         task.close();
         target.side().backlog.remove(this);
         source.routes.remove(this);
-        target.release(this, savedCursor);
+        target.release(savedCursor);
     }
 }

@@ -17,11 +17,11 @@ interface Target {
     /** Volatile samples received before this are not for it. */
     long sinceNs();
 
-    /** Where a new route from this source starts, if it is to carry on from an earlier one; else -1. */
-    long resumeAt(Source source);
+    /** Where a new route starts, if it is to carry on from an earlier one; else -1. */
+    long resumeAt();
 
     boolean wanted();
 
     /** A route to it has closed at this cursor. */
-    void release(Route route, long cursor);
+    void release(long cursor);
 }

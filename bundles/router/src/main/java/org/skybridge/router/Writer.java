@@ -41,10 +41,6 @@ final class Writer extends Anchor implements Inlet {
         return source;
     }
 
-    Topic declared() {
-        return declared;
-    }
-
     private Source enter() {
         Topic topic = device.publish(declared);
         TopicId name = applicationNode != null
@@ -73,7 +69,7 @@ final class Writer extends Anchor implements Inlet {
             source = enter();
         }
         String name = source.topic.name();
-        RuleTable.Verdict verdict = resolver.rules().outOf(device.side.name(), name);
+        RuleTable.Verdict verdict = resolver.outOf(device.side, name, source.topic.domain());
         remarks.noRoute(name, verdict, "from");
         Map<Leg, Rule> legs = new LinkedHashMap<>();
         for (RuleTable.Match match : verdict.matches()) {

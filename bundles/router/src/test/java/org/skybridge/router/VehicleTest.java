@@ -8,10 +8,13 @@ import static org.skybridge.router.Rig.VOLATILE;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.After;
 import org.junit.Before;
 import org.junit.Test;
 import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.plan.Rule;
+import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Router;
@@ -119,6 +122,25 @@ public class VehicleTest {
         rig.publish(ros.inlet("/uav3/fmu/in/cmd"), 1);
         assertEquals(List.of(1), third.commands.got);
         assertEquals(List.of(), first.commands.got);
+    }
+
+    @Test
+    public void withSeveralDomainsTheDefaultRoutingKeepsAVehicleInItsOwn() {
+        Rig.FakeNetwork one = rig.network("one", 1);
+        Rig.FakeNetwork two = rig.network("two", 2);
+        rig.apply(Stream.of("one", "two")
+                .flatMap(ros -> Stream.of(List.of("fc", ros), List.of(ros, "fc")))
+                .map(ends -> Rule.of(ends.get(0), ends.get(1), TopicPattern.ALL, Rule.Kind.DEFAULT, "default"))
+                .toArray(Rule[]::new));
+        Vehicle first = connect(fc.openDevice("a", 1), 1);
+        Vehicle second = connect(fc.openDevice("b", 1), 2);
+        rig.publish(one.inlet("/fmu/in/cmd"), 1);
+        rig.publish(two.inlet("/fmu/in/cmd"), 2);
+        rig.publish(first.status, 3);
+        rig.publish(second.status, 4);
+        assertEquals(List.of(List.of(1), List.of(2)), List.of(first.commands.got, second.commands.got));
+        assertEquals(List.of(3), Rig.one(one.outlets).got);
+        assertEquals(List.of(4), Rig.one(two.outlets).got);
     }
 
     @Test
