@@ -3,17 +3,20 @@
 import argparse
 import contextlib
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
+import loads
+import operations
 import zenoh
 from flows import flow, relayed, top_rate, warm
-from programs import DISTRIBUTION, HERE, Gateway
+from loads import PX4_TOPICS
+from programs import DISTRIBUTION, HERE, Gateway, Program
 from report import heading, number, plot, row, spread, versus
 
 KINDS = ("skybridge", "agent")
 COLUMNS = ("Skybridge", "Agent", "Ratio")
-PX4_TOPICS = HERE.parents[2] / "shared/captures/xrce/firmware-topics.list"
 
 
 @contextlib.contextmanager
@@ -80,15 +83,68 @@ def shapes():
         "down, reliable": ("down", 5000, reliable),
         "up, PX4's topics and sizes": ("up", 1000, {"device": f"--topics {PX4_TOPICS}", "ros": f"--topics {PX4_TOPICS}"}),
         "up, 8 subscribers": ("up", 1000, {"readers": 8}),
-        "up, 20 topics": ("up", 5000, {"topics": 20}),
-        "up, 200 topics": ("up", 5000, {"topics": 200}),
     }
-    with warmed_pair("udp") as pair:
+    with warmed_pair("udp") as pair, tempfile.NamedTemporaryFile() as logged:
+        topics, rate, burst = loads.flight_log(logged.name)
+        cases[f"up, a flight log's {topics} topics in bursts of {burst}"] = ("up", rate, {
+            "topics": topics, "device": f"--topics {logged.name} --batch {burst}", "ros": f"--topics {logged.name}"})
         warm(pair[0], **reliable)
         for label, (way, rate, how) in cases.items():
             ours, theirs = in_turn(pair, lambda gateway: flow(gateway, way, rate, arguments.seconds, **how))
             row(f"{label}, {rate:,}/s", *versus(of(ours, "cpu"), of(theirs, "cpu")),
                 f"{number(max(of(ours, 'loss')))} / {number(max(of(theirs, 'loss')))}")
+        row("up, to Cyclone DDS, 5,000/s", *versus(*in_turn(pair, lambda gateway: loads.to_cyclone(gateway, 5000, arguments.seconds))), "")
+        row("a call from DDS", *versus(*in_turn(pair, loads.calls)), "")
+        row("up, PX4's simulator", *versus(*in_turn(pair, lambda gateway: loads.simulator(gateway, 5))), "")
+
+
+def large():
+    """Large reliable samples between two DDS domains."""
+    heading("Bytes, samples/s", "CPU µs per sample", "p50 µs", "Lost")
+    with Gateway("skybridge", "udp", yaml=loads.BETWEEN_DOMAINS) as gateway:
+        loads.between_domains(gateway, 1024, 5000, 2)
+        for size, rate in ((16, 1000), (1024, 1000), (65_536, 200), (1_048_576, 20)):
+            runs = [loads.between_domains(gateway, size, rate, arguments.seconds) for _ in range(arguments.rounds)]
+            row(f"{size:,}, {rate:,}", spread(of(runs, "cpu")), spread(of(runs, "p50")), sum(of(runs, "lost")))
+
+
+def scale():
+    """The cost of a sample with ten times as much around it, and while recording."""
+    heading("CPU µs per sample, UDP up, 5,000/s", "More", "Fewer", "Ratio")
+    with Gateway("skybridge", "udp", yaml=operations.yaml()) as gateway:
+        def cost(topics=25, routes=0, record=False, **around):
+            gateway.save(operations.yaml(routes=routes))
+            gateway.shell("sky:reload")
+            if record:
+                gateway.shell(f"sky:record start {gateway.state.name}/{time.monotonic_ns()}.mcap")
+            with loads.bystanders(gateway, **around):
+                cpu = flow(gateway, "up", 5000, arguments.seconds, topics=topics)["cpu"]
+            if record:
+                gateway.shell("sky:record stop")
+            return cpu
+
+        warm(gateway)
+        for label, *pair in (("200 topics, against 20", {"topics": 200}, {"topics": 20}),
+                             ("2,000 routes, against 200", {"routes": 2000}, {"routes": 200}),
+                             ("20 devices, against 2", {"devices": 19}, {"devices": 1}),
+                             ("20 participants, against 2", {"participants": 19}, {"participants": 1}),
+                             ("Recording, against not", {"record": True}, {})):
+            row(label, *versus(*in_turn(pair, lambda how: cost(**how))))
+
+
+def changes():
+    """Swaps, bundle updates and reloads under load."""
+    operations.changes(arguments.rounds)
+
+
+def bare_felix():
+    """Felix with Declarative Services alone, under Java's default options."""
+    jars = [jar for pattern in ("org.osgi.*", "org.apache.felix.scr*") for jar in (DISTRIBUTION / "bundles").glob(pattern)]
+    path = f"{DISTRIBUTION}/lib/felix.jar:{HERE}/target/classes"
+    with tempfile.TemporaryDirectory() as cache, Program("java", "-cp", path, "org.skybridge.bench.BareFelix", cache, *jars) as felix:
+        ready_ms = (felix.event("ready") - felix.started_ns) / 1e6
+        time.sleep(1.5)
+        return {"ping": ready_ms, "memory": felix.status("VmRSS") / 1024}
 
 
 def start():
@@ -109,6 +165,10 @@ def start():
                           ("First 5 s: CPU µs per sample", "cpu"), ("Idle with a device, % of a core", "idle"),
                           ("Resident memory, MiB", "memory"), ("Threads", "threads")):
         row(label, *versus(of(ours, figure), of(theirs, figure)))
+    bare = [bare_felix() for _ in ours]
+    heading("A new process", "Skybridge", "Bare Felix with DS", "Ratio")
+    for label, figure in (("Launch, ms", "ping"), ("Resident memory, MiB", "memory")):
+        row(label, *versus(of(ours, figure), of(bare, figure)))
 
 
 def recovery():
@@ -192,7 +252,7 @@ def micro():
     subprocess.run(["java", "-cp", f"{HERE}/target/classes:{HERE}/target/lib/*", "org.openjdk.jmh.Main"], check=True)
 
 
-CASES = {case.__name__: case for case in (steady, top, shapes, start, recovery, allocation, fleet, routed, micro)}
+CASES = {case.__name__: case for case in (steady, top, shapes, large, scale, changes, start, recovery, allocation, fleet, routed, micro)}
 
 parser = argparse.ArgumentParser(prog="itest/bench/run", description=__doc__)
 parser.add_argument("cases", nargs="*", help="; ".join(f"{name}: {case.__doc__}" for name, case in CASES.items()).replace("%", "%%"))

@@ -6,10 +6,11 @@ import time
 from programs import peer
 
 
-def measure(sender, receivers, middle, count, rate):
+def measure(sender, receivers, middle, count, rate, meanwhile=lambda: None):
     """Waits out a stream. Latency and loss are those of the first receiver."""
     sender.event("start")
     before_ns = middle.cpu_ns()
+    meanwhile()
     sender.event("done", seconds=count / rate + 60)
     time.sleep(0.1)
     cpu_ns = middle.cpu_ns() - before_ns
@@ -19,7 +20,7 @@ def measure(sender, receivers, middle, count, rate):
     if faults:
         raise AssertionError(f"repeated, reordered or damaged samples: {got}")
     return {"cpu": cpu_ns / 1e3 / count, "p50": got["p50_us"], "p90": got["p90_us"], "p99": got["p99_us"],
-            "p99.9": got["p999_us"], "loss": 100 * got["lost"] / count, "rate": sent["tx_rate"]}
+            "p99.9": got["p999_us"], "max": got["max_us"], "lost": got["lost"], "loss": 100 * got["lost"] / count, "rate": sent["tx_rate"]}
 
 
 def options(rate, seconds, size):
@@ -28,7 +29,7 @@ def options(rate, seconds, size):
     return count, f"{both} --rate {rate} --count {count}", f"{both} --expect {count}"
 
 
-def flow(gateway, way, rate, seconds, size=64, topics=25, readers=1, device="", ros=""):
+def flow(gateway, way, rate, seconds, size=64, topics=25, readers=1, device="", ros="", meanwhile=lambda: None):
     """Up is from the device to DDS."""
     count, sending, receiving = options(rate, seconds, size)
     device += f" --writers {topics} --readers {topics}"
@@ -43,7 +44,7 @@ def flow(gateway, way, rate, seconds, size=64, topics=25, readers=1, device="", 
             receivers = [running.enter_context(gateway.device(f"{device} {receiving}"))]
             receivers[0].event("ready")
             sender = running.enter_context(gateway.ros(f"{ros} --pub {sending}"))
-        return measure(sender, receivers, gateway.program, count, rate)
+        return measure(sender, receivers, gateway.program, count, rate, meanwhile)
 
 
 def relayed(rate, seconds):

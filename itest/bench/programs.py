@@ -87,8 +87,9 @@ def peer(name, options, **more):
 class Gateway(contextlib.AbstractContextManager):
     """Skybridge or the Agent on one transport. Each has a port and a domain of its own, so that both can be up at once."""
 
-    def __init__(self, kind, transport, java_options=""):
-        self.kind, self.transport = kind, transport
+    def __init__(self, kind, transport, java_options="", yaml=""):
+        """With `yaml`, Skybridge runs that file, in which $PORT stands for its devices' port."""
+        self.kind, self.transport, self.yaml = kind, transport, yaml
         self.domain = ("skybridge", "agent").index(kind)
         self.port = 8888 + self.domain
         self.state = tempfile.TemporaryDirectory()
@@ -104,8 +105,23 @@ class Gateway(contextlib.AbstractContextManager):
             words = ["serial", "--dev", os.ttyname(self.terminal[1]), "-b", UNBOUNDED_BAUD if ours else 921600]
         else:
             words = [self.transport + "4", "-p", self.port]
+        if self.yaml:
+            words = ["run", self.save(self.yaml)]
         command = [DISTRIBUTION / "bin/skybridge", *words] if ours else [PEERS / "bin/MicroXRCEAgent", *words, "-v", 0]
         self.program = Program(*command, env=self.env)
+
+    def save(self, yaml):
+        file = Path(self.state.name, "gateway.yaml")
+        draft = file.with_suffix(".new")
+        draft.write_text(yaml.replace("$PORT", str(self.port)))
+        return draft.replace(file)
+
+    def shell(self, line):
+        """Runs one command as a user would, and returns the milliseconds that it took."""
+        before_ns = time.monotonic_ns()
+        subprocess.run([DISTRIBUTION / "bin/skybridge", "shell", line], env={**os.environ, "SKYBRIDGE_STATE": self.state.name},
+                       stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True, timeout=60)
+        return (time.monotonic_ns() - before_ns) / 1e6
 
     def await_ping(self):
         """Milliseconds from launch to the first answered ping. On other transports the device does the waiting."""
