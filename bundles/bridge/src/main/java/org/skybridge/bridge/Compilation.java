@@ -1,5 +1,6 @@
 package org.skybridge.bridge;
 
+import java.util.regex.Pattern;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,12 +16,14 @@ import org.skybridge.api.plan.Rule;
 
 /** One reading of a gateway file and of the tables that it names. It opens no link and changes nothing. */
 final class Compilation {
-    static final List<String> KEYS = List.of("version", "links", "types", "routes");
+    static final List<String> KEYS = List.of("version", "sealed", "links", "types", "routes");
     static final int MAX_RULES = 10_000;
     private static final List<String> ROUTE_KEYS =
             Stream.concat(TopicRoute.KEYS.stream(), Stream.of(Px4Route.KEY)).toList();
 
-    private final Links running;
+    private static final Pattern END_MARK = Pattern.compile("\\.\\.\\.(\\s.*)?");
+
+ private final Links running;
     private final Map<String, String> environment;
     private final Snapshot files;
     private final Problems problems = new Problems();
@@ -38,7 +41,17 @@ final class Compilation {
         if (top.isEmpty()) {
             problems.refuseIfAny();
         }
-        return top.orElseThrow();
+        refuseBrokenSeal(source, top.orElseThrow());
+ return top.orElseThrow();
+    }
+
+    /** YAML's own mark for the end of a document is the only proof that a file's writer got that far. */
+    private void refuseBrokenSeal(Source source, Fields top) {
+        boolean sealed = top.get("sealed", text -> Scalars.either(text, "sealed", "true", "false")).orElse(false);
+        if (sealed && source instanceof Source.File file && files.read(file.path()).lines().noneMatch(END_MARK.asMatchPredicate())) {
+            top.report("sealed", "the file may be cut short: a sealed file ends with a line of three dots");
+            problems.refuseIfAny();
+        }
     }
 
     /** Reads PX4's table alone. Refused with all of its errors. */
