@@ -1,5 +1,6 @@
 package org.skybridge.launcher;
 
+import java.nio.file.Files;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,10 +31,8 @@ final class Launch {
     static int serve(Gateway gateway) throws IOException, InterruptedException {
         LogWriter logs = LogWriter.install(gateway.level());
         Path folder = StateFolder.locate(gateway.name());
-        StateFolder state = StateFolder.claim(folder)
-                .orElseThrow(() -> new Failure("another gateway (process " + StateFolder.holder(folder)
-                        + ") is running with the state folder " + folder + "; stop it, or set SKYBRIDGE_STATE"));
-        Launch launch = new Launch(logs, state, gateway.properties());
+        StateFolder state = stateOfGateway(folder);
+Launch launch = new Launch(logs, state, gateway.properties());
         launch.start(state.deploy());
         if (gateway.properties().containsKey(Gateway.METRICS) && launch.container.call("metrics", List.of()) != 0) {
             return Failure.FAILED;
@@ -72,6 +71,24 @@ final class Launch {
             launch.openToChanges();
         }
         return launch.container.call(name, args);
+    }
+
+    /** A full or read-only disk must not keep a vehicle from its gateway. */
+    private static StateFolder stateOfGateway(Path folder) {
+        try {
+            return StateFolder.claim(folder)
+                    .orElseThrow(() -> new Failure("another gateway (process " + StateFolder.holder(folder)
+                            + ") is running with the state folder " + folder + "; stop it, or set SKYBRIDGE_STATE"));
+        } catch (Failure failure) {
+            if (!(failure.getCause() instanceof IOException cause) || !Files.isDirectory(folder)) {
+                throw failure;
+            }
+            StateFolder temporary = StateFolder.temporary();
+            Logger.getLogger(Launch.class.getName())
+                    .warning("cannot write to the state folder " + folder + " (" + Failure.reason(cause)
+                            + "); using a temporary one, so its jars are not deployed and no session outlives this process");
+            return temporary;
+        }
     }
 
     /** The demo takes a lasting folder where it can, so that {@code skybridge shell} finds it. */
