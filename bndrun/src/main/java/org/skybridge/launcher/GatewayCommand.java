@@ -26,15 +26,22 @@ final class GatewayCommand {
 
     private final String command;
     private final ParseResult given;
+ private final List<String> remaps;
 
-    private GatewayCommand(String command, ParseResult given) {
-        this.command = command;
+    private GatewayCommand(String command, ParseResult given, List<String> remaps) {
+ this.remaps = remaps;
+ this.command = command;
         this.given = given;
     }
 
     /** Empty if it was asked for help, which it has printed. */
-    static Optional<Gateway> parse(String command, List<String> args) {
+    static Optional<Gateway> parse(String command, List<String> words) {
         CommandSpec spec = specOf(command);
+        if (command.equals("run") && words.contains("--ros-args")) {
+            throw Failure.usage("--ros-args is not supported with a gateway file; give its link a 'remap' list");
+        }
+        RosArguments ros = RosArguments.split(words);
+        List<String> args = ros.others();
         for (String arg : args) {
             refuseUnsupported(arg);
         }
@@ -51,7 +58,7 @@ final class GatewayCommand {
             parser.usage(System.out);
             return Optional.empty();
         }
-        GatewayCommand parsed = new GatewayCommand(command, given);
+        GatewayCommand parsed = new GatewayCommand(command, given, ros.remaps());
         return Optional.of(parsed.withMetrics(parsed.gateway()));
     }
 
@@ -82,13 +89,15 @@ final class GatewayCommand {
                 add(spec, "FILE", "A file with a port on each line, in place of -D.", "-f", "--file");
                 add(spec, "BAUD", "The baud rate, or 'auto'. Default: 115200.", "-b", "--baudrate");
             }
-            case "canfd", "pseudoterminal" -> throw Failure.usage("the transport '" + command + "' is not supported");
+            case "pseudoterminal" -> add(spec, "BAUD", "The rate that the terminal reports. Default: 115200.", "-b", "--baudrate");
+ case "canfd" -> throw Failure.usage("the transport '" + command + "' is not supported");
             default -> throw Failure.usage("unknown command '" + command + "'; see 'skybridge --help'");
         }
         if (!command.equals("run")) {
             add(spec, "RANGE", "How far DDS reaches: localhost, host or subnet. Default: host.", "--ros-range");
             add(spec, "XML", "Profiles for clients that create entities by reference.", "-r", "--refs");
             add(spec, "dds", "The middleware; dds is the only one.", "-m", "--middleware");
+ spec.usageMessage().footer("%nAfter --ros-args, each -r FROM:=TO renames the devices' topics and services;", "__ns:=/NAME gives them a namespace, and __node:=NAME renames their nodes.");
         }
         add(spec, "[HOST:]PORT", "Serve Prometheus metrics. Default: $SKYBRIDGE_METRICS, else none.", "--metrics");
         add(spec, "0..6", "How much to log. Default: 4.", "-v", "--verbose");
@@ -111,7 +120,7 @@ final class GatewayCommand {
         String why = switch (flag) {
             case "-d", "--discovery" -> "give each client the gateway's address";
             case "-P", "--p2p" -> "gateways reach each other through DDS or Zenoh";
-            case "--ros-args" -> "set namespaces and topic names in a gateway file";
+            
             case "-fc", "--flow-control" -> "set flow control in a gateway file";
             default -> "";
         };
@@ -131,7 +140,8 @@ final class GatewayCommand {
         if (!middleware.equalsIgnoreCase("dds")) {
             throw Failure.usage("--middleware " + middleware + " is not supported; dds is the only one");
         }
-        return command.endsWith("serial") ? serial(level) : listener(level);
+        if (command.equals("pseudoterminal")) { return pseudoterminal(level); }
+ return command.endsWith("serial") ? serial(level) : listener(level);
     }
 
     private Gateway withMetrics(Gateway gateway) {
@@ -169,6 +179,14 @@ final class GatewayCommand {
         return agent(String.valueOf(ports.get(0).getFileName()), addresses, "?baud=" + baud, level, "");
     }
 
+    private Gateway pseudoterminal(Level level) {
+        String name = Gateway.name(command, "");
+        Path link = StateFolder.locate(name).resolve("pty");
+        String address = "pty:" + escape(link.toString()) + "?baud=" + number("--baudrate", "115200", 50, 100_000_000);
+        Gateway gateway = agent("", List.of(address), "", level, "the pseudo-terminal is at " + link);
+        return new Gateway(name, gateway.properties(), level, gateway.notice());
+    }
+
     private List<String> ports() {
         if (given.hasMatchedOption("-D") == given.hasMatchedOption("-f")) {
             throw Failure.usage(command + " needs either -D PATH or -f FILE");
@@ -202,16 +220,19 @@ final class GatewayCommand {
     }
 
     private Gateway agent(String label, List<String> addresses, String parameters, Level level, String notice) {
-        String refs = "";
+        String options = "";
         if (given.hasMatchedOption("--refs")) {
             Path file = Path.of(text("--refs", "")).toAbsolutePath();
             requireFile(file);
-            refs = ", refs: " + quote(file.toString());
+            options = ", refs: " + quote(file.toString());
+        }
+        if (!remaps.isEmpty()) {
+            options += ", remap: " + remaps.stream().map(GatewayCommand::quote).toList();
         }
         StringBuilder yaml = new StringBuilder("links:\n");
         for (int i = 0; i < addresses.size(); i++) {
             yaml.append("  device" + (i == 0 ? "" : i + 1) + ": { protocol: xrce-agent, at: "
-                    + quote(addresses.get(i) + parameters) + refs + " }\n");
+                    + quote(addresses.get(i) + parameters) + options + " }\n");
         }
         yaml.append("  ros: { protocol: dds" + range() + " }\n");
         String name = Gateway.name(command + "-" + label, String.join(" ", addresses));

@@ -22,6 +22,7 @@ public final class Main {
               udp4|udp6|tcp4|tcp6 -p PORT
               serial -D PATH [-b BAUD]
               multiserial -D "PATH PATH" [-b BAUD]
+              pseudoterminal [-b BAUD]
 
             'skybridge COMMAND --help' lists a command's options; --version prints the version.
             """;

@@ -110,12 +110,26 @@ public class GatewayCommandTest {
     @Test
     public void whatIsNotSupportedIsRefusedByName() {
         assertRefused("canfd -D can0", "'canfd' is not supported");
-        assertRefused("pseudoterminal", "'pseudoterminal' is not supported");
+        
         assertRefused("udp4 -p 1 -P 2", "-P is not supported");
         assertRefused("udp4 -p 1 -d7400", "-d is not supported");
         assertRefused("udp4 -p 1 --discovery", "--discovery is not supported");
-        assertRefused("udp4 -p 1 --ros-args -r __node:=a", "--ros-args is not supported");
+        assertRefused("udp4 -p 1 --ros-args -p a:=1", "-p is not supported after --ros-args");
+ assertRefused("udp4 -p 1 --ros-args -r", "from:=to");
+ assertRefused("run a.yaml --ros-args -r a:=b", "remap");
         assertRefused("udp4 -p 1 -m ced", "ced is not supported");
+    }
+
+    @Test
+    public void rosArgumentsBecomeTheLinksRemapList() {
+        assertTrue(yaml("udp4 --ros-args -r __ns:=/a -- -p 1 --ros-args --remap b:=c --ros-args".split(" "))
+                .contains("127.0.0.1:1', remap: ['__ns:=/a', 'b:=c'] }"));
+    }
+
+    @Test
+    public void aPseudoTerminalIsNamedInTheStateFolder() {
+        Path link = StateFolder.locate(parse("pseudoterminal").name()).resolve("pty");
+        assertEquals(List.of(new LinkUri("pty", link.toString(), Map.of("baud", "57600"))), addresses("pseudoterminal", "-b", "57600"));
     }
 
     @Test

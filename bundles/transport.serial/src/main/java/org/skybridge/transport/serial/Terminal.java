@@ -21,6 +21,8 @@ final class Terminal implements Closeable {
     private static final long TCFLSH = 0x540B;
     private static final long TCIOFLUSH = 2;
     private static final long FIONBIO = 0x5421;
+    private static final long TIOCSPTLCK = 0x40045431L;
+    private static final long TIOCGPTN = 0x80045430L;
 
     private static final int EPERM = 1;
     private static final int ENOENT = 2;
@@ -67,6 +69,14 @@ final class Terminal implements Closeable {
                             ? " cannot run at " + settings.baud() + " baud; its driver offers " + taken.baud()
                             : " works only with flow=" + (taken.rtsCts() ? "rtscts" : "none")));
         }
+    }
+
+    /** For a new pseudo-terminal: returns the number under {@code /dev/pts} by which its far end can now be opened. */
+    int unlockFarEnd() throws IOException {
+        int[] number = new int[1];
+        ioctl(TIOCSPTLCK, new int[] {0});
+        ioctl(TIOCGPTN, number);
+        return number[0];
     }
 
     void discardBuffered() throws IOException {

@@ -1,0 +1,80 @@
+package org.skybridge.transport.serial;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.skybridge.api.plan.LinkUri;
+import org.skybridge.api.wire.Medium;
+import org.skybridge.api.wire.Port;
+import org.skybridge.api.wire.Transport;
+
+/** {@code pty:PATH?baud=N}: makes a pseudo-terminal, and a symbolic link at PATH by which a program opens its far end. */
+@Component
+public final class PtyTransport implements Transport {
+    private static final Path MULTIPLEXER = Path.of("/dev/ptmx");
+    private static final Path FAR_ENDS = Path.of("/dev/pts");
+
+    /** Held open, or each program that closes its end would hang the terminal up. */
+    private final Map<Path, Terminal> farEnds = new HashMap<>();
+
+    @Override
+    public Set<String> schemes() {
+        return Set.of("pty");
+    }
+
+    @Override
+    public Medium medium() {
+        return Medium.SERIAL;
+    }
+
+    @Override
+    public void check(LinkUri uri) {
+        uri.allowParameters("baud");
+        LineSettings.of(uri);
+    }
+
+    @Override
+    public synchronized Port open(LinkUri uri) throws IOException {
+        LineSettings settings = LineSettings.of(uri);
+        Path link = settings.path();
+        boolean ours =
+                Files.isSymbolicLink(link) && Files.readSymbolicLink(link).startsWith(FAR_ENDS);
+        if (!ours && Files.exists(link, LinkOption.NOFOLLOW_LINKS)) {
+            throw new IOException(link + " exists, and is no link to a pseudo-terminal");
+        }
+        try (Terminal near = Terminal.open(DeviceNode.find(MULTIPLEXER))) {
+            Path far = FAR_ENDS.resolve(String.valueOf(near.unlockFarEnd()));
+            near.configure(settings);
+            Terminal earlier = farEnds.put(link, Terminal.open(DeviceNode.find(far)));
+            if (earlier != null) {
+                earlier.close();
+            }
+            Files.deleteIfExists(link);
+            Files.createSymbolicLink(link, far);
+            return new Port.Device(near.toFile(), 0);
+        }
+    }
+
+    @Override
+    public synchronized long retune(LinkUri uri) throws IOException {
+        LineSettings settings = LineSettings.of(uri);
+        try (Terminal far = Terminal.open(DeviceNode.find(settings.path()))) {
+            far.configure(settings);
+        }
+        return 0;
+    }
+
+    @Deactivate
+    synchronized void close() throws IOException {
+        for (Terminal far : farEnds.values()) {
+            far.close();
+        }
+        farEnds.clear();
+    }
+}
