@@ -49,6 +49,9 @@ final class LinkStore implements Store {
     }
 
     @Override
+ public long uptimeNs(long monotonicNs) { return folder.loopStartNs + monotonicNs; }
+
+ @Override
     public List<Slot> inherit() {
         Link heir = Objects.requireNonNull(link);
         for (SavedSlot slot : List.copyOf(used)) {
@@ -90,21 +93,6 @@ final class LinkStore implements Store {
                     link.name(),
                     "its sessions cannot be saved, and will not outlive this process: " + reason,
                     "Make room in the state folder, or make it writable. Forwarding is not affected.");
-        }
-    }
-
-    /**
-     * The JVM reports a store to a mapping whose file has gone bad as this error, a moment later. The files are given
-     * up and written anew.
-     */
-    void onMappingFault(InternalError fault) {
-        if (used.isEmpty() && vacant.isEmpty()) {
-            throw fault;
-        }
-        vacant.forEach(SavedSlot::unmap);
-        for (SavedSlot slot : used) {
-            slot.unmap();
-            onFailed(slot, "a mapped file went bad");
         }
     }
 }

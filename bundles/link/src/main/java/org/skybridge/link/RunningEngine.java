@@ -33,7 +33,7 @@ final class RunningEngine implements LinkContext, Handle {
     private final Workshop shop;
     private final LinkHealth health;
     private final OwnSockets sockets;
-    private final LinkStore store;
+    
     private final Set<OwnTask> tasks = new HashSet<>();
     private @Nullable Engine engine;
 
@@ -41,7 +41,7 @@ final class RunningEngine implements LinkContext, Handle {
         this.shop = shop;
         this.health = health;
         protocol = prepared.protocol();
-        store = shop.sessions.of(spec.name());
+        
         sockets = new OwnSockets(shop, health);
         attachment = router.attach(spec, health);
         try {
@@ -74,13 +74,7 @@ final class RunningEngine implements LinkContext, Handle {
 
     @Override
     public Task task(String name, Runnable work) {
-        OwnTask task = new OwnTask(shop.loop.task(name() + " " + name, () -> {
-            try {
-                work.run();
-            } catch (InternalError fault) {
-                store.onMappingFault(fault);
-            }
-        }));
+        OwnTask task = new OwnTask(shop.loop.task(name() + " " + name, work));
         tasks.add(task);
         return task;
     }
@@ -107,7 +101,7 @@ final class RunningEngine implements LinkContext, Handle {
 
     @Override
     public Store store() {
-        return store;
+        return shop.sessions.of(name());
     }
 
     /** The router lets go first, since it closes its endpoints through the engine. */

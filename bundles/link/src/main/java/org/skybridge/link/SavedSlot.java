@@ -115,9 +115,7 @@ final class SavedSlot implements Store.Slot {
     public void set(int index, int number) {
         if (numbers[index] != number) {
             numbers[index] = number;
-            if (head != null) {
-                SessionFile.putNumber(head, index, number);
-            }
+            if (head != null && !SessionFile.putNumber(head, index, number)) { onBadMapping(); }
         }
     }
 
@@ -140,9 +138,7 @@ final class SavedSlot implements Store.Slot {
     }
 
     private void putRevision() {
-        if (head != null) {
-            SessionFile.putRevision(head, vacant ? SessionFile.VACANT : revision);
-        }
+        if (head != null && !SessionFile.putRevision(head, vacant ? SessionFile.VACANT : revision)) { onBadMapping(); }
     }
 
     @Override
@@ -179,8 +175,12 @@ final class SavedSlot implements Store.Slot {
         store.onDiscarded(this);
     }
 
-    /** Gives the mapping up without touching it, and starts the file again. */
-    void unmap() {
+    private void onBadMapping() {
+        store.onFailed(this, file + " has gone bad");
+        startFileAgain();
+    }
+
+    private void startFileAgain() {
         head = null;
         created = false;
         if (valid) {
@@ -203,16 +203,19 @@ final class SavedSlot implements Store.Slot {
             SessionFile.write(file, contents);
             tell(() -> store.onWritten(this));
         } catch (IOException e) {
-            tell(() -> store.onFailed(
-                    this, e instanceof AccessDeniedException ? file + ": permission denied" : Workshop.describe(e)));
-            var unused = store.folder.writer.schedule(
-                    () -> tell(() -> retry(contents.revision())), RETRY_SECONDS, TimeUnit.SECONDS);
+            String reason = e instanceof AccessDeniedException ? file + ": permission denied" : Workshop.describe(e);
+            tell(() -> retryLater(contents.revision(), reason));
         }
+    }
+
+    private void retryLater(long failedRevision, String reason) {
+        store.onFailed(this, reason);
+        var unused = store.folder.writer.schedule(() -> tell(() -> retry(failedRevision)), RETRY_SECONDS, TimeUnit.SECONDS);
     }
 
     private void retry(long failedRevision) {
         if (revision == failedRevision) {
-            unmap();
+            startFileAgain();
         }
     }
 
@@ -226,7 +229,8 @@ final class SavedSlot implements Store.Slot {
 
     private void adopt(ByteBuffer mapped) {
         for (int i = 0; i < numbers.length; i++) {
-            SessionFile.putNumber(mapped, i, numbers[i]);
+            if (!SessionFile.putNumber(mapped, i, numbers[i])) { created = false;
+ retryLater(revision, file + " cannot be mapped"); return; }
         }
         head = mapped;
         putRevision();

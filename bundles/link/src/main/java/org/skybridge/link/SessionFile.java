@@ -1,5 +1,8 @@
 package org.skybridge.link;
 
+import java.nio.ByteOrder;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -30,7 +33,8 @@ final class SessionFile {
     /** The revision of a file that holds no session. */
     static final long VACANT = 0;
 
-    private static final int MAGIC = 0x534B5953;
+    private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+ private static final int MAGIC = 0x534B5953;
     private static final int FORMAT = 1;
     private static final int REVISION_AT = 8;
     private static final int NUMBERS_AT = 16;
@@ -58,13 +62,32 @@ final class SessionFile {
         }
     }
 
-    static void putRevision(ByteBuffer head, long revision) {
-        head.putLong(REVISION_AT, revision);
+    /** See {@link #put}. */
+    static boolean putRevision(ByteBuffer head, long revision) {
+        return put(head, REVISION_AT, revision);
     }
 
-    /** One aligned store, so that a kill cannot part a number from its check. */
-    static void putNumber(ByteBuffer head, int index, int number) {
-        head.putLong(NUMBERS_AT + index * Long.BYTES, withCheck(number));
+    /** See {@link #put}. */
+    static boolean putNumber(ByteBuffer head, int index, int number) {
+        return put(head, NUMBERS_AT + index * Long.BYTES, withCheck(number));
+    }
+
+    /**
+     * One aligned store, which a kill cannot cut in two. False if the file has gone bad, as when its disk turns
+     * read-only. The JVM then skips the store, and throws at its next call into the runtime, wherever that may be. So
+     * the store is read back, and that call is made here.
+     */
+    private static boolean put(ByteBuffer head, int at, long value) {
+        try {
+            LONGS.setOpaque(head, at, value);
+            if ((long) LONGS.getOpaque(head, at) == value) {
+                return true;
+            }
+            var unused = new byte[1][1][1];
+            return false;
+        } catch (InternalError fault) {
+            return false;
+        }
     }
 
     private static long withCheck(int number) {

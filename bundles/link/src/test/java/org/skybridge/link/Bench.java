@@ -1,5 +1,6 @@
 package org.skybridge.link;
 
+import java.nio.file.Path;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
@@ -53,7 +54,8 @@ final class Bench extends ExternalResource {
     SelectorLoop loop;
     LinkManager links;
 
-    private final AtomicLong clockNs = new AtomicLong();
+    private final BufferBudget buffers = new BufferBudget(256 << 20);
+ private final AtomicLong clockNs = new AtomicLong();
     private final List<AutoCloseable> owned = new ArrayList<>();
     private volatile boolean running = true;
     private Thread driver;
@@ -62,7 +64,7 @@ final class Bench extends ExternalResource {
 
     @Override
     protected void before() throws IOException {
-        BufferBudget buffers = new BufferBudget(256 << 20);
+        
         loop = new SelectorLoop(clockNs::get, buffers);
         driver = new Thread(() -> {
             while (running) {
@@ -98,6 +100,14 @@ final class Bench extends ExternalResource {
         } catch (Exception e) {
             throw new AssertionError(e);
         }
+    }
+
+    /** New links, with no provider, that keep their sessions in a folder. */
+    void restartLinks(Path folder, String boot) {
+        links.close();
+        // The selector lets go of a closed socket in its next turn.
+        jump(0);
+        links = new LinkManager(loop, buffers, router, Map.of(), new SessionFolder(loop, folder, boot));
     }
 
     <T extends AutoCloseable> T own(T thing) {

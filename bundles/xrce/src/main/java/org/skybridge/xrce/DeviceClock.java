@@ -11,11 +11,15 @@ final class DeviceClock {
     /** PX4 needs 5 s when the answers are quick, and its simulator up to 9 s. */
     private static final long LONGEST_SYNC_NS = 12 * Xrce.SECOND_NS;
 
-    private long deviceNs;
+    private final long bootToZeroNs;
+ private long deviceNs;
     private long hostNs;
     private long attemptStartNs;
 
-    void onTimestamp(long deviceNs, long hostNs) {
+    /** {@code bootToZeroNs} turns a time on our clock into this host's uptime. */
+ DeviceClock(long bootToZeroNs) { this.bootToZeroNs = bootToZeroNs; }
+
+ void onTimestamp(long deviceNs, long hostNs) {
         if (!isKnown() || hostNs - this.hostNs > RETRY_NS) {
             attemptStartNs = hostNs;
         }
@@ -54,7 +58,7 @@ final class DeviceClock {
 
     /** A simulator may give this host's uptime, which runs on when the simulator is restarted. */
     private boolean countsFromOwnBoot() {
-        return deviceNs < LONGEST_UPTIME_NS && Math.abs(deviceNs - hostNs) > JITTER_NS;
+        return deviceNs < LONGEST_UPTIME_NS && Math.abs(deviceNs - hostNs - bootToZeroNs) > JITTER_NS;
     }
 
     private long errorNs(long readingNs, long atNs) {

@@ -29,7 +29,7 @@ final class Doubt {
         if (header.stream != Xrce.NO_STREAM && !isFirst) {
             return false;
         }
-        long nowNs = streams.channel.link().nowNs();
+        long nowNs = Keeping.uptimeNs(streams.channel.link());
         long silentMs = Integer.toUnsignedLong(Keeping.millis(nowNs) - vitals.heardMs());
         StreamCounters counters = streams.channel.counters();
         if (header.stream != Xrce.NO_STREAM) {

@@ -24,9 +24,9 @@ final class Keeping {
 
     /** What a slot says of its session beside the record. */
     record Vitals(long downSeconds, int heardMs, boolean refused, boolean hasClock, int clockOffsetMs) {
-        static Vitals of(Store.Slot slot, long nowNs) {
+        static Vitals of(Store.Slot slot, LinkContext link) {
             return new Vitals(
-                    nowNs / Xrce.SECOND_NS - slot.get(ALIVE_SECONDS),
+                    Math.max(0, uptimeNs(link) / Xrce.SECOND_NS - slot.get(ALIVE_SECONDS)),
                     slot.get(HEARD_MS),
                     slot.get(REFUSED) != 0,
                     slot.get(HAS_CLOCK) != 0,
@@ -41,7 +41,9 @@ final class Keeping {
         saver = link.task("xrce save", this::save);
     }
 
-    static int millis(long nanos) {
+    static long uptimeNs(LinkContext link) { return link.store().uptimeNs(link.nowNs()); }
+
+ static int millis(long nanos) {
         return (int) (nanos / Xrce.MILLISECOND_NS);
     }
 
@@ -53,14 +55,14 @@ final class Keeping {
     }
 
     void onTimestamp(long deviceNs) {
-        slot.set(CLOCK_OFFSET_MS, millis(deviceNs - link.nowNs()));
+        slot.set(CLOCK_OFFSET_MS, millis(deviceNs - uptimeNs(link)));
         slot.set(HAS_CLOCK, 1);
     }
 
     void noteVitals() {
-        slot.set(ALIVE_SECONDS, (int) (link.nowNs() / Xrce.SECOND_NS));
+        slot.set(ALIVE_SECONDS, (int) (uptimeNs(link) / Xrce.SECOND_NS));
         if (session.isConfirmed()) {
-            slot.set(HEARD_MS, millis(session.heardNs()));
+            slot.set(HEARD_MS, millis(link.store().uptimeNs(session.heardNs())));
             slot.set(REFUSED, session.device.isRefused() || session.objects.endpoints.holdsReadsBack() ? 1 : 0);
         }
     }
@@ -75,7 +77,7 @@ final class Keeping {
             slot.keep(session.device);
         }
         // A closed device is no longer refused, so that flag stays as it was last noted.
-        slot.set(ALIVE_SECONDS, (int) (link.nowNs() / Xrce.SECOND_NS));
+        slot.set(ALIVE_SECONDS, (int) (uptimeNs(link) / Xrce.SECOND_NS));
     }
 
     void discard() {

@@ -71,9 +71,10 @@ final class Streams implements Handle {
     boolean resume() {
         bestEffortHeardNs -= OUTAGE_NS;
         for (int stream = Xrce.RELIABLE; stream < StreamCounters.STREAMS; stream++) {
-            ReliableInput input = counters.get(stream, JOINING) == 0 ? null : input(stream);
-            if (input != null) {
-                input.fragments.discardRest();
+            boolean joining = counters.get(stream, JOINING) != 0;
+            ReliableInput input = joining || counters.get(stream, EXPECTED) != 0 ? input(stream) : null;
+            if (input != null && joining) {
+            input.fragments.discardRest();
             }
             boolean used = (counters.get(stream, NEXT)
                             | counters.get(stream, UNACKNOWLEDGED)
@@ -350,7 +351,8 @@ final class Streams implements Handle {
         }
     }
 
-    private void askForTails() {
+    /** Has the other side send again all that is unacknowledged. */
+ void askForTails() {
         for (int i = 0; i < inputs.size(); i++) {
             inputs.get(i).askForNext();
         }

@@ -58,6 +58,13 @@ public class ResumeTest {
     }
 
     @Test
+    public void aDeviceIsAskedForWhatItSentWhileNoAgentRan() {
+        kill(SECOND, Map.of());
+        device.send(ScriptedDevice.PING);
+        assertEquals("%02x00000180".formatted(device.nextReliable), device.take(Xrce.ACKNACK).get(0).hex());
+    }
+
+    @Test
     public void anUnacknowledgedCommandLeavesABlankAndNoGap() {
         device.read(0x80);
         assertTrue(rig.offer(SAMPLE));

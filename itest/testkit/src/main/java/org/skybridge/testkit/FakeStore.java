@@ -25,6 +25,11 @@ public final class FakeStore implements Store {
     }
 
     @Override
+    public long uptimeNs(long monotonicNs) {
+        return monotonicNs;
+    }
+
+    @Override
     public List<Slot> inherit() {
         slots.removeIf(slot -> !slot.valid);
         return List.copyOf(slots);

@@ -45,6 +45,9 @@ public interface Store {
         void discard();
     }
 
+    /** A reading of the loop's clock as the time since this host's boot, which a later process can compare. */
+    long uptimeNs(long monotonicNs);
+
     /** The slots that earlier engines left. Each is to be used or discarded. */
     List<Slot> inherit();
 
