@@ -16,6 +16,7 @@ import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 import org.skybridge.testkit.Await;
+import org.skybridge.testkit.Loopback;
 
 public class DeployIT {
     private static final String FRAME = "org.skybridge.frame";
@@ -24,7 +25,7 @@ public class DeployIT {
     public final TemporaryFolder scratch = new TemporaryFolder();
 
     private Gateway start() throws IOException {
-        return Gateway.run(scratch.getRoot().toPath(), LauncherIT.listener(Ports.udp()));
+        return Gateway.run(scratch.getRoot().toPath(), LauncherIT.listener(Loopback.freeUdpPort()));
     }
 
     private Path variant(String bundle, String file, Map<String, String> headers) throws IOException {

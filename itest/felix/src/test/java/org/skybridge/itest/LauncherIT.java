@@ -18,6 +18,7 @@ import org.junit.Before;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
+import org.skybridge.testkit.Loopback;
 
 public class LauncherIT {
     @Rule
@@ -28,7 +29,7 @@ public class LauncherIT {
     @Before
     public void writeAFile() throws IOException {
         folder = scratch.getRoot().toPath();
-        Files.writeString(folder.resolve("a.yaml"), listener(Ports.udp()));
+        Files.writeString(folder.resolve("a.yaml"), listener(Loopback.freeUdpPort()));
     }
 
     static String listener(int port) {
@@ -59,7 +60,7 @@ public class LauncherIT {
 
     @Test
     public void theAgentsCommandLineServesOnLoopbackAndSaysSo() {
-        int port = Ports.udp();
+        int port = Loopback.freeUdpPort();
         try (Gateway gateway =
                 Gateway.start(folder, Map.of("ROS_DOMAIN_ID", "97"), "udp4", "-p" + port, "--ros-range", "localhost")) {
             assertTrue(gateway.log(), gateway.log().contains("--bind 0.0.0.0"));
@@ -159,7 +160,7 @@ public class LauncherIT {
 
     @Test
     public void theShellFindsTheOnlyGatewayAndListsSeveral() throws IOException {
-        Files.writeString(folder.resolve("b.yaml"), listener(Ports.udp()));
+        Files.writeString(folder.resolve("b.yaml"), listener(Loopback.freeUdpPort()));
         try (Launched a = start("run", "a.yaml")) {
             a.awaitOutput(Gateway.READY);
             try (Launched b = start("run", "b.yaml")) {

@@ -20,6 +20,7 @@ import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 import org.skybridge.testkit.Await;
+import org.skybridge.testkit.Loopback;
 
 /** The metrics bundle in the built distribution. */
 public class MetricsIT {
@@ -45,7 +46,7 @@ public class MetricsIT {
 
     @Test
     public void servesAtThePortInTheEnvironmentAlsoAfterAnUpdate() throws IOException {
-        int port = Ports.tcp();
+        int port = Loopback.freeTcpPort();
         try (Gateway gateway =
                 Gateway.start(folder, Map.of("SKYBRIDGE_METRICS", String.valueOf(port)), "run", "gateway.yaml")) {
             assertEquals("ok\n", get(port, "/health"));

@@ -13,6 +13,7 @@ import org.junit.ClassRule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 import org.skybridge.testkit.Await;
+import org.skybridge.testkit.Loopback;
 
 /** The commands through {@code skybridge shell}, on one gateway with no device. */
 public class ShellIT {
@@ -23,7 +24,7 @@ public class ShellIT {
 
     @BeforeClass
     public static void start() throws IOException {
-        gateway = Gateway.run(SCRATCH.getRoot().toPath(), LauncherIT.listener(Ports.udp()) + """
+        gateway = Gateway.run(SCRATCH.getRoot().toPath(), LauncherIT.listener(Loopback.freeUdpPort()) + """
                 routes:
                   - { from: local, to: fc, topic: '/**' }
                 """);
@@ -87,7 +88,7 @@ public class ShellIT {
 
     @Test
     public void aSwapShowsAsADifferenceFromTheFile() {
-        gateway.shell("sky:swap fc tcp-listen://127.0.0.1:" + Ports.tcp() + "?framing=serial&pace=100000");
+        gateway.shell("sky:swap fc tcp-listen://127.0.0.1:" + Loopback.freeTcpPort() + "?framing=serial&pace=100000");
         assertPrints("fc differs from its file", "sky:links");
         assertPrints("\"planned\":\"udp-listen://", "sky:links", "--json");
     }

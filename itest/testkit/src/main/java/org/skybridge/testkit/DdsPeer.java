@@ -16,6 +16,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import org.skybridge.api.topic.RosNames;
@@ -58,6 +59,8 @@ public final class DdsPeer implements AutoCloseable {
         private volatile String guid = "";
         private String identities = "";
         private volatile int matches;
+        private final AtomicInteger matchChanges = new AtomicInteger();
+        private final Gaps gaps = new Gaps();
         private volatile boolean streamed;
 
         private Endpoint(int id, String topic) {
@@ -81,6 +84,7 @@ public final class DdsPeer implements AutoCloseable {
         }
 
         private void received(byte[] body) {
+            gaps.mark();
             listener.accept(identities, body);
             samples.add(body);
         }
@@ -88,6 +92,15 @@ public final class DdsPeer implements AutoCloseable {
         /** How many endpoints it is matched with now. */
         public int matches() {
             return matches;
+        }
+
+        /** How often it has gained or lost a match. */
+        public int matchChanges() {
+            return matchChanges.get();
+        }
+
+        public Gaps gaps() {
+            return gaps;
         }
 
         public Endpoint awaitMatches(int count) {
@@ -250,7 +263,10 @@ public final class DdsPeer implements AutoCloseable {
             for (String line = lines.readLine(); line != null; line = lines.readLine()) {
                 String[] words = line.split(" ", 3);
                 switch (words[0]) {
-                    case "matched" -> endpoint(words[1]).matches = Integer.parseInt(words[2]);
+                    case "matched" -> {
+                        endpoint(words[1]).matchChanges.incrementAndGet();
+                        endpoint(words[1]).matches = Integer.parseInt(words[2]);
+                    }
                     case "sample" ->
                         endpoint(words[1]).received(body(HexFormat.of().parseHex(words[2])));
                     case "guid" -> endpoint(words[1]).guid = words[2];

@@ -1,0 +1,107 @@
+package org.skybridge.itest;
+
+import static org.junit.Assert.assertArrayEquals;
+import static org.junit.Assert.assertEquals;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.skybridge.testkit.DdsPeer;
+
+/** Numbered samples on one topic, in px4like's layout: the time, the number, a run id, then a pattern. */
+final class Flow {
+    static final String TYPE = "bench_msgs/msg/Bench32";
+    static final int BYTES = 32;
+
+    /** Fewer than any socket on the way can hold, so that a starved receiver loses none. */
+    private static final int IN_FLIGHT = 100;
+
+    private static final int HEADER_BYTES = 16;
+
+    private final Predicate<byte[]> sender;
+    private final IntSupplier ended;
+    private final AtomicInteger sent = new AtomicInteger();
+    private volatile boolean stopped;
+
+    /** {@code ended} counts the samples that have arrived, or whose loss is accounted for. */
+    Flow(Predicate<byte[]> sender, IntSupplier ended) {
+        this.sender = sender;
+        this.ended = ended;
+    }
+
+    static Predicate<byte[]> into(DdsPeer.Endpoint writer) {
+        return sample -> {
+            writer.write(sample);
+            return true;
+        };
+    }
+
+    static byte[] sample(int number) {
+        ByteBuffer body = Xrce.littleEndian(new byte[BYTES])
+                .putLong(System.nanoTime())
+                .putInt(number)
+                .putInt(1);
+        while (body.hasRemaining()) {
+            body.put((byte) (number + body.position()));
+        }
+        return body.array();
+    }
+
+    /** Also checks each sample's length and pattern. */
+    static List<Integer> numbers(List<byte[]> samples) {
+        List<Integer> numbers = new ArrayList<>();
+        for (byte[] sample : List.copyOf(samples)) {
+            int number = Xrce.littleEndian(sample).getInt(8);
+            assertArrayEquals(
+                    Arrays.copyOfRange(sample(number), HEADER_BYTES, BYTES),
+                    Arrays.copyOfRange(sample, HEADER_BYTES, sample.length));
+            numbers.add(number);
+        }
+        return numbers;
+    }
+
+    /** Requires the first {@code count} samples once each and in order, but for those that were cut. */
+    static void assertWhole(String what, int count, List<byte[]> received, List<byte[]> cut) {
+        Set<Integer> excused = Set.copyOf(numbers(cut));
+        List<Integer> expected =
+                IntStream.range(0, count).filter(n -> !excused.contains(n)).boxed().toList();
+        List<Integer> actual = numbers(received);
+        for (int i = 0; i < Math.min(expected.size(), actual.size()); i++) {
+            assertEquals(what + ", sample " + i, expected.get(i), actual.get(i));
+        }
+        assertEquals(what + ", samples", expected.size(), actual.size());
+    }
+
+    Flow start(Background threads, int perSecond) {
+        long startNs = System.nanoTime();
+        threads.every("flow", 1, () -> sendUpTo((System.nanoTime() - startNs) * perSecond / 1_000_000_000));
+        return this;
+    }
+
+    private synchronized void sendUpTo(long due) {
+        while (!stopped
+                && sent.get() < due
+                && sent.get() - ended.getAsInt() < IN_FLIGHT
+                && sender.test(sample(sent.get()))) {
+            sent.incrementAndGet();
+        }
+    }
+
+    int sent() {
+        return sent.get();
+    }
+
+    int ended() {
+        return ended.getAsInt();
+    }
+
+    synchronized void stop() {
+        stopped = true;
+    }
+}

@@ -1,0 +1,250 @@
+package org.skybridge.itest;
+
+import static org.junit.Assert.assertEquals;
+import static org.skybridge.itest.Xrce.hex;
+import static org.skybridge.itest.Xrce.le;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.Predicate;
+import org.skybridge.api.topic.RosNames;
+import org.skybridge.testkit.Pty;
+
+/** A device on a real wire, with one best-effort and one reliable stream each way. It never starts over by itself. */
+final class XrceDevice implements AutoCloseable {
+    private static final int WINDOW = 12;
+    private static final int PARTICIPANT = 0x11;
+    private static final int PUBLISHER = 0x13;
+    private static final int SUBSCRIBER = 0x14;
+
+    private interface Wire {
+        void send(byte[] message) throws IOException;
+    }
+
+    private final Background threads;
+    private final Wire wire;
+    private final Runnable unplug;
+    private final AtomicIntegerArray heard = new AtomicIntegerArray(16);
+    private final Map<Integer, List<byte[]>> samples = new ConcurrentHashMap<>();
+
+    // Messages by their number, which here does not wrap.
+    private final TreeMap<Integer, byte[]> unacknowledged = new TreeMap<>();
+    private final Map<Integer, List<Xrce.Part>> early = new HashMap<>();
+
+    private int nextReliable;
+    private int nextBestEffort;
+    private int expected;
+    private int lastId = 1;
+
+    private XrceDevice(Background threads, Wire wire, Runnable unplug) {
+        this.threads = threads;
+        this.wire = wire;
+        this.unplug = unplug;
+        threads.every("device heartbeat", 50, this::heartbeat);
+    }
+
+    static XrceDevice onUdp(Background threads, int port) throws IOException {
+        DatagramSocket socket = new DatagramSocket(0, InetAddress.getLoopbackAddress());
+        socket.connect(InetAddress.getLoopbackAddress(), port);
+        XrceDevice device = new XrceDevice(
+                threads, message -> socket.send(new DatagramPacket(message, message.length)), socket::close);
+        threads.start("device", () -> {
+            while (!socket.isClosed()) {
+                DatagramPacket packet = new DatagramPacket(new byte[512], 512);
+                socket.receive(packet);
+                device.onMessage(Arrays.copyOf(packet.getData(), packet.getLength()));
+            }
+        });
+        return device;
+    }
+
+    /** Closing the device closes the terminal. */
+    static XrceDevice onSerial(Background threads, Pty pty) {
+        XrceDevice device =
+                new XrceDevice(threads, message -> pty.output().write(SerialFrames.toAgent(message)), pty::close);
+        threads.start("device", () -> new SerialFrames(pty.input()).forEach(device::onMessage));
+        return device;
+    }
+
+    XrceDevice connect(int key) {
+        play(hex("80000000 00011000 58524345 0100010f %08x 8100fc01", key));
+        create(PARTICIPANT, "<dds><participant/></dds>", 0);
+        create(PUBLISHER, "", PARTICIPANT);
+        create(SUBSCRIBER, "", PARTICIPANT);
+        return this;
+    }
+
+    /** Declares a writer. The result offers it a sample, which a full reliable stream refuses. */
+    Predicate<byte[]> writer(String topic, String type, boolean reliable) {
+        int writer = endpoint(Xrce.WRITER, "data_writer", PUBLISHER, topic, type, reliable);
+        return sample -> write(writer, reliable, sample);
+    }
+
+    /** Declares a reader, and returns its growing list of samples. */
+    List<byte[]> reader(String topic, String type, boolean reliable) {
+        int reader = endpoint(Xrce.READER, "data_reader", SUBSCRIBER, topic, type, reliable);
+        int stream = reliable ? Xrce.RELIABLE : Xrce.BEST_EFFORT;
+        request(Xrce.READ_DATA, hex("000a %04x %02x 000001 ffff 0000 0000 0000", reader, stream));
+        return samples(reader);
+    }
+
+    List<byte[]> samples(int reader) {
+        return samples.computeIfAbsent(reader, key -> Collections.synchronizedList(new ArrayList<>()));
+    }
+
+    /** Returns once the agent has answered. */
+    void syncTime() {
+        long nowNs = System.nanoTime();
+        play(Xrce.message(0, 0, Xrce.TIMESTAMP, le(nowNs / 1_000_000_000, 4), le(nowNs % 1_000_000_000, 4)));
+    }
+
+    void ping() {
+        send(Xrce.message(0, 0, Xrce.GET_INFO, hex("000afffd 02000000")));
+    }
+
+    /** Sends a message as it is, and waits for the answer or acknowledgement that a device would wait for. */
+    void play(byte[] message) {
+        Xrce.Part first = Xrce.parts(message).get(0);
+        int answer = switch (first.id()) {
+            case Xrce.CREATE_CLIENT -> Xrce.STATUS_AGENT;
+            case Xrce.TIMESTAMP -> Xrce.TIMESTAMP_REPLY;
+            default -> -1;
+        };
+        int before = answer < 0 ? 0 : heard.get(answer);
+        if (first.stream() == Xrce.RELIABLE) {
+            sendReliably(first.sequence(), message);
+            threads.await("an acknowledgement", this::isAcknowledged);
+        } else {
+            send(message);
+        }
+        threads.await("an answer of kind " + answer, () -> answer < 0 || heard.get(answer) > before);
+    }
+
+    private int endpoint(int kind, String tag, int parent, String topic, String type, boolean reliable) {
+        int id = ++lastId << 4;
+        String named = "<topic><name>%s</name><dataType>%s</dataType></topic>"
+                .formatted(RosNames.topicToDds(topic), RosNames.typeToDds(type));
+        String qos = "<qos><reliability><kind>%s</kind></reliability><durability><kind>VOLATILE</kind></durability></qos>"
+                .formatted(reliable ? "RELIABLE" : "BEST_EFFORT");
+        create(id | Xrce.TOPIC, "<dds>" + named + "</dds>", PARTICIPANT);
+        create(id | kind, "<dds><%1$s>%2$s%3$s</%1$s></dds>".formatted(tag, named, qos), parent);
+        return id | kind;
+    }
+
+    private void create(int object, String xml, int parent) {
+        byte[] text = Xrce.string(xml);
+        byte[] trailer = object == PARTICIPANT ? new byte[2 + text.length % 2] : hex("%04x", parent);
+        int before = heard.get(Xrce.STATUS);
+        request(Xrce.CREATE, hex("000a %04x %02x 020000", object, object & 15), text, trailer);
+        threads.await("the status of " + xml, () -> heard.get(Xrce.STATUS) > before);
+    }
+
+    private void request(int id, byte[]... pieces) {
+        synchronized (this) {
+            sendReliably(nextReliable, Xrce.message(Xrce.RELIABLE, nextReliable, id, pieces));
+        }
+        threads.await("an acknowledgement", this::isAcknowledged);
+    }
+
+    private synchronized boolean write(int writer, boolean reliable, byte[] sample) {
+        byte[] request = le(Integer.reverseBytes(writer), 4);
+        if (!reliable) {
+            send(Xrce.message(Xrce.BEST_EFFORT, nextBestEffort++, Xrce.WRITE_DATA, request, sample));
+        } else if (unacknowledged.size() < WINDOW) {
+            sendReliably(nextReliable, Xrce.message(Xrce.RELIABLE, nextReliable, Xrce.WRITE_DATA, request, sample));
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private synchronized boolean isAcknowledged() {
+        return unacknowledged.isEmpty();
+    }
+
+    private synchronized void sendReliably(int number, byte[] message) {
+        unacknowledged.put(number, message);
+        nextReliable = Math.max(nextReliable, number + 1);
+        send(message);
+    }
+
+    private synchronized void heartbeat() {
+        if (!unacknowledged.isEmpty()) {
+            byte[] span = Xrce.join(le(unacknowledged.firstKey(), 2), le(unacknowledged.lastKey(), 2));
+            send(Xrce.message(0, 0, Xrce.HEARTBEAT, span, le(Xrce.RELIABLE, 1)));
+        }
+    }
+
+    private synchronized void send(byte[] message) {
+        try {
+            wire.send(message);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private synchronized void onMessage(byte[] message) {
+        List<Xrce.Part> parts = Xrce.parts(message);
+        if (parts.get(0).stream() != Xrce.RELIABLE) {
+            parts.forEach(this::onPart);
+            return;
+        }
+        int number = unwrap(parts.get(0).sequence(), expected);
+        if (number >= expected) {
+            early.put(number, parts);
+        }
+        for (; early.containsKey(expected); expected++) {
+            early.remove(expected).forEach(this::onPart);
+        }
+        acknowledge(number);
+    }
+
+    private void onPart(Xrce.Part part) {
+        if (part.isSample()) {
+            samples(part.object()).add(part.content());
+        } else if (part.id() == Xrce.STATUS) {
+            assertEquals("the status of object " + part.object(), 0, part.payload()[4]);
+        } else if (part.id() == Xrce.HEARTBEAT) {
+            acknowledge(unwrap(part.u16(2), expected));
+        } else if (part.id() == Xrce.ACKNACK) {
+            int first = unwrap(part.u16(0), nextReliable);
+            int missing = Character.reverseBytes((char) part.u16(2));
+            unacknowledged.headMap(first).clear();
+            unacknowledged.forEach((number, message) -> {
+                if (((missing >> (number - first)) & 1) != 0) {
+                    send(message);
+                }
+            });
+        }
+        heard.incrementAndGet(part.id());
+    }
+
+    private void acknowledge(int highest) {
+        int missing = 0;
+        for (int i = 0; i < 16 && expected + i <= highest; i++) {
+            missing |= early.containsKey(expected + i) ? 0 : 1 << i;
+        }
+        send(Xrce.message(0, 0, Xrce.ACKNACK, le(expected, 2), hex("%04x 80", missing)));
+    }
+
+    private static int unwrap(int sequence, int near) {
+        return near + (short) (sequence - near);
+    }
+
+    @Override
+    public void close() {
+        unplug.run();
+    }
+}
