@@ -105,7 +105,8 @@ public final class SelectorLoop implements Loop, Handle {
             stalls++;
         }
         arrivalNs = stalled || sleepNs == 0 ? polledNs : nowNs;
-        polledNs = nowNs;
+        // The look may have come before the stall: a process that was stopped returns from it with nothing ready.
+        polledNs = stalled ? enteredNs : nowNs;
         polls++;
         return ready;
     }

@@ -34,10 +34,11 @@ public class SelectorLoopTest {
     private final ByteBuffer scratch = ByteBuffer.allocateDirect(16);
     private SelectorLoop loop;
     private Pipe pipe;
+    private Runnable beforeClockRead = () -> {};
 
     @Before
     public void start() throws IOException {
-        loop = new SelectorLoop(clockNs::get, new BufferBudget(100));
+        loop = new SelectorLoop(this::readClock, new BufferBudget(100));
         pipe = Pipe.open();
         loop.yield(0);
     }
@@ -47,6 +48,11 @@ public class SelectorLoopTest {
         loop.close();
         pipe.sink().close();
         pipe.source().close();
+    }
+
+    private long readClock() {
+        beforeClockRead.run();
+        return clockNs.get();
     }
 
     private void write() {
@@ -198,6 +204,22 @@ public class SelectorLoopTest {
         write();
         loop.yield(1000 * MS);
         assertEquals(0, ageNs[0]);
+    }
+
+    @Test
+    public void inputThatTheSelectorMissedInAStallShowsItsAge() throws IOException {
+        watch(() -> ran.add("input after " + (loop.nowNs() - loop.arrivalNs()) / MS));
+        Runnable stall = () -> {
+            beforeClockRead = () -> {};
+            write();
+            clockNs.addAndGet(2000 * MS);
+        };
+        // A turn reads the clock once before it looks, and once after.
+        beforeClockRead = () -> beforeClockRead = stall;
+        loop.yield(0);
+        assertEquals(List.of(), ran);
+        loop.yield(1000 * MS);
+        assertEquals(List.of("input after 2000"), ran);
     }
 
     @Test
