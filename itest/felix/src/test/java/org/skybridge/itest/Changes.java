@@ -94,7 +94,8 @@ final class Changes {
         switch (kind) {
             case "reload" -> {
                 extended = !extended;
-                Files.move(Files.writeString(file.resolveSibling("next"), yaml()), file, StandardCopyOption.ATOMIC_MOVE);
+                Files.move(
+                        Files.writeString(file.resolveSibling("next"), yaml()), file, StandardCopyOption.ATOMIC_MOVE);
                 shell.run("sky:reload");
             }
             case "move" -> {

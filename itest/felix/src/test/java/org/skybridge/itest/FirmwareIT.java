@@ -17,8 +17,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.Test;
 import org.skybridge.api.topic.RosNames;
-import org.skybridge.testkit.DdsPeer.Endpoint;
 import org.skybridge.testkit.DdsPeer;
+import org.skybridge.testkit.DdsPeer.Endpoint;
 import org.skybridge.testkit.DdsVendor;
 import org.skybridge.testkit.Loopback;
 import org.skybridge.testkit.Pty;
@@ -28,7 +28,8 @@ import org.skybridge.testkit.Transcript;
 public class FirmwareIT extends WithRos {
     private static final String COMMAND = "/fmu/in/vehicle_command";
     private static final int IN_FLIGHT = 40;
-    private static final Pattern CREATED = Pattern.compile("rt(/fmu/\\w+/\\w+)\0.*?(px4_msgs::msg::dds_::\\w+)", Pattern.DOTALL);
+    private static final Pattern CREATED =
+            Pattern.compile("rt(/fmu/\\w+/\\w+)\0.*?(px4_msgs::msg::dds_::\\w+)", Pattern.DOTALL);
 
     /** A topic of the capture, by the id that its topic object shares with its writer or reader. */
     private record Declared(int id, String name, String type) {}
@@ -108,7 +109,8 @@ public class FirmwareIT extends WithRos {
         assertTrue("only " + count + " samples", count >= leastSamples);
         awaitDelivery(readings);
         for (Reading reading : readings) {
-            assertEquals(reading.label(), reading.expected(), hex(reading.reader().samples()));
+            assertEquals(
+                    reading.label(), reading.expected(), hex(reading.reader().samples()));
         }
         command(commanders, device.samples((command.id() << 4) | Xrce.READER));
     }
@@ -133,7 +135,9 @@ public class FirmwareIT extends WithRos {
     private void awaitDelivery(List<Reading> readings) {
         for (Reading reading : readings) {
             int count = reading.expected().size();
-            await(count + " samples at " + reading.label(), () -> reading.reader().sampleCount() >= count);
+            await(
+                    count + " samples at " + reading.label(),
+                    () -> reading.reader().sampleCount() >= count);
         }
     }
 

@@ -69,8 +69,10 @@ final class Flow {
     /** Requires the first {@code count} samples once each and in order, but for those that were cut. */
     static void assertWhole(String what, int count, List<byte[]> received, List<byte[]> cut) {
         Set<Integer> excused = Set.copyOf(numbers(cut));
-        List<Integer> expected =
-                IntStream.range(0, count).filter(n -> !excused.contains(n)).boxed().toList();
+        List<Integer> expected = IntStream.range(0, count)
+                .filter(n -> !excused.contains(n))
+                .boxed()
+                .toList();
         List<Integer> actual = numbers(received);
         for (int i = 0; i < Math.min(expected.size(), actual.size()); i++) {
             assertEquals(what + ", sample " + i, expected.get(i), actual.get(i));

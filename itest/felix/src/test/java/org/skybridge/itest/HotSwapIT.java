@@ -16,8 +16,8 @@ import java.util.function.Supplier;
 import org.junit.Test;
 import org.osgi.framework.wiring.BundleWiring;
 import org.skybridge.testkit.Await;
-import org.skybridge.testkit.DdsPeer.Endpoint;
 import org.skybridge.testkit.DdsPeer;
+import org.skybridge.testkit.DdsPeer.Endpoint;
 import org.skybridge.testkit.DdsVendor;
 import org.skybridge.testkit.Pty;
 
@@ -43,7 +43,8 @@ public class HotSwapIT extends WithRos {
         Pty line = new Pty();
         XrceDevice device = rig.own(XrceDevice.onSerial(rig.threads, line));
         String path = line.path().toString();
-        Forwarder forwarder = rig.own(new Forwarder(rig.threads, rig.own(new FileInputStream(path)), rig.own(new FileOutputStream(path))));
+        Forwarder forwarder = rig.own(
+                new Forwarder(rig.threads, rig.own(new FileInputStream(path)), rig.own(new FileOutputStream(path))));
         Changes changes = new Changes(forwarder, domain, PATIENT);
         apply(changes.yaml());
         declare(device.connect(1), forwarder);
@@ -113,7 +114,8 @@ public class HotSwapIT extends WithRos {
     }
 
     private void awaitProgress(String after, int samples) {
-        List<Integer> goals = topics.stream().map(topic -> topic.flow().sent() + samples).toList();
+        List<Integer> goals =
+                topics.stream().map(topic -> topic.flow().sent() + samples).toList();
         for (int i = 0; i < topics.size(); i++) {
             Topic topic = topics.get(i);
             int goal = goals.get(i);
@@ -130,7 +132,8 @@ public class HotSwapIT extends WithRos {
         Await.until(
                 "/proc/self/" + folder + " to shrink from " + entries(folder) + " to " + before,
                 () -> entries(folder) <= before + SLACK);
-        System.out.println("/proc/self/" + folder + ": " + before + " after one round, " + entries(folder) + " at the end");
+        System.out.println(
+                "/proc/self/" + folder + ": " + before + " after one round, " + entries(folder) + " at the end");
     }
 
     private static long entries(String folder) {

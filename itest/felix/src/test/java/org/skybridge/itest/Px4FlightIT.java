@@ -16,9 +16,9 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.junit.Test;
 import org.skybridge.api.topic.RosNames;
+import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.DdsPeer.Endpoint;
 import org.skybridge.testkit.DdsPeer.Policy;
-import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.DdsVendor;
 import org.skybridge.testkit.Needs;
 import org.skybridge.testkit.Pty;
@@ -68,7 +68,8 @@ public class Px4FlightIT extends WithRealDevice {
         Gateway gateway = rig.own(Gateway.run(folder(), changes.yaml()));
         Changes.Shell shell = shellOf(gateway);
         declare(rig.own(DdsPeer.start(DdsVendor.FAST_DDS, domain)));
-        Launched px4 = launch(simulator, Map.of("PX4_SERIAL", line.path().toString(), "TMPDIR", folder().toString()), "");
+        Launched px4 =
+                launch(simulator, Map.of("PX4_SERIAL", line.path().toString(), "TMPDIR", folder().toString()), "");
         rig.own(() -> {
             px4.process().destroy();
             px4.await();
@@ -100,7 +101,10 @@ public class Px4FlightIT extends WithRealDevice {
             assertEquals(report, OFFBOARD, sample[NAV_STATE]);
             assertEquals(report, 0, sample[FAILSAFE]);
         }
-        double farthestM = since(firstPosition, position).stream().mapToDouble(Px4FlightIT::offHeightM).max().orElseThrow();
+        double farthestM = since(firstPosition, position).stream()
+                .mapToDouble(Px4FlightIT::offHeightM)
+                .max()
+                .orElseThrow();
         assertTrue(farthestM + " m off; " + report, farthestM < 1);
         assertFalse(report, px4.out().contains("Failsafe activated"));
         assertEquals(report, 1, forwarder.handshakes.get());
@@ -137,7 +141,11 @@ public class Px4FlightIT extends WithRealDevice {
     private void takeOff() {
         byte[] byPosition = new byte[15];
         byPosition[8] = 1;
-        ByteBuffer setpoint = Xrce.littleEndian(new byte[64]).putLong(0).putFloat(0).putFloat(0).putFloat(-HEIGHT_M);
+        ByteBuffer setpoint = Xrce.littleEndian(new byte[64])
+                .putLong(0)
+                .putFloat(0)
+                .putFloat(0)
+                .putFloat(-HEIGHT_M);
         while (setpoint.hasRemaining()) {
             setpoint.putFloat(Float.NaN);
         }
@@ -145,7 +153,11 @@ public class Px4FlightIT extends WithRealDevice {
             in.get("offboard_control_mode").write(byPosition);
             in.get("trajectory_setpoint").write(setpoint.array());
         });
-        commandUntil("offboard mode", 176, 6, status -> status[NAV_STATE] == OFFBOARD && status[PRE_FLIGHT_CHECKS_PASS] == 1);
+        commandUntil(
+                "offboard mode",
+                176,
+                6,
+                status -> status[NAV_STATE] == OFFBOARD && status[PRE_FLIGHT_CHECKS_PASS] == 1);
         commandUntil("arming", 400, 0, status -> status[ARMING_STATE] == ARMED);
         rig.threads.await("the climb", () -> offHeightM(newest("vehicle_local_position_v1")) < 0.3);
     }

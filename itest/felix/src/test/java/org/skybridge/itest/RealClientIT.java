@@ -15,8 +15,8 @@ import java.util.regex.Pattern;
 import org.junit.Assume;
 import org.junit.Before;
 import org.junit.Test;
-import org.skybridge.testkit.DdsPeer.Endpoint;
 import org.skybridge.testkit.DdsPeer;
+import org.skybridge.testkit.DdsPeer.Endpoint;
 import org.skybridge.testkit.DdsVendor;
 import org.skybridge.testkit.Loopback;
 import org.skybridge.testkit.Needs;
@@ -66,10 +66,17 @@ public class RealClientIT extends WithRealDevice {
 
     private void exchange(String transport, String... commandLine) throws Exception {
         Path ddsprobe = Needs.peer("bin/ddsprobe");
-        Assume.assumeTrue("this sends multicast, so it needs a network namespace with only loopback", hasOnlyLoopback());
+        Assume.assumeTrue(
+                "this sends multicast, so it needs a network namespace with only loopback", hasOnlyLoopback());
         int count = (LONG ? 60 : 3) * PER_SECOND;
-        String both = " --topics %s --domain %d --rate %d --count %d --expect %4$d --delay 2000 --linger 1000 --duration %d"
-                .formatted(Needs.shared("captures/xrce/px4-topics.list"), domain, PER_SECOND, count, count / PER_SECOND * 3 / 2 + 25);
+        String both =
+                " --topics %s --domain %d --rate %d --count %d --expect %4$d --delay 2000 --linger 1000 --duration %d"
+                        .formatted(
+                                Needs.shared("captures/xrce/px4-topics.list"),
+                                domain,
+                                PER_SECOND,
+                                count,
+                                count / PER_SECOND * 3 / 2 + 25);
         Gateway gateway = rig.own(Gateway.start(folder(), Map.of(), commandLine));
         Launched ros = launch(ddsprobe, Map.of(), "--sub --pub" + both);
         Launched device = launch(px4like, Map.of(), transport + " --sync 500" + both);
@@ -127,7 +134,15 @@ public class RealClientIT extends WithRealDevice {
         int cutUp = forwarder.cutFromDevice.size();
         int cutDown = forwarder.cutToDevice.size();
         String report = "%s, seed %d: to ROS %d, cut %d; to the device %d, cut %d%n  device %s  %s"
-                .formatted(reliable ? "reliable" : "best effort", changes.seed, up.size(), cutUp, down.sent(), cutDown, device.out(), drops);
+                .formatted(
+                        reliable ? "reliable" : "best effort",
+                        changes.seed,
+                        up.size(),
+                        cutUp,
+                        down.sent(),
+                        cutDown,
+                        device.out(),
+                        drops);
         System.out.println(report);
         printGaps("to ROS", gapsUp);
         printGaps("to the device", gapsDown);

@@ -22,8 +22,8 @@ import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.DdsDomain;
-import org.skybridge.testkit.DdsPeer.Endpoint;
 import org.skybridge.testkit.DdsPeer;
+import org.skybridge.testkit.DdsPeer.Endpoint;
 import org.skybridge.testkit.DdsVendor;
 import org.skybridge.testkit.Loopback;
 
@@ -49,7 +49,11 @@ public class SafeDefaultsIT {
         gateway = rig.own(Gateway.start(
                 scratch.getRoot().toPath(),
                 Map.of("ROS_DOMAIN_ID", "" + domain),
-                "udp4", "-p", "" + port, "--ros-range", "localhost"));
+                "udp4",
+                "-p",
+                "" + port,
+                "--ros-range",
+                "localhost"));
     }
 
     @After
@@ -82,7 +86,9 @@ public class SafeDefaultsIT {
             Await.until("the gateway to stop", this::isStopped);
             writers.forEach(writer -> writer.write(Flow.sample(STALE)));
             for (Endpoint witness : witnesses) {
-                Await.until("the command to be sent", () -> Flow.numbers(witness.samples()).contains(STALE));
+                Await.until(
+                        "the command to be sent",
+                        () -> Flow.numbers(witness.samples()).contains(STALE));
             }
             long sentNs = System.nanoTime();
             Await.until("the command to age", () -> System.nanoTime() - sentNs > PAST_MAX_AGE_NS);

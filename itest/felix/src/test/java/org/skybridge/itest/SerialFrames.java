@@ -56,7 +56,8 @@ final class SerialFrames {
     private static byte[] frame(int from, int to, byte[] message) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         out.write(FLAG);
-        for (byte next : Xrce.join(Xrce.le(from, 1), Xrce.le(to, 1), Xrce.le(message.length, 2), message, crc(message))) {
+        for (byte next :
+                Xrce.join(Xrce.le(from, 1), Xrce.le(to, 1), Xrce.le(message.length, 2), message, crc(message))) {
             boolean special = next == FLAG || next == ESCAPE;
             if (special) {
                 out.write(ESCAPE);

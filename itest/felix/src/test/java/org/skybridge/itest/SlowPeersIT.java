@@ -19,8 +19,8 @@ import org.apache.felix.service.command.CommandProcessor;
 import org.apache.felix.service.command.CommandSession;
 import org.junit.Test;
 import org.skybridge.api.topic.Qos;
-import org.skybridge.testkit.DdsPeer.Endpoint;
 import org.skybridge.testkit.DdsPeer;
+import org.skybridge.testkit.DdsPeer.Endpoint;
 import org.skybridge.testkit.DdsVendor;
 import org.skybridge.testkit.Loopback;
 import org.skybridge.testkit.Pty;
@@ -56,7 +56,8 @@ public class SlowPeersIT extends WithRos {
             int before = arrived.getAsInt();
             device.syncTime();
             // Each round trip is paid for with a few samples, so that the replies do not fill the line themselves.
-            BooleanSupplier done = () -> arrived.getAsInt() + drops().get("fc").getOrDefault("queue_full", 0L) == (long) TOPICS * count;
+            BooleanSupplier done = () ->
+                    arrived.getAsInt() + drops().get("fc").getOrDefault("queue_full", 0L) == (long) TOPICS * count;
             rig.threads.await("more samples", () -> arrived.getAsInt() > before + 10 || done.getAsBoolean());
             return done.getAsBoolean();
         });
@@ -88,7 +89,8 @@ public class SlowPeersIT extends WithRos {
         AtomicInteger stuck = new AtomicInteger();
         CompletableFuture<Boolean> released = new CompletableFuture<>();
         rig.own(() -> released.complete(true));
-        List<String> lines = List.of("sky:echo /fmu/out/t -n 100", "sky:hz /fmu/out/t -n 1", "sky:top -n 1", "sky:topics");
+        List<String> lines =
+                List.of("sky:echo /fmu/out/t -n 100", "sky:hz /fmu/out/t -n 1", "sky:top -n 1", "sky:topics");
         for (String line : lines) {
             OutputStream unread = new OutputStream() {
                 @Override
@@ -97,7 +99,8 @@ public class SlowPeersIT extends WithRos {
                     released.join();
                 }
             };
-            CommandSession session = service(CommandProcessor.class).createSession(InputStream.nullInputStream(), unread, unread);
+            CommandSession session =
+                    service(CommandProcessor.class).createSession(InputStream.nullInputStream(), unread, unread);
             rig.threads.start(line, () -> {
                 try (session) {
                     session.execute(line);

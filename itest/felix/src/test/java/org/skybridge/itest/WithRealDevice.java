@@ -49,7 +49,10 @@ public abstract class WithRealDevice {
     /** The options are split at spaces. */
     Launched launch(Path program, Map<String, String> environment, String options) {
         List<String> command = new ArrayList<>(List.of(program.toString()));
-        Pattern.compile(" ").splitAsStream(options).filter(word -> !word.isEmpty()).forEach(command::add);
+        Pattern.compile(" ")
+                .splitAsStream(options)
+                .filter(word -> !word.isEmpty())
+                .forEach(command::add);
         return rig.own(new Launched(folder(), environment, command));
     }
 
@@ -80,6 +83,7 @@ public abstract class WithRealDevice {
 
     /** Prints the longest gap that each kind of change has come with. */
     static void printGaps(String what, Map<String, Double> longestMs) {
-        longestMs.forEach((kind, ms) -> System.out.printf(Locale.ROOT, "%s: longest gap %.1f ms at %s%n", what, ms, kind));
+        longestMs.forEach(
+                (kind, ms) -> System.out.printf(Locale.ROOT, "%s: longest gap %.1f ms at %s%n", what, ms, kind));
     }
 }

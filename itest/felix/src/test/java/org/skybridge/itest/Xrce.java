@@ -86,7 +86,8 @@ final class Xrce {
         List<Part> parts = new ArrayList<>();
         for (int at = 4; at + 4 <= message.length; ) {
             int end = at + 4 + in.getChar(at + 2);
-            parts.add(new Part(message[1] & 0xFF, in.getChar(2), message[at], Arrays.copyOfRange(message, at + 4, end)));
+            parts.add(
+                    new Part(message[1] & 0xFF, in.getChar(2), message[at], Arrays.copyOfRange(message, at + 4, end)));
             at = (end + 3) & ~3;
         }
         return parts;

@@ -136,8 +136,9 @@ final class XrceDevice implements AutoCloseable {
         int id = ++lastId << 4;
         String named = "<topic><name>%s</name><dataType>%s</dataType></topic>"
                 .formatted(RosNames.topicToDds(topic), RosNames.typeToDds(type));
-        String qos = "<qos><reliability><kind>%s</kind></reliability><durability><kind>VOLATILE</kind></durability></qos>"
-                .formatted(reliable ? "RELIABLE" : "BEST_EFFORT");
+        String qos =
+                "<qos><reliability><kind>%s</kind></reliability><durability><kind>VOLATILE</kind></durability></qos>"
+                        .formatted(reliable ? "RELIABLE" : "BEST_EFFORT");
         create(id | Xrce.TOPIC, "<dds>" + named + "</dds>", PARTICIPANT);
         create(id | kind, "<dds><%1$s>%2$s%3$s</%1$s></dds>".formatted(tag, named, qos), parent);
         return id | kind;

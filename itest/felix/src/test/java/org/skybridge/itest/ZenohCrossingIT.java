@@ -25,6 +25,7 @@ import org.skybridge.testkit.Await;
 import org.skybridge.testkit.DdsDomain;
 import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.DdsVendor;
+import org.skybridge.testkit.Loopback;
 import org.skybridge.testkit.Needs;
 
 /** Samples between Zenoh, DDS and XRCE, each spoken by a real implementation. */
@@ -35,7 +36,7 @@ public class ZenohCrossingIT {
     @Rule
     public final ZenohLab lab = new ZenohLab();
 
-    private final int port = Ports.tcp();
+    private final int port = Loopback.freeTcpPort();
     private final String endpoint = "tcp/127.0.0.1:" + port;
     private int domain;
     private DdsPeer ros;
@@ -78,7 +79,7 @@ public class ZenohCrossingIT {
     @Test
     public void aSampleCrossesEveryPairOfProtocolsOnceInEachDirection() throws Exception {
         Path px4like = Needs.peer("bin/px4like");
-        int xrcePort = Ports.udp();
+        int xrcePort = Loopback.freeUdpPort();
         lab.gateway("""
                 links:
                   fc:   { protocol: xrce-agent, at: 'udp-listen://127.0.0.1:%d', domain: %d }
@@ -167,7 +168,7 @@ public class ZenohCrossingIT {
                   - { from: mcus, to: [ros, zenoh], topic: own, as: /own, type: std_msgs/msg/String }
                   - { from: [ros, zenoh], to: mcus, topic: '/*', as: 'seen/*' }
                 """;
-        List<Integer> devicePorts = List.of(Ports.tcp(), Ports.tcp());
+        List<Integer> devicePorts = List.of(Loopback.freeTcpPort(), Loopback.freeTcpPort());
         List<Gateway> gateways = List.of(
                 lab.gateway(file.formatted("zenoh-router", "tcp-listen", port, domain, devicePorts.get(0))),
                 lab.gateway(file.formatted("zenoh-client", "tcp", port, domain, devicePorts.get(1))));

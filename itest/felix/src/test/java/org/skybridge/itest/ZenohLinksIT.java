@@ -21,6 +21,7 @@ import org.junit.Rule;
 import org.junit.Test;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.Certificates;
+import org.skybridge.testkit.Loopback;
 import org.skybridge.testkit.Needs;
 import org.skybridge.testkit.Pty;
 import org.skybridge.testkit.Transcript;
@@ -32,7 +33,7 @@ public class ZenohLinksIT {
     @Rule
     public final ZenohLab lab = new ZenohLab();
 
-    private final int port = Ports.tcp();
+    private final int port = Loopback.freeTcpPort();
     private final String listen = "tcp-listen://127.0.0.1:" + port;
     private final String endpoint = "tcp/127.0.0.1:" + port;
 
@@ -164,7 +165,7 @@ public class ZenohLinksIT {
     @Test
     public void theClientWorksAgainstAListeningPicoPeerAndItsSuccessor() throws Exception {
         Needs.peer("zenoh-pico-" + PICO);
-        int peerPort = Ports.tcp();
+        int peerPort = Loopback.freeTcpPort();
         List<String> listening = List.of("-m", "peer", "-l", "tcp/127.0.0.1:" + peerPort);
         client("tcp://127.0.0.1:" + peerPort);
         lab.pico(PICO, endpoint, "z_pub", "-k", "demo/up");
@@ -181,8 +182,8 @@ public class ZenohLinksIT {
         Needs.peer("zenoh-pico-" + PICO);
         org.junit.Assume.assumeTrue("socat is absent", Files.exists(Path.of("/usr/bin/socat")));
         Certificates made = new Certificates(lab.newFolder().toPath());
-        int basePort = Ports.tcp();
-        int tlsPort = Ports.tcp();
+        int basePort = Loopback.freeTcpPort();
+        int tlsPort = Loopback.freeTcpPort();
         String base = "tcp/127.0.0.1:" + basePort;
         lab.gateway(ROUTER.formatted("tcp-listen://127.0.0.1:" + basePort));
         lab.run(List.of(

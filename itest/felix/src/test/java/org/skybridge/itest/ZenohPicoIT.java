@@ -20,6 +20,7 @@ import org.junit.Test;
 import org.junit.runner.RunWith;
 import org.junit.runners.Parameterized;
 import org.skybridge.testkit.Await;
+import org.skybridge.testkit.Loopback;
 import org.skybridge.testkit.Needs;
 
 /** zenoh-pico's own examples reach each other through the distribution, with no routes. */
@@ -47,7 +48,7 @@ public class ZenohPicoIT {
     @Before
     public void startGateway() throws IOException {
         Needs.peer("zenoh-pico-" + version);
-        port = transport.equals("udp") ? Ports.udp() : Ports.tcp();
+        port = transport.equals("udp") ? Loopback.freeUdpPort() : Loopback.freeTcpPort();
         String at =
                 transport.equals("serial") ? "tcp-listen://127.0.0.1:%2$d?framing=serial" : "%s-listen://127.0.0.1:%d";
         gateway = lab.gateway(
