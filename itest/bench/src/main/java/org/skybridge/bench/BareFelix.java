@@ -18,7 +18,8 @@ public final class BareFelix {
         felix.start();
         List<Bundle> bundles = new ArrayList<>();
         for (String jar : List.of(args).subList(1, args.length)) {
-            bundles.add(felix.getBundleContext().installBundle(Path.of(jar).toUri().toString()));
+            bundles.add(
+                    felix.getBundleContext().installBundle(Path.of(jar).toUri().toString()));
         }
         for (Bundle bundle : bundles) {
             bundle.start();
