@@ -26,11 +26,11 @@ final class GatewayCommand {
 
     private final String command;
     private final ParseResult given;
- private final List<String> remaps;
+    private final List<String> remaps;
 
     private GatewayCommand(String command, ParseResult given, List<String> remaps) {
- this.remaps = remaps;
- this.command = command;
+        this.remaps = remaps;
+        this.command = command;
         this.given = given;
     }
 
@@ -89,15 +89,19 @@ final class GatewayCommand {
                 add(spec, "FILE", "A file with a port on each line, in place of -D.", "-f", "--file");
                 add(spec, "BAUD", "The baud rate, or 'auto'. Default: 115200.", "-b", "--baudrate");
             }
-            case "pseudoterminal" -> add(spec, "BAUD", "The rate that the terminal reports. Default: 115200.", "-b", "--baudrate");
- case "canfd" -> throw Failure.usage("the transport '" + command + "' is not supported");
+            case "pseudoterminal" ->
+                add(spec, "BAUD", "The rate that the terminal reports. Default: 115200.", "-b", "--baudrate");
+            case "canfd" -> throw Failure.usage("the transport '" + command + "' is not supported");
             default -> throw Failure.usage("unknown command '" + command + "'; see 'skybridge --help'");
         }
         if (!command.equals("run")) {
             add(spec, "RANGE", "How far DDS reaches: localhost, host or subnet. Default: host.", "--ros-range");
             add(spec, "XML", "Profiles for clients that create entities by reference.", "-r", "--refs");
             add(spec, "dds", "The middleware; dds is the only one.", "-m", "--middleware");
- spec.usageMessage().footer("%nAfter --ros-args, each -r FROM:=TO renames the devices' topics and services;", "__ns:=/NAME gives them a namespace, and __node:=NAME renames their nodes.");
+            spec.usageMessage()
+                    .footer(
+                            "%nAfter --ros-args, each -r FROM:=TO renames the devices' topics and services;",
+                            "__ns:=/NAME gives them a namespace, and __node:=NAME renames their nodes.");
         }
         add(spec, "[HOST:]PORT", "Serve Prometheus metrics. Default: $SKYBRIDGE_METRICS, else none.", "--metrics");
         add(spec, "0..6", "How much to log. Default: 4.", "-v", "--verbose");
@@ -120,7 +124,7 @@ final class GatewayCommand {
         String why = switch (flag) {
             case "-d", "--discovery" -> "give each client the gateway's address";
             case "-P", "--p2p" -> "gateways reach each other through DDS or Zenoh";
-            
+
             case "-fc", "--flow-control" -> "set flow control in a gateway file";
             default -> "";
         };
@@ -140,8 +144,10 @@ final class GatewayCommand {
         if (!middleware.equalsIgnoreCase("dds")) {
             throw Failure.usage("--middleware " + middleware + " is not supported; dds is the only one");
         }
-        if (command.equals("pseudoterminal")) { return pseudoterminal(level); }
- return command.endsWith("serial") ? serial(level) : listener(level);
+        if (command.equals("pseudoterminal")) {
+            return pseudoterminal(level);
+        }
+        return command.endsWith("serial") ? serial(level) : listener(level);
     }
 
     private Gateway withMetrics(Gateway gateway) {

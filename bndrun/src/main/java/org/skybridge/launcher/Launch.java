@@ -1,7 +1,7 @@
 package org.skybridge.launcher;
 
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ final class Launch {
         LogWriter logs = LogWriter.install(gateway.level());
         Path folder = StateFolder.locate(gateway.name());
         StateFolder state = stateOfGateway(folder);
-Launch launch = new Launch(logs, state, gateway.properties());
+        Launch launch = new Launch(logs, state, gateway.properties());
         launch.start(state.deploy());
         if (gateway.properties().containsKey(Gateway.METRICS) && launch.container.call("metrics", List.of()) != 0) {
             return Failure.FAILED;
@@ -85,8 +85,9 @@ Launch launch = new Launch(logs, state, gateway.properties());
             }
             StateFolder temporary = StateFolder.temporary();
             Logger.getLogger(Launch.class.getName())
-                    .warning("cannot write to the state folder " + folder + " (" + Failure.reason(cause)
-                            + "); using a temporary one, so its jars are not deployed and no session outlives this process");
+                    .warning(
+                            "cannot write to the state folder " + folder + " (" + Failure.reason(cause)
+                                    + "); using a temporary one, so its jars are not deployed and no session outlives this process");
             return temporary;
         }
     }

@@ -23,7 +23,8 @@ record RosArguments(List<String> others, List<String> remaps) {
             } else if (word.equals("-r") || word.equals("--remap")) {
                 remaps.add(rule(word, words.hasNext() ? words.next() : ""));
             } else {
-                throw Failure.usage(word + " is not supported after --ros-args; only -r and --remap are, and -- ends them");
+                throw Failure.usage(
+                        word + " is not supported after --ros-args; only -r and --remap are, and -- ends them");
             }
         }
         return new RosArguments(others, remaps);

@@ -110,13 +110,13 @@ public class GatewayCommandTest {
     @Test
     public void whatIsNotSupportedIsRefusedByName() {
         assertRefused("canfd -D can0", "'canfd' is not supported");
-        
+
         assertRefused("udp4 -p 1 -P 2", "-P is not supported");
         assertRefused("udp4 -p 1 -d7400", "-d is not supported");
         assertRefused("udp4 -p 1 --discovery", "--discovery is not supported");
         assertRefused("udp4 -p 1 --ros-args -p a:=1", "-p is not supported after --ros-args");
- assertRefused("udp4 -p 1 --ros-args -r", "from:=to");
- assertRefused("run a.yaml --ros-args -r a:=b", "remap");
+        assertRefused("udp4 -p 1 --ros-args -r", "from:=to");
+        assertRefused("run a.yaml --ros-args -r a:=b", "remap");
         assertRefused("udp4 -p 1 -m ced", "ced is not supported");
     }
 
@@ -129,7 +129,9 @@ public class GatewayCommandTest {
     @Test
     public void aPseudoTerminalIsNamedInTheStateFolder() {
         Path link = StateFolder.locate(parse("pseudoterminal").name()).resolve("pty");
-        assertEquals(List.of(new LinkUri("pty", link.toString(), Map.of("baud", "57600"))), addresses("pseudoterminal", "-b", "57600"));
+        assertEquals(
+                List.of(new LinkUri("pty", link.toString(), Map.of("baud", "57600"))),
+                addresses("pseudoterminal", "-b", "57600"));
     }
 
     @Test

@@ -1,6 +1,5 @@
 package org.skybridge.bridge;
 
-import java.util.regex.Pattern;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -8,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.Links;
@@ -23,7 +23,7 @@ final class Compilation {
 
     private static final Pattern END_MARK = Pattern.compile("\\.\\.\\.(\\s.*)?");
 
- private final Links running;
+    private final Links running;
     private final Map<String, String> environment;
     private final Snapshot files;
     private final Problems problems = new Problems();
@@ -42,13 +42,16 @@ final class Compilation {
             problems.refuseIfAny();
         }
         refuseBrokenSeal(source, top.orElseThrow());
- return top.orElseThrow();
+        return top.orElseThrow();
     }
 
     /** YAML's own mark for the end of a document is the only proof that a file's writer got that far. */
     private void refuseBrokenSeal(Source source, Fields top) {
-        boolean sealed = top.get("sealed", text -> Scalars.either(text, "sealed", "true", "false")).orElse(false);
-        if (sealed && source instanceof Source.File file && files.read(file.path()).lines().noneMatch(END_MARK.asMatchPredicate())) {
+        boolean sealed = top.get("sealed", text -> Scalars.either(text, "sealed", "true", "false"))
+                .orElse(false);
+        if (sealed
+                && source instanceof Source.File file
+                && files.read(file.path()).lines().noneMatch(END_MARK.asMatchPredicate())) {
             top.report("sealed", "the file may be cut short: a sealed file ends with a line of three dots");
             problems.refuseIfAny();
         }

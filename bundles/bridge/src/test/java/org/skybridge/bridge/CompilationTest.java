@@ -1,7 +1,7 @@
 package org.skybridge.bridge;
 
-import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 import static org.skybridge.bridge.Workbench.LINKS;
 import static org.skybridge.bridge.Workbench.assertContains;
@@ -33,7 +33,8 @@ public class CompilationTest {
 
     @Test
     public void noStartOfASealedFileIsAccepted() {
-        String whole = "sealed: true\r\n" + Workbench.withRoutes("{ from: fc, to: ros, topic: /** }", "{ from: fc, to: ros, deny: /a }") + "...";
+        String whole = "sealed: true\r\n"
+                + Workbench.withRoutes("{ from: fc, to: ros, topic: /** }", "{ from: fc, to: ros, deny: /a }") + "...";
         assertEquals(2, bench.compile(whole + "\r\n\r\n").rules().size());
         for (int length = 0; length < whole.length(); length++) {
             assertFalse(bench.errors(whole.substring(0, length)).isEmpty());

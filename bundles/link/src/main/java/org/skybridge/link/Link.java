@@ -77,7 +77,7 @@ final class Link {
             if (Long.bitCount(faults.value()) == 1) {
                 LOG.error("{}: fault {} in a frame from {}", name(), faults.value(), lane.address(), e);
             }
-        } 
+        }
     }
 
     void resume() {

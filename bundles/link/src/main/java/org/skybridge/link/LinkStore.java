@@ -49,9 +49,11 @@ final class LinkStore implements Store {
     }
 
     @Override
- public long uptimeNs(long monotonicNs) { return folder.loopStartNs + monotonicNs; }
+    public long uptimeNs(long monotonicNs) {
+        return folder.loopStartNs + monotonicNs;
+    }
 
- @Override
+    @Override
     public List<Slot> inherit() {
         Link heir = Objects.requireNonNull(link);
         for (SavedSlot slot : List.copyOf(used)) {

@@ -33,7 +33,7 @@ final class RunningEngine implements LinkContext, Handle {
     private final Workshop shop;
     private final LinkHealth health;
     private final OwnSockets sockets;
-    
+
     private final Set<OwnTask> tasks = new HashSet<>();
     private @Nullable Engine engine;
 
@@ -41,7 +41,7 @@ final class RunningEngine implements LinkContext, Handle {
         this.shop = shop;
         this.health = health;
         protocol = prepared.protocol();
-        
+
         sockets = new OwnSockets(shop, health);
         attachment = router.attach(spec, health);
         try {

@@ -115,7 +115,9 @@ final class SavedSlot implements Store.Slot {
     public void set(int index, int number) {
         if (numbers[index] != number) {
             numbers[index] = number;
-            if (head != null && !SessionFile.putNumber(head, index, number)) { onBadMapping(); }
+            if (head != null && !SessionFile.putNumber(head, index, number)) {
+                onBadMapping();
+            }
         }
     }
 
@@ -138,7 +140,9 @@ final class SavedSlot implements Store.Slot {
     }
 
     private void putRevision() {
-        if (head != null && !SessionFile.putRevision(head, vacant ? SessionFile.VACANT : revision)) { onBadMapping(); }
+        if (head != null && !SessionFile.putRevision(head, vacant ? SessionFile.VACANT : revision)) {
+            onBadMapping();
+        }
     }
 
     @Override
@@ -210,7 +214,8 @@ final class SavedSlot implements Store.Slot {
 
     private void retryLater(long failedRevision, String reason) {
         store.onFailed(this, reason);
-        var unused = store.folder.writer.schedule(() -> tell(() -> retry(failedRevision)), RETRY_SECONDS, TimeUnit.SECONDS);
+        var unused =
+                store.folder.writer.schedule(() -> tell(() -> retry(failedRevision)), RETRY_SECONDS, TimeUnit.SECONDS);
     }
 
     private void retry(long failedRevision) {
@@ -229,8 +234,11 @@ final class SavedSlot implements Store.Slot {
 
     private void adopt(ByteBuffer mapped) {
         for (int i = 0; i < numbers.length; i++) {
-            if (!SessionFile.putNumber(mapped, i, numbers[i])) { created = false;
- retryLater(revision, file + " cannot be mapped"); return; }
+            if (!SessionFile.putNumber(mapped, i, numbers[i])) {
+                created = false;
+                retryLater(revision, file + " cannot be mapped");
+                return;
+            }
         }
         head = mapped;
         putRevision();

@@ -29,8 +29,8 @@ public final class SessionFolder implements Handle {
     final Loop loop;
     final String boot;
 
- /** When the loop's clock read 0, by the JVM's, which on Linux counts from the boot. */
- final long loopStartNs;
+    /** When the loop's clock read 0, by the JVM's, which on Linux counts from the boot. */
+    final long loopStartNs;
 
     /** It starts no thread until there is something to write. */
     final ScheduledThreadPoolExecutor writer = new ScheduledThreadPoolExecutor(
@@ -52,7 +52,7 @@ public final class SessionFolder implements Handle {
         this.loop = loop;
         this.folder = folder;
         this.boot = boot;
- loopStartNs = boot.isEmpty() ? 0 : System.nanoTime() - loop.clockNs();
+        loopStartNs = boot.isEmpty() ? 0 : System.nanoTime() - loop.clockNs();
         writer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
         if (folder != null && Files.isDirectory(folder)) {
             try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {

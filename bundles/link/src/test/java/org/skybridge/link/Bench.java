@@ -1,11 +1,11 @@
 package org.skybridge.link;
 
-import java.nio.file.Path;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -55,7 +55,7 @@ final class Bench extends ExternalResource {
     LinkManager links;
 
     private final BufferBudget buffers = new BufferBudget(256 << 20);
- private final AtomicLong clockNs = new AtomicLong();
+    private final AtomicLong clockNs = new AtomicLong();
     private final List<AutoCloseable> owned = new ArrayList<>();
     private volatile boolean running = true;
     private Thread driver;
@@ -64,7 +64,7 @@ final class Bench extends ExternalResource {
 
     @Override
     protected void before() throws IOException {
-        
+
         loop = new SelectorLoop(clockNs::get, buffers);
         driver = new Thread(() -> {
             while (running) {

@@ -1,6 +1,5 @@
 package org.skybridge.link;
 
-import org.skybridge.transport.udp.UdpTransport;
 import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertNotNull;
@@ -11,7 +10,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
@@ -36,6 +34,7 @@ import org.skybridge.api.link.Store;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.Loopback;
+import org.skybridge.transport.udp.UdpTransport;
 
 /** Sessions in files, under a protocol that only remembers the last number of each peer. */
 public class StoreTest {
@@ -51,7 +50,7 @@ public class StoreTest {
 
     @Before
     public void start() throws IOException {
- port = Loopback.freeUdpPort();
+        port = Loopback.freeUdpPort();
         folder = temporary.getRoot().toPath().resolve("sessions");
         restart("boot");
     }
@@ -117,7 +116,7 @@ public class StoreTest {
     }
 
     @Test(timeout = 20_000)
- public void aFileThatGoesBadUnderItsMappingIsWrittenAnew() throws IOException {
+    public void aFileThatGoesBadUnderItsMappingIsWrittenAnew() throws IOException {
         Far far = saved(7);
         try (FileChannel file = FileChannel.open(files().get(0), StandardOpenOption.WRITE)) {
             file.truncate(0);
@@ -170,7 +169,8 @@ public class StoreTest {
         @Override
         public Function<LinkContext, Engine> prepare(LinkSpec spec, Map<String, String> environment) {
             return link -> {
-                link.task("resume", () -> link.store().inherit().forEach(this::resume)).soon();
+                link.task("resume", () -> link.store().inherit().forEach(this::resume))
+                        .soon();
                 return new Engine() {
                     @Override
                     public void onFrame(Peer peer, ByteBuffer frame, long receivedNs) {

@@ -81,7 +81,7 @@ final class AgentEngine implements Engine {
         Keeping.Vitals vitals = Keeping.Vitals.of(slot, link);
         String namespace =
                 options.roster().admit(slot.peer().address(), record.hello().key());
-        if ( vitals.downSeconds() > options.sessionTimeoutNs() / Xrce.SECOND_NS) {
+        if (vitals.downSeconds() > options.sessionTimeoutNs() / Xrce.SECOND_NS) {
             return "it was left " + vitals.downSeconds() + " s ago, which is past session_timeout";
         } else if (namespace == null) {
             return "the link no longer admits the device";

@@ -66,7 +66,7 @@ final class AgentSession implements Endpoints.Owner {
         link = channel.link();
         peer = channel.peer();
         openedNs = link.nowNs();
- clock = new DeviceClock(link.store().uptimeNs(0));
+        clock = new DeviceClock(link.store().uptimeNs(0));
         channel.counters().keepIn(slot);
         keeping = new Keeping(link, slot, this);
         device = link.exchange().openDevice(name, Integer.toUnsignedLong(hello.key()), Roster.host(address));
@@ -128,8 +128,8 @@ final class AgentSession implements Endpoints.Owner {
             confirmed = true;
             LOG.info("{}: session {} carries on at {}", link.name(), name, peer.address());
             objects.endpoints.resume(false);
- // A device whose window filled up meanwhile waits until it is asked.
- streams.askForTails();
+            // A device whose window filled up meanwhile waits until it is asked.
+            streams.askForTails();
         }
         for (int i = successions.size() - 1; i >= 0; i--) {
             if (!successions.get(i).hasHeir(this)) {

@@ -12,14 +12,16 @@ final class DeviceClock {
     private static final long LONGEST_SYNC_NS = 12 * Xrce.SECOND_NS;
 
     private final long bootToZeroNs;
- private long deviceNs;
+    private long deviceNs;
     private long hostNs;
     private long attemptStartNs;
 
     /** {@code bootToZeroNs} turns a time on our clock into this host's uptime. */
- DeviceClock(long bootToZeroNs) { this.bootToZeroNs = bootToZeroNs; }
+    DeviceClock(long bootToZeroNs) {
+        this.bootToZeroNs = bootToZeroNs;
+    }
 
- void onTimestamp(long deviceNs, long hostNs) {
+    void onTimestamp(long deviceNs, long hostNs) {
         if (!isKnown() || hostNs - this.hostNs > RETRY_NS) {
             attemptStartNs = hostNs;
         }

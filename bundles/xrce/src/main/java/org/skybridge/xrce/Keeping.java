@@ -41,9 +41,11 @@ final class Keeping {
         saver = link.task("xrce save", this::save);
     }
 
-    static long uptimeNs(LinkContext link) { return link.store().uptimeNs(link.nowNs()); }
+    static long uptimeNs(LinkContext link) {
+        return link.store().uptimeNs(link.nowNs());
+    }
 
- static int millis(long nanos) {
+    static int millis(long nanos) {
         return (int) (nanos / Xrce.MILLISECOND_NS);
     }
 

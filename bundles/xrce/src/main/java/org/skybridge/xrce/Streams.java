@@ -74,7 +74,7 @@ final class Streams implements Handle {
             boolean joining = counters.get(stream, JOINING) != 0;
             ReliableInput input = joining || counters.get(stream, EXPECTED) != 0 ? input(stream) : null;
             if (input != null && joining) {
-            input.fragments.discardRest();
+                input.fragments.discardRest();
             }
             boolean used = (counters.get(stream, NEXT)
                             | counters.get(stream, UNACKNOWLEDGED)
@@ -352,7 +352,7 @@ final class Streams implements Handle {
     }
 
     /** Has the other side send again all that is unacknowledged. */
- void askForTails() {
+    void askForTails() {
         for (int i = 0; i < inputs.size(); i++) {
             inputs.get(i).askForNext();
         }

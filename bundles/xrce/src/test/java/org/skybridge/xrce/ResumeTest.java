@@ -61,7 +61,9 @@ public class ResumeTest {
     public void aDeviceIsAskedForWhatItSentWhileNoAgentRan() {
         kill(SECOND, Map.of());
         device.send(ScriptedDevice.PING);
-        assertEquals("%02x00000180".formatted(device.nextReliable), device.take(Xrce.ACKNACK).get(0).hex());
+        assertEquals(
+                "%02x00000180".formatted(device.nextReliable),
+                device.take(Xrce.ACKNACK).get(0).hex());
     }
 
     @Test

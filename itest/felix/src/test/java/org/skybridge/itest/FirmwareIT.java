@@ -96,7 +96,7 @@ public class FirmwareIT extends WithRos {
             for (Xrce.Part sample : samples) {
                 if (count++ == 0) {
                     readings.forEach(reading -> reading.reader().awaitMatches(1));
-                } else if (count % IN_FLIGHT == 0 && sample == samples.get(0)) {
+                } else if (count % IN_FLIGHT == 0 && sample.equals(samples.get(0))) {
                     awaitDelivery(readings);
                 }
                 written.get(sample.object() >> 4).add(HexFormat.of().formatHex(sample.content()));
