@@ -18,12 +18,7 @@ import org.skybridge.api.topic.Sample;
 /** Where calls end: one server, the calls that wait for it, and those that it has taken and not answered. */
 final class CallTarget extends CallEnd implements Replies {
     static final int MAX_TAKEN = 1024;
-    static final long REPLY_NS = 60_000_000_000L;
-
-    /** An action's result comes when its goal is reached. */
-    private static final long RESULT_NS = 24 * 60 * REPLY_NS;
-
-    private static final String RESULT = "/_action/get_result";
+    private static final long MAX_AGE_NS = 60_000_000_000L;
     private static final long RETRY_NS = 5_000_000;
     private static final long MAX_PATIENCE_NS = 5_000_000_000L;
 
@@ -74,7 +69,7 @@ final class CallTarget extends CallEnd implements Replies {
 
     void take(CallRoute route, Sample request, Caller caller) {
         long receivedNs = request.receivedNs() == 0 ? loop.nowNs() : request.receivedNs();
-        long maxAgeNs = Math.min(route.rule.limits().maxAgeNs(), REPLY_NS);
+        long maxAgeNs = Math.min(route.rule.limits().maxAgeNs(), MAX_AGE_NS);
         Call call = new Call(calls.nextId(), route, caller, receivedNs + maxAgeNs);
         if (receivedNs < sinceNs) {
             fail(call, CallRoute.Loss.BEFORE_SUBSCRIPTION);
@@ -137,7 +132,7 @@ final class CallTarget extends CallEnd implements Replies {
         Queued first = queue.remove();
         Call call = first.call();
         long expiresNs = call.deadlineNs;
-        call.deadlineNs = nowNs + (service.name().endsWith(RESULT) ? RESULT_NS : REPLY_NS);
+        call.deadlineNs = nowNs + service.replyTimeoutNs();
         // Half the age that a request may have: one that queues behind a call which is never answered still gets
         // through.
         call.busyUntilNs = nowNs + Math.min(call.route.rule.limits().maxAgeNs() / 2, MAX_PATIENCE_NS);

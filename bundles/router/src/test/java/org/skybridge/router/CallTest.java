@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 import org.junit.After;
 import org.junit.Before;
 import org.junit.Test;
@@ -167,7 +168,7 @@ public class CallTest {
         rig.pass(600 * MS);
         assertEquals(List.of(1, 2), px4.requests());
         px4.answer(1);
-        rig.pass(CallTarget.REPLY_NS);
+        rig.pass(TimeUnit.MINUTES.toNanos(1));
         px4.answer(2);
         assertEquals(List.of("3 failed", "1=11", "2 failed"), heard);
         assertEquals(List.of(px4.got.get(2)), px4.abandoned);

@@ -47,9 +47,13 @@ final class Broker {
         this.drops = node.drops();
         this.message = node.message();
         this.interests = new Interests(message, declarations);
-        this.queries = new Queries(node, declarations);
-        this.vehicles = new Vehicles(node.link(), declarations, () -> observer.onVehicles());
+        this.queries = new Queries(node, declarations, this::refuses);
+        this.vehicles = new Vehicles(node.link(), declarations, queries, () -> observer.onVehicles());
         this.upstream = new Upstream(message);
+    }
+
+    private boolean refuses(Face face, KeyExpr key) {
+        return vehicles.refuses(face, key);
     }
 
     void observe(Observer observer) {
@@ -73,7 +77,6 @@ final class Broker {
         interests.close(face);
         List.copyOf(face.declared.keySet()).forEach(id -> undeclare(face, id));
         queries.close(face);
-        vehicles.close(face);
         observer.onClosed(face);
     }
 
@@ -114,6 +117,9 @@ final class Broker {
 
     private void remove(Declaration declaration) {
         declarations.of(declaration.kind).remove(declaration.key, declaration);
+        if (declaration.owner != null) {
+            vehicles.onUndeclared(declaration.owner, declaration);
+        }
         changed(declaration, false);
     }
 

@@ -8,7 +8,7 @@ import org.skybridge.zenoh.codec.Payload;
 final class Declaration {
     /** The gateway's end of a subscriber, a queryable or a query. */
     interface Local {
-        /** Whether it takes samples that come under this key. Asked when routes are resolved. */
+        /** Whether it takes samples or queries that come under this key. Asked when routes are resolved. */
         default boolean accepts(KeyExpr key) {
             return true;
         }
@@ -17,8 +17,13 @@ final class Declaration {
 
         default void onReply(Face from, Payload put, long receivedNs) {}
 
-        /** Sends its replies before it returns. */
-        default void onQuery(Face from, long requestId, Payload query) {}
+        /** The session that was asked has no more replies. */
+        default void onFinal() {}
+
+        /** The query is open until it closes it, now or later. The body is borrowed. */
+        default void onQuery(Queries.Promise query, KeyExpr key, Payload body, long receivedNs) {
+            query.close();
+        }
     }
 
     private static final Local NOBODY = new Local() {};
@@ -53,6 +58,10 @@ final class Declaration {
 
     static Declaration token(KeyExpr key) {
         return new Declaration(Kind.TOKEN, key, NOBODY);
+    }
+
+    static Declaration completeQueryable(KeyExpr key, Local local) {
+        return new Declaration(Kind.QUERYABLE, key, null, local, true, 0);
     }
 
     boolean isOf(Face face) {

@@ -1,14 +1,16 @@
 package org.skybridge.zenoh;
 
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
+import org.skybridge.api.call.Replies;
+import org.skybridge.api.call.Requests;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.CallNetwork;
 import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Mark;
@@ -17,41 +19,32 @@ import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.zenoh.codec.KeyExpr;
 
-/** A Zenoh link as the gateway's router sees it: it opens writers and readers, and keeps them in step with the sessions. */
-final class Endpoints implements Network, Broker.Observer, Handle {
+/** A Zenoh link as the gateway's router sees it: it opens writers, readers, servers and clients, and keeps them in step with the sessions. */
+final class Endpoints implements Network, CallNetwork, Broker.Observer, Handle {
     static final int MAX_ENDPOINTS = 8192;
 
     final Node node;
     final Broker broker;
-    final Tokens tokens;
+    final Graph graph;
+    final Offers offers;
     /** Where the last String was made. */
     final Slab text;
 
-    private final Offers offers;
+    private final Tokens tokens;
     private final Task review;
     private final KeyIndex<TopicOutlet> outlets = new KeyIndex<>();
     private final KeyIndex<TopicTap> cacheWatchers = new KeyIndex<>();
     private final Set<TopicOutlet> stale = new LinkedHashSet<>();
     private final Set<Handle> open = new LinkedHashSet<>();
-    private final Map<Integer, RosNode> rosNodes = new HashMap<>();
     private int lastSerial;
     private boolean closed;
-
-    /** The gateway's node in one domain's graph, which lasts as long as it has endpoints. */
-    private static final class RosNode {
-        final List<Handle> held;
-        int endpoints;
-
-        RosNode(Handle... held) {
-            this.held = List.of(held);
-        }
-    }
 
     Endpoints(Node node, Broker broker) {
         Exchange exchange = node.link().exchange();
         this.node = node;
         this.broker = broker;
         this.tokens = new Tokens(node.zid());
+        this.graph = new Graph(node.link(), broker, tokens);
         this.text = new Slab(node.link().buffers());
         this.offers = new Offers(exchange, tokens, broker.declarations);
         this.review = node.link().task("zenoh demand", this::review);
@@ -87,32 +80,40 @@ final class Endpoints implements Network, Broker.Observer, Handle {
         return tap;
     }
 
+    @Override
+    public CallNetwork calls() {
+        return this;
+    }
+
+    @Override
+    public Handle openServer(Service service, Mark mark, Requests requests) {
+        Topic topic = TopicKeys.topic(service);
+        ServiceServer server = new ServiceServer(this, topic, admit(topic), mark.origin(++lastSerial), requests);
+        open.add(server);
+        return server;
+    }
+
+    @Override
+    public Client openClient(Service service, Replies replies) {
+        ServiceClient client = new ServiceClient(this, service, admit(TopicKeys.topic(service)), ++lastSerial, replies);
+        open.add(client);
+        return client;
+    }
+
+    @Override
+    public void nameNodes(Handle endpoint, Set<String> nodes) {
+        if (endpoint instanceof Graph.Member member && open.contains(member)) {
+            member.nameNodes(nodes);
+        }
+    }
+
     /** Refuses before anything is declared. */
     private KeyExpr admit(Topic topic) {
         if (closed || open.size() >= MAX_ENDPOINTS) {
-            throw new RefusedException("a Zenoh link has " + MAX_ENDPOINTS + " writers and readers at most");
+            throw new RefusedException("a Zenoh link has " + MAX_ENDPOINTS + " endpoints at most");
         }
-        tokens.endpoint(topic, Tokens.PUBLISHER, 0, TopicKeys.hashOf(topic));
+        tokens.endpoint(topic, tokens.ownNode, Tokens.PUBLISHER, 0, TopicKeys.hashOf(topic));
         return TopicKeys.pattern(topic);
-    }
-
-    /** Puts the gateway's node in the topic's graph until the handle is closed. */
-    Handle joinGraph(Topic topic) {
-        if (!TopicKeys.isRos(topic)) {
-            return () -> {};
-        }
-        RosNode rosNode = rosNodes.computeIfAbsent(
-                topic.domain(),
-                domain -> new RosNode(
-                        broker.declare(Declaration.token(tokens.node(domain))),
-                        broker.watch(Kind.TOKEN, Tokens.ofDomain(domain))));
-        rosNode.endpoints++;
-        return () -> {
-            if (--rosNode.endpoints == 0) {
-                rosNodes.remove(topic.domain());
-                rosNode.held.forEach(Handle::close);
-            }
-        };
     }
 
     /** Tells the tap of each token on the key, those there now included. */
@@ -186,6 +187,7 @@ final class Endpoints implements Network, Broker.Observer, Handle {
     public void close() {
         closed = true;
         List.copyOf(open).forEach(Handle::close);
+        graph.close();
         review.close();
         text.release();
     }

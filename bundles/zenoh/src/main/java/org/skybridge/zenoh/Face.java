@@ -36,6 +36,8 @@ final class Face {
     /** Unique on the link. */
     String id;
 
+    long heardNs;
+
     private long declaredBytes;
 
     Face(Node node, Peer peer, Init remote, Init agreed, Outbox outbox) {

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Qos;
@@ -16,12 +17,15 @@ import org.skybridge.api.topic.Topic;
 import org.skybridge.zenoh.codec.KeyExpr;
 
 /**
- * Tells the router who publishes what. A token says all about a publisher. An interest or a sample only hints at one,
+ * Tells the router who publishes and serves what. A token says all about a publisher. An interest or a sample only hints at one,
  * so hints count while no token tells of the topic.
  */
 final class Offers {
     /** Keys that one session may make known by samples alone. */
     static final int MAX_SAMPLED_KEYS = 1024;
+
+    /** A server that a session has announced, and the key that it answers under. */
+    record Server(Face face, KeyExpr key) {}
 
     private record Name(int domain, String name, String type) {
         Name(Topic topic) {
@@ -46,6 +50,7 @@ final class Offers {
     private final Map<Object, Handle> reports = new HashMap<>();
 
     private final Map<Face, List<Handle>> sampled = new HashMap<>();
+    private final KeyIndex<Server> servers = new KeyIndex<>();
     private final Set<Face> rosNodes = new HashSet<>();
 
     Offers(Exchange exchange, Tokens tokens, Declarations declarations) {
@@ -58,10 +63,10 @@ final class Offers {
         if (tokens.isOwn(token.key)) {
             return;
         }
-        Tokens.Publisher publisher = Tokens.publisherOf(token.key, exchange.domain());
+        Tokens.Offer offer = Tokens.offerOf(token.key, exchange.domain());
         Mark link = Tokens.linkOf(token.key);
-        if (publisher != null) {
-            reports.put(token, report(publisher));
+        if (offer != null) {
+            reports.put(token, offer.isServer() ? reportServer(from, offer) : report(offer));
         } else if (!link.equals(Mark.NONE)) {
             reports.put(token, exchange.meet(link));
         } else if (!from.embedded && !Tokens.nodeName(token.key).isEmpty()) {
@@ -104,7 +109,29 @@ final class Offers {
         Objects.requireNonNullElse(sampled.remove(face), List.<Handle>of()).forEach(Handle::close);
     }
 
-    private Handle report(Tokens.Publisher publisher) {
+    /** Under each hash, the longest known first. */
+    List<Server> servers(KeyExpr pattern) {
+        return servers.intersecting(pattern);
+    }
+
+    private Handle reportServer(Face from, Tokens.Offer offer) {
+        Topic topic = offer.topic();
+        KeyExpr key = TopicKeys.parseKey(topic, TopicKeys.hashOf(topic));
+        if (key == null) {
+            return () -> {};
+        }
+        Server server = new Server(from, key);
+        servers.add(key, server);
+        Service.Hashes hashes = new Service.Hashes(topic.hash(), "", "");
+        Handle report =
+                exchange.offerServer(new Service(topic.domain(), topic.name(), topic.type(), hashes), offer.mark());
+        return () -> {
+            servers.remove(key, server);
+            report.close();
+        };
+    }
+
+    private Handle report(Tokens.Offer publisher) {
         Handle offer = exchange.offer(publisher.topic(), publisher.mark());
         int weight = publisher.mark().equals(Mark.NONE) ? 1 : 0;
         count(publisher.topic(), weight, 0);

@@ -4,6 +4,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ import org.skybridge.zenoh.codec.Zid;
  * An outlet under one key: its tokens, and the form of its Puts. A durable one is what Zenoh calls an advanced
  * publisher, with a queryable for its history and timestamps by which a subscriber joins that to the live samples.
  */
-final class Publication implements Declaration.Local, Handle {
+final class Publication implements Declaration.Local, Graph.Member {
     private static final Pattern MOST_SAMPLES = Pattern.compile("(?:^|;)_max=(\\d{1,9})(?:;|$)");
 
     final KeyExpr key;
@@ -28,27 +29,34 @@ final class Publication implements Declaration.Local, Handle {
     private final TopicOutlet outlet;
     private final Broker broker;
     private final Message message;
-    private final byte[] gid;
+    private final Graph.Entry entry;
+    private final byte[] clock;
     private final byte[] encoding;
     private final KeyExpr cacheKey;
     private final List<Handle> held = new ArrayList<>();
     private @Nullable Handle cacheToken;
 
-    Publication(Endpoints endpoints, TopicOutlet outlet, String hash, long origin) {
+    Publication(Endpoints endpoints, TopicOutlet outlet, String hash, long origin, Set<String> nodes) {
         this.outlet = outlet;
         this.broker = endpoints.broker;
         this.message = endpoints.node.message();
         this.key = TopicKeys.key(outlet.topic, hash);
         this.encoding = Stamps.encoding(origin);
-        KeyExpr token = endpoints.tokens.endpoint(outlet.topic, Tokens.PUBLISHER, origin, hash);
-        this.gid = Tokens.gid(token);
-        // A subscriber keeps its place for each clock, so each writer has its own: its GID.
-        this.cacheKey = KeyExpr.of(key + "/@adv/pub/" + Zid.fromWire(gid) + "/uhlc/_");
-        held.add(broker.declare(Declaration.token(token)));
+        this.entry = endpoints.graph.add(outlet.topic, Tokens.PUBLISHER, origin, hash);
+        entry.nameNodes(nodes);
+        held.add(entry);
+        // A subscriber keeps its place for each clock, so each writer has its own, which a change of node leaves alone.
+        this.clock = Tokens.gid(KeyExpr.of(endpoints.node.zid() + "/" + origin + "/" + hash));
+        this.cacheKey = KeyExpr.of(key + "/@adv/pub/" + Zid.fromWire(clock) + "/uhlc/_");
         if (outlet.history != null) {
             held.add(broker.declare(new Declaration(Kind.QUERYABLE, cacheKey, this)));
             announceHistory();
         }
+    }
+
+    @Override
+    public void nameNodes(Set<String> nodes) {
+        entry.nameNodes(nodes);
     }
 
     /** Subscribers ask for the history when this token appears. */
@@ -60,32 +68,40 @@ final class Publication implements Declaration.Local, Handle {
     }
 
     void push(Target target, Sample value, long sequence, long wallNs, long expiresNs) {
+        byte[] gid = entry.gid();
         WireWriter head = target.startPush(message.start(value.buffer(), value.offset(), value.length()), 0);
-        writePut(head, target.face(), value, sequence, wallNs);
+        writePut(head, target.face(), value, sequence, wallNs, gid);
         target.face().outbox.sendRouted(message, outlet.topic.qos().reliable(), expiresNs);
     }
 
     @Override
-    public void onQuery(Face from, long requestId, Payload query) {
-        History history = Objects.requireNonNull(outlet.history);
-        if (broker.vehicles.refuses(from, key)) {
-            return;
+    public void onQuery(Queries.Promise query, KeyExpr asked, Payload body, long receivedNs) {
+        if (!broker.vehicles.refuses(query.asker, key)) {
+            replay(
+                    query.asker,
+                    query.id,
+                    new String(body.bytes, body.parametersAt, body.parametersLength, StandardCharsets.UTF_8));
         }
-        Matcher most =
-                MOST_SAMPLES.matcher(new String(query.bytes, query.valueAt, query.valueLength, StandardCharsets.UTF_8));
+        query.close();
+    }
+
+    private void replay(Face from, long requestId, String parameters) {
+        History history = Objects.requireNonNull(outlet.history);
+        byte[] gid = entry.gid();
+        Matcher most = MOST_SAMPLES.matcher(parameters);
         int count = most.find() ? Math.min(Integer.parseInt(most.group(1)), history.depth()) : history.depth();
         for (long sequence = outlet.sequence() - count + 1; sequence <= outlet.sequence(); sequence++) {
             History.Slot slot = history.find(sequence);
             if (slot != null) {
                 WireWriter head = message.start(slot.value.buffer(), 0, slot.value.length());
                 head.u8(Wire.RESPONSE | Wire.SUFFIX).varint(requestId).key(key).u8(Wire.REPLY);
-                writePut(head, from, slot.value, sequence, slot.wallNs);
+                writePut(head, from, slot.value, sequence, slot.wallNs, gid);
                 from.outbox.send(message, true, Outbox.NEVER);
             }
         }
     }
 
-    private void writePut(WireWriter head, Face to, Sample value, long sequence, long wallNs) {
+    private void writePut(WireWriter head, Face to, Sample value, long sequence, long wallNs, byte[] gid) {
         boolean timestamped = outlet.history != null;
         boolean marked = to.leadsToGateways;
         boolean attached = outlet.values == Values.ROS;
@@ -94,13 +110,13 @@ final class Publication implements Declaration.Local, Handle {
                 | (marked ? Wire.ENCODED : 0)
                 | (attached ? Wire.EXTENDED : 0));
         if (timestamped) {
-            Stamps.writeTimestamp(head, wallNs, gid);
+            Stamps.writeTimestamp(head, wallNs, clock);
         }
         if (marked) {
             head.raw(encoding);
         }
         if (attached) {
-            Stamps.writeAttachment(head, sequence, wallNs, gid);
+            Stamps.writeAttachment(head.u8(Wire.EXT_ATTACHMENT), sequence, wallNs, gid);
         }
         outlet.values.writePrefix(head, value);
     }

@@ -1,6 +1,5 @@
 package org.skybridge.zenoh;
 
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -10,8 +9,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
 import org.skybridge.api.loop.Task;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Message;
@@ -99,15 +100,36 @@ final class Queries {
         int unanswered;
     }
 
+    /** Keeps a query open for one of the gateway's queryables. Close it once. */
+    final class Promise implements Handle {
+        final Face asker;
+        final long id;
+        private final Query query;
+
+        private Promise(Query query, Face asker) {
+            this.query = query;
+            this.asker = asker;
+            this.id = query.id;
+            query.unanswered++;
+        }
+
+        @Override
+        public void close() {
+            settle(query);
+        }
+    }
+
     private final Node node;
     private final Message message;
     private final Declarations declarations;
+    private final BiPredicate<Face, KeyExpr> isRefusedVehicle;
     private final Task timer;
     private final ArrayDeque<Query> spare = new ArrayDeque<>();
     /** The sessions that have ever been asked. */
     private final List<Face> answerers = new ArrayList<>();
 
-    Queries(Node node, Declarations declarations) {
+    Queries(Node node, Declarations declarations, BiPredicate<Face, KeyExpr> isRefusedVehicle) {
+        this.isRefusedVehicle = isRefusedVehicle;
         this.node = node;
         this.message = node.message();
         this.declarations = declarations;
@@ -133,15 +155,10 @@ final class Queries {
         for (int i = 0; i < count; i++) {
             Declaration queryable = route.queryables[i];
             if (queryable.owner == null) {
-                queryable.local.onQuery(from, id, body);
-            } else {
-                forward(
-                        query,
-                        queryable.owner,
-                        route.key,
-                        terms,
-                        message.start(body.buffer, body.start, body.length),
-                        expiresNs);
+                queryable.local.onQuery(new Promise(query, from), route.key, body, receivedNs);
+            } else if (startRequest(
+                    message.start(body.buffer, body.start, body.length), queryable.owner, route.key, terms, query)) {
+                queryable.owner.outbox.send(message, true, expiresNs);
             }
         }
         settle(query);
@@ -151,19 +168,31 @@ final class Queries {
     void ask(Face face, KeyExpr key, String parameters, Declaration.Local replies) {
         Terms terms = new Terms().reset();
         terms.target = Wire.ALL;
-        byte[] text = parameters.getBytes(StandardCharsets.UTF_8);
-        byte[] body = new WireWriter(new byte[text.length + 4])
-                .u8(Wire.QUERY | Wire.PARAMETERS)
-                .sized(text)
-                .toBytes();
+        WireWriter head = message.start();
+        if (startRequest(head, face, key, terms, replies)) {
+            head.u8(Wire.QUERY | Wire.PARAMETERS).sized(parameters.getBytes(StandardCharsets.UTF_8));
+            face.outbox.send(message, true, Outbox.NEVER);
+        }
+    }
+
+    /** Writes a Request of the gateway's own up to its body, for the caller to finish and send. False if it may not. */
+    boolean startRequest(WireWriter head, Face to, KeyExpr key, Terms terms, Declaration.Local replies) {
         Query query = begin(null, replies, 0, terms.timeoutMs);
-        forward(query, face, key, terms, message.start(ByteBuffer.wrap(body), 0, body.length), Outbox.NEVER);
+        boolean started = startRequest(head, to, key, terms, query);
         settle(query);
+        return started;
     }
 
     private void resolve(Face from, Route route) {
         List<Declaration> matching = declarations.of(Kind.QUERYABLE).intersecting(route.key);
-        matching.sort(Comparator.comparing(queryable -> !queryable.covers(route.key)));
+        matching.removeIf(queryable -> queryable.owner == null
+                ? !queryable.local.accepts(route.key)
+                : isRefusedVehicle.test(queryable.owner, route.key));
+        if (isRefusedVehicle.test(from, route.key)) {
+            matching.clear();
+        }
+        matching.sort(Comparator.<Declaration, Boolean>comparing(queryable -> !queryable.covers(route.key))
+                .thenComparing(queryable -> queryable.owner == null));
         Set<Face> reached = new HashSet<>(Set.of(from));
         matching.removeIf(queryable -> queryable.owner != null && !reached.add(queryable.owner));
         route.queryables = matching.toArray(Declaration[]::new);
@@ -188,14 +217,14 @@ final class Queries {
         return query;
     }
 
-    private void forward(Query query, Face to, KeyExpr key, Terms terms, WireWriter head, long expiresNs) {
+    private boolean startRequest(WireWriter head, Face to, KeyExpr key, Terms terms, Query query) {
         if (to.pending.slots.length == 0) {
             answerers.add(to);
         }
         int id = to.pending.add(query);
         if (id < 0) {
             node.drops().tooManyQueries.increment();
-            return;
+            return false;
         }
         query.unanswered++;
         head.u8(Wire.REQUEST | Wire.SUFFIX | Wire.EXTENDED).varint(id).key(key);
@@ -209,8 +238,8 @@ final class Queries {
             head.u8(Wire.EXT_BUDGET | Wire.EXTENDED).varint(terms.budget);
         }
         head.u8(Wire.EXT_TIMEOUT).varint(terms.timeoutMs);
-        to.outbox.send(message, true, expiresNs);
         timer.by(query.deadlineNs);
+        return true;
     }
 
     /**
@@ -241,6 +270,10 @@ final class Queries {
     void onFinal(Face from, long id) {
         int slot = from.pending.slotOf(id);
         if (slot >= 0) {
+            Declaration.Local local = Objects.requireNonNull(from.pending.slots[slot]).local;
+            if (local != null) {
+                local.onFinal();
+            }
             release(from.pending, slot);
         }
     }

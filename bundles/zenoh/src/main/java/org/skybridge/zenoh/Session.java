@@ -90,6 +90,9 @@ final class Session {
 
     void onBatch(WireReader in, long receivedNs) {
         heardNs = node.link().nowNs();
+        if (face != null) {
+            face.heardNs = heardNs;
+        }
         try {
             while (in.remaining() > 0 && !closed) {
                 onMessage(in.u8(), in, receivedNs);

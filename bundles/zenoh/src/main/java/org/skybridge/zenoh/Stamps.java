@@ -1,10 +1,11 @@
 package org.skybridge.zenoh;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HexFormat;
 import org.skybridge.zenoh.codec.Payload;
-import org.skybridge.zenoh.codec.Wire;
 import org.skybridge.zenoh.codec.WireWriter;
 
 /**
@@ -16,6 +17,7 @@ final class Stamps {
     private static final int ATTACHMENT_BYTES = 33;
     private static final int NAMED_ATTACHMENT_BYTES = 77;
     private static final int NAMED_SEQUENCE_AT = 16;
+    private static final int NAMED_TIME_AT = 41;
     private static final int GID_BYTES = 16;
     private static final byte[] MARK_PREFIX = "sky:".getBytes(StandardCharsets.US_ASCII);
     private static final int MARK_BYTES = MARK_PREFIX.length + 16;
@@ -24,12 +26,9 @@ final class Stamps {
 
     private Stamps() {}
 
+    /** The body of the extension. */
     static void writeAttachment(WireWriter head, long sequence, long wallNs, byte[] gid) {
-        head.u8(Wire.EXT_ATTACHMENT)
-                .varint(ATTACHMENT_BYTES)
-                .u64(sequence)
-                .u64(wallNs)
-                .sized(gid);
+        head.varint(ATTACHMENT_BYTES).u64(sequence).u64(wallNs).sized(gid);
     }
 
     /** Zenoh's time has the seconds since 1970 in its high half, and their fraction in the low. */
@@ -51,6 +50,20 @@ final class Stamps {
 
     static boolean hasAttachment(Payload put) {
         return put.attachmentLength == ATTACHMENT_BYTES || put.attachmentLength == NAMED_ATTACHMENT_BYTES;
+    }
+
+    /** A copy of rmw_zenoh's attachment, in either form; empty if there is none. */
+    static byte[] attachment(Payload query) {
+        return hasAttachment(query)
+                ? Arrays.copyOfRange(query.bytes, query.attachmentAt, query.attachmentAt + query.attachmentLength)
+                : new byte[0];
+    }
+
+    /** Makes a request's attachment that of its reply, which repeats the number and the client's GID. */
+    static void restamp(byte[] attachment, long wallNs) {
+        ByteBuffer.wrap(attachment)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(attachment.length == ATTACHMENT_BYTES ? Long.BYTES : NAMED_TIME_AT, wallNs);
     }
 
     static long sequence(Payload put) {

@@ -15,11 +15,11 @@ import org.skybridge.zenoh.codec.Zid;
 
 /**
  * The liveliness tokens that make up rmw_zenoh's graph, and those by which gateways know of each other. A gateway's
- * writer has its {@link Mark#origin} for an id.
+ * writer or server has its {@link Mark#origin} for an id.
  *
  * <pre>{@code
  * node       @ros2_lv/DOMAIN/ZID/NODE_ID/NODE_ID/NN/ENCLAVE/NAMESPACE/NODE
- * endpoint   @ros2_lv/DOMAIN/ZID/NODE_ID/ID/MP or MS/ENCLAVE/NAMESPACE/NODE/NAME/TYPE/HASH/QOS
+ * endpoint   @ros2_lv/DOMAIN/ZID/NODE_ID/ID/MP, MS, SS or SC/ENCLAVE/NAMESPACE/NODE/NAME/TYPE/HASH/QOS
  * link       @skybridge/ZID/ID
  * plain key  @skybridge/ZID/ID/QOS/TYPE/KEY
  * }</pre>
@@ -27,6 +27,8 @@ import org.skybridge.zenoh.codec.Zid;
 final class Tokens {
     static final String PUBLISHER = "MP";
     static final String SUBSCRIPTION = "MS";
+    static final String SERVER = "SS";
+    static final String CLIENT = "SC";
     static final KeyExpr OF_GATEWAYS = KeyExpr.of("@skybridge/**");
 
     private static final int GID_BYTES = 16;
@@ -35,21 +37,28 @@ final class Tokens {
     private static final String TRANSIENT_LOCAL = "1";
     private static final String KEEP_ALL = "2";
     private static final Pattern NODE = Pattern.compile("@ros2_lv/(?:[^/]+/){4}NN/[^/]+/([^/]+)/([^/]+)");
-    private static final Pattern ROS_PUBLISHER =
+    private static final Pattern ROS_OFFER =
             Pattern.compile("@ros2_lv/(?<domain>\\d{1,9})/(?<zid>[^/]+)/[^/]+/(?<id>[^/]+)"
-                    + "/MP/(?:[^/]+/){3}(?<name>%[^/]+)/(?<type>[^/]+)/(?<hash>" + TopicKeys.HASH_FORM
+                    + "/(?<kind>MP|SS)/(?:[^/]+/){3}(?<name>%[^/]+)/(?<type>[^/]+)/(?<hash>" + TopicKeys.HASH_FORM
                     + ")/(?<qos>[^/]+)(?:/.*)?");
     private static final Pattern LINK = Pattern.compile("@skybridge/(?<zid>[^/]+)/(?<id>[^/]+)");
     private static final Pattern PLAIN_PUBLISHER = Pattern.compile(LINK + "/(?<qos>[^/]+)/%(?<type>[^/]*)/(?<name>.+)");
     private static final Pattern QOS = Pattern.compile("(\\d*):(\\d*):(\\d*),(\\d{0,9}):.*");
 
-    /** What a publisher's token says. */
-    record Publisher(Topic topic, Mark mark) {}
+    /** What the token of a publisher, or of a server, says. */
+    record Offer(Topic topic, Mark mark, boolean isServer) {}
+
+    /** One of the gateway's nodes, with its whole name. */
+    record RosNode(long id, String name) {}
+
+    final RosNode ownNode;
 
     private final Zid zid;
 
     Tokens(Zid zid) {
         this.zid = zid;
+        this.ownNode =
+                new RosNode(0, "/skybridge_" + zid.text().substring(zid.text().length() - 8));
     }
 
     static KeyExpr ofDomain(int domain) {
@@ -60,17 +69,17 @@ final class Tokens {
         return KeyExpr.of("@skybridge/" + zid + "/" + Long.toUnsignedString(mark.origin(0)));
     }
 
-    KeyExpr node(int domain) {
-        return KeyExpr.of(entity(domain, 0, "NN"));
+    KeyExpr node(int domain, RosNode node) {
+        return KeyExpr.of(entity(domain, node, node.id(), "NN"));
     }
 
-    KeyExpr endpoint(Topic topic, String kind, long id, String hash) {
+    KeyExpr endpoint(Topic topic, RosNode node, String kind, long id, String hash) {
         String type = mangle(RosNames.typeToDds(topic.type()));
         return KeyExpr.of(
                 TopicKeys.isRos(topic)
                         ? String.join(
                                 "/",
-                                entity(topic.domain(), id, kind),
+                                entity(topic.domain(), node, id, kind),
                                 mangle(topic.name()),
                                 type,
                                 hash,
@@ -85,9 +94,11 @@ final class Tokens {
                                 topic.name()));
     }
 
-    private String entity(int domain, long id, String kind) {
-        String node = "skybridge_" + zid.text().substring(zid.text().length() - 8);
-        return "@ros2_lv/" + domain + "/" + zid + "/0/" + Long.toUnsignedString(id) + "/" + kind + "/%/%/" + node;
+    private String entity(int domain, RosNode node, long id, String kind) {
+        int slash = node.name().lastIndexOf('/');
+        return "@ros2_lv/" + domain + "/" + zid + "/" + node.id() + "/" + Long.toUnsignedString(id) + "/" + kind + "/%/"
+                + mangle(node.name().substring(0, Math.max(1, slash)))
+                + node.name().substring(slash);
     }
 
     /** The identity that rmw_zenoh gives the entity that has this token. */
@@ -116,8 +127,8 @@ final class Tokens {
         return parts.matches() ? mark(parts) : Mark.NONE;
     }
 
-    static @Nullable Publisher publisherOf(KeyExpr token, int plainDomain) {
-        Matcher ros = ROS_PUBLISHER.matcher(token.text());
+    static @Nullable Offer offerOf(KeyExpr token, int plainDomain) {
+        Matcher ros = ROS_OFFER.matcher(token.text());
         Matcher parts = ros.matches() ? ros : PLAIN_PUBLISHER.matcher(token.text());
         if (token.isWild() || !parts.matches()) {
             return null;
@@ -132,7 +143,10 @@ final class Tokens {
                         ros.group("hash"),
                         qos)
                 : TopicKeys.topic(plainDomain, parts.group("name"), type, TopicKeys.NO_HASH, qos);
-        return topic == null ? null : new Publisher(topic, mark(parts));
+        return topic == null
+                ? null
+                : new Offer(
+                        topic, mark(parts), ros.matches() && ros.group("kind").equals(SERVER));
     }
 
     private static Mark mark(Matcher parts) {

@@ -5,6 +5,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.RosNames;
 import org.skybridge.api.topic.Topic;
@@ -37,11 +38,17 @@ final class TopicKeys {
     }
 
     static KeyExpr key(Topic topic, String hash) {
-        if (!isRos(topic)) {
-            return KeyExpr.of(topic.name());
-        }
+        return KeyExpr.of(text(topic, hash));
+    }
+
+    /** Null if the name, which a peer gave, makes no key. */
+    static @Nullable KeyExpr parseKey(Topic topic, String hash) {
+        return KeyExpr.parse(text(topic, hash));
+    }
+
+    private static String text(Topic topic, String hash) {
         String type = topic.type().isEmpty() ? "*" : RosNames.typeToDds(topic.type());
-        return KeyExpr.of(topic.domain() + topic.name() + "/" + type + "/" + hash);
+        return isRos(topic) ? topic.domain() + topic.name() + "/" + type + "/" + hash : topic.name();
     }
 
     /** As it is written in a key. */
@@ -58,6 +65,16 @@ final class TopicKeys {
     /** Whether samples under a hash can be of the topic's type, as far as either side knows. */
     static boolean agrees(Topic topic, String hash) {
         return topic.hash().isEmpty() || hash.equals(NO_HASH) || hash.equals(topic.hash());
+    }
+
+    /** A service's key and tokens are those of a topic with its name and type. */
+    static Topic topic(Service service) {
+        return new Topic(
+                service.domain(),
+                service.name(),
+                service.type(),
+                service.hashes().service(),
+                Qos.DEFAULT);
     }
 
     /** Null if the key is not one that the gateway can carry as a topic. */

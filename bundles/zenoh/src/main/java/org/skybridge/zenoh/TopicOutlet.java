@@ -21,7 +21,7 @@ import org.skybridge.zenoh.codec.KeyExpr;
  * published under each hash that its subscribers use and that can be right: the one it was given, Humble's lack of one,
  * or any at all if it was given none.
  */
-final class TopicOutlet implements Outlet {
+final class TopicOutlet implements Outlet, Graph.Member {
     private static final String MISMATCH = "type_hash_mismatch";
     private static final int MAX_HASHES = 4;
 
@@ -44,6 +44,7 @@ final class TopicOutlet implements Outlet {
     private final Map<String, Publication> publications = new TreeMap<>();
 
     private Delivery[] deliveries = {};
+    private Set<String> nodes = Set.of();
     private boolean refusesVehicle;
     private long version = -1;
     private boolean reportedWanted;
@@ -63,7 +64,7 @@ final class TopicOutlet implements Outlet {
         this.values = Values.of(topic);
         this.history =
                 topic.qos().durable() ? new History(link.buffers(), topic.qos().depth()) : null;
-        this.held = List.of(endpoints.joinGraph(topic), broker.watch(Kind.SUBSCRIBER, pattern));
+        this.held = List.of(endpoints.graph.watch(topic), broker.watch(Kind.SUBSCRIBER, pattern));
         this.reportedWanted = wanted();
     }
 
@@ -73,6 +74,12 @@ final class TopicOutlet implements Outlet {
             resolve();
         }
         return deliveries.length > 0;
+    }
+
+    @Override
+    public void nameNodes(Set<String> next) {
+        nodes = next;
+        publications.values().forEach(publication -> publication.nameNodes(next));
     }
 
     /** Subscribers have come or gone. */
@@ -118,8 +125,8 @@ final class TopicOutlet implements Outlet {
             return;
         }
         List<String> due = hashes.isEmpty() ? List.of(TopicKeys.hashOf(topic)) : hashes;
-        due.forEach(
-                hash -> publications.computeIfAbsent(hash, unused -> new Publication(endpoints, this, hash, origin)));
+        due.forEach(hash ->
+                publications.computeIfAbsent(hash, unused -> new Publication(endpoints, this, hash, origin, nodes)));
         for (String hash : List.copyOf(publications.keySet())) {
             if (!due.contains(hash)) {
                 Objects.requireNonNull(publications.remove(hash)).close();

@@ -1,6 +1,8 @@
 package org.skybridge.zenoh;
 
 import java.util.ArrayDeque;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.topic.Sample;
@@ -9,7 +11,7 @@ import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Payload;
 
 /** The gateway's reader for one topic. A durable one also asks each publisher's cache for what it has missed. */
-final class TopicTap implements Declaration.Local, Handle {
+final class TopicTap implements Declaration.Local, Graph.Member {
     /** Durable writers whose place is remembered; past that, the longest known is forgotten. */
     private static final int MAX_WRITERS = 64;
 
@@ -24,6 +26,7 @@ final class TopicTap implements Declaration.Local, Handle {
     private final ArrayDeque<Handle> held = new ArrayDeque<>();
     private final long[] writers;
     private final long[] lastTimestamps;
+    private Graph.@Nullable Entry entry;
     private int writersSeen;
     private long count;
     private boolean closed;
@@ -41,14 +44,21 @@ final class TopicTap implements Declaration.Local, Handle {
     }
 
     void start() {
-        held.push(endpoints.joinGraph(topic));
+        held.push(endpoints.graph.watch(topic));
         held.push(endpoints.broker.declare(new Declaration(Kind.SUBSCRIBER, pattern, this)));
         if (values == Values.ROS && !topic.type().isEmpty()) {
-            KeyExpr token = endpoints.tokens.endpoint(topic, Tokens.SUBSCRIPTION, serial, TopicKeys.hashOf(topic));
-            held.push(endpoints.broker.declare(Declaration.token(token)));
+            entry = endpoints.graph.add(topic, Tokens.SUBSCRIPTION, serial, TopicKeys.hashOf(topic));
+            held.push(entry);
         }
         if (topic.qos().durable()) {
             held.push(endpoints.watchCaches(KeyExpr.of(pattern + "/@adv/pub/**"), this));
+        }
+    }
+
+    @Override
+    public void nameNodes(Set<String> nodes) {
+        if (entry != null) {
+            entry.nameNodes(nodes);
         }
     }
 

@@ -19,7 +19,7 @@ enum Values {
     /** A plain key with no type. */
     OPAQUE;
 
-    private static final int HEADER_BYTES = 4;
+    static final int HEADER_BYTES = 4;
     private static final int LENGTH_BYTES = 4;
 
     static Values of(Topic topic) {
@@ -77,11 +77,15 @@ enum Values {
                 && !(this == BARE && encoding == Sample.Encoding.CDR_BE);
     }
 
+    static void writeHeader(WireWriter head, Sample value) {
+        head.u8(0).u8(value.encoding() == Sample.Encoding.CDR_LE ? 1 : 0).u16(0);
+    }
+
     /** Writes the value's length, and what goes before the selected bytes. */
     void writePrefix(WireWriter head, Sample value) {
         if (this == ROS) {
             head.varint((long) HEADER_BYTES + value.length());
-            head.u8(0).u8(value.encoding() == Sample.Encoding.CDR_LE ? 1 : 0).u16(0);
+            writeHeader(head, value);
         } else {
             head.varint(value.length());
         }

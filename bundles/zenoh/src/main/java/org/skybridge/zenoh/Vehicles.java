@@ -5,8 +5,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.loop.Task;
@@ -16,8 +17,8 @@ import org.skybridge.zenoh.codec.KeyExpr;
 
 /**
  * Keeps commands from reaching two vehicles. A zenoh-pico session that subscribes under {@code PREFIX/fmu/in/} is a
- * vehicle. Of several with one prefix only the first is served, in both directions, until its session ends. Silence
- * alone does not end the claim: a device whose topics are switched off says nothing for seconds.
+ * vehicle. Of several with one prefix only the first is served, in both directions, until it has no such subscriber
+ * left, or its {@link Pulse} has stopped while another's goes on.
  *
  * <p>The first also claims its topics at the gateway's router, where a vehicle on another link may hold them.
  */
@@ -26,15 +27,17 @@ final class Vehicles {
     private static final String TOPICS = "/fmu/";
     private static final String COMMANDS = TOPICS + "in/";
 
-    private static final long REVIEW_NS = TimeUnit.MILLISECONDS.toNanos(500);
-
     private final LinkContext link;
     private final Task review;
     private final Runnable onServedChanged;
     private final Declarations declarations;
+    private final Queries queries;
     private final Map<String, Claim> claims = new HashMap<>();
+    private final Map<Face, Pulse> pulses = new HashMap<>();
 
     private static final class Claim {
+        final String prefix;
+
         /** The first is served. */
         final List<Face> claimants = new ArrayList<>();
 
@@ -45,49 +48,95 @@ final class Vehicles {
         Device device;
 
         final Set<Topic> topics = new HashSet<>();
+
         /** The reviews for which it stays refused. The router lets a device go for a moment when it asks again. */
         int refusedReviews;
+
+        Claim(String prefix) {
+            this.prefix = prefix;
+        }
+
+        Stream<KeyExpr> commandsOf(Face face) {
+            return face.declared.values().stream()
+                    .filter(declaration -> prefix.equals(prefixOf(declaration)))
+                    .map(subscriber -> subscriber.key);
+        }
     }
 
-    Vehicles(LinkContext link, Declarations declarations, Runnable onServedChanged) {
+    Vehicles(LinkContext link, Declarations declarations, Queries queries, Runnable onServedChanged) {
         this.onServedChanged = onServedChanged;
         this.link = link;
         this.declarations = declarations;
+        this.queries = queries;
         this.review = link.task("zenoh vehicles", this::review);
     }
 
-    void onDeclared(Face face, Declaration declaration) {
+    /** Null unless it subscribes to commands. */
+    private static @Nullable String prefixOf(Declaration declaration) {
         int at = declaration.key.text().indexOf(COMMANDS);
-        if (!face.embedded || declaration.kind != Kind.SUBSCRIBER || at < 0) {
+        return declaration.kind != Kind.SUBSCRIBER || at < 0
+                ? null
+                : declaration.key.text().substring(0, at);
+    }
+
+    void onDeclared(Face face, Declaration declaration) {
+        String prefix = prefixOf(declaration);
+        if (!face.embedded || prefix == null) {
             return;
         }
-        String prefix = declaration.key.text().substring(0, at);
-        Claim claim = claims.computeIfAbsent(prefix, unused -> new Claim());
-        List<Face> claimants = claim.claimants;
-        if (!claimants.contains(face)) {
-            claimants.add(face);
-            if (claimants.size() > 1) {
-                link.health()
-                        .raise(
-                                FINDING,
-                                face.id,
-                                face + " is refused: " + claimants.get(0) + " already takes " + prefix + COMMANDS + "*",
-                                "Give each vehicle a domain or a namespace of its own in its firmware.");
-            }
+        Claim claim = claims.computeIfAbsent(prefix, Claim::new);
+        if (!claim.claimants.contains(face)) {
+            claim.claimants.add(face);
+            pulses.computeIfAbsent(face, unused -> new Pulse(face, queries));
+            review.by(link.nowNs() + Pulse.PERIOD_NS);
+            report(claim);
         }
-        if (claimants.get(0).equals(face)) {
-            claimAtRouter(prefix, claim, declaration.key);
+        if (claim.claimants.get(0).equals(face)) {
+            claimAtRouter(claim, declaration.key);
         }
     }
 
-    private void claimAtRouter(String prefix, Claim claim, KeyExpr key) {
+    /** A session that ends has each of its declarations undone. */
+    void onUndeclared(Face face, Declaration declaration) {
+        Claim claim = claims.get(prefixOf(declaration));
+        int place = claim == null ? -1 : claim.claimants.indexOf(face);
+        if (claim == null || place < 0 || claim.commandsOf(face).findAny().isPresent()) {
+            return;
+        }
+        claim.claimants.remove(place);
+        link.health().clear(FINDING, face.id);
+        if (claim.claimants.isEmpty()) {
+            claims.remove(claim.prefix);
+        }
+        if (claims.values().stream().noneMatch(other -> other.claimants.contains(face))) {
+            pulses.remove(face);
+        }
+        if (place == 0) {
+            passOn(claim);
+        }
+    }
+
+    private void report(Claim claim) {
+        Face first = claim.claimants.get(0);
+        for (Face face : claim.claimants.subList(1, claim.claimants.size())) {
+            link.health()
+                    .raise(
+                            FINDING,
+                            face.id,
+                            face + " is refused: " + first + " already takes " + claim.prefix + COMMANDS + "*",
+                            "Give each vehicle a domain or a namespace of its own in its firmware.");
+        }
+    }
+
+    private void claimAtRouter(Claim claim, KeyExpr key) {
         Topic topic = TopicKeys.topic(key, link.exchange().domain());
-        if (topic == null || !key.text().startsWith(prefix + COMMANDS) || !claim.topics.add(topic)) {
+        if (topic == null || !claim.topics.add(topic)) {
             return;
         }
         if (claim.device == null) {
-            claim.device = link.exchange().openDevice(claim.claimants.get(0).id + "/" + prefix, 0);
-            review.by(link.nowNs() + REVIEW_NS);
+            Face first = claim.claimants.get(0);
+            claim.device = link.exchange().openDevice(first.id + "/" + claim.prefix, 0);
+            claim.device.heard(heardNs(first));
         }
         claim.device.claim(topic);
         if (claim.device.isRefused()) {
@@ -96,13 +145,29 @@ final class Vehicles {
     }
 
     private void review() {
+        pulses.values().forEach(Pulse::take);
         for (Claim claim : claims.values()) {
-            if (claim.device != null) {
-                claim.device.heard(link.nowNs());
-                follow(claim, claim.device.isRefused());
-                review.by(link.nowNs() + REVIEW_NS);
+            List<Face> claimants = claim.claimants;
+            Face heir = claimants.stream().filter(this::lives).findFirst().orElse(claimants.get(0));
+            if (!heir.equals(claimants.get(0))) {
+                claimants.remove(heir);
+                claimants.add(0, heir);
+                passOn(claim);
             }
+            if (claim.device != null) {
+                claim.device.heard(heardNs(heir));
+                follow(claim, claim.device.isRefused());
+            }
+            review.by(link.nowNs() + Pulse.PERIOD_NS);
         }
+    }
+
+    private boolean lives(Face face) {
+        return !Objects.requireNonNull(pulses.get(face)).hasStopped();
+    }
+
+    private long heardNs(Face face) {
+        return lives(face) ? Device.ALIVE : face.heardNs;
     }
 
     private void follow(Claim claim, boolean refused) {
@@ -119,21 +184,7 @@ final class Vehicles {
         onServedChanged.run();
     }
 
-    void close(Face face) {
-        claims.forEach((prefix, claim) -> {
-            int place = claim.claimants.indexOf(face);
-            if (place >= 0) {
-                claim.claimants.remove(place);
-                link.health().clear(FINDING, face.id);
-            }
-            if (place == 0) {
-                passOn(prefix, claim);
-            }
-        });
-        claims.values().removeIf(claim -> claim.claimants.isEmpty());
-    }
-
-    private void passOn(String prefix, Claim claim) {
+    private void passOn(Claim claim) {
         if (claim.device != null) {
             claim.device.close();
             claim.device = null;
@@ -144,15 +195,14 @@ final class Vehicles {
         if (!claim.claimants.isEmpty()) {
             Face next = claim.claimants.get(0);
             link.health().clear(FINDING, next.id);
-            next.declared.values().stream()
-                    .filter(declaration -> declaration.kind == Kind.SUBSCRIBER)
-                    .forEach(subscriber -> claimAtRouter(prefix, claim, subscriber.key));
+            report(claim);
+            claim.commandsOf(next).forEach(key -> claimAtRouter(claim, key));
             onChange();
         }
     }
 
     boolean isVehicle(Face face) {
-        return claims.values().stream().anyMatch(claim -> claim.claimants.contains(face));
+        return pulses.containsKey(face);
     }
 
     boolean refuses(Face face, KeyExpr key) {
@@ -160,8 +210,8 @@ final class Vehicles {
         return claim != null && claim.claimants.indexOf(face) >= (claim.refusedReviews > 0 ? 0 : 1);
     }
 
-    boolean refuses(Declaration subscriber) {
-        return subscriber.owner != null && refuses(subscriber.owner, subscriber.key);
+    boolean refuses(Declaration declaration) {
+        return declaration.owner != null && refuses(declaration.owner, declaration.key);
     }
 
     /** A vehicle that takes over gets nothing that was sent to the one before. */

@@ -36,13 +36,14 @@ final class Client {
     private static final List<String> DECLARATIONS =
             List.of("", "", "sub", "unsub", "queryable", "unqueryable", "token", "untoken");
 
-    /** A Put as it arrived. */
+    /** A Put or a Query as it arrived. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared as a whole.
     record Put(String key, byte[] value, byte[] attachment, long timestamp, boolean reliable) {}
 
     final FakePeer peer;
     final List<Put> puts = new ArrayList<>();
     long lastRequestId;
+    Put lastQuery;
 
     private final FakeLink link;
     private final Engine engine;
@@ -235,7 +236,10 @@ final class Client {
                     in.extensionOr(header, 0x34, 0);
                     payload.readQuery(in);
                     lines.add("query " + key + "?"
-                            + new String(slice(payload, payload.valueAt, payload.valueLength), StandardCharsets.UTF_8));
+                            + new String(
+                                    slice(payload, payload.parametersAt, payload.parametersLength),
+                                    StandardCharsets.UTF_8));
+                    lastQuery = contents(key, payload, reliable);
                 }
                 case 0x1a -> lines.add("end " + id);
                 case 0x19 -> lines.add(header == 0x19 ? "uninterest" : "interest " + readKey(in.u8(), in));
@@ -253,15 +257,18 @@ final class Client {
         if (!put.isPut) {
             return "no value";
         }
+        Put contents = contents(key, put, reliable);
+        puts.add(contents);
+        return new String(contents.value(), StandardCharsets.ISO_8859_1);
+    }
+
+    private static Put contents(String key, Payload put, boolean reliable) {
         byte[] value = slice(put, put.valueAt, put.valueLength);
-        byte[] attachment =
-                put.attachmentLength == 0 ? new byte[0] : slice(put, put.attachmentAt, put.attachmentLength);
-        puts.add(new Put(key, value, attachment, put.timestamp, reliable));
-        return new String(value, StandardCharsets.ISO_8859_1);
+        return new Put(key, value, slice(put, put.attachmentAt, put.attachmentLength), put.timestamp, reliable);
     }
 
     private static byte[] slice(Payload payload, int at, int length) {
-        return Arrays.copyOfRange(payload.bytes, at, at + length);
+        return length == 0 ? new byte[0] : Arrays.copyOfRange(payload.bytes, at, at + length);
     }
 
     private void declaration(String answer, WireReader in) throws MalformedException {

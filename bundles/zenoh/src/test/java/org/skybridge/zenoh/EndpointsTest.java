@@ -263,8 +263,9 @@ public class EndpointsTest {
         device.refused = false;
         rig.pass(2, vehicle, node);
         node.put(command, "land");
-        vehicle.expect(command + " land");
-        assertEquals(rig.link.nowNs(), device.heardNs);
+        assertEquals(
+                List.of(command + " land"),
+                vehicle.take().stream().filter(line -> line.startsWith(command)).toList());
         rig.engine.onPeerLost(vehicle.peer);
         assertTrue(device.closed);
     }

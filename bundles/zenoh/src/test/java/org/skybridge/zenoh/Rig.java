@@ -63,7 +63,9 @@ final class Rig {
     }
 
     Outlet outlet(Topic topic) {
-        return network().openOutlet(topic, () -> {});
+        Outlet outlet = network().openOutlet(topic, () -> {});
+        link.endTurn();
+        return outlet;
     }
 
     FakeExchange.FakeInlet tap(Topic topic) {

@@ -1,5 +1,6 @@
 package org.skybridge.api.call;
 
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,11 @@ public record Service(int domain, String name, String type, Hashes hashes) {
         Matcher name = REQUEST_TOPIC.matcher(requestTopic);
         Matcher type = REQUEST_TYPE.matcher(RosNames.typeFromDds(requestType));
         return name.matches() && type.matches() ? new Service(domain, name.group(1), type.group(1)) : null;
+    }
+
+    /** How long a reply is waited for. An action's result comes only when its goal is reached. */
+    public long replyTimeoutNs() {
+        return name.endsWith("/_action/get_result") ? TimeUnit.DAYS.toNanos(1) : TimeUnit.MINUTES.toNanos(1);
     }
 
     public String ddsRequestTopic() {

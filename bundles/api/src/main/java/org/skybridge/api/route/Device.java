@@ -19,6 +19,9 @@ import org.skybridge.api.topic.Topic;
  */
 @ProviderType
 public interface Device extends Handle {
+    /** For {@link #heard}, from a link that probes its device itself: it counts as heard until told otherwise. */
+    long ALIVE = Long.MAX_VALUE;
+
     Inlet openWriter(Topic topic, String node);
 
     /** For a writer of no node. */

@@ -16,7 +16,7 @@ public final class Payload {
     public int start;
 
     public int length;
-    /** Whether it is, or replies with, a Put. The fields below are those of a Put. */
+    /** Whether it is, or replies with, a Put. The fields below are those of a Put or a Query. */
     public boolean isPut;
 
     /** 0 if it has none. */
@@ -27,10 +27,13 @@ public final class Payload {
     public int schemaLength;
     public int attachmentAt;
     public int attachmentLength;
-    /** A Put's value, or a Query's parameters. */
+    public int parametersAt;
+    public int parametersLength;
     public int valueAt;
-
     public int valueLength;
+
+    /** Reads within an extension. */
+    private final WireReader inner = new WireReader();
 
     public void readPush(WireReader in) throws MalformedException {
         begin(in);
@@ -45,9 +48,21 @@ public final class Payload {
             throw MalformedException.unknown("request body", header & Wire.ID);
         }
         skipConsolidation(in, header);
-        valueLength = Wire.has(header, Wire.PARAMETERS) ? in.skipSized() : 0;
-        valueAt = in.at() - valueLength;
-        in.skipExtensions(header);
+        parametersLength = Wire.has(header, Wire.PARAMETERS) ? in.skipSized() : 0;
+        parametersAt = in.at() - parametersLength;
+        valueLength = 0;
+        attachmentLength = 0;
+        for (boolean more = Wire.has(header, Wire.EXTENDED); more; ) {
+            more = in.nextExtension();
+            if (in.extension() == Wire.EXT_QUERY_VALUE) {
+                inner.wrap(buffer, in.at()).skip(in.at() - (int) in.extensionValue());
+                readEncoding(inner, inner.varint(32));
+                valueAt = inner.at();
+                valueLength = inner.remaining();
+            } else {
+                attachmentOrIgnored(in, Wire.EXT_QUERY_ATTACHMENT);
+            }
+        }
         length = in.at() - start;
     }
 
@@ -101,24 +116,31 @@ public final class Payload {
     }
 
     private void value(WireReader in, int header) throws MalformedException {
-        long encoded = Wire.has(header, Wire.ENCODED) ? in.varint(32) : 0;
+        readEncoding(in, Wire.has(header, Wire.ENCODED) ? in.varint(32) : 0);
+        attachmentLength = 0;
+        for (boolean more = Wire.has(header, Wire.EXTENDED); more; ) {
+            more = in.nextExtension();
+            attachmentOrIgnored(in, Wire.EXT_ATTACHMENT);
+        }
+        valueLength = in.skipSized();
+        valueAt = in.at() - valueLength;
+    }
+
+    private void readEncoding(WireReader in, long encoded) throws MalformedException {
         encoding = (int) (encoded >> 1);
         schemaLength = (encoded & 1) != 0 ? in.skipSized() : 0;
         if (schemaLength > MAX_SCHEMA_BYTES) {
             throw new MalformedException("an encoding's schema has " + schemaLength + " bytes");
         }
         schemaAt = in.at() - schemaLength;
-        attachmentLength = 0;
-        for (boolean more = Wire.has(header, Wire.EXTENDED); more; ) {
-            more = in.nextExtension();
-            if (in.extension() == Wire.EXT_ATTACHMENT) {
-                attachmentLength = (int) in.extensionValue();
-                attachmentAt = in.at() - attachmentLength;
-            } else {
-                in.ignoreExtension();
-            }
+    }
+
+    private void attachmentOrIgnored(WireReader in, int attachment) throws MalformedException {
+        if (in.extension() == attachment) {
+            attachmentLength = (int) in.extensionValue();
+            attachmentAt = in.at() - attachmentLength;
+        } else {
+            in.ignoreExtension();
         }
-        valueLength = in.skipSized();
-        valueAt = in.at() - valueLength;
     }
 }
