@@ -262,7 +262,7 @@ final class Dispatcher implements Datagrams.Receiver {
         return writer != null && !writer.data.isTopic();
     }
 
-    private static boolean isBuiltin(int entity) {
+    static boolean isBuiltin(int entity) {
         return (entity & 0xc0) != 0;
     }
 

@@ -85,7 +85,7 @@ final class WriterProxy extends Agenda.Item implements Handle {
         } else {
             Held place = window.find(sequence);
             if (place != null) {
-                shared.drops.duplicate.increment();
+                countDuplicate();
                 return;
             }
             place = open(sequence, change.length, receivedNs, repaired);
@@ -110,7 +110,7 @@ final class WriterProxy extends Agenda.Item implements Handle {
                 giveUp(sequence);
             }
         } else if (place != null && place.isWhole()) {
-            shared.drops.duplicate.increment();
+            countDuplicate();
         } else {
             if (place == null && (place = open(sequence, part.sampleBytes, receivedNs, repaired)) != null) {
                 place.expect(head, part);
@@ -203,11 +203,18 @@ final class WriterProxy extends Agenda.Item implements Handle {
         return doubtfulThrough == UNKNOWN || next <= highest;
     }
 
+    /** Discovery repeats itself as a matter of course. */
+    private void countDuplicate() {
+        if (!Dispatcher.isBuiltin(writer.data.guid().entity())) {
+            shared.drops.duplicate.increment();
+        }
+    }
+
     /** Whether a change, or a part of it, is still of use. */
     private boolean admit(Change change, long receivedNs) {
         long sequence = change.sequence;
         if (sequence < next) {
-            shared.drops.duplicate.increment();
+            countDuplicate();
             return false;
         }
         if (sequence > highest) {
