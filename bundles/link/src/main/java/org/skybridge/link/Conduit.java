@@ -7,6 +7,7 @@ import java.net.StandardSocketOptions;
 import java.nio.channels.ByteChannel;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SocketChannel;
+import jdk.net.ExtendedSocketOptions;
 import jdk.nio.Channels;
 import org.skybridge.api.wire.Port;
 
@@ -36,6 +37,15 @@ record Conduit(SelectableChannel selectable, ByteChannel bytes, boolean isDevice
     /** False while a buffering channel has output that the socket did not take. */
     boolean isFlushed() {
         return !(bytes instanceof Port.Buffering buffering) || buffering.isFlushed();
+    }
+
+    /** Has the kernel acknowledge what was read now, and not up to 40 ms later. */
+    void acknowledge() throws IOException {
+        if (selectable instanceof SocketChannel socket
+                && socket.isOpen()
+                && socket.supportedOptions().contains(ExtendedSocketOptions.TCP_QUICKACK)) {
+            socket.setOption(ExtendedSocketOptions.TCP_QUICKACK, true);
+        }
     }
 
     /** Makes closing reset the connection, so that the kernel delivers none of what it still holds. */

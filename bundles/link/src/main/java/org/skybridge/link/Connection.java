@@ -48,6 +48,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
     private int farAddress = FrameCodec.NO_ADDRESS;
     private long receivedNs;
     private long blockedNs;
+    private boolean awaitsAcknowledgements;
     private boolean greeting;
     private boolean hangingUp;
     private boolean reading;
@@ -166,6 +167,11 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
         link.health.bytesIn += count;
         wire.line.read(bytes, start, count);
         decode(decoder, start, count);
+        // eProsima's client writes each length apart, and Nagle's algorithm holds the rest until that is acknowledged.
+        awaitsAcknowledgements |= start == 0 && count == Short.BYTES;
+        if (awaitsAcknowledgements && !more) {
+            conduit.acknowledge();
+        }
         return more;
     }
 

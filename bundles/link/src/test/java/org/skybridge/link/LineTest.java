@@ -92,6 +92,26 @@ public class LineTest {
         assertEquals(sent, healthy.frames.size());
     }
 
+    /** Load slows some round trips, but only the kernel's delay of 40 ms slows them all. */
+    @Test
+    public void aPeerThatWritesLengthsApartDoesNotWaitForDelayedAcknowledgements() throws IOException {
+        int port = Loopback.freeTcpPort();
+        bench.run("tcp-listen://:" + port);
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
+        Far far = bench.hello(Far.of(socket, bench.prefixed), 1);
+        socket.setTcpNoDelay(false);
+        int quick = 0;
+        for (int i = 0; i < 200 && quick < 30; i++) {
+            byte[] ping = far.encode(Numbers.frame('P', 1, i, 6));
+            long startNs = System.nanoTime();
+            far.write(Arrays.copyOf(ping, 2));
+            far.write(Arrays.copyOfRange(ping, 2, ping.length));
+            far.await("P" + i);
+            quick += System.nanoTime() - startNs < 35 * MS ? 1 : 0;
+        }
+        assertEquals(30, quick);
+    }
+
     @Test
     public void silenceIsReportedUntilADeviceSpeaks() {
         Far far = serial("");
