@@ -45,10 +45,19 @@ final class Completions {
                                 : Stream.of(link.at(), link.planned())
                                         .filter(at ->
                                                 !at.isEmpty() && link.name().equals(words.get(1))));
-            case "sky:echo", "sky:hz", "sky:pub", "sky:topics", "sky:routes", "sky:record" ->
+            case "sky:echo", "sky:hz", "sky:pub", "sky:topics", "sky:routes" ->
                 Stream.concat(options, topics(services));
+            case "sky:record" -> recordWords(words, services);
             default -> options;
         };
+    }
+
+    private static Stream<String> recordWords(List<String> words, Services services) {
+        if (words.size() == 1) {
+            return Stream.of("start", "stop", "status");
+        }
+        boolean afterFile = words.size() > 2 && words.get(1).equals("start");
+        return afterFile ? topics(services) : Stream.empty();
     }
 
     private static Stream<LinkInfo> links(Services services) {

@@ -49,12 +49,16 @@ public final class Doctor {
 
     /** One fault can touch every topic of a vehicle, and would bury the others. */
     private static void print(List<Finding> ofAKind) {
-        for (Finding finding : ofAKind.subList(0, Math.min(ofAKind.size(), SHOWN_OF_A_KIND))) {
+        int shown = Math.min(ofAKind.size(), SHOWN_OF_A_KIND);
+        for (int i = 0; i < shown; i++) {
+            Finding finding = ofAKind.get(i);
             String link =
                     finding.link().isEmpty() || finding.link().equals(finding.subject()) ? "" : finding.link() + " ";
             System.out.println(Words.printable(
                     "[" + finding.code() + "] " + (link + finding.subject()).strip() + ": " + finding.problem()));
-            System.out.println("    " + Words.printable(finding.advice()));
+            if (i + 1 == shown || !ofAKind.get(i + 1).advice().equals(finding.advice())) {
+                System.out.println("    " + Words.printable(finding.advice()));
+            }
         }
         if (ofAKind.size() > SHOWN_OF_A_KIND) {
             System.out.println(
@@ -66,12 +70,12 @@ public final class Doctor {
         List<Finding> findings = new ArrayList<>();
         GatewayFile file = services.file;
         String problem = file == null ? "" : file.problem();
-        if (!problem.isEmpty()) {
+        for (String error : problem.lines().toList()) {
             findings.add(new Finding(
                     "",
                     "file_not_applied",
                     "gateway file",
-                    problem,
+                    error,
                     "Correct the file and save it. The earlier set-up is still running."));
         }
         Loop loop = services.loop;

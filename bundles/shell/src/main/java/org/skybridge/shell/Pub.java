@@ -184,9 +184,11 @@ public final class Pub {
         }
         types.remove("");
         if (types.size() != 1) {
-            throw new RefusedException(
-                    (types.isEmpty() ? "the type of " + topic + " is not known" : topic + " has the types " + types)
-                            + "; give one, as in --type std_msgs/msg/String");
+            throw new RefusedException(Words.printable(
+                            types.isEmpty()
+                                    ? "the type of " + topic + " is not known"
+                                    : topic + " has the types " + types)
+                    + "; give one, as in --type std_msgs/msg/String");
         }
         return types.iterator().next();
     }
@@ -194,7 +196,7 @@ public final class Pub {
     private byte[] encode(String type, String value) {
         MessageType definition = services.type(type);
         if (definition == null) {
-            throw new RefusedException("there is no definition of " + type
+            throw new RefusedException("there is no definition of " + Words.printable(type)
                     + "; add its package to 'types:' or AMENT_PREFIX_PATH, or give the bytes with --hex");
         }
         Object parsed;

@@ -5,6 +5,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
+import java.util.stream.Collectors;
 import org.skybridge.api.Words;
 
 /** The shell's side of a connection, framed as {@link Request} shows. A slow client blocks only its own command. */
@@ -38,8 +39,10 @@ final class Reply {
         out.write(text.getBytes(StandardCharsets.UTF_8));
     }
 
+    /** A refusal may have several lines, as a gateway file may have several errors. */
     void fail(String message) throws IOException {
-        err.write((Words.printable(message) + "\n").getBytes(StandardCharsets.UTF_8));
+        String text = message.lines().map(Words::printable).collect(Collectors.joining("\n", "", "\n"));
+        err.write(text.getBytes(StandardCharsets.UTF_8));
         end(1);
     }
 

@@ -1,5 +1,6 @@
 package org.skybridge.itest;
 
+import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
@@ -17,9 +18,15 @@ import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.testkit.Await;
+import org.skybridge.testkit.DdsPeer;
+import org.skybridge.testkit.DdsPeer.Endpoint;
+import org.skybridge.testkit.DdsPeer.Policy;
+import org.skybridge.testkit.DdsVendor;
 
-/** The commands that read the registry, with this test as the publisher. */
-public class CommandsIT extends OnFelix {
+/** The commands that read and write topics, with this test or a DDS peer at the other end. */
+public class CommandsIT extends WithRos {
+    private static final String INT32 = "std_msgs/msg/Int32";
+
     private static Sample sample(int value) {
         return new Sample()
                 .wrap(ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN).putInt(0, value), 0, 4);
@@ -27,7 +34,7 @@ public class CommandsIT extends OnFelix {
 
     private Publisher advertise(String link, String name) {
         return service(Registry.class)
-                .advertise(new TopicId(link, "", 0, name, 0), new TopicSpec("std_msgs/msg/Int32", 4, Qos.DEFAULT));
+                .advertise(new TopicId(link, "", 0, name, 0), new TopicSpec(INT32, 4, Qos.DEFAULT));
     }
 
     private CompletableFuture<String> inBackground(String line) {
@@ -63,6 +70,24 @@ public class CommandsIT extends OnFelix {
                 .sorted()
                 .toList();
         assertEquals(List.of("data: 2", "data: 3", "data: 4"), values);
+    }
+
+    @Test
+    public void echoSubscribesToADdsTopicAndPubReachesADdsReader() throws Exception {
+        apply("links: { ros: { protocol: dds, range: localhost, domain: " + domain + " } }\n");
+        DdsPeer ros = rig.own(DdsPeer.start(DdsVendor.FAST_DDS, domain));
+        Endpoint writer = ros.writer("/from_ros", INT32, Policy.RELIABLE);
+        Endpoint reader = ros.reader("/to_ros", INT32, Policy.RELIABLE);
+        awaitKnownToGateway(1, 1);
+
+        CompletableFuture<String> echo = inBackground("sky:echo /from_ros -n 1");
+        writer.awaitMatches(1);
+        rig.threads.every("writer", 20, () -> writer.write(sample(7).toBytes()));
+        assertTrue(echo.get(60, TimeUnit.SECONDS), echo.get().contains("data: 7"));
+
+        CompletableFuture<String> pub = inBackground("sky:pub /to_ros '{data: 8}' -n 20 --type " + INT32);
+        assertArrayEquals(sample(8).toBytes(), reader.awaitSamples(1).get(0));
+        assertTrue(pub.get(60, TimeUnit.SECONDS), pub.get().contains("20 of 20 forwarded to ros"));
     }
 
     @Test

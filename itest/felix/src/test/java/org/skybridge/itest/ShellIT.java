@@ -96,9 +96,9 @@ public class ShellIT {
     @Test
     public void theDoctorReportsAFileThatWasNotApplied() throws IOException {
         String good = Files.readString(gateway.file());
-        Files.writeString(gateway.file(), good + "rutes: []\n");
-        assertFails("did you mean 'routes'", "sky:reload");
-        assertPrints("[file_not_applied]", "sky:doctor");
+        Files.writeString(gateway.file(), good + "rutes: []\ntipes: []\n");
+        assertFails("did you mean 'routes'?\n", "sky:reload");
+        assertPrints("did you mean 'routes'?\n[file_not_applied]", "sky:doctor");
         Files.writeString(gateway.file(), good);
         gateway.shell("sky:reload");
         assertFalse(gateway.shell("sky:doctor").contains("file_not_applied"));
