@@ -115,6 +115,23 @@ public class SwapTest {
     }
 
     @Test
+    public void aDeviceThatStaysBehindKeepsTheOldWireOpenAndIsNamed() throws IOException {
+        int from = Loopback.freeUdpPort();
+        bench.run("udp-listen://:" + from);
+        Far stays = bench.hello(Far.udp(from), 1);
+        int to = Loopback.freeUdpPort();
+        bench.swap("udp-listen://:" + to);
+        Far unused = bench.hello(Far.udp(to), 2);
+        for (int second = 0; second < 8; second++) {
+            stays.send('N', 1, second);
+            bench.awaitNumber(second);
+            bench.pass(1000 * MS);
+        }
+        assertEquals(List.of("swap_unfinished"), bench.findings());
+        bench.passUntil("the old wire to go", () -> bench.findings().isEmpty());
+    }
+
+    @Test
     public void aSwapThatCannotOpenChangesNothing() throws IOException {
         int port = Loopback.freeUdpPort();
         bench.run("udp-listen://:" + port);
