@@ -2,6 +2,7 @@ package org.skybridge.dds;
 
 import java.security.SecureRandom;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -23,9 +24,18 @@ public final class DdsProtocol implements Protocol {
             "");
 
     /** The vendor id 0, then six bytes by which this gateway's participants know each other. */
-    private final long prefixHead = new SecureRandom().nextLong() >>> 16;
+    private final long prefixHead;
 
     private final AtomicInteger participants = new AtomicInteger();
+
+    public DdsProtocol() {
+        this(new SecureRandom());
+    }
+
+    /** The generator gives the gateway's identity. */
+    public DdsProtocol(Random random) {
+        prefixHead = random.nextLong() >>> 16;
+    }
 
     @Override
     public ProtocolInfo info() {

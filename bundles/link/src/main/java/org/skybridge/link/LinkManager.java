@@ -54,10 +54,20 @@ public final class LinkManager implements Links, Handle {
 
     public LinkManager(
             Loop loop, Buffers buffers, Router router, Map<String, String> environment, SessionFolder sessions) {
+        this(loop, buffers, router, environment, sessions, new ThisHost());
+    }
+
+    public LinkManager(
+            Loop loop,
+            Buffers buffers,
+            Router router,
+            Map<String, String> environment,
+            SessionFolder sessions,
+            Host host) {
         this.loop = loop;
         this.router = router;
         this.environment = environment;
-        shop = new Workshop(loop, buffers, providers, sessions);
+        shop = new Workshop(loop, buffers, providers, sessions, host);
         LinkSpec localSpec = new LinkSpec(TopicId.LOCAL, TopicId.LOCAL, List.of(), null, "", Map.of());
         local = loop.call("start the links", () -> router.attach(localSpec, localHealth));
     }

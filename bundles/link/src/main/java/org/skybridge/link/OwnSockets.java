@@ -2,12 +2,9 @@ package org.skybridge.link;
 
 import java.io.IOException;
 import java.net.BindException;
-import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
-import java.net.SocketException;
-import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
 import java.nio.channels.DatagramChannel;
 import java.util.ArrayList;
@@ -36,24 +33,17 @@ final class OwnSockets implements Datagrams, Handle {
 
     @Override
     public List<InetAddress> localAddresses() {
-        List<InetAddress> addresses = new ArrayList<>();
         try {
-            for (NetworkInterface device : NetworkInterface.networkInterfaces().toList()) {
-                if (device.isUp()) {
-                    device.inetAddresses()
-                            .filter(Inet4Address.class::isInstance)
-                            .forEach(addresses::add);
-                }
-            }
-        } catch (SocketException e) {
+            return shop.host.addresses();
+        } catch (IOException e) {
             LOG.warn("{}: cannot list the network interfaces: {}", health.link, Workshop.describe(e));
+            return List.of();
         }
-        return addresses;
     }
 
     @Override
     public @Nullable Socket bind(InetSocketAddress address, Receiver receiver) throws IOException {
-        DatagramChannel channel = DatagramChannel.open(StandardProtocolFamily.INET);
+        DatagramChannel channel = shop.host.openDatagramChannel();
         try {
             return adopt(channel.bind(address), receiver);
         } catch (IOException e) {
@@ -67,7 +57,7 @@ final class OwnSockets implements Datagrams, Handle {
 
     @Override
     public Handle join(InetSocketAddress group, List<InetAddress> via, Receiver receiver) throws IOException {
-        DatagramChannel channel = DatagramChannel.open(StandardProtocolFamily.INET);
+        DatagramChannel channel = shop.host.openDatagramChannel();
         try {
             // Bound to the group's own address, it gets none of the unicast traffic for that port.
             channel.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(group);

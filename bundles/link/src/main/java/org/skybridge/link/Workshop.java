@@ -5,8 +5,6 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
@@ -25,15 +23,10 @@ final class Workshop implements Handle {
     final Providers providers;
     final SessionFolder sessions;
 
-    private final ExecutorService helpers = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(work, "skybridge-ports");
-        thread.setDaemon(true);
-        // Inherited from whoever caused the thread, it could pin that bundle.
-        thread.setContextClassLoader(null);
-        return thread;
-    });
+    final Host host;
 
-    Workshop(Loop loop, Buffers buffers, Providers providers, SessionFolder sessions) {
+    Workshop(Loop loop, Buffers buffers, Providers providers, SessionFolder sessions, Host host) {
+        this.host = host;
         this.sessions = sessions;
         this.loop = loop;
         this.buffers = buffers;
@@ -42,7 +35,7 @@ final class Workshop implements Handle {
 
     /** Does slow work off the loop, then hands its result or its fault to the loop. */
     <T> void offLoop(String name, Callable<T> work, Consumer<T> then, Consumer<Exception> otherwise) {
-        helpers.execute(() -> {
+        host.execute(() -> {
             Runnable next;
             try {
                 T result = work.call();
@@ -62,7 +55,7 @@ final class Workshop implements Handle {
 
     /** A terminal's close waits for its output to drain, which flow control can put off for long. */
     void closeOffLoop(Closeable device) {
-        helpers.execute(() -> close(device));
+        host.execute(() -> close(device));
     }
 
     /** For a port that never became a wire. */
@@ -97,7 +90,7 @@ final class Workshop implements Handle {
 
     @Override
     public void close() {
-        helpers.shutdown();
+        host.close();
         sessions.close();
     }
 }

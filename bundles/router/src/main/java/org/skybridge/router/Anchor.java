@@ -1,6 +1,6 @@
 package org.skybridge.router;
 
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,7 +16,7 @@ abstract class Anchor implements Handle {
     record Leg(Source source, NetworkSide.@Nullable OutletKey outlet) {}
 
     final Resolver resolver;
-    private final Map<Leg, Route> routes = new HashMap<>(2);
+    private final Map<Leg, Route> routes = new LinkedHashMap<>(2);
     private boolean closed;
 
     Anchor(Resolver resolver) {

@@ -5,7 +5,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SplittableRandom;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
@@ -58,12 +57,13 @@ final class Calls {
     private Map<CallOrigin, Map<CallTarget, Rule>> joined = new LinkedHashMap<>();
 
     /** From a random start, since a device's session, and a call that it holds, may outlive the gateway. */
-    private long lastId = new SplittableRandom().nextLong(1L << 62);
+    private long lastId;
 
     private long queuedBytes;
     private boolean stale;
 
-    Calls(Nodes nodes, Resolver resolver) {
+    Calls(Nodes nodes, Resolver resolver, long lastId) {
+        this.lastId = lastId;
         this.loop = nodes.loop;
         this.nodes = nodes;
         this.resolver = resolver;

@@ -3,7 +3,6 @@ package org.skybridge.router;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.skybridge.api.Handle;
 import org.skybridge.api.route.Mark;
@@ -23,13 +22,14 @@ final class Relays {
     private record Presence(Side side, Mark link) {}
 
     private final Resolver resolver;
-    private final int gateway = new SplittableRandom().nextInt(1, Integer.MAX_VALUE);
+    private final int gateway;
     private final Index<Integer, Presence> met = new Index<>();
     private final Map<Presence, Integer> counts = new HashMap<>();
     private final Map<String, Mark> links = new HashMap<>();
     private long version;
 
-    Relays(Resolver resolver) {
+    Relays(Resolver resolver, int gateway) {
+        this.gateway = gateway;
         this.resolver = resolver;
     }
 

@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.health.Health;
@@ -33,7 +34,7 @@ final class Resolver {
 
     final Claims claims;
     final Calls calls;
-    final Relays relays = new Relays(this);
+    final Relays relays;
 
     /** The readers that would take a topic from a link, whether or not it is there now. */
     final Index<Reader.Wish, Reader> wishes = new Index<>();
@@ -52,11 +53,12 @@ final class Resolver {
     private boolean allStale;
     private boolean busy;
 
-    Resolver(Loop loop, Nodes nodes) {
+    Resolver(Loop loop, Nodes nodes, RandomGenerator random) {
+        relays = new Relays(this, random.nextInt(1, Integer.MAX_VALUE));
         this.nodes = nodes;
         settling = loop.task("resolve routes", this::settle);
         claims = new Claims(loop, this::reviseDevice);
-        calls = new Calls(nodes, this);
+        calls = new Calls(nodes, this, random.nextLong(1L << 62));
     }
 
     Side attach(LinkSpec link, Health health) {

@@ -2,7 +2,9 @@ package org.skybridge.router;
 
 import java.util.List;
 import java.util.Map;
+import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
@@ -26,9 +28,14 @@ public final class Switchboard implements Router, Handle {
 
     /** On the loop, as are the other methods that {@link Router} does not declare. */
     public Switchboard(Loop loop) {
+        this(loop, new SplittableRandom());
+    }
+
+    /** The generator gives the gateway's number and the first number of its calls. */
+    public Switchboard(Loop loop, RandomGenerator random) {
         this.loop = loop;
         nodes = new Nodes(loop);
-        resolver = new Resolver(loop, nodes);
+        resolver = new Resolver(loop, nodes, random);
     }
 
     /** Attaches every source and route to a registry by name; with null, lets go of the one in use. */

@@ -2,24 +2,23 @@ package org.skybridge.scheduler;
 
 import java.time.Instant;
 import java.util.concurrent.TimeUnit;
-import java.util.function.LongSupplier;
 
 /** A monotonic clock whose 0 lies a day back, so that 0 reads as long ago; and the wall clock beside it. */
 final class LoopClock {
     private static final long STEP_NS = 1_000_000;
 
-    private final LongSupplier monotonicNs;
+    private final Platform platform;
     private final long originNs;
     private volatile long wallOffsetNs;
 
-    LoopClock(LongSupplier monotonicNs) {
-        this.monotonicNs = monotonicNs;
-        this.originNs = monotonicNs.getAsLong() - TimeUnit.DAYS.toNanos(1);
+    LoopClock(Platform platform) {
+        this.platform = platform;
+        this.originNs = platform.monotonicNs() - TimeUnit.DAYS.toNanos(1);
         this.wallOffsetNs = measureOffsetNs();
     }
 
     long nowNs() {
-        return monotonicNs.getAsLong() - originNs;
+        return platform.monotonicNs() - originNs;
     }
 
     long wallNs(long atNs) {
@@ -40,7 +39,7 @@ final class LoopClock {
         long shortestNs = Long.MAX_VALUE;
         for (int i = 0; i < 3; i++) {
             long beforeNs = nowNs();
-            Instant wall = Instant.now();
+            Instant wall = platform.wallClock();
             long tookNs = nowNs() - beforeNs;
             if (tookNs < shortestNs) {
                 shortestNs = tookNs;

@@ -5,7 +5,6 @@ import java.nio.channels.SelectableChannel;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
@@ -26,6 +25,7 @@ public final class SelectorLoop implements Loop, Handle {
     private static final int TIMER_BUDGET = 1024;
     private static final int SOON_ROUNDS = 16;
 
+    private final Platform platform;
     private final LoopClock clock;
     private final BufferBudget buffers;
     private final Watches watches;
@@ -46,10 +46,11 @@ public final class SelectorLoop implements Loop, Handle {
     private long longestTurnNs;
     private long stalls;
 
-    public SelectorLoop(LongSupplier monotonicNs, BufferBudget buffers) throws IOException {
-        this.clock = new LoopClock(monotonicNs);
+    public SelectorLoop(Platform platform, BufferBudget buffers) throws IOException {
+        this.platform = platform;
+        this.clock = new LoopClock(platform);
         this.buffers = buffers;
-        this.watches = new Watches();
+        this.watches = new Watches(platform.openSelector());
         nowNs = polledNs = arrivalNs = clock.nowNs();
     }
 
@@ -90,7 +91,7 @@ public final class SelectorLoop implements Loop, Handle {
         boolean waiting = agenda.hasSoon() || mailbox.hasWork();
         long sleepNs = waiting ? 0 : Math.min(Math.min(endNs, agenda.deadlineNs()) - enteredNs, LONGEST_SLEEP_NS);
         if (!holds.isEmpty() && enteredNs < holdEndsNs) {
-            LockSupport.parkNanos(Math.min(sleepNs, holdEndsNs - enteredNs));
+            platform.park(Math.min(sleepNs, holdEndsNs - enteredNs));
             nowNs = clock.nowNs();
             return 0;
         }

@@ -15,11 +15,13 @@ import org.skybridge.api.loop.Watch;
 
 /** The selector, and the channels in it. */
 final class Watches {
-    private final Selector selector = Selector.open();
+    private final Selector selector;
     private final List<@Nullable Entry> ready = new ArrayList<>();
     private final Consumer<SelectionKey> gather = this::gather;
 
-    Watches() throws IOException {}
+    Watches(Selector selector) {
+        this.selector = selector;
+    }
 
     Watch add(Meters.Meter meter, SelectableChannel channel, Watch.Handler handler) throws IOException {
         channel.configureBlocking(false);

@@ -1,5 +1,7 @@
 package org.skybridge.zenoh;
 
+import java.security.SecureRandom;
+import java.util.Random;
 import java.util.Set;
 import org.osgi.service.component.annotations.Component;
 import org.skybridge.api.link.Protocol;
@@ -9,6 +11,11 @@ import org.skybridge.api.link.ProtocolInfo;
 @Component(service = Protocol.class)
 public final class ClientProtocol extends ZenohProtocol {
     public ClientProtocol() {
-        super("zenoh-client", Set.of(ProtocolInfo.Trait.DIALS), ClientEngine::new);
+        this(new SecureRandom());
+    }
+
+    /** The generator gives each link its identity. */
+    public ClientProtocol(Random random) {
+        super("zenoh-client", Set.of(ProtocolInfo.Trait.DIALS), ClientEngine::new, random);
     }
 }

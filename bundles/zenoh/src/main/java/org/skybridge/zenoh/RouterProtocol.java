@@ -1,6 +1,8 @@
 package org.skybridge.zenoh;
 
 import java.nio.ByteBuffer;
+import java.security.SecureRandom;
+import java.util.Random;
 import java.util.Set;
 import org.osgi.service.component.annotations.Component;
 import org.skybridge.api.link.Protocol;
@@ -11,10 +13,16 @@ import org.skybridge.zenoh.codec.Wire;
 @Component(service = Protocol.class)
 public final class RouterProtocol extends ZenohProtocol {
     public RouterProtocol() {
+        this(new SecureRandom());
+    }
+
+    /** The generator gives each link its identity. */
+    public RouterProtocol(Random random) {
         super(
                 "zenoh-router",
                 Set.of(ProtocolInfo.Trait.SERVES_DEVICES, ProtocolInfo.Trait.REACHES_ROS),
-                RouterEngine::new);
+                RouterEngine::new,
+                random);
     }
 
     @Override

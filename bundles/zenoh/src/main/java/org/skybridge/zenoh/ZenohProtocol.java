@@ -1,7 +1,7 @@
 package org.skybridge.zenoh;
 
-import java.security.SecureRandom;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import java.util.function.Function;
 import org.skybridge.api.RefusedException;
@@ -17,8 +17,10 @@ import org.skybridge.zenoh.codec.Zid;
 abstract class ZenohProtocol implements Protocol {
     private final ProtocolInfo info;
     private final Function<Node, Engine> engine;
+    private final Random random;
 
-    ZenohProtocol(String name, Set<ProtocolInfo.Trait> traits, Function<Node, Engine> engine) {
+    ZenohProtocol(String name, Set<ProtocolInfo.Trait> traits, Function<Node, Engine> engine, Random random) {
+        this.random = random;
         this.info = new ProtocolInfo(name, traits, Options.KEYS, Framing.ZENOH_SERIAL);
         this.engine = engine;
     }
@@ -40,7 +42,7 @@ abstract class ZenohProtocol implements Protocol {
                     + " own names; rename its topics with 'as:' in a route");
         }
         Options options = Options.of(link.options());
-        Zid zid = Zid.ofGateway(new SecureRandom());
+        Zid zid = Zid.ofGateway(random);
         return context -> engine.apply(new Node(context, zid, options));
     }
 }

@@ -1,0 +1,49 @@
+package org.skybridge.link;
+
+import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.StandardProtocolFamily;
+import java.nio.channels.DatagramChannel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** The real machine. */
+final class ThisHost implements Host {
+    private final ExecutorService helpers = Executors.newCachedThreadPool(work -> {
+        Thread thread = new Thread(work, "skybridge-ports");
+        thread.setDaemon(true);
+        // Inherited from whoever caused the thread, it could pin that bundle.
+        thread.setContextClassLoader(null);
+        return thread;
+    });
+
+    @Override
+    public void execute(Runnable work) {
+        helpers.execute(work);
+    }
+
+    @Override
+    public DatagramChannel openDatagramChannel() throws IOException {
+        return DatagramChannel.open(StandardProtocolFamily.INET);
+    }
+
+    @Override
+    public List<InetAddress> addresses() throws IOException {
+        List<InetAddress> addresses = new ArrayList<>();
+        for (NetworkInterface device : NetworkInterface.networkInterfaces().toList()) {
+            if (device.isUp()) {
+                device.inetAddresses().filter(Inet4Address.class::isInstance).forEach(addresses::add);
+            }
+        }
+        return addresses;
+    }
+
+    @Override
+    public void close() {
+        helpers.shutdown();
+    }
+}

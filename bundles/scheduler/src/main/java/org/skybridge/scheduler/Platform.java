@@ -1,0 +1,23 @@
+package org.skybridge.scheduler;
+
+import java.io.IOException;
+import java.nio.channels.Selector;
+import java.time.Instant;
+import java.util.concurrent.locks.LockSupport;
+
+/** The loop's clocks and its ways to sleep. All but the monotonic clock are the system's, unless simulated. */
+public interface Platform {
+    long monotonicNs();
+
+    default Instant wallClock() {
+        return Instant.now();
+    }
+
+    default Selector openSelector() throws IOException {
+        return Selector.open();
+    }
+
+    default void park(long nanos) {
+        LockSupport.parkNanos(nanos);
+    }
+}
