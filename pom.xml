@@ -30,6 +30,8 @@
     <module>bundles/registry</module>
     <module>bundles/types</module>
     <module>bundles/shell</module>
+    <module>itest/sim</module>
+    <module>itest/fuzz</module>
     <module>bndrun</module>
     <module>itest/felix</module>
     <module>itest/bench</module>

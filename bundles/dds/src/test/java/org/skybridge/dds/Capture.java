@@ -3,20 +3,15 @@ package org.skybridge.dds;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.testkit.FakeExchange;
-import org.skybridge.testkit.Needs;
+import org.skybridge.testkit.Pcap;
 
 /** A recorded exchange between two real participants, in which the gateway takes the place of the reader. */
 final class Capture {
-    private static final int FILE_HEADER_BYTES = 24;
-    private static final int RECORD_HEADER_BYTES = 16;
-    private static final int UDP_PAYLOAD_AT = 42;
 
     record Frame(long wallNs, ByteBuffer datagram) {}
 
@@ -24,13 +19,9 @@ final class Capture {
     private final Guid reader;
 
     Capture(String name) throws IOException {
-        ByteBuffer file = FakeNetwork.little(Files.readAllBytes(Needs.shared("captures/rtps/" + name + ".pcap")));
-        for (int at = FILE_HEADER_BYTES; at < file.limit(); at += RECORD_HEADER_BYTES + file.getInt(at + 8)) {
-            ByteBuffer datagram = file.slice(
-                            at + RECORD_HEADER_BYTES + UDP_PAYLOAD_AT, file.getInt(at + 8) - UDP_PAYLOAD_AT)
-                    .order(ByteOrder.LITTLE_ENDIAN);
-            if (datagram.limit() >= Rtps.HEADER_BYTES) {
-                frames.add(new Frame(file.getInt(at) * Rtps.SECOND_NS + file.getInt(at + 4) * 1000L, datagram));
+        for (Pcap.Datagram datagram : Pcap.read("rtps/" + name + ".pcap")) {
+            if (datagram.bytes().limit() >= Rtps.HEADER_BYTES) {
+                frames.add(new Frame(datagram.wallNs(), datagram.bytes()));
             }
         }
         reader = findReader();

@@ -1,0 +1,137 @@
+package org.skybridge.fuzz;
+
+import static org.skybridge.fuzz.Target.require;
+import static org.skybridge.sim.machine.World.MS;
+
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.skybridge.api.plan.LinkUri;
+import org.skybridge.api.plan.Plan;
+import org.skybridge.api.registry.Publisher;
+import org.skybridge.api.registry.Registry;
+import org.skybridge.api.registry.Subscription;
+import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.registry.TopicSpec;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.bridge.Plans;
+import org.skybridge.frame.LengthPrefixFraming;
+import org.skybridge.sim.machine.Line;
+import org.skybridge.sim.machine.Machine;
+import org.skybridge.sim.machine.Plug;
+import org.skybridge.sim.machine.Tap;
+import org.skybridge.sim.machine.VirtualGateway;
+import org.skybridge.sim.machine.Wiring;
+import org.skybridge.sim.machine.World;
+
+/**
+ * A whole gateway on virtual sockets, for one input. What one protocol declares crosses to the others, and an
+ * application publishes on each topic that is read. Nothing may throw, and all buffers must come back.
+ */
+final class Stage implements Plug.Owner {
+    static final String AGENT_AT = "127.0.0.1:8888";
+
+    private static final InetSocketAddress DDS_AT = new InetSocketAddress(Wiring.LOOPBACK, 7410);
+    private static final Map<Script.Link, LinkUri> ADDRESSES = Map.of(
+            Script.Link.AGENT, LinkUri.parse("udp-listen://" + AGENT_AT),
+            Script.Link.ROUTER, LinkUri.parse("udp-listen://127.0.0.1:7447"),
+            Script.Link.ROUTER_BY_TCP, LinkUri.parse("tcp-listen://127.0.0.1:7448"),
+            Script.Link.XRCE_CLIENT, LinkUri.parse("udp://127.0.0.1:8889"),
+            Script.Link.ZENOH_CLIENT, LinkUri.parse("udp://127.0.0.1:7449"));
+    private static final String FILE = """
+            links:
+              fc:    { protocol: xrce-agent, at: "%s" }
+              mcus:  { protocol: zenoh-router, at: "%s" }
+              nodes: { protocol: zenoh-router, at: "%s" }
+              up:    { protocol: xrce-client, at: "%s", key: 1 }
+              fleet: { protocol: zenoh-client, at: "%s" }
+              ros:   { protocol: dds, range: localhost }
+            routes:
+              - { from: fc, to: [fc, mcus, ros], topic: "**" }
+              - { from: [mcus, nodes, fleet, ros], to: [fc, local], topic: "**" }
+              - { from: [mcus, nodes], to: ros, topic: "**" }
+              - { from: local, to: [fc, mcus, nodes, up, fleet, ros], topic: "**" }
+              - { from: up, to: local, topic: /chatter }
+            """.formatted(Stream.of(
+                    Script.Link.AGENT,
+                    Script.Link.ROUTER,
+                    Script.Link.ROUTER_BY_TCP,
+                    Script.Link.XRCE_CLIENT,
+                    Script.Link.ZENOH_CLIENT)
+            .map(ADDRESSES::get)
+            .toArray());
+    private static final Plan PLAN = Plans.compile(newGateway().links, FILE);
+
+    final VirtualGateway gateway = newGateway();
+
+    private final Wiring wiring = gateway.machine.wiring;
+    private final Line line = new Line(gateway.machine.world);
+    private final Map<Integer, Consumer<byte[]>> senders = new HashMap<>();
+
+    private static VirtualGateway newGateway() {
+        return new VirtualGateway(new Machine(new World(0), Tap.NONE), VirtualGateway.Parts.AS_BUILT, 0);
+    }
+
+    /** The UDP port of a device on the agent's link. */
+    static int portOf(int sender) {
+        return 9000 + sender;
+    }
+
+    void play(List<Script.Step> steps) {
+        gateway.links.apply(PLAN);
+        Registry registry = gateway.registry();
+        Subscription reader = registry.subscribe(TopicId.toLocal("/chatter"), "fuzzer");
+        Publisher writer = registry.advertise(
+                TopicId.fromLocal("/chatter"),
+                new TopicSpec("std_msgs/msg/String", TopicSpec.VARIABLE, new Qos(true, true, 2)));
+        int count = 0;
+        for (Script.Step step : steps) {
+            boolean served = step.link() != Script.Link.XRCE_CLIENT && step.link() != Script.Link.ZENOH_CLIENT;
+            int sender = served ? step.sender() : 0;
+            senders.computeIfAbsent(4 * step.link().number + sender, unused -> sender(step.link(), sender))
+                    .accept(step.frame());
+            gateway.run(3 * Line.QUICKEST_NS + step.pauseNs());
+            if (++count % 4 == 0) {
+                int length = count % 16 == 0 ? 1500 : 8;
+                writer.publish(new Sample().wrap(ByteBuffer.allocate(length), 0, length));
+            }
+        }
+        gateway.run(60 * MS);
+        gateway.links.sessions();
+        reader.close();
+        writer.close();
+        long leaked = gateway.close();
+        require(gateway.errors().isEmpty(), String.join("\n", gateway.errors()));
+        require(leaked == 0, leaked + " bytes of buffers are not given back");
+    }
+
+    private Consumer<byte[]> sender(Script.Link link, int sender) {
+        if (link == Script.Link.AGENT || link == Script.Link.DDS) {
+            InetSocketAddress to = link == Script.Link.DDS
+                    ? DDS_AT
+                    : new InetSocketAddress(
+                            Wiring.LOOPBACK, ADDRESSES.get(link).hostAndPort().getPort());
+            Wiring.FarSocket socket = wiring.bind(
+                    new InetSocketAddress(Wiring.LOOPBACK, portOf(4 * link.number + sender)),
+                    line,
+                    (bytes, from) -> {});
+            return frame -> socket.send(frame, to);
+        }
+        Plug plug = new Plug(wiring, ADDRESSES.get(link), new LengthPrefixFraming(), line);
+        plug.open(this, true);
+        // A server learns where its client is from the client's first frame.
+        gateway.run(3 * Line.QUICKEST_NS);
+        return plug::send;
+    }
+
+    @Override
+    public void onFrame(ByteBuffer frame) {}
+
+    @Override
+    public void onReset() {}
+}

@@ -1,0 +1,103 @@
+package org.skybridge.record;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.fuzz.Target;
+import org.skybridge.registry.TopicRegistry;
+import org.skybridge.sim.machine.Wiring;
+import org.skybridge.testkit.FakeBuffers;
+
+/** A file is refused with a reason, or is surveyed and played into a registry as {@code skybridge replay} does. */
+public final class McapTarget implements Target, Player.Pace {
+    private final Path file = Target.scratchFile();
+
+    @Override
+    public void accept(byte[] input) throws IOException, InterruptedException {
+        Files.write(file, input);
+        Contents contents = new Contents();
+        Player player = new Player(
+                contents,
+                new TopicRegistry(new FakeBuffers(), () -> 1),
+                type -> null,
+                false,
+                this,
+                notice -> Target.require(
+                        notice.chars().noneMatch(Character::isISOControl), "a notice has a control character"));
+        try {
+            McapReader.survey(file, contents);
+            Target.require(contents.durationNs() >= 0, "the duration is negative");
+            player.advertise();
+            McapReader.read(file, player);
+        } catch (RefusedException e) {
+            Target.require(!e.getMessage().isEmpty(), "a refusal has no reason");
+        } finally {
+            player.close();
+        }
+    }
+
+    @Override
+    public List<byte[]> seeds() {
+        RecordBuilder records = new RecordBuilder()
+                .begin(Mcap.SCHEMA)
+                .u16(1)
+                .text("std_msgs/msg/Int32")
+                .text("ros2msg")
+                .text("int32 data")
+                .end();
+        records.begin(Mcap.METADATA)
+                .text(Mcap.TO_DEVICE)
+                .map(Map.of("/t2", "fc"))
+                .end();
+        for (int id = 1; id <= 2; id++) {
+            String qos = id == 1
+                    ? QosProfiles.format(Qos.DEFAULT)
+                    : "- &a {depth: !!int 0x5, durability: transient_local}\n- *a";
+            records.begin(Mcap.CHANNEL)
+                    .u16(id)
+                    .u16(1)
+                    .text("/t" + id)
+                    .text(Mcap.CDR)
+                    .map(Map.of(QosProfiles.KEY, qos))
+                    .end();
+            records.begin(Mcap.MESSAGE)
+                    .u16(id)
+                    .u32(id)
+                    .u64(id)
+                    .u64(id)
+                    .u32(0x100)
+                    .u32(42)
+                    .end();
+        }
+        // A check sum of 0 is none, which lets changes to the records through.
+        RecordBuilder chunk = new RecordBuilder()
+                .begin(Mcap.CHUNK)
+                .u64(1)
+                .u64(2)
+                .u64(records.size())
+                .u32(0)
+                .text("")
+                .u64(records.size())
+                .append(records)
+                .end();
+        return Stream.of(records, chunk)
+                .map(body -> Wiring.copy(new RecordBuilder()
+                        .u64(Mcap.MAGIC)
+                        .append(body)
+                        .begin(Mcap.FOOTER)
+                        .end()
+                        .view()))
+                .toList();
+    }
+
+    @Override
+    public void reach(long offsetNs) {}
+
+    @Override
+    public void letLoopCatchUp() {}
+}

@@ -1,0 +1,13 @@
+package org.skybridge.sim.machine;
+
+/** Sees the bytes at the edge of the gateway's process. Of its input it sees only frames that came whole. */
+public interface Tap {
+    Tap NONE = new Tap() {};
+
+    /** They lie in the kernel's buffer now. */
+    default void arrived(byte[] bytes) {}
+
+    default void read(byte[] bytes) {}
+
+    default void written(byte[] bytes) {}
+}

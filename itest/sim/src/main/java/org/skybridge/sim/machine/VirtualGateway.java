@@ -1,0 +1,218 @@
+package org.skybridge.sim.machine;
+
+import static org.skybridge.sim.machine.World.MS;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.skybridge.api.link.Protocol;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.registry.Registry;
+import org.skybridge.api.wire.Framing;
+import org.skybridge.api.wire.Medium;
+import org.skybridge.api.wire.Transport;
+import org.skybridge.bridge.Plans;
+import org.skybridge.dds.DdsProtocol;
+import org.skybridge.frame.LengthPrefixFraming;
+import org.skybridge.frame.XrceSerialFraming;
+import org.skybridge.frame.ZenohSerialFraming;
+import org.skybridge.link.LinkManager;
+import org.skybridge.link.SessionFolder;
+import org.skybridge.registry.TopicRegistry;
+import org.skybridge.router.Switchboard;
+import org.skybridge.scheduler.BufferBudget;
+import org.skybridge.scheduler.SelectorLoop;
+import org.skybridge.testkit.FakeHandover;
+import org.skybridge.xrce.AgentProtocol;
+import org.skybridge.zenoh.RouterProtocol;
+
+/** The product's scheduler, links, framings, protocols, router, registry and bridge on a {@link Machine}. */
+public final class VirtualGateway {
+    /** Changes parts before they are installed. */
+    public interface Parts {
+        Parts AS_BUILT = new Parts() {};
+
+        default Protocol protocol(Protocol real) {
+            return real;
+        }
+
+        default Framing framing(Framing real) {
+            return real;
+        }
+
+        /** The loop as the links see it. */
+        default Loop loop(Loop real) {
+            return real;
+        }
+    }
+
+    /** What can be updated in flight. */
+    public enum Bundle {
+        FRAME,
+        TRANSPORTS,
+        REGISTRY,
+        XRCE,
+        ZENOH,
+        DDS
+    }
+
+    /** Where the loop's clock, in milliseconds, passes the range of an int. */
+    private static final long MILLISECONDS_WRAP_NS = (1L << 31) * MS;
+
+    public final Machine machine;
+    public final Journal journal;
+    public final SelectorLoop loop;
+    public final SessionFolder sessions;
+    public final LinkManager links;
+
+    private final Parts parts;
+    private final BufferBudget buffers = new BufferBudget(64 << 20);
+    private final Switchboard router;
+    private final FakeHandover handover = new FakeHandover();
+    private final Map<Bundle, List<Runnable>> removals = new TreeMap<>();
+    private TopicRegistry registry;
+
+    /** With {@code wrapsInNs} above 0, the system's clock and the count of milliseconds both wrap after that time. */
+    public VirtualGateway(Machine machine, Parts parts, long wrapsInNs) {
+        this.machine = machine;
+        this.parts = parts;
+        journal = new Journal(machine.world);
+        long uptimeNs = MILLISECONDS_WRAP_NS - TimeUnit.DAYS.toNanos(1) - wrapsInNs;
+        if (wrapsInNs > 0) {
+            machine.shift(Long.MAX_VALUE - wrapsInNs - uptimeNs);
+        }
+        try {
+            loop = new SelectorLoop(machine, buffers);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        if (wrapsInNs > 0) {
+            machine.shift(uptimeNs);
+            loop.followWallClock();
+        }
+        loop.yield(0);
+        router = new Switchboard(loop, machine.world.random);
+        sessions = new SessionFolder(loop, null, "");
+        links = new LinkManager(parts.loop(loop), buffers, router, Map.of(), sessions, machine);
+        for (Bundle bundle : Bundle.values()) {
+            start(bundle);
+        }
+    }
+
+    public Registry registry() {
+        return registry;
+    }
+
+    /** Runs work in a coming turn of the loop, as a command from another thread is. */
+    public void post(Runnable work) {
+        loop.post("simulation", work);
+        machine.openSelector().wakeup();
+    }
+
+    /** Refused, as the bridge refuses it, if the file is wrong. */
+    public void apply(String yaml) {
+        links.apply(Plans.compile(links, yaml));
+    }
+
+    public void start(Bundle bundle) {
+        Random random = machine.world.random;
+        List<Runnable> undo = new ArrayList<>();
+        removals.put(bundle, undo);
+        switch (bundle) {
+            case FRAME ->
+                Stream.of(new LengthPrefixFraming(), new XrceSerialFraming(), new ZenohSerialFraming())
+                        .map(parts::framing)
+                        .forEach(framing -> {
+                            links.add(framing);
+                            undo.add(() -> links.remove(framing));
+                        });
+            case TRANSPORTS ->
+                Stream.of(Medium.values())
+                        .map(medium -> transport(machine.wiring, medium))
+                        .forEach(transport -> {
+                            links.add(transport);
+                            undo.add(() -> links.remove(transport));
+                        });
+            case REGISTRY -> {
+                registry = new TopicRegistry(buffers, loop::clockNs);
+                registry.collect(handover);
+                router.useRegistry(registry);
+                undo.addAll(List.of(
+                        registry::beginHandover, () -> router.useRegistry(null), () -> registry.leave(handover)));
+            }
+            case XRCE -> install(undo, new AgentProtocol(), new org.skybridge.xrce.ClientProtocol());
+            case ZENOH -> install(undo, new RouterProtocol(random), new org.skybridge.zenoh.ClientProtocol(random));
+            case DDS -> install(undo, new DdsProtocol(random));
+        }
+    }
+
+    public void stop(Bundle bundle) {
+        removals.remove(bundle).forEach(Runnable::run);
+    }
+
+    public void run(long nanos) {
+        runUntil(nanos, () -> false);
+    }
+
+    /** False if the time ran out first. */
+    public boolean runUntil(long nanos, BooleanSupplier done) {
+        long endNs = machine.world.nowNs() + nanos;
+        while (!done.getAsBoolean()) {
+            if (machine.world.nowNs() >= endNs) {
+                return false;
+            }
+            loop.yield(endNs - machine.world.nowNs());
+            machine.onTurnEnded();
+        }
+        return true;
+    }
+
+    /** The exceptions and errors that it has logged. */
+    public List<String> errors() {
+        return journal.errors;
+    }
+
+    /** Returns how many bytes of the buffer budget were not given back. */
+    public long close() {
+        links.close();
+        router.close();
+        registry.topics().forEach(topic -> registry.remove(topic.id()));
+        return loop.info().bufferBytes();
+    }
+
+    private void install(List<Runnable> undo, Protocol... protocols) {
+        for (Protocol real : protocols) {
+            Protocol protocol = parts.protocol(real);
+            links.add(protocol);
+            undo.add(() -> links.remove(protocol));
+        }
+    }
+
+    /** From a class loader other than that of its channels, as a real one is, so that they outlive it. */
+    private static Transport transport(Wiring wiring, Medium medium) {
+        Transport real = new VirtualTransport(wiring, medium);
+        return (Transport) Proxy.newProxyInstance(
+                OwnLoader.INSTANCE, new Class<?>[] {Transport.class}, (proxy, method, arguments) -> {
+                    try {
+                        return method.getName().equals("equals")
+                                ? proxy == arguments[0]
+                                : method.invoke(real, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                });
+    }
+
+    private static final class OwnLoader extends ClassLoader {
+        static final OwnLoader INSTANCE = new OwnLoader();
+    }
+}
