@@ -7,6 +7,8 @@ import java.io.RandomAccessFile;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.junit.Test;
 import org.osgi.framework.ServiceReference;
 import org.osgi.framework.wiring.FrameworkWiring;
@@ -37,8 +39,8 @@ public class SerialIT extends OnFelix {
     }
 
     private RandomAccessFile open(Pty pty, List<WeakReference<ClassLoader>> loader) throws IOException {
-        Await.until("the transport", () -> bundle("transport.serial").getRegisteredServices() != null);
-        ServiceReference<?> reference = bundle("transport.serial").getRegisteredServices()[0];
+        Await.until("the transport", () -> serialTransport().isPresent());
+        ServiceReference<?> reference = serialTransport().orElseThrow();
         try {
             Transport transport = (Transport) context.getService(reference);
             loader.add(new WeakReference<>(transport.getClass().getClassLoader()));
@@ -46,5 +48,13 @@ public class SerialIT extends OnFelix {
         } finally {
             context.ungetService(reference);
         }
+    }
+
+    private Optional<ServiceReference<?>> serialTransport() {
+        return Stream.ofNullable(bundle("transport.serial").getRegisteredServices())
+                .flatMap(Stream::of)
+                .filter(service ->
+                        service.getProperty("component.name").toString().endsWith(".SerialTransport"))
+                .findFirst();
     }
 }
