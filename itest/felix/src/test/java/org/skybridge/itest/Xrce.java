@@ -58,6 +58,7 @@ final class Xrce {
         return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.
     static byte[] hex(String format, Object... values) {
         return HexFormat.of().parseHex(format.formatted(values).replace(" ", ""));
     }
