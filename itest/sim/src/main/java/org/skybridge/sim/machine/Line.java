@@ -8,6 +8,9 @@ import java.util.Arrays;
 public final class Line {
     public static final long QUICKEST_NS = 100_000;
 
+/** The most by which a datagram is held back, or its copy is late. */
+public static final long HELD_BACK_NS = 60 * MS;
+
     /** Of a datagram, or of a frame's bytes on a serial line. */
     public double loss;
 
@@ -64,7 +67,7 @@ public final class Line {
         }
 
         private void late(Runnable arrival) {
-            world.after(world.between(QUICKEST_NS, delayNs + 60 * MS), arrival);
+            world.after(world.between(QUICKEST_NS, delayNs + HELD_BACK_NS), arrival);
         }
 
         /** The same array if a serial line has spared it. */

@@ -13,6 +13,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.loop.Loop;
@@ -38,24 +39,15 @@ import org.skybridge.zenoh.RouterProtocol;
 /** The product's scheduler, links, framings, protocols, router, registry and bridge on a {@link Machine}. */
 public final class VirtualGateway {
     /** Changes parts before they are installed. */
-    public interface Parts {
-        Parts AS_BUILT = new Parts() {};
+    public record Parts(UnaryOperator<Protocol> protocols, UnaryOperator<Framing> framings, UnaryOperator<Loop> loopOfLinks) {
+public static final Parts AS_BUILT = new Parts(real -> real, real -> real, real -> real);
 
-        default Protocol protocol(Protocol real) {
-            return real;
-        }
+public Parts andProtocols(UnaryOperator<Protocol> change) {
+return new Parts(real -> change.apply(protocols.apply(real)), framings, loopOfLinks);
+}
+}
 
-        default Framing framing(Framing real) {
-            return real;
-        }
-
-        /** The loop as the links see it. */
-        default Loop loop(Loop real) {
-            return real;
-        }
-    }
-
-    /** What can be updated in flight. */
+/** What can be updated in flight. */
     public enum Bundle {
         FRAME,
         TRANSPORTS,
@@ -102,7 +94,7 @@ public final class VirtualGateway {
         loop.yield(0);
         router = new Switchboard(loop, machine.world.random);
         sessions = new SessionFolder(loop, null, "");
-        links = new LinkManager(parts.loop(loop), buffers, router, Map.of(), sessions, machine);
+        links = new LinkManager(parts.loopOfLinks().apply(loop), buffers, router, Map.of(), sessions, machine);
         for (Bundle bundle : Bundle.values()) {
             start(bundle);
         }
@@ -130,7 +122,7 @@ public final class VirtualGateway {
         switch (bundle) {
             case FRAME ->
                 Stream.of(new LengthPrefixFraming(), new XrceSerialFraming(), new ZenohSerialFraming())
-                        .map(parts::framing)
+                        .map(parts.framings())
                         .forEach(framing -> {
                             links.add(framing);
                             undo.add(() -> links.remove(framing));
@@ -191,7 +183,7 @@ public final class VirtualGateway {
 
     private void install(List<Runnable> undo, Protocol... protocols) {
         for (Protocol real : protocols) {
-            Protocol protocol = parts.protocol(real);
+            Protocol protocol = parts.protocols().apply(real);
             links.add(protocol);
             undo.add(() -> links.remove(protocol));
         }

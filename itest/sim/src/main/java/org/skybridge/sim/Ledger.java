@@ -1,0 +1,198 @@
+package org.skybridge.sim;
+
+import static org.skybridge.sim.machine.World.MS;
+
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.skybridge.sim.machine.Machine;
+import org.skybridge.sim.machine.Tap;
+import org.skybridge.sim.machine.World;
+
+/**
+ * Follows each sample from its publisher, through the gateway's sockets, to its reader. It knows a sample on any wire
+ * by a mark that no framing changes.
+ *
+ * <pre>
+ * 00 00 00 00 | "SIM:" | id: 6 digits | bytes that follow from the id
+ * </pre>
+ */
+final class Ledger implements Tap {
+    static final int LEAST_BYTES = 14;
+
+    private static final byte[] MARK = "SIM:".getBytes(StandardCharsets.US_ASCII);
+    private static final int MARK_AT = 4;
+    private static final int DIGITS = 6;
+
+    /** Reasons that count no sample which the gateway has read, and so must not cover for one. */
+    private static final Set<String> NOT_SAMPLES = Set.of("noise_bytes", "bad_crc", "cut_frame", "wrong_address", "lost_on_wire", "lost_frame", "unsent_bytes", "no_wire", "send_failed");
+
+    /** The reasons for which reliable data may be lost. */
+    private static final Set<String> PAST_BOUNDS = Set.of("too_old", "queue_full", "expired", "expired_in_stream");
+
+    final List<Flow> flows = new ArrayList<>();
+    final List<Violation> violations = new ArrayList<>();
+
+    /** Of all that the gateway has written, and when. */
+    long digest;
+
+    /** No sample may be written when it is older than this. */
+    long oldestNs = Long.MAX_VALUE;
+
+    Machine machine;
+
+    private final World world;
+    private final List<Flow.Entry> entries = new ArrayList<>();
+
+    Ledger(World world) {
+        this.world = world;
+    }
+
+    void report(Violation.Kind kind, String what) {
+        violations.add(new Violation(kind, what + " (at " + world.nowNs() / MS + " ms)"));
+    }
+
+    int published() {
+        return entries.size();
+    }
+
+    void publish(Flow flow) {
+        int length = (int) world.between(LEAST_BYTES, world.chance(0.2) ? flow.maxBytes : 60);
+        Flow.Entry entry = new Flow.Entry(flow, entries.size(), length, world.nowNs());
+        if (flow.source.publish(flow, body(entry))) {
+            entries.add(entry);
+            flow.add(entry);
+        }
+    }
+
+    /** A peer has handed a sample to its reader of a topic. */
+    void onDelivered(Party receiver, String topic, byte[] body) {
+        Flow.Entry entry = entryAt(body, MARK_AT);
+        if (entry == null || !Arrays.equals(body, body(entry))) {
+            report(Violation.Kind.DAMAGED, receiver + " got " + HexFormat.of().formatHex(body) + " on " + topic);
+        } else if (!entry.flow.topic.equals(topic) || !receiver.mayGet(entry.flow)) {
+            report(Violation.Kind.MISADDRESSED, entry + " reached " + receiver + " on " + topic);
+        } else if (entry.id <= entry.flow.lastDeliveredId) {
+            report(Violation.Kind.REPEATED_OR_REORDERED, entry + " came after " + entry.flow.lastDeliveredId);
+        } else if (entry.arrivedNs >= 0 && entry.arrivedNs < receiver.subscribedNs) {
+            report(Violation.Kind.STALE, entry + " is from before " + receiver + " subscribed");
+        } else {
+            entry.flow.onDelivered(entry);
+        }
+    }
+
+    /** The party's session has ended, or what it had under way has. */
+    void interrupt(Party party) {
+        flowsOf(party).forEach(flow -> flow.interrupt(world.nowNs()));
+    }
+
+    /** The party's line may have lost frames. */
+    void interruptUnrepaired(Party party) {
+        flowsOf(party).filter(flow -> !flow.reliable || !party.repairs()).forEach(flow -> flow.interrupt(world.nowNs()));
+    }
+
+    @Override
+    public void arrived(byte[] bytes) {
+        forEachIn(bytes, entry -> entry.arrivedNs = entry.arrivedNs < 0 ? world.nowNs() : entry.arrivedNs);
+    }
+
+    @Override
+    public void read(byte[] bytes) {
+        forEachIn(bytes, entry -> entry.readNs = entry.readNs < 0 ? world.nowNs() : entry.readNs);
+    }
+
+    @Override
+    public void written(byte[] bytes) {
+        digest = 31 * (31 * digest + world.nowNs()) + Arrays.hashCode(bytes);
+        forEachIn(bytes, this::onWritten);
+    }
+
+    private void onWritten(Flow.Entry entry) {
+        Flow flow = entry.flow;
+        entry.written = true;
+        // A process that is stopped between its last look at the clock and its write cannot know.
+        boolean frozen = machine.frozenNs() >= 0 && entry.readNs <= machine.frozenNs();
+        long sinceNs = flow.source.sharesClock() ? entry.publishedNs : entry.arrivedNs;
+        long ageNs = (frozen ? machine.frozenNs() : world.nowNs()) - sinceNs;
+        if (flow.sink instanceof Device && sinceNs >= 0 && ageNs > oldestNs) {
+            report(Violation.Kind.STALE, entry + " was written to the device " + ageNs / MS + " ms old");
+        }
+        if (flow.unroutedNs >= 0 && entry.readNs > flow.unroutedNs) {
+            report(Violation.Kind.MISADDRESSED, entry + " crossed with no route");
+        }
+    }
+
+    /** With {@code bounded}, samples may have passed their route's depth or age. */
+    void audit(Map<String, Map<String, Long>> dropsByLink, boolean bounded) {
+        for (Flow flow : flows) {
+            List<Flow.Entry> missing = flow.missing();
+            List<Flow.Entry> missingThere = flows.stream().filter(other -> other.sink.link.equals(flow.sink.link)).flatMap(other -> other.missing().stream()).toList();
+            long allowed = bounded ? sum(dropsByLink, Stream.of(flow.sink.link), PAST_BOUNDS::contains) : 0;
+            if (!missing.isEmpty() && missingThere.size() > allowed) {
+                report(Violation.Kind.LOST, missing.get(0) + " and " + (missing.size() - 1) + " more never arrived");
+            }
+            auditCounts(vanished(flow).toList(), dropsByLink, Stream.of(flow.source.link, flow.sink.link));
+        }
+        auditCounts(flows.stream().flatMap(Ledger::vanished).toList(), dropsByLink, dropsByLink.keySet().stream());
+    }
+
+    /** Read and never written. A network with no reader is owed nothing, and drops nothing. */
+    private static Stream<Flow.Entry> vanished(Flow flow) {
+        return flow.entries.stream().filter(entry -> entry.readNs >= 0 && !entry.written && (entry.owed || flow.sink instanceof XrceDevice));
+    }
+
+    private void auditCounts(List<Flow.Entry> vanished, Map<String, Map<String, Long>> dropsByLink, Stream<String> links) {
+        long counted = sum(dropsByLink, links, reason -> !NOT_SAMPLES.contains(reason));
+        if (vanished.size() > counted) {
+            report(Violation.Kind.UNCOUNTED, vanished.size() + " samples were read and never written, and " + counted + " were counted; " + vanished.get(0) + " is the first");
+        }
+    }
+
+    private static long sum(Map<String, Map<String, Long>> dropsByLink, Stream<String> links, Predicate<String> reasons) {
+        return links.flatMap(link -> dropsByLink.get(link).entrySet().stream()).filter(drops -> reasons.test(drops.getKey())).mapToLong(Map.Entry::getValue).sum();
+    }
+
+    private Stream<Flow> flowsOf(Party party) {
+        return flows.stream().filter(flow -> flow.source == party || flow.sink == party);
+    }
+
+    private static byte[] body(Flow.Entry entry) {
+        byte[] body = new byte[entry.length];
+        System.arraycopy(MARK, 0, body, MARK_AT, MARK.length);
+        for (int at = LEAST_BYTES - 1, rest = entry.id; at >= LEAST_BYTES - DIGITS; at--, rest /= 10) {
+            body[at] = (byte) ('0' + rest % 10);
+        }
+        for (int at = LEAST_BYTES; at < body.length; at++) {
+            body[at] = (byte) (entry.id + 31 * at);
+        }
+        return body;
+    }
+
+    private void forEachIn(byte[] bytes, Consumer<Flow.Entry> action) {
+        for (int at = 0; at < bytes.length; at++) {
+            Flow.Entry entry = bytes[at] == MARK[0] ? entryAt(bytes, at) : null;
+            if (entry != null) {
+                action.accept(entry);
+            }
+        }
+    }
+
+    private Flow.Entry entryAt(byte[] bytes, int at) {
+        int digitsAt = at + MARK.length;
+        if (digitsAt + DIGITS > bytes.length || !Arrays.equals(bytes, at, digitsAt, MARK, 0, MARK.length)) {
+            return null;
+        }
+        int id = 0;
+        for (int i = digitsAt; i < digitsAt + DIGITS; i++) {
+            id = 10 * id + bytes[i] - '0';
+        }
+        return id >= 0 && id < entries.size() ? entries.get(id) : null;
+    }
+}

@@ -1,0 +1,201 @@
+package org.skybridge.sim;
+
+import static org.skybridge.sim.XrceStreams.buffer;
+import static org.skybridge.sim.XrceStreams.submessage;
+import static org.skybridge.sim.machine.World.SECOND;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+import org.skybridge.api.plan.LinkUri;
+import org.skybridge.frame.XrceSerialFraming;
+import org.skybridge.sim.machine.Wiring;
+
+/** A flight controller, after PX4: it creates its objects, pings and syncs its time, and starts over when that fails. */
+class XrceDevice extends Device {
+    private static final int CREATE_CLIENT = 0;
+    private static final int CREATE = 1;
+    private static final int GET_INFO = 2;
+    private static final int DELETE = 3;
+    private static final int STATUS_AGENT = 4;
+    private static final int STATUS = 5;
+    private static final int INFO = 6;
+    private static final int WRITE_DATA = 7;
+    private static final int READ_DATA = 8;
+    private static final int DATA = 9;
+    private static final int TIMESTAMP = 14;
+    private static final int REPLACE = 4;
+    private static final int PARTICIPANT = 0x11;
+    private static final int PUBLISHER = 0x13;
+    private static final int SUBSCRIBER = 0x14;
+    private static final int TICKS_PER_PING = 3;
+    private static final long PATIENCE_NS = 3 * SECOND;
+
+    private enum State {
+        GREETING,
+        CREATING,
+        RUNNING
+    }
+
+    private final int key;
+    private final int session;
+    private final String namespace;
+    private final List<String> readers = new ArrayList<>();
+    private List<Flow> writers;
+    private XrceStreams streams;
+    private State state = State.GREETING;
+    private int awaited;
+    private int ticks;
+    private long answeredNs;
+    private long bootNs;
+
+    /** {@code namespace} is what its link puts before its names. */
+    XrceDevice(Scene scene, String name, String link, LinkUri address, int key, String namespace) {
+        super(scene, name, link, new XrceSerialFraming(), address);
+        this.key = key;
+        this.namespace = namespace;
+        session = world.chance(0.25) ? 0x01 : 0x81;
+    }
+
+    @Override
+    boolean repairs() {
+        return true;
+    }
+
+    @Override
+    void boot() {
+        bootNs = world.nowNs() - 2 * SECOND;
+        super.boot();
+    }
+
+    @Override
+    void begin() {
+        state = State.GREETING;
+        ticks = 0;
+        answeredNs = world.nowNs();
+        streams = new XrceStreams(session, key, scene.firstSequence, frame -> plug.send(frame), this::onSubmessage);
+        tick();
+    }
+
+    @Override
+    void tick() {
+        streams.tick();
+        if (world.nowNs() - answeredNs > (state == State.GREETING ? SECOND : PATIENCE_NS)) {
+            startOver("the agent does not answer");
+        } else if (ticks++ % TICKS_PER_PING != 0) {
+            return;
+        } else if (state == State.GREETING) {
+            ByteBuffer hello = buffer(16).put(HexFormat.of().parseHex("585243450100010f")).putInt(Integer.reverseBytes(key));
+            streams.sendOutsideSession(submessage(CREATE_CLIENT, 0, hello.put((byte) session).put((byte) 0).putShort((short) XrceStreams.MTU)));
+        } else if (state == State.RUNNING) {
+            long uptimeNs = world.nowNs() - bootNs;
+            streams.send(XrceStreams.NONE, submessage(GET_INFO, 0, request(0xFFFD, 4).putInt(2)));
+            streams.send(XrceStreams.NONE, submessage(TIMESTAMP, 0, buffer(8).putInt((int) (uptimeNs / SECOND)).putInt((int) (uptimeNs % SECOND))));
+        }
+    }
+
+    @Override
+    void sayGoodbye() {
+        streams.send(XrceStreams.NONE, submessage(DELETE, 0, request(0xFFFE, 0)));
+    }
+
+    @Override
+    boolean isRunning() {
+        return state == State.RUNNING;
+    }
+
+    @Override
+    boolean send(Flow flow, byte[] body) {
+        if (flow.reliable && !streams.hasRoom()) {
+            return false;
+        }
+        streams.send(streamOf(flow), submessage(WRITE_DATA, 0, request(object(writers.indexOf(flow), 5), body.length).put(body)));
+        return true;
+    }
+
+    @Override
+    public void onFrame(ByteBuffer frame) {
+        // Until it is welcomed, what comes is for an earlier session.
+        if (state != State.GREETING || (frame.get(1) == XrceStreams.NONE && frame.get(frame.get(0) < 0 ? 4 : 8) == STATUS_AGENT)) {
+            streams.receive(frame);
+        }
+    }
+
+    private void onSubmessage(int id, ByteBuffer in) {
+        if (id == STATUS_AGENT && state == State.GREETING && in.get(0) == 0) {
+            declare();
+        } else if (id == STATUS && in.get(4) != 0) {
+            startOver("a request has the status " + Byte.toUnsignedInt(in.get(4)));
+        } else if (id == STATUS && state == State.CREATING) {
+            answeredNs = world.nowNs();
+            state = --awaited == 0 ? State.RUNNING : State.CREATING;
+        } else if (id == INFO && in.get(5) == 0) {
+            startOver("the agent has no session for it");
+        } else if (id == INFO && state == State.RUNNING) {
+            answeredNs = world.nowNs();
+        } else if (id == DATA && in.getInt(0) != 0) {
+            int reader = (Character.reverseBytes(in.getChar(2)) >> 4) - 1;
+            scene.ledger.onDelivered(this, readers.get(reader), Wiring.copy(in.position(4)));
+        }
+    }
+
+    private void declare() {
+        state = State.CREATING;
+        answeredNs = subscribedNs = world.nowNs();
+        awaited = 0;
+        writers = written();
+        readers.clear();
+        create(PARTICIPANT, buffer(2).putShort((short) 0), 0);
+        create(PUBLISHER, buffer(2).putShort((short) 0), PARTICIPANT);
+        create(SUBSCRIBER, buffer(2).putShort((short) 0), PARTICIPANT);
+        List<Flow> wanted = new ArrayList<>(read());
+        // It also reads a topic of its own, which must never come back.
+        writers.stream().limit(1).forEach(wanted::add);
+        List<Flow> topics = Stream.concat(writers.stream(), wanted.stream()).distinct().toList();
+        for (Flow flow : topics) {
+            ByteBuffer names = text(buffer(128), "rt" + flow.topic.substring(namespace.length())).put((byte) 0).put((byte) 1);
+            create(object(topics.indexOf(flow), 2), text(names, "sim::msg::dds_::Blob_"), PARTICIPANT);
+        }
+        for (Flow flow : writers) {
+            create(object(writers.indexOf(flow), 5), endpoint(object(topics.indexOf(flow), 2), flow), PUBLISHER);
+        }
+        for (Flow flow : wanted) {
+            int reader = object(readers.size(), 6);
+            readers.add(flow.topic);
+            create(reader, endpoint(object(topics.indexOf(flow), 2), flow), SUBSCRIBER);
+            ByteBuffer unlimited = request(reader, 12).put((byte) streamOf(flow)).put(HexFormat.of().parseHex("000001ffff000000000000"));
+            streams.send(XrceStreams.RELIABLE, submessage(READ_DATA, 0, unlimited));
+        }
+    }
+
+    private void create(int object, ByteBuffer body, int parent) {
+        ByteBuffer out = request(object, 10 + body.position()).put((byte) (object & 0xF)).put((byte) 3).putShort((short) 0);
+        out.putInt(body.position()).put(body.flip()).putShort(Short.reverseBytes((short) parent));
+        streams.send(XrceStreams.RELIABLE, submessage(CREATE, REPLACE, out));
+        awaited++;
+    }
+
+    /** Volatile, and keeping the last ten. */
+    private static ByteBuffer endpoint(int topic, Flow flow) {
+        return buffer(10).putShort(Short.reverseBytes((short) topic)).putShort((short) 1).putShort((short) (flow.reliable ? 3 : 2)).putShort((short) 1).putShort((short) 10);
+    }
+
+    private static ByteBuffer text(ByteBuffer out, String text) {
+        return out.position((out.position() + 3) & ~3).putInt(text.length() + 1).put(text.getBytes(StandardCharsets.US_ASCII)).put((byte) 0);
+    }
+
+    private static ByteBuffer request(int object, int moreBytes) {
+        return buffer(4 + moreBytes).putInt(Integer.reverseBytes(10 << 16 | object));
+    }
+
+    private static int object(int index, int kind) {
+        return (index + 1) << 4 | kind;
+    }
+
+    private static int streamOf(Flow flow) {
+        return flow.reliable ? XrceStreams.RELIABLE : XrceStreams.BEST_EFFORT;
+    }
+}

@@ -1,0 +1,180 @@
+package org.skybridge.sim;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.skybridge.sim.machine.Wiring;
+
+/** A device's best-effort and reliable streams, as eProsima's client keeps them. It uses none of the product's codec. */
+final class XrceStreams {
+    static final int MTU = 508;
+    static final int NONE = 0;
+    static final int BEST_EFFORT = 1;
+    static final int RELIABLE = 0x80;
+
+    private static final int ACKNACK = 10;
+    private static final int HEARTBEAT = 11;
+    private static final int FRAGMENT = 13;
+    private static final int LAST_FRAGMENT = 2;
+    private static final int SLOTS = 4;
+    private static final int WINDOW = 8;
+    private static final int MAX_QUEUED = 24;
+
+    /** Takes all but the submessages that run the streams. */
+    interface Listener {
+        void onSubmessage(int id, ByteBuffer payload);
+    }
+
+    private final int session;
+    private final int key;
+    private final Consumer<byte[]> wire;
+    private final Listener listener;
+    private final List<byte[]> unacknowledged = new ArrayList<>();
+    private final Map<Short, ByteBuffer> early = new HashMap<>();
+    private final ByteArrayOutputStream fragments = new ByteArrayOutputStream();
+    private int sent;
+    private short firstUnacknowledged;
+    private short nextBestEffort;
+    private short expectedBestEffort;
+    private short expected;
+
+    XrceStreams(int session, int key, int firstSequence, Consumer<byte[]> wire, Listener listener) {
+        this.session = session;
+        this.key = key;
+        this.wire = wire;
+        this.listener = listener;
+        firstUnacknowledged = nextBestEffort = expectedBestEffort = expected = (short) firstSequence;
+    }
+
+    static ByteBuffer buffer(int bytes) {
+        return Wiring.little(new byte[bytes]);
+    }
+
+    /** The payload lies before the buffer's position. */
+    static byte[] submessage(int id, int flags, ByteBuffer payload) {
+        return buffer(4 + payload.position()).put((byte) id).put((byte) (flags | 1)).putShort((short) payload.position()).put(payload.flip()).array();
+    }
+
+    void sendOutsideSession(byte[] submessage) {
+        wire.accept(message(session & 0x80, NONE, 0, submessage));
+    }
+
+    boolean hasRoom() {
+        return unacknowledged.size() < MAX_QUEUED;
+    }
+
+    void send(int stream, byte[] submessage) {
+        if (stream != RELIABLE) {
+            wire.accept(message(session, stream, stream == NONE ? 0 : nextBestEffort++, submessage));
+            return;
+        }
+        int room = MTU - 12;
+        if (submessage.length <= room) {
+            unacknowledged.add(submessage);
+        } else {
+            for (int at = 0; at < submessage.length; at += room) {
+                int length = Math.min(room, submessage.length - at);
+                unacknowledged.add(submessage(FRAGMENT, at + length == submessage.length ? LAST_FRAGMENT : 0, buffer(length).put(submessage, at, length)));
+            }
+        }
+        fillWindow();
+    }
+
+    void tick() {
+        if (sent > 0) {
+            send(NONE, submessage(HEARTBEAT, 0, buffer(5).putShort(firstUnacknowledged).putShort((short) (firstUnacknowledged + sent - 1)).put((byte) RELIABLE)));
+        }
+    }
+
+    void receive(ByteBuffer message) {
+        int from = Byte.toUnsignedInt(message.get());
+        int stream = Byte.toUnsignedInt(message.get());
+        short sequence = message.getShort();
+        if (from < 0x80 && Integer.reverseBytes(message.getInt()) != key) {
+            return;
+        }
+        if (stream == NONE) {
+            dispatch(message);
+        } else if (stream == BEST_EFFORT && (short) (sequence - expectedBestEffort) >= 0) {
+            expectedBestEffort = (short) (sequence + 1);
+            dispatch(message);
+        } else if (stream == RELIABLE) {
+            int ahead = (short) (sequence - expected);
+            if (ahead >= 0 && ahead < SLOTS) {
+                early.putIfAbsent(sequence, Wiring.little(Wiring.copy(message)));
+            }
+            while (early.containsKey(expected)) {
+                dispatch(early.remove(expected++));
+            }
+            acknowledge(sequence);
+        }
+    }
+
+    private void dispatch(ByteBuffer in) {
+        while (in.remaining() >= 4) {
+            int id = in.get();
+            int flags = in.get();
+            int length = in.getChar();
+            ByteBuffer payload = in.slice(in.position(), length).order(ByteOrder.LITTLE_ENDIAN);
+            in.position(Math.min(in.limit(), in.position() + ((length + 3) & ~3)));
+            switch (id) {
+                case ACKNACK -> onAcknack(payload.getShort(), Short.reverseBytes(payload.getShort()));
+                case HEARTBEAT -> acknowledge(payload.getShort(2));
+                case FRAGMENT -> {
+                    fragments.writeBytes(Wiring.copy(payload));
+                    if ((flags & LAST_FRAGMENT) != 0) {
+                        ByteBuffer whole = Wiring.little(fragments.toByteArray());
+                        fragments.reset();
+                        dispatch(whole);
+                    }
+                }
+                default -> listener.onSubmessage(id, payload);
+            }
+        }
+    }
+
+    private void acknowledge(short last) {
+        int missing = 0;
+        for (int i = 0; i < SLOTS && i <= (short) (last - expected); i++) {
+            missing |= early.containsKey((short) (expected + i)) ? 0 : 1 << i;
+        }
+        send(NONE, submessage(ACKNACK, 0, buffer(5).putShort(expected).putShort(Short.reverseBytes((short) missing)).put((byte) RELIABLE)));
+    }
+
+    private void onAcknack(short first, int missing) {
+        int acknowledged = (short) (first - firstUnacknowledged);
+        if (acknowledged < 0 || acknowledged > sent) {
+            return;
+        }
+        unacknowledged.subList(0, acknowledged).clear();
+        firstUnacknowledged = first;
+        sent -= acknowledged;
+        for (int i = 0; i < sent; i++) {
+            if ((missing & 1 << i) != 0) {
+                transmit(i);
+            }
+        }
+        fillWindow();
+    }
+
+    private void fillWindow() {
+        while (sent < Math.min(WINDOW, unacknowledged.size())) {
+            transmit(sent++);
+        }
+    }
+
+    private void transmit(int index) {
+        wire.accept(message(session, RELIABLE, firstUnacknowledged + index, unacknowledged.get(index)));
+    }
+
+    private byte[] message(int inSession, int stream, int sequence, byte[] submessage) {
+        boolean keyed = inSession < 0x80;
+        ByteBuffer out = buffer((keyed ? 8 : 4) + submessage.length).put((byte) inSession).put((byte) stream).putShort((short) sequence);
+        return (keyed ? out.putInt(Integer.reverseBytes(key)) : out).put(submessage).array();
+    }
+}
