@@ -56,6 +56,11 @@ final class RoutedDevice implements Device {
         return refusedFor != null;
     }
 
+    @Override
+    public boolean isSilent() {
+        return resolver.claims.isSilent(this);
+    }
+
     boolean isClosed() {
         return closed;
     }

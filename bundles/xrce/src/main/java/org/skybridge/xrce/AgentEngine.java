@@ -127,7 +127,7 @@ final class AgentEngine implements Engine {
             drops.malformed.increment();
         } else if (session != null && header.belongsTo(session.streams.channel.terms())) {
             if (session.isContradictedBy(header, frame)) {
-                end(session, "another device is in its place");
+                end(session, "the device in its place is in another session");
                 onFrame(peer, frame, receivedNs);
             } else {
                 session.onFrame(header, frame, receivedNs);
@@ -212,7 +212,7 @@ final class AgentEngine implements Engine {
                         && other.isConfirmed()
                         && other.hello.key() == session.hello.key()
                         && link.nowNs() - other.heardNs() < Succession.SILENCE_NS
-                        && Roster.host(other.address).equals(Roster.host(session.address))
+                        && Roster.host(other.peer.address()).equals(Roster.host(session.address))
                         && other.objects.endpoints.readsCommands())
                 .toList();
     }
@@ -250,7 +250,8 @@ final class AgentEngine implements Engine {
             if (old != null) {
                 end(old, "the device began a new one");
             }
-            status = open(peer, hello, namespace) ? Xrce.OK : Xrce.RESOURCES;
+            boolean maybeEcho = old != null && old.hello.equals(hello) && peer.medium() == Medium.DATAGRAM;
+            status = open(peer, hello, namespace, maybeEcho) ? Xrce.OK : Xrce.RESOURCES;
         }
         AgentSession session = sessionOf(peer);
         if (status == Xrce.OK && session != null) {
@@ -281,13 +282,21 @@ final class AgentEngine implements Engine {
                 .raise(REFUSED, link.name(), "the device at " + peer.address() + " got no session: " + reason, advice);
     }
 
-    private boolean open(Peer peer, Hello hello, String namespace) {
+    private boolean open(Peer peer, Hello hello, String namespace, boolean maybeEcho) {
         Channel channel = openChannel(peer, hello);
         if (channel == null) {
             return false;
         }
         SessionRecord record = new SessionRecord(freeName(hello.key()), peer.address(), hello, Map.of(), List.of());
         AgentSession session = new AgentSession(this, channel, link.store().open(peer), record, namespace);
+        if (maybeEcho) {
+            session.suspectEcho();
+        }
+        for (AgentSession other : sessions.values()) {
+            if (other.hello.key() == hello.key() && other.namespace.equals(namespace)) {
+                other.keeping.setSuperseded(true);
+            }
+        }
         session.onChange();
         add(session);
         LOG.info("{}: session {} opened from {}", link.name(), session.name, peer.address());

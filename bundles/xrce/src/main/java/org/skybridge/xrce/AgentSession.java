@@ -48,6 +48,7 @@ final class AgentSession implements Endpoints.Owner {
     private final Liveness liveness;
     private final CdrWriter result = new CdrWriter(2);
     private @Nullable Doubt doubt;
+    private @Nullable Echo echo;
     private @Nullable Task welcome;
     private boolean confirmed = true;
     private boolean closed;
@@ -113,7 +114,13 @@ final class AgentSession implements Endpoints.Owner {
     }
 
     boolean isContradictedBy(Header header, ByteBuffer frame) {
-        return doubt != null && doubt.contradicts(header, frame, !confirmed);
+        return (doubt != null && doubt.contradicts(header, frame, !confirmed))
+                || (echo != null && echo.shows(header, frame));
+    }
+
+    /** See {@link Echo}. */
+    void suspectEcho() {
+        echo = new Echo(channel.counters(), objects);
     }
 
     void onFrame(Header header, ByteBuffer frame, long receivedNs) {
@@ -122,6 +129,7 @@ final class AgentSession implements Endpoints.Owner {
         }
         spoken = true;
         wireLost = false;
+        keeping.setSuperseded(false);
         liveness.heard(link.nowNs());
         device.heard(link.nowNs());
         if (!confirmed) {

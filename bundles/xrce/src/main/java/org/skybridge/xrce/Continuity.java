@@ -20,7 +20,9 @@ final class Continuity {
     /** {@code rivalled}: a device with no session is about, so a frame that bears no evidence may be its own. */
     boolean continues(AgentSession session, ByteBuffer frame, long nowNs, boolean rivalled) {
         Streams streams = session.streams;
-        if (!header.read(frame)
+        // Such a session is most likely what a reboot left behind, and the frame its successor's.
+        if (session.keeping.isSuperseded()
+                || !header.read(frame)
                 || !header.belongsTo(streams.channel.terms())
                 || !first.read(frame, header.body, frame.limit())
                 || session.isContradictedBy(header, frame)) {

@@ -12,6 +12,7 @@ final class Keeping {
     private static final int REFUSED = ALIVE_SECONDS + 2;
     private static final int HAS_CLOCK = ALIVE_SECONDS + 3;
     private static final int CLOCK_OFFSET_MS = ALIVE_SECONDS + 4;
+    private static final int SUPERSEDED = ALIVE_SECONDS + 5;
 
     /** A device creates its objects in a burst, which is saved in a few pieces. */
     private static final long SAVE_AFTER_NS = 20 * Xrce.MILLISECOND_NS;
@@ -59,6 +60,15 @@ final class Keeping {
     void onTimestamp(long deviceNs) {
         slot.set(CLOCK_OFFSET_MS, millis(deviceNs - uptimeNs(link)));
         slot.set(HAS_CLOCK, 1);
+    }
+
+    /** Whether a session with the same key has been opened since this one was last heard. */
+    boolean isSuperseded() {
+        return slot.get(SUPERSEDED) != 0;
+    }
+
+    void setSuperseded(boolean superseded) {
+        slot.set(SUPERSEDED, superseded ? 1 : 0);
     }
 
     void noteVitals() {

@@ -17,15 +17,17 @@ final class Succession {
     /** How long a session with the same key and host has to answer a probe before a new one is welcomed. */
     static final long PROBE_NS = 50 * Xrce.MILLISECOND_NS;
 
+    private final LinkContext link;
     private final AgentSession heir;
     private final List<AgentSession> predecessors;
     private final Task timer;
     private boolean over;
 
     private Succession(LinkContext link, AgentSession heir, List<AgentSession> predecessors) {
+        this.link = link;
         this.heir = heir;
         this.predecessors = predecessors;
-        timer = link.task("xrce succession", this::end);
+        timer = link.task("xrce succession", this::onTimer);
         timer.at(predecessors.stream().mapToLong(AgentSession::heardNs).max().orElseThrow() + SILENCE_NS);
     }
 
@@ -48,6 +50,15 @@ final class Succession {
 
     boolean hasHeir(AgentSession session) {
         return heir == session;
+    }
+
+    /** After a stall the router has yet to see the silence. It would refuse the heir, and drop its samples. */
+    private void onTimer() {
+        if (predecessors.stream().allMatch(predecessor -> predecessor.device.isSilent())) {
+            end();
+        } else {
+            timer.at(link.nowNs() + Xrce.MILLISECOND_NS);
+        }
     }
 
     void end() {

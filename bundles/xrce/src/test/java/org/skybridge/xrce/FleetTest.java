@@ -8,6 +8,7 @@ import static org.skybridge.xrce.AgentRig.MS;
 import static org.skybridge.xrce.AgentRig.SECOND;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -95,6 +96,57 @@ public class FleetTest {
         assertEquals(1, old.readers.size());
         rig.link.advance(200 * MS);
         assertEquals(1, rig.last().readers.size());
+    }
+
+    @Test
+    public void afterAStallARebootedVehicleWaitsUntilTheRouterHasSeenTheSilence() {
+        AgentRig rig = new AgentRig();
+        vehicle(rig, "10.0.0.2:1");
+        FakeExchange.FakeDevice old = rig.last();
+        old.silent = false;
+        vehicle(rig, "10.0.0.2:2");
+        rig.link.advance(4 * SECOND);
+        assertEquals(List.of(), rig.last().readers);
+        old.silent = true;
+        rig.link.advance(2 * MS);
+        assertEquals(1, rig.last().readers.size());
+    }
+
+    @Test
+    public void aSessionThatARebootLeftBehindTakesNoFramesFromANewPlace() {
+        AgentRig rig = new AgentRig();
+        ScriptedDevice old = vehicle(rig, "10.0.0.2:1");
+        ScriptedDevice rebooted = vehicle(rig, "10.0.0.2:2");
+        ByteBuffer ping = ByteBuffer.wrap(ScriptedDevice.PING).order(ByteOrder.LITTLE_ENDIAN);
+        assertTrue(rig.engine.continues(rebooted.peer, ping));
+        assertFalse(rig.engine.continues(old.peer, ping));
+
+        rig.engine.close();
+        AgentRig updated = new AgentRig(Map.of(), Map.of(), rig.link.store, rig.link.nowNs());
+        assertFalse(updated.engine.continues(old.peer, ping));
+        updated.link.deliver(updated.engine, old.peer, ScriptedDevice.PING);
+        assertTrue("it is another vehicle after all", updated.engine.continues(old.peer, ping));
+    }
+
+    @Test
+    public void aLateCopyOfCreateClientDoesNotLeaveTheDeviceInAnEmptySession() {
+        byte[] heartbeat = Wire.hex("81000000 0b010500 06000600 80");
+        for (byte[] next : List.of(ScriptedDevice.write(1, 0, new byte[4]), heartbeat)) {
+            AgentRig rig = new AgentRig();
+            ScriptedDevice device = rig.readyDevice("10.0.0.2:1");
+            device.send(ScriptedDevice.helloMessage(1));
+            device.send(next);
+            assertEquals(List.of(), rig.engine.sessions());
+        }
+    }
+
+    @Test
+    public void aDeviceThatBeginsAgainFromTheSamePortKeepsItsNewSession() {
+        AgentRig rig = new AgentRig();
+        ScriptedDevice device = rig.readyDevice("10.0.0.2:1").hello(1);
+        device.send(Wire.hex("81000000 0b010500 00000000 80"));
+        device.declare().send(ScriptedDevice.write(1, 0, new byte[4]));
+        assertEquals(1, rig.last().writers.get(0).count);
     }
 
     @Test

@@ -63,6 +63,7 @@ public final class FakeExchange implements Exchange {
 
         public final List<Topic> claims = new ArrayList<>();
         public boolean refused;
+        public boolean silent = true;
         public long heardNs;
         public Device earlier;
         public boolean reachesOtherHosts = true;
@@ -109,6 +110,11 @@ public final class FakeExchange implements Exchange {
         public Handle claim(Topic topic) {
             claims.add(topic);
             return () -> claims.remove(topic);
+        }
+
+        @Override
+        public boolean isSilent() {
+            return silent;
         }
 
         @Override

@@ -59,6 +59,11 @@ public interface Device extends Handle {
         return false;
     }
 
+    /** Whether it has been silent for so long that another vehicle would get its command topics. */
+    default boolean isSilent() {
+        return true;
+    }
+
     /** Call it for each frame: a device keeps its command topics for as long as it is heard. */
     void heard(long nowNs);
 
