@@ -273,7 +273,9 @@ final class Wires {
         if (link.dials()) {
             return old.successorCarriedNs != 0;
         }
-        return !link.peers.isHeardOn(old.wire, old.successorCarriedNs == 0 ? 0 : nowNs - Peers.MOVE_NS);
+        // While the protocol is away, nobody knows which sessions there are.
+        return link.engine() != null
+                && !link.peers.isHeardOn(old.wire, old.successorCarriedNs == 0 ? 0 : nowNs - Peers.MOVE_NS);
     }
 
     /** The address that carries the traffic, else the best that is open, else the first. */

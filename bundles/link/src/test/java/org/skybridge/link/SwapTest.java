@@ -132,6 +132,18 @@ public class SwapTest {
     }
 
     @Test
+    public void theOldWireStaysOpenWhileTheProtocolIsAway() throws IOException {
+        int from = Loopback.freeUdpPort();
+        bench.run("udp-listen://:" + from);
+        Far far = bench.hello(Far.udp(from), 1);
+        bench.links.remove(bench.protocol);
+        bench.swap("udp-listen://:" + Loopback.freeUdpPort());
+        bench.pass(500 * MS);
+        far.send('N', 1, 1);
+        bench.passUntil("the frame", () -> bench.fc().drops().containsKey("no_protocol"));
+    }
+
+    @Test
     public void aSwapThatCannotOpenChangesNothing() throws IOException {
         int port = Loopback.freeUdpPort();
         bench.run("udp-listen://:" + port);
