@@ -104,14 +104,22 @@ final class Dispatcher implements Datagrams.Receiver {
             case Rtps.INFO_TS -> readTime(flags, at, length);
             case Rtps.INFO_DST -> length >= 12 && readDestination(at);
             case Rtps.INFO_SRC -> length >= 20 && readSource(at);
-            case Rtps.DATA -> !forUs || (length >= 20 && readData(flags, at, end));
-            case Rtps.DATA_FRAG -> !forUs || (length >= 32 && readFragments(flags, at, end));
+            case Rtps.DATA -> forUs ? length >= 20 && readData(flags, at, end) : passOver(at, length);
+            case Rtps.DATA_FRAG -> forUs ? length >= 32 && readFragments(flags, at, end) : passOver(at, length);
             case Rtps.HEARTBEAT -> !forUs || (length >= 28 && readHeartbeat(flags, at));
             case Rtps.GAP -> !forUs || (length >= 28 && readGap(at, end));
             case Rtps.ACKNACK -> !forUs || (length >= 24 && readAckNack(flags, at, end));
             case Rtps.NACK_FRAG -> !forUs || (length >= 28 && readNackFrag(at, end));
             default -> true;
         };
+    }
+
+    /** A writer goes on sending to the participant that had this port before, until that one's lease ends. */
+    private boolean passOver(int at, int length) {
+        if (length >= 12 && !isBuiltin(Rtps.octets(in, at + 8))) {
+            shared.drops.otherParticipant.increment();
+        }
+        return true;
     }
 
     private boolean readTime(int flags, int at, int length) {

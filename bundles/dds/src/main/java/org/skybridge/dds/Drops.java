@@ -8,6 +8,7 @@ final class Drops {
     final Counter malformed;
     final Counter otherHost;
     final Counter otherDomain;
+    final Counter otherParticipant;
     final Counter unknownWriter;
     final Counter duplicate;
     final Counter beforeMatch;
@@ -26,6 +27,7 @@ final class Drops {
         malformed = health.drops("malformed");
         otherHost = health.drops("other_host");
         otherDomain = health.drops("other_domain");
+        otherParticipant = health.drops("other_participant");
         unknownWriter = health.drops("unknown_writer");
         duplicate = health.drops("duplicate");
         beforeMatch = health.drops("before_match");

@@ -29,6 +29,7 @@ final class ReaderProxy {
     private long start;
     private long acknowledgedBelow;
     private long lossCountedBelow;
+    private long[] countedExpired = {};
     private boolean answered;
     private int replaysLeft;
     private int fruitlessRepairs;
@@ -213,11 +214,21 @@ final class ReaderProxy {
         if (shared.link.nowNs() < change.expiresNs) {
             return change;
         }
-        if (sequence >= lossCountedBelow) {
-            shared.drops.expired.increment();
-            lossCountedBelow = sequence + 1;
-        }
+        countExpired(sequence);
         return null;
+    }
+
+    /** Samples need not expire in their order: one that a device had to send again is younger than its followers. */
+    private void countExpired(long sequence) {
+        if (countedExpired.length == 0) {
+            countedExpired = new long[NumberSet.MAX_BITS];
+        }
+        int place = (int) (sequence % countedExpired.length);
+        if (countedExpired[place] != sequence) {
+            countedExpired[place] = sequence;
+            shared.drops.expired.increment();
+            lossCountedBelow = Math.max(lossCountedBelow, sequence + 1);
+        }
     }
 
     /** Counts the samples that left the history before the reader acknowledged them. */

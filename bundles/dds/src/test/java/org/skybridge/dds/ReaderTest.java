@@ -173,7 +173,7 @@ public class ReaderTest {
             Submessages.data(out, 0, WRITER, Stranger.numbered(2, writer.wallNs(), 4));
         });
         assertEquals(0, inlet.count);
-        assertEquals(Map.of("not_cdr", 1L), gateway.link.health.dropped());
+        assertEquals(Map.of("not_cdr", 1L, "other_participant", 1L), gateway.link.health.dropped());
     }
 
     @Test

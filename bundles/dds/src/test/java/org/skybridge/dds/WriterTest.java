@@ -122,6 +122,32 @@ public class WriterTest {
     }
 
     @Test
+    public void samplesThatExpireOutOfOrderAreAllCounted() {
+        Outlet outlet = gateway.outlet("/a", RELIABLE);
+        Stranger reader = new Stranger(network, host, 1).hello().announce(Stranger.READER, "/a", RELIABLE);
+        writeUnheard(outlet, 0, network.nowNs() + 500 * MS);
+        writeUnheard(outlet, 1, network.nowNs() + 50 * MS);
+        for (int i = 0; i < 4; i++) {
+            network.run(200 * MS);
+            reader.ackNack(1, 1, 2);
+        }
+        assertEquals(2, gateway.dropped("expired"));
+    }
+
+    @Test
+    public void samplesForThePortsEarlierParticipantAreCounted() {
+        Outlet outlet = matched(BEST_EFFORT, other.subscribe("/a", BEST_EFFORT));
+        network.loses = packet -> true;
+        other.engine.close();
+        Gateway restarted = host.gateway();
+        network.settle();
+        network.loses = packet -> false;
+        gateway.write(outlet, 0, 8);
+        network.settle();
+        assertEquals(1, restarted.dropped("other_participant"));
+    }
+
+    @Test
     public void aThreeSecondHiccupAtAThousandASecondLosesNothingAndItsMemoryComesBack() {
         FakeInlet inlet = other.subscribe("/a", RELIABLE);
         Outlet outlet = matched(new Qos(false, false, 1), inlet);
