@@ -122,8 +122,8 @@ final class McapReader implements Closeable {
     }
 
     private void chunk(ByteBuffer content) throws InterruptedException {
-        long fromNs = content.getLong();
-        long toNs = content.getLong();
+        long fromNs = time(content);
+        long toNs = time(content);
         content.getLong();
         int crc = content.getInt();
         String compression = text(content);
@@ -163,7 +163,7 @@ final class McapReader implements Closeable {
             case Mcap.MESSAGE -> {
                 int channel = id(content);
                 long sequence = Integer.toUnsignedLong(content.getInt());
-                long logNs = content.getLong();
+                long logNs = time(content);
                 content.getLong();
                 if (withMessages) {
                     visitor.message(channel, sequence, logNs, content, content.position(), content.remaining());
@@ -199,6 +199,15 @@ final class McapReader implements Closeable {
                     case 0x23524F53 -> "it is a ROS 1 bag, whose messages are not CDR";
                     default -> "it is not an MCAP file";
                 });
+    }
+
+    /** MCAP's times are unsigned. One past the year 2262 is damage, and would overflow every difference. */
+    private static long time(ByteBuffer from) {
+        long timeNs = from.getLong();
+        if (timeNs < 0) {
+            throw new BufferUnderflowException();
+        }
+        return timeNs;
     }
 
     private static int id(ByteBuffer from) {

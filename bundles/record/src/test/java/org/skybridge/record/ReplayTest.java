@@ -78,6 +78,20 @@ public class ReplayTest extends Studio {
     }
 
     @Test
+    public void aTimePastTheRangeOfALongIsDamage() throws Exception {
+        RecordBuilder records = new RecordBuilder().u64(Mcap.MAGIC);
+        for (long logNs : new long[] {5, Long.MIN_VALUE, 7}) {
+            records.begin(Mcap.MESSAGE).u16(1).u32(0).u64(logNs).u64(0).end();
+        }
+        byte[] bytes = new byte[records.size()];
+        records.view().get(bytes);
+        Files.write(file, bytes);
+        Contents contents = new Contents();
+        assertEquals(1, McapReader.survey(file, contents).damaged());
+        assertEquals(2, contents.durationNs());
+    }
+
+    @Test
     public void aChunkWithABadChecksumIsSkippedAndTold() throws Exception {
         command("start", "flight.mcap");
         Publisher publisher = advertise("/a");
