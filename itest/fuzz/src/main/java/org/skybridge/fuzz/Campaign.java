@@ -8,9 +8,33 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One run of Jazzer on one target, in a process of its own. Its corpus, log and findings are in one folder. */
 record Campaign(Parser parser, Path folder) {
+    /** They look for injections of kinds that no parser here has, at a cost to each run and to its start. */
+    private static final String SANITIZERS = Stream.of(
+                    "BigDecimal",
+                    "ClojureLangHooks",
+                    "Deserialization",
+                    "ExpressionLanguageInjection",
+                    "FilePathTraversal",
+                    "LdapInjection",
+                    "NamingContextLookup",
+                    "OsCommandInjection",
+                    "ReflectiveCall",
+                    "RegexInjection",
+                    "RegexRoadblocks",
+                    "ScriptEngineInjection",
+                    "SqlInjection",
+                    "TemplateInjection",
+                    "UnsafeSanitizer",
+                    "XmlParserSsrfGuidance",
+                    "XPathInjection")
+            .map(name -> "com.code_intelligence.jazzer.sanitizers." + name)
+            .collect(Collectors.joining(":"));
+
     private static final Pattern EXECUTIONS = Pattern.compile("stat::number_of_executed_units: (\\d+)");
 
     /** {@code log} is all that Jazzer printed. */
@@ -37,6 +61,7 @@ record Campaign(Parser parser, Path folder) {
                 "--target_args=" + parser.word(),
                 "--instrumentation_includes=" + parser.packages(),
                 "--custom_hook_includes=" + parser.packages(),
+                "--disabled_hooks=" + SANITIZERS,
                 "--reproducer_path=" + folder,
                 "-artifact_prefix=" + folder + "/",
                 "-max_len=8192",

@@ -56,13 +56,17 @@ final class ProtocolTarget implements Target {
         return new ProtocolTarget(() -> XRCE_CAPTURES.stream()
                 .flatMap(name -> Stream.of(
                         new Script().add(Script.Link.AGENT, 0, xrceFrames(name, true)),
+                        new Script()
+                                .with(Script.Link.DDS)
+                                .with(Script.Link.ROUTER)
+                                .add(Script.Link.AGENT, 0, xrceFrames(name, true)),
                         new Script().add(Script.Link.XRCE_CLIENT, 0, xrceFrames(name, false)))));
     }
 
     static Target zenoh() {
         return new ProtocolTarget(() -> ZENOH_CAPTURES.stream()
                 .flatMap(name -> Stream.of(
-                        new Script().add(Script.Link.ROUTER_BY_TCP, 0, batches(name, true)),
+                        new Script().with(Script.Link.DDS).add(Script.Link.ROUTER_BY_TCP, 0, batches(name, true)),
                         new Script()
                                 .add(Script.Link.ROUTER, 0, batches("client-session", true))
                                 .add(Script.Link.ROUTER, 1, batches(name, true)),

@@ -55,7 +55,10 @@ final class SessionTarget implements Target {
 
         Stage stage = new Stage();
         saved.leaveIn(stage.gateway.sessions, "fc");
-        stage.play(steps.subList(3, steps.size()));
+        List<Script.Step> frames = new ArrayList<>(
+                Script.parse(new Script().with(Script.Link.AGENT).toBytes()));
+        frames.addAll(steps.subList(3, steps.size()));
+        stage.play(frames);
     }
 
     @Override

@@ -8,7 +8,9 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.plan.Plan;
@@ -30,7 +32,7 @@ import org.skybridge.sim.machine.Wiring;
 import org.skybridge.sim.machine.World;
 
 /**
- * A whole gateway on virtual sockets, for one input. What one protocol declares crosses to the others, and an
+ * A gateway on virtual sockets, with the links that one input names. What one protocol declares crosses to the others, and an
  * application publishes on each topic that is read. Nothing may throw, and all buffers must come back.
  */
 final class Stage implements Plug.Owner {
@@ -83,7 +85,9 @@ final class Stage implements Plug.Owner {
     }
 
     void play(List<Script.Step> steps) {
-        gateway.links.apply(PLAN);
+        Set<String> used = steps.stream().map(step -> step.link().inFile).collect(Collectors.toSet());
+        gateway.links.apply(new Plan(
+                PLAN.links().stream().filter(link -> used.contains(link.name())).toList(), PLAN.rules(), 0));
         Registry registry = gateway.registry();
         Subscription reader = registry.subscribe(TopicId.toLocal("/chatter"), "fuzzer");
         Publisher writer = registry.advertise(
