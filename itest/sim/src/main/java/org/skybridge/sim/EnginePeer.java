@@ -55,10 +55,14 @@ abstract class EnginePeer extends Party {
         clockNs = world.nowNs();
         context.advance(clockNs);
         connect();
-        engine = protocol().prepare(new LinkSpec(name, "", List.of(), null, "", options()), Map.of()).apply(context);
+        engine = protocol()
+                .prepare(new LinkSpec(name, "", List.of(), null, "", options()), Map.of())
+                .apply(context);
         Network network = context.exchange.network;
         if (network != null) {
-            written().forEach(flow -> outlets.put(flow, network.openOutlet(flow.toTopic(Qos.DEFAULT.depth()), () -> {})));
+            written()
+                    .forEach(flow ->
+                            outlets.put(flow, network.openOutlet(flow.toTopic(Qos.DEFAULT.depth()), () -> {})));
             read().forEach(flow -> network.subscribe(flow.toTopic(Qos.DEFAULT.depth()), inlet(flow.topic)));
         }
         turn(() -> {});
@@ -80,7 +84,11 @@ abstract class EnginePeer extends Party {
         Sink sink = engine == null ? null : sinkOf(flow);
         AtomicBoolean taken = new AtomicBoolean();
         if (sink != null) {
-            turn(() -> taken.set(sink.offer(new Sample().wrap(ByteBuffer.wrap(body), 0, body.length).stamp(Sample.Encoding.CDR_LE, 1, 0, context.nowNs()), Long.MAX_VALUE)));
+            turn(() -> taken.set(sink.offer(
+                    new Sample()
+                            .wrap(ByteBuffer.wrap(body), 0, body.length)
+                            .stamp(Sample.Encoding.CDR_LE, 1, 0, context.nowNs()),
+                    Long.MAX_VALUE)));
         }
         return taken.get();
     }

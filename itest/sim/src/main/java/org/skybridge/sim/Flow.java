@@ -3,7 +3,9 @@ package org.skybridge.sim;
 import static org.skybridge.sim.machine.World.MS;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
 
@@ -17,6 +19,7 @@ final class Flow {
         final int id;
         final int length;
         final long publishedNs;
+        final int life;
         long arrivedNs = -1;
         long readNs = -1;
         boolean written;
@@ -30,6 +33,7 @@ final class Flow {
             this.id = id;
             this.length = length;
             this.publishedNs = publishedNs;
+            life = flow.source.life;
         }
 
         @Override
@@ -44,7 +48,9 @@ final class Flow {
     final boolean reliable;
     final int maxBytes;
     final List<Entry> entries = new ArrayList<>();
-    int lastDeliveredId = -1;
+
+    /** By the life of its source. Each life has a writer of its own, and no order holds between two. */
+    final Map<Integer, Integer> lastDeliveredIds = new HashMap<>();
 
     /** When its route was taken out of the file, or -1. */
     long unroutedNs = -1;
@@ -78,7 +84,7 @@ final class Flow {
 
     void onDelivered(Entry entry) {
         entry.delivered = true;
-        lastDeliveredId = entry.id;
+        lastDeliveredIds.put(entry.life, entry.id);
         if (entry.publishedNs > interruptedNs && deliveredSince++ == 0) {
             entries.forEach(later -> later.owed |= later.id > entry.id);
         }

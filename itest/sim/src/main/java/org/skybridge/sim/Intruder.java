@@ -15,7 +15,9 @@ final class Intruder extends XrceDevice {
 
     @Override
     List<Flow> read() {
-        return vehicle.read().stream().filter(flow -> flow.topic.startsWith("/fmu/in/")).toList();
+        return vehicle.read().stream()
+                .filter(flow -> flow.topic.startsWith("/fmu/in/"))
+                .toList();
     }
 
     @Override

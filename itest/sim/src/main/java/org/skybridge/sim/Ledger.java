@@ -32,7 +32,16 @@ final class Ledger implements Tap {
     private static final int DIGITS = 6;
 
     /** Reasons that count no sample which the gateway has read, and so must not cover for one. */
-    private static final Set<String> NOT_SAMPLES = Set.of("noise_bytes", "bad_crc", "cut_frame", "wrong_address", "lost_on_wire", "lost_frame", "unsent_bytes", "no_wire", "send_failed");
+    private static final Set<String> NOT_SAMPLES = Set.of(
+            "noise_bytes",
+            "bad_crc",
+            "cut_frame",
+            "wrong_address",
+            "lost_on_wire",
+            "lost_frame",
+            "unsent_bytes",
+            "no_wire",
+            "send_failed");
 
     /** The reasons for which reliable data may be lost. */
     private static final Set<String> PAST_BOUNDS = Set.of("too_old", "queue_full", "expired", "expired_in_stream");
@@ -79,8 +88,8 @@ final class Ledger implements Tap {
             report(Violation.Kind.DAMAGED, receiver + " got " + HexFormat.of().formatHex(body) + " on " + topic);
         } else if (!entry.flow.topic.equals(topic) || !receiver.mayGet(entry.flow)) {
             report(Violation.Kind.MISADDRESSED, entry + " reached " + receiver + " on " + topic);
-        } else if (entry.id <= entry.flow.lastDeliveredId) {
-            report(Violation.Kind.REPEATED_OR_REORDERED, entry + " came after " + entry.flow.lastDeliveredId);
+        } else if (entry.id <= entry.flow.lastDeliveredIds.getOrDefault(entry.life, -1)) {
+            report(Violation.Kind.REPEATED_OR_REORDERED, entry + " came again, or after a later one");
         } else if (entry.arrivedNs >= 0 && entry.arrivedNs < receiver.subscribedNs) {
             report(Violation.Kind.STALE, entry + " is from before " + receiver + " subscribed");
         } else {
@@ -90,12 +99,15 @@ final class Ledger implements Tap {
 
     /** The party's session has ended, or what it had under way has. */
     void interrupt(Party party) {
+        party.life++;
         flowsOf(party).forEach(flow -> flow.interrupt(world.nowNs()));
     }
 
     /** The party's line may have lost frames. */
     void interruptUnrepaired(Party party) {
-        flowsOf(party).filter(flow -> !flow.reliable || !party.repairs()).forEach(flow -> flow.interrupt(world.nowNs()));
+        flowsOf(party)
+                .filter(flow -> !flow.reliable || !party.repairs())
+                .forEach(flow -> flow.interrupt(world.nowNs()));
     }
 
     @Override
@@ -121,10 +133,11 @@ final class Ledger implements Tap {
         boolean frozen = machine.frozenNs() >= 0 && entry.readNs <= machine.frozenNs();
         long sinceNs = flow.source.sharesClock() ? entry.publishedNs : entry.arrivedNs;
         long ageNs = (frozen ? machine.frozenNs() : world.nowNs()) - sinceNs;
-        if (flow.sink instanceof Device && sinceNs >= 0 && ageNs > oldestNs) {
+        if (flow.sink instanceof Firmware && sinceNs >= 0 && ageNs > oldestNs) {
             report(Violation.Kind.STALE, entry + " was written to the device " + ageNs / MS + " ms old");
         }
-        if (flow.unroutedNs >= 0 && entry.readNs > flow.unroutedNs) {
+        // What a vehicle publishes also goes to the session that it left behind at a reboot.
+        if (flow.unroutedNs >= 0 && !flow.topic.startsWith("/fmu/out/") && entry.readNs > flow.unroutedNs) {
             report(Violation.Kind.MISADDRESSED, entry + " crossed with no route");
         }
     }
@@ -133,7 +146,10 @@ final class Ledger implements Tap {
     void audit(Map<String, Map<String, Long>> dropsByLink, boolean bounded) {
         for (Flow flow : flows) {
             List<Flow.Entry> missing = flow.missing();
-            List<Flow.Entry> missingThere = flows.stream().filter(other -> other.sink.link.equals(flow.sink.link)).flatMap(other -> other.missing().stream()).toList();
+            List<Flow.Entry> missingThere = flows.stream()
+                    .filter(other -> other.sink.link.equals(flow.sink.link))
+                    .flatMap(other -> other.missing().stream())
+                    .toList();
             long allowed = bounded ? sum(dropsByLink, Stream.of(flow.sink.link), PAST_BOUNDS::contains) : 0;
             if (!missing.isEmpty() && missingThere.size() > allowed) {
                 report(Violation.Kind.LOST, missing.get(0) + " and " + (missing.size() - 1) + " more never arrived");
@@ -145,18 +161,28 @@ final class Ledger implements Tap {
 
     /** Read and never written. A network with no reader is owed nothing, and drops nothing. */
     private static Stream<Flow.Entry> vanished(Flow flow) {
-        return flow.entries.stream().filter(entry -> entry.readNs >= 0 && !entry.written && (entry.owed || flow.sink instanceof XrceDevice));
+        return flow.entries.stream()
+                .filter(entry ->
+                        entry.readNs >= 0 && !entry.written && (entry.owed || flow.sink instanceof XrceDevice));
     }
 
-    private void auditCounts(List<Flow.Entry> vanished, Map<String, Map<String, Long>> dropsByLink, Stream<String> links) {
+    private void auditCounts(
+            List<Flow.Entry> vanished, Map<String, Map<String, Long>> dropsByLink, Stream<String> links) {
         long counted = sum(dropsByLink, links, reason -> !NOT_SAMPLES.contains(reason));
         if (vanished.size() > counted) {
-            report(Violation.Kind.UNCOUNTED, vanished.size() + " samples were read and never written, and " + counted + " were counted; " + vanished.get(0) + " is the first");
+            report(
+                    Violation.Kind.UNCOUNTED,
+                    vanished.size() + " samples were read and never written, and " + counted + " were counted; "
+                            + vanished.get(0) + " is the first");
         }
     }
 
-    private static long sum(Map<String, Map<String, Long>> dropsByLink, Stream<String> links, Predicate<String> reasons) {
-        return links.flatMap(link -> dropsByLink.get(link).entrySet().stream()).filter(drops -> reasons.test(drops.getKey())).mapToLong(Map.Entry::getValue).sum();
+    private static long sum(
+            Map<String, Map<String, Long>> dropsByLink, Stream<String> links, Predicate<String> reasons) {
+        return links.flatMap(link -> dropsByLink.get(link).entrySet().stream())
+                .filter(drops -> reasons.test(drops.getKey()))
+                .mapToLong(Map.Entry::getValue)
+                .sum();
     }
 
     private Stream<Flow> flowsOf(Party party) {

@@ -23,7 +23,10 @@ public final class Main {
             System.out.println(outcome + "; digest " + Long.toHexString(outcome.digest()));
             System.exit(outcome.passed() ? 0 : 1);
         } else if (words.matches("[1-9][0-9]{0,17}( [0-9]{1,18})?")) {
-            System.exit(sweep(arguments.length > 1 ? Long.parseLong(arguments[1]) : 0, Long.parseLong(arguments[0])) ? 0 : 1);
+            System.exit(
+                    sweep(arguments.length > 1 ? Long.parseLong(arguments[1]) : 0, Long.parseLong(arguments[0]))
+                            ? 0
+                            : 1);
         }
         System.err.println(USAGE);
         System.exit(2);
@@ -35,16 +38,26 @@ public final class Main {
         AtomicLong virtualMs = new AtomicLong();
         for (long done = 0; done < count; ) {
             long next = Math.min(count, done + SEEDS_PER_REPORT);
-            LongStream.range(first + done, first + next).parallel().mapToObj(seed -> Simulation.run(seed, VirtualGateway.Parts.AS_BUILT)).forEach(outcome -> {
-                samples.addAndGet(outcome.samples());
-                virtualMs.addAndGet(outcome.virtualNs() / MS);
-                if (!outcome.passed()) {
-                    failed.incrementAndGet();
-                    System.out.println(outcome);
-                }
-            });
+            LongStream.range(first + done, first + next)
+                    .parallel()
+                    .mapToObj(seed -> Simulation.run(seed, VirtualGateway.Parts.AS_BUILT))
+                    .forEach(outcome -> {
+                        samples.addAndGet(outcome.samples());
+                        virtualMs.addAndGet(outcome.virtualNs() / MS);
+                        if (!outcome.passed()) {
+                            failed.incrementAndGet();
+                            System.out.println(outcome);
+                        }
+                    });
             done = next;
-            System.out.printf(Locale.ROOT, "%,d seeds from %d: %,d failed; %,d samples in %.1f virtual hours%n", done, first, failed.get(), samples.get(), virtualMs.doubleValue() / 3_600_000);
+            System.out.printf(
+                    Locale.ROOT,
+                    "%,d seeds from %d: %,d failed; %,d samples in %.1f virtual hours%n",
+                    done,
+                    first,
+                    failed.get(),
+                    samples.get(),
+                    virtualMs.doubleValue() / 3_600_000);
         }
         return failed.get() == 0;
     }

@@ -166,7 +166,7 @@ final class Mischief {
         });
     }
 
-    private void swap(Device device) {
+    private void swap(Firmware device) {
         if (!busy.add(device)) {
             return;
         }
@@ -186,7 +186,8 @@ final class Mischief {
                 device.shaken |= device instanceof PicoDevice;
                 device.move();
                 ledger.interruptUnrepaired(device);
-                busy.remove(device);
+                // A wire on which no session has been heard yet would close with the next swap.
+                world.after(400 * MS, () -> change(() -> world.after(50 * MS, () -> busy.remove(device))));
             });
         });
     }
@@ -199,14 +200,16 @@ final class Mischief {
             scene.note("the bundle " + bundle + " stops");
             gateway.stop(bundle);
             onUpdate(bundle);
-            world.after(world.between(MS, 150 * MS), () -> change(() -> {
-                scene.note("the bundle " + bundle + " starts");
-                gateway.start(bundle);
-                world.after(10 * MS, () -> {
-                    onUpdate(bundle);
-                    busy.remove(gateway);
-                });
-            }));
+            world.after(
+                    world.between(MS, 150 * MS),
+                    () -> change(() -> {
+                        scene.note("the bundle " + bundle + " starts");
+                        gateway.start(bundle);
+                        world.after(10 * MS, () -> {
+                            onUpdate(bundle);
+                            busy.remove(gateway);
+                        });
+                    }));
         });
     }
 
@@ -256,7 +259,8 @@ final class Mischief {
 
     /** It has no routes, and one fault: of spelling, or a port that is taken, which shows only when it is opened. */
     private void reloadBadFile() {
-        String extra = world.oneOf(List.of("protocl: dds", "protocol: xrce-agent, at: \"udp-listen://127.0.0.1:7410\""));
+        String extra =
+                world.oneOf(List.of("protocl: dds", "protocol: xrce-agent, at: \"udp-listen://127.0.0.1:7410\""));
         Plan before = gateway.links.plan();
         scene.note("a bad file is loaded");
         String file = scene.file(Set.copyOf(ledger.flows)).replace("links:\n", "links:\n  extra: { " + extra + " }\n");

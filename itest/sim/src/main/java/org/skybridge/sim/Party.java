@@ -16,6 +16,9 @@ abstract class Party {
     /** Nothing that reached the gateway before this time may reach it. */
     long subscribedNs;
 
+    /** Counts its sessions. */
+    int life;
+
     /** Something was done that may cost it its session. */
     boolean shaken;
 

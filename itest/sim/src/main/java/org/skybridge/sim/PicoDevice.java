@@ -27,7 +27,7 @@ import org.skybridge.zenoh.codec.Zid;
  * A microcontroller, after zenoh-pico. Zenoh sends nothing twice, so this one repeats its declarations, which a line
  * may have lost.
  */
-final class PicoDevice extends Device {
+final class PicoDevice extends Firmware {
     private static final long LEASE_MS = 4000;
     private static final int TICKS_PER_REPEAT = 5;
     private static final int BATCH_BYTES = 320;
@@ -69,7 +69,14 @@ final class PicoDevice extends Device {
         aliases.clear();
         // Numbers of seven bits wrap all the time, but cannot tell a late datagram from a new one.
         int resolution = plug.medium() == Medium.DATAGRAM || world.chance(0.5) ? 0x0a : 0x08;
-        offer = new Init(Wire.VERSION, Init.Mode.CLIENT, new Zid(Long.toHexString(world.random.nextLong() | 1)), resolution, BATCH_BYTES, true, false);
+        offer = new Init(
+                Wire.VERSION,
+                Init.Mode.CLIENT,
+                new Zid(Long.toHexString(world.random.nextLong() | 1)),
+                resolution,
+                BATCH_BYTES,
+                true,
+                false);
         reliable.next = bestEffort.next = scene.wraps ? -(int) world.between(1, 40) : world.random.nextInt();
         plug.send(offer.write(writer(), null).toBytes());
     }
@@ -95,8 +102,13 @@ final class PicoDevice extends Device {
 
     @Override
     boolean send(Flow flow, byte[] body) {
-        WireWriter out = frame(flow.reliable).u8(Wire.PUSH | Wire.SUFFIX).key(key(flow)).u8(Wire.PUT);
-        plug.send(out.varint((long) CDR_HEADER_BYTES + body.length).u16(0x100).u16(0).raw(body).toBytes());
+        WireWriter out =
+                frame(flow.reliable).u8(Wire.PUSH | Wire.SUFFIX).key(key(flow)).u8(Wire.PUT);
+        plug.send(out.varint((long) CDR_HEADER_BYTES + body.length)
+                .u16(0x100)
+                .u16(0)
+                .raw(body)
+                .toBytes());
         return true;
     }
 
@@ -113,7 +125,7 @@ final class PicoDevice extends Device {
                 default -> heardNs = running ? world.nowNs() : heardNs;
             }
         } catch (MalformedException e) {
-            
+
             scene.ledger.report(Violation.Kind.DAMAGED, this + " cannot read a batch: " + e.getMessage());
         }
     }
@@ -123,7 +135,9 @@ final class PicoDevice extends Device {
         Init agreed = Init.read(header, in, cookie::add);
         if (!acknowledged && agreed.resolution() == offer.resolution()) {
             acknowledged = true;
-            plug.send(new Open(LEASE_MS, reliable.next & offer.sequenceMask()).write(writer(), cookie.get(0)).toBytes());
+            plug.send(new Open(LEASE_MS, reliable.next & offer.sequenceMask())
+                    .write(writer(), cookie.get(0))
+                    .toBytes());
         }
     }
 
@@ -141,7 +155,10 @@ final class PicoDevice extends Device {
         WireWriter out = frame(true);
         int id = 0;
         for (Flow flow : read()) {
-            out.u8(Wire.DECLARE).u8(Wire.DECLARE_SUBSCRIBER | Wire.SUFFIX).varint(++id).key(key(flow));
+            out.u8(Wire.DECLARE)
+                    .u8(Wire.DECLARE_SUBSCRIBER | Wire.SUFFIX)
+                    .varint(++id)
+                    .key(key(flow));
         }
         plug.send(out.toBytes());
     }
@@ -196,7 +213,8 @@ final class PicoDevice extends Device {
     }
 
     private WireWriter frame(boolean isReliable) {
-        return writer().u8(Wire.FRAME | (isReliable ? Wire.RELIABLE : 0)).varint((isReliable ? reliable : bestEffort).next++ & offer.sequenceMask());
+        return writer().u8(Wire.FRAME | (isReliable ? Wire.RELIABLE : 0))
+                .varint((isReliable ? reliable : bestEffort).next++ & offer.sequenceMask());
     }
 
     private static KeyExpr key(Flow flow) {

@@ -64,7 +64,8 @@ final class RosPeer extends EnginePeer implements Datagrams {
     @Override
     public Socket bind(InetSocketAddress address, Receiver receiver) {
         Wiring.FarSocket socket = scene.wiring.bind(
-                new InetSocketAddress(remote ? Wiring.OTHER_HOST : Wiring.LOOPBACK, address.getPort()), line,
+                new InetSocketAddress(remote ? Wiring.OTHER_HOST : Wiring.LOOPBACK, address.getPort()),
+                line,
                 (bytes, from) -> turn(() -> receiver.onDatagram(Wiring.little(bytes), from, context.nowNs())));
         if (socket == null) {
             return null;

@@ -35,7 +35,7 @@ final class Scene {
     final List<Party> parties = new ArrayList<>();
 
     /** Where the links of the devices that can move are now. */
-    final Map<Device, LinkUri> addresses = new LinkedHashMap<>();
+    final Map<Firmware, LinkUri> addresses = new LinkedHashMap<>();
 
     final XrceDevice vehicle;
     final Intruder intruder;
@@ -62,11 +62,13 @@ final class Scene {
         firstSequence = wraps ? world.oneOf(List.of(0x8000, 0x10000)) - (int) world.between(1, 80) : 0;
         bounded = world.chance(0.5);
         large = world.chance(0.5);
-        gateway = new VirtualGateway(ledger.machine, withFirstSequence(parts), wraps ? world.between(MS, 4 * SECOND) : 0);
+        gateway =
+                new VirtualGateway(ledger.machine, withFirstSequence(parts), wraps ? world.between(MS, 4 * SECOND) : 0);
 
         boolean remote = world.chance(0.4);
         RosPeer ros = add(new RosPeer(this, remote));
-        fixedLinks.add("ros: { protocol: dds, range: localhost" + (remote ? ", peers: " + Wiring.OTHER_HOST.getHostAddress() : "") + " }");
+        fixedLinks.add("ros: { protocol: dds, range: localhost"
+                + (remote ? ", peers: " + Wiring.OTHER_HOST.getHostAddress() : "") + " }");
         LinkUri address = newAddress();
         vehicle = add(new XrceDevice(this, "vehicle", "fc", address, 1, ""));
         addresses.put(vehicle, address);
@@ -115,7 +117,8 @@ final class Scene {
     }
 
     LinkUri newAddress() {
-        String form = world.oneOf(List.of("serial:/dev/tty%d?pace=921600", "udp-listen://127.0.0.1:%d", "tcp-listen://127.0.0.1:%d"));
+        String form = world.oneOf(
+                List.of("serial:/dev/tty%d?pace=921600", "udp-listen://127.0.0.1:%d", "tcp-listen://127.0.0.1:%d"));
         return LinkUri.parse(form.replace("%d", Integer.toString(wiring.freePort())));
     }
 
@@ -123,15 +126,21 @@ final class Scene {
     String file(Set<Flow> unrouted) {
         StringBuilder text = new StringBuilder("links:\n");
         fixedLinks.forEach(link -> text.append("  ").append(link).append('\n'));
-        addresses.forEach((device, at) -> text.append("  " + device.link + ": { protocol: " + (device == vehicle ? "xrce-agent" : "zenoh-router") + ", at: \"" + at + "\" }\n"));
+        addresses.forEach((device, at) -> text.append("  " + device.link + ": { protocol: "
+                + (device == vehicle ? "xrce-agent" : "zenoh-router") + ", at: \"" + at + "\" }\n"));
         text.append("routes:\n  - { from: [fc, ros], to: fc, topic: /fmu/out/* }\n");
         for (Flow flow : ledger.flows) {
             if (!unrouted.contains(flow)) {
-                text.append("  - { from: " + flow.source.link + ", to: " + (flow.sink == vehicle ? "[fc, spare]" : flow.sink.link) + ", topic: " + flow.topic);
+                text.append("  - { from: " + flow.source.link + ", to: "
+                        + (flow.sink == vehicle ? "[fc, spare]" : flow.sink.link) + ", topic: " + flow.topic);
                 text.append(bounded ? "" : ", max_age: 60s, depth: 512");
                 // A route between two networks learns neither from a device.
                 boolean typed = !(flow.source instanceof XrceDevice) && !(flow.sink instanceof XrceDevice);
-                text.append(typed ? ", type: " + Flow.TYPE + ", qos: { reliability: " + (flow.reliable ? "reliable" : "best_effort") + " } }\n" : " }\n");
+                text.append(
+                        typed
+                                ? ", type: " + Flow.TYPE + ", qos: { reliability: "
+                                        + (flow.reliable ? "reliable" : "best_effort") + " } }\n"
+                                : " }\n");
             }
         }
         return text.toString();
@@ -147,9 +156,19 @@ final class Scene {
     }
 
     private VirtualGateway.Parts withFirstSequence(VirtualGateway.Parts parts) {
-        UnaryOperator<Store> preset = store -> Intercept.method(Store.class, store, "open", (arguments, real) -> Counters.startAt((Store.Slot) real.get(), firstSequence));
+        UnaryOperator<Store> preset = store -> Intercept.method(
+                Store.class,
+                store,
+                "open",
+                (arguments, real) -> Counters.startAt((Store.Slot) real.get(), firstSequence));
         return parts.andProtocols(protocol -> wraps && protocol.info().name().equals("xrce-agent")
-                ? Intercept.context(protocol, link -> Intercept.method(LinkContext.class, link, "store", (arguments, real) -> preset.apply((Store) real.get())))
+                ? Intercept.context(
+                        protocol,
+                        link -> Intercept.method(
+                                LinkContext.class,
+                                link,
+                                "store",
+                                (arguments, real) -> preset.apply((Store) real.get())))
                 : protocol);
     }
 }

@@ -50,7 +50,13 @@ final class ServerPeer extends EnginePeer implements Plug.Owner {
         if (!agent) {
             return super.sinkOf(flow);
         }
-        return session == null ? null : session.readers.stream().filter(reader -> reader.topic().name().equals(flow.topic)).map(FakeExchange.Reader::sink).findFirst().orElse(null);
+        return session == null
+                ? null
+                : session.readers.stream()
+                        .filter(reader -> reader.topic().name().equals(flow.topic))
+                        .map(FakeExchange.Reader::sink)
+                        .findFirst()
+                        .orElse(null);
     }
 
     @Override

@@ -27,7 +27,14 @@ final class Simulation {
     private static final int PROOF_SAMPLES = 3;
 
     /** {@code digest} stands for all that the gateway wrote, and when. */
-    record Outcome(long seed, List<Violation> violations, Set<Mischief.Fault> faults, int samples, long virtualNs, long digest, Journal journal) {
+    record Outcome(
+            long seed,
+            List<Violation> violations,
+            Set<Mischief.Fault> faults,
+            int samples,
+            long virtualNs,
+            long digest,
+            Journal journal) {
         boolean passed() {
             return violations.isEmpty();
         }
@@ -58,10 +65,19 @@ final class Simulation {
         try {
             run.play();
         } catch (RuntimeException e) {
-            run.ledger.report(Violation.Kind.FAULT, e + " at " + Arrays.stream(e.getStackTrace()).limit(6).toList());
+            run.ledger.report(
+                    Violation.Kind.FAULT,
+                    e + " at " + Arrays.stream(e.getStackTrace()).limit(6).toList());
         }
         run.gateway.errors().forEach(error -> run.ledger.report(Violation.Kind.FAULT, error));
-        return new Outcome(seed, run.ledger.violations, run.mischief.kinds, run.ledger.published(), run.world.nowNs(), run.ledger.digest, run.gateway.journal);
+        return new Outcome(
+                seed,
+                run.ledger.violations,
+                run.mischief.kinds,
+                run.ledger.published(),
+                run.world.nowNs(),
+                run.ledger.digest,
+                run.gateway.journal);
     }
 
     private void play() {
@@ -83,7 +99,11 @@ final class Simulation {
         awaitTraffic("resume");
 
         publishing = false;
-        await(3 * SECOND, () -> ledger.flows.stream().allMatch(flow -> flow.entries.isEmpty() || flow.entries.get(flow.entries.size() - 1).delivered));
+        await(
+                3 * SECOND,
+                () -> ledger.flows.stream()
+                        .allMatch(
+                                flow -> flow.entries.isEmpty() || flow.entries.get(flow.entries.size() - 1).delivered));
         audit();
     }
 
@@ -91,7 +111,10 @@ final class Simulation {
     private long allowanceNs() {
         return (mischief.kinds.contains(Mischief.Fault.STALL) ? UNSEEN_STALL_NS : 0)
                 + (mischief.kinds.contains(Mischief.Fault.DELAY) ? Scene.LONGEST_DELAY_NS : 0)
-                + (mischief.kinds.contains(Mischief.Fault.REORDERING) || mischief.kinds.contains(Mischief.Fault.REPETITION) ? Line.HELD_BACK_NS : 0);
+                + (mischief.kinds.contains(Mischief.Fault.REORDERING)
+                                || mischief.kinds.contains(Mischief.Fault.REPETITION)
+                        ? Line.HELD_BACK_NS
+                        : 0);
     }
 
     private void publish(Flow flow) {
@@ -109,7 +132,9 @@ final class Simulation {
         long sinceNs = world.nowNs();
         Predicate<Flow> flowing = flow -> flow.hasDelivered(PROOF_SAMPLES, sinceNs);
         if (!await(RECOVERY_NS, () -> ledger.flows.stream().allMatch(flowing))) {
-            ledger.report(Violation.Kind.STUCK, ledger.flows.stream().filter(flowing.negate()).toList() + " did not " + verb);
+            ledger.report(
+                    Violation.Kind.STUCK,
+                    ledger.flows.stream().filter(flowing.negate()).toList() + " did not " + verb);
         }
     }
 
@@ -124,7 +149,8 @@ final class Simulation {
 
     private void audit() {
         // What sessions still hold is counted as they close.
-        Stream.of(VirtualGateway.Bundle.XRCE, VirtualGateway.Bundle.ZENOH, VirtualGateway.Bundle.DDS).forEach(gateway::stop);
+        Stream.of(VirtualGateway.Bundle.XRCE, VirtualGateway.Bundle.ZENOH, VirtualGateway.Bundle.DDS)
+                .forEach(gateway::stop);
         Map<String, Map<String, Long>> drops = new TreeMap<>();
         gateway.links.links().forEach(link -> drops.put(link.name(), link.drops()));
         scene.note("drops: " + drops);

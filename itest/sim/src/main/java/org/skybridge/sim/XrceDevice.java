@@ -15,7 +15,7 @@ import org.skybridge.frame.XrceSerialFraming;
 import org.skybridge.sim.machine.Wiring;
 
 /** A flight controller, after PX4: it creates its objects, pings and syncs its time, and starts over when that fails. */
-class XrceDevice extends Device {
+class XrceDevice extends Firmware {
     private static final int CREATE_CLIENT = 0;
     private static final int CREATE = 1;
     private static final int GET_INFO = 2;
@@ -88,12 +88,20 @@ class XrceDevice extends Device {
         } else if (ticks++ % TICKS_PER_PING != 0) {
             return;
         } else if (state == State.GREETING) {
-            ByteBuffer hello = buffer(16).put(HexFormat.of().parseHex("585243450100010f")).putInt(Integer.reverseBytes(key));
-            streams.sendOutsideSession(submessage(CREATE_CLIENT, 0, hello.put((byte) session).put((byte) 0).putShort((short) XrceStreams.MTU)));
+            ByteBuffer hello =
+                    buffer(16).put(HexFormat.of().parseHex("585243450100010f")).putInt(Integer.reverseBytes(key));
+            streams.sendOutsideSession(submessage(
+                    CREATE_CLIENT, 0, hello.put((byte) session).put((byte) 0).putShort((short) XrceStreams.MTU)));
         } else if (state == State.RUNNING) {
             long uptimeNs = world.nowNs() - bootNs;
-            streams.send(XrceStreams.NONE, submessage(GET_INFO, 0, request(0xFFFD, 4).putInt(2)));
-            streams.send(XrceStreams.NONE, submessage(TIMESTAMP, 0, buffer(8).putInt((int) (uptimeNs / SECOND)).putInt((int) (uptimeNs % SECOND))));
+            streams.send(
+                    XrceStreams.NONE, submessage(GET_INFO, 0, request(0xFFFD, 4).putInt(2)));
+            streams.send(
+                    XrceStreams.NONE,
+                    submessage(
+                            TIMESTAMP,
+                            0,
+                            buffer(8).putInt((int) (uptimeNs / SECOND)).putInt((int) (uptimeNs % SECOND))));
         }
     }
 
@@ -112,14 +120,20 @@ class XrceDevice extends Device {
         if (flow.reliable && !streams.hasRoom()) {
             return false;
         }
-        streams.send(streamOf(flow), submessage(WRITE_DATA, 0, request(object(writers.indexOf(flow), 5), body.length).put(body)));
+        streams.send(
+                streamOf(flow),
+                submessage(
+                        WRITE_DATA,
+                        0,
+                        request(object(writers.indexOf(flow), 5), body.length).put(body)));
         return true;
     }
 
     @Override
     public void onFrame(ByteBuffer frame) {
         // Until it is welcomed, what comes is for an earlier session.
-        if (state != State.GREETING || (frame.get(1) == XrceStreams.NONE && frame.get(frame.get(0) < 0 ? 4 : 8) == STATUS_AGENT)) {
+        if (state != State.GREETING
+                || (frame.get(1) == XrceStreams.NONE && frame.get(frame.get(0) < 0 ? 4 : 8) == STATUS_AGENT)) {
             streams.receive(frame);
         }
     }
@@ -154,9 +168,12 @@ class XrceDevice extends Device {
         List<Flow> wanted = new ArrayList<>(read());
         // It also reads a topic of its own, which must never come back.
         writers.stream().limit(1).forEach(wanted::add);
-        List<Flow> topics = Stream.concat(writers.stream(), wanted.stream()).distinct().toList();
+        List<Flow> topics =
+                Stream.concat(writers.stream(), wanted.stream()).distinct().toList();
         for (Flow flow : topics) {
-            ByteBuffer names = text(buffer(128), "rt" + flow.topic.substring(namespace.length())).put((byte) 0).put((byte) 1);
+            ByteBuffer names = text(buffer(128), "rt" + flow.topic.substring(namespace.length()))
+                    .put((byte) 0)
+                    .put((byte) 1);
             create(object(topics.indexOf(flow), 2), text(names, "sim::msg::dds_::Blob_"), PARTICIPANT);
         }
         for (Flow flow : writers) {
@@ -166,13 +183,18 @@ class XrceDevice extends Device {
             int reader = object(readers.size(), 6);
             readers.add(flow.topic);
             create(reader, endpoint(object(topics.indexOf(flow), 2), flow), SUBSCRIBER);
-            ByteBuffer unlimited = request(reader, 12).put((byte) streamOf(flow)).put(HexFormat.of().parseHex("000001ffff000000000000"));
+            ByteBuffer unlimited = request(reader, 12)
+                    .put((byte) streamOf(flow))
+                    .put(HexFormat.of().parseHex("000001ffff000000000000"));
             streams.send(XrceStreams.RELIABLE, submessage(READ_DATA, 0, unlimited));
         }
     }
 
     private void create(int object, ByteBuffer body, int parent) {
-        ByteBuffer out = request(object, 10 + body.position()).put((byte) (object & 0xF)).put((byte) 3).putShort((short) 0);
+        ByteBuffer out = request(object, 10 + body.position())
+                .put((byte) (object & 0xF))
+                .put((byte) 3)
+                .putShort((short) 0);
         out.putInt(body.position()).put(body.flip()).putShort(Short.reverseBytes((short) parent));
         streams.send(XrceStreams.RELIABLE, submessage(CREATE, REPLACE, out));
         awaited++;
@@ -180,11 +202,19 @@ class XrceDevice extends Device {
 
     /** Volatile, and keeping the last ten. */
     private static ByteBuffer endpoint(int topic, Flow flow) {
-        return buffer(10).putShort(Short.reverseBytes((short) topic)).putShort((short) 1).putShort((short) (flow.reliable ? 3 : 2)).putShort((short) 1).putShort((short) 10);
+        return buffer(10)
+                .putShort(Short.reverseBytes((short) topic))
+                .putShort((short) 1)
+                .putShort((short) (flow.reliable ? 3 : 2))
+                .putShort((short) 1)
+                .putShort((short) 10);
     }
 
     private static ByteBuffer text(ByteBuffer out, String text) {
-        return out.position((out.position() + 3) & ~3).putInt(text.length() + 1).put(text.getBytes(StandardCharsets.US_ASCII)).put((byte) 0);
+        return out.position((out.position() + 3) & ~3)
+                .putInt(text.length() + 1)
+                .put(text.getBytes(StandardCharsets.US_ASCII))
+                .put((byte) 0);
     }
 
     private static ByteBuffer request(int object, int moreBytes) {

@@ -57,7 +57,12 @@ final class XrceStreams {
 
     /** The payload lies before the buffer's position. */
     static byte[] submessage(int id, int flags, ByteBuffer payload) {
-        return buffer(4 + payload.position()).put((byte) id).put((byte) (flags | 1)).putShort((short) payload.position()).put(payload.flip()).array();
+        return buffer(4 + payload.position())
+                .put((byte) id)
+                .put((byte) (flags | 1))
+                .putShort((short) payload.position())
+                .put(payload.flip())
+                .array();
     }
 
     void sendOutsideSession(byte[] submessage) {
@@ -79,7 +84,10 @@ final class XrceStreams {
         } else {
             for (int at = 0; at < submessage.length; at += room) {
                 int length = Math.min(room, submessage.length - at);
-                unacknowledged.add(submessage(FRAGMENT, at + length == submessage.length ? LAST_FRAGMENT : 0, buffer(length).put(submessage, at, length)));
+                unacknowledged.add(submessage(
+                        FRAGMENT,
+                        at + length == submessage.length ? LAST_FRAGMENT : 0,
+                        buffer(length).put(submessage, at, length)));
             }
         }
         fillWindow();
@@ -87,7 +95,15 @@ final class XrceStreams {
 
     void tick() {
         if (sent > 0) {
-            send(NONE, submessage(HEARTBEAT, 0, buffer(5).putShort(firstUnacknowledged).putShort((short) (firstUnacknowledged + sent - 1)).put((byte) RELIABLE)));
+            send(
+                    NONE,
+                    submessage(
+                            HEARTBEAT,
+                            0,
+                            buffer(5)
+                                    .putShort(firstUnacknowledged)
+                                    .putShort((short) (firstUnacknowledged + sent - 1))
+                                    .put((byte) RELIABLE)));
         }
     }
 
@@ -143,7 +159,15 @@ final class XrceStreams {
         for (int i = 0; i < SLOTS && i <= (short) (last - expected); i++) {
             missing |= early.containsKey((short) (expected + i)) ? 0 : 1 << i;
         }
-        send(NONE, submessage(ACKNACK, 0, buffer(5).putShort(expected).putShort(Short.reverseBytes((short) missing)).put((byte) RELIABLE)));
+        send(
+                NONE,
+                submessage(
+                        ACKNACK,
+                        0,
+                        buffer(5)
+                                .putShort(expected)
+                                .putShort(Short.reverseBytes((short) missing))
+                                .put((byte) RELIABLE)));
     }
 
     private void onAcknack(short first, int missing) {
@@ -174,7 +198,12 @@ final class XrceStreams {
 
     private byte[] message(int inSession, int stream, int sequence, byte[] submessage) {
         boolean keyed = inSession < 0x80;
-        ByteBuffer out = buffer((keyed ? 8 : 4) + submessage.length).put((byte) inSession).put((byte) stream).putShort((short) sequence);
-        return (keyed ? out.putInt(Integer.reverseBytes(key)) : out).put(submessage).array();
+        ByteBuffer out = buffer((keyed ? 8 : 4) + submessage.length)
+                .put((byte) inSession)
+                .put((byte) stream)
+                .putShort((short) sequence);
+        return (keyed ? out.putInt(Integer.reverseBytes(key)) : out)
+                .put(submessage)
+                .array();
     }
 }

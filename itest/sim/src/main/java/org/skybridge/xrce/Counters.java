@@ -10,7 +10,12 @@ public final class Counters {
     public static Store.Slot startAt(Store.Slot slot, int sequence) {
         for (int stream : new int[] {Xrce.BEST_EFFORT, Xrce.RELIABLE}) {
             int first = stream * (StreamCounters.COUNT / StreamCounters.STREAMS);
-            IntStream.of(StreamCounters.EXPECTED, StreamCounters.ANNOUNCED, StreamCounters.UNACKNOWLEDGED, StreamCounters.NEXT, StreamCounters.FRAGMENTS_END)
+            IntStream.of(
+                            StreamCounters.EXPECTED,
+                            StreamCounters.ANNOUNCED,
+                            StreamCounters.UNACKNOWLEDGED,
+                            StreamCounters.NEXT,
+                            StreamCounters.FRAGMENTS_END)
                     .forEach(counter -> slot.set(first + counter, sequence));
         }
         return slot;

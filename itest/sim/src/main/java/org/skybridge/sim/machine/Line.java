@@ -8,8 +8,8 @@ import java.util.Arrays;
 public final class Line {
     public static final long QUICKEST_NS = 100_000;
 
-/** The most by which a datagram is held back, or its copy is late. */
-public static final long HELD_BACK_NS = 60 * MS;
+    /** The most by which a datagram is held back, or its copy is late. */
+    public static final long HELD_BACK_NS = 60 * MS;
 
     /** Of a datagram, or of a frame's bytes on a serial line. */
     public double loss;
@@ -51,13 +51,16 @@ public static final long HELD_BACK_NS = 60 * MS;
             if (unplugged || world.chance(loss)) {
                 return;
             }
-            if (world.chance(repetition)) {
-                late(arrival);
-            }
+            Runnable delivery = !world.chance(repetition)
+                    ? arrival
+                    : () -> {
+                        arrival.run();
+                        late(arrival);
+                    };
             if (world.chance(reordering)) {
-                late(arrival);
+                inOrder(() -> late(delivery));
             } else {
-                inOrder(arrival);
+                inOrder(delivery);
             }
         }
 
@@ -67,7 +70,7 @@ public static final long HELD_BACK_NS = 60 * MS;
         }
 
         private void late(Runnable arrival) {
-            world.after(world.between(QUICKEST_NS, delayNs + HELD_BACK_NS), arrival);
+            world.after(world.between(QUICKEST_NS, HELD_BACK_NS), arrival);
         }
 
         /** The same array if a serial line has spared it. */

@@ -39,15 +39,16 @@ import org.skybridge.zenoh.RouterProtocol;
 /** The product's scheduler, links, framings, protocols, router, registry and bridge on a {@link Machine}. */
 public final class VirtualGateway {
     /** Changes parts before they are installed. */
-    public record Parts(UnaryOperator<Protocol> protocols, UnaryOperator<Framing> framings, UnaryOperator<Loop> loopOfLinks) {
-public static final Parts AS_BUILT = new Parts(real -> real, real -> real, real -> real);
+    public record Parts(
+            UnaryOperator<Protocol> protocols, UnaryOperator<Framing> framings, UnaryOperator<Loop> loopOfLinks) {
+        public static final Parts AS_BUILT = new Parts(real -> real, real -> real, real -> real);
 
-public Parts andProtocols(UnaryOperator<Protocol> change) {
-return new Parts(real -> change.apply(protocols.apply(real)), framings, loopOfLinks);
-}
-}
+        public Parts andProtocols(UnaryOperator<Protocol> change) {
+            return new Parts(real -> change.apply(protocols.apply(real)), framings, loopOfLinks);
+        }
+    }
 
-/** What can be updated in flight. */
+    /** What can be updated in flight. */
     public enum Bundle {
         FRAME,
         TRANSPORTS,

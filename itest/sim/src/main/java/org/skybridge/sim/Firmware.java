@@ -7,7 +7,7 @@ import org.skybridge.api.wire.Framing;
 import org.skybridge.sim.machine.Plug;
 
 /** Firmware that opens a session with the gateway, and starts over when it loses it. */
-abstract class Device extends Party implements Plug.Owner {
+abstract class Firmware extends Party implements Plug.Owner {
     static final long TICK_NS = 100 * MS;
 
     private final Framing serialFraming;
@@ -15,10 +15,10 @@ abstract class Device extends Party implements Plug.Owner {
     private long retryNs = Long.MAX_VALUE;
     private boolean connected;
 
-    Device(Scene scene, String name, String link, Framing serialFraming, LinkUri address) {
+    Firmware(Scene scene, String name, String link, Framing serialFraming, LinkUri address) {
         super(scene, name, link);
         this.serialFraming = serialFraming;
-        
+
         plug = new Plug(scene.wiring, address, serialFraming, line);
         world.every(TICK_NS + world.between(0, MS), () -> {
             if (connected) {
@@ -59,15 +59,15 @@ abstract class Device extends Party implements Plug.Owner {
     }
 
     /** Makes its port at an address that its link is about to open. */
-final void expect(LinkUri address) {
-next = new Plug(scene.wiring, address, serialFraming, line);
-}
+    final void expect(LinkUri address) {
+        next = new Plug(scene.wiring, address, serialFraming, line);
+    }
 
-/** Carries on there, with its session. */
-final void move() {
-plug.close();
-plug = next;
-if (connected) {
+    /** Carries on there, with its session. */
+    final void move() {
+        plug.close();
+        plug = next;
+        if (connected) {
             plug.open(this, false);
         }
     }
