@@ -184,21 +184,14 @@ def recovery():
             with gateway.device(stream) as rebooted:
                 return (reader.event("first", nth=2) - rebooted.started_ns) / 1e6
 
-    def kill(gateway):
-        gateway.await_ping()
-        with gateway.ros("--sub --duration 90") as reader, gateway.device(f"{stream} --sync 500"):
-            reader.event("first")
-            time.sleep(0.5)
-            gateway.program.kill()
-            gateway.start()
-            # The reader reports only a new session's first sample, so a second one looks for any.
-            with gateway.ros("--sub --duration 90") as watcher:
-                return (watcher.event("first") - gateway.program.started_ns) / 1e6
+    def kills(kind):
+        with Gateway(kind, "udp") as gateway:
+            return list(loads.kills(gateway, arguments.rounds))
 
     heading("Milliseconds to the next sample at DDS", *COLUMNS)
     for transport in ("udp", "serial"):
         row(f"Device reboot, {transport}", *versus(*fresh(reboot, transport)))
-    row("Gateway killed and started, udp", *versus(*fresh(kill)))
+    row("Gateway killed and started, PX4's simulator on udp", *versus(*map(kills, KINDS)))
 
 
 def allocation():

@@ -59,8 +59,9 @@ def relayed(rate, seconds):
 
 def warm(gateway, **how):
     """Both gateways get the same traffic first, though only a JVM needs it."""
-    for way in ("up", "down"):
-        flow(gateway, way, 10_000, 2.5, **how)
+    # A session's start and end take paths that make the JIT compile again, so there are several.
+    for way in ("up", "down") * 3:
+        flow(gateway, way, 20_000, 1.2, **how)
 
 
 def top_rate(gateway, way):

@@ -3,13 +3,12 @@
 import collections
 import contextlib
 import struct
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 from flows import measure, options
-from programs import HERE, PEERS, Program, peer
+from programs import HERE, PEERS, Cyclone, Program, peer
 
 SHARED = HERE.parents[2] / "shared"
 PX4_TOPICS = SHARED / "captures/xrce/firmware-topics.list"
@@ -31,24 +30,44 @@ def flight_log(topics_file):
             sizes[topic] = length - 2
             ticks[micros // 1000] += 1
         at += 3 + length
-    # A topic's first entry may be far older than the log.
-    times = sorted(ticks.elements())[len(sizes):]
+    # A few entries are dated far outside the log.
+    times = sorted(ticks.elements())
+    times = times[len(times) // 20:-len(times) // 20]
     bursts = sorted(ticks.values())
     carried = [size for size in sizes.values() if 16 <= size <= 1200]
     Path(topics_file).write_text("".join(f"out log_{n} log::msg::dds_::T{n}_ {size}\n" for n, size in enumerate(carried)))
     return len(carried), round(1000 * len(times) / (times[-1] - times[0])), bursts[len(bursts) * 99 // 100]
 
 
+@contextlib.contextmanager
+def px4(gateway):
+    """PX4's simulator as the gateway's device."""
+    with tempfile.TemporaryDirectory() as folder, Program(PEERS / "bin/px4-sitl", env={
+            "TMPDIR": folder, "PX4_UXRCE_DDS_PORT": str(gateway.port), "ROS_DOMAIN_ID": str(gateway.domain)}):
+        yield
+
+
 def simulator(gateway, seconds):
-    """CPU per sample with PX4's simulator as the device. The rate is taken over the reader's whole run."""
-    with tempfile.TemporaryDirectory() as folder, gateway.ros(f"--sub --topics {PX4_TOPICS} --n 100 --duration 120") as reader:
-        px4 = Program(PEERS / "bin/px4-sitl", env={"TMPDIR": folder, "PX4_UXRCE_DDS_PORT": str(gateway.port), "ROS_DOMAIN_ID": str(gateway.domain)})
-        try:
-            time.sleep(12)
-            spent = cpu_us(gateway, seconds)
-            return spent / seconds / reader.stop()["rx_rate"]
-        finally:
-            px4.stop()
+    """CPU per sample with PX4's simulator as the device, and a reader on each of its topics."""
+    topics = [line.split()[1:3] for line in PX4_TOPICS.read_text().splitlines() if line.startswith("out ")]
+    with Cyclone(gateway, topics) as reader, px4(gateway):
+        reader.await_sample()
+        time.sleep(8)
+        before = len(reader.arrivals)
+        return cpu_us(gateway, seconds) / (len(reader.arrivals) - before)
+
+
+def kills(gateway, rounds):
+    """Milliseconds for which the simulator's IMU is silent at DDS, each time that the gateway is killed and started."""
+    with Cyclone(gateway, [("sensor_combined", "px4_msgs::msg::dds_::SensorCombined_")]) as reader, px4(gateway):
+        reader.await_sample()
+        for _ in range(rounds):
+            time.sleep(3)
+            gateway.program.kill()
+            gateway.start()
+            time.sleep(0.1)
+            last_ns = reader.arrivals[-1]
+            yield (reader.await_sample() - last_ns) / 1e6
 
 
 def calls(gateway, count=1000):
@@ -69,18 +88,13 @@ def calls(gateway, count=1000):
 
 def to_cyclone(gateway, rate, seconds):
     """CPU per sample with Cyclone DDS as the reader."""
-    count, sending, _ = options(rate, seconds, 64)
-    with tempfile.TemporaryDirectory() as folder, open(f"{folder}/out", "w+") as out:
-        subprocess.run(["gcc", "-O2", HERE.parent / "testkit/src/main/resources/dds-peer/cyclone.c", "-o", f"{folder}/peer", "-lddsc", "-lpthread"], check=True)
-        with subprocess.Popen([f"{folder}/peer", str(gateway.domain)], stdin=subprocess.PIPE, stdout=out, text=True) as reader:
-            for n in range(25):
-                print(f"reader {n} rt/fmu/out/bench_{n:02} bench_msgs::msg::dds_::Bench64_ 0 0 100 0 0 -", file=reader.stdin, flush=True)
-            with gateway.device(f"--delay 1000 {sending}") as device:
-                device.event("start")
-                spent = cpu_us(gateway, seconds + 0.1)
-                device.stop()
-        out.seek(0)
-        return spent / sum(line.startswith("sample") for line in out)
+    _, sending, _ = options(rate, seconds, 64)
+    topics = [(f"bench_{n:02}", "bench_msgs::msg::dds_::Bench64_") for n in range(25)]
+    with Cyclone(gateway, topics) as reader, gateway.device(f"--delay 1000 {sending}") as device:
+        device.event("start")
+        spent = cpu_us(gateway, seconds + 0.1)
+        device.stop()
+        return spent / len(reader.arrivals)
 
 
 BETWEEN_DOMAINS = """

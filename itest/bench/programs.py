@@ -24,35 +24,43 @@ PING = bytes.fromhex("8000000002010800000afffd02000000")
 class Program(contextlib.AbstractContextManager):
     """A child process. Its JSON lines with an "event" are events, and any other JSON line is its result."""
 
-    def __init__(self, *command, env=None, keep=()):
+    def __init__(self, *command, env=None, keep=(), stdin=subprocess.DEVNULL):
         self.events, self.lines, self.result = [], [], {}
         self.changed = threading.Condition()
         self.started_ns = time.monotonic_ns()
         self.process = subprocess.Popen(
             [str(word) for word in command], env={**os.environ, **(env or {})}, pass_fds=keep, text=True, errors="replace",
-            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+            stdin=stdin, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         self.reader = threading.Thread(target=self._read, daemon=True)
         self.reader.start()
 
     def _read(self):
         for line in self.process.stdout:
             with self.changed:
-                if line.startswith('{"event"'):
-                    self.events.append(json.loads(line))
-                elif line.startswith('{"'):
-                    self.result = json.loads(line)
-                else:
-                    self.lines.append(line)
+                self.take(line)
                 self.changed.notify_all()
+
+    def take(self, line):
+        if line.startswith('{"event"'):
+            self.events.append(json.loads(line))
+        elif line.startswith('{"'):
+            self.result = json.loads(line)
+        else:
+            self.lines.append(line)
+
+    def wait_for(self, what, found, seconds=30):
+        with self.changed:
+            if not self.changed.wait_for(found, seconds):
+                raise TimeoutError(f"{self.process.args} gave no {what}: {self.events[-3:]} {self.lines[-3:]}")
+            return found()
 
     def event(self, name, nth=1, seconds=30):
         """The time of the nth event of that name, in monotonic nanoseconds."""
-        def seen():
-            return [event["t_ns"] for event in self.events if event["event"] == name][nth - 1:]
-        with self.changed:
-            if not self.changed.wait_for(seen, seconds):
-                raise TimeoutError(f"{self.process.args} gave no '{name}': {self.events[-3:]} {self.lines[-3:]}")
-            return seen()[0]
+        return self.wait_for(name, lambda: [event["t_ns"] for event in self.events if event["event"] == name][nth - 1:], seconds)[0]
+
+    def await_running(self):
+        """For Skybridge."""
+        self.wait_for("'running'", lambda: any("running;" in line for line in self.lines))
 
     def cpu_ns(self):
         """User and kernel time of the whole process, threads that have ended included."""
@@ -82,6 +90,28 @@ class Program(contextlib.AbstractContextManager):
 
 def peer(name, options, **more):
     return Program(PEERS / "bin" / name, *options.split(), **more)
+
+
+class Cyclone(Program):
+    """The test kit's Cyclone DDS peer, reading topics under /fmu/out. It notes when each sample came."""
+
+    def __init__(self, gateway, topics):
+        self.arrivals = []
+        program = HERE / "target/cyclone"
+        if not program.exists():
+            source = HERE.parent / "testkit/src/main/resources/dds-peer/cyclone.c"
+            subprocess.run(["gcc", "-O2", source, "-o", program, "-lddsc", "-lpthread"], check=True)
+        super().__init__(program, gateway.domain, stdin=subprocess.PIPE)
+        for n, (name, type_name) in enumerate(topics):
+            print(f"reader {n} rt/fmu/out/{name} {type_name} 0 0 100 0 0 -", file=self.process.stdin, flush=True)
+
+    def take(self, line):
+        if line.startswith("sample"):
+            self.arrivals.append(time.monotonic_ns())
+
+    def await_sample(self):
+        before = len(self.arrivals)
+        return self.wait_for("sample", lambda: self.arrivals[before:], 60)[0]
 
 
 class Gateway(contextlib.AbstractContextManager):

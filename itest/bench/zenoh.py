@@ -47,7 +47,7 @@ def compare(rounds):
         file = Path(folder, "gateway.yaml")
         file.write_text("links: { mcus: { protocol: zenoh-router, at: 'tcp-listen://:7447' } }\n")
         with Program(DISTRIBUTION / "bin/skybridge", "run", file, env={"SKYBRIDGE_STATE": f"{folder}/state"}) as gateway:
-            time.sleep(2)
+            gateway.await_running()
             batched(gateway, 8)
             cases = {f"{size} B, batched": lambda size=size: batched(gateway, size) for size in (8, 64, 1024)}
             for label, case in {**cases, "64 B, unbatched": lambda: unbatched(gateway)}.items():
