@@ -41,7 +41,12 @@ abstract class EnginePeer extends Party {
         return Map.of();
     }
 
-    /** Gives the new context its sockets. */
+    /** Null for an agent. */
+Network network() {
+return context.exchange.network;
+}
+
+/** Gives the new context its sockets. */
     abstract void connect();
 
     /** Sends what the turn has made. */
@@ -58,7 +63,7 @@ abstract class EnginePeer extends Party {
         engine = protocol()
                 .prepare(new LinkSpec(name, "", List.of(), null, "", options()), Map.of())
                 .apply(context);
-        Network network = context.exchange.network;
+        Network network = network();
         if (network != null) {
             written()
                     .forEach(flow ->

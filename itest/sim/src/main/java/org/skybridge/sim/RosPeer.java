@@ -9,6 +9,7 @@ import java.util.Map;
 import org.skybridge.api.Handle;
 import org.skybridge.api.link.Datagrams;
 import org.skybridge.api.link.Protocol;
+import org.skybridge.api.route.Network;
 import org.skybridge.dds.DdsProtocol;
 import org.skybridge.sim.machine.Wiring;
 
@@ -33,6 +34,11 @@ final class RosPeer extends EnginePeer implements Datagrams {
     }
 
     @Override
+Network network() {
+return scene.numbered(super.network());
+}
+
+@Override
     boolean repairs() {
         return true;
     }

@@ -10,8 +10,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.plan.LinkUri;
+import org.skybridge.api.route.Exchange;
+import org.skybridge.api.route.Network;
+import org.skybridge.dds.HighNumbers;
 import org.skybridge.sim.machine.Intercept;
 import org.skybridge.sim.machine.Machine;
 import org.skybridge.sim.machine.VirtualGateway;
@@ -63,7 +67,7 @@ final class Scene {
         bounded = world.chance(0.5);
         large = world.chance(0.5);
         gateway =
-                new VirtualGateway(ledger.machine, withFirstSequence(parts), wraps ? world.between(MS, 4 * SECOND) : 0);
+                new VirtualGateway(ledger.machine, parts.andProtocols(this::numbered), wraps ? world.between(MS, 4 * SECOND) : 0);
 
         boolean remote = world.chance(0.4);
         RosPeer ros = add(new RosPeer(this, remote));
@@ -155,20 +159,21 @@ final class Scene {
         ledger.flows.add(new Flow(source, sink, topic, reliable, maxBytes));
     }
 
-    private VirtualGateway.Parts withFirstSequence(VirtualGateway.Parts parts) {
-        UnaryOperator<Store> preset = store -> Intercept.method(
-                Store.class,
-                store,
-                "open",
-                (arguments, real) -> Counters.startAt((Store.Slot) real.get(), firstSequence));
-        return parts.andProtocols(protocol -> wraps && protocol.info().name().equals("xrce-agent")
-                ? Intercept.context(
-                        protocol,
-                        link -> Intercept.method(
-                                LinkContext.class,
-                                link,
-                                "store",
-                                (arguments, real) -> preset.apply((Store) real.get())))
-                : protocol);
-    }
+    /** A DDS engine's network, with numbers that are about to wrap if this seed's are. */
+Network numbered(Network dds) {
+return wraps ? HighNumbers.after((int) world.between(1, 80), dds) : dds;
+}
+
+private Protocol numbered(Protocol protocol) {
+return switch (wraps ? protocol.info().name() : "") {
+case "xrce-agent" -> Intercept.context(protocol, link -> Intercept.result(LinkContext.class, link, "store",
+Intercept.method(Store.class, link.store(), "open", (arguments, real) -> Counters.startAt((Store.Slot) real.get(), firstSequence))));
+case "dds" -> Intercept.context(protocol, link -> Intercept.result(LinkContext.class, link, "exchange",
+Intercept.method(Exchange.class, link.exchange(), "serve", (arguments, real) -> {
+arguments[0] = numbered((Network) arguments[0]);
+return real.get();
+})));
+default -> protocol;
+};
+}
 }

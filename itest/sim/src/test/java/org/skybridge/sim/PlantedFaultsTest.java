@@ -159,8 +159,7 @@ public class PlantedFaultsTest {
     }
 
     private static LinkContext withExchange(LinkContext link, String method, Intercept.Around around) {
-        Exchange changed = Intercept.method(Exchange.class, link.exchange(), method, around);
-        return Intercept.method(LinkContext.class, link, "exchange", (arguments, real) -> changed);
+        return Intercept.result(LinkContext.class, link, "exchange", Intercept.method(Exchange.class, link.exchange(), method, around));
     }
 
     private static Parts devices(String method, Intercept.Around around, Set<String> links) {

@@ -1,5 +1,6 @@
 package org.skybridge.sim.machine;
 
+import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -107,11 +108,14 @@ public final class Plug implements Handle {
     }
 
     /** The gateway opens the port, or connects. */
-    VirtualStream accept() throws PortAbsentException {
+    VirtualStream accept() throws IOException {
         if (line.unplugged || (owner == null && !isSerial())) {
             throw new PortAbsentException("it is not there");
         }
-        if (!isSerial()) {
+        if (stream != null && isSerial() && stream.isOpen()) {
+throw new IOException("it is in use");
+}
+if (!isSerial()) {
             codec = framing.newCodec(dials, new Frames());
         }
         stream = new VirtualStream(wiring, this, isSerial());
