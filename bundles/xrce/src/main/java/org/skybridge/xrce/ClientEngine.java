@@ -32,13 +32,14 @@ final class ClientEngine implements Engine {
     }
 
     private final LinkContext link;
-    private final Terms terms;
+
     private final Drops drops;
     private final RemoteObjects objects;
     private final Task ticker;
     private final Header header = new Header();
     private final Submessage first = new Submessage();
     private final long startedNs;
+    private Terms terms;
     private State state = State.NO_WIRE;
     private @Nullable Peer peer;
     private @Nullable Streams streams;
@@ -50,7 +51,8 @@ final class ClientEngine implements Engine {
 
     ClientEngine(LinkContext link, ClientOptions options) {
         this.link = link;
-        terms = options.terms();
+        // So that an engine is unlikely to start with the id that the one before it had.
+        terms = options.terms().withSession(link.nowNs() / Xrce.MILLISECOND_NS);
         drops = new Drops(link.health());
         objects = new RemoteObjects(link, options, drops);
         ticker = link.task("xrce client", this::tick);
@@ -249,6 +251,8 @@ final class ClientEngine implements Engine {
             streams.close();
             streams = null;
             roundTripNs = -1;
+            // Numbers start again at 0, so only its id tells the next session from this one's late datagrams.
+            terms = terms.withNextSession();
             objects.detach();
             LOG.info("{}: session ended: {}", link.name(), reason);
         }

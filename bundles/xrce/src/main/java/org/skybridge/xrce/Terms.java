@@ -13,6 +13,17 @@ record Terms(int session, int key, int mtu, int window, int maxFragments) {
     /** Fits a UDP datagram. */
     static final int MAX_MTU = 65_000;
 
+    /** Of the ids that need no key in the header. */
+    private static final int SESSIONS = 125;
+
+    Terms withSession(long number) {
+        return new Terms(Xrce.NO_SESSION + 1 + (int) (number % SESSIONS), key, mtu, window, maxFragments);
+    }
+
+    Terms withNextSession() {
+        return withSession(session - Xrce.NO_SESSION);
+    }
+
     /** The most payload that a message of one submessage carries. */
     int maxPayload() {
         return mtu - Header.size(session) - Xrce.SUBHEADER_BYTES;

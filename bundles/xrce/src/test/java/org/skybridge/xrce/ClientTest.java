@@ -74,6 +74,19 @@ public class ClientTest {
     }
 
     @Test
+    public void aLateDatagramOfOneSessionDoesNotTouchTheNext() {
+        network.subscribe(TOPIC, inlet);
+        client.onPeerUp(toAgent);
+        run(SECOND);
+        byte[] noSession = Wire.hex("81000000 06010600 000afffd 0000");
+        link.deliver(client, toAgent, noSession);
+        assertEquals(List.of(), client.sessions());
+        run(100 * MS);
+        link.deliver(client, toAgent, noSession);
+        assertEquals(1, client.sessions().get(0).readers());
+    }
+
+    @Test
     public void aSilentAgentIsNamedUntilItAnswers() {
         client.onPeerUp(toAgent);
         run(SECOND);
