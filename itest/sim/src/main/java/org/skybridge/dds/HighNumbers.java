@@ -11,7 +11,8 @@ public final class HighNumbers {
     /** The network of an engine that has just started. Its heartbeats and its writers' samples wrap after so many. */
     public static Network after(int numbers, Network network) {
         try {
-            field(Shared.class, "count").setInt(field(DdsEngine.class, "shared").get(network), Integer.MAX_VALUE - numbers);
+            field(Shared.class, "count")
+                    .setInt(field(DdsEngine.class, "shared").get(network), Integer.MAX_VALUE - numbers);
         } catch (IllegalAccessException e) {
             throw new LinkageError(e.getMessage(), e);
         }

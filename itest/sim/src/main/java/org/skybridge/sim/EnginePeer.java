@@ -42,11 +42,11 @@ abstract class EnginePeer extends Party {
     }
 
     /** Null for an agent. */
-Network network() {
-return context.exchange.network;
-}
+    Network network() {
+        return context.exchange.network;
+    }
 
-/** Gives the new context its sockets. */
+    /** Gives the new context its sockets. */
     abstract void connect();
 
     /** Sends what the turn has made. */

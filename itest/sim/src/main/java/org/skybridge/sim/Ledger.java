@@ -154,7 +154,8 @@ final class Ledger implements Tap {
             if (!missing.isEmpty() && missingThere.size() > allowed) {
                 report(Violation.Kind.LOST, missing.get(0) + " and " + (missing.size() - 1) + " more never arrived");
             }
-            auditCounts(vanished(flow).toList(), dropsByLink, Stream.of(flow.source.link, flow.sink.link));
+            auditCounts(
+                    vanished(flow).toList(), dropsByLink, Stream.of(flow.source.link, flow.sink.link, Intruder.LINK));
         }
         auditCounts(flows.stream().flatMap(Ledger::vanished).toList(), dropsByLink, dropsByLink.keySet().stream());
     }

@@ -34,11 +34,11 @@ final class RosPeer extends EnginePeer implements Datagrams {
     }
 
     @Override
-Network network() {
-return scene.numbered(super.network());
-}
+    Network network() {
+        return scene.numbered(super.network());
+    }
 
-@Override
+    @Override
     boolean repairs() {
         return true;
     }

@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.Store;
@@ -66,8 +65,8 @@ final class Scene {
         firstSequence = wraps ? world.oneOf(List.of(0x8000, 0x10000)) - (int) world.between(1, 80) : 0;
         bounded = world.chance(0.5);
         large = world.chance(0.5);
-        gateway =
-                new VirtualGateway(ledger.machine, parts.andProtocols(this::numbered), wraps ? world.between(MS, 4 * SECOND) : 0);
+        gateway = new VirtualGateway(
+                ledger.machine, parts.andProtocols(this::numbered), wraps ? world.between(MS, 4 * SECOND) : 0);
 
         boolean remote = world.chance(0.4);
         RosPeer ros = add(new RosPeer(this, remote));
@@ -160,20 +159,37 @@ final class Scene {
     }
 
     /** A DDS engine's network, with numbers that are about to wrap if this seed's are. */
-Network numbered(Network dds) {
-return wraps ? HighNumbers.after((int) world.between(1, 80), dds) : dds;
-}
+    Network numbered(Network dds) {
+        return wraps ? HighNumbers.after((int) world.between(1, 80), dds) : dds;
+    }
 
-private Protocol numbered(Protocol protocol) {
-return switch (wraps ? protocol.info().name() : "") {
-case "xrce-agent" -> Intercept.context(protocol, link -> Intercept.result(LinkContext.class, link, "store",
-Intercept.method(Store.class, link.store(), "open", (arguments, real) -> Counters.startAt((Store.Slot) real.get(), firstSequence))));
-case "dds" -> Intercept.context(protocol, link -> Intercept.result(LinkContext.class, link, "exchange",
-Intercept.method(Exchange.class, link.exchange(), "serve", (arguments, real) -> {
-arguments[0] = numbered((Network) arguments[0]);
-return real.get();
-})));
-default -> protocol;
-};
-}
+    private Protocol numbered(Protocol protocol) {
+        return switch (wraps ? protocol.info().name() : "") {
+            case "xrce-agent" ->
+                Intercept.context(
+                        protocol,
+                        link -> Intercept.result(
+                                LinkContext.class,
+                                link,
+                                "store",
+                                Intercept.method(
+                                        Store.class,
+                                        link.store(),
+                                        "open",
+                                        (arguments, real) ->
+                                                Counters.startAt((Store.Slot) real.get(), firstSequence))));
+            case "dds" ->
+                Intercept.context(
+                        protocol,
+                        link -> Intercept.result(
+                                LinkContext.class,
+                                link,
+                                "exchange",
+                                Intercept.method(Exchange.class, link.exchange(), "serve", (arguments, real) -> {
+                                    arguments[0] = numbered((Network) arguments[0]);
+                                    return real.get();
+                                })));
+            default -> protocol;
+        };
+    }
 }

@@ -159,7 +159,8 @@ public class PlantedFaultsTest {
     }
 
     private static LinkContext withExchange(LinkContext link, String method, Intercept.Around around) {
-        return Intercept.result(LinkContext.class, link, "exchange", Intercept.method(Exchange.class, link.exchange(), method, around));
+        return Intercept.result(
+                LinkContext.class, link, "exchange", Intercept.method(Exchange.class, link.exchange(), method, around));
     }
 
     private static Parts devices(String method, Intercept.Around around, Set<String> links) {

@@ -40,11 +40,11 @@ public final class Intercept {
     }
 
     /** The same object, but that one method gives this result. */
-public static <T> T result(Class<T> type, T real, String name, Object result) {
-return method(type, real, name, (arguments, call) -> result);
-}
+    public static <T> T result(Class<T> type, T real, String name, Object result) {
+        return method(type, real, name, (arguments, call) -> result);
+    }
 
-/** The same protocol, whose engines get another context. */
+    /** The same protocol, whose engines get another context. */
     @SuppressWarnings("unchecked") // It is what prepare returns.
     public static Protocol context(Protocol protocol, UnaryOperator<LinkContext> change) {
         return method(

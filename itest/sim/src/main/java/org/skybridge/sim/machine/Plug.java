@@ -113,9 +113,9 @@ public final class Plug implements Handle {
             throw new PortAbsentException("it is not there");
         }
         if (stream != null && isSerial() && stream.isOpen()) {
-throw new IOException("it is in use");
-}
-if (!isSerial()) {
+            throw new IOException("it is in use");
+        }
+        if (!isSerial()) {
             codec = framing.newCodec(dials, new Frames());
         }
         stream = new VirtualStream(wiring, this, isSerial());

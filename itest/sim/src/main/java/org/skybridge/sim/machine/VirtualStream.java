@@ -31,7 +31,7 @@ final class VirtualStream extends SocketChannel implements Ready {
     private final Queue<Piece> input = new ArrayDeque<>();
     private boolean lastWasDamaged;
     private int leftOver;
-private boolean full;
+    private boolean full;
     private boolean ended;
 
     VirtualStream(Wiring wiring, Plug plug, boolean serial) {
@@ -101,15 +101,15 @@ private boolean full;
     public int write(ByteBuffer from) {
         byte[] offered = Wiring.copy(from);
         // What a write has begun cannot be taken back, so it counts as written at the first attempt.
-wiring.tap.written(Arrays.copyOfRange(offered, Math.min(leftOver, offered.length), offered.length));
-leftOver = offered.length;
+        wiring.tap.written(Arrays.copyOfRange(offered, Math.min(leftOver, offered.length), offered.length));
+        leftOver = offered.length;
         if (full || offered.length == 0) {
             return 0;
         }
         full = offered.length > 1 && world.chance(CUTS);
         byte[] taken = full ? Arrays.copyOf(offered, world.random.nextInt(1, offered.length)) : offered;
         from.position(from.position() + taken.length);
-leftOver -= taken.length;
+        leftOver -= taken.length;
         byte[] bytes = serial ? outward.damage(taken) : taken;
         outward.inOrder(() -> plug.onBytes(this, bytes));
         if (full) {
