@@ -197,18 +197,35 @@ def recovery():
 def allocation():
     """Bytes allocated for each sample, under a collector that frees nothing."""
     epsilon = "-XX:+UnlockExperimentalVMOptions -XX:+UseEpsilonGC -XX:-UseTLAB"
-    heading("Path", "Samples", "Bytes allocated per sample")
+    heading("Path", "Samples delivered", "Bytes allocated", "Per sample")
+    rate = 50_000
+
+    def report(label, samples, allocated):
+        row(label, number(samples), number(allocated), f"{allocated / samples:.2f}")
+
+    def stream(gateway, label, way, samples):
+        marks = []
+
+        def meanwhile():
+            # Within the stream, so that neither the session's start nor its end counts.
+            for pause in (1, samples / rate):
+                time.sleep(pause)
+                marks.append((gateway.heap_bytes(), time.monotonic()))
+
+        run = flow(gateway, way, rate, samples / rate + 3, meanwhile=meanwhile)
+        report(label, (marks[1][1] - marks[0][1]) * run["rate"] * (1 - run["loss"] / 100), marks[1][0] - marks[0][0])
+
     for transport in arguments.transports:
         with Gateway("skybridge", transport, epsilon) as gateway:
             warm(gateway)
             for way in ("up", "down"):
-                # Two lengths, so that what a session's set-up allocates cancels out.
-                used = [gateway.heap_bytes()]
-                for seconds in (0.2, 0.2 + arguments.samples / 50_000):
-                    flow(gateway, way, 50_000, seconds)
-                    used.append(gateway.heap_bytes())
-                extra = (used[2] - used[1]) - (used[1] - used[0])
-                row(f"{transport} {way}", f"{arguments.samples:,}", f"{extra / arguments.samples:.1f}")
+                stream(gateway, f"{transport} {way}", way, arguments.samples)
+            if transport == "udp":
+                with gateway.device("--ns other --key 2 --rate 1000 --count 1000000 --duration 600") as other:
+                    other.event("start")
+                    stream(gateway, "udp up, beside a device at 1,000/s", "up", 250_000)
+    with zenoh.router(epsilon) as gateway:
+        report("Zenoh over tcp", *zenoh.allocation(gateway))
 
 
 def fleet():

@@ -1,10 +1,8 @@
 """The gateway's CPU for each routed Zenoh message, beside what zenoh-pico spends to send and receive one."""
 
-import tempfile
 import time
-from pathlib import Path
 
-from programs import DISTRIBUTION, PEERS, Program
+from programs import PEERS, Gateway, Program
 from report import heading, row, versus
 
 
@@ -41,15 +39,29 @@ def unbatched(gateway):
         return (gateway.cpu_ns() - before_ns[0]) / (2 * trips), (pong.cpu_ns() - before_ns[1]) / trips, 100
 
 
+def allocation(gateway):
+    """Messages delivered, and bytes allocated meanwhile."""
+    with example("z_sub_thr", "") as reader, example("z_pub_thr", "-s 64"):
+        time.sleep(6)
+        before, lines, began = gateway.heap_bytes(), len(reader.lines), time.monotonic()
+        time.sleep(10)
+        allocated = gateway.heap_bytes() - before
+        return (time.monotonic() - began) * mean_rate(reader.lines[lines:]), allocated
+
+
+def router(java_options=""):
+    gateway = Gateway("skybridge", "tcp", java_options, "links: { mcus: { protocol: zenoh-router, at: 'tcp-listen://:7447' } }\n")
+    gateway.program.await_running()
+    return gateway
+
+
 def compare(rounds):
     heading("CPU ns per message", "Skybridge", "zenoh-pico", "Ratio", "Arrived %")
-    with tempfile.TemporaryDirectory() as folder:
-        file = Path(folder, "gateway.yaml")
-        file.write_text("links: { mcus: { protocol: zenoh-router, at: 'tcp-listen://:7447' } }\n")
-        with Program(DISTRIBUTION / "bin/skybridge", "run", file, env={"SKYBRIDGE_STATE": f"{folder}/state"}) as gateway:
-            gateway.await_running()
-            batched(gateway, 8)
-            cases = {f"{size} B, batched": lambda size=size: batched(gateway, size) for size in (8, 64, 1024)}
-            for label, case in {**cases, "64 B, unbatched": lambda: unbatched(gateway)}.items():
-                ours, theirs, arrived = zip(*(case() for _ in range(rounds)))
-                row(label, *versus(ours, theirs), f"{min(arrived):.0f}")
+    with router() as running:
+        gateway = running.program
+        for size in (8, 1024):
+            batched(gateway, size)
+        cases = {f"{size} B, batched": lambda size=size: batched(gateway, size) for size in (8, 64, 1024)}
+        for label, case in {**cases, "64 B, unbatched": lambda: unbatched(gateway)}.items():
+            ours, theirs, arrived = zip(*(case() for _ in range(rounds)))
+            row(label, *versus(ours, theirs), f"{min(arrived):.0f}")
