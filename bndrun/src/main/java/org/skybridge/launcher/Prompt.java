@@ -35,6 +35,7 @@ final class Prompt {
     private final String name = newName();
     private final Terminal terminal;
     private final LineReader reader;
+    private boolean ranCommand;
     private volatile @Nullable ShellRequest running;
     private volatile long interruptedNs = System.nanoTime() - STRAY_INTERRUPT_NS;
 
@@ -78,6 +79,12 @@ final class Prompt {
                 "'sky:help' lists commands. Ctrl-C ends a command; at an empty prompt it stops the gateway.");
         logs.divert(this::printAbove);
         Ending ending = converse();
+        // The command that this Ctrl-C was meant for may have ended by itself.
+        while (ending == Ending.INTERRUPTED && ranCommand) {
+            ranCommand = false;
+            System.out.println("No command is running. Ctrl-C again stops the gateway.");
+            ending = converse();
+        }
         logs.divert(null);
         if (ending == Ending.INTERRUPTED) {
             Runtime.getRuntime().exit(0);
@@ -94,6 +101,7 @@ final class Prompt {
                     return Ending.LEFT;
                 }
                 if (!line.isEmpty()) {
+                    ranCommand = true;
                     execute(line);
                 }
             } catch (UserInterruptException e) {
