@@ -38,12 +38,19 @@ final class LinkHealth implements Health {
     /** Past the limit, the oldest finding makes way. */
     @Override
     public void raise(String code, String subject, String problem, String advice) {
-        if (findings.put(new Key(code, subject), new Finding(link, code, subject, problem, advice)) == null) {
-            LOG.warn("{}: {}{} {}", link, problem, problem.endsWith(".") ? "" : ".", advice);
+        String sentence = advice.isEmpty()
+                ? ""
+                : Character.toUpperCase(advice.charAt(0)) + stopped(advice).substring(1);
+        if (findings.put(new Key(code, subject), new Finding(link, code, subject, problem, sentence)) == null) {
+            LOG.warn("{}: {} {}", link, stopped(problem), sentence);
             if (findings.size() > MAX_FINDINGS) {
                 findings.remove(findings.keySet().iterator().next());
             }
         }
+    }
+
+    private static String stopped(String text) {
+        return text.endsWith(".") ? text : text + ".";
     }
 
     @Override

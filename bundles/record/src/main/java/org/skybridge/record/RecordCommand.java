@@ -12,7 +12,7 @@ import org.skybridge.api.plan.TopicPattern;
 
 /** The words of {@code sky:record}. */
 final class RecordCommand {
-    static final String USAGE = "start FILE [TOPIC...] | stop | status, each with an optional --json";
+    static final String USAGE = "start FILE [TOPIC...] | stop | status [--json]";
 
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(30);
 

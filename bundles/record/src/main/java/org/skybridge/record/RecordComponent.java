@@ -52,11 +52,9 @@ public final class RecordComponent {
         recorder = new Recorder(buffers, loop, new Gateway());
     }
 
-    @Descriptor("record topics to an MCAP file")
+    @Descriptor("Record topics to an MCAP file")
     public String record(
-            CommandSession session,
-            @Descriptor(RecordCommand.USAGE + "; quote patterns, as in '/fmu/out/**'; no TOPIC means all")
-                    String... words)
+            CommandSession session, @Descriptor(RecordCommand.USAGE + ": no TOPIC means all") String... words)
             throws IOException, InterruptedException {
         return new RecordCommand(recorder)
                 .run(Objects.requireNonNullElse(session.currentDir(), Path.of("")), List.of(words));

@@ -1,6 +1,7 @@
 package org.skybridge.shell;
 
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -12,23 +13,37 @@ import java.util.stream.Stream;
 import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Descriptor;
 import org.apache.felix.service.command.Parameter;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.InvalidSyntaxException;
+import org.osgi.framework.ServiceReference;
 
 /** Reads the commands' annotations. The descriptor of an argument that takes a value starts with its label. */
 public final class Help {
     static final String SCOPE = "sky";
     static final String PREFIX = SCOPE + ":";
+    private static final String IN_SCOPE = "(osgi.command.scope=" + SCOPE + ")";
     private static final List<Class<?>> CLASSES =
             List.of(Listings.class, Changes.class, Doctor.class, Watching.class, Pub.class, Top.class, Help.class);
 
     @Descriptor("List the gateway's commands")
-    public void help(CommandSession session) {
+    public void help(CommandSession session) throws InvalidSyntaxException {
+        BundleContext context = FrameworkUtil.getBundle(Help.class).getBundleContext();
+        List<Method> commands = new ArrayList<>();
+        for (ServiceReference<?> reference : context.getServiceReferences((String) null, IN_SCOPE)) {
+            Object service = context.getService(reference);
+            if (service != null) {
+                methodsIn(service.getClass()).forEach(commands::add);
+                context.ungetService(reference);
+            }
+        }
         Table table = new Table("COMMAND", "DOES");
         for (String command : commandsOf(session)) {
             if (command.startsWith(PREFIX)) {
-                Optional<Method> own = find(command);
+                Optional<Method> described = named(command, commands.stream());
                 table.add(
-                        own.map(Help::usage).orElse(command),
-                        own.map(Help::summary).orElse("See 'help " + command + "'"));
+                        described.map(Help::usage).orElse(command),
+                        described.map(Help::summary).orElse("See 'help " + command + "'"));
             }
         }
         System.out.print(table);
@@ -47,9 +62,11 @@ public final class Help {
 
     /** By a name such as {@code sky:echo}. */
     static Optional<Method> find(String command) {
-        return CLASSES.stream()
-                .flatMap(Help::methodsIn)
-                .filter(method -> command.equals(PREFIX + method.getName()))
+        return named(command, CLASSES.stream().flatMap(Help::methodsIn));
+    }
+
+    private static Optional<Method> named(String command, Stream<Method> methods) {
+        return methods.filter(method -> command.equals(PREFIX + method.getName()))
                 .findFirst();
     }
 

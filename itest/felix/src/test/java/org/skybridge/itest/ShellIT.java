@@ -51,6 +51,7 @@ public class ShellIT {
         assertPrints("org.skybridge.shell.ShellServer", "scr:list");
         assertEquals(1, gateway.shell("sky:links | grep xrce").lines().count());
         assertPrints("sky:echo TOPIC [-n N] [--json]", "sky:help");
+        assertPrints("sky:record start FILE", "sky:help");
         assertPrints("felix:lb", "help");
     }
 
