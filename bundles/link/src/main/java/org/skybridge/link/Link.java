@@ -86,6 +86,12 @@ final class Link {
         }
     }
 
+    void onMove() {
+        if (running != null) {
+            running.attachment.onMove();
+        }
+    }
+
     /** For a call into the engine that the engine itself has caused. */
     void later(Runnable work) {
         shop.loop.post(name() + " restart", () -> {

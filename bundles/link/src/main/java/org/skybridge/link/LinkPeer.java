@@ -28,6 +28,12 @@ final class LinkPeer implements Peer {
     @Nullable
     Consumer<Lane> onMove;
 
+    /** Where its frames go while it is sought, and when that last was. */
+    @Nullable
+    Lane detour;
+
+    long soughtNs;
+
     private final Peers peers;
     private final Counter unreachable;
     private @Nullable Object session;
@@ -83,6 +89,9 @@ final class LinkPeer implements Peer {
 
     @Override
     public boolean send(ByteBuffer frame) {
+        if (detour != null) {
+            return detour.send(frame);
+        }
         if (recalled != null) {
             peers.reach(this, recalled);
         }

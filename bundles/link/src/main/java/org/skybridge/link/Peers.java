@@ -8,6 +8,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.Counter;
 import org.skybridge.api.link.Engine;
+import org.skybridge.api.loop.Task;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -17,6 +18,8 @@ final class Peers {
 
     /** How long a device has to turn up on the next wire, when its own went during a swap or with fallbacks listed. */
     static final long MOVE_NS = 3_000_000_000L;
+
+    private static final long FIRST_SEEK_NS = 20_000_000;
 
     private final Link link;
     private final Counter unreachable;
@@ -103,6 +106,7 @@ final class Peers {
                 old.left = true;
             }
             peer.moveTo(lane);
+            link.onMove();
             link.resume();
             link.wires.superviseSoon();
             return peer;
@@ -184,6 +188,34 @@ final class Peers {
                 tellLost(peer);
             }
         }
+    }
+
+    /** A device whose last frame went down with the old wire may send no other until it is answered. */
+    void seekOn(Lane next, long nowNs, Task again) {
+        Engine engine = link.engine();
+        if (engine == null || server != null || (next.peer != null && next.peer.session() != null)) {
+            return;
+        }
+        for (LinkPeer peer : List.copyOf(inSession)) {
+            if (peer.lane == null ? peer.lostAtNs == 0 : !peer.lane.wire.retiring) {
+                continue;
+            }
+            // Each try doubles the silence that the next one waits for.
+            if (nowNs >= seekDueNs(peer)) {
+                peer.soughtNs = nowNs;
+                peer.detour = next;
+                try {
+                    engine.seek(peer);
+                } finally {
+                    peer.detour = null;
+                }
+            }
+            again.by(seekDueNs(peer));
+        }
+    }
+
+    private static long seekDueNs(LinkPeer peer) {
+        return peer.heardNs + Math.max(FIRST_SEEK_NS, 2 * (peer.soughtNs - peer.heardNs));
     }
 
     /** Whether a session runs over the wire, and was heard there since a time. */

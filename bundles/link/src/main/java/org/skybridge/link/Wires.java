@@ -63,6 +63,9 @@ final class Wires {
      */
     void moveTo(List<Address> addresses, Opening first) {
         List<Wire> before = open();
+        if (!before.isEmpty()) {
+            link.onMove();
+        }
         berths.forEach(Berth::close);
         berths.clear();
         for (Address address : addresses) {
@@ -216,6 +219,11 @@ final class Wires {
             }
         }
         link.peers.expireMoves(nowNs);
+        Wire active = activeWire();
+        Lane next = active == null ? null : active.onlyLane();
+        if (next != null) {
+            link.peers.seekOn(next, nowNs, supervision);
+        }
         for (int i = 0; i < berths.size(); i++) {
             Wire wire = berths.get(i).wire;
             if (wire != null) {

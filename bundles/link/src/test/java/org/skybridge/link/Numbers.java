@@ -120,6 +120,11 @@ final class Numbers implements Protocol {
         }
 
         @Override
+        public void seek(Peer peer) {
+            peer.send(ByteBuffer.wrap(frame('S', 0, 0, 6)));
+        }
+
+        @Override
         public boolean continues(Peer peer, ByteBuffer frame) {
             return frame.get(frame.position()) == 'N'
                     && ((Session) peer.session()).id() == frame.get(frame.position() + 1);

@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.Rule;
 import org.junit.Test;
@@ -72,6 +73,25 @@ public class SwapTest {
         assertEquals(List.of(1, 2, 3), bench.protocol.got);
         assertEquals(List.of("hello 1"), bench.protocol.events);
         assertEquals("", bench.fc().planned());
+    }
+
+    @Test
+    public void aSilentDeviceIsSoughtOnTheNewWireAtLengtheningIntervalsAndGetsNoSampleThere() throws IOException {
+        Pty pty = new Pty();
+        bench.run(serial(pty.path()));
+        Far uart = bench.hello(Far.of(pty, bench.serial), 1);
+        ServerSocket forwarder = server(0);
+        bench.swap("tcp://127.0.0.1:" + forwarder.getLocalPort() + "?framing=serial");
+        Far tcp = bench.own(Far.of(forwarder.accept(), bench.serial));
+        bench.pass(30 * MS);
+        tcp.await("S0");
+        bench.publish(10, 6);
+        uart.await("N10");
+        bench.pass(2000 * MS);
+        tcp.send('P', 1, 0);
+        tcp.await("P0");
+        assertEquals(Set.of("S0", "P0"), Set.copyOf(tcp.frames));
+        assertTrue(tcp.frames.toString(), tcp.frames.size() <= 9);
     }
 
     @Test

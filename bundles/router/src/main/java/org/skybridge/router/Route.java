@@ -61,6 +61,7 @@ final class Route {
     private final String reader;
     private final boolean durable;
     private final Map<Loss, Tally> lost = new EnumMap<>(Loss.class);
+    private final CatchUp catchUp = new CatchUp();
     private Rule rule;
     private int depth;
     private @Nullable Subscription subscription;
@@ -164,7 +165,17 @@ final class Route {
             }
         }
         if (waiting && subscription != null && rule.limits().intervalNs() == 0) {
-            keepNewest(subscription, depth, Loss.QUEUE_FULL);
+            trim(subscription);
+        }
+    }
+
+    /** A depth that the file gives is strict. */
+    private void trim(Subscription queue) {
+        if (rule.limits().depth() > 0 || !catchUp.isAllowed(loop, target.side())) {
+            keepNewest(queue, depth, Loss.QUEUE_FULL);
+        } else if (queued() >= depth) {
+            queue.reserve(CatchUp.DEPTH);
+            keepNewest(queue, Math.max(depth, CatchUp.DEPTH), Loss.QUEUE_FULL);
         }
     }
 
@@ -254,6 +265,9 @@ final class Route {
 
     private void lose(Loss loss, long samples) {
         if (samples > 0) {
+            if (loss == Loss.QUEUE_FULL || loss == Loss.TOO_OLD) {
+                catchUp.onLoss(loop.nowNs());
+            }
             Tally tally = lost.get(loss);
             if (tally == null) {
                 tally = new Tally(new Counter(), target.side().health.drops(loss.reason()));

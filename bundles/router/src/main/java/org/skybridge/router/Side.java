@@ -49,6 +49,9 @@ final class Side implements Router.Attachment {
 
     LinkSpec spec;
 
+    /** Until then, the link's output may be held up by a move to another wire. */
+    long settledNs = Long.MIN_VALUE;
+
     private final Nodes nodes;
     private final Resolver resolver;
     private final Mark mark;
@@ -138,6 +141,11 @@ final class Side implements Router.Attachment {
     @Override
     public void resume() {
         backlog.resume();
+    }
+
+    @Override
+    public void onMove() {
+        settledNs = nodes.loop.nowNs() + CatchUp.PERIOD_NS;
     }
 
     @Override

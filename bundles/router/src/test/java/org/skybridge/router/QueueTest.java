@@ -66,6 +66,46 @@ public class QueueTest {
         assertEquals(Map.of("queue_full", 3L), rig.health.dropped());
     }
 
+    /** Returns how many of 100 samples arrive, when the sink has room only after the last. */
+    private int burst(Rig.Recorder in) {
+        in.got.clear();
+        in.room = 0;
+        rig.publish(ros.inlet("/in"), IntStream.range(0, 100).toArray());
+        in.room = 100;
+        resume();
+        assertEquals(IntStream.range(100 - in.got.size(), 100).boxed().toList(), in.got);
+        return in.got.size();
+    }
+
+    private void pauseInput() {
+        Handle hold = rig.loop.holdInput();
+        rig.pass(100 * MS);
+        hold.close();
+        rig.turn();
+    }
+
+    @Test
+    public void theBurstAfterAPauseOrAMoveMayPassTheReadersDepth() {
+        Rig.Recorder in = rig.read(device, topic("/in", VOLATILE));
+        pauseInput();
+        assertEquals(100, burst(in));
+        rig.pass(1100 * MS);
+        rig.turn();
+        fc.onMove();
+        assertEquals(100, burst(in));
+        rig.pass(2100 * MS);
+        rig.turn();
+        assertEquals(2, burst(in));
+    }
+
+    @Test
+    public void aRouteThatCannotKeepUpGetsNoDeeperQueue() {
+        Rig.Recorder in = rig.read(device, topic("/in", VOLATILE));
+        assertEquals(2, burst(in));
+        pauseInput();
+        assertEquals(2, burst(in));
+    }
+
     @Test
     public void waitingTopicsTakeFairTurns() {
         Rig.Recorder line = new Rig.Recorder();

@@ -150,6 +150,15 @@ final class AgentEngine implements Engine {
     }
 
     @Override
+    public void seek(Peer peer) {
+        AgentSession session = sessionOf(peer);
+        if (session != null) {
+            ReliableOutput.heartbeat(session.streams.channel, Xrce.RELIABLE);
+            session.streams.askForTails();
+        }
+    }
+
+    @Override
     public boolean continues(Peer peer, ByteBuffer frame) {
         AgentSession session = sessionOf(peer);
         return session != null

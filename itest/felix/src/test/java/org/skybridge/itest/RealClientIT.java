@@ -3,16 +3,12 @@ package org.skybridge.itest;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
-import java.net.InetAddress;
-import java.net.NetworkInterface;
-import java.net.SocketException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.junit.Assume;
 import org.junit.Before;
 import org.junit.Test;
 import org.skybridge.testkit.DdsPeer;
@@ -66,8 +62,7 @@ public class RealClientIT extends WithRealDevice {
 
     private void exchange(String transport, String... commandLine) throws Exception {
         Path ddsprobe = Needs.peer("bin/ddsprobe");
-        Assume.assumeTrue(
-                "this sends multicast, so it needs a network namespace with only loopback", hasOnlyLoopback());
+        assumeOnlyLoopback();
         int count = (LONG ? 60 : 3) * PER_SECOND;
         String both =
                 " --topics %s --domain %d --rate %d --count %d --expect %4$d --delay 2000 --linger 1000 --duration %d"
@@ -93,10 +88,11 @@ public class RealClientIT extends WithRealDevice {
         }
     }
 
+    /** The long form has the default limits, which need a host that is not short of processor time. */
     private void change(boolean reliable) throws Exception {
         Pty line = rig.own(new Pty());
         Forwarder forwarder = forward(line);
-        Changes changes = new Changes(forwarder, domain, WithRos.PATIENT);
+        Changes changes = new Changes(forwarder, domain, LONG ? "" : WithRos.PATIENT);
         Gateway gateway = rig.own(Gateway.run(folder(), changes.yaml()));
         Changes.Shell shell = shellOf(gateway);
         DdsPeer ros = rig.own(DdsPeer.start(DdsVendor.FAST_DDS, domain));
@@ -163,11 +159,5 @@ public class RealClientIT extends WithRealDevice {
         Matcher found = Pattern.compile("\"" + name + "\":(\\d+)").matcher(end.out());
         assertTrue(end.out() + end.err(), found.find());
         return Long.parseLong(found.group(1));
-    }
-
-    private static boolean hasOnlyLoopback() throws SocketException {
-        return NetworkInterface.networkInterfaces()
-                .flatMap(NetworkInterface::inetAddresses)
-                .allMatch(InetAddress::isLoopbackAddress);
     }
 }

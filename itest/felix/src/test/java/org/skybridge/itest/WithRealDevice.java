@@ -2,6 +2,9 @@ package org.skybridge.itest;
 
 import java.io.IOException;
 import java.io.Writer;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -13,6 +16,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.junit.After;
+import org.junit.Assume;
 import org.junit.Before;
 import org.junit.Rule;
 import org.junit.rules.TemporaryFolder;
@@ -40,6 +44,14 @@ public abstract class WithRealDevice {
     @After
     public void closeAll() throws Exception {
         rig.close();
+    }
+
+    static void assumeOnlyLoopback() throws SocketException {
+        Assume.assumeTrue(
+                "this peer sends multicast, so it needs a network namespace with only loopback",
+                NetworkInterface.networkInterfaces()
+                        .flatMap(NetworkInterface::inetAddresses)
+                        .allMatch(InetAddress::isLoopbackAddress));
     }
 
     Path folder() {

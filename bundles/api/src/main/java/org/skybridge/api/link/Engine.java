@@ -35,6 +35,12 @@ public interface Engine extends Handle {
         return continues(peer, frame);
     }
 
+    /**
+     * The peer has fallen silent while its wire is lost or being replaced, and may be waiting on the next one. What is
+     * sent to it during this call goes there. Send only what draws an answer, and no sample: another device may hear it.
+     */
+    default void seek(Peer peer) {}
+
     List<SessionInfo> sessions();
 
     /** The link is closing. What is sent here still goes out. */
