@@ -30,6 +30,7 @@
     <module>bundles/registry</module>
     <module>bundles/types</module>
     <module>bundles/shell</module>
+    <module>bundles/systemd</module>
     <module>itest/sim</module>
     <module>itest/fuzz</module>
     <module>bndrun</module>

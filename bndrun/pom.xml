@@ -24,6 +24,7 @@
     <dependency><groupId>org.skybridge</groupId><artifactId>router</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>scheduler</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>shell</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.skybridge</groupId><artifactId>systemd</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>transport.serial</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>transport.tcp</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>transport.tls</artifactId><version>${project.version}</version></dependency>
@@ -178,6 +179,26 @@
         </executions>
       </plugin>
       <plugin>
+        <groupId>biz.aQute.bnd</groupId>
+        <artifactId>bnd-indexer-maven-plugin</artifactId>
+        <version>${bnd.version}</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>local-index</goal>
+            </goals>
+            <configuration>
+              <indexName>Skybridge ${project.version}</indexName>
+              <inputDir>${project.build.directory}/export/skybridge</inputDir>
+              <baseFile>${project.build.directory}/export/skybridge</baseFile>
+              <outputFile>${project.build.directory}/index.xml</outputFile>
+              <includeGzip>false</includeGzip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
         <version>3.1.0</version>
         <executions>
@@ -192,14 +213,21 @@
                 <property name="dist" location="${project.build.directory}/skybridge"/>
                 <delete dir="${dist}"/>
                 <move file="${project.build.directory}/export/skybridge" tofile="${dist}/bundles"/>
+                <xslt in="${project.build.directory}/index.xml" out="${dist}/bundles/index.xml" style="src/main/index.xsl"/>
                 <copy file="${project.build.directory}/launcher.jar" todir="${dist}/lib"/>
                 <copy file="${org.apache.felix:org.apache.felix.framework:jar}" tofile="${dist}/lib/felix.jar"/>
                 <copy file="${info.picocli:picocli:jar}" tofile="${dist}/lib/picocli.jar"/>
                 <copy file="${org.jline:jline:jar}" tofile="${dist}/lib/jline.jar"/>
                 <copy todir="${dist}">
                   <fileset dir="${project.basedir}/src/main/dist"/>
+                  <fileset dir="${project.basedir}/.." includes="README.md LICENSE THIRD-PARTY.md docs/**"/>
                 </copy>
                 <chmod dir="${dist}/bin" includes="*" perm="755"/>
+                <property name="top" value="skybridge-${project.version}"/>
+                <tar destfile="${project.build.directory}/${top}.tar.gz" compression="gzip" longfile="posix">
+                  <tarfileset dir="${dist}" prefix="${top}" includes="bin/*" filemode="755"/>
+                  <tarfileset dir="${dist}" prefix="${top}" excludes="bin/*"/>
+                </tar>
                 <exec executable="${dist}/bin/skybridge-prepare" unless:set="quick"/>
               </target>
             </configuration>

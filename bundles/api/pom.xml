@@ -8,4 +8,37 @@
     <relativePath>../../cnf</relativePath>
   </parent>
   <artifactId>api</artifactId>
+
+  <profiles>
+    <!-- -Dbaseline=VERSION fails the build if a package differs from that release by more than its @Version says. -->
+    <profile>
+      <id>baseline</id>
+      <activation>
+        <property>
+          <name>baseline</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>biz.aQute.bnd</groupId>
+            <artifactId>bnd-baseline-maven-plugin</artifactId>
+            <version>${bnd.version}</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>baseline</goal>
+                </goals>
+                <configuration>
+                  <base>
+                    <version>${baseline}</version>
+                  </base>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

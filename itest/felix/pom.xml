@@ -58,6 +58,21 @@
       <version>1</version>
       <scope>test</scope>
     </dependency>
+    <!-- For StockFelixIT. -->
+    <dependency>
+      <groupId>org.apache.felix</groupId>
+      <artifactId>org.apache.felix.main</artifactId>
+      <version>7.0.5</version>
+      <scope>test</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.felix</groupId>
+      <artifactId>org.apache.felix.bundlerepository</artifactId>
+      <version>2.0.10</version>
+      <scope>test</scope>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -75,6 +90,7 @@
           <argLine>-XX:+UseSerialGC --add-opens java.base/java.net=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <pax.exam.logging>none</pax.exam.logging>
+            <skybridge.version>${project.version}</skybridge.version>
           </systemPropertyVariables>
         </configuration>
         <executions>

@@ -62,7 +62,7 @@ final class GatewayCommand {
         return Optional.of(parsed.withMetrics(parsed.gateway()));
     }
 
-    private static CommandSpec specOf(String command) {
+    static CommandSpec specOf(String command) {
         CommandSpec spec = CommandSpec.create().name("skybridge " + command);
         spec.usageMessage().sortOptions(false);
         switch (command) {

@@ -48,6 +48,9 @@ final class Launch {
         launch.openToChanges();
         launch.serving = true;
         log.info("running; the state folder is " + state.path());
+        if (System.getenv("NOTIFY_SOCKET") != null) {
+            launch.container.call("ready", List.of());
+        }
         if (Main.onTerminal()) {
             launch.openPrompt();
         }

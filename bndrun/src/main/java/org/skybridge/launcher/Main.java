@@ -17,6 +17,7 @@ public final class Main {
               shell [COMMAND...]        Open the prompt of a running gateway, or run one command
               types DIR...              List message types with their sizes and hashes
               replay FILE ...           Publish a recording again
+              completion                Print the completion script for bash and zsh
 
             MicroXRCEAgent's command lines:
               udp4|udp6|tcp4|tcp6 -p PORT
@@ -54,6 +55,7 @@ public final class Main {
             case "-h", "--help", "help" -> System.out.print(HELP);
             case "-V", "--version" ->
                 System.out.println("skybridge " + Main.class.getPackage().getImplementationVersion());
+            case "completion" -> Completion.print(rest);
             case "shell" -> {
                 return ShellCommand.run(rest);
             }

@@ -6,6 +6,7 @@ import java.io.InputStreamReader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -55,11 +56,18 @@ final class ShellCommand {
 
     private static Path theRunningGateway() throws IOException {
         Path home = StateFolder.home();
-        List<Path> running = List.of();
+        List<Path> running = new ArrayList<>();
         if (Files.isDirectory(home)) {
             try (Stream<Path> folders = Files.list(home)) {
-                running = folders.filter(ShellCommand::listens).sorted().toList();
+                running.addAll(folders.filter(ShellCommand::listens).sorted().toList());
             }
+        }
+        Path service = StateFolder.OF_SERVICE;
+        if (listens(service)) {
+            running.add(service);
+        }
+        if (running.isEmpty() && Files.isDirectory(service) && !Files.isExecutable(service)) {
+            throw new Failure("no gateway is running under " + home + "; to reach the service's, use sudo");
         }
         if (running.isEmpty()) {
             throw new Failure("no gateway is running under " + home

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A gateway's private folder. Whoever can enter it can run code in the gateway, so only its owner may. */
 final class StateFolder {
+    /** The folder of the gateway that skybridge.service runs. */
+    static final Path OF_SERVICE = Path.of("/var/lib/skybridge");
+
     private static final Set<PosixFilePermission> PRIVATE = PosixFilePermissions.fromString("rwx------");
     private static final String LOCK = "gateway.pid";
     private static final String DEPLOY = "deploy";

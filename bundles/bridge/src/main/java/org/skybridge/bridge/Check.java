@@ -19,6 +19,12 @@ record Check(
         PrintStream err) {
     /** Returns the exit status. */
     int run(List<String> arguments) {
+        if (arguments.contains("--help") || arguments.contains("-h")) {
+            out.println("Usage: skybridge check FILE");
+            out.println(
+                    "Prints what a gateway file or PX4's dds_topics.yaml compiles to, or its errors. Opens no link.");
+            return 0;
+        }
         if (arguments.size() != 1) {
             err.println("usage: skybridge check FILE");
             return 2;

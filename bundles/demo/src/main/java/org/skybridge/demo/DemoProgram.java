@@ -49,6 +49,12 @@ public final class DemoProgram implements ToIntFunction<List<String>> {
 
     @Override
     public int applyAsInt(List<String> arguments) {
+        if (arguments.contains("--help") || arguments.contains("-h")) {
+            System.out.println("Usage: skybridge demo [--seconds N]");
+            System.out.println(
+                    "Flies a simulated vehicle through the gateway, on this host only, for N seconds or until Ctrl-C.");
+            return 0;
+        }
         OptionalInt seconds = Demo.seconds(arguments);
         if (seconds.isEmpty()) {
             System.err.println("usage: skybridge demo [--seconds N], where N is a whole number from 1");

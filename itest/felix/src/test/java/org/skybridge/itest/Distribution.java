@@ -19,7 +19,9 @@ public final class Distribution {
 
     public static List<Path> bundles() {
         try (Stream<Path> jars = Files.list(home().resolve("bundles"))) {
-            return jars.sorted().toList();
+            return jars.filter(file -> file.toString().endsWith(".jar"))
+                    .sorted()
+                    .toList();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

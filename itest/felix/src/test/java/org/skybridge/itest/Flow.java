@@ -43,14 +43,15 @@ final class Flow {
     }
 
     static byte[] sample(int number) {
-        ByteBuffer body = Xrce.littleEndian(new byte[BYTES])
+        byte[] bytes = new byte[BYTES];
+        ByteBuffer body = Xrce.littleEndian(bytes)
                 .putLong(System.nanoTime())
                 .putInt(number)
                 .putInt(1);
         while (body.hasRemaining()) {
             body.put((byte) (number + body.position()));
         }
-        return body.array();
+        return bytes;
     }
 
     /** Also checks each sample's length and pattern. */

@@ -2,6 +2,7 @@ package org.skybridge.itest;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -10,10 +11,36 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
+import org.osgi.framework.BundleActivator;
 
 /** Makes variants of bundles. */
 public final class Jars {
     private Jars() {}
+
+    /** A bundle of one class, which may use the framework and the packages named. */
+    public static Path ofActivator(Class<? extends BundleActivator> type, String imports, Path target)
+            throws IOException {
+        Manifest manifest = new Manifest();
+        Map.of(
+                        "Manifest-Version",
+                        "1.0",
+                        "Bundle-ManifestVersion",
+                        "2",
+                        "Bundle-SymbolicName",
+                        type.getSimpleName(),
+                        "Bundle-Activator",
+                        type.getName(),
+                        "Import-Package",
+                        "org.osgi.framework," + imports)
+                .forEach(manifest.getMainAttributes()::putValue);
+        String entry = type.getName().replace('.', '/') + ".class";
+        try (InputStream in = type.getResourceAsStream("/" + entry);
+                JarOutputStream out = new JarOutputStream(Files.newOutputStream(target), manifest)) {
+            out.putNextEntry(new JarEntry(entry));
+            in.transferTo(out);
+        }
+        return target;
+    }
 
     /** Copies a jar, with these manifest headers set. */
     public static Path withHeaders(Path source, Path target, Map<String, String> headers) throws IOException {

@@ -1,0 +1,5 @@
+/** systemd's readiness and watchdog notifications. */
+@NullMarked
+package org.skybridge.systemd;
+
+import org.jspecify.annotations.NullMarked;
