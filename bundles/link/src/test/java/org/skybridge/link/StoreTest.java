@@ -6,6 +6,7 @@ import static org.junit.Assert.assertNotNull;
 import static org.junit.Assert.assertNull;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -32,6 +33,7 @@ import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.wire.Medium;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.Loopback;
 import org.skybridge.transport.udp.UdpTransport;
@@ -72,6 +74,23 @@ public class StoreTest {
         restart("another boot");
         assertEquals(List.of(), inherited);
         assertEquals(List.of(folder.resolve("set-aside")), files());
+    }
+
+    /** The file is never made anew: each later release must read it. */
+    @Test
+    public void aFileOfFormat1IsRead() throws IOException {
+        Path file = temporary.getRoot().toPath().resolve("device.1.session");
+        try (InputStream saved = Await.class.getResourceAsStream("/saved/version-1.session")) {
+            Files.copy(saved, file);
+        }
+        int[] numbers = new int[Store.NUMBERS];
+        SessionFile.Contents contents = SessionFile.read(file, numbers);
+
+        assertEquals("32634ae9-b3d5-4589-8c8e-b69a8cffdbf8", contents.boot());
+        assertEquals("xrce-agent", contents.protocol());
+        assertEquals(new Place("udp-listen:127.0.0.1:8888", "127.0.0.1:56363", Medium.DATAGRAM), contents.place());
+        assertEquals(20, numbers[6]);
+        assertEquals(1, ByteBuffer.wrap(contents.record()).getInt());
     }
 
     @Test

@@ -256,11 +256,12 @@ final class AgentEngine implements Engine {
         int status = namespace == null ? Xrce.DENIED : hello.status();
         boolean repeated = old != null && !old.hasSpoken() && old.hello.equals(hello);
         if (namespace != null && status == Xrce.OK && !repeated) {
+            ObjectTable estate = estateOf(hello.key(), peer);
             if (old != null) {
                 end(old, "the device began a new one");
             }
             boolean maybeEcho = old != null && old.hello.equals(hello) && peer.medium() == Medium.DATAGRAM;
-            status = open(peer, hello, namespace, maybeEcho) ? Xrce.OK : Xrce.RESOURCES;
+            status = open(peer, hello, namespace, maybeEcho, estate) ? Xrce.OK : Xrce.RESOURCES;
         }
         AgentSession session = sessionOf(peer);
         if (status == Xrce.OK && session != null) {
@@ -291,7 +292,19 @@ final class AgentEngine implements Engine {
                 .raise(REFUSED, link.name(), "the device at " + peer.address() + " got no session: " + reason, advice);
     }
 
-    private boolean open(Peer peer, Hello hello, String namespace, boolean maybeEcho) {
+    /** The objects of the session with this key that was last heard from the peer's host. */
+    private @Nullable ObjectTable estateOf(int key, Peer peer) {
+        String host = Roster.host(peer.address());
+        return sessions.values().stream()
+                .filter(other -> other.hello.key() == key
+                        && other.objects.estate() != null
+                        && Roster.host(other.peer.address()).equals(host))
+                .max(Comparator.comparingLong(AgentSession::heardNs))
+                .map(other -> other.objects.estate())
+                .orElse(null);
+    }
+
+    private boolean open(Peer peer, Hello hello, String namespace, boolean maybeEcho, @Nullable ObjectTable estate) {
         Channel channel = openChannel(peer, hello);
         if (channel == null) {
             return false;
@@ -306,6 +319,7 @@ final class AgentEngine implements Engine {
                 other.keeping.setSuperseded(true);
             }
         }
+        session.objects.mayInherit(estate);
         session.onChange();
         add(session);
         LOG.info("{}: session {} opened from {}", link.name(), session.name, peer.address());
@@ -313,7 +327,13 @@ final class AgentEngine implements Engine {
     }
 
     private @Nullable Channel openChannel(Peer peer, Hello hello) {
-        Terms terms = new Terms(hello.session(), hello.key(), hello.mtu(), options.history(), options.history());
+        Terms terms = new Terms(
+                hello.session(),
+                hello.key(),
+                hello.mtu(),
+                options.history(),
+                options.history(),
+                AgentOptions.MAX_HISTORY);
         return makeRoom() ? Channel.open(link, peer, terms, drops) : null;
     }
 

@@ -11,7 +11,7 @@ import org.skybridge.api.topic.Topic;
 /**
  * The settings of an {@code xrce-agent} link.
  *
- * @param history the slots in a device's reliable input stream, which the protocol does not announce
+ * @param history the slots that every device's reliable input stream has, which the protocol does not announce
  * @param domainOverride the domain of a device that asks for 255
  * @param clockTopic the topic whose time devices are given, or empty for this host's
  */
@@ -24,6 +24,7 @@ record AgentOptions(
         Roster roster,
         List<Remap> remaps,
         String clockTopic) {
+    static final int MAX_HISTORY = 256;
     static final String DEVICES = "devices";
     static final String REMAP = "remap";
     static final String CLOCK = "clock";
@@ -57,7 +58,7 @@ record AgentOptions(
     }
 
     static int history(String value) {
-        return (int) Options.number(STREAM_HISTORY, value, 1, 256);
+        return (int) Options.number(STREAM_HISTORY, value, 1, MAX_HISTORY);
     }
 
     static String clockTopic(String value) {

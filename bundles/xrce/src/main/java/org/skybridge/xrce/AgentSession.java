@@ -253,6 +253,7 @@ final class AgentSession implements Endpoints.Owner {
     private boolean onRequest(int stream, Submessage submessage, int request, long receivedNs) {
         CdrReader in = submessage.payload;
         int object = Xrce.objectOf(request);
+        objects.beforeRequest(submessage.id, object);
         switch (submessage.id) {
             case Xrce.WRITE_DATA -> {
                 if ((submessage.flags & Xrce.DATA_FORMAT) == 0) {

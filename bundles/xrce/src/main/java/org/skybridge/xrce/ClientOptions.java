@@ -30,7 +30,13 @@ record ClientOptions(Terms terms, String participant) {
         }
         int mtu = (int) Options.number("mtu", options.getOrDefault("mtu", "8192"), 128, Terms.MAX_MTU);
         return new ClientOptions(
-                new Terms(SESSION, (int) Options.number("key", key, 1, 0xFFFF_FFFFL), mtu, WINDOW, MAX_FRAGMENTS),
+                new Terms(
+                        SESSION,
+                        (int) Options.number("key", key, 1, 0xFFFF_FFFFL),
+                        mtu,
+                        WINDOW,
+                        MAX_FRAGMENTS,
+                        MAX_FRAGMENTS),
                 participant);
     }
 }

@@ -1,5 +1,6 @@
 package org.skybridge.xrce;
 
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.Words;
 import org.skybridge.api.health.Health;
@@ -18,6 +19,7 @@ final class DeviceObjects implements Handle {
     private final Device device;
     private final Endpoints.Owner owner;
     private final Profiles profiles;
+    private @Nullable ObjectTable bequest;
     private boolean confined;
 
     DeviceObjects(Streams streams, Device device, Endpoints.Owner owner, AgentOptions options, Names names) {
@@ -33,6 +35,34 @@ final class DeviceObjects implements Handle {
         table.restore(record.objects());
         endpoints.restore(record.reads());
         onParticipants();
+    }
+
+    /** What a later session of this device may inherit; null for nothing. */
+    @Nullable
+    ObjectTable estate() {
+        return table.entries().isEmpty() ? bequest : table;
+    }
+
+    void mayInherit(@Nullable ObjectTable earlier) {
+        bequest = earlier;
+    }
+
+    /**
+     * Call it before each request. A device that begins with a participant starts afresh. One that goes straight to an
+     * object counts on those of its last session, and gets them, though not their reads.
+     */
+    void beforeRequest(int submessage, int object) {
+        ObjectTable earlier = bequest;
+        if (earlier == null || (submessage != Xrce.CREATE && earlier.get(object) == null)) {
+            return;
+        }
+        bequest = null;
+        if (submessage != Xrce.CREATE || Xrce.kindOf(object) != Xrce.PARTICIPANT) {
+            owner.onChange();
+            table.restore(earlier.entries());
+            table.entries().keySet().forEach(endpoints::start);
+            onParticipants();
+        }
     }
 
     /** Returns the status for the device. */

@@ -13,7 +13,7 @@ final class DeviceReader implements Sink, Handle {
     private static final long GRACE_NS = Xrce.SECOND_NS;
 
     static final String ADVICE = "make the sample smaller, or read it on a reliable stream and raise the"
-            + " device's MTU, or its stream history together with this link's stream_history";
+            + " device's MTU or its stream history";
 
     private final Streams streams;
     private final LinkContext link;
@@ -63,7 +63,10 @@ final class DeviceReader implements Sink, Handle {
             timer().by(pausedUntilNs);
             return false;
         }
-        if (sizeGuard.drops(streams.channel, read.stream(), sample)) {
+        if (streams.measuresFor(read.stream(), sample.length())) {
+            return false;
+        }
+        if (sizeGuard.drops(streams, read.stream(), sample)) {
             return true;
         }
         if (!streams.offer(read.stream(), Xrce.DATA, read.request(), sample, expiresNs)) {

@@ -22,6 +22,9 @@ final class OutMessage {
     /** It stands for a message that an earlier engine sent, and whose content is lost. */
     boolean standIn;
 
+    /** If it is the first of a gated run of fragments, how many those are; else 0. */
+    int gatedRun;
+
     /** Empties the message, and makes it hold this many bytes. False if memory is short. */
     boolean start(Memory memory, Terms terms, int stream, int capacity) {
         ByteBuffer buffer = memory.atLeast(bytes, capacity);
@@ -36,6 +39,7 @@ final class OutMessage {
         samples = 0;
         quietUntilNs = 0;
         standIn = false;
+        gatedRun = 0;
         sealed = false;
         return true;
     }
@@ -54,12 +58,21 @@ final class OutMessage {
         int at = append(outgoing.size(), outgoing.expiresNs);
         outgoing.copy(0, bytes, at, outgoing.size());
         samples += outgoing.isSample() ? 1 : 0;
+        sealed = outgoing.endsMessage();
     }
 
     /** Fills the message with a DATA for no reader. */
-    void makeStandIn() {
+    void makeBlank() {
         addBlank(Xrce.DATA);
-        standIn = true;
+        sealed = true;
+    }
+
+    /** Fills it with a fragment that starts a DATA for no reader, so long that the receiver skips all that it holds. */
+    void makeBlankFragment(boolean last) {
+        int at = append(Xrce.SUBHEADER_BYTES + BARE_BYTES, Xrce.NEVER);
+        Submessage.writeHeader(bytes, at, Xrce.FRAGMENT, last ? Xrce.LAST_FRAGMENT : 0, BARE_BYTES);
+        Submessage.writeHeader(bytes, at + Xrce.SUBHEADER_BYTES, Xrce.DATA, 0, 0xFFFF);
+        bytes.putInt(at + 2 * Xrce.SUBHEADER_BYTES, Xrce.NO_REQUEST);
         sealed = true;
     }
 

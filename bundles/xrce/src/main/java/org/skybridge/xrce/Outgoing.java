@@ -39,6 +39,11 @@ final class Outgoing {
         return head.get(0) == Xrce.DATA || head.get(0) == Xrce.WRITE_DATA;
     }
 
+    /** eProsima's client skips twice the length of a service's reply, and so misreads whatever follows one. */
+    boolean endsMessage() {
+        return head.get(0) == Xrce.DATA && Xrce.kindOf(head.get(HEAD_BYTES - 1)) == Xrce.REQUESTER;
+    }
+
     /** Copies a slice. One that starts at 0 holds the whole head, and no other holds any of it. */
     void copy(int from, ByteBuffer out, int at, int bytes) {
         if (from == 0) {

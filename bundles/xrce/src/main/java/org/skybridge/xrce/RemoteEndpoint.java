@@ -77,7 +77,7 @@ final class RemoteEndpoint implements Outlet {
         if (!created || streams == null) {
             return false;
         }
-        if (sizeGuard.drops(streams.channel, stream(), sample)) {
+        if (sizeGuard.drops(streams, stream(), sample)) {
             return true;
         }
         retains = topic.qos().durable();

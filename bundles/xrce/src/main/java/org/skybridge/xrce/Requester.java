@@ -44,7 +44,13 @@ final class Requester implements Handle {
             return;
         }
         Sample whole = envelope.around(Xrce.REQUEST_BYTES, reply);
-        if (whole != null && !sizeGuard.drops(streams.channel, wanted.stream(), whole)) {
+        if (whole == null) {
+            return;
+        }
+        if (sizeGuard.drops(streams, wanted.stream(), whole)) {
+            // A reply cannot wait, but the next one may then fit.
+            streams.measuresFor(wanted.stream(), whole.length());
+        } else {
             whole.buffer().putInt(0, Integer.reverseBytes(id));
             streams.sendReply(wanted.stream(), wanted.request(), whole);
         }

@@ -20,13 +20,14 @@ final class SizeGuard implements Handle {
     }
 
     /** True if the sample is too large, and has been counted. */
-    boolean drops(Channel channel, int stream, Sample sample) {
-        int limit = channel.terms().maxSample(stream);
+    boolean drops(Streams streams, int stream, Sample sample) {
+        int limit = streams.maxSample(stream);
         if (sample.length() <= limit) {
             return false;
         }
         boolean reliable = Xrce.isReliable(stream);
-        (reliable ? channel.drops().oversizeReliable : channel.drops().oversizeBestEffort).increment();
+        Drops drops = streams.channel.drops();
+        (reliable ? drops.oversizeReliable : drops.oversizeBestEffort).increment();
         if (!raised) {
             raised = true;
             String problem = "a sample of %d bytes for %s was dropped: this %s stream carries %d at most"

@@ -12,8 +12,14 @@ final class StreamCounters {
     /** One past the last that the sender has announced. */
     static final int ANNOUNCED = 1;
 
-    /** 1 while a submessage has arrived in part. */
-    static final int JOINING = 2;
+    /** The bits below. */
+    private static final int FLAGS = 2;
+
+    /** A submessage has arrived in part. */
+    static final int JOINING = 1;
+
+    /** All that is unacknowledged is one run of fragments, whose first is sent last. */
+    static final int GATED = 2;
 
     static final int UNACKNOWLEDGED = 3;
 
@@ -49,6 +55,14 @@ final class StreamCounters {
 
     void set(int stream, int counter, int sequence) {
         put(stream * PER_STREAM + counter, sequence & 0xFFFF);
+    }
+
+    boolean has(int stream, int flag) {
+        return (get(stream, FLAGS) & flag) != 0;
+    }
+
+    void flag(int stream, int flag, boolean raised) {
+        set(stream, FLAGS, raised ? get(stream, FLAGS) | flag : get(stream, FLAGS) & ~flag);
     }
 
     /** See {@link Xrce#ahead}. */

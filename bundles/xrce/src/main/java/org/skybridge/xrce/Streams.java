@@ -71,7 +71,7 @@ final class Streams implements Handle {
     boolean resume() {
         bestEffortHeardNs -= OUTAGE_NS;
         for (int stream = Xrce.RELIABLE; stream < StreamCounters.STREAMS; stream++) {
-            boolean joining = counters.get(stream, JOINING) != 0;
+            boolean joining = counters.has(stream, JOINING);
             ReliableInput input = joining || counters.get(stream, EXPECTED) != 0 ? input(stream) : null;
             if (input != null && joining) {
                 input.fragments.discardRest();
@@ -119,7 +119,26 @@ final class Streams implements Handle {
         tail.want(link.nowNs());
     }
 
-    /** As {@link Sink#offer}, for a sample that the caller has found to be within {@link Terms#maxSample}. */
+    int maxSample(int stream) {
+        ReliableOutput output = findOutput(stream);
+        int fragments =
+                output != null ? output.capacity.fragments() : channel.terms().sureFragments();
+        return channel.terms().maxSample(Xrce.isReliable(stream) ? fragments : 0);
+    }
+
+    /** Whether a sample that is past {@link #maxSample} is to wait, since the other side may yet show room for it. */
+    boolean measuresFor(int stream, int length) {
+        ReliableOutput output =
+                Xrce.isReliable(stream) && length > maxSample(stream) && !closed ? output(stream) : null;
+        if (output == null || !output.measuresFor(length)) {
+            return false;
+        }
+        wakeBy(output.deadlineNs());
+        refusedSample = true;
+        return true;
+    }
+
+    /** As {@link Sink#offer}, for a sample that the caller has found to be within {@link #maxSample}. */
     boolean offer(int stream, int id, int request, Sample sample, long expiresNs) {
         if (dropsBigEndian(sample)) {
             return true;
@@ -260,7 +279,7 @@ final class Streams implements Handle {
     private boolean onFragment(int stream, long receivedNs) {
         Reassembly fragments = Objects.requireNonNull(input(stream)).fragments;
         boolean complete = fragments.add(submessage, receivedNs);
-        counters.set(stream, JOINING, fragments.isJoining() ? 1 : 0);
+        counters.flag(stream, JOINING, fragments.isJoining());
         wakeBy(fragments.deadlineNs());
         return !complete || deliver(stream, fragments.whole, fragments.completedNs());
     }

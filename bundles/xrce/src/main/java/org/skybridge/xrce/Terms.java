@@ -5,9 +5,10 @@ package org.skybridge.xrce;
  *
  * @param mtu the largest message that may be sent
  * @param window how many reliable messages the other side can hold
- * @param maxFragments how many of them one submessage may span
+ * @param sureFragments how many of them one submessage may span
+ * @param maxFragments how many it may span at most, once the other side has shown its {@link Capacity}
  */
-record Terms(int session, int key, int mtu, int window, int maxFragments) {
+record Terms(int session, int key, int mtu, int window, int sureFragments, int maxFragments) {
     /** Leaves room for every message that cannot be split. */
     static final int MIN_MTU = 48;
     /** Fits a UDP datagram. */
@@ -17,7 +18,8 @@ record Terms(int session, int key, int mtu, int window, int maxFragments) {
     private static final int SESSIONS = 125;
 
     Terms withSession(long number) {
-        return new Terms(Xrce.NO_SESSION + 1 + (int) (number % SESSIONS), key, mtu, window, maxFragments);
+        int id = Xrce.NO_SESSION + 1 + (int) (number % SESSIONS);
+        return new Terms(id, key, mtu, window, sureFragments, maxFragments);
     }
 
     Terms withNextSession() {
@@ -33,9 +35,14 @@ record Terms(int session, int key, int mtu, int window, int maxFragments) {
         return maxPayload() & ~3;
     }
 
-    int maxSample(int stream) {
+    /** How many a sample of this length takes. */
+    int fragments(int length) {
+        return (Xrce.SUBHEADER_BYTES + Xrce.REQUEST_BYTES + length + fragmentBytes() - 1) / fragmentBytes();
+    }
+
+    int maxSample(int fragments) {
         int whole = maxPayload() - Xrce.REQUEST_BYTES;
-        int split = maxFragments * fragmentBytes() - Xrce.SUBHEADER_BYTES - Xrce.REQUEST_BYTES;
-        return Xrce.isReliable(stream) ? Math.max(whole, split) : whole;
+        int split = fragments * fragmentBytes() - Xrce.SUBHEADER_BYTES - Xrce.REQUEST_BYTES;
+        return Math.max(whole, split);
     }
 }

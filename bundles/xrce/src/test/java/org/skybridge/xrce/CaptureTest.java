@@ -59,26 +59,14 @@ public class CaptureTest {
     private AgentRig rig;
 
     @Parameterized.Parameters(name = "{0}")
-    public static List<String> captures() {
-        return List.of(
-                "agent-restart-udp",
-                "create-bin-reuse-udp",
-                "create-ref-udp",
-                "create-xml-udp",
-                "delete-session-udp",
-                "firmware-agent-restart-udp",
-                "firmware-command-udp",
-                "firmware-serial",
-                "firmware-udp",
-                "fragments-udp",
-                "keyed-session-udp",
-                "loss-udp",
-                "oversize-best-effort-udp",
-                "px4-serial",
-                "px4-tcp",
-                "px4-udp",
-                "reconnect-same-key-udp",
-                "services-udp");
+    public static List<String> captures() throws IOException {
+        try (Stream<Path> files = Files.list(Needs.shared("captures/xrce"))) {
+            return files.map(file -> file.getFileName().toString())
+                    .filter(name -> name.endsWith(".txt"))
+                    .map(name -> name.replace(".txt", ""))
+                    .sorted()
+                    .toList();
+        }
     }
 
     @Test

@@ -1,5 +1,6 @@
 package org.skybridge.xrce;
 
+import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
@@ -9,15 +10,19 @@ import java.net.InetAddress;
 import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.testkit.FakeExchange;
 import org.skybridge.testkit.FakePeer;
 import org.skybridge.testkit.Needs;
@@ -29,12 +34,14 @@ public class RealClientTest {
     @Rule
     public final TemporaryFolder folder = new TemporaryFolder();
 
-    private final AgentRig rig = new AgentRig();
-    private final FakePeer peer = new FakePeer("px4like");
+    private AgentRig rig = new AgentRig();
+    private FakePeer peer = new FakePeer("px4like");
     private Predicate<List<Wire.Part>> losesFromDevice = parts -> false;
     private Predicate<List<Wire.Part>> losesToDevice = parts -> false;
+    private final ArrayDeque<Sample> toSendBack = new ArrayDeque<>();
     private int expiringSamples;
     private int mostInOneMessage;
+    private boolean killsAtFragment;
 
     @Test
     public void severalSamplesOfAnOddSizeShareAMessage() throws IOException {
@@ -69,13 +76,35 @@ public class RealClientTest {
 
     @Test
     public void anExpiredSampleNeitherArrivesNorStallsTheStream() throws IOException {
-        for (String size : List.of("400", "1200")) {
-            expiringSamples = 1;
-            losesToDevice = parts -> !rig.link.health.dropped().containsKey("expired_in_stream")
-                    && (parts.get(0).id() == Xrce.DATA || parts.get(0).id() == Xrce.FRAGMENT);
+        loseUntilExpired("400", first -> first.id() == Xrce.DATA);
+        loseUntilExpired("1200", first -> first.id() == Xrce.FRAGMENT);
+        loseUntilExpired("1900", first -> first.id() == Xrce.FRAGMENT && (first.flags() & Xrce.LAST_FRAGMENT) != 0);
+        assertEquals(3L, (long) rig.link.health.dropped().get("expired_in_stream"));
+    }
+
+    private void loseUntilExpired(String size, Predicate<Wire.Part> chosen) throws IOException {
+        AtomicLong firstNs = new AtomicLong();
+        expiringSamples = 1;
+        losesToDevice = parts -> chosen.test(parts.get(0))
+                && rig.link.nowNs() - firstNs.updateAndGet(ns -> ns == 0 ? rig.link.nowNs() : ns) < 200 * AgentRig.MS;
+        echo(COUNT - 1, "--size", size, "--reliable");
+    }
+
+    @Test
+    public void aKillAmidFragmentsCostsThatSampleAlone() throws IOException {
+        for (String size : List.of("1200", "1900")) {
+            rig = new AgentRig();
+            peer = new FakePeer("px4like");
+            killsAtFragment = true;
             echo(COUNT - 1, "--size", size, "--reliable");
-            rig.link.health.drops("expired_in_stream").add(-1);
+            assertEquals(1L, (long) rig.link.health.dropped().get("lost_in_restart"));
         }
+    }
+
+    @Test
+    public void aDeviceWithALongerHistoryGetsLargerSamples() throws IOException {
+        echo(COUNT, "--size", "7000", "--reliable", "--history", "16");
+        echo(COUNT, "--size", "20000", "--reliable", "--history", "64");
     }
 
     private void echo(int expected, String... options) throws IOException {
@@ -127,8 +156,18 @@ public class RealClientTest {
                 if (!losesToDevice.test(parts)) {
                     socket.send(new DatagramPacket(message, message.length, packet.getSocketAddress()));
                 }
+                if (killsAtFragment && parts.get(0).id() == Xrce.FRAGMENT) {
+                    kill();
+                }
             }
         }
+    }
+
+    /** Only the first of the samples to be sent back is lost with the agent. */
+    private void kill() {
+        killsAtFragment = false;
+        peer = new FakePeer(peer.address());
+        rig = new AgentRig(Map.of(), Map.of(), rig.link.store.afterKill(old -> peer), rig.link.nowNs());
     }
 
     /** Waits until all have come, so that they leave in a burst. */
@@ -139,13 +178,20 @@ public class RealClientTest {
             return;
         }
         FakeExchange.FakeInlet inlet = rig.last().writers.get(0);
-        while (inlet.count == COUNT && !inlet.samples.isEmpty()) {
-            long expiresNs = expiringSamples > 0 ? rig.link.nowNs() + 100 * AgentRig.MS : Long.MAX_VALUE;
-            if (!rig.sink().offer(inlet.samples.get(0), expiresNs)) {
+        if (inlet.count == COUNT) {
+            toSendBack.addAll(inlet.samples);
+            inlet.samples.clear();
+        }
+        while (!toSendBack.isEmpty()) {
+            long ageNs = expiringSamples > 0 ? 100 * AgentRig.MS : 60 * AgentRig.SECOND;
+            if (!rig.sink().offer(toSendBack.element(), rig.link.nowNs() + ageNs)) {
                 return;
             }
-            inlet.samples.remove(0);
+            toSendBack.remove();
             expiringSamples--;
+            if (killsAtFragment) {
+                return;
+            }
         }
     }
 }

@@ -10,6 +10,8 @@ import static org.skybridge.xrce.Wire.hex;
 import static org.skybridge.xrce.Wire.message;
 import static org.skybridge.xrce.Wire.submessage;
 
+import java.io.DataInputStream;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -17,6 +19,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.Test;
+import org.skybridge.api.call.Service;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Topic;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.testkit.FakeExchange;
 import org.skybridge.testkit.FakePeer;
@@ -84,7 +89,7 @@ public class ResumeTest {
     @Test
     public void aDeviceThatLacksALostFragmentIsToldThatItHasNoSession() {
         device.read(0x80);
-        assertTrue(rig.offer(new byte[800]));
+        assertTrue(rig.sink().offer(Wire.sample(new byte[800]), Long.MAX_VALUE));
         kill(100 * MS, Map.of());
         device.send(ScriptedDevice.acknack(device.nextFromAgent + 1, 1));
         assertEquals(List.of(), device.take(Xrce.DATA));
@@ -92,9 +97,26 @@ public class ResumeTest {
     }
 
     @Test
+    public void aRunWhoseFirstFragmentWasWithheldIsCompletedForNoReader() {
+        device.read(0x80);
+        assertTrue(rig.offer(new byte[1200]));
+        kill(100 * MS, Map.of());
+        device.send(ScriptedDevice.acknack(device.nextFromAgent, 0b101));
+        assertEquals(
+                List.of("1 0901ffff00000000", "3 0901ffff00000000"),
+                device.take(Xrce.FRAGMENT).stream()
+                        .map(part -> part.flags() + " " + part.hex())
+                        .toList());
+        assertTrue(rig.offer(SAMPLE));
+        assertEquals(List.of(), device.take(Xrce.DATA));
+        device.send(ScriptedDevice.acknack(device.nextFromAgent + 3, 0));
+        assertEquals(device.nextFromAgent + 3, device.take(Xrce.DATA).get(0).sequence());
+    }
+
+    @Test
     public void aDeviceThatHasEveryFragmentCarriesOn() {
         device.read(0x80);
-        assertTrue(rig.offer(new byte[800]));
+        assertTrue(rig.sink().offer(Wire.sample(new byte[800]), Long.MAX_VALUE));
         kill(100 * MS, Map.of());
         device.send(ScriptedDevice.acknack(device.nextFromAgent + 2, 0));
         assertTrue(rig.offer(SAMPLE));
@@ -198,6 +220,47 @@ public class ResumeTest {
         assertTrue(rig.offer(SAMPLE));
         rig.link.endTurn();
         assertEquals(Xrce.DATA, Wire.parts(device.peer.sent.remove()).get(0).id());
+    }
+
+    /** The file is never made anew: each later release must resume it. */
+    @Test
+    public void aSessionThatWasSavedInFormat1Resumes() throws IOException {
+        FakeStore store = new FakeStore();
+        FakePeer peer = new FakePeer("127.0.0.1:56363");
+        FakeStore.FakeSlot slot = store.open(peer);
+        try (DataInputStream file =
+                new DataInputStream(FakeStore.class.getResourceAsStream("/saved/version-1.session"))) {
+            file.skipNBytes(16);
+            for (int i = 0; i < 1600; i++) {
+                slot.set(i, (int) (file.readLong() >> Integer.SIZE));
+            }
+            file.skipNBytes(16);
+            for (int i = 0; i < 5; i++) {
+                file.readUTF();
+            }
+            slot.save(file.readAllBytes());
+        }
+        rig = new AgentRig(Map.of("session_timeout", "never"), Map.of(), store, 0);
+        device = new ScriptedDevice(rig, peer);
+        device.send(ScriptedDevice.write(1, 20, SAMPLE));
+
+        FakeExchange.FakeDevice resumed = rig.last();
+        String type = "bench_msgs/msg/Bench64";
+        assertEquals(7, resumed.key);
+        assertEquals(
+                new Topic(3, "/uav/fmu/out/bench_00", type, new Qos(false, true, 1)), resumed.writers.get(0).topic);
+        assertEquals(
+                new Topic(3, "/uav/fmu/in/bench_00", type, new Qos(false, false, 2)),
+                resumed.readers.get(0).topic());
+        assertEquals(
+                new Service(3, "/uav/fmu/vehicle_command", "px4_msgs/srv/VehicleCommand"),
+                resumed.servers.get(0).service);
+        assertEquals("/uav/fmu/bench_call", resumed.clients.get(0).service.name());
+        assertEquals("uav/px4_micro_xrce_dds", resumed.nodes.get("/uav/fmu/out/bench_00"));
+        assertEquals(1, resumed.writers.get(0).count);
+        assertTrue(resumed.servers.get(0).server.offer(1, Wire.sample(SAMPLE), Long.MAX_VALUE));
+        assertEquals(5, device.take(Xrce.DATA).get(0).sequence());
+        assertEquals(Map.of(), rig.link.health.dropped());
     }
 
     @Test

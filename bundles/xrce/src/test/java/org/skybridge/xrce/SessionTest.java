@@ -48,6 +48,25 @@ public class SessionTest {
     }
 
     @Test
+    public void aDeviceThatCreatesNothingGetsTheObjectsOfItsKeyAndHostButNoRead() {
+        rig.readyDevice("10.0.0.2:1").read(1);
+        byte[] write = ScriptedDevice.write(1, 0, new byte[4]);
+        ScriptedDevice heir = rig.device("10.0.0.2:2").hello(1);
+        heir.send(write);
+        assertEquals(1, rig.last().writers.get(0).count);
+        assertEquals(List.of(), rig.last().readers);
+        heir.hello(1).read(1);
+        assertEquals("/a", rig.last().readers.get(0).topic().name());
+
+        rig.device("10.0.0.3:1").hello(1).send(write);
+        rig.device("10.0.0.2:3").hello(2).send(write);
+        ScriptedDevice afresh = rig.device("10.0.0.2:4").hello(1);
+        assertEquals(0, afresh.create(0x11, 0, "<dds><participant/></dds>", 0));
+        afresh.send(write);
+        assertEquals(Map.of("unknown_object", 3L), rig.link.health.dropped());
+    }
+
+    @Test
     public void aDeviceThatNeverHearsUsIsNamedUntilItDoes() {
         ScriptedDevice device = rig.device("a:1");
         for (int i = 0; i < 3; i++) {

@@ -44,6 +44,24 @@ public class StreamTest {
     }
 
     @Test
+    public void nothingFollowsAServicesReplyInItsMessage() {
+        assertEquals(
+                0,
+                device.create(
+                        0x17, 4, "<dds><requester service_name='s' request_type='a' reply_type='b'/></dds>", 0x11));
+        device.reliably(Wire.submessage(8, 1, Wire.request(0x17), hex("80000001 ffff000000000000")));
+        for (int i = 0; i < 2; i++) {
+            device.reliably(Wire.submessage(7, 1, Wire.request(0x17), new byte[4]));
+        }
+        device.peer.sent.clear();
+        rig.last().clients.get(0).calls.forEach(call -> call.caller().onReply(call.request()));
+        rig.link.endTurn();
+        assertEquals(
+                List.of(1, 1),
+                device.peer.sent.stream().map(sent -> Wire.parts(sent).size()).toList());
+    }
+
+    @Test
     public void samplesWaitForRoomButRepliesDoNot() {
         device.read(1).peer.room = 0;
         assertFalse(rig.offer(new byte[8]));
@@ -59,9 +77,9 @@ public class StreamTest {
         assertTrue(rig.offer(new byte[496]));
         assertEquals(1, device.take(Xrce.DATA).size());
         device.read(0x80);
-        assertTrue(rig.offer(new byte[1993]));
+        assertTrue(rig.offer(new byte[127_993]));
         assertTrue(rig.offer(new byte[1992]));
-        assertEquals(4, device.take(Xrce.FRAGMENT).size());
+        assertEquals(3, device.take(Xrce.FRAGMENT).size());
         assertEquals(
                 Map.of("oversize_best_effort", 1L, "oversize_reliable", 1L, "big_endian", 1L),
                 rig.link.health.dropped());
@@ -100,18 +118,6 @@ public class StreamTest {
                 List.of("00000000"),
                 device.take(Xrce.DATA).stream().map(Wire.Part::hex).toList());
         assertEquals(Map.of("expired_in_stream", 2L), rig.link.health.dropped());
-    }
-
-    @Test
-    public void anExpiredFragmentedSampleIsResentToNoReader() {
-        device.read(0x80);
-        byte[] large = new byte[900];
-        Arrays.fill(large, (byte) 7);
-        rig.offer(large);
-        rig.link.advance(SECOND);
-        device.peer.sent.clear();
-        device.send(acknack(device.nextFromAgent, 1));
-        assertArrayEquals(new byte[496], device.take(Xrce.FRAGMENT).get(0).content());
     }
 
     @Test
