@@ -1,19 +1,17 @@
 package org.skybridge.bridge;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.UserFiles;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
 /** The files that one compilation read, as it read them. */
@@ -60,26 +58,14 @@ final class Snapshot {
     }
 
     private static String load(Path file) {
-        try {
-            BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
-            if (!attributes.isRegularFile()) {
-                throw new RefusedException(file + ": is not a regular file");
-            }
-            checkSize(file.toString(), attributes.size());
-            try (var bytes = Files.newInputStream(file);
-                    Reader reader = new YamlUnicodeReader(bytes)) {
-                StringWriter text = new StringWriter();
-                reader.transferTo(text);
-                return text.toString();
-            }
-        } catch (NoSuchFileException e) {
-            throw new RefusedException(file + ": no such file", e);
-        } catch (AccessDeniedException e) {
-            throw new RefusedException(file + ": permission denied", e);
+        try (Reader reader = new YamlUnicodeReader(new ByteArrayInputStream(UserFiles.read(file, MAX_BYTES >> 20)))) {
+            StringWriter text = new StringWriter();
+            reader.transferTo(text);
+            return text.toString();
         } catch (CharacterCodingException e) {
             throw new RefusedException(file + ": is not UTF-8 text; save it as UTF-8", e);
         } catch (IOException e) {
-            throw new RefusedException(file + ": cannot be read: " + e.getMessage(), e);
+            throw new RefusedException(file + ": " + UserFiles.reason(e), e);
         }
     }
 }

@@ -49,7 +49,7 @@ public class CheckTest {
     @Test
     public void failsWithOneMessage() {
         assertEquals(1, check(bench.getRoot().toString()));
-        assertEquals(bench.getRoot() + ": is not a regular file\n", err.toString(UTF_8));
+        assertEquals(bench.getRoot() + ": it is not a regular file\n", err.toString(UTF_8));
         assertEquals("", out.toString(UTF_8));
         assertEquals(2, check());
     }

@@ -103,7 +103,7 @@ public class Px4RouteTest {
     @Test
     public void errorsNameTheFileThatHasThem() {
         String route = withRoutes("{ dds_topics: t.yaml, device: fc, ros: ros }");
-        assertEquals("gateway.yaml:6:19: t.yaml: no such file", bench.errors(route));
+        assertEquals("gateway.yaml:6:19: t.yaml: no such file or folder", bench.errors(route));
         bench.write("t.yaml", TABLE.replace("instance", "instanse"));
         assertEquals("t.yaml:3:56: unknown key 'instanse'; did you mean 'instance'?", bench.errors(route));
         bench.write("t.yaml", "publications:\n");

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.UserFiles;
 import org.skybridge.api.Words;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Loop;
@@ -58,7 +59,7 @@ final class Recorder {
                 throw e;
             }
         } catch (IOException e) {
-            throw new RefusedException(Words.printable("cannot record to " + file + ": " + FileFaults.reason(e)), e);
+            throw new RefusedException(Words.printable("cannot record to " + file + ": " + UserFiles.reason(e)), e);
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.UserFiles;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.plan.TopicPattern;
@@ -155,7 +156,7 @@ final class Recording {
 
     private void fail(Exception cause) {
         if (problem.isEmpty()) {
-            problem = "cannot write: " + FileFaults.reason(cause);
+            problem = "cannot write: " + UserFiles.reason(cause);
             LOG.warn("Recording to {} has stopped; {}. What was written can be read", file, problem);
         }
     }

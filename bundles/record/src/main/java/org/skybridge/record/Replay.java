@@ -14,6 +14,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.UserFiles;
 import org.skybridge.api.Words;
 import org.skybridge.api.link.Links;
 import org.skybridge.api.loop.Loop;
@@ -57,7 +58,7 @@ record Replay(
         try {
             return play(locate(options.file), plan, options.toDevices, waitMs);
         } catch (IOException | RefusedException e) {
-            return fail(1, "cannot replay " + options.file + ": " + FileFaults.reason(e));
+            return fail(1, "cannot replay " + options.file + ": " + UserFiles.reason(e));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return fail(1, "the replay was interrupted");

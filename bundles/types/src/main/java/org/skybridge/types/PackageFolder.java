@@ -1,7 +1,6 @@
 package org.skybridge.types;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.StringReader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
@@ -17,13 +16,14 @@ import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.UserFiles;
 import org.skybridge.api.Words;
 
 /** A folder with definitions in its {@code msg} or {@code srv}. */
 record PackageFolder(Path folder, List<Path> files) {
     static final String MANIFEST = "package.xml";
     static final List<String> KINDS = List.of("msg", "srv");
-    static final int MAX_FILE_BYTES = 1 << 20;
+    private static final int MAX_FILE_MEBIBYTES = 1;
 
     private static final List<String> PX4_FILES = List.of("SensorCombined.msg", "VehicleCommand.msg");
 
@@ -51,7 +51,7 @@ record PackageFolder(Path folder, List<Path> files) {
             try {
                 sources.add(new Source(name, file.toString(), text(file)));
             } catch (IOException e) {
-                onProblem.accept(Words.printable(file + ":1: cannot be read: " + SourceFinder.reason(e)));
+                onProblem.accept(Words.printable(file + ":1: cannot be read: " + UserFiles.reason(e)));
             }
         }
         return sources;
@@ -107,19 +107,9 @@ record PackageFolder(Path folder, List<Path> files) {
     }
 
     private static String text(Path file) throws IOException {
-        // Opening a pipe would block.
-        if (!Files.isRegularFile(file)) {
-            throw new IOException("it is not a regular file");
-        }
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
-            if (bytes.length > MAX_FILE_BYTES) {
-                throw new IOException("it has more than " + MAX_FILE_BYTES + " bytes");
-            }
-            String text = new String(bytes, StandardCharsets.UTF_8);
-            return text.substring(text.startsWith("\uFEFF") ? 1 : 0)
-                    .replace("\r\n", "\n")
-                    .replace('\r', '\n');
-        }
+        String text = new String(UserFiles.read(file, MAX_FILE_MEBIBYTES), StandardCharsets.UTF_8);
+        return text.substring(text.startsWith("\uFEFF") ? 1 : 0)
+                .replace("\r\n", "\n")
+                .replace('\r', '\n');
     }
 }

@@ -2,10 +2,8 @@ package org.skybridge.types;
 
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -17,6 +15,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.UserFiles;
 import org.skybridge.api.Words;
 
 /** Finds packages in checkouts, workspaces and installs. As in a ROS overlay, the first of each name is the one used. */
@@ -47,7 +46,8 @@ final class SourceFinder {
                 problems.add(Words.printable(root + ": no msg/*.msg or srv/*.srv was found in it"));
             }
         } catch (IOException e) {
-            throw new RefusedException(Words.printable("cannot read the types folder " + folder + ": " + reason(e)), e);
+            throw new RefusedException(
+                    Words.printable("cannot read the types folder " + folder + ": " + UserFiles.reason(e)), e);
         }
     }
 
@@ -71,21 +71,11 @@ final class SourceFinder {
         return List.copyOf(problems);
     }
 
-    static String reason(IOException e) {
-        if (e instanceof NoSuchFileException) {
-            return "it does not exist";
-        }
-        if (e instanceof NotDirectoryException) {
-            return "it is not a folder";
-        }
-        return e instanceof AccessDeniedException ? "permission denied" : String.valueOf(e.getMessage());
-    }
-
     private boolean tryVisit(Path root, Path folder, int depth) {
         try {
             return visit(root, folder, depth);
         } catch (IOException e) {
-            problems.add(Words.printable(folder + ": cannot be read: " + reason(e)));
+            problems.add(Words.printable(folder + ": cannot be read: " + UserFiles.reason(e)));
             return false;
         }
     }

@@ -167,7 +167,7 @@ public class LoadingTest {
         load("p");
         String message =
                 assertThrows(RefusedException.class, () -> load("absent")).getMessage();
-        assertTrue(message, message.endsWith("absent: it does not exist"));
+        assertTrue(message, message.endsWith("absent: no such file or folder"));
         assertNotNull(types.find("p/msg/T"));
         folder.newFolder("empty");
         assertEquals(List.of("empty: no msg/*.msg or srv/*.srv was found in it"), load("empty"));

@@ -1,12 +1,8 @@
 package org.skybridge.xrce;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +12,7 @@ import java.util.Set;
 import javax.xml.stream.XMLInputFactory;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.UserFiles;
 import org.skybridge.api.Words;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
@@ -23,7 +20,7 @@ import org.skybridge.api.topic.Topic;
 /** Reads entities from Fast DDS profile XML: a device's own, or the named profiles of a link's {@code refs} file. */
 final class Profiles {
     private static final int MAX_DEVICE_CHARS = 64 << 10;
-    private static final int MAX_FILE_BYTES = 1 << 20;
+    private static final int MAX_FILE_MEBIBYTES = 1;
 
     /** What PX4 refers to with {@code UXRCE_DDS_PTCFG} 2. */
     private static final Name PX4_PARTICIPANT = new Name(Xrce.PARTICIPANT, "px4_participant");
@@ -105,19 +102,11 @@ final class Profiles {
         }
     }
 
-    private static String readFile(String file) throws Refusal {
-        try (InputStream in = Files.newInputStream(Path.of(file))) {
-            byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
-            if (bytes.length > MAX_FILE_BYTES) {
-                throw new Refusal(Xrce.RESOURCES, "it is larger than 1 MiB");
-            }
-            return new String(bytes, StandardCharsets.UTF_8);
-        } catch (NoSuchFileException e) {
-            throw new RefusedException("refs file " + file + " does not exist", e);
-        } catch (AccessDeniedException e) {
-            throw new RefusedException("refs file " + file + " cannot be read: permission denied", e);
+    private static String readFile(String file) {
+        try {
+            return new String(UserFiles.read(Path.of(file), MAX_FILE_MEBIBYTES), StandardCharsets.UTF_8);
         } catch (IOException | InvalidPathException e) {
-            throw new RefusedException("refs file " + file + " cannot be read: " + e.getMessage(), e);
+            throw new RefusedException("refs file " + file + ": " + UserFiles.reason(e), e);
         }
     }
 

@@ -3,12 +3,8 @@ package org.skybridge.transport.tls;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
@@ -30,6 +26,7 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.UserFiles;
 import org.skybridge.api.Words;
 
 /** Reads the PEM files that an address names. A file that will not do is refused by name. */
@@ -38,7 +35,7 @@ final class Credentials {
     static final String CERT = "cert";
     static final String KEY = "key";
 
-    private static final int MAX_FILE_BYTES = 4 << 20;
+    private static final int MAX_FILE_MEBIBYTES = 4;
     private static final Pattern BLOCK =
             Pattern.compile("-----BEGIN ([A-Z0-9 ]+)-----([A-Za-z0-9+/=\\s]+)-----END \\1-----");
     private static final char[] NO_PASSWORD = {};
@@ -154,14 +151,11 @@ final class Credentials {
 
     private static String read(String parameter, String file) {
         String home = Matcher.quoteReplacement(System.getProperty("user.home"));
-        try (InputStream in = Files.newInputStream(Path.of(file.replaceFirst("^~(?=/)", home)))) {
-            return new String(in.readNBytes(MAX_FILE_BYTES), StandardCharsets.ISO_8859_1);
-        } catch (NoSuchFileException | InvalidPathException e) {
-            throw refusal(parameter, file, "does not exist");
-        } catch (AccessDeniedException e) {
-            throw refusal(parameter, file, "may not be read by this user");
-        } catch (IOException e) {
-            throw refusal(parameter, file, "cannot be read: " + e.getMessage());
+        try {
+            Path path = Path.of(file.replaceFirst("^~(?=/)", home));
+            return new String(UserFiles.read(path, MAX_FILE_MEBIBYTES), StandardCharsets.ISO_8859_1);
+        } catch (IOException | InvalidPathException e) {
+            throw refusal(parameter, file, "cannot be read: " + UserFiles.reason(e));
         }
     }
 

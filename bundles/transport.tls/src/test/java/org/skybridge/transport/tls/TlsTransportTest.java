@@ -123,7 +123,7 @@ public class TlsTransportTest {
     public void refusesBadFilesByName() {
         Map.of(
                         "ca=" + made.file("absent"),
-                        "absent' does not exist",
+                        "absent' cannot be read: no such file or folder",
                         "ca=" + made.file("ca.key"),
                         "ca.key' holds no PEM certificate",
                         "cert=" + made.file("client.pem"),
