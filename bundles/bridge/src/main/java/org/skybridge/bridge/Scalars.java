@@ -5,11 +5,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
+import org.skybridge.api.plan.Quantities;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.topic.RosNames;
 import org.skybridge.api.topic.Topic;
@@ -18,7 +18,6 @@ import org.skybridge.api.topic.Topic;
 final class Scalars {
     private static final String DECIMAL = "(?:[0-9]{1,12}(?:\\.[0-9]{0,12})?|\\.[0-9]{1,12})(?:e[+-]?[0-9]{1,2})?";
     private static final Pattern RATE = Pattern.compile("([+-]?" + DECIMAL + ") ?(?:hz)?");
-    private static final Pattern DURATION = Pattern.compile("(" + DECIMAL + ") ?(ms|s|min)");
     private static final Pattern NAMESPACE_SEGMENT = Pattern.compile("[A-Za-z_]\\w*");
     private static final Pattern CPP_TYPE = Pattern.compile("(\\w+)::(msg|srv)::(\\w+)");
     private static final Pattern SHORT_TYPE = Pattern.compile("([a-z]\\w*)/([A-Z]\\w*)");
@@ -29,11 +28,7 @@ final class Scalars {
     private Scalars() {}
 
     static int integer(String text, String what, int min, int max) {
-        int value = text.matches("[0-9]{1,9}") ? Integer.parseInt(text) : -1;
-        if (value < min || value > max) {
-            throw new RefusedException(what + " is a whole number from " + min + " to " + max + ", not '" + text + "'");
-        }
-        return value;
+        return (int) Quantities.wholeNumber(what, text, min, max);
     }
 
     /** Whether the text is the first of two words. */
@@ -66,23 +61,6 @@ final class Scalars {
         }
         throw new RefusedException(
                 "rate_limit is samples per second, from 0.001 to 1000000, or 'unlimited'; not '" + text + "'");
-    }
-
-    static long maxAgeNs(String text) {
-        Matcher parts = DURATION.matcher(text.toLowerCase(Locale.ROOT));
-        if (parts.matches()) {
-            double unitNs = switch (parts.group(2)) {
-                case "ms" -> 1e6;
-                case "s" -> 1e9;
-                default -> 60e9;
-            };
-            long ageNs = Math.round(Double.parseDouble(parts.group(1)) * unitNs);
-            if (ageNs >= 1_000_000 && ageNs <= TimeUnit.DAYS.toNanos(1)) {
-                return ageNs;
-            }
-        }
-        throw new RefusedException(
-                "max_age is a time from 1ms to 1440min with its unit, such as 200ms or 2s; not '" + text + "'");
     }
 
     static TopicPattern pattern(String text) {

@@ -6,6 +6,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.ProtocolInfo;
+import org.skybridge.api.plan.Quantities;
 import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.topic.Qos;
@@ -109,7 +110,8 @@ record TopicRoute(
         qos.ifPresent(keys -> keys.allow(QOS_KEYS));
         return new Rule.Limits(
                 fields.get("rate_limit", Scalars::intervalNs).orElse(0L),
-                fields.get("max_age", Scalars::maxAgeNs).orElse(Rule.Limits.DEFAULT.maxAgeNs()),
+                fields.get("max_age", text -> Quantities.durationNs("max_age", text))
+                        .orElse(Rule.Limits.DEFAULT.maxAgeNs()),
                 fields.get("depth", text -> Scalars.integer(text, "depth", 1, Qos.MAX_DEPTH))
                         .orElse(0),
                 choice(qos, "reliability", "reliable", "best_effort"),

@@ -6,9 +6,9 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.Plan;
+import org.skybridge.api.plan.Quantities;
 import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.registry.TopicId;
@@ -21,7 +21,6 @@ import picocli.CommandLine.Parameters;
 @Command(name = "skybridge replay", description = "Publishes a recording to ROS 2 over DDS, at its own pace.")
 final class ReplayOptions {
     private static final String LINK = "ros";
-    private static final String DOMAIN_VARIABLE = "ROS_DOMAIN_ID";
     private static final int LONGEST_WAIT_SECONDS = 3600;
 
     @Parameters(paramLabel = "FILE", description = "An MCAP file, or a bag's folder with one.")
@@ -65,13 +64,9 @@ final class ReplayOptions {
 
     /** One DDS link, and one route to it. There is no link to a device. */
     Plan plan(Map<String, String> environment) {
-        String text = (domain != null ? domain : environment.getOrDefault(DOMAIN_VARIABLE, "")).strip();
-        text = text.isEmpty() && domain == null ? "0" : text;
-        if (!text.matches("[0-9]{1,3}") || Integer.parseInt(text) > Topic.MAX_DOMAIN) {
-            throw new RefusedException((domain != null ? "--domain" : DOMAIN_VARIABLE) + " is a number from 0 to "
-                    + Topic.MAX_DOMAIN + ", not '" + Words.printable(text) + "'");
-        }
-        int number = Integer.parseInt(text);
+        int number = domain == null
+                ? Plan.domainIn(environment)
+                : (int) Quantities.wholeNumber("--domain", domain, 0, Topic.MAX_DOMAIN);
         Map<String, String> options = range == null ? Map.of() : Map.of("range", range.toLowerCase(Locale.ROOT));
         return new Plan(
                 List.of(new LinkSpec(LINK, "dds", List.of(), number, "", options)),

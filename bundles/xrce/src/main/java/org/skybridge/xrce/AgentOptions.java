@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
 import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.plan.Quantities;
 import org.skybridge.api.topic.Topic;
 
 /**
@@ -42,7 +43,9 @@ record AgentOptions(
                 timeoutNs(link.options().getOrDefault(SESSION_TIMEOUT, "60")),
                 history(link.options().getOrDefault(STREAM_HISTORY, "4")),
                 new Profiles(link.options().get(REFS)),
-                override.isBlank() ? null : (int) Options.number(DOMAIN_OVERRIDE, override, 0, Topic.MAX_DOMAIN),
+                override.isBlank()
+                        ? null
+                        : (int) Quantities.wholeNumber(DOMAIN_OVERRIDE, override, 0, Topic.MAX_DOMAIN),
                 link.domain() != null,
                 Roster.parse(link.options().getOrDefault(DEVICES, "")),
                 Remap.parseAll(link.options().getOrDefault(REMAP, "")),
@@ -53,12 +56,12 @@ record AgentOptions(
         if (value.strip().equalsIgnoreCase("never")) {
             return Xrce.NEVER;
         }
-        return Options.number(SESSION_TIMEOUT + " (seconds, or never)", value, 1, LONGEST_TIMEOUT_SECONDS)
+        return Quantities.wholeNumber(SESSION_TIMEOUT + " (seconds, or never)", value, 1, LONGEST_TIMEOUT_SECONDS)
                 * Xrce.SECOND_NS;
     }
 
     static int history(String value) {
-        return (int) Options.number(STREAM_HISTORY, value, 1, MAX_HISTORY);
+        return (int) Quantities.wholeNumber(STREAM_HISTORY, value, 1, MAX_HISTORY);
     }
 
     static String clockTopic(String value) {

@@ -4,6 +4,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.plan.Quantities;
 import org.skybridge.api.topic.Topic;
 
 /**
@@ -28,11 +29,11 @@ record ClientOptions(Terms terms, String participant) {
         if (participant.isEmpty() || participant.length() > Topic.MAX_NAME) {
             throw new RefusedException("participant must have 1 to " + Topic.MAX_NAME + " characters");
         }
-        int mtu = (int) Options.number("mtu", options.getOrDefault("mtu", "8192"), 128, Terms.MAX_MTU);
+        int mtu = (int) Quantities.wholeNumber("mtu", options.getOrDefault("mtu", "8192"), 128, Terms.MAX_MTU);
         return new ClientOptions(
                 new Terms(
                         SESSION,
-                        (int) Options.number("key", key, 1, 0xFFFF_FFFFL),
+                        (int) Quantities.wholeNumber("key", key, 1, 0xFFFF_FFFFL),
                         mtu,
                         WINDOW,
                         MAX_FRAGMENTS,

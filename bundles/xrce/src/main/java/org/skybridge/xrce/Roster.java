@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
+import org.skybridge.api.plan.Quantities;
 import org.skybridge.api.topic.Topic;
 
 /** The devices that a link admits, each as {@code [ADDRESS] [key N] [as /NAMESPACE]}. With no entry, it admits all. */
@@ -67,7 +68,9 @@ record Roster(List<Entry> entries) {
         }
         return new Entry(
                 parts.group(1) == null ? any -> true : hosts(text, parts.group(1)),
-                parts.group(2) == null ? 0 : (int) Options.number("a device's key", parts.group(2), 1, 0xFFFF_FFFFL),
+                parts.group(2) == null
+                        ? 0
+                        : (int) Quantities.wholeNumber("a device's key", parts.group(2), 1, 0xFFFF_FFFFL),
                 namespace.equals("/") ? "" : namespace);
     }
 

@@ -10,6 +10,7 @@ import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.plan.Quantities;
 import org.skybridge.api.wire.Framing;
 import org.skybridge.zenoh.codec.Zid;
 
@@ -32,7 +33,7 @@ abstract class ZenohProtocol implements Protocol {
 
     @Override
     public void checkOption(String key, String value) {
-        Options.durationNs(key, value);
+        Quantities.durationNs(key, value);
     }
 
     @Override
