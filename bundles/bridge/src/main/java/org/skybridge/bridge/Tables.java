@@ -1,14 +1,12 @@
 package org.skybridge.bridge;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.Words;
+import org.skybridge.api.Table;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.plan.Plan;
@@ -77,24 +75,8 @@ final class Tables {
     }
 
     private static String table(List<String> head, List<List<String>> rows) {
-        List<List<String>> lines = new ArrayList<>(List.of(head));
-        rows.forEach(row -> lines.add(row.stream()
-                .map(cell -> cell.isEmpty() ? "-" : Words.printable(cell))
-                .toList()));
-        int[] widths = new int[head.size()];
-        Arrays.setAll(
-                widths,
-                i -> lines.stream().mapToInt(line -> line.get(i).length()).max().orElse(0));
-        StringBuilder text = new StringBuilder();
-        for (List<String> line : lines) {
-            for (int i = 0; i < widths.length; i++) {
-                text.append(line.get(i));
-                text.append(
-                        i == widths.length - 1
-                                ? "\n"
-                                : " ".repeat(widths[i] - line.get(i).length() + 2));
-            }
-        }
-        return text.toString();
+        Table table = new Table(head.toArray(String[]::new));
+        rows.forEach(row -> table.add(row.toArray()));
+        return table.toString();
     }
 }

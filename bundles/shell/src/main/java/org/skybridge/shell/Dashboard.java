@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Table;
 import org.skybridge.api.Words;
 import org.skybridge.api.link.LinkInfo;
 import org.skybridge.api.loop.LoopInfo;

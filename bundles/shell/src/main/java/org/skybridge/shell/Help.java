@@ -17,6 +17,7 @@ import org.osgi.framework.BundleContext;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.ServiceReference;
+import org.skybridge.api.Table;
 
 /** Reads the commands' annotations. The descriptor of an argument that takes a value starts with its label. */
 public final class Help {

@@ -7,6 +7,7 @@ import java.util.function.Predicate;
 import org.apache.felix.service.command.Descriptor;
 import org.apache.felix.service.command.Parameter;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Table;
 import org.skybridge.api.Words;
 import org.skybridge.api.link.LinkInfo;
 import org.skybridge.api.link.SessionInfo;

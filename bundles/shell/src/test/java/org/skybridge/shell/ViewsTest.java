@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.Table;
 import org.skybridge.api.health.Finding;
 import org.skybridge.api.link.LinkInfo;
 import org.skybridge.api.loop.LoopInfo;

@@ -72,7 +72,6 @@ public final class Wire {
     public static final int EXT_NODE_ID = 0x33;
     public static final int EXT_TARGET = 0x34;
     public static final int EXT_ATTACHMENT = 0x43;
-    public static final int EXT_RESPONDER = 0x43;
     public static final int EXT_QUERY_VALUE = 0x43;
     public static final int EXT_QUERY_ATTACHMENT = 0x45;
     public static final int EXT_UNDECLARED_KEY = 0x5f;

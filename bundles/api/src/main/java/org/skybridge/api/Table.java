@@ -1,12 +1,11 @@
-package org.skybridge.shell;
+package org.skybridge.api;
 
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.skybridge.api.Words;
 
 /** Aligned columns of text that is safe to print. A heading that starts with {@code >} aligns to the right. */
-final class Table {
+public final class Table {
     /** A longer cell pushes its own row out of line, and does not widen all the others. */
     private static final int WIDEST_COLUMN = 72;
 
@@ -14,13 +13,13 @@ final class Table {
     private final int[] widths;
     private final List<String[]> rows = new ArrayList<>();
 
-    Table(String... headings) {
+    public Table(String... headings) {
         this.headings = headings.clone();
         this.widths = new int[headings.length];
         add(Arrays.stream(headings).map(heading -> heading.replace(">", "")).toArray());
     }
 
-    void add(Object... cells) {
+    public void add(Object... cells) {
         String[] row = new String[widths.length];
         for (int i = 0; i < row.length; i++) {
             String text = Words.printable(cells[i].toString());
