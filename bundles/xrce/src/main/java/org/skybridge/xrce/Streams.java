@@ -25,12 +25,6 @@ final class Streams implements Handle {
     /** Reliable streams in each direction. Clients use one. */
     static final int MAX_RELIABLE = 8;
 
-    /** After an outage, a best-effort number that seems far behind is ahead by more than half the range. */
-    private static final long OUTAGE_NS = 2 * Xrce.SECOND_NS;
-
-    private static final int FAR_BEHIND = -256;
-    private static final int NOT_GATHERING = -1;
-
     /** Takes all but the submessages that run the streams. False if it was malformed. */
     interface Listener {
         boolean onSubmessage(int stream, Submessage submessage, long receivedNs);
@@ -48,9 +42,7 @@ final class Streams implements Handle {
     private final TailRecovery tail = new TailRecovery();
     private final Submessage submessage = new Submessage();
     private final Outgoing outgoing = new Outgoing();
-    private final OutMessage bestEffort = new OutMessage();
-    private int bestEffortStream = NOT_GATHERING;
-    private long bestEffortHeardNs;
+    private final BestEffort bestEffort;
     private int gatheredBytes;
     private boolean refusedSample;
     private boolean broken;
@@ -64,12 +56,12 @@ final class Streams implements Handle {
         drops = channel.drops();
         flusher = link.task("xrce flush", this::flush);
         timer = link.task("xrce streams", this::onTimer);
-        bestEffortHeardNs = link.nowNs();
+        bestEffort = new BestEffort(channel);
     }
 
     /** Carries on from counters that an earlier engine left. False if a stream cannot. */
     boolean resume() {
-        bestEffortHeardNs -= OUTAGE_NS;
+        bestEffort.resume();
         for (int stream = Xrce.RELIABLE; stream < StreamCounters.STREAMS; stream++) {
             boolean joining = counters.has(stream, JOINING);
             ReliableInput input = joining || counters.get(stream, EXPECTED) != 0 ? input(stream) : null;
@@ -106,7 +98,7 @@ final class Streams implements Handle {
             }
             return;
         }
-        if (stream == Xrce.NO_STREAM || isNewer(stream, header.sequence)) {
+        if (stream == Xrce.NO_STREAM || bestEffort.accepts(stream, header.sequence)) {
             dispatch(stream, frame, header.body, frame.limit(), receivedNs);
         }
         if (!closed && tail.asksOnOtherTraffic(link.nowNs())) {
@@ -204,7 +196,7 @@ final class Streams implements Handle {
             outputs.get(i).flush();
             wakeBy(outputs.get(i).deadlineNs());
         }
-        sendBestEffort();
+        bestEffort.flush();
     }
 
     /** Starts every stream again at 0. */
@@ -230,22 +222,7 @@ final class Streams implements Handle {
     private void abandon() {
         inputs.forEach(ReliableInput::abandon);
         outputs.forEach(ReliableOutput::abandon);
-        if (bestEffortStream != NOT_GATHERING) {
-            drops.sessionEnded.add(bestEffort.samples());
-            bestEffortStream = NOT_GATHERING;
-        }
-    }
-
-    private boolean isNewer(int stream, int sequence) {
-        int skipped = counters.ahead(sequence, stream, EXPECTED);
-        if (skipped < 0 && (skipped > FAR_BEHIND || link.nowNs() - bestEffortHeardNs < OUTAGE_NS)) {
-            drops.outOfOrder.increment();
-            return false;
-        }
-        drops.lostOnWire.add(skipped & 0xFFFF);
-        counters.set(stream, EXPECTED, sequence + 1);
-        bestEffortHeardNs = link.nowNs();
-        return true;
+        bestEffort.abandon();
     }
 
     private void dispatch(int stream, ByteBuffer buffer, int start, int end, long receivedNs) {
@@ -328,40 +305,13 @@ final class Streams implements Handle {
                 output.add(next);
             }
         } else {
-            addBestEffort(stream, next);
+            if (bestEffort.isInTheWayOf(stream, next)) {
+                flush();
+            }
+            bestEffort.add(stream, next);
         }
         gatheredBytes += next.size();
         flusher.soon();
-    }
-
-    private void addBestEffort(int stream, Outgoing next) {
-        if (stream != bestEffortStream || !bestEffort.takes(next.length, channel.batchBytes())) {
-            if (bestEffortStream != NOT_GATHERING) {
-                flush();
-            }
-            if (!channel.start(bestEffort, stream, next.size())) {
-                return;
-            }
-            bestEffortStream = stream;
-        }
-        bestEffort.add(next);
-    }
-
-    private void sendBestEffort() {
-        int stream = bestEffortStream;
-        if (stream == NOT_GATHERING) {
-            return;
-        }
-        bestEffortStream = NOT_GATHERING;
-        int sequence = counters.get(stream, NEXT);
-        if (stream != Xrce.NO_STREAM) {
-            // Counted before it leaves, so that the next process cannot use the number again.
-            counters.set(stream, NEXT, sequence + 1);
-        }
-        // A message that did not leave uses no number: after 32,768 of those the receiver would take the rest for old.
-        if (!bestEffort.send(channel.peer(), sequence)) {
-            counters.set(stream, NEXT, sequence);
-        }
     }
 
     private void acknowledge() {
