@@ -26,7 +26,7 @@ final class Completion {
 
     private static CommandSpec commands() {
         CommandSpec all = taking("--version");
-        GATEWAYS.forEach(name -> all.addSubcommand(name, GatewayCommand.specOf(name)));
+        GATEWAYS.forEach(name -> all.addSubcommand(name, GatewayOptions.specOf(name)));
         // Bundles parse these commands' options, so their names are repeated here.
         return all.addSubcommand("demo", taking("--seconds"))
                 .addSubcommand("replay", taking("--domain", "--ros-range", "--to-devices", "--wait"))
