@@ -135,7 +135,7 @@ final class AgentEngine implements Engine {
         } else if (!first.read(frame, header.body, frame.limit())) {
             drops.malformed.increment();
         } else if (header.outsideSession()) {
-            onGreeting(peer, session, frame);
+            onGreeting(peer, session, frame, receivedNs);
         } else {
             onUnknownSession(peer);
         }
@@ -231,7 +231,7 @@ final class AgentEngine implements Engine {
         session.peer.hangUp();
     }
 
-    private void onGreeting(Peer peer, @Nullable AgentSession session, ByteBuffer frame) {
+    private void onGreeting(Peer peer, @Nullable AgentSession session, ByteBuffer frame, long receivedNs) {
         if (first.id == Xrce.GET_INFO) {
             answerPing(peer, session != null);
             if (session == null || !session.isWorking()) {
@@ -243,6 +243,8 @@ final class AgentEngine implements Engine {
             Hello hello = Hello.read(first.payload);
             if (hello == null) {
                 drops.malformed.increment();
+            } else if (session != null && session.hello.equals(hello) && session.isEchoed(receivedNs)) {
+                drops.outOfOrder.increment();
             } else {
                 onHello(peer, session, hello);
             }

@@ -50,6 +50,7 @@ final class AgentSession implements Endpoints.Owner {
     private @Nullable Doubt doubt;
     private @Nullable Echo echo;
     private @Nullable Task welcome;
+    private long greetedNs;
     private boolean confirmed = true;
     private boolean closed;
     private boolean spoken;
@@ -100,6 +101,7 @@ final class AgentSession implements Endpoints.Owner {
 
     /** Answers the CREATE_CLIENT once the sessions that may be this device's own past have had time to speak up. */
     void welcome(List<AgentSession> twins) {
+        greetedNs = link.nowNs();
         if (twins.isEmpty()) {
             channel.control().welcome(Xrce.OK);
         } else if (welcome == null) {
@@ -118,9 +120,14 @@ final class AgentSession implements Endpoints.Owner {
                 || (echo != null && echo.shows(header, frame));
     }
 
+    /** Whether a CREATE_CLIENT like its own, received at this time, is most likely a copy that the network made. */
+    boolean isEchoed(long receivedNs) {
+        return spoken && peer.medium() == Medium.DATAGRAM && receivedNs - greetedNs < Echo.LIKELY_NS;
+    }
+
     /** See {@link Echo}. */
     void suspectEcho() {
-        echo = new Echo(channel.counters(), objects);
+        echo = new Echo(channel.counters());
     }
 
     void onFrame(Header header, ByteBuffer frame, long receivedNs) {

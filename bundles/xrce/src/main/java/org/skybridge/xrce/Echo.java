@@ -4,16 +4,18 @@ import java.nio.ByteBuffer;
 
 /**
  * Watches a session whose CREATE_CLIENT may be a late copy of the one before. If so, the device is still in the earlier
- * session. Its pings would be answered for ever, and none of its samples carried.
+ * session. Its pings would be answered for ever, and it would get no commands.
  */
 final class Echo {
+    /** A copy that comes this soon is ignored. A device that has really begun again asks once more after a second. */
+    static final long LIKELY_NS = 200 * Xrce.MILLISECOND_NS;
+
     private final StreamCounters counters;
-    private final DeviceObjects objects;
+
     private final Submessage first = new Submessage();
 
-    Echo(StreamCounters counters, DeviceObjects objects) {
+    Echo(StreamCounters counters) {
         this.counters = counters;
-        this.objects = objects;
     }
 
     /** Whether the device relies on requests that this session has not had. */
@@ -22,9 +24,7 @@ final class Echo {
             return false;
         }
         CdrReader in = first.payload;
-        if (first.id == Xrce.WRITE_DATA) {
-            return !objects.takesWrites(in.octets4()) && objects.table.count(Xrce.WRITER) == 0;
-        }
+
         int oldest = in.u16();
         in.u16();
         int stream = in.u8();

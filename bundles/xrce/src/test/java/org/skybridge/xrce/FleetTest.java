@@ -130,21 +130,23 @@ public class FleetTest {
 
     @Test
     public void aLateCopyOfCreateClientDoesNotLeaveTheDeviceInAnEmptySession() {
-        byte[] heartbeat = Wire.hex("81000000 0b010500 06000600 80");
-        for (byte[] next : List.of(ScriptedDevice.write(1, 0, new byte[4]), heartbeat)) {
-            AgentRig rig = new AgentRig();
-            ScriptedDevice device = rig.readyDevice("10.0.0.2:1");
-            device.send(ScriptedDevice.helloMessage(1));
-            device.send(next);
-            assertEquals(List.of(), rig.engine.sessions());
-        }
+
+        AgentRig rig = new AgentRig();
+        ScriptedDevice device = rig.readyDevice("10.0.0.2:1");
+        device.send(ScriptedDevice.helloMessage(1));
+        assertEquals("an early copy is ignored", 1, rig.engine.sessions().get(0).writers());
+        rig.link.advance(SECOND);
+        device.send(ScriptedDevice.helloMessage(1));
+        device.send(Wire.hex("81000000 0b010500 06000600 80"));
+        assertEquals(List.of(), rig.engine.sessions());
     }
 
     @Test
     public void aDeviceThatBeginsAgainFromTheSamePortKeepsItsNewSession() {
         AgentRig rig = new AgentRig();
-        ScriptedDevice device = rig.readyDevice("10.0.0.2:1").hello(1);
-        device.send(Wire.hex("81000000 0b010500 00000000 80"));
+        ScriptedDevice device = rig.readyDevice("10.0.0.2:1");
+        rig.link.advance(SECOND);
+        device.hello(1).send(Wire.hex("81000000 0b010500 00000000 80"));
         device.declare().send(ScriptedDevice.write(1, 0, new byte[4]));
         assertEquals(1, rig.last().writers.get(0).count);
     }
