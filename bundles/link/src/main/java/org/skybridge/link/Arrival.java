@@ -16,6 +16,10 @@ final class Arrival {
 
     Arrival(Loop loop) {
         this.loop = loop;
+        // A connection may have waited to be accepted, with its input, through a stall.
+        sinceNs = loop.arrivalNs();
+        markNs = loop.nowNs();
+        readInPoll = loop.polls();
     }
 
     /** For each read. */

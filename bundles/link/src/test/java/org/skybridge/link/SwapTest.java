@@ -6,6 +6,7 @@ import static org.junit.Assert.assertTrue;
 import static org.skybridge.link.Bench.MS;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -161,6 +162,24 @@ public class SwapTest {
         bench.pass(500 * MS);
         far.send('N', 1, 1);
         bench.passUntil("the frame", () -> bench.fc().drops().containsKey("no_protocol"));
+    }
+
+    @Test
+    public void inputOfAConnectionThatWaitedThroughAStallShowsItsAge() {
+        int port = Loopback.freeTcpPort();
+        bench.run("tcp-listen://:" + port);
+        bench.loop.run("stall", () -> {
+            try {
+                Far far = bench.own(Far.tcp(port, bench.prefixed));
+                far.send('H', 1, 0);
+                far.send('N', 1, 1);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            bench.jump(2000 * MS);
+        });
+        bench.awaitNumber(1);
+        assertTrue(bench.protocol.oldestNs.get() >= 2000 * MS);
     }
 
     @Test
