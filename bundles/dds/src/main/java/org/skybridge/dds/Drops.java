@@ -19,6 +19,7 @@ final class Drops {
     final Counter windowFull;
     final Counter expired;
     final Counter readerOverrun;
+    final Counter readerClosed;
     final Counter discoveryFull;
     final Counter noReplyReader;
     final Counter lateReply;
@@ -38,6 +39,7 @@ final class Drops {
         windowFull = health.drops("window_full");
         expired = health.drops("expired");
         readerOverrun = health.drops("reader_overrun");
+        readerClosed = health.drops("reader_closed");
         discoveryFull = health.drops("discovery_full");
         noReplyReader = health.drops("no_reply_reader");
         lateReply = health.drops("late_reply");

@@ -13,6 +13,7 @@ final class Rtps {
     /** Version 2.3 and the vendor id that stands for an unregistered one. */
     static final int VERSION_AND_VENDOR = 0x02030000;
 
+    static final int VENDOR_UNREGISTERED = 0;
     static final int VENDOR_FAST_DDS = 0x010f;
     static final int VENDOR_CYCLONE = 0x0110;
 

@@ -25,6 +25,11 @@ final class Window implements Handle {
         this.buffers = buffers;
     }
 
+    /** How many it holds, whole or in part, beside its notes of those that will never come. */
+    long changes() {
+        return held.stream().filter(place -> !place.gone).count();
+    }
+
     int size() {
         return held.size();
     }

@@ -145,7 +145,10 @@ final class WriterProxy extends Agenda.Item implements Handle {
         }
         long nowNs = shared.link.nowNs();
         if (next > highest) {
-            ages.upToDate(receivedNs);
+            // Until it has an answer, a gateway's writer leaves what is new out of its heartbeats.
+            if (delivered || writer.participant.vendor != Rtps.VENDOR_UNREGISTERED) {
+                ages.upToDate(receivedNs);
+            }
             if (asks) {
                 request(nowNs);
             }
@@ -371,6 +374,9 @@ final class WriterProxy extends Agenda.Item implements Handle {
 
     @Override
     public void close() {
+        if (!closed && !writer.isBuiltin()) {
+            shared.drops.readerClosed.add(window.changes());
+        }
         closed = true;
         window.close();
     }

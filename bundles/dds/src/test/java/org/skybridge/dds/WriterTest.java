@@ -148,6 +148,32 @@ public class WriterTest {
     }
 
     @Test
+    public void aSampleThatWaitedForTheReadersFirstAnswerShowsItsAge() {
+        FakeInlet inlet = other.subscribe("/a", RELIABLE);
+        network.run(SECOND);
+        network.loses = packet -> true;
+        Outlet outlet = gateway.outlet("/a", RELIABLE);
+        long writtenNs = network.nowNs();
+        gateway.write(outlet, 0, 8);
+        network.run(SECOND);
+        network.loses = packet -> false;
+        network.run(SECOND);
+        assertEquals(List.of(0), numbers(inlet));
+        assertTrue(inlet.samples.get(0).receivedNs() <= writtenNs);
+    }
+
+    @Test
+    public void samplesThatWaitBehindAGapAreCountedWhenTheirReaderCloses() {
+        Outlet outlet = matched(RELIABLE, other.subscribe("/a", RELIABLE));
+        writeUnheard(outlet, 0, Long.MAX_VALUE);
+        network.loses = packet -> !packet.user(Rtps.ACKNACK).isEmpty();
+        gateway.write(outlet, 1, 8);
+        network.settle();
+        other.engine.close();
+        assertEquals(1, other.dropped("reader_closed"));
+    }
+
+    @Test
     public void aThreeSecondHiccupAtAThousandASecondLosesNothingAndItsMemoryComesBack() {
         FakeInlet inlet = other.subscribe("/a", RELIABLE);
         Outlet outlet = matched(new Qos(false, false, 1), inlet);
