@@ -30,18 +30,11 @@ final class Ledger implements Tap {
     private static final byte[] MARK = "SIM:".getBytes(StandardCharsets.US_ASCII);
     private static final int MARK_AT = 4;
     private static final int DIGITS = 6;
+    private static final int SAMPLES_PER_FRAME = 32;
 
     /** Reasons that count no sample which the gateway has read, and so must not cover for one. */
-    private static final Set<String> NOT_SAMPLES = Set.of(
-            "noise_bytes",
-            "bad_crc",
-            "cut_frame",
-            "wrong_address",
-            "lost_on_wire",
-            "lost_frame",
-            "unsent_bytes",
-            "no_wire",
-            "send_failed");
+    private static final Set<String> NOT_SAMPLES =
+            Set.of("noise_bytes", "bad_crc", "cut_frame", "wrong_address", "lost_on_wire", "lost_frame");
 
     /** The reasons for which reliable data may be lost. */
     private static final Set<String> PAST_BOUNDS = Set.of("too_old", "queue_full", "expired", "expired_in_stream");
@@ -54,6 +47,9 @@ final class Ledger implements Tap {
 
     /** No sample may be written when it is older than this. */
     long oldestNs = Long.MAX_VALUE;
+
+    /** By how much the time that a line takes can vary, which the gateway cannot see. */
+    long jitterNs;
 
     Machine machine;
 
@@ -90,7 +86,7 @@ final class Ledger implements Tap {
             report(Violation.Kind.MISADDRESSED, entry + " reached " + receiver + " on " + topic);
         } else if (entry.id <= entry.flow.lastDeliveredIds.getOrDefault(entry.life, -1)) {
             report(Violation.Kind.REPEATED_OR_REORDERED, entry + " came again, or after a later one");
-        } else if (entry.arrivedNs >= 0 && entry.arrivedNs < receiver.subscribedNs) {
+        } else if (entry.arrivedNs >= 0 && entry.arrivedNs + jitterNs < receiver.subscribedNs) {
             report(Violation.Kind.STALE, entry + " is from before " + receiver + " subscribed");
         } else {
             entry.flow.onDelivered(entry);
@@ -182,8 +178,17 @@ final class Ledger implements Tap {
             Map<String, Map<String, Long>> dropsByLink, Stream<String> links, Predicate<String> reasons) {
         return links.flatMap(link -> dropsByLink.get(link).entrySet().stream())
                 .filter(drops -> reasons.test(drops.getKey()))
-                .mapToLong(Map.Entry::getValue)
+                .mapToLong(Ledger::mostSamples)
                 .sum();
+    }
+
+    /** A link counts bytes and frames, and knows nothing of the samples in them. */
+    private static long mostSamples(Map.Entry<String, Long> drops) {
+        return switch (drops.getKey()) {
+            case "unsent_bytes" -> drops.getValue() / LEAST_BYTES;
+            case "no_wire" -> drops.getValue() * SAMPLES_PER_FRAME;
+            default -> drops.getValue();
+        };
     }
 
     private Stream<Flow> flowsOf(Party party) {

@@ -253,6 +253,10 @@ final class Mischief {
             scene.note("the route of " + flow + " is back");
             flow.unroutedNs = -1;
             flow.interrupt(world.nowNs());
+            if (flow.sink.shaken) {
+                // The session that it left behind may get the topic first, upon which it is refused for a while.
+                ledger.interrupt(flow.sink);
+            }
             busy.remove(flow);
         });
     }

@@ -24,6 +24,7 @@ final class Simulation {
     /** A stall that ends within the loop's longest sleep, and 20 ms more, looks like that sleep. */
     private static final long UNSEEN_STALL_NS = 120 * MS;
 
+    private static final long MAX_AGE_NS = 500 * MS;
     private static final int PROOF_SAMPLES = 3;
 
     /** {@code digest} stands for all that the gateway wrote, and when. */
@@ -84,8 +85,11 @@ final class Simulation {
         String file = scene.file(Set.of());
         scene.note(file);
         gateway.apply(file);
+        ledger.jitterNs = (strikes(Mischief.Fault.DELAY) ? Scene.LONGEST_DELAY_NS : 0)
+                + (strikes(Mischief.Fault.REORDERING) || strikes(Mischief.Fault.REPETITION) ? Line.HELD_BACK_NS : 0);
         if (scene.bounded) {
-            ledger.oldestNs = org.skybridge.api.plan.Rule.Limits.DEFAULT.maxAgeNs() + 2 * MS + allowanceNs();
+            ledger.oldestNs =
+                    MAX_AGE_NS + 2 * MS + ledger.jitterNs + (strikes(Mischief.Fault.STALL) ? UNSEEN_STALL_NS : 0);
         }
         scene.parties.forEach(party -> world.after(world.between(0, 50 * MS), party::boot));
         ledger.flows.forEach(this::publish);
@@ -107,14 +111,8 @@ final class Simulation {
         audit();
     }
 
-    /** What the gateway cannot see of a sample's age. */
-    private long allowanceNs() {
-        return (mischief.kinds.contains(Mischief.Fault.STALL) ? UNSEEN_STALL_NS : 0)
-                + (mischief.kinds.contains(Mischief.Fault.DELAY) ? Scene.LONGEST_DELAY_NS : 0)
-                + (mischief.kinds.contains(Mischief.Fault.REORDERING)
-                                || mischief.kinds.contains(Mischief.Fault.REPETITION)
-                        ? Line.HELD_BACK_NS
-                        : 0);
+    private boolean strikes(Mischief.Fault fault) {
+        return mischief.kinds.contains(fault);
     }
 
     private void publish(Flow flow) {

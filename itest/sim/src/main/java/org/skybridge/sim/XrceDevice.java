@@ -31,6 +31,7 @@ class XrceDevice extends Firmware {
     private static final int PARTICIPANT = 0x11;
     private static final int PUBLISHER = 0x13;
     private static final int SUBSCRIBER = 0x14;
+    private static final int SHORTEST_BYTES = 9;
     private static final int TICKS_PER_PING = 3;
     private static final long PATIENCE_NS = 3 * SECOND;
 
@@ -131,6 +132,10 @@ class XrceDevice extends Firmware {
 
     @Override
     public void onFrame(ByteBuffer frame) {
+        if (frame.remaining() < SHORTEST_BYTES) {
+            // Zeros pass the serial CRC, so damage can leave a runt.
+            return;
+        }
         // Until it is welcomed, what comes is for an earlier session.
         if (state != State.GREETING
                 || (frame.get(1) == XrceStreams.NONE && frame.get(frame.get(0) < 0 ? 4 : 8) == STATUS_AGENT)) {

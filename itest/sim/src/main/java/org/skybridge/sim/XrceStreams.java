@@ -136,6 +136,9 @@ final class XrceStreams {
             int id = in.get();
             int flags = in.get();
             int length = in.getChar();
+            if (length > in.remaining()) {
+                return;
+            }
             ByteBuffer payload = in.slice(in.position(), length).order(ByteOrder.LITTLE_ENDIAN);
             in.position(Math.min(in.limit(), in.position() + ((length + 3) & ~3)));
             switch (id) {

@@ -110,7 +110,8 @@ final class VirtualStream extends SocketChannel implements Ready {
         byte[] taken = full ? Arrays.copyOf(offered, world.random.nextInt(1, offered.length)) : offered;
         from.position(from.position() + taken.length);
         leftOver -= taken.length;
-        byte[] bytes = serial ? outward.damage(taken) : taken;
+        // Two halves with a hole between them would pass a CRC of 16 bits now and then.
+        byte[] bytes = serial && !full ? outward.damage(taken) : taken;
         outward.inOrder(() -> plug.onBytes(this, bytes));
         if (full) {
             world.after(Line.QUICKEST_NS, () -> {
