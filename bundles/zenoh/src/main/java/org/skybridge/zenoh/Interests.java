@@ -96,7 +96,9 @@ final class Interests {
             if (lasting) {
                 tell(notice, interest.id());
             } else {
-                declare(notice, new Sent(0, isComplete(notice)), interest.id());
+                // Zenoh's routers give all of these the id 0, but zenoh-pico 1.9 drops its session at the second.
+                long id = interest.owner().embedded ? toldTo(interest.owner()).nextId() : 0;
+                declare(notice, new Sent(id, isComplete(notice)), interest.id());
             }
         }
         start(interest.id()).u8(Wire.DECLARE_FINAL);

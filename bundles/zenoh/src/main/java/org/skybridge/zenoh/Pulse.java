@@ -23,7 +23,7 @@ final class Pulse implements Declaration.Local {
     private int silentPeriods;
     private int trialsLeft = MAX_UNANSWERED;
 
-    /** Firmware that was built without queryables never does, and so lives for as long as its session. */
+    /** One that never does (zenoh-pico 1.4, or a build with no queryables) lives for as long as its session. */
     private boolean answers;
 
     Pulse(Face face, Queries queries) {

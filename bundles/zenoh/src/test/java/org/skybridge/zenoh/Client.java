@@ -53,6 +53,7 @@ final class Client {
     private final ByteArrayOutputStream fragments = new ByteArrayOutputStream();
     private final List<String> lines = new ArrayList<>();
     private int sequence;
+    private boolean isPico;
 
     Client(FakeLink link, Engine engine, String address) {
         this.link = link;
@@ -63,6 +64,7 @@ final class Client {
 
     /** As zenoh-pico opens, with a one-byte identity. */
     Client openAsPico(int zid) {
+        isPico = true;
         return open("c10902%02x0a00082701".formatted(zid));
     }
 
@@ -189,6 +191,7 @@ final class Client {
                 long first = in.varint();
                 expected.putAll(Map.of(true, first, false, first));
                 keys.clear();
+                declared.clear();
                 lines.add("open");
             }
             case 3 -> lines.add("close " + in.u8());
@@ -282,7 +285,9 @@ final class Client {
         if (what == 0) {
             keys.put(id, readKey(header, in));
         } else if (what % 2 == 0) {
-            declared.put(id, readKey(header, in));
+            String key = readKey(header, in);
+            String earlier = declared.put(id, key);
+            assertTrue("id " + id + " stands for " + earlier, !isPico || earlier == null || earlier.equals(key));
             boolean complete = in.extensionOr(header, 0x21, 0) == 1;
             lines.add(DECLARATIONS.get(what) + " " + declared.get(id) + (complete ? " complete" : "") + answer);
         } else {

@@ -181,4 +181,10 @@ public class RoutingTest {
         }
         assertEquals(Offers.MAX_SAMPLED_KEYS, rig.link.exchange.offers.size());
     }
+
+    @Test
+    public void aPicosLivelinessGetIsAnsweredWithAnIdForEachToken() {
+        rig.pico().declare(Client.TOKEN, 1, "g/a").declare(Client.TOKEN, 2, "g/b");
+        rig.pico().interest(0x39, 5, 0x39, "g/**").expect("token g/a for 5", "token g/b for 5", "final for 5");
+    }
 }
