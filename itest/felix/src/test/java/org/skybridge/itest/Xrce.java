@@ -16,6 +16,7 @@ final class Xrce {
     static final int GET_INFO = 2;
     static final int STATUS_AGENT = 4;
     static final int STATUS = 5;
+    static final int INFO = 6;
     static final int WRITE_DATA = 7;
     static final int READ_DATA = 8;
     static final int DATA = 9;
@@ -30,6 +31,8 @@ final class Xrce {
     static final int TOPIC = 2;
     static final int WRITER = 5;
     static final int READER = 6;
+    static final int REQUESTER = 7;
+    static final int REPLIER = 8;
 
     /** A submessage, with its message's stream and number. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.

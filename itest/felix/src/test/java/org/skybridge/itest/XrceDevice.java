@@ -4,11 +4,18 @@ import static org.junit.Assert.assertEquals;
 import static org.skybridge.itest.Xrce.hex;
 import static org.skybridge.itest.Xrce.le;
 
+import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
+import java.net.Inet6Address;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -16,18 +23,29 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.topic.RosNames;
 import org.skybridge.testkit.Pty;
 
 /** A device on a real wire, with one best-effort and one reliable stream each way. It never starts over by itself. */
 final class XrceDevice implements AutoCloseable {
+    static final int REF = 1;
+    static final int XML = 2;
+
+    private static final int BIN = 3;
     private static final int WINDOW = 12;
     private static final int PARTICIPANT = 0x11;
     private static final int PUBLISHER = 0x13;
     private static final int SUBSCRIBER = 0x14;
+    private static final int IDENTITY_BYTES = 24;
 
     private interface Wire {
         void send(byte[] message) throws IOException;
@@ -37,6 +55,8 @@ final class XrceDevice implements AutoCloseable {
     private final Wire wire;
     private final Runnable unplug;
     private final AtomicIntegerArray heard = new AtomicIntegerArray(16);
+    private final AtomicReferenceArray<Xrce.Part> lastHeard = new AtomicReferenceArray<>(16);
+    private final Map<Integer, Consumer<byte[]>> services = new ConcurrentHashMap<>();
     private final Map<Integer, List<byte[]>> samples = new ConcurrentHashMap<>();
 
     // Messages by their number, which here does not wrap.
@@ -47,6 +67,7 @@ final class XrceDevice implements AutoCloseable {
     private int nextBestEffort;
     private int expected;
     private int lastId = 1;
+    private int lastCall;
 
     private XrceDevice(Background threads, Wire wire, Runnable unplug) {
         this.threads = threads;
@@ -56,10 +77,16 @@ final class XrceDevice implements AutoCloseable {
     }
 
     static XrceDevice onUdp(Background threads, int port) throws IOException {
-        DatagramSocket socket = new DatagramSocket(0, InetAddress.getLoopbackAddress());
-        socket.connect(InetAddress.getLoopbackAddress(), port);
+        return onUdp(threads, InetAddress.getLoopbackAddress(), port);
+    }
+
+    /** From one of this host's loopback addresses. Like firmware, it does not mind while no agent listens. */
+    static XrceDevice onUdp(Background threads, InetAddress own, int port) throws IOException {
+        DatagramSocket socket = new DatagramSocket(0, own);
+        InetSocketAddress agent =
+                new InetSocketAddress(own instanceof Inet6Address ? own : InetAddress.getLoopbackAddress(), port);
         XrceDevice device = new XrceDevice(
-                threads, message -> socket.send(new DatagramPacket(message, message.length)), socket::close);
+                threads, message -> socket.send(new DatagramPacket(message, message.length, agent)), socket::close);
         threads.start("device", () -> {
             while (!socket.isClosed()) {
                 DatagramPacket packet = new DatagramPacket(new byte[512], 512);
@@ -70,20 +97,109 @@ final class XrceDevice implements AutoCloseable {
         return device;
     }
 
+    /** The socket stays the caller's. */
+    static XrceDevice onTcp(Background threads, Socket socket) {
+        XrceDevice device = new XrceDevice(
+                threads,
+                message -> socket.getOutputStream().write(Xrce.join(le(message.length, 2), message)),
+                () -> {});
+        threads.start("device", () -> {
+            DataInputStream in = new DataInputStream(socket.getInputStream());
+            while (!socket.isClosed()) {
+                device.onMessage(in.readNBytes(Character.reverseBytes(in.readChar())));
+            }
+        });
+        return device;
+    }
+
     /** Closing the device closes the terminal. */
     static XrceDevice onSerial(Background threads, Pty pty) {
-        XrceDevice device =
-                new XrceDevice(threads, message -> pty.output().write(SerialFrames.toAgent(message)), pty::close);
-        threads.start("device", () -> new SerialFrames(pty.input()).forEach(device::onMessage));
+        return onSerial(threads, pty.input(), pty.output(), pty::close);
+    }
+
+    static XrceDevice onSerial(Background threads, InputStream in, OutputStream out, Runnable unplug) {
+        XrceDevice device = new XrceDevice(threads, message -> out.write(SerialFrames.toAgent(message)), unplug);
+        threads.start("device", () -> new SerialFrames(in).forEach(device::onMessage));
         return device;
     }
 
     XrceDevice connect(int key) {
-        play(hex("80000000 00011000 58524345 0100010f %08x 8100fc01", key));
-        create(PARTICIPANT, "<dds><participant/></dds>", 0);
+        return connect(key, XML, "<dds><participant/></dds>", 0);
+    }
+
+    /** As a ROS node of this name. */
+    XrceDevice connect(int key, String node) {
+        return connect(key, XML, "<dds><participant><rtps><name>" + node + "</name></rtps></participant></dds>", 0);
+    }
+
+    XrceDevice connect(int key, int format, String participant, int domain) {
+        assertEquals("the session's status", 0, greet(key));
+        byte[] text = Xrce.string(participant);
+        create(PARTICIPANT, format, text, Xrce.join(new byte[text.length % 2], le(domain, 2)));
         create(PUBLISHER, "", PARTICIPANT);
         create(SUBSCRIBER, "", PARTICIPANT);
         return this;
+    }
+
+    /** Asks for a session, and returns the status. */
+    int greet(int key) {
+        play(hex("80000000 00011000 58524345 0100010f %08x 8100fc01", key));
+        return lastHeard.get(Xrce.STATUS_AGENT).payload()[0] & 0xFF;
+    }
+
+    /** Declares a replier. An answer of null is none. */
+    void serve(Service service, UnaryOperator<byte[]> answer) {
+        int replier = service(Xrce.REPLIER, service);
+        services.put(replier, call -> {
+            byte[] reply = answer.apply(Arrays.copyOfRange(call, IDENTITY_BYTES, call.length));
+            if (reply != null) {
+                writeSurely(hex("000a %04x", replier), Arrays.copyOf(call, IDENTITY_BYTES), reply);
+            }
+        });
+        read(replier, Xrce.RELIABLE);
+    }
+
+    /** Declares a requester. The result makes a call. */
+    Function<byte[], CompletableFuture<byte[]>> client(Service service) {
+        int requester = service(Xrce.REQUESTER, service);
+        Map<Character, CompletableFuture<byte[]>> calls = new ConcurrentHashMap<>();
+        services.put(
+                requester,
+                reply -> calls.remove(ByteBuffer.wrap(reply).getChar())
+                        .complete(Arrays.copyOfRange(reply, 4, reply.length)));
+        read(requester, Xrce.RELIABLE);
+        return request -> {
+            CompletableFuture<byte[]> reply = new CompletableFuture<>();
+            calls.put((char) ++lastCall, reply);
+            writeSurely(hex("%04x %04x", lastCall, requester), request);
+            return reply;
+        };
+    }
+
+    /** By BIN, as PX4 and micro-ROS do. */
+    private int service(int kind, Service service) {
+        byte[] body = {};
+        for (String name : List.of("service", service.requestType(), service.replyType())) {
+            body = withString(body, RosNames.typeToDds(name));
+        }
+        for (String topic : List.of(service.ddsRequestTopic(), service.ddsReplyTopic())) {
+            body = withString(Xrce.join(body, le(1, 1)), topic);
+        }
+        int object = (++lastId << 4) | kind;
+        create(object, BIN, Xrce.join(le(body.length, 4), body), hex("%04x", PARTICIPANT));
+        return object;
+    }
+
+    private static byte[] withString(byte[] body, String text) {
+        return Xrce.join(body, new byte[-body.length & 3], Xrce.string(text));
+    }
+
+    private synchronized void writeSurely(byte[]... pieces) {
+        sendReliably(nextReliable, Xrce.message(Xrce.RELIABLE, nextReliable, Xrce.WRITE_DATA, pieces));
+    }
+
+    private void read(int object, int stream) {
+        request(Xrce.READ_DATA, hex("000a %04x %02x 000001 ffff 0000 0000 0000", object, stream));
     }
 
     /** Declares a writer. The result offers it a sample, which a full reliable stream refuses. */
@@ -95,8 +211,7 @@ final class XrceDevice implements AutoCloseable {
     /** Declares a reader, and returns its growing list of samples. */
     List<byte[]> reader(String topic, String type, boolean reliable) {
         int reader = endpoint(Xrce.READER, "data_reader", SUBSCRIBER, topic, type, reliable);
-        int stream = reliable ? Xrce.RELIABLE : Xrce.BEST_EFFORT;
-        request(Xrce.READ_DATA, hex("000a %04x %02x 000001 ffff 0000 0000 0000", reader, stream));
+        read(reader, reliable ? Xrce.RELIABLE : Xrce.BEST_EFFORT);
         return samples(reader);
     }
 
@@ -106,8 +221,30 @@ final class XrceDevice implements AutoCloseable {
 
     /** Returns once the agent has answered. */
     void syncTime() {
+        play(timestamp());
+    }
+
+    /** Asks until the agent answers, and returns its time in seconds. */
+    int agentSeconds() {
+        return Xrce.littleEndian(ask(timestamp(), Xrce.TIMESTAMP_REPLY)).getInt();
+    }
+
+    boolean hasSession() {
+        return ask(Xrce.message(0, 0, Xrce.GET_INFO, hex("000afffd 02000000")), Xrce.INFO)[5] == 1;
+    }
+
+    private byte[] ask(byte[] message, int answer) {
+        int before = heard.get(answer);
+        threads.await("an answer of kind " + answer, () -> {
+            send(message);
+            return heard.get(answer) > before;
+        });
+        return lastHeard.get(answer).payload();
+    }
+
+    private static byte[] timestamp() {
         long nowNs = System.nanoTime();
-        play(Xrce.message(0, 0, Xrce.TIMESTAMP, le(nowNs / 1_000_000_000, 4), le(nowNs % 1_000_000_000, 4)));
+        return Xrce.message(0, 0, Xrce.TIMESTAMP, le(nowNs / 1_000_000_000, 4), le(nowNs % 1_000_000_000, 4));
     }
 
     void ping() {
@@ -145,11 +282,13 @@ final class XrceDevice implements AutoCloseable {
     }
 
     private void create(int object, String xml, int parent) {
-        byte[] text = Xrce.string(xml);
-        byte[] trailer = object == PARTICIPANT ? new byte[2 + text.length % 2] : hex("%04x", parent);
+        create(object, XML, Xrce.string(xml), hex("%04x", parent));
+    }
+
+    private void create(int object, int format, byte[] description, byte[] trailer) {
         int before = heard.get(Xrce.STATUS);
-        request(Xrce.CREATE, hex("000a %04x %02x 020000", object, object & 15), text, trailer);
-        threads.await("the status of " + xml, () -> heard.get(Xrce.STATUS) > before);
+        request(Xrce.CREATE, hex("000a %04x %02x %02x0000", object, object & 15, format), description, trailer);
+        threads.await("the status of object " + object, () -> heard.get(Xrce.STATUS) > before);
     }
 
     private void request(int id, byte[]... pieces) {
@@ -215,6 +354,8 @@ final class XrceDevice implements AutoCloseable {
     private void onPart(Xrce.Part part) {
         if (part.isSample()) {
             samples(part.object()).add(part.content());
+        } else if (part.id() == Xrce.DATA && services.containsKey(part.object())) {
+            services.get(part.object()).accept(part.content());
         } else if (part.id() == Xrce.STATUS) {
             assertEquals("the status of object " + part.object(), 0, part.payload()[4]);
         } else if (part.id() == Xrce.HEARTBEAT) {
@@ -229,6 +370,7 @@ final class XrceDevice implements AutoCloseable {
                 }
             });
         }
+        lastHeard.set(part.id(), part);
         heard.incrementAndGet(part.id());
     }
 
