@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -305,5 +306,36 @@ public class SelectorLoopTest {
         assertNull(budget.take(60));
         budget.release(first);
         assertEquals(100, budget.take(100).capacity());
+    }
+
+    @Test
+    public void aStepOfTheWallClockChangesTheTimeOfDayAndFiresNoTimer() throws IOException {
+        AtomicLong wallSeconds = new AtomicLong(1000);
+        loop.close();
+        loop = new SelectorLoop(
+                new Platform() {
+                    @Override
+                    public long monotonicNs() {
+                        return clockNs.get();
+                    }
+
+                    @Override
+                    public Instant wallClock() {
+                        return Instant.ofEpochSecond(wallSeconds.get());
+                    }
+                },
+                new BufferBudget(100));
+        loop.yield(0);
+        loop.task("timer", () -> ran.add("timer")).at(loop.nowNs() + MS);
+        for (long seconds : List.of(1_800_000_000L, 5L)) {
+            wallSeconds.set(seconds);
+            loop.followWallClock();
+            loop.yield(0);
+            assertEquals(seconds * 1000 * MS, loop.wallNs(loop.nowNs()));
+            assertEquals(List.of(), ran);
+        }
+        clockNs.addAndGet(MS);
+        loop.yield(0);
+        assertEquals(List.of("timer"), ran);
     }
 }
