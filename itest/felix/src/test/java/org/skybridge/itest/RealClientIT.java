@@ -23,6 +23,9 @@ public class RealClientIT extends WithRealDevice {
     private static final int PER_SECOND = 1000;
     private static final int BETWEEN_CHANGES = 100;
 
+    /** For an idle host only: elsewhere the sender itself stalls, and then bursts past the reader's depth. */
+    private static final boolean DEFAULT_LIMITS = Boolean.getBoolean("skybridge.defaults");
+
     private Path px4like;
 
     @Before
@@ -88,11 +91,10 @@ public class RealClientIT extends WithRealDevice {
         }
     }
 
-    /** The long form has the default limits, which need a host that is not short of processor time. */
     private void change(boolean reliable) throws Exception {
         Pty line = rig.own(new Pty());
         Forwarder forwarder = forward(line);
-        Changes changes = new Changes(forwarder, domain, LONG ? "" : WithRos.PATIENT);
+        Changes changes = new Changes(forwarder, domain, DEFAULT_LIMITS ? "" : WithRos.PATIENT);
         Gateway gateway = rig.own(Gateway.run(folder(), changes.yaml()));
         Changes.Shell shell = shellOf(gateway);
         DdsPeer ros = rig.own(DdsPeer.start(DdsVendor.FAST_DDS, domain));
@@ -101,7 +103,7 @@ public class RealClientIT extends WithRealDevice {
         Launched device = launch(
                 px4like,
                 Map.of(),
-                "--transport serial --dev %s --size %d --use 1 --rate %d --count 9999999 --delay 1000 --duration 600%s"
+                "--depth 50 --transport serial --dev %s --size %d --use 1 --rate %d --count 9999999 --delay 1000 --duration 600%s"
                         .formatted(line.path(), Flow.BYTES, PER_SECOND, reliable ? " --reliable" : ""));
         reader.awaitSamples(1);
         // The client says what it has received only when it ends, so nothing holds this flow back.
