@@ -5,10 +5,12 @@ import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 
 import java.lang.ref.WeakReference;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import org.junit.Test;
 import org.osgi.framework.Bundle;
@@ -51,6 +53,23 @@ public class WiringIT extends OnFelix {
             for (BundleWire wire : wiring.getRequiredWires(null)) {
                 assertFalse(wire.toString(), others.contains(wire.getProvider().getBundle()));
             }
+        }
+    }
+
+    @Test
+    public void noBundleHoldsACopyOfAnothersClasses() {
+        for (Bundle bundle : product()) {
+            String own = "/" + bundle.getSymbolicName().replace('.', '/') + "/";
+            for (URL entry : Collections.list(bundle.findEntries("org/skybridge", "*.class", true))) {
+                assertTrue(bundle + " holds " + entry.getPath(), entry.getPath().startsWith(own));
+            }
+        }
+    }
+
+    @Test
+    public void theProtocolsKnowNoOsgiType() {
+        for (String name : List.of("xrce", "zenoh", "dds", "frame")) {
+            assertFalse(name, bundle(name).getHeaders().get("Import-Package").contains("org.osgi."));
         }
     }
 
