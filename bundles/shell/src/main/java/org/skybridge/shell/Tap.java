@@ -43,6 +43,8 @@ final class Tap implements Handle {
     private Registry registry;
     private Handle listening;
     private long lookedNs;
+    /** Once a sample has come, there is nothing to explain. */
+    private boolean explained;
 
     Tap(Services services, String command, String name) {
         this.services = services;
@@ -70,13 +72,27 @@ final class Tap implements Handle {
     private void demandIfOffered() {
         lookedNs = System.nanoTime();
         Router router = services.router;
-        if (router != null
-                && !subscriptions.containsKey(delivered)
-                && router.offers().values().stream()
-                        .flatMap(List::stream)
-                        .anyMatch(offer -> offer.name().equals(name))) {
+        if (router == null) {
+            return;
+        }
+        if (subscriptions.containsKey(delivered)) {
+            explainSilence(router);
+        } else if (router.offers().values().stream()
+                .flatMap(List::stream)
+                .anyMatch(offer -> offer.name().equals(name))) {
             subscribe(delivered);
         }
+    }
+
+    private void explainSilence(Router router) {
+        if (!explained
+                && router.routes().stream()
+                        .noneMatch(route ->
+                                route.to().equals(TopicId.LOCAL) && route.as().equals(name))) {
+            System.err.println("no route carries " + Words.printable(name)
+                    + " to local, so it shows only while something else reads it; add a route with 'to: local'");
+        }
+        explained = true;
     }
 
     /** The type that a node was advertised with, or an empty string. */
@@ -108,6 +124,7 @@ final class Tap implements Handle {
                     && !(entry.getKey().equals(delivered) && (subscriptions.size() > 1 || !changed.isEmpty()))) {
                 to.onSample(entry.getKey(), sample, entry.getValue().missed() - missed);
                 count++;
+                explained = true;
             }
         }
         return count;

@@ -13,6 +13,9 @@ import org.junit.ClassRule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 import org.skybridge.testkit.Await;
+import org.skybridge.testkit.DdsDomain;
+import org.skybridge.testkit.DdsPeer;
+import org.skybridge.testkit.DdsVendor;
 import org.skybridge.testkit.Loopback;
 
 /** The commands through {@code skybridge shell}, on one gateway with no device. */
@@ -116,6 +119,20 @@ public class ShellIT {
             assertTrue(json, json.contains("\"value\":{\"x\":\"NaN\",\"y\":\"-Infinity\",\"z\":1.5}"));
         }
         assertFails("--type", "sky:pub", "/unheard", "{}");
+    }
+
+    @Test
+    public void echoSaysWhenNoRouteBringsANetworksTopic() throws Exception {
+        try (DdsDomain domain = DdsDomain.free();
+                Gateway closed = Gateway.run(
+                        SCRATCH.newFolder().toPath(),
+                        "links: { ros: { protocol: dds, range: localhost, domain: " + domain.id
+                                + " } }\nroutes: []\n");
+                DdsPeer ros = DdsPeer.start(DdsVendor.FAST_DDS, domain.id);
+                Launched echo = closed.startShell("sky:echo", "/unrouted")) {
+            ros.writer("/unrouted", Flow.TYPE, DdsPeer.Policy.RELIABLE);
+            echo.awaitOutput("no route carries /unrouted to local");
+        }
     }
 
     @Test
