@@ -64,7 +64,31 @@ record SessionRecord(
             reads.add(new ReadRequest(
                     in.readInt(), in.readInt(), 0, in.readInt(), in.readInt(), in.readInt(), in.readInt()));
         }
-        return new SessionRecord(name, address, hello, objects, reads);
+        return new SessionRecord(name, address, hello, objects, reads).checked();
+    }
+
+    /** The file's check sum shows that it is as it was written, and not that its writer was right. */
+    private SessionRecord checked() throws IOException {
+        require("session id", hello.session(), 1, 0xFF);
+        require("MTU", hello.mtu(), Terms.MIN_MTU, Terms.MAX_MTU);
+        require("count of objects", objects.size(), 0, ObjectTable.MAX_OBJECTS);
+        for (Map.Entry<Integer, ObjectTable.Entry> object : objects.entrySet()) {
+            require("object", object.getKey(), 0, 0xFFFF);
+            require("domain", object.getValue().domain(), 0, Topic.MAX_DOMAIN);
+        }
+        for (ReadRequest read : reads) {
+            require("stream", read.stream(), 0, 0xFF);
+            for (int limit : new int[] {read.maxSamples(), read.maxSeconds(), read.bytesPerSecond(), read.paceMs()}) {
+                require("limit of a read", limit, 0, 0xFFFF);
+            }
+        }
+        return this;
+    }
+
+    private static void require(String what, int value, int least, int most) throws IOException {
+        if (value < least || value > most) {
+            throw new IOException("its record has " + value + " for its " + what);
+        }
     }
 
     private static void write(DataOutputStream out, int object, ObjectTable.Entry entry) throws IOException {

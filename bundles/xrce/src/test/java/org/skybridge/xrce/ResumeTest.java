@@ -3,6 +3,7 @@ package org.skybridge.xrce;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertSame;
+import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 import static org.skybridge.xrce.AgentRig.MS;
 import static org.skybridge.xrce.AgentRig.SECOND;
@@ -154,6 +155,20 @@ public class ResumeTest {
         kill(SECOND, Map.of());
         device.send(ScriptedDevice.PING);
         assertEquals(List.of(), rig.last().writers);
+    }
+
+    @Test
+    public void aRecordWithANumberOutOfRangeIsRefused() throws IOException {
+        device.read(1);
+        rig.link.advance(SECOND);
+        SessionRecord good = SessionRecord.read(rig.link.store.slots.get(0).record());
+        Hello tiny = new Hello(Xrce.OK, 1, 0x81, 8, 0);
+        List<ReadRequest> noStream = List.of(new ReadRequest(0x16, 256, 0, 1, 0, 0, 0));
+        for (SessionRecord bad : List.of(
+                new SessionRecord(good.name(), good.address(), tiny, good.objects(), good.reads()),
+                new SessionRecord(good.name(), good.address(), good.hello(), good.objects(), noStream))) {
+            assertThrows(IOException.class, () -> SessionRecord.read(bad.toBytes()));
+        }
     }
 
     @Test
