@@ -6,12 +6,15 @@ import static org.skybridge.sim.machine.World.MS;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.link.Protocol;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.plan.Plan;
 import org.skybridge.api.registry.Publisher;
@@ -19,10 +22,14 @@ import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.Subscription;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicSpec;
+import org.skybridge.api.route.Device;
+import org.skybridge.api.route.Exchange;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.api.topic.Topic;
 import org.skybridge.bridge.Plans;
 import org.skybridge.frame.LengthPrefixFraming;
+import org.skybridge.sim.machine.Intercept;
 import org.skybridge.sim.machine.Line;
 import org.skybridge.sim.machine.Machine;
 import org.skybridge.sim.machine.Plug;
@@ -30,6 +37,7 @@ import org.skybridge.sim.machine.Tap;
 import org.skybridge.sim.machine.VirtualGateway;
 import org.skybridge.sim.machine.Wiring;
 import org.skybridge.sim.machine.World;
+import org.skybridge.xrce.AgentProtocol;
 
 /**
  * A gateway on virtual sockets, with the links that one input names. What one protocol declares crosses to the others, and an
@@ -67,16 +75,21 @@ final class Stage implements Plug.Owner {
                     Script.Link.ZENOH_CLIENT)
             .map(ADDRESSES::get)
             .toArray());
-    private static final Plan PLAN = Plans.compile(newGateway().links, FILE);
+    private static final Plan PLAN = Plans.compile(newGateway(VirtualGateway.Parts.AS_BUILT).links, FILE);
 
-    final VirtualGateway gateway = newGateway();
+    private static final int MAX_TOPICS = 6;
+
+    /** Those that the captures' networks read, and then those that devices ask for. */
+    private final Map<String, String> typesByTopic = new LinkedHashMap<>();
+
+    final VirtualGateway gateway = newGateway(VirtualGateway.Parts.AS_BUILT.andProtocols(this::watched));
 
     private final Wiring wiring = gateway.machine.wiring;
     private final Line line = new Line(gateway.machine.world);
     private final Map<Integer, Consumer<byte[]>> senders = new HashMap<>();
 
-    private static VirtualGateway newGateway() {
-        return new VirtualGateway(new Machine(new World(0), Tap.NONE), VirtualGateway.Parts.AS_BUILT, 0);
+    private static VirtualGateway newGateway(VirtualGateway.Parts parts) {
+        return new VirtualGateway(new Machine(new World(0), Tap.NONE), parts, 0);
     }
 
     /** The UDP port of a device on the agent's link. */
@@ -90,9 +103,9 @@ final class Stage implements Plug.Owner {
                 PLAN.links().stream().filter(link -> used.contains(link.name())).toList(), PLAN.rules(), 0));
         Registry registry = gateway.registry();
         Subscription reader = registry.subscribe(TopicId.toLocal("/chatter"), "fuzzer");
-        Publisher writer = registry.advertise(
-                TopicId.fromLocal("/chatter"),
-                new TopicSpec("std_msgs/msg/String", TopicSpec.VARIABLE, new Qos(true, true, 2)));
+        Map<String, Publisher> writers = new LinkedHashMap<>();
+        typesByTopic.put("/chatter", "std_msgs/msg/String");
+        typesByTopic.put("demo/in", "std_msgs/msg/String");
         int count = 0;
         for (Script.Step step : steps) {
             boolean served = step.link() != Script.Link.XRCE_CLIENT && step.link() != Script.Link.ZENOH_CLIENT;
@@ -100,18 +113,47 @@ final class Stage implements Plug.Owner {
             senders.computeIfAbsent(4 * step.link().number + sender, unused -> sender(step.link(), sender))
                     .accept(step.frame());
             gateway.run(3 * Line.QUICKEST_NS + step.pauseNs());
-            if (++count % 4 == 0) {
-                int length = count % 16 == 0 ? 1500 : 8;
-                writer.publish(new Sample().wrap(ByteBuffer.allocate(length), 0, length));
+            if (count++ % 3 == 0) {
+                int length = count % 12 == 1 ? 1500 : 8;
+                List.copyOf(typesByTopic.keySet())
+                        .forEach(topic -> writers.computeIfAbsent(topic, this::advertise)
+                                .publish(new Sample().wrap(ByteBuffer.allocate(length), 0, length)));
             }
         }
         gateway.run(60 * MS);
         gateway.links.sessions();
         reader.close();
-        writer.close();
+        writers.values().forEach(Publisher::close);
         long leaked = gateway.close();
         require(gateway.errors().isEmpty(), String.join("\n", gateway.errors()));
         require(leaked == 0, leaked + " bytes of buffers are not given back");
+    }
+
+    private Publisher advertise(String topic) {
+        return gateway.registry()
+                .advertise(
+                        TopicId.fromLocal(topic),
+                        new TopicSpec(typesByTopic.get(topic), TopicSpec.VARIABLE, new Qos(true, true, 2)));
+    }
+
+    private Protocol watched(Protocol protocol) {
+        Intercept.Around noting = (arguments, real) -> {
+            if (typesByTopic.size() < MAX_TOPICS && arguments[0] instanceof Topic topic) {
+                typesByTopic.putIfAbsent(topic.name(), topic.type());
+            }
+            return real.get();
+        };
+        Intercept.Around opening =
+                (arguments, real) -> Intercept.method(Device.class, (Device) real.get(), "openReader", noting);
+        return protocol instanceof AgentProtocol
+                ? Intercept.context(
+                        protocol,
+                        link -> Intercept.result(
+                                LinkContext.class,
+                                link,
+                                "exchange",
+                                Intercept.method(Exchange.class, link.exchange(), "openDevice", opening)))
+                : protocol;
     }
 
     private Consumer<byte[]> sender(Script.Link link, int sender) {
