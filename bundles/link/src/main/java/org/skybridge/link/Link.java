@@ -23,6 +23,9 @@ final class Link {
     private static final Logger LOG = LoggerFactory.getLogger(Link.class);
     private static final long RESTART_NS = 1_000_000_000;
 
+    /** How long other links wait for one link's provider: less than the default max_age. */
+    static final long HOLD_NS = 400_000_000;
+
     final Workshop shop;
     final LinkHealth health;
     final ProtocolInfo protocol;
@@ -135,7 +138,7 @@ final class Link {
             stopEngine();
             if (store.hasSessions()) {
                 // The next engine takes these sessions over, and finds their traffic waiting.
-                hold = shop.loop.holdInput();
+                hold = shop.loop.holdInput(HOLD_NS);
             }
         }
         prepareAgain();

@@ -124,7 +124,7 @@ public final class LinkManager implements Links, Handle {
             affected.forEach(Wire::reconfigure);
             // Samples for these wires would overrun their queues, so they wait in the other links' sockets.
             if (!affected.isEmpty() && providers.framing(framing.name()) == null) {
-                awaitedFramings.computeIfAbsent(framing.name(), unused -> loop.holdInput());
+                awaitedFramings.computeIfAbsent(framing.name(), unused -> loop.holdInput(Link.HOLD_NS));
             }
         });
     }

@@ -20,6 +20,9 @@ import org.skybridge.api.types.Types;
 
 /** The router: it keeps the links' sides and the plan, and tells the rest when either, or a provider, changes. */
 public final class Switchboard implements Router, Handle {
+    /** No link can forward without a registry, so the only bound is PX4's patience with its pings. */
+    private static final long HOLD_NS = 1_500_000_000;
+
     private final Loop loop;
     private final Nodes nodes;
     private final Resolver resolver;
@@ -41,7 +44,7 @@ public final class Switchboard implements Router, Handle {
     /** Attaches every source and route to a registry by name; with null, lets go of the one in use. */
     public void useRegistry(@Nullable Registry registry) {
         if (registry == null && hold == null) {
-            hold = loop.holdInput();
+            hold = loop.holdInput(HOLD_NS);
         }
         if (local != null) {
             local.detach();

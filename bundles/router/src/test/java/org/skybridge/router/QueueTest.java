@@ -78,7 +78,7 @@ public class QueueTest {
     }
 
     private void pauseInput() {
-        Handle hold = rig.loop.holdInput();
+        Handle hold = rig.loop.holdInput(400 * MS);
         rig.pass(100 * MS);
         hold.close();
         rig.turn();

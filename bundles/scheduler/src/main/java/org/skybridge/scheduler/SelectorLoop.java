@@ -2,8 +2,9 @@ package org.skybridge.scheduler;
 
 import java.io.IOException;
 import java.nio.channels.SelectableChannel;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,6 @@ public final class SelectorLoop implements Loop, Handle {
 
     private static final long LATE_WAKE_NS = 20_000_000;
     private static final long BRIEF_TURN_NS = 1_000_000;
-    private static final long LONGEST_HOLD_NS = 400_000_000;
     private static final long POSTED_BUDGET_NS = 2_000_000;
     private static final int TIMER_BUDGET = 1024;
     private static final int SOON_ROUNDS = 16;
@@ -32,13 +32,15 @@ public final class SelectorLoop implements Loop, Handle {
     private final Meters meters = new Meters();
     private final Agenda agenda = new Agenda(this::wakeUp);
     private final Mailbox mailbox = new Mailbox(this::wakeUp);
-    private final Set<Object> holds = new HashSet<>();
+    private final Map<Object, Long> holds = new HashMap<>();
 
     private volatile @Nullable Thread owner;
     private long nowNs;
     private long polledNs;
     private long arrivalNs;
     private long holdEndsNs;
+    private long heldSinceNs;
+    private long heldInPoll = -1;
     private int ran;
     private long polls;
     private long turns;
@@ -213,15 +215,19 @@ public final class SelectorLoop implements Loop, Handle {
     }
 
     @Override
-    public Handle holdInput() {
-        Object hold = new Object();
-        // A hold that is in force is never prolonged, so that a run of updates cannot starve the links.
-        if (nowNs >= holdEndsNs || polledNs + LONGEST_HOLD_NS > holdEndsNs) {
-            holds.clear();
-            holdEndsNs = nowNs + LONGEST_HOLD_NS;
+    public Handle holdInput(long longestNs) {
+        // Holds with no look at the input between them count from the first, so that they cannot starve the links.
+        if (heldInPoll != polls) {
+            heldInPoll = polls;
+            heldSinceNs = nowNs;
         }
-        holds.add(hold);
-        return () -> holds.remove(hold);
+        Object hold = new Object();
+        holds.put(hold, heldSinceNs + longestNs);
+        holdEndsNs = Collections.max(holds.values());
+        return () -> {
+            holds.remove(hold);
+            holdEndsNs = holds.isEmpty() ? 0 : Collections.max(holds.values());
+        };
     }
 
     @Override

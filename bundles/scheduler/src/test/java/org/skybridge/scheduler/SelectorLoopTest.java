@@ -226,7 +226,7 @@ public class SelectorLoopTest {
     @Test
     public void aHoldLeavesInputWaitingUntilItIsReleasedOrRunsOut() throws IOException {
         watch(() -> ran.add("input after " + (loop.nowNs() - loop.arrivalNs()) / MS));
-        Handle hold = loop.holdInput();
+        Handle hold = loop.holdInput(1500 * MS);
         write();
         clockNs.addAndGet(30 * MS);
         loop.yield(0);
@@ -234,11 +234,11 @@ public class SelectorLoopTest {
         hold.close();
         loop.yield(0);
 
-        Handle unused = loop.holdInput();
+        Handle unused = loop.holdInput(400 * MS);
         write();
         clockNs.addAndGet(399 * MS);
         loop.yield(0);
-        Handle unusedToo = loop.holdInput();
+        Handle unusedToo = loop.holdInput(400 * MS);
         clockNs.addAndGet(MS);
         loop.yield(0);
         assertEquals(List.of("input after 30", "input after 400"), ran);

@@ -49,10 +49,10 @@ public interface Loop {
     Watch watch(String name, SelectableChannel channel, Watch.Handler handler) throws IOException;
 
     /**
-     * Leaves all input in the kernel's buffers until the handle is closed, or for 400 ms at most. This bridges the
+     * Leaves all input in the kernel's buffers until the handle is closed, or for a time at most. This bridges the
      * moment between a provider and its replacement. Tasks and posted work go on.
      */
-    Handle holdInput();
+    Handle holdInput(long longestNs);
 
     /** Runs work in a coming turn. Any thread. Refused when 10,000 pieces are waiting. */
     void post(String name, Runnable work);
