@@ -29,13 +29,14 @@ public final class Words {
                 : head + "; expected one of " + printable(String.join(", ", new TreeSet<>(valid)));
     }
 
-    /** Escapes what could forge a log line or steer a terminal. */
+    /** Escapes what could forge a log line or steer a terminal, and what only looks like a space. */
     public static String printable(String text) {
         StringBuilder out = new StringBuilder(text.length());
         text.codePoints().forEach(c -> {
             switch (Character.getType(c)) {
                 case Character.CONTROL, Character.FORMAT, Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR ->
                     out.append(String.format("\\u%04x", c));
+                case Character.SPACE_SEPARATOR -> out.append(c == ' ' ? " " : String.format("\\u%04x", c));
                 default -> out.appendCodePoint(c);
             }
         });

@@ -3,6 +3,8 @@ package org.skybridge.bridge;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.composer.Composer;
 import org.snakeyaml.engine.v2.exceptions.Mark;
@@ -16,6 +18,9 @@ import org.snakeyaml.engine.v2.scanner.StreamReader;
 /** One YAML text: where its errors go, and what its paths are relative to. */
 final class Document {
     private static final int MAX_EXPANDED_VALUES = 500_000;
+
+    /** Text that is pasted from a web page has them. In comments and quotes they do no harm. */
+    private static final Pattern FALSE_SPACE = Pattern.compile("(?m)^[^#'\"\n]*?([\\p{Zs}&&[^ ]])");
 
     private final String name;
     private final String shortName;
@@ -52,7 +57,7 @@ final class Document {
             }
             return top;
         } catch (MarkedYamlEngineException e) {
-            report(e.getProblemMark(), explain(e));
+            report(e.getProblemMark(), explain(e) + falseSpaceIn(text));
         } catch (ReaderException e) {
             String before = text.substring(0, Math.max(0, text.indexOf(e.getCodePoint())));
             problems.add(
@@ -75,6 +80,17 @@ final class Document {
         return context.contains("flow")
                 ? message + "; close each bracket, and quote a value that has any of , [ ] { }"
                 : message;
+    }
+
+    /** The parser stumbles over such a space only some lines later. */
+    private static String falseSpaceIn(String text) {
+        Matcher found = FALSE_SPACE.matcher(text);
+        return found.find()
+                ? String.format(
+                        "; line %s has U+%04X, which looks like a space and is none",
+                        text.substring(0, found.end()).lines().count(),
+                        found.group(1).codePointAt(0))
+                : "";
     }
 
     Value value(Node node) {

@@ -271,6 +271,8 @@ public class CompilationTest {
         assertContains(bench.errors("links: { a: { namespace: /uav{key} } }"), "quote a value that has any of");
         assertContains(bench.errors("links:\n  a\0"), "gateway.yaml:2:4: the character U+0000");
         assertContains(bench.errors("links:\n\ta: b"), "gateway.yaml:2:1: ");
+        assertContains(bench.errors("# \u00a0\nx-a:\u00a0b\nlinks: {}"), "line 2 has U+00A0");
+        assertContains(bench.errors("links: {}\nroutes\u00a0: []"), "'routes\\u00a0'");
         assertContains(bench.errors("version: 2\nfuture: 1"), "version 1");
     }
 
