@@ -62,7 +62,7 @@ final class BaudHunt {
         LinkUri next = wire.address.uri().with("baud", RATES.get(index));
         shop.offLoop(
                 wire.link.name() + " baud",
-                () -> transport.retune(next),
+                () -> TransportCall.make(() -> transport.retune(next)),
                 bytesPerSecond -> {
                     tuned();
                     if (!wire.isClosed()) {

@@ -52,7 +52,7 @@ final class Berth {
 
         link.shop.offLoop(
                 link.name() + " open",
-                () -> transport.open(address.toOpen()),
+                () -> TransportCall.make(() -> transport.open(address.toOpen())),
                 port -> {
                     opening = false;
                     boolean current = transport
@@ -82,7 +82,7 @@ final class Berth {
         }
         link.shop.offLoop(
                 link.name() + " open",
-                () -> transport.retune(address.toOpen()),
+                () -> TransportCall.make(() -> transport.retune(address.toOpen())),
                 bytesPerSecond -> {
                     if (bytesPerSecond == Transport.REOPEN) {
                         link.wires.onLost(kept, "its parameters changed");

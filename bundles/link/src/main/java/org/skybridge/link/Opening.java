@@ -50,10 +50,11 @@ interface Opening {
             throw new RefusedException("the " + address.uri().scheme() + " transport has stopped");
         }
         try {
-            long bytesPerSecond = same == null ? Transport.REOPEN : transport.retune(address.toOpen());
+            long bytesPerSecond =
+                    same == null ? Transport.REOPEN : TransportCall.make(() -> transport.retune(address.toOpen()));
             return same != null && bytesPerSecond != Transport.REOPEN
                     ? retuned(transport, same, address, bytesPerSecond)
-                    : opened(shop, transport.open(address.toOpen()));
+                    : opened(shop, TransportCall.make(() -> transport.open(address.toOpen())));
         } catch (IOException e) {
             if (mayWait && e instanceof PortAbsentException) {
                 return berth -> berth.failed(e);
@@ -111,7 +112,7 @@ interface Opening {
             @Override
             public void undo() {
                 try {
-                    transport.retune(from.toOpen());
+                    TransportCall.make(() -> transport.retune(from.toOpen()));
                 } catch (IOException e) {
                     // The port has gone, and will be opened again with its old parameters.
                 }
