@@ -5,10 +5,12 @@ import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipal;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.Set;
@@ -23,16 +25,20 @@ final class StateFolder {
     private static final Set<PosixFilePermission> PRIVATE = PosixFilePermissions.fromString("rwx------");
     private static final String LOCK = "gateway.pid";
     private static final String DEPLOY = "deploy";
+    /** For Felix's files, JNA's library and some deployed jars. */
+    private static final long CACHE_BYTES = 4 << 20;
 
     private final Path path;
+    private final Path cache;
     /** Null for a temporary folder. The lock lasts while this channel is open. */
     private final @Nullable FileChannel lock;
 
     private StateFolder(Path path, @Nullable FileChannel lock) throws IOException {
         this.path = path;
         this.lock = lock;
-        deleteTree(cache());
-        Files.createDirectory(cache());
+        Path inside = path.resolve("bundle-cache");
+        deleteTree(inside);
+        cache = lock == null || hasRoom(path) ? Files.createDirectory(inside) : newTemporaryFolder();
         Files.createDirectories(deploy());
     }
 
@@ -84,10 +90,21 @@ final class StateFolder {
     /** A folder that {@link #release} deletes. */
     static StateFolder temporary() {
         try {
-            return new StateFolder(Files.createTempDirectory("skybridge-"), null);
+            return new StateFolder(newTemporaryFolder(), null);
         } catch (IOException e) {
             throw new Failure("cannot make a folder in " + System.getProperty("java.io.tmpdir"), e);
         }
+    }
+
+    /** In memory, if the disk is full. */
+    private static Path newTemporaryFolder() throws IOException {
+        Path usual = Path.of(System.getProperty("java.io.tmpdir"));
+        Path memory = Path.of("/dev/shm");
+        return Files.createTempDirectory(hasRoom(usual) || !hasRoom(memory) ? usual : memory, "skybridge-");
+    }
+
+    private static boolean hasRoom(Path folder) {
+        return Files.isWritable(folder) && folder.toFile().getUsableSpace() >= CACHE_BYTES;
     }
 
     /** The id of the process that holds the folder. Not for that process: closing the file would drop its lock. */
@@ -107,9 +124,9 @@ final class StateFolder {
         return deployOf(path);
     }
 
-    /** Emptied at each start. */
+    /** Emptied at each start. It lies elsewhere if this folder's disk is full. */
     Path cache() {
-        return path.resolve("bundle-cache");
+        return cache;
     }
 
     void release() {
@@ -142,7 +159,27 @@ final class StateFolder {
             throw new Failure("the state folder " + path + " is open to other users ("
                     + PosixFilePermissions.toString(mode) + "); give it mode 700, or set SKYBRIDGE_STATE to another");
         }
+        requireNothingForeign(path);
         Files.setPosixFilePermissions(path, PRIVATE);
+    }
+
+    /** While it was open, another user may have left a jar in it, or still have a shell in {@code deploy/}. */
+    private static void requireNothingForeign(Path path) throws IOException {
+        UserPrincipal self = Files.getOwner(path);
+        if (Files.isDirectory(deployOf(path), LinkOption.NOFOLLOW_LINKS)
+                && Files.getOwner(deployOf(path)).equals(self)) {
+            Files.setPosixFilePermissions(deployOf(path), PRIVATE);
+        }
+        try (Stream<Path> tree = Files.walk(path)) {
+            for (Path entry : tree.toList()) {
+                UserPrincipal owner = Files.getOwner(entry, LinkOption.NOFOLLOW_LINKS);
+                if (!owner.equals(self) && !owner.getName().equals("root")) {
+                    throw new Failure(entry + " belongs to another user (" + owner.getName()
+                            + "), and could run code in the gateway; remove it, or give " + path
+                            + " mode 700 to trust it");
+                }
+            }
+        }
     }
 
     private static Optional<Path> variable(String name) {

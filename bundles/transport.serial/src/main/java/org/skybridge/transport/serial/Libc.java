@@ -36,7 +36,7 @@ final class Libc {
         return library().getFunction("strerror").invokeString(new Object[] {errno}, false);
     }
 
-    private static synchronized NativeLibrary library() throws IOException {
+    static synchronized NativeLibrary library() throws IOException {
         if (library == null) {
             library = load();
         }

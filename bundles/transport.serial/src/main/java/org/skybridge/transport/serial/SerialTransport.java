@@ -29,6 +29,8 @@ public final class SerialTransport implements Transport {
     @Override
     public Port open(LinkUri uri) throws IOException {
         LineSettings settings = LineSettings.of(uri);
+        // JNA unpacks a file, and the disk may be full by the time that the port is plugged in.
+        Libc.library();
         DeviceNode node = DeviceNode.find(settings.path());
         try (Terminal terminal = Terminal.open(node)) {
             terminal.lock();
