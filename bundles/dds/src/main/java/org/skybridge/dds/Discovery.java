@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.loop.Share;
 import org.skybridge.api.loop.Task;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,6 +31,7 @@ final class Discovery implements Handle {
     private static final int QUICK_ROUNDS = 4;
 
     private static final int MAX_LOCATORS = 8;
+    private static final int PARTICIPANT_BYTES = 8192;
 
     private final Shared shared;
     private final int domain;
@@ -112,8 +114,11 @@ final class Discovery implements Handle {
             refuseDomain(data, source);
         } else if (known != null) {
             known.announced(data, source, shared.link.nowNs());
-        } else if (hasRoomFor(source)) {
-            add(new RemoteParticipant(shared, sockets, self, data, vendor, source));
+        } else {
+            Share memory = new Share(shared.link.buffers());
+            if (hasRoomFor(source, memory)) {
+                add(new RemoteParticipant(shared, sockets, self, data, vendor, source, memory));
+            }
         }
     }
 
@@ -153,7 +158,7 @@ final class Discovery implements Handle {
                 "give both sides the same ROS_DOMAIN_ID, and no domain tag"));
     }
 
-    private boolean hasRoomFor(InetAddress source) {
+    private boolean hasRoomFor(InetAddress source, Share memory) {
         boolean room = participants.size() < MAX_PARTICIPANTS;
         if (room && !shared.hosts.isOwn(source)) {
             // Other hosts, all together, leave places for this one.
@@ -162,13 +167,14 @@ final class Discovery implements Handle {
                     .count();
             room = fromThere < MAX_PER_OTHER_HOST && participants.size() < MAX_PARTICIPANTS - MAX_PER_OTHER_HOST;
         }
+        room = room && memory.charge(PARTICIPANT_BYTES);
         if (!room) {
             shared.drops.discoveryFull.increment();
             shared.findings.seen(new Findings.Problem(
                     "discovery_full",
                     "domain " + domain,
                     "a participant at " + source.getHostAddress() + " is ignored: a domain holds " + MAX_PARTICIPANTS
-                            + ", and " + MAX_PER_OTHER_HOST + " from one other host",
+                            + ", and " + MAX_PER_OTHER_HOST + " from one other host, while memory lasts",
                     "split the system into several domains, or narrow the range"));
         }
         return room;

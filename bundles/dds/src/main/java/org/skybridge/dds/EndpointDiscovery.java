@@ -88,7 +88,7 @@ final class EndpointDiscovery {
         if (known != null) {
             forget(known);
         }
-        if (data != null && hasRoom(participant)) {
+        if (data != null && hasRoom(participant, data)) {
             RemoteEndpoint remote = new RemoteEndpoint(participant, data, participant.outbox(data.locators()));
             participant.endpoints.put(guid, remote);
             remoteEndpoints++;
@@ -96,8 +96,10 @@ final class EndpointDiscovery {
         }
     }
 
-    private boolean hasRoom(RemoteParticipant participant) {
-        if (participant.endpoints.size() < MAX_PER_PARTICIPANT && remoteEndpoints < MAX_ENDPOINTS) {
+    private boolean hasRoom(RemoteParticipant participant, EndpointData data) {
+        if (participant.endpoints.size() < MAX_PER_PARTICIPANT
+                && remoteEndpoints < MAX_ENDPOINTS
+                && participant.memory.charge(bytesOf(data))) {
             return true;
         }
         shared.drops.discoveryFull.increment();
@@ -105,14 +107,22 @@ final class EndpointDiscovery {
                 "discovery_full",
                 "participant " + participant.data.guid().prefixText(),
                 "endpoints of participant " + participant.describe() + " are ignored: a domain holds " + MAX_ENDPOINTS
-                        + ", and " + MAX_PER_PARTICIPANT + " of one participant",
+                        + ", and " + MAX_PER_PARTICIPANT
+                        + " of one participant, within its share of the gateway's memory",
                 "split the system into several domains"));
         return false;
+    }
+
+    /** A writer may bring a topic node, a route and a counterpart on another network with it. */
+    private static long bytesOf(EndpointData data) {
+        long characters = (long) data.topic().length() + data.type().length();
+        return data.writer() ? 2560 + 8 * characters : 1024 + 2 * characters;
     }
 
     private void forget(RemoteEndpoint remote) {
         remote.participant.endpoints.remove(remote.data.guid());
         remoteEndpoints--;
+        remote.participant.memory.refund(bytesOf(remote.data));
         matchmaker.remove(remote);
     }
 

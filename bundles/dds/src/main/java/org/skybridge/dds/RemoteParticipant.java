@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import org.skybridge.api.Handle;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.loop.Buffers;
+import org.skybridge.api.loop.Share;
 import org.skybridge.api.topic.Sample;
 
 /** Another participant: what it announced, where it is reached, and its endpoints. */
@@ -24,6 +25,8 @@ final class RemoteParticipant implements Handle {
     final boolean onThisHost;
     final long discoveredNs;
     final Buffers reassembly;
+    /** For the participant itself and its endpoints. */
+    final Share memory;
     /** By GUID, those of discovery included. */
     final Map<Guid, RemoteEndpoint> endpoints = new HashMap<>();
 
@@ -41,7 +44,15 @@ final class RemoteParticipant implements Handle {
     private InetAddress source;
     private long sourceHeardNs;
 
-    RemoteParticipant(Shared shared, Sockets sockets, Guid self, ParticipantData data, int vendor, InetAddress source) {
+    RemoteParticipant(
+            Shared shared,
+            Sockets sockets,
+            Guid self,
+            ParticipantData data,
+            int vendor,
+            InetAddress source,
+            Share memory) {
+        this.memory = memory;
         this.shared = shared;
         this.sockets = sockets;
         this.self = self;
@@ -49,7 +60,7 @@ final class RemoteParticipant implements Handle {
         this.vendor = vendor;
         this.source = source;
         onThisHost = shared.hosts.isOwn(source);
-        reassembly = new Allowance(shared.reassembly, REASSEMBLY_BYTES);
+        reassembly = new Share(shared.reassembly, REASSEMBLY_BYTES);
         discoveredNs = shared.link.nowNs();
         heardNs = discoveredNs;
         sourceHeardNs = discoveredNs;
@@ -157,5 +168,6 @@ final class RemoteParticipant implements Handle {
     public void close() {
         outboxes.values().forEach(Outbox::close);
         met.close();
+        memory.close();
     }
 }

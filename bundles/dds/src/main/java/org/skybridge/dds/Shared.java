@@ -2,6 +2,7 @@ package org.skybridge.dds;
 
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.loop.Buffers;
+import org.skybridge.api.loop.Share;
 
 /** What the participants of one link have in common. */
 final class Shared {
@@ -28,8 +29,8 @@ final class Shared {
         hosts = new Hosts(link, reach);
         drops = new Drops(link.health());
         findings = new Findings(link);
-        histories = new Allowance(link.buffers(), HISTORY_BYTES);
-        reassembly = new Allowance(link.buffers(), REASSEMBLY_BYTES);
+        histories = new Share(link.buffers(), HISTORY_BYTES);
+        reassembly = new Share(link.buffers(), REASSEMBLY_BYTES);
         unsent = new Agenda(link, "dds send", 0);
         waiting = new Agenda(link, "dds repair", 40 * Rtps.MILLISECOND_NS);
     }

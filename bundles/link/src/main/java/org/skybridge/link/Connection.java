@@ -67,8 +67,8 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
         pacer = new Pacer(loop, link.name(), link::resume);
         readOn = loop.task(link.name() + " input", () -> read(READS_PER_TURN));
         flush = loop.task(link.name() + " output", this::flush);
-        in = new GrowingBuffer(link.shop.buffers, FIRST_BYTES, MAX_BYTES);
-        out = new GrowingBuffer(link.shop.buffers, FIRST_BYTES, MAX_BYTES);
+        in = new GrowingBuffer(wire.buffers, FIRST_BYTES, MAX_BYTES);
+        out = new GrowingBuffer(wire.buffers, FIRST_BYTES, MAX_BYTES);
         for (Fault fault : Fault.values()) {
             faults.put(
                     fault,

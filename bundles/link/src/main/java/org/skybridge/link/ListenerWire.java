@@ -8,7 +8,9 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.link.Crowd;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.loop.Watch;
 import org.slf4j.Logger;
@@ -52,7 +54,8 @@ final class ListenerWire extends Wire {
 
     private void admit(SocketChannel socket) {
         try {
-            if (connections.size() >= MAX_CONNECTIONS && !evictIdle()) {
+            String from = DatagramWire.text(socket.getRemoteAddress());
+            if (connections.size() >= MAX_CONNECTIONS && !makeRoom(from)) {
                 link.health.drops("too_many_connections").increment();
                 LOG.warn("{}: refused a connection; the limit is {}", link.name(), MAX_CONNECTIONS);
                 socket.close();
@@ -61,7 +64,6 @@ final class ListenerWire extends Wire {
             if (socket.supportedOptions().contains(StandardSocketOptions.TCP_NODELAY)) {
                 socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
             }
-            String from = DatagramWire.text(socket.getRemoteAddress());
             Connection connection =
                     new Connection(this, from, Conduit.of(socket, socket), reason -> end(socket, reason));
             connections.put(socket, connection);
@@ -74,17 +76,25 @@ final class ListenerWire extends Wire {
         }
     }
 
-    /** Ends the oldest connection that has no session, so that such ones cannot lock devices out. */
-    private boolean evictIdle() {
-        for (Map.Entry<SocketChannel, Connection> entry : connections.entrySet()) {
-            LinkPeer peer = entry.getValue().peer;
-            if (peer == null || peer.session() == null) {
-                link.health.drops("too_many_connections").increment();
-                end(entry.getKey(), "made way for a newer one");
-                return true;
-            }
+    /** Neither connections with no session nor one host's crowd of them may lock devices out. */
+    private boolean makeRoom(String newcomer) {
+        Map.Entry<SocketChannel, Connection> leaving = connections.entrySet().stream()
+                .filter(entry ->
+                        entry.getValue().peer == null || entry.getValue().peer.session() == null)
+                .findFirst()
+                .orElse(null);
+        if (leaving == null) {
+            leaving = Crowd.givesWay(
+                    connections.entrySet(),
+                    entry -> entry.getValue().address(),
+                    entry -> Objects.requireNonNull(entry.getValue().peer).heardNs,
+                    newcomer);
         }
-        return false;
+        if (leaving != null) {
+            link.health.drops("too_many_connections").increment();
+            end(leaving.getKey(), "made way for a newer one");
+        }
+        return leaving != null;
     }
 
     private void end(SocketChannel socket, String reason) {

@@ -13,6 +13,7 @@ import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.loop.Buffers;
+import org.skybridge.api.loop.Share;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.route.Exchange;
@@ -31,6 +32,7 @@ final class RunningEngine implements LinkContext, Handle {
     final Router.Attachment attachment;
 
     private final Workshop shop;
+    private final Share buffers;
     private final LinkHealth health;
     private final OwnSockets sockets;
 
@@ -40,6 +42,7 @@ final class RunningEngine implements LinkContext, Handle {
     RunningEngine(Workshop shop, Router router, LinkSpec spec, LinkHealth health, Prepared prepared) {
         this.shop = shop;
         this.health = health;
+        buffers = new Share(shop.buffers);
         protocol = prepared.protocol();
 
         sockets = new OwnSockets(shop, health);
@@ -81,7 +84,7 @@ final class RunningEngine implements LinkContext, Handle {
 
     @Override
     public Buffers buffers() {
-        return shop.buffers;
+        return buffers;
     }
 
     @Override

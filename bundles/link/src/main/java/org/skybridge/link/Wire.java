@@ -3,6 +3,8 @@ package org.skybridge.link;
 import java.io.IOException;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.loop.Buffers;
+import org.skybridge.api.loop.Share;
 import org.skybridge.api.wire.Port;
 
 /** An open port. It carries a {@link Lane} to each far end. */
@@ -12,6 +14,7 @@ abstract class Wire {
     final Link link;
     final long openedNs;
     final LineWatch line;
+    final Buffers buffers;
     Address address;
 
     /** When it opened, or last carried a frame. */
@@ -30,6 +33,7 @@ abstract class Wire {
         this.address = address;
         this.portBytesPerSecond = portBytesPerSecond;
         openedNs = heardNs = link.shop.loop.nowNs();
+        buffers = new Share(link.shop.buffers);
         line = new LineWatch(this);
     }
 

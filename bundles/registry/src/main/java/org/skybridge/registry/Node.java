@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
 import org.skybridge.api.loop.Buffers;
+import org.skybridge.api.loop.Share;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.registry.TopicSpec;
@@ -54,7 +55,7 @@ final class Node {
         this.ring = new Ring(buffers, this::needed, moved -> slots = moved);
     }
 
-    Node(SavedNode saved, Buffers buffers, LongSupplier clockNs) {
+    Node(SavedNode saved, Share buffers, LongSupplier clockNs) {
         this(saved.info().id(), buffers, clockNs);
         TopicInfo info = saved.info();
         spec = info.spec();
@@ -66,7 +67,9 @@ final class Node {
         totals.refused = info.refused();
         missed.set(info.missed());
         bookmarks.addAll(saved.bookmarks());
-        ring.adopt(saved.slots(), saved.first(), info.generation());
+        Slots kept = saved.slots();
+        buffers.adopt(kept == null ? 0 : (long) kept.index.capacity() + kept.data.capacity());
+        ring.adopt(kept, saved.first(), info.generation());
         fitDepth();
     }
 

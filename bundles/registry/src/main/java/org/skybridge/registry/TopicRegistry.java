@@ -36,6 +36,7 @@ public final class TopicRegistry implements Registry {
     private static final String HANDOVER_KEY = "org.skybridge.registry";
 
     private final Buffers buffers;
+    private final Shares shares;
     private final LongSupplier clockNs;
     private final Map<TopicId, Node> nodes = new LinkedHashMap<>();
     private final List<Consumer<TopicId>> listeners = new CopyOnWriteArrayList<>();
@@ -47,16 +48,17 @@ public final class TopicRegistry implements Registry {
     public TopicRegistry(Buffers buffers, LongSupplier clockNs) {
         this.buffers = buffers;
         this.clockNs = clockNs;
+        shares = new Shares(buffers);
     }
 
     /** Takes over what the registry before it left, if anything. Call it before any other use. */
     public synchronized void collect(Handover handover) {
         if (handover.collect(HANDOVER_KEY) instanceof List<?> saved) {
             for (Object plain : saved) {
-                Node node = new Node(SavedNode.fromPlain((Map<?, ?>) plain, buffers), buffers, clockNs);
-                if (!node.spent()) {
-                    nodes.put(node.id, node);
-                }
+                SavedNode earlier = SavedNode.fromPlain((Map<?, ?>) plain, buffers);
+                Node node = new Node(earlier, shares.join(earlier.info().id()), clockNs);
+                nodes.put(node.id, node);
+                dropIfSpent(node);
             }
             bookmarked = true;
             collectedNs = clockNs.getAsLong();
@@ -190,7 +192,7 @@ public final class TopicRegistry implements Registry {
             if (nodes.size() >= MAX_NODES) {
                 dropOldestIdle(id);
             }
-            node = new Node(id, buffers, clockNs);
+            node = new Node(id, shares.join(id), clockNs);
             nodes.put(id, node);
         }
         return node;
@@ -203,14 +205,14 @@ public final class TopicRegistry implements Registry {
                 .orElseThrow(() -> new RefusedException("no room for " + Words.printable(newcomer.name())
                         + ": the registry holds " + MAX_NODES + " topics, all in use"));
         idle.remove();
-        nodes.remove(idle.id);
+        dropIfSpent(idle);
     }
 
     private void expireBookmarks() {
         if (bookmarked && clockNs.getAsLong() - collectedNs > BOOKMARK_LIFE_NS) {
             bookmarked = false;
             nodes.values().forEach(Node::dropBookmarks);
-            nodes.values().removeIf(Node::spent);
+            List.copyOf(nodes.values()).forEach(this::dropIfSpent);
         }
     }
 
@@ -225,8 +227,8 @@ public final class TopicRegistry implements Registry {
     }
 
     private void dropIfSpent(Node node) {
-        if (node.spent()) {
-            nodes.remove(node.id);
+        if (node.spent() && nodes.remove(node.id, node)) {
+            shares.leave(node.id);
         }
     }
 

@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.Rule;
 import org.skybridge.api.topic.Topic;
 
@@ -58,7 +59,7 @@ abstract class Anchor implements Handle {
                 route.follow(rule);
                 return;
             }
-            Target target = target(leg);
+            Target target = hasRoom(nodes, leg.source()) ? target(leg) : null;
             if (target != null) {
                 routes.put(leg, new Route(nodes, leg.source(), target, rule));
             }
@@ -69,6 +70,15 @@ abstract class Anchor implements Handle {
                 outlet.nameNode(nodeAt(outlet.topic().name()));
             }
         });
+    }
+
+    private static boolean hasRoom(Nodes nodes, Source source) {
+        boolean room = nodes.routes < Nodes.MAX_ROUTES;
+        if (!room) {
+            source.side.reportLimit(
+                    source.label(), new RefusedException("the gateway has " + Nodes.MAX_ROUTES + " live routes"));
+        }
+        return room;
     }
 
     final void closeRoutes(Predicate<Source> from) {

@@ -29,6 +29,10 @@ import org.skybridge.api.types.MessageType;
  */
 final class Calls {
     private static final long MAX_QUEUED_BYTES = 2L * Sample.MAX_BYTES;
+    /** Small requests, which commands are, have this much more, so that large ones cannot keep them out. */
+    private static final long HEADROOM_BYTES = 4 << 20;
+
+    private static final int SMALL_BYTES = 4096;
     private static final int MAX_LEARNT_TYPES = 4096;
 
     /** What a device said of one of its ends. */
@@ -313,7 +317,7 @@ final class Calls {
     }
 
     boolean reserve(int bytes) {
-        boolean fits = queuedBytes + bytes <= MAX_QUEUED_BYTES;
+        boolean fits = queuedBytes + bytes <= MAX_QUEUED_BYTES + (bytes <= SMALL_BYTES ? HEADROOM_BYTES : 0);
         queuedBytes += fits ? bytes : 0;
         return fits;
     }

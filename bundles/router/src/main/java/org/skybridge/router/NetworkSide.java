@@ -26,6 +26,7 @@ final class NetworkSide {
     record OutletKey(NetworkSide network, Topic topic, Mark mark) {}
 
     final Side side;
+    final Lingering lingering;
 
     private final Network network;
     private final Nodes nodes;
@@ -42,6 +43,7 @@ final class NetworkSide {
         this.network = network;
         this.nodes = nodes;
         this.resolver = resolver;
+        lingering = new Lingering(nodes.loop);
     }
 
     boolean staysOnHost() {
@@ -55,7 +57,7 @@ final class NetworkSide {
         Topic key = new Topic(topic.domain(), topic.name(), topic.type(), qos);
         NetworkSource shared = sources.get(key);
         if (shared == null) {
-            shared = new NetworkSource(network, side, resolver.withHash(topic), nodes, gone -> {
+            shared = new NetworkSource(network, side, resolver.withHash(topic), nodes, lingering, gone -> {
                 sources.remove(key);
                 bySource.remove(gone);
             });

@@ -6,7 +6,6 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.route.Network;
@@ -20,30 +19,31 @@ final class NetworkSource {
     boolean lingers;
 
     private final Network network;
-    private final Loop loop;
+    private final Lingering lingering;
     private final Task linger;
     private final Consumer<Source> onClosed;
     private @Nullable Handle subscription;
 
-    NetworkSource(Network network, Side side, Topic topic, Nodes nodes, Consumer<Source> onClosed) {
+    NetworkSource(
+            Network network, Side side, Topic topic, Nodes nodes, Lingering lingering, Consumer<Source> onClosed) {
         this.network = network;
-        this.loop = nodes.loop;
+        this.lingering = lingering;
         this.onClosed = onClosed;
         source = new Source(
                 nodes, side, null, topic, new TopicId(side.name(), "", topic.domain(), topic.name(), 0), true);
-        linger = loop.task("linger", this::close);
+        linger = nodes.loop.task("linger", this::close);
     }
 
     void refresh() {
         if (source.routes.isEmpty()) {
             if (lingers) {
-                linger.by(loop.nowNs() + NetworkSide.LINGER_NS);
+                lingering.begin(linger);
             } else {
                 close();
             }
             return;
         }
-        linger.cancel();
+        lingering.end(linger);
         if (source.routes.stream().noneMatch(route -> route.target.wanted())) {
             unsubscribe();
         } else if (subscription == null) {
@@ -75,6 +75,7 @@ final class NetworkSource {
 
     void close() {
         unsubscribe();
+        lingering.end(linger);
         linger.close();
         source.close();
         onClosed.accept(source);

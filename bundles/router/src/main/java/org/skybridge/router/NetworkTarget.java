@@ -17,7 +17,6 @@ final class NetworkTarget implements Target {
     private final NetworkSide owner;
     private final Network network;
     private final Topic topic;
-    private final Loop loop;
     private final Resolver resolver;
     private final Outlet outlet;
     private final Task linger;
@@ -29,7 +28,6 @@ final class NetworkTarget implements Target {
         this.network = network;
         this.topic = key.topic();
         this.mark = key.mark();
-        this.loop = loop;
         this.resolver = resolver;
         outlet = network.openOutlet(resolver.withHash(topic), mark, this::onDemand);
         linger = loop.task("linger", this::close);
@@ -52,7 +50,7 @@ final class NetworkTarget implements Target {
     }
 
     void serve(Source next) {
-        linger.cancel();
+        owner.lingering.end(linger);
         if (lastServed(next)) {
             outlet.restore();
         }
@@ -66,7 +64,7 @@ final class NetworkTarget implements Target {
     public void release(long cursor) {
         resumeAt = cursor;
         outlet.withhold();
-        linger.at(loop.nowNs() + NetworkSide.LINGER_NS);
+        owner.lingering.begin(linger);
         owner.onIdle(this);
     }
 
@@ -107,6 +105,7 @@ final class NetworkTarget implements Target {
     }
 
     void close() {
+        owner.lingering.end(linger);
         linger.close();
         outlet.close();
         owner.onClosed(this);

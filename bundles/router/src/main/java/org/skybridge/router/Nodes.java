@@ -16,12 +16,16 @@ import org.skybridge.api.types.Types;
 
 /** The router's hold on the registry and the definitions, either of which may come and go. */
 final class Nodes {
+    /** Devices that all read what they all write make a route for each pair. */
+    static final int MAX_ROUTES = 65_536;
+
     final Loop loop;
 
     /** Every route reads into this one sample; {@link #forwarding} keeps a second route out while it is in use. */
     final Sample scratch = new Sample();
 
     boolean forwarding;
+    int routes;
 
     private final Set<Source> sources = new LinkedHashSet<>();
     private final Set<TopicId> taken = new HashSet<>();

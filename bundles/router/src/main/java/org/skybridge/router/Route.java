@@ -84,6 +84,7 @@ final class Route {
         task = loop.task("routes", this::pump);
         savedCursor = target.resumeAt();
         source.routes.add(this);
+        nodes.routes++;
         follow(rule);
         attach();
     }
@@ -305,6 +306,7 @@ final class Route {
         task.close();
         target.side().backlog.remove(this);
         source.routes.remove(this);
+        nodes.routes--;
         target.release(savedCursor);
     }
 }

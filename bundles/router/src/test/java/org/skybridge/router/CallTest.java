@@ -5,6 +5,7 @@ import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertTrue;
 import static org.skybridge.router.Rig.MS;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -185,6 +186,22 @@ public class CallTest {
         rig.pass(10 * MS);
         assertEquals(List.of(1, 2), server.requests());
         assertEquals(Map.of("queue_full", 1L), Rig.one(rig.router.routes()).drops());
+    }
+
+    @Test
+    public void largeRequestsThatWaitLeaveRoomForACommand() {
+        rig.apply(Rig.rule("ros", "fc", NAME));
+        FakeServer server = serve(fc.openDevice("a", 1), 8);
+        server.room = false;
+        for (int number = 1; number <= 3; number++) {
+            ByteBuffer large = ByteBuffer.allocate(Sample.MAX_BYTES);
+            large.putInt(0, Integer.reverseBytes(number));
+            ros.servers.get(NAME).call(new Sample().wrap(large, 0, Sample.MAX_BYTES), reply -> {});
+        }
+        call(ros.servers.get(NAME), 4);
+        server.room = true;
+        rig.pass(10 * MS);
+        assertEquals(List.of(1, 2, 4), server.requests());
     }
 
     @Test

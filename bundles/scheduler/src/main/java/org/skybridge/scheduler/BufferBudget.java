@@ -1,12 +1,9 @@
 package org.skybridge.scheduler;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
 import org.skybridge.api.loop.Buffers;
 
-/** Counts the buffers that are out against a limit. */
+/** Counts the bytes that are out against a limit. */
 public final class BufferBudget implements Buffers {
     private final AtomicLong used = new AtomicLong();
     private final long limit;
@@ -16,17 +13,22 @@ public final class BufferBudget implements Buffers {
     }
 
     @Override
-    public @Nullable ByteBuffer take(int bytes) {
+    public boolean charge(long bytes) {
         if (used.addAndGet(bytes) > limit) {
-            used.addAndGet(-bytes);
-            return null;
+            refund(bytes);
+            return false;
         }
-        return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        return true;
     }
 
     @Override
-    public void release(ByteBuffer buffer) {
-        used.addAndGet(-buffer.capacity());
+    public long spareBytes() {
+        return limit - used.get();
+    }
+
+    @Override
+    public void refund(long bytes) {
+        used.addAndGet(-bytes);
     }
 
     long used() {

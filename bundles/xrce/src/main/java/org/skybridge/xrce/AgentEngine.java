@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.link.Crowd;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
@@ -221,7 +222,7 @@ final class AgentEngine implements Engine {
                         && other.isConfirmed()
                         && other.hello.key() == session.hello.key()
                         && link.nowNs() - other.heardNs() < Succession.SILENCE_NS
-                        && Roster.host(other.peer.address()).equals(Roster.host(session.address))
+                        && Crowd.host(other.peer.address()).equals(Crowd.host(session.address))
                         && other.objects.endpoints.readsCommands())
                 .toList();
     }
@@ -296,11 +297,11 @@ final class AgentEngine implements Engine {
 
     /** The objects of the session with this key that was last heard from the peer's host. */
     private @Nullable ObjectTable estateOf(int key, Peer peer) {
-        String host = Roster.host(peer.address());
+        String host = Crowd.host(peer.address());
         return sessions.values().stream()
                 .filter(other -> other.hello.key() == key
                         && other.objects.estate() != null
-                        && Roster.host(other.peer.address()).equals(host))
+                        && Crowd.host(other.peer.address()).equals(host))
                 .max(Comparator.comparingLong(AgentSession::heardNs))
                 .map(other -> other.objects.estate())
                 .orElse(null);
@@ -336,7 +337,7 @@ final class AgentEngine implements Engine {
                 options.history(),
                 options.history(),
                 AgentOptions.MAX_HISTORY);
-        return makeRoom() ? Channel.open(link, peer, terms, drops) : null;
+        return makeRoom(peer) ? Channel.open(link, peer, terms, drops) : null;
     }
 
     private void add(AgentSession session) {
@@ -345,11 +346,18 @@ final class AgentEngine implements Engine {
         review.by(link.nowNs() + Xrce.SECOND_NS);
     }
 
-    private boolean makeRoom() {
+    private boolean makeRoom(Peer newcomer) {
         if (sessions.size() == MAX_SESSIONS) {
             AgentSession quietest = Collections.min(sessions.values(), Comparator.comparingLong(AgentSession::heardNs));
             if (link.nowNs() - quietest.heardNs() >= GIVES_WAY_NS) {
                 expire(quietest);
+                return true;
+            }
+            AgentSession crowding = Crowd.givesWay(
+                    sessions.values(), session -> session.address, AgentSession::heardNs, newcomer.address());
+            if (crowding != null) {
+                end(crowding, "the link is full, and its host has most of the sessions");
+                crowding.peer.hangUp();
             }
         }
         return sessions.size() < MAX_SESSIONS;

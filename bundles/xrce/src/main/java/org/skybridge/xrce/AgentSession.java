@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.link.Crowd;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.link.SessionInfo;
@@ -71,7 +72,7 @@ final class AgentSession implements Endpoints.Owner {
         clock = new DeviceClock(link.store().uptimeNs(0));
         channel.counters().keepIn(slot);
         keeping = new Keeping(link, slot, this);
-        device = link.exchange().openDevice(name, Integer.toUnsignedLong(hello.key()), Roster.host(address));
+        device = link.exchange().openDevice(name, Integer.toUnsignedLong(hello.key()), Crowd.host(address));
         device.heard(openedNs);
         streams = new Streams(channel, this::onSubmessage);
         AgentOptions options = agent.options;

@@ -3,6 +3,7 @@ package org.skybridge.xrce;
 import java.util.ArrayDeque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.link.Crowd;
 import org.skybridge.api.route.Device;
 
 /** The sessions that ended a short while ago, in case their devices come back without a reboot. */
@@ -44,6 +45,6 @@ final class Departures {
 
     /** Each new session comes from a new port. */
     private static String host(AgentSession session) {
-        return Roster.host(session.peer.address());
+        return Crowd.host(session.peer.address());
     }
 }

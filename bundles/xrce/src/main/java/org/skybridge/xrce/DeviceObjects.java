@@ -1,5 +1,6 @@
 package org.skybridge.xrce;
 
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.Words;
@@ -19,6 +20,7 @@ final class DeviceObjects implements Handle {
     private final Device device;
     private final Endpoints.Owner owner;
     private final Profiles profiles;
+    private final Quota quota;
     private @Nullable ObjectTable bequest;
     private boolean confined;
 
@@ -27,14 +29,27 @@ final class DeviceObjects implements Handle {
         this.owner = owner;
         health = streams.channel.link().health();
         profiles = options.profiles();
-        table = new ObjectTable(options);
+        quota = new Quota(streams.channel.link().buffers());
+        table = new ObjectTable(options, quota);
         endpoints = new Endpoints(streams, device, table, names, owner);
     }
 
     void restore(SessionRecord record) {
-        table.restore(record.objects());
+        takeOver(record.objects());
         endpoints.restore(record.reads());
         onParticipants();
+    }
+
+    private void takeOver(Map<Integer, ObjectTable.Entry> objects) {
+        try {
+            table.restore(objects);
+        } catch (Refusal refusal) {
+            health.raise(
+                    REFUSED,
+                    owner.name(),
+                    "device " + owner.name() + " has lost some of its earlier objects: " + refusal.getMessage(),
+                    "give the gateway more memory, and restart the device");
+        }
     }
 
     /** What a later session of this device may inherit; null for nothing. */
@@ -44,7 +59,7 @@ final class DeviceObjects implements Handle {
     }
 
     void mayInherit(@Nullable ObjectTable earlier) {
-        bequest = earlier;
+        bequest = earlier != null && quota.holdBequest(earlier.entries().size()) ? earlier : null;
     }
 
     /**
@@ -57,9 +72,10 @@ final class DeviceObjects implements Handle {
             return;
         }
         bequest = null;
+        quota.dropBequest();
         if (submessage != Xrce.CREATE || Xrce.kindOf(object) != Xrce.PARTICIPANT) {
             owner.onChange();
-            table.restore(earlier.entries());
+            takeOver(earlier.entries());
             table.entries().keySet().forEach(endpoints::start);
             onParticipants();
         }
@@ -85,7 +101,9 @@ final class DeviceObjects implements Handle {
                     REFUSED,
                     owner.name(),
                     "device %s could not create its object %04x: %s".formatted(owner.name(), object, reason),
-                    "correct the firmware's description, or the link's refs file");
+                    refusal.status == Xrce.RESOURCES
+                            ? "create fewer objects"
+                            : "correct the firmware's description, or the link's refs file");
             return refusal.status;
         }
     }
@@ -134,6 +152,7 @@ final class DeviceObjects implements Handle {
     @Override
     public void close() {
         endpoints.close();
+        quota.close();
         health.clear(REFUSED, owner.name());
         health.clear(CONFINED, owner.name());
     }

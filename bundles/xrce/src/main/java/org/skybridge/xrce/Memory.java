@@ -7,6 +7,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.loop.Buffers;
+import org.skybridge.api.loop.Share;
 import org.skybridge.api.topic.Sample;
 
 /** One session's share of the gateway's buffers. Closing it returns them all. */
@@ -14,21 +15,18 @@ final class Memory implements Handle {
     /** Enough to grow a buffer to the largest sample while the smaller one is still held. */
     private static final long QUOTA_BYTES = 2L * Sample.MAX_BYTES;
 
-    private final Buffers budget;
+    private final Share budget;
     private final Set<ByteBuffer> taken = Collections.newSetFromMap(new IdentityHashMap<>());
-    private long bytes;
-    private boolean closed;
 
     Memory(Buffers budget) {
-        this.budget = budget;
+        this.budget = new Share(budget, QUOTA_BYTES);
     }
 
     @Nullable
     ByteBuffer take(int size) {
-        ByteBuffer buffer = closed || bytes + size > QUOTA_BYTES ? null : budget.take(size);
+        ByteBuffer buffer = budget.take(size);
         if (buffer != null) {
             taken.add(buffer);
-            bytes += buffer.capacity();
         }
         return buffer;
     }
@@ -48,15 +46,13 @@ final class Memory implements Handle {
 
     void release(@Nullable ByteBuffer buffer) {
         if (buffer != null && taken.remove(buffer)) {
-            bytes -= buffer.capacity();
             budget.release(buffer);
         }
     }
 
     @Override
     public void close() {
-        closed = true;
-        taken.forEach(budget::release);
+        budget.close();
         taken.clear();
     }
 }

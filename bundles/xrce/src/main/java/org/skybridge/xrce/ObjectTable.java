@@ -29,8 +29,10 @@ final class ObjectTable {
 
     private final Map<Integer, Entry> entries = new LinkedHashMap<>();
     private final AgentOptions options;
+    private final Quota quota;
 
-    ObjectTable(AgentOptions options) {
+    ObjectTable(AgentOptions options, Quota quota) {
+        this.quota = quota;
         this.options = options;
     }
 
@@ -43,12 +45,20 @@ final class ObjectTable {
         return Collections.unmodifiableMap(entries);
     }
 
-    void restore(Map<Integer, Entry> saved) {
-        entries.putAll(saved);
+    /** Stops at the first object that no longer has room. */
+    void restore(Map<Integer, Entry> saved) throws Refusal {
+        for (Map.Entry<Integer, Entry> object : saved.entrySet()) {
+            quota.add(object.getValue());
+            entries.put(object.getKey(), object.getValue());
+        }
     }
 
     boolean remove(int object) {
-        return entries.remove(object) != null;
+        Entry old = entries.remove(object);
+        if (old != null) {
+            quota.remove(old);
+        }
+        return old != null;
     }
 
     /** Returns the status for the device. Only {@link Xrce#OK} has changed the table. */
@@ -66,6 +76,10 @@ final class ObjectTable {
         }
         if (old == null && entries.size() == MAX_OBJECTS) {
             throw new Refusal(Xrce.RESOURCES, "the device has " + MAX_OBJECTS + " objects already");
+        }
+        quota.add(entry);
+        if (old != null) {
+            quota.remove(old);
         }
         entries.put(object, entry);
         return Xrce.OK;

@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
+import org.skybridge.api.link.Crowd;
 import org.skybridge.api.plan.Quantities;
 import org.skybridge.api.topic.Topic;
 
@@ -26,8 +27,6 @@ record Roster(List<Entry> entries) {
     private static final Pattern NETWORK = Pattern.compile("(?:((?:" + OCTET + "\\.){3}" + OCTET
             + ")|\\[?([0-9A-Fa-f]*:[0-9A-Fa-f:.]+)(?:%[^\\]/]+)?]?)(?:/([0-9]{1,3}))?");
 
-    private static final Pattern PORT = Pattern.compile(":[0-9]+(?: \\(lost\\))?$| \\(lost\\)$");
-
     /**
      * One line of the list.
      *
@@ -39,18 +38,11 @@ record Roster(List<Entry> entries) {
         return new Roster(Options.list(list).stream().map(Roster::entry).toList());
     }
 
-    /** A peer's address without the port number, which is new for each session. A serial port stays as it is. */
-    static String host(String address) {
-        return address.startsWith("/")
-                ? address.replace(" (lost)", "")
-                : PORT.matcher(address).replaceFirst("");
-    }
-
     /** The namespace that the first fitting entry gives, which may be empty; null if the device is not admitted. */
     @Nullable
     String admit(String address, int key) {
         for (Entry entry : entries) {
-            if ((entry.key() == 0 || entry.key() == key) && entry.host().test(host(address))) {
+            if ((entry.key() == 0 || entry.key() == key) && entry.host().test(Crowd.host(address))) {
                 return entry.namespace();
             }
         }

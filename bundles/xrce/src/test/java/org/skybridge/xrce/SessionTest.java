@@ -117,8 +117,12 @@ public class SessionTest {
         }
         assertEquals(
                 (byte) 0x87,
-                rig.device("b").hello(1).take(Xrce.STATUS_AGENT).get(0).payload()[0]);
+                rig.device("a:9999").hello(1).take(Xrce.STATUS_AGENT).get(0).payload()[0]);
         assertEquals(List.of("session_refused"), rig.link.health.codes());
+        assertEquals(
+                "a device on another host",
+                Xrce.OK,
+                rig.device("b:1").hello(1).take(Xrce.STATUS_AGENT).get(0).payload()[0]);
     }
 
     @Test

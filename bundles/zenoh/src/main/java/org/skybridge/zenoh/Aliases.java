@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.loop.Buffers;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Message;
 import org.skybridge.zenoh.codec.Wire;
@@ -20,11 +21,13 @@ final class Aliases {
 
     private final Message message;
     private final Outbox outbox;
+    private final Buffers memory;
     private final Map<KeyExpr, Integer> ids = new HashMap<>();
     private final List<Scope> scopes = new ArrayList<>();
     private int bytesLeft;
 
-    Aliases(Message message, Outbox outbox, boolean embedded) {
+    Aliases(Message message, Outbox outbox, Buffers memory, boolean embedded) {
+        this.memory = memory;
         this.message = message;
         this.outbox = outbox;
         this.bytesLeft = embedded ? EMBEDDED_BYTES : OTHER_BYTES;
@@ -37,7 +40,7 @@ final class Aliases {
             return known;
         }
         int cost = BYTES_PER_ALIAS + key.bytes().length;
-        if (cost > bytesLeft || key.isWild()) {
+        if (cost > bytesLeft || key.isWild() || !memory.charge(Quota.cost(key.text()))) {
             return 0;
         }
         bytesLeft -= cost;

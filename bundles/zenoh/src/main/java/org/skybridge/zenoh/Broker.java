@@ -84,14 +84,14 @@ final class Broker {
     void declare(Face face, Face.Id id, Declaration declaration) {
         Declaration earlier = face.declared.get(id);
         if (earlier != null && earlier.key.equals(declaration.key) && earlier.complete == declaration.complete) {
-            face.refund(earlier.key);
+            face.quota.refund(earlier.key.text());
             return;
         }
         face.declared.put(id, declaration);
         vehicles.onDeclared(face, declaration);
         add(declaration);
         if (earlier != null) {
-            face.refund(earlier.key);
+            face.quota.refund(earlier.key.text());
             remove(earlier);
         }
     }
@@ -99,7 +99,7 @@ final class Broker {
     void undeclare(Face face, Face.Id id) {
         Declaration declaration = face.declared.remove(id);
         if (declaration != null) {
-            face.refund(declaration.key);
+            face.quota.refund(declaration.key.text());
             remove(declaration);
         }
     }
@@ -146,7 +146,7 @@ final class Broker {
     void withdraw(Face face, long id) {
         Interest interest = face.interests.remove(id);
         if (interest != null) {
-            face.refund(interest.key());
+            face.quota.refund(interest.key().text());
             interests.remove(interest);
             if (interest.isPublisher()) {
                 observer.onPublisher(interest, false);

@@ -96,7 +96,7 @@ final class Dispatcher {
             Face.Id id = new Face.Id(kind, in.varint(32));
             KeyExpr key = Scopes.parse(text(scope(from, header, in), header, in));
             boolean complete = (in.extensionOr(header, Wire.EXT_QUERYABLE_INFO, 0) & 1) != 0;
-            from.charge(key.text());
+            from.quota.charge(key.text());
             broker.declare(from, id, new Declaration(kind, key, from, complete, receivedNs));
         } else {
             Face.Id id = new Face.Id(kind, in.varint(32));
@@ -112,12 +112,12 @@ final class Dispatcher {
             // No flag says whose scope this is.
             int within = (int) in.varint(16);
             scope = new Scope(text(scope(from, within, from.scopes.find(within) != null), header, in));
-            from.charge(scope.prefix);
+            from.quota.charge(scope.prefix);
         }
         in.skipExtensions(header);
         Scope earlier = from.scopes.replace(id, scope);
         if (earlier != null) {
-            from.refund(earlier.prefix);
+            from.quota.refund(earlier.prefix);
         }
     }
 
@@ -136,7 +136,7 @@ final class Dispatcher {
         Interest interest = new Interest(from, id, options, key);
         // One for the present alone is not kept: zenoh-pico may give it the id of a standing one.
         if (Wire.has(header, Wire.FUTURE)) {
-            from.charge(key.text());
+            from.quota.charge(key.text());
             broker.register(interest);
         }
         if (Wire.has(header, Wire.CURRENT)) {

@@ -21,7 +21,8 @@ import org.skybridge.zenoh.codec.KeyExpr;
 
 /** A Zenoh link as the gateway's router sees it: it opens writers, readers, servers and clients, and keeps them in step with the sessions. */
 final class Endpoints implements Network, CallNetwork, Broker.Observer, Handle {
-    static final int MAX_ENDPOINTS = 8192;
+    /** More than one DDS participant or device can cause, with those that linger. */
+    static final int MAX_ENDPOINTS = 32_768;
 
     final Node node;
     final Broker broker;

@@ -39,13 +39,13 @@ final class Inbox {
         }
     }
 
-    Inbox(Node node, Init agreed, long firstSequence, boolean embedded) {
+    Inbox(Node node, Buffers memory, Init agreed, long firstSequence, boolean embedded) {
         this.drops = node.drops();
         this.mask = agreed.sequenceMask();
         this.marksFragments = agreed.marksFragments();
         this.invertsFragmentFlag = embedded;
-        this.reliable = new Channel(node.link().buffers(), (int) firstSequence & mask);
-        this.bestEffort = new Channel(node.link().buffers(), (int) firstSequence & mask);
+        this.reliable = new Channel(memory, (int) firstSequence & mask);
+        this.bestEffort = new Channel(memory, (int) firstSequence & mask);
     }
 
     /** Reads a Frame's head. False if it is a datagram that was overtaken, or came twice. */

@@ -66,7 +66,10 @@ final class Offers {
         Tokens.Offer offer = Tokens.offerOf(token.key, exchange.domain());
         Mark link = Tokens.linkOf(token.key);
         if (offer != null) {
-            reports.put(token, offer.isServer() ? reportServer(from, offer) : report(offer));
+            reports.put(
+                    token,
+                    from.quota.offer(
+                            offer.topic(), () -> offer.isServer() ? reportServer(from, offer) : report(offer)));
         } else if (!link.equals(Mark.NONE)) {
             reports.put(token, exchange.meet(link));
         } else if (!from.embedded && !Tokens.nodeName(token.key).isEmpty()) {
@@ -77,7 +80,7 @@ final class Offers {
     void onInterest(Interest interest) {
         Topic topic = hintedBy(interest.owner(), interest.key());
         if (topic != null) {
-            reports.put(interest, hint(topic));
+            reports.put(interest, interest.owner().quota.offer(topic, () -> hint(topic)));
         }
     }
 
@@ -86,7 +89,7 @@ final class Offers {
         if (topic != null && !known.containsKey(new Name(topic))) {
             List<Handle> hints = sampled.computeIfAbsent(from, unused -> new ArrayList<>());
             if (hints.size() < MAX_SAMPLED_KEYS) {
-                hints.add(hint(topic));
+                hints.add(from.quota.offer(topic, () -> hint(topic)));
             }
         }
     }

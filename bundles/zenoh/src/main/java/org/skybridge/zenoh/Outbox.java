@@ -6,6 +6,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
+import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.zenoh.codec.Init;
@@ -32,7 +33,6 @@ final class Outbox {
 
     private final LinkContext link;
     private final Drops drops;
-    private final ByteBuffer buffer;
     private final Task task;
     private final Batcher batcher;
     private final MessageQueue control;
@@ -50,16 +50,22 @@ final class Outbox {
     private boolean closed;
 
     /** @param onStuck is given the reason, in a task of its own, when the peer does not take what it is sent */
-    Outbox(Node node, Peer peer, ByteBuffer buffer, Init agreed, int firstSequence, Consumer<String> onStuck) {
+    Outbox(
+            Node node,
+            Peer peer,
+            Buffers memory,
+            ByteBuffer buffer,
+            Init agreed,
+            int firstSequence,
+            Consumer<String> onStuck) {
         this.link = node.link();
         this.drops = node.drops();
-        this.buffer = buffer;
         this.onStuck = onStuck;
         this.task = link.task("zenoh send", this::drain);
         this.batcher = new Batcher(peer, task, buffer, agreed, firstSequence);
-        this.control = new MessageQueue(link.buffers());
-        this.data = new MessageQueue(link.buffers());
-        this.routed = new MessageQueue(link.buffers());
+        this.control = new MessageQueue(memory);
+        this.data = new MessageQueue(memory);
+        this.routed = new MessageQueue(memory);
     }
 
     /** Whether one of the gateway's samples would leave next. If not, the router is told when that changes. */
@@ -242,7 +248,6 @@ final class Outbox {
         control.release();
         data.release();
         routed.release();
-        link.buffers().release(buffer);
         if (refusedSample) {
             link.exchange().resume();
         }

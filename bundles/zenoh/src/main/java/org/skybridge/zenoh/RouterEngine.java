@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.link.Crowd;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.zenoh.codec.Init;
@@ -54,7 +55,7 @@ final class RouterEngine extends ZenohEngine {
     }
 
     private @Nullable Session accept(Peer peer) {
-        if (sessions.size() - handshakes.size() >= MAX_SESSIONS) {
+        if (sessions.size() - handshakes.size() >= MAX_SESSIONS && !makeRoom(peer)) {
             node.drops().tooManySessions.increment();
             report(
                     "too_many_sessions",
@@ -75,6 +76,18 @@ final class RouterEngine extends ZenohEngine {
         sessions.add(session);
         handshakes.add(session);
         return session;
+    }
+
+    private boolean makeRoom(Peer newcomer) {
+        List<Session> open =
+                sessions.stream().filter(each -> each.face() != null).toList();
+        Session crowding = Crowd.givesWay(open, each -> each.peer.address(), Session::heardNs, newcomer.address());
+        if (crowding != null) {
+            node.drops().tooManySessions.increment();
+            crowding.end("the link is full, and its host has most of the sessions", false);
+            hangUp(crowding.peer);
+        }
+        return crowding != null;
     }
 
     @Override

@@ -16,6 +16,7 @@ final class Scopes {
     /** Scope 0. */
     final Scope root = new Scope("");
 
+    private final Quota quota;
     private @Nullable Scope[] byId = new Scope[FIRST_SLOTS];
     private @Nullable Cached[] cache = new Cached[FIRST_SLOTS];
     private int cached;
@@ -35,6 +36,10 @@ final class Scopes {
         }
     }
 
+    Scopes(Quota quota) {
+        this.quota = quota;
+    }
+
     @Nullable
     Scope find(int id) {
         return id < byId.length ? byId[id] : null;
@@ -42,10 +47,12 @@ final class Scopes {
 
     /** Sets or, with null, removes a scope, and returns the one that had the id. */
     @Nullable
-    Scope replace(int id, @Nullable Scope scope) {
+    Scope replace(int id, @Nullable Scope scope) throws MalformedException {
         Scope earlier = find(id);
         if (id >= byId.length) {
-            byId = Arrays.copyOf(byId, Integer.highestOneBit(id) << 1);
+            int slots = Integer.highestOneBit(id) << 1;
+            quota.require((long) Integer.BYTES * (slots - byId.length));
+            byId = Arrays.copyOf(byId, slots);
         }
         byId[id] = scope;
         return earlier;
@@ -78,12 +85,16 @@ final class Scopes {
 
     private Route remember(Scope scope, byte[] suffix, int hash) throws MalformedException {
         Route route = new Route(parse(scope.prefix + new String(suffix, StandardCharsets.UTF_8)));
-        cachedBytes += Face.cost(route.key.text());
-        if (cachedBytes > MAX_CACHED_BYTES) {
-            Arrays.fill(cache, null);
+        int cost = Quota.cost(route.key.text());
+        if (cachedBytes + cost <= MAX_CACHED_BYTES && quota.memory.charge(cost)) {
+            cachedBytes += cost;
+        } else {
+            quota.memory.refund(cachedBytes);
+            cache = new Cached[FIRST_SLOTS];
             cached = 0;
             cachedBytes = 0;
-        } else if (2 * cached >= cache.length) {
+        }
+        if (2 * cached >= cache.length) {
             @Nullable Cached[] smaller = cache;
             cache = new Cached[2 * smaller.length];
             Arrays.stream(smaller).filter(Objects::nonNull).forEach(this::insert);

@@ -98,6 +98,10 @@ final class Session {
                 onMessage(in.u8(), in, receivedNs);
             }
         } catch (MalformedException e) {
+            if (e.isPastLimit()) {
+                fail(Wire.INVALID, Quota.LIMIT, String.valueOf(e.getMessage()), "Declare fewer or shorter keys.");
+                return;
+            }
             node.drops().malformed.increment();
             fail(
                     Wire.INVALID,
@@ -173,7 +177,8 @@ final class Session {
             outOfTurn("Open");
             return;
         }
-        ByteBuffer batch = node.link().buffers().take(Batcher.bufferBytes(agreed));
+        Quota quota = new Quota(node, name(), init.mode() == Init.Mode.ROUTER);
+        ByteBuffer batch = quota.memory.take(Batcher.bufferBytes(agreed));
         if (batch == null) {
             node.drops().noMemory.increment();
             fail(Wire.MAX_SESSIONS, "no_memory", "the buffer budget is spent", "See sky:loop for the budget.");
@@ -191,9 +196,9 @@ final class Session {
                 Math.max(Math.min(announcedNs, TimeUnit.MILLISECONDS.toNanos(LEASE_MS)) / 4, SHORTEST_KEEP_ALIVE_NS);
         keepAliveDueNs = heardNs + keepAliveNs;
         timer.at(keepAliveDueNs);
-        Outbox outbox = new Outbox(node, peer, batch, agreed, (int) own.firstSequence(), this::onStuck);
-        face = new Face(node, peer, init, agreed, outbox);
-        inbox = new Inbox(node, agreed, open.firstSequence(), face.embedded);
+        Outbox outbox = new Outbox(node, peer, quota.memory, batch, agreed, (int) own.firstSequence(), this::onStuck);
+        face = new Face(node, peer, init, agreed, outbox, quota);
+        inbox = new Inbox(node, quota.memory, agreed, open.firstSequence(), face.embedded);
         engine.onOpen(this, face);
     }
 
@@ -280,6 +285,9 @@ final class Session {
             inbox.close();
         }
         engine.onClosed(this, why);
+        if (face != null) {
+            face.quota.close();
+        }
     }
 
     SessionInfo info(Face open) {

@@ -137,6 +137,11 @@ public final class DdsPeer implements AutoCloseable {
             return List.copyOf(samples);
         }
 
+        /** The growing list itself, synchronized, for a long test to take samples out of. */
+        public List<byte[]> inbox() {
+            return samples;
+        }
+
         public List<byte[]> awaitSamples(int count) {
             await(count + " samples on " + topic, () -> samples.size() >= count);
             return samples();

@@ -1,7 +1,5 @@
 package org.skybridge.testkit;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.concurrent.atomic.AtomicLong;
 import org.skybridge.api.loop.Buffers;
 
@@ -11,16 +9,21 @@ public final class FakeBuffers implements Buffers {
     public volatile long limit = 256L << 20;
 
     @Override
-    public ByteBuffer take(int bytes) {
+    public boolean charge(long bytes) {
         if (used.addAndGet(bytes) > limit) {
-            used.addAndGet(-bytes);
-            return null;
+            refund(bytes);
+            return false;
         }
-        return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
+        return true;
     }
 
     @Override
-    public void release(ByteBuffer buffer) {
-        used.addAndGet(-buffer.capacity());
+    public long spareBytes() {
+        return limit - used.get();
+    }
+
+    @Override
+    public void refund(long bytes) {
+        used.addAndGet(-bytes);
     }
 }
