@@ -1,6 +1,5 @@
 package org.skybridge.itest;
 
-import java.io.IOException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -9,7 +8,7 @@ import org.skybridge.testkit.Await;
 /** A rig's threads. The first failure in one of them fails the next wait. */
 final class Background implements AutoCloseable {
     interface Work {
-        void run() throws IOException;
+        void run() throws Exception;
     }
 
     private final AtomicReference<Throwable> failure = new AtomicReference<>();
@@ -21,7 +20,7 @@ final class Background implements AutoCloseable {
                 () -> {
                     try {
                         work.run();
-                    } catch (IOException | RuntimeException | AssertionError e) {
+                    } catch (Exception | AssertionError e) {
                         if (!closed) {
                             failure.compareAndSet(null, e);
                         }

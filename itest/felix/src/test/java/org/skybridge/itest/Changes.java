@@ -51,6 +51,8 @@ final class Changes {
     private final Forwarder forwarder;
     private final int domain;
     private final String limits;
+    private String moreLinks = "";
+    private String moreRoutes = "";
     private boolean tcp;
     private boolean extended;
     private int baudChanges;
@@ -78,8 +80,16 @@ final class Changes {
                 """.formatted(uri, domain, limits, extended ? spare : "", extended ? route : "");
     }
 
+    /** Adds links and routes that no change touches. Each is a line with no indent. */
+    Changes beside(String links, String routes) {
+        moreLinks = links.indent(2);
+        moreRoutes = routes.indent(2);
+        return this;
+    }
+
     String yaml() {
-        return yaml(forwarder.uri(false, BAUDS.get(0)), domain, limits, extended);
+        String own = yaml(forwarder.uri(false, BAUDS.get(0)), domain, limits, extended);
+        return own.replace("routes:", moreLinks + "routes:") + moreRoutes;
     }
 
     String next() {

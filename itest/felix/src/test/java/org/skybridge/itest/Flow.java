@@ -26,11 +26,17 @@ final class Flow {
 
     private final Predicate<byte[]> sender;
     private final IntSupplier ended;
+    private final int bytes;
     private final AtomicInteger sent = new AtomicInteger();
     private volatile boolean stopped;
 
     /** {@code ended} counts the samples that have arrived, or whose loss is accounted for. */
     Flow(Predicate<byte[]> sender, IntSupplier ended) {
+        this(sender, ended, BYTES);
+    }
+
+    Flow(Predicate<byte[]> sender, IntSupplier ended, int bytes) {
+        this.bytes = bytes;
         this.sender = sender;
         this.ended = ended;
     }
@@ -43,7 +49,11 @@ final class Flow {
     }
 
     static byte[] sample(int number) {
-        byte[] bytes = new byte[BYTES];
+        return sample(number, BYTES);
+    }
+
+    static byte[] sample(int number, int length) {
+        byte[] bytes = new byte[length];
         ByteBuffer body = Xrce.littleEndian(bytes)
                 .putLong(System.nanoTime())
                 .putInt(number)
@@ -56,11 +66,15 @@ final class Flow {
 
     /** Also checks each sample's length and pattern. */
     static List<Integer> numbers(List<byte[]> samples) {
+        return numbers(samples, BYTES);
+    }
+
+    static List<Integer> numbers(List<byte[]> samples, int bytes) {
         List<Integer> numbers = new ArrayList<>();
         for (byte[] sample : List.copyOf(samples)) {
             int number = Xrce.littleEndian(sample).getInt(8);
             assertArrayEquals(
-                    Arrays.copyOfRange(sample(number), HEADER_BYTES, BYTES),
+                    Arrays.copyOfRange(sample(number, bytes), HEADER_BYTES, bytes),
                     Arrays.copyOfRange(sample, HEADER_BYTES, sample.length));
             numbers.add(number);
         }
@@ -91,7 +105,7 @@ final class Flow {
         while (!stopped
                 && sent.get() < due
                 && sent.get() - ended.getAsInt() < IN_FLIGHT
-                && sender.test(sample(sent.get()))) {
+                && sender.test(sample(sent.get(), bytes))) {
             sent.incrementAndGet();
         }
     }

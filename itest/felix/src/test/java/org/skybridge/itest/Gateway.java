@@ -20,11 +20,11 @@ public final class Gateway implements AutoCloseable {
     private final Map<String, String> environment;
     private final Launched launched;
 
-    private Gateway(Path folder, Map<String, String> environment, String... args) {
+    private Gateway(List<String> wrapper, Path folder, Map<String, String> environment, String... args) {
         this.folder = folder;
         this.environment = new HashMap<>(environment);
         this.environment.put("SKYBRIDGE_STATE", state().toString());
-        this.launched = Launched.skybridge(folder, this.environment, args);
+        this.launched = Launched.skybridge(wrapper, folder, this.environment, args);
         try {
             launched.awaitOutput(READY);
         } catch (AssertionError e) {
@@ -41,7 +41,12 @@ public final class Gateway implements AutoCloseable {
 
     /** Runs a command line that serves, in a scratch folder, and waits until it does. */
     public static Gateway start(Path folder, Map<String, String> environment, String... args) {
-        return new Gateway(folder, environment, args);
+        return start(List.of(), folder, environment, args);
+    }
+
+    /** Through a program such as {@code nsenter}. */
+    public static Gateway start(List<String> wrapper, Path folder, Map<String, String> environment, String... args) {
+        return new Gateway(wrapper, folder, environment, args);
     }
 
     public Launched launched() {
@@ -50,6 +55,14 @@ public final class Gateway implements AutoCloseable {
 
     public String log() {
         return launched.err();
+    }
+
+    /** The errors in its log, but for reports of a stalled loop, which a loaded machine causes too. */
+    public List<String> errors() {
+        return log().lines()
+                .filter(line -> line.contains("Z ERROR ") || line.contains("OutOfMemory"))
+                .filter(line -> !line.contains("has blocked the loop"))
+                .toList();
     }
 
     public Path state() {

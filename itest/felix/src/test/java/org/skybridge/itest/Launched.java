@@ -44,8 +44,14 @@ public final class Launched implements AutoCloseable {
 
     /** Starts {@code bin/skybridge}. */
     public static Launched skybridge(Path folder, Map<String, String> environment, String... args) {
-        List<String> command = new ArrayList<>(
-                List.of(Distribution.home().resolve("bin/skybridge").toString()));
+        return skybridge(List.of(), folder, environment, args);
+    }
+
+    /** Through a program such as {@code nsenter}. */
+    public static Launched skybridge(
+            List<String> wrapper, Path folder, Map<String, String> environment, String... args) {
+        List<String> command = new ArrayList<>(wrapper);
+        command.add(Distribution.home().resolve("bin/skybridge").toString());
         command.addAll(List.of(args));
         return new Launched(folder, environment, command);
     }

@@ -35,7 +35,7 @@ public class MetricsIT {
         Files.writeString(folder.resolve("gateway.yaml"), "links: {}\n");
     }
 
-    private static String get(int port, String path) throws IOException {
+    static String get(int port, String path) throws IOException {
         try (InputStream in = URI.create("http://127.0.0.1:" + port + path)
                 .toURL()
                 .openConnection(Proxy.NO_PROXY)

@@ -1,5 +1,7 @@
 package org.skybridge.itest;
 
+import static org.junit.Assert.assertEquals;
+
 import java.io.IOException;
 import java.io.Writer;
 import java.net.InetAddress;
@@ -23,10 +25,7 @@ import org.junit.rules.TemporaryFolder;
 import org.skybridge.testkit.DdsDomain;
 import org.skybridge.testkit.Pty;
 
-/**
- * Tests of the distribution against a program under {@code $PEERS}. They are short unless {@code -Dskybridge.long} is
- * given.
- */
+/** Tests of the distribution as a process. They are short unless {@code -Dskybridge.long} is given. */
 public abstract class WithRealDevice {
     static final boolean LONG = Boolean.getBoolean("skybridge.long");
 
@@ -66,6 +65,17 @@ public abstract class WithRealDevice {
                 .filter(word -> !word.isEmpty())
                 .forEach(command::add);
         return rig.own(new Launched(folder(), environment, command));
+    }
+
+    Launched.Result shell(String line) {
+        return new Launched(folder(), Map.of(), List.of("sh", "-c", line)).await();
+    }
+
+    /** Runs a line of the system's shell, requires that it succeeds, and returns its output. */
+    String must(String line) {
+        Launched.Result result = shell(line);
+        assertEquals(line + ": " + result.err(), 0, result.status());
+        return result.out();
     }
 
     /** Forwards the stream of a device that opens the terminal's path. */

@@ -85,6 +85,10 @@ final class Xrce {
         return join(le(0x81, 1), le(stream, 1), le(sequence, 2), le(id, 1), le(1, 1), le(payload.length, 2), payload);
     }
 
+    static byte[] hello(int key) {
+        return hex("80000000 00011000 58524345 0100010f %08x 8100fc01", key);
+    }
+
     static List<Part> parts(byte[] message) {
         ByteBuffer in = littleEndian(message);
         List<Part> parts = new ArrayList<>();

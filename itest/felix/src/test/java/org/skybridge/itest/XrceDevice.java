@@ -20,11 +20,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
@@ -62,6 +65,11 @@ final class XrceDevice implements AutoCloseable {
     // Messages by their number, which here does not wrap.
     private final TreeMap<Integer, byte[]> unacknowledged = new TreeMap<>();
     private final Map<Integer, List<Xrce.Part>> early = new HashMap<>();
+
+    private final Map<String, Integer> topics = new HashMap<>();
+    private final Set<Integer> created = new HashSet<>();
+    private final AtomicInteger refusals = new AtomicInteger();
+    private volatile boolean greedy;
 
     private int nextReliable;
     private int nextBestEffort;
@@ -134,16 +142,39 @@ final class XrceDevice implements AutoCloseable {
 
     XrceDevice connect(int key, int format, String participant, int domain) {
         assertEquals("the session's status", 0, greet(key));
-        byte[] text = Xrce.string(participant);
-        create(PARTICIPANT, format, text, Xrce.join(new byte[text.length % 2], le(domain, 2)));
+        participant(PARTICIPANT, format, participant, domain);
         create(PUBLISHER, "", PARTICIPANT);
         create(SUBSCRIBER, "", PARTICIPANT);
         return this;
     }
 
+    void participant(int object, int format, String description, int domain) {
+        byte[] text = Xrce.string(description);
+        create(object, format, text, Xrce.join(new byte[text.length % 2], le(domain, 2)));
+    }
+
+    /** Pings until the agent has the port open, and answers. */
+    XrceDevice awaitAgent() {
+        threads.await("the agent", () -> {
+            ping();
+            return heard.get(Xrce.INFO) > 0;
+        });
+        return this;
+    }
+
+    /** From now on it waits for no status, and counts refusals. */
+    XrceDevice greedy() {
+        greedy = true;
+        return this;
+    }
+
+    int refusals() {
+        return refusals.get();
+    }
+
     /** Asks for a session, and returns the status. */
     int greet(int key) {
-        play(hex("80000000 00011000 58524345 0100010f %08x 8100fc01", key));
+        play(Xrce.hello(key));
         return lastHeard.get(Xrce.STATUS_AGENT).payload()[0] & 0xFF;
     }
 
@@ -270,13 +301,19 @@ final class XrceDevice implements AutoCloseable {
     }
 
     private int endpoint(int kind, String tag, int parent, String topic, String type, boolean reliable) {
-        int id = ++lastId << 4;
+        Integer known = topics.get(topic + type);
+        boolean fresh = known == null || created.contains(known | kind);
+        int id = fresh ? ++lastId << 4 : known;
+        topics.put(topic + type, id);
+        created.add(id | kind);
         String named = "<topic><name>%s</name><dataType>%s</dataType></topic>"
                 .formatted(RosNames.topicToDds(topic), RosNames.typeToDds(type));
         String qos =
                 "<qos><reliability><kind>%s</kind></reliability><durability><kind>VOLATILE</kind></durability></qos>"
                         .formatted(reliable ? "RELIABLE" : "BEST_EFFORT");
-        create(id | Xrce.TOPIC, "<dds>" + named + "</dds>", PARTICIPANT);
+        if (fresh) {
+            create(id | Xrce.TOPIC, "<dds>" + named + "</dds>", PARTICIPANT);
+        }
         create(id | kind, "<dds><%1$s>%2$s%3$s</%1$s></dds>".formatted(tag, named, qos), parent);
         return id | kind;
     }
@@ -288,21 +325,25 @@ final class XrceDevice implements AutoCloseable {
     private void create(int object, int format, byte[] description, byte[] trailer) {
         int before = heard.get(Xrce.STATUS);
         request(Xrce.CREATE, hex("000a %04x %02x %02x0000", object, object & 15, format), description, trailer);
-        threads.await("the status of object " + object, () -> heard.get(Xrce.STATUS) > before);
+        threads.await("the status of object " + object, () -> greedy || heard.get(Xrce.STATUS) > before);
     }
 
     private void request(int id, byte[]... pieces) {
         synchronized (this) {
             sendReliably(nextReliable, Xrce.message(Xrce.RELIABLE, nextReliable, id, pieces));
         }
-        threads.await("an acknowledgement", this::isAcknowledged);
+        threads.await("an acknowledgement", () -> greedy ? hasRoom() : isAcknowledged());
+    }
+
+    private synchronized boolean hasRoom() {
+        return unacknowledged.size() < WINDOW;
     }
 
     private synchronized boolean write(int writer, boolean reliable, byte[] sample) {
         byte[] request = le(Integer.reverseBytes(writer), 4);
         if (!reliable) {
             send(Xrce.message(Xrce.BEST_EFFORT, nextBestEffort++, Xrce.WRITE_DATA, request, sample));
-        } else if (unacknowledged.size() < WINDOW) {
+        } else if (hasRoom()) {
             sendReliably(nextReliable, Xrce.message(Xrce.RELIABLE, nextReliable, Xrce.WRITE_DATA, request, sample));
         } else {
             return false;
@@ -356,6 +397,8 @@ final class XrceDevice implements AutoCloseable {
             samples(part.object()).add(part.content());
         } else if (part.id() == Xrce.DATA && services.containsKey(part.object())) {
             services.get(part.object()).accept(part.content());
+        } else if (part.id() == Xrce.STATUS && greedy) {
+            refusals.addAndGet(part.payload()[4] == 0 ? 0 : 1);
         } else if (part.id() == Xrce.STATUS) {
             assertEquals("the status of object " + part.object(), 0, part.payload()[4]);
         } else if (part.id() == Xrce.HEARTBEAT) {
