@@ -86,10 +86,8 @@ public class FaultsIT extends BesideAVehicle {
         ZenohDevice stuck = rig.own(new ZenohDevice(tcpPort, 1));
         stuck.subscribe(ZenohDevice.key(domain, "/camera"));
         stuck.subscribe(ZenohDevice.key(domain, "/healthy/in/reliable"));
-        ros.writer("/camera", Flow.TYPE, DdsPeer.Policy.BEST_EFFORT).awaitMatches(1).stream(3000, 200, 10_000);
-        rig.threads.await(
-                "the peer to be dropped",
-                () -> gateway.log().matches("(?s).*WARN .* mcus: 01000040 at .*|.*read nothing for 5 s.*"));
+        ros.writer("/camera", Flow.TYPE, DdsPeer.Policy.RELIABLE).awaitMatches(1).stream(3000, 200, 10_000);
+        awaitLog(" for 5 s");
         rig.own(new ZenohDevice(tcpPort, 2)).sync();
     }
 

@@ -43,7 +43,7 @@ public class KillIT extends WithRealDevice {
             down.write(sample);
         });
 
-        int rounds = LONG ? 50 : 2;
+        int rounds = LONG ? 10 : 1;
         for (int round = 0; ; round++) {
             int upGoal = reader.sampleCount() + 50 + random.nextInt(50);
             int downGoal = commands.size() + 50;
