@@ -29,6 +29,11 @@ public final class Words {
                 : head + "; expected one of " + printable(String.join(", ", new TreeSet<>(valid)));
     }
 
+    /** For example {@code 1 link} and {@code 2 links}. */
+    public static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
     /** Escapes what could forge a log line or steer a terminal, and what only looks like a space. */
     public static String printable(String text) {
         StringBuilder out = new StringBuilder(text.length());

@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.skybridge.api.Words;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.Plan;
 import org.skybridge.api.plan.Rule;
@@ -32,19 +33,15 @@ final class Difference {
         long added = missingFrom(oldRules, newRules);
         long removed = missingFrom(newRules, oldRules);
         if (added > 0) {
-            parts.add(count(added, "rule") + " added");
+            parts.add(Words.count(added, "rule") + " added");
         }
         if (removed > 0) {
-            parts.add(count(removed, "rule") + " removed");
+            parts.add(Words.count(removed, "rule") + " removed");
         }
         if (added + removed == 0 && !oldRules.equals(newRules)) {
             parts.add("rules reordered");
         }
         return parts.isEmpty() ? NONE : String.join(", ", parts);
-    }
-
-    static String count(long number, String noun) {
-        return number + " " + noun + (number == 1 ? "" : "s");
     }
 
     private static long missingFrom(List<Rule> known, List<Rule> rules) {

@@ -7,6 +7,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Table;
+import org.skybridge.api.Words;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.plan.Plan;
@@ -24,8 +25,8 @@ final class Tables {
                 List.of("KIND", "FROM", "TO", "TOPIC", "AS", "TYPE", "RATE", "MAX_AGE", "DEPTH", "QOS", "PLACE"),
                 plan.rules().stream().map(Tables::row).toList());
         return links + "\n" + (plan.rules().isEmpty() ? "Nothing crosses.\n" : rules) + "\n"
-                + Difference.count(plan.links().size(), "link") + ", "
-                + Difference.count(plan.rules().size(), "rule") + ", default domain " + plan.domain() + "\n";
+                + Words.count(plan.links().size(), "link") + ", "
+                + Words.count(plan.rules().size(), "rule") + ", default domain " + plan.domain() + "\n";
     }
 
     static String of(List<Px4Topic> topics) {
@@ -34,8 +35,8 @@ final class Tables {
                 .map(t -> List.of(t.published() ? "out" : "in", t.name(), t.type(), Scalars.rateText(t.intervalNs())))
                 .toList();
         return table(List.of("DIRECTION", "TOPIC", "TYPE", "RATE"), rows) + "\n"
-                + Difference.count(published, "publication") + ", "
-                + Difference.count(topics.size() - published, "subscription") + "\n";
+                + Words.count(published, "publication") + ", "
+                + Words.count(topics.size() - published, "subscription") + "\n";
     }
 
     private static List<String> row(LinkSpec link) {

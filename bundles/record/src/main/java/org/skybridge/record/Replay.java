@@ -93,7 +93,8 @@ record Replay(
     }
 
     private int report(Player player, McapReader.Outcome outcome, WallPace pace) {
-        out.println("published " + player.published() + " samples on " + player.topics() + " topics"
+        out.println("published " + Words.count(player.published(), "sample") + " on "
+                + Words.count(player.topics(), "topic")
                 + (player.leftOut() > 0 ? "; left out " + player.leftOut() : ""));
         if (pace.latestNs() > NOTABLY_LATE_NS) {
             err.println("samples were up to " + WallPace.seconds(pace.latestNs())

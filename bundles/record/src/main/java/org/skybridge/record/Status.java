@@ -46,8 +46,9 @@ record Status(
         if (state == State.IDLE) {
             return "not recording";
         }
-        String text = state.word() + ": " + file + ", " + topics + " topics, " + samples + " samples, " + bytes
-                + " bytes, missed " + (missed.isEmpty() ? "none" : missed);
+        String text =
+                state.word() + ": " + file + ", " + Words.count(topics, "topic") + ", " + Words.count(samples, "sample")
+                        + ", " + bytes + " bytes, missed " + (missed.isEmpty() ? "none" : missed);
         if (!problem.isEmpty()) {
             text += "; " + problem;
         }

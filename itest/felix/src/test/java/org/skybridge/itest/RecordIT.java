@@ -60,6 +60,6 @@ public class RecordIT {
                         domain)
                 .await();
         assertEquals(replay.err(), 0, replay.status());
-        assertTrue(replay.out(), replay.out().endsWith("published 8 samples on 1 topics; left out 2\n"));
+        assertTrue(replay.out(), replay.out().endsWith("published 8 samples on 1 topic; left out 2\n"));
     }
 }
