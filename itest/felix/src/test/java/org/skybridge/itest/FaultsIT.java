@@ -87,7 +87,7 @@ public class FaultsIT extends BesideAVehicle {
         stuck.subscribe(ZenohDevice.key(domain, "/camera"));
         stuck.subscribe(ZenohDevice.key(domain, "/healthy/in/reliable"));
         ros.writer("/camera", Flow.TYPE, DdsPeer.Policy.RELIABLE).awaitMatches(1).stream(3000, 200, 10_000);
-        awaitLog(" for 5 s");
+        awaitLog("read nothing for");
         rig.own(new ZenohDevice(tcpPort, 2)).sync();
     }
 
