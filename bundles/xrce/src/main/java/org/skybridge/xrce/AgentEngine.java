@@ -41,6 +41,7 @@ final class AgentEngine implements Engine {
     private final Drops drops;
     private final Task review;
     private final Map<String, AgentSession> sessions = new LinkedHashMap<>();
+    private final boolean tracing = LOG.isTraceEnabled();
     private final Header header = new Header();
     private final Submessage first = new Submessage();
     private final Continuity continuity = new Continuity();
@@ -123,6 +124,15 @@ final class AgentEngine implements Engine {
 
     @Override
     public void onFrame(Peer peer, ByteBuffer frame, long receivedNs) {
+        if (tracing) {
+            byte[] bytes = new byte[frame.remaining()];
+            frame.get(frame.position(), bytes);
+            LOG.trace(
+                    "{}: from {}: {}",
+                    link.name(),
+                    peer.address(),
+                    HexFormat.of().formatHex(bytes));
+        }
         AgentSession session = sessionOf(peer);
         if (!header.read(frame)) {
             drops.malformed.increment();

@@ -6,9 +6,12 @@ import org.skybridge.api.Handle;
 import org.skybridge.api.Words;
 import org.skybridge.api.health.Health;
 import org.skybridge.api.route.Device;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Carries out a device's requests on its objects, and keeps its {@link Endpoints} in step with them. */
 final class DeviceObjects implements Handle {
+    private static final Logger LOG = LoggerFactory.getLogger(DeviceObjects.class);
     private static final String REFUSED = "entity_refused";
     private static final String CONFINED = "participant_not_confined";
     private static final int MAX_REASON_CHARS = 800;
@@ -88,6 +91,7 @@ final class DeviceObjects implements Handle {
             if (status == Xrce.OK) {
                 onChange(object);
                 endpoints.start(object);
+                log("has created", object);
             }
             return status;
         } catch (Refusal refusal) {
@@ -109,6 +113,7 @@ final class DeviceObjects implements Handle {
     }
 
     int delete(int object) {
+        log("deletes", object);
         if (!table.remove(object)) {
             return Xrce.UNKNOWN_REFERENCE;
         }
@@ -123,6 +128,7 @@ final class DeviceObjects implements Handle {
         if (request.format() != 0) {
             return Xrce.INCOMPATIBLE;
         }
+        log(request.maxSamples() == 0 ? "stops reading" : "reads", Xrce.objectOf(request.request()));
         endpoints.read(request);
         return Xrce.OK;
     }
@@ -155,6 +161,15 @@ final class DeviceObjects implements Handle {
         quota.close();
         health.clear(REFUSED, owner.name());
         health.clear(CONFINED, owner.name());
+    }
+
+    private void log(String action, int object) {
+        ObjectTable.Entry entry = table.get(object);
+        if (entry != null && LOG.isDebugEnabled()) {
+            Object what =
+                    entry.topic() != null ? entry.topic() : entry.creation().entity();
+            LOG.debug("device {} {} object {}: {}", owner.name(), action, "%04x".formatted(object), what);
+        }
     }
 
     private void onChange(int object) {

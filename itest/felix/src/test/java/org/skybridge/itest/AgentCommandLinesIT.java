@@ -101,7 +101,7 @@ public class AgentCommandLinesIT extends WithRealDevice {
         Gateway gateway = start("serial --dev " + pty.path() + " -b 921600 -m dds -v4");
         assertReachesRos(device.connect(1));
         gateway.launched().awaitOutput("session 00000001 opened");
-        assertFalse(gateway.log(), gateway.log().contains("DEBUG"));
+        assertFalse(gateway.log(), gateway.log().contains("has created"));
     }
 
     @Test
@@ -114,8 +114,8 @@ public class AgentCommandLinesIT extends WithRealDevice {
                 "<profiles><participant profile_name='mine'><rtps><name>ardupilot</name></rtps></participant></profiles>");
         Gateway gateway = start("serial -f port --baudrate 57600 --verbose 6 --refs dds_xrce_profile.xml");
         assertReachesRos(device.connect(1, XrceDevice.REF, "mine", 0));
-        assertTrue(gateway.shell("sky:sessions").contains("ardupilot"));
-        assertTrue(gateway.log(), gateway.log().contains("DEBUG"));
+        gateway.launched().awaitOutput("has created object 0011: Participant[name=ardupilot");
+        gateway.launched().awaitOutput("from " + pty.path() + ": 800000000001100058524345");
     }
 
     @Test

@@ -64,7 +64,8 @@ public class RestartIT extends WithRealDevice {
         for (XrceDevice device : devices) {
             String namespace = "/d" + devices.indexOf(device);
             Endpoint reader = ros.reader(namespace + "/fmu/out/a", Flow.TYPE, DdsPeer.Policy.RELIABLE);
-            Endpoint writer = ros.writer(namespace + "/fmu/in/a", Flow.TYPE, DdsPeer.Policy.RELIABLE);
+            // A writer that keeps all would block until a killed gateway's lease has run out.
+            Endpoint writer = ros.writer(namespace + "/fmu/in/a", Flow.TYPE, DdsPeer.Policy.RELIABLE.keepLast(10));
             List<byte[]> commands = device.reader("/fmu/in/a", Flow.TYPE, true);
             Flow up = new Flow(device.writer("/fmu/out/a", Flow.TYPE, true), () -> Integer.MAX_VALUE);
             topics.add(new Topic(namespace + " up", up, reader::samples));
