@@ -66,6 +66,7 @@ final class Route {
     private int depth;
     private @Nullable Subscription subscription;
     private long savedCursor;
+    private int savedQueued;
     private long dueNs;
     private long forwarded;
     private List<Mark> repeaters = List.of();
@@ -135,6 +136,7 @@ final class Route {
     void detach() {
         if (subscription != null) {
             savedCursor = subscription.cursor();
+            savedQueued = queued();
             subscription.close();
             subscription = null;
         }
@@ -280,7 +282,7 @@ final class Route {
     }
 
     private int queued() {
-        return subscription == null ? 0 : (int) (subscription.generation() - subscription.cursor());
+        return subscription == null ? savedQueued : (int) (subscription.generation() - subscription.cursor());
     }
 
     RouteInfo info() {

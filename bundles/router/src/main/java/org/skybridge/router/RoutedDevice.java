@@ -31,6 +31,10 @@ final class RoutedDevice implements Device {
     private final Nodes nodes;
     private final Resolver resolver;
     private @Nullable RoutedDevice earlier;
+
+    /** When it last opened a reader. One that it opens again gets nothing from before. */
+    private long subscribedNs;
+
     private boolean closed;
 
     RoutedDevice(Side side, String name, long key, String address, Nodes nodes, Resolver resolver) {
@@ -108,7 +112,8 @@ final class RoutedDevice implements Device {
 
     @Override
     public Handle openReader(Topic topic, String node, Sink sink) {
-        return open(new Reader(this, topic, node, sink, nodes.loop.nowNs(), resolver));
+        subscribedNs = nodes.loop.nowNs();
+        return open(new Reader(this, topic, node, sink, subscribedNs, resolver));
     }
 
     @Override
@@ -137,7 +142,7 @@ final class RoutedDevice implements Device {
 
     @Override
     public Handle reopenReader(Topic topic, String node, Sink sink) {
-        return open(new Reader(this, topic, node, sink, 0, resolver));
+        return open(new Reader(this, topic, node, sink, subscribedNs, resolver));
     }
 
     @Override
@@ -158,6 +163,7 @@ final class RoutedDevice implements Device {
             // One step back is all that is asked about; a longer chain would keep every session ever.
             previous.earlier = null;
             earlier = previous;
+            subscribedNs = previous.subscribedNs;
         }
     }
 

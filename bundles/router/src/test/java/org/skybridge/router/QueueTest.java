@@ -21,6 +21,7 @@ import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.route.Device;
+import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Router;
 import org.skybridge.api.topic.Qos;
@@ -45,6 +46,43 @@ public class QueueTest {
     private void resume() {
         fc.resume();
         rig.turn();
+    }
+
+    @Test
+    public void aQueueThatClosesWhileTheRegistryIsAwayIsCounted() {
+        try (Rig own = new Rig()) {
+            Device vehicle = own.link("fc").openDevice("1", 1);
+            Rig.FakeNetwork network = own.network("ros");
+            own.apply(Rig.rule("ros", "fc", "/a"));
+            own.read(vehicle, Rig.topic("/a", Rig.VOLATILE)).room = 0;
+            own.publish(network.inlet("/a"), 1, 2);
+            own.stopRegistry();
+            vehicle.close();
+            own.startRegistry();
+            assertEquals(2, own.health.drops("route_closed").value());
+        }
+    }
+
+    @Test
+    public void aReaderThatIsOpenedAgainStillGetsNothingFromBeforeItsSubscription() {
+        try (Rig own = new Rig()) {
+            Exchange link = own.link("fc");
+            Rig.FakeNetwork network = own.network("ros");
+            own.apply(Rig.rule("ros", "fc", "/a"));
+            Device earlier = link.openDevice("1", 1);
+            long subscribedNs = own.loop.nowNs();
+            own.read(earlier, Rig.topic("/a", Rig.VOLATILE));
+            earlier.close();
+            own.pass(10 * Rig.MS);
+            Device resumed = link.openDevice("1", 1);
+            resumed.continues(earlier);
+            Rig.Recorder reader = new Rig.Recorder();
+            resumed.reopenReader(Rig.topic("/a", Rig.VOLATILE), "", reader);
+            own.turn();
+            network.inlet("/a").publish(own.sample(1, 4, subscribedNs - 1));
+            network.inlet("/a").publish(own.sample(2, 4, subscribedNs + 1));
+            assertEquals(List.of(2), reader.got);
+        }
     }
 
     @Test
