@@ -147,6 +147,9 @@ final class Ledger implements Tap {
                     .flatMap(other -> other.missing().stream())
                     .toList();
             long allowed = bounded ? sum(dropsByLink, Stream.of(flow.sink.link), PAST_BOUNDS::contains) : 0;
+            // A sample that overtook the one before it may have come just before a new subscription.
+            allowed +=
+                    flow.sink.shaken ? sum(dropsByLink, Stream.of(flow.sink.link), "before_subscription"::equals) : 0;
             if (!missing.isEmpty() && missingThere.size() > allowed) {
                 report(Violation.Kind.LOST, missing.get(0) + " and " + (missing.size() - 1) + " more never arrived");
             }

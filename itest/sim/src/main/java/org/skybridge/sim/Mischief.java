@@ -263,8 +263,7 @@ final class Mischief {
 
     /** It has no routes, and one fault: of spelling, or a port that is taken, which shows only when it is opened. */
     private void reloadBadFile() {
-        String extra =
-                world.oneOf(List.of("protocl: dds", "protocol: xrce-agent, at: \"udp-listen://127.0.0.1:7410\""));
+        String extra = world.oneOf(List.of("protocl: dds", "protocol: xrce-agent, at: \"udp-listen://0.0.0.0:8890\""));
         Plan before = gateway.links.plan();
         scene.note("a bad file is loaded");
         String file = scene.file(Set.copyOf(ledger.flows)).replace("links:\n", "links:\n  extra: { " + extra + " }\n");
