@@ -287,6 +287,8 @@ final class AgentSession implements Endpoints.Owner {
             case Xrce.READ_DATA -> {
                 ReadRequest read = ReadRequest.read(request, in);
                 int status = in.ok() ? objects.read(read) : Xrce.INVALID_DATA;
+                // The router may have refused it just now, which the next engine must know.
+                keeping.noteVitals();
                 if (status != Xrce.OK) {
                     reply(stream, request, status);
                 }

@@ -191,6 +191,15 @@ public class ResumeTest {
     }
 
     @Test
+    public void aVehicleThatWasRefusedJustBeforeAnUpdateCannotWinEither() {
+        rig.last().refused = true;
+        device.read(1);
+        rig.engine.close();
+        rig = new AgentRig(Map.of(), Map.of(), rig.link.store, rig.link.nowNs());
+        assertEquals(List.of(), rig.engine.sessions());
+    }
+
+    @Test
     public void aDeviceThatIsNoLongerListedIsSetAside() {
         kill(SECOND, Map.of("devices", "10.0.0.3"));
         assertHasNoSession();
