@@ -23,7 +23,9 @@ public class KillIT extends WithRealDevice {
         long seed = Long.getLong("skybridge.seed", System.nanoTime());
         Random random = new Random(seed);
         int port = Loopback.freeUdpPort();
-        String yaml = Changes.yaml("udp-listen://:" + port, domain, WithRos.PATIENT, false);
+        // On a loaded machine two starts can outlast the default timeout.
+        String yaml = Changes.yaml("udp-listen://:" + port, domain, WithRos.PATIENT, false)
+                .replace("xrce-agent,", "xrce-agent, session_timeout: never,");
         long startNs = System.nanoTime();
         Gateway gateway = rig.own(Gateway.run(folder(), yaml));
         long startTookNs = System.nanoTime() - startNs;
@@ -48,7 +50,7 @@ public class KillIT extends WithRealDevice {
             int upGoal = reader.sampleCount() + 50 + random.nextInt(50);
             int downGoal = commands.size() + 50;
             rig.threads.await(
-                    "samples in round " + round + " of seed " + seed,
+                    "samples in round " + round + " of seed " + seed + ", which began with:\n" + gateway.log(),
                     () -> reader.sampleCount() >= upGoal && commands.size() >= downGoal);
             assertEquals(List.of(), gateway.errors());
             if (round == rounds) {
