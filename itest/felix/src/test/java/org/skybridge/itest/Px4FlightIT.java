@@ -141,17 +141,15 @@ public class Px4FlightIT extends WithRealDevice {
     private void takeOff() {
         byte[] byPosition = new byte[15];
         byPosition[8] = 1;
-        ByteBuffer setpoint = Xrce.littleEndian(new byte[64])
-                .putLong(0)
-                .putFloat(0)
-                .putFloat(0)
-                .putFloat(-HEIGHT_M);
+        byte[] target = new byte[64];
+        ByteBuffer setpoint =
+                Xrce.littleEndian(target).putLong(0).putFloat(0).putFloat(0).putFloat(-HEIGHT_M);
         while (setpoint.hasRemaining()) {
             setpoint.putFloat(Float.NaN);
         }
         rig.threads.every("setpoints", 20, () -> {
             in.get("offboard_control_mode").write(byPosition);
-            in.get("trajectory_setpoint").write(setpoint.array());
+            in.get("trajectory_setpoint").write(target);
         });
         commandUntil(
                 "offboard mode",
