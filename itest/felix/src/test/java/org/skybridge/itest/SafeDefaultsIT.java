@@ -119,7 +119,7 @@ public class SafeDefaultsIT {
         List<byte[]> toSecond = second.reader(COMMAND, Flow.TYPE, false);
         Predicate<byte[]> fromSecond = second.writer(STATUS, Flow.TYPE, false);
         gateway.launched().awaitOutput("00000002 is refused: it asks for " + COMMAND);
-        fromSecond.test(Flow.sample(STALE));
+        assertTrue(fromSecond.test(Flow.sample(STALE)));
         sendUntilOneArrives(commander, toFirst);
         // Its answer comes after any command that was sent to it.
         second.syncTime();
@@ -144,10 +144,10 @@ public class SafeDefaultsIT {
     /** On a loaded machine any one sample may rightly expire. */
     private void sendUntilOneArrives(Predicate<byte[]> sender, Supplier<List<byte[]>> inbox) {
         int first = lastNumber + 1;
-        rig.threads.await("a fresh sample", () -> {
-            sender.test(Flow.sample(++lastNumber));
-            return Flow.numbers(inbox.get()).stream().anyMatch(number -> number >= first && number != STALE);
-        });
+        rig.threads.await(
+                "a fresh sample",
+                () -> sender.test(Flow.sample(++lastNumber))
+                        && Flow.numbers(inbox.get()).stream().anyMatch(number -> number >= first && number != STALE));
     }
 
     private boolean isStopped() {
