@@ -51,7 +51,7 @@ public class PlantedFaultsTest {
     public void inputThatLooksFreshAfterAStall() {
         UnaryOperator<Loop> blind =
                 loop -> Intercept.method(Loop.class, loop, "arrivalNs", (arguments, real) -> loop.nowNs());
-        assertCaught(Kind.STALE, new Parts(real -> real, real -> real, blind));
+        assertCaught(Kind.STALE, new Parts(real -> real, real -> real, blind, real -> real));
     }
 
     @Test
@@ -101,7 +101,7 @@ public class PlantedFaultsTest {
                             });
                     return real.get();
                 });
-        assertCaught(Kind.DAMAGED, new Parts(real -> real, careless, real -> real));
+        assertCaught(Kind.DAMAGED, new Parts(real -> real, careless, real -> real, real -> real));
     }
 
     @Test
@@ -113,14 +113,9 @@ public class PlantedFaultsTest {
 
     @Test
     public void aBufferThatIsNotGivenBack() {
-        assertCaught(
-                Kind.LEAK,
-                contexts(link -> Intercept.method(
-                        LinkContext.class,
-                        link,
-                        "buffers",
-                        (arguments, real) ->
-                                Intercept.method(Buffers.class, link.buffers(), "release", (given, release) -> null))));
+        UnaryOperator<Buffers> keeping =
+                buffers -> Intercept.method(Buffers.class, buffers, "release", (arguments, real) -> null);
+        assertCaught(Kind.LEAK, new Parts(real -> real, real -> real, real -> real, keeping));
     }
 
     private static void assertCaught(Kind kind, Parts parts) {

@@ -16,6 +16,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.skybridge.api.link.Protocol;
+import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.wire.Framing;
@@ -40,11 +41,14 @@ import org.skybridge.zenoh.RouterProtocol;
 public final class VirtualGateway {
     /** Changes parts before they are installed. */
     public record Parts(
-            UnaryOperator<Protocol> protocols, UnaryOperator<Framing> framings, UnaryOperator<Loop> loopOfLinks) {
-        public static final Parts AS_BUILT = new Parts(real -> real, real -> real, real -> real);
+            UnaryOperator<Protocol> protocols,
+            UnaryOperator<Framing> framings,
+            UnaryOperator<Loop> loopOfLinks,
+            UnaryOperator<Buffers> buffersOfLinks) {
+        public static final Parts AS_BUILT = new Parts(real -> real, real -> real, real -> real, real -> real);
 
         public Parts andProtocols(UnaryOperator<Protocol> change) {
-            return new Parts(real -> change.apply(protocols.apply(real)), framings, loopOfLinks);
+            return new Parts(real -> change.apply(protocols.apply(real)), framings, loopOfLinks, buffersOfLinks);
         }
     }
 
@@ -95,7 +99,13 @@ public final class VirtualGateway {
         loop.yield(0);
         router = new Switchboard(loop, machine.world.random);
         sessions = new SessionFolder(loop, null, "");
-        links = new LinkManager(parts.loopOfLinks().apply(loop), buffers, router, Map.of(), sessions, machine);
+        links = new LinkManager(
+                parts.loopOfLinks().apply(loop),
+                parts.buffersOfLinks().apply(buffers),
+                router,
+                Map.of(),
+                sessions,
+                machine);
         for (Bundle bundle : Bundle.values()) {
             start(bundle);
         }
