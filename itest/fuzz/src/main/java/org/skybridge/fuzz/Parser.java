@@ -24,6 +24,7 @@ enum Parser {
 
     @SuppressWarnings("ImmutableEnumChecker") // A method reference, with no state.
     private final Supplier<Target> maker;
+
     private final String packages;
 
     Parser(Supplier<Target> maker, String... packages) {

@@ -42,7 +42,7 @@ final class XrceStreams {
     private short nextBestEffort;
     private short expectedBestEffort;
     private short expected;
-private short announced;
+    private short announced;
 
     XrceStreams(int session, int key, int firstSequence, Consumer<byte[]> wire, Listener listener) {
         this.session = session;
@@ -50,7 +50,7 @@ private short announced;
         this.wire = wire;
         this.listener = listener;
         firstUnacknowledged = nextBestEffort = expectedBestEffort = expected = (short) firstSequence;
-announced = (short) (firstSequence - 1);
+        announced = (short) (firstSequence - 1);
     }
 
     static ByteBuffer buffer(int bytes) {
@@ -161,11 +161,11 @@ announced = (short) (firstSequence - 1);
 
     private void acknowledge(short last) {
         announced = (short) (last - announced) > 0 ? last : announced;
-int missing = 0;
-for (int i = 0; i < Short.SIZE && i <= (short) (announced - expected); i++) {
-// The client looks at the slot, whichever message is in it.
-missing |= early.containsKey((short) (expected + i % SLOTS)) ? 0 : 1 << i;
-}
+        int missing = 0;
+        for (int i = 0; i < Short.SIZE && i <= (short) (announced - expected); i++) {
+            // The client looks at the slot, whichever message is in it.
+            missing |= early.containsKey((short) (expected + i % SLOTS)) ? 0 : 1 << i;
+        }
         send(
                 NONE,
                 submessage(
