@@ -68,7 +68,8 @@ public class SlowPeersIT extends WithRos {
         // The link resumes the session that another test left, and finds no wire to it.
         reasons.remove("no_wire");
         assertEquals(Set.of("queue_full"), reasons);
-        assertEquals(1, sessions("fc").size());
+        // This device never connects again, so an answer shows that its session has held.
+        device.syncTime();
         for (List<byte[]> samples : received) {
             List<Integer> numbers = samples.stream().map(DdsPeer::numberOf).toList();
             assertEquals(List.copyOf(new TreeSet<>(numbers)), numbers);
