@@ -188,6 +188,10 @@ final class Gateway implements GatewayFile, Handle {
             settled = true;
             return difference;
         } catch (RefusedException e) {
+            if (!deliberate && !files.isCurrent()) {
+                // A later save has overtaken this one, and gets an attempt of its own.
+                return Difference.NONE;
+            }
             problem = String.valueOf(e.getMessage());
             throw e;
         } finally {
