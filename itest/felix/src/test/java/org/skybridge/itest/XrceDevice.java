@@ -29,6 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -297,7 +298,16 @@ final class XrceDevice implements AutoCloseable {
         } else {
             send(message);
         }
-        threads.await("an answer of kind " + answer, () -> answer < 0 || heard.get(answer) > before);
+        AtomicLong sentNs = new AtomicLong(System.nanoTime());
+        threads.await("an answer of kind " + answer, () -> {
+            boolean answered = answer < 0 || heard.get(answer) > before;
+            // As eProsima's client does; the gateway may have taken the request for the network's copy of the last.
+            if (!answered && answer == Xrce.STATUS_AGENT && System.nanoTime() - sentNs.get() > 1_000_000_000) {
+                sentNs.set(System.nanoTime());
+                send(message);
+            }
+            return answered;
+        });
     }
 
     private int endpoint(int kind, String tag, int parent, String topic, String type, boolean reliable) {
