@@ -153,10 +153,9 @@ def start():
         figures = {"ping": gateway.await_ping(), **flow(gateway, "up", 1000, 5)}
         with gateway.ros("--sub --pub"), gateway.device("--rate 1") as device:
             device.event("ready")
-            time.sleep(2)
-            before_ns = gateway.program.cpu_ns()
-            time.sleep(3)
-            figures["idle"] = (gateway.program.cpu_ns() - before_ns) / 3e7
+            # The JIT is still at work on what the stream has made hot.
+            time.sleep(12)
+            figures["idle"] = loads.cpu_us(gateway, 4) / 4e4
             return {**figures, "memory": gateway.program.status("VmRSS") / 1024, "threads": gateway.program.status("Threads")}
 
     ours, theirs = fresh(run)

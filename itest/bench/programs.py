@@ -113,6 +113,13 @@ class Cyclone(Program):
         before = len(self.arrivals)
         return self.wait_for("sample", lambda: self.arrivals[before:], 60)[0]
 
+    def __exit__(self, *fault):
+        # It says goodbye at the end of its input. Otherwise Fast DDS may not serve the next one on its port.
+        self.process.stdin.close()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(5)
+        self.kill()
+
 
 class Gateway(contextlib.AbstractContextManager):
     """Skybridge or the Agent on one transport. Each has a port and a domain of its own, so that both can be up at once."""

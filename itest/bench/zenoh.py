@@ -1,5 +1,6 @@
 """The gateway's CPU for each routed Zenoh message, beside what zenoh-pico spends to send and receive one."""
 
+import subprocess
 import time
 
 from programs import PEERS, Gateway, Program
@@ -8,7 +9,8 @@ from report import heading, row, versus
 
 def example(name, options):
     command = [PEERS / "zenoh-pico-1.9.0/bin" / name, "-m", "client", "-e", "tcp/127.0.0.1:7447", *options.split()]
-    return Program("stdbuf", "-oL", *command)
+    # With its input at an end, an example that waits for a key would spin.
+    return Program("stdbuf", "-oL", *command, stdin=subprocess.PIPE)
 
 
 def batched(gateway, size):
