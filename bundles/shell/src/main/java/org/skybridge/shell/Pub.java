@@ -111,8 +111,14 @@ public final class Pub {
             }
         }
         List<RouteInfo> routes = awaitDelivery(caller, id, before, times);
-        caller.sleepUntil(System.nanoTime() + (network ? DISCOVERY_NS / 2 : 0));
+        caller.sleepUntil(System.nanoTime() + (network || isTapped(id) ? DISCOVERY_NS / 2 : 0));
         report(id, routes, before, times);
+    }
+
+    /** Another command reads on its own thread, and gets nothing more once the node is closed. */
+    private boolean isTapped(TopicId id) {
+        TopicInfo node = services.registry().topic(id);
+        return node != null && node.readers().stream().anyMatch(reader -> reader.startsWith("sky:"));
     }
 
     private List<RouteInfo> awaitDelivery(Caller caller, TopicId id, Map<String, Long> before, long times) {

@@ -139,7 +139,7 @@ public class ShellIT {
     public void anInterruptedOrStuckClientLeavesTheGatewayAsItWas() throws Exception {
         try (Launched echo = gateway.startShell("sky:echo", "/blob")) {
             echo.awaitOutput("waiting for");
-            assertFails("no route took", "sky:pub", "/blob", "--type", "p/msg/T", "--hex", "c0ffee");
+            assertFails("no route took", "sky:pub", "/blob", "--type", "p/msg/T", "--hex", "c0ffee", "-n", "5");
             echo.awaitOutput("c0ffee");
             echo.signal("STOP");
             assertFails(
