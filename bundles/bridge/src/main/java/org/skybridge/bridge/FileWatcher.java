@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.Threads;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -97,8 +98,7 @@ final class FileWatcher implements Handle {
         if (service == null) {
             WatchService opened = FileSystems.getDefault().newWatchService();
             service = opened;
-            Thread thread = new Thread(() -> report(opened), "skybridge-files");
-            thread.setDaemon(true);
+            Thread thread = Threads.daemon("skybridge-files", () -> report(opened));
             thread.start();
         }
         return service;

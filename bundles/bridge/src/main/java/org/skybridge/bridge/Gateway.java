@@ -15,6 +15,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.Threads;
 import org.skybridge.api.link.Links;
 import org.skybridge.api.plan.GatewayFile;
 import org.skybridge.api.plan.Plan;
@@ -41,11 +42,8 @@ final class Gateway implements GatewayFile, Handle {
     private final Map<String, String> environment;
     private final TypeFolders types;
     private final FileWatcher watcher = new FileWatcher(() -> attemptIn(QUIET_MS));
-    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, work -> {
-        Thread thread = new Thread(work, "skybridge-bridge");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ScheduledThreadPoolExecutor timer =
+            new ScheduledThreadPoolExecutor(1, work -> Threads.daemon("skybridge-bridge", work));
     private final AtomicReference<@Nullable ScheduledFuture<?>> pending = new AtomicReference<>();
     private final Handle providerListener;
 

@@ -6,6 +6,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.Threads;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.Subscription;
@@ -23,14 +24,13 @@ final class Flight implements Handle {
 
     private final Vehicle vehicle = new Vehicle(TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis()));
     private final Sample command = new Sample();
-    private final Thread thread = new Thread(this::fly, "skybridge-demo");
+    private final Thread thread = Threads.daemon("skybridge-demo", this::fly);
     private final List<Publisher> publishers = new ArrayList<>();
     private @Nullable Subscription commands;
     private long obeyed;
     private volatile boolean closed;
 
     void start() {
-        thread.setDaemon(true);
         thread.start();
     }
 

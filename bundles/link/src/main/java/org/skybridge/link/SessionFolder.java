@@ -14,6 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.Threads;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.loop.Loop;
 import org.slf4j.Logger;
@@ -34,14 +35,7 @@ public final class SessionFolder implements Handle {
 
     /** It starts no thread until there is something to write. */
     final ScheduledThreadPoolExecutor writer = new ScheduledThreadPoolExecutor(
-            1,
-            work -> {
-                Thread thread = new Thread(work, "skybridge-sessions");
-                thread.setDaemon(true);
-                thread.setContextClassLoader(null);
-                return thread;
-            },
-            new ThreadPoolExecutor.DiscardPolicy());
+            1, work -> Threads.daemon("skybridge-sessions", work), new ThreadPoolExecutor.DiscardPolicy());
 
     private final @Nullable Path folder;
     private final Map<String, LinkStore> stores = new HashMap<>();

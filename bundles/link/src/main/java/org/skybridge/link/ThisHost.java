@@ -10,16 +10,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.skybridge.api.Threads;
 
 /** The real machine. */
 final class ThisHost implements Host {
-    private final ExecutorService helpers = Executors.newCachedThreadPool(work -> {
-        Thread thread = new Thread(work, "skybridge-ports");
-        thread.setDaemon(true);
-        // Inherited from whoever caused the thread, it could pin that bundle.
-        thread.setContextClassLoader(null);
-        return thread;
-    });
+    private final ExecutorService helpers =
+            Executors.newCachedThreadPool(work -> Threads.daemon("skybridge-ports", work));
 
     @Override
     public void execute(Runnable work) {

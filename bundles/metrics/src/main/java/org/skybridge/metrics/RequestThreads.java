@@ -3,6 +3,7 @@ package org.skybridge.metrics;
 import java.util.ArrayDeque;
 import java.util.concurrent.Executor;
 import org.skybridge.api.Handle;
+import org.skybridge.api.Threads;
 
 /**
  * A thread for each request, and none between requests. A client that stops half-way holds its thread, so when all are
@@ -18,8 +19,7 @@ final class RequestThreads implements Executor, Handle {
         if (running.size() == MOST_REQUESTS) {
             running.removeFirst().interrupt();
         }
-        Thread thread = new Thread(() -> serve(request), "skybridge-metrics");
-        thread.setDaemon(true);
+        Thread thread = Threads.daemon("skybridge-metrics", () -> serve(request));
         running.addLast(thread);
         thread.start();
     }

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Threads;
 import org.skybridge.api.UserFiles;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Loop;
@@ -26,7 +27,7 @@ final class Recording {
     private final Path file;
     private final McapWriter writer;
     private final Losses losses = new Losses();
-    private final Thread thread = new Thread(this::run, "skybridge-record");
+    private final Thread thread = Threads.daemon("skybridge-record", this::run);
     private final Spool spool;
     private final Scribe scribe;
     private final Taps taps;
@@ -51,7 +52,6 @@ final class Recording {
         spool = new Spool(buffers, () -> LockSupport.unpark(thread));
         scribe = new Scribe(writer, tracks, gateway);
         taps = new Taps(patterns, tracks, spool, losses, startNs, loop.wallNs(startNs));
-        thread.setDaemon(true);
     }
 
     void start() {

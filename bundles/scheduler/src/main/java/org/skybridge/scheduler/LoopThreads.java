@@ -6,6 +6,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import org.skybridge.api.Handle;
+import org.skybridge.api.Threads;
 import org.skybridge.api.loop.Loop;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -15,9 +16,9 @@ final class LoopThreads implements Handle {
     private static final Logger LOG = LoggerFactory.getLogger(LoopThreads.class);
 
     private final SelectorLoop loop;
-    private final Thread driver = new Thread(this::drive, "skybridge-loop");
+    private final Thread driver = Threads.daemon("skybridge-loop", this::drive);
     private final ScheduledExecutorService watchdog =
-            Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "skybridge-watchdog"));
+            Executors.newSingleThreadScheduledExecutor(work -> Threads.daemon("skybridge-watchdog", work));
     private final ScheduledFuture<?> rounds;
     private volatile boolean running = true;
     private boolean reported;

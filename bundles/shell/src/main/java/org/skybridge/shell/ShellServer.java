@@ -10,7 +10,6 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
-import java.security.PrivilegedAction;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -22,6 +21,7 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.Threads;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -138,15 +138,8 @@ public final class ShellServer {
         }
     }
 
-    /**
-     * Up to Java 23, a new thread holds on to the class loaders of its creator's whole stack and ancestry. After an
-     * update from the prompt, that would be every earlier shell bundle; the privileged block cuts the chain.
-     */
-    @SuppressWarnings("removal")
     private static Thread start(String name, Runnable work) {
-        Thread thread = java.security.AccessController.doPrivileged(
-                (PrivilegedAction<Thread>) () -> new Thread(null, work, name, 0, false));
-        thread.setDaemon(true);
+        Thread thread = Threads.daemon(name, work);
         thread.start();
         return thread;
     }
