@@ -43,7 +43,7 @@ final class Meter {
         Subscription subscription = registry.subscribe(TopicId.toLocal(feed.topic), "demo-meter");
         Sample sample = new Sample();
         Runnable drain = () -> drain(feed, subscription, sample);
-        subscription.onPublish(drain);
+        subscription.onPublishInline(drain);
         drain.run();
         return subscription;
     }

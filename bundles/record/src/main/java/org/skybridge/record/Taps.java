@@ -151,7 +151,7 @@ final class Taps {
             }
             subscription = opened;
             missed = 0;
-            opened.onPublish(this::drain);
+            opened.onPublishInline(this::drain);
         }
 
         private synchronized void drain() {

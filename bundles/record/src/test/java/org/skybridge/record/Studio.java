@@ -159,7 +159,7 @@ public abstract class Studio implements Surroundings {
             if (heard.add(id)) {
                 Subscription reader = target.subscribe(TopicId.fromLocal(id.name()), "test");
                 Sample sample = new Sample();
-                reader.onPublish(() -> {
+                reader.onPublishInline(() -> {
                     reader.update(sample);
                     samples.add(id.name() + " " + HexFormat.of().formatHex(sample.toBytes())
                             + (sample.encoding() == Sample.Encoding.CDR_BE ? " BE" : ""));

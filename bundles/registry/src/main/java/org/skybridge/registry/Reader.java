@@ -6,6 +6,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Words;
 import org.skybridge.api.registry.Subscription;
 import org.skybridge.api.topic.Sample;
 import org.slf4j.Logger;
@@ -37,7 +38,8 @@ final class Reader implements Subscription {
     private volatile boolean faultLogged;
 
     /** With {@code unread} at 0 it runs for every sample. */
-    private record Callback(int unread, Runnable work) {}
+    private record Callback(
+            int unread, Runnable work, @Nullable CallbackThread thread) {}
 
     Reader(Node node, Bookmark start, LongSupplier clockNs, Consumer<Reader> onClose) {
         this.node = node;
@@ -109,17 +111,23 @@ final class Reader implements Subscription {
     }
 
     @Override
-    public void onPublish(@Nullable Runnable work) {
+    public void onPublish(Runnable work) {
+        CallbackThread thread = new CallbackThread(Words.printable(name), () -> runGuarded(work));
+        register(new Callback(0, thread::signal, thread));
+    }
+
+    @Override
+    public void onPublishInline(@Nullable Runnable work) {
         if (work == null) {
-            callback = null;
+            replace(null);
         } else {
-            register(new Callback(0, work));
+            register(new Callback(0, work, null));
         }
     }
 
     @Override
-    public void onPublish(int unread, Runnable work) {
-        register(new Callback(Math.max(1, unread), work));
+    public void onPublishInline(int unread, Runnable work) {
+        register(new Callback(Math.max(1, unread), work, null));
     }
 
     @Override
@@ -173,7 +181,7 @@ final class Reader implements Subscription {
     /** Any thread. */
     void end() {
         ended = true;
-        callback = null;
+        replace(null);
         wake();
     }
 
@@ -184,8 +192,12 @@ final class Reader implements Subscription {
                 || (current.unread > 0 && (ring.generation() - cursor.get() < current.unread || untilDueNs() > 0))) {
             return;
         }
+        runGuarded(current.work);
+    }
+
+    private void runGuarded(Runnable work) {
         try {
-            current.work.run();
+            work.run();
         } catch (Throwable fault) {
             if (!faultLogged) {
                 faultLogged = true;
@@ -208,8 +220,19 @@ final class Reader implements Subscription {
     }
 
     private void register(Callback next) {
-        callback = next;
+        replace(next);
         askForSignals();
+    }
+
+    private synchronized void replace(@Nullable Callback next) {
+        Callback before = callback;
+        callback = next;
+        if (before != null && before.thread != null) {
+            before.thread.end();
+        }
+        if (ended && next != null) {
+            replace(null);
+        }
     }
 
     private void askForSignals() {

@@ -79,8 +79,8 @@ public class MemoryTest extends Bench {
     public void aSampleAllocatesNothing() {
         Publisher publisher = registry.advertise(ID, variable(Q));
         Subscription reader = registry.subscribe(ID, "r");
-        reader.onPublish(() -> assertTrue(reader.update(into)));
-        registry.subscribe(ID, "stuck").onPublish(2, () -> {});
+        reader.onPublishInline(() -> assertTrue(reader.update(into)));
+        registry.subscribe(ID, "stuck").onPublishInline(2, () -> {});
         Sample small = sized(10, 0);
         Sample large = sized(20_000, 0);
         assertEquals(0, Allocation.bytesPerRun(5000, () -> {

@@ -9,6 +9,9 @@ import static org.junit.Assert.assertTrue;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.Semaphore;
 import org.junit.Test;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
@@ -18,6 +21,7 @@ import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.testkit.Await;
 
 public class NodesTest extends Bench {
     @Test
@@ -42,14 +46,35 @@ public class NodesTest extends Bench {
         registry.listen(id -> {
             throw new IllegalStateException("listener");
         });
-        registry.subscribe(ID, "bad").onPublish(() -> {
+        registry.subscribe(ID, "bad").onPublishInline(() -> {
             throw new NoClassDefFoundError("callback");
         });
         Subscription good = registry.subscribe(ID, "good");
         List<Long> seen = new ArrayList<>();
-        good.onPublish(() -> seen.addAll(drain(good)));
+        good.onPublishInline(() -> seen.addAll(drain(good)));
         publish(registry.advertise(ID, fixed(1)), 0, 3);
         assertEquals(range(0, 3), seen);
+    }
+
+    @Test
+    public void aCallbackThatBlocksHoldsUpNobodyAndEndsWithItsSubscription() throws Exception {
+        Subscription slow = registry.subscribe(ID, "slow");
+        Semaphore permits = new Semaphore(0);
+        BlockingQueue<Thread> calls = new LinkedBlockingQueue<>();
+        slow.onPublish(() -> {
+            calls.add(Thread.currentThread());
+            permits.acquireUninterruptibly();
+        });
+        Subscription good = registry.subscribe(ID, "good");
+        publish(registry.advertise(ID, fixed(4)), 0, 3);
+        assertEquals(range(0, 3), drain(good));
+
+        permits.release(3);
+        Await.until("a call for each sample", () -> calls.size() == 3);
+        Thread thread = calls.take();
+        slow.close();
+        Await.until("the thread to end", () -> !thread.isAlive());
+        assertEquals(List.of(thread, thread), List.copyOf(calls));
     }
 
     @Test

@@ -228,11 +228,11 @@ public class UorbTest extends Bench {
         Subscription reader = registry.subscribe(ID, "r");
         List<Object> seen = new ArrayList<>();
         Runnable callback = () -> seen.addAll(List.of(Thread.currentThread(), drain(reader)));
-        reader.onPublish(callback);
-        reader.onPublish(callback);
+        reader.onPublishInline(callback);
+        reader.onPublishInline(callback);
         Publisher publisher = registry.advertise(ID, fixed(1));
         publish(publisher, 7, 8);
-        reader.onPublish(null);
+        reader.onPublishInline(null);
         publish(publisher, 8, 9);
         assertEquals(List.of(Thread.currentThread(), List.of(7L)), seen);
     }
@@ -242,7 +242,7 @@ public class UorbTest extends Bench {
         Subscription reader = registry.subscribe(ID, "r");
         AtomicInteger runs = new AtomicInteger();
         reader.interval(10);
-        reader.onPublish(3, runs::incrementAndGet);
+        reader.onPublishInline(3, runs::incrementAndGet);
         Publisher publisher = registry.advertise(ID, fixed(Q));
         publish(publisher, 0, 2);
         assertEquals(0, runs.get());

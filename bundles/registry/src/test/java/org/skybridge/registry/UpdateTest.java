@@ -87,7 +87,7 @@ public class UpdateTest extends Bench {
 
     @Test
     public void whatIsLeftHoldsNoClassOfThisBundle() {
-        registry.subscribe(ID, "r").onPublish(() -> {});
+        registry.subscribe(ID, "r").onPublishInline(() -> {});
         publish(registry.advertise(ID, fixed(Q)), 0, 3);
         registry.leave(handover);
         assertEquals(1, handover.left.size());

@@ -129,7 +129,7 @@ final class Route {
                 ? Math.min(target.topic().qos().depth(), source.topic.qos().depth())
                 : 0;
         subscription.seek(savedCursor >= 0 ? savedCursor : Math.max(0, subscription.generation() - history));
-        subscription.onPublish(this::onPublish);
+        subscription.onPublishInline(this::onPublish);
         task.soon();
     }
 

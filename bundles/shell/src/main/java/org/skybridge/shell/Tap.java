@@ -149,7 +149,7 @@ final class Tap implements Handle {
             long depth = RING_BYTES / (1 + node.bytes() / node.generation());
             subscription.reserve((int) Math.max(1, Math.min(depth, DEEPEST_RING)));
         }
-        subscription.onPublish(() -> LockSupport.unpark(owner));
+        subscription.onPublishInline(() -> LockSupport.unpark(owner));
         return subscription;
     }
 

@@ -129,7 +129,8 @@ public class FaultsIT extends BesideAVehicle {
                 Unruly.class,
                 "org.skybridge.api.plan,org.skybridge.api.registry,org.skybridge.api.wire",
                 folder().resolve("unruly.jar")));
-        awaitLog("unruly callback");
+        awaitLog("unruly callback throws");
+        awaitLog("unruly callback blocks");
         awaitLog("installed Unruly");
 
         save(yaml(link.formatted("'unruly:/throws'"), toLocal));

@@ -1,5 +1,6 @@
 package org.skybridge.itest;
 
+import java.util.concurrent.Semaphore;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.Set;
@@ -13,7 +14,7 @@ import org.skybridge.api.wire.Medium;
 import org.skybridge.api.wire.Port;
 import org.skybridge.api.wire.Transport;
 
-/** A plug-in that does all it should not: its transport throws or hangs, one reader throws and one never reads. */
+/** A plug-in that does all it should not: its transport throws or hangs, and its readers throw, block or never read. */
 public final class Unruly implements BundleActivator, Transport {
     @Override
     public void start(BundleContext context) {
@@ -22,7 +23,11 @@ public final class Unruly implements BundleActivator, Transport {
         TopicId topic = TopicId.toLocal("/healthy/out/reliable");
         registry.subscribe(topic, "idle").reserve(4096);
         registry.subscribe(topic, "throwing").onPublish(() -> {
-            throw new StackOverflowError("unruly callback");
+            throw new StackOverflowError("unruly callback throws");
+        });
+        registry.subscribe(topic, "blocking").onPublish(() -> {
+            System.err.println("unruly callback blocks");
+            new Semaphore(0).acquireUninterruptibly();
         });
     }
 

@@ -31,11 +31,20 @@ public interface Subscription extends Handle {
     /** Holds updates to an average of one per interval; 0 lifts the limit. */
     void interval(long intervalNs);
 
-    /** Runs on the publisher's thread after each sample, in place of any earlier callback; null ends it. */
-    void onPublish(@Nullable Runnable callback);
+    /**
+     * Runs once for each sample, in place of any earlier callback, on a thread of this subscription's own. It may
+     * block. Closing the subscription interrupts it.
+     */
+    void onPublish(Runnable callback);
 
-    /** As {@link #onPublish(Runnable)}, but only when this many samples are unread and the interval has passed. */
-    void onPublish(int unread, Runnable callback);
+    /**
+     * As {@link #onPublish}, but on the publisher's thread, which is mostly the loop: it must never block. Null ends
+     * it.
+     */
+    void onPublishInline(@Nullable Runnable callback);
+
+    /** As {@link #onPublishInline(Runnable)}, but only when this many samples are unread and the interval has passed. */
+    void onPublishInline(int unread, Runnable callback);
 
     /** Deepens the node's ring to at least this many samples. */
     void reserve(int depth);
