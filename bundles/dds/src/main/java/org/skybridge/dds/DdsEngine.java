@@ -72,11 +72,6 @@ final class DdsEngine implements Engine, Network, CallNetwork {
     }
 
     @Override
-    public Outlet openOutlet(Topic topic, Runnable onDemand) {
-        return openOutlet(topic, Mark.NONE, onDemand);
-    }
-
-    @Override
     public Outlet openOutlet(Topic topic, Mark writer, Runnable onDemand) {
         return participant(topic.domain()).openOutlet(topic, writer, onDemand);
     }

@@ -17,6 +17,7 @@ import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.route.Exchange;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
@@ -54,7 +55,7 @@ final class Gateway implements LinkContext {
     }
 
     Outlet outlet(Topic topic) {
-        return link.exchange.network.openOutlet(topic, () -> demandChanges++);
+        return link.exchange.network.openOutlet(topic, Mark.NONE, () -> demandChanges++);
     }
 
     FakeInlet subscribe(String name, Qos qos) {

@@ -98,8 +98,8 @@ final class Numbers implements Protocol {
 
         private void open(Peer peer, int id) {
             Device device = link.exchange().openDevice("d" + id, id);
-            Handle unused =
-                    device.openReader(new Topic(0, "/down", "t", new Qos(false, false, 4096)), (sample, expiresNs) -> {
+            Handle unused = device.openReader(
+                    new Topic(0, "/down", "t", new Qos(false, false, 4096)), "", (sample, expiresNs) -> {
                         return peer.room() > 0 && peer.send(ByteBuffer.wrap(sample.toBytes()));
                     });
             Session session = new Session(id, device);

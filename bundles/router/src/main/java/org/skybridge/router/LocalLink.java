@@ -34,7 +34,7 @@ final class LocalLink {
         this.loop = loop;
         this.nodes = nodes;
         this.resolver = resolver;
-        device = side.openDevice("", 0);
+        device = side.openDevice("", 0, "");
     }
 
     void attach(Registry registry) {
@@ -109,7 +109,7 @@ final class LocalLink {
         entries.put(id, entry);
         entry.attach(registry, id);
         entry.anchor = entry.incoming
-                ? device.openReader(topic, entry)
+                ? device.openReader(topic, "", entry)
                 : device.open(new Writer(device, topic, "", id, nodes, resolver));
     }
 

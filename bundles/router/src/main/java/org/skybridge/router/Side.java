@@ -95,11 +95,6 @@ final class Side implements Router.Attachment {
     }
 
     @Override
-    public RoutedDevice openDevice(String name, long key) {
-        return openDevice(name, key, "");
-    }
-
-    @Override
     public RoutedDevice openDevice(String name, long key, String address) {
         RoutedDevice device = new RoutedDevice(this, name, key, address, nodes, resolver);
         devices.add(device);
@@ -111,11 +106,6 @@ final class Side implements Router.Attachment {
         network = new NetworkSide(this, served, nodes, resolver);
         resolver.calls.attach(this, served);
         resolver.reviseAllSoon();
-    }
-
-    @Override
-    public Handle offer(Topic topic) {
-        return offer(topic, Mark.NONE);
     }
 
     @Override

@@ -25,7 +25,7 @@ public class BoundsTest {
         rig.apply(Rig.rule("fc", "ros", "/**"));
         Device device = fc.openDevice("a", 1);
         for (int i = 0; i <= Lingering.MAX_ENDPOINTS; i++) {
-            device.openWriter(Rig.topic("/t" + i, Rig.VOLATILE)).close();
+            device.openWriter(Rig.topic("/t" + i, Rig.VOLATILE), "").close();
         }
         rig.turn();
         assertEquals(
@@ -39,7 +39,7 @@ public class BoundsTest {
     public void routesPastTheLimitAreRefusedByName() {
         rig.apply(Rig.rule("fc", "fc", "/**"));
         for (int i = 0; i < 257; i++) {
-            fc.openDevice("writer" + i, i).openWriter(Rig.topic("/all", Rig.VOLATILE));
+            fc.openDevice("writer" + i, i).openWriter(Rig.topic("/all", Rig.VOLATILE), "");
         }
         for (int i = 0; i < 256; i++) {
             rig.read(fc.openDevice("reader" + i, i), Rig.topic("/all", Rig.VOLATILE));

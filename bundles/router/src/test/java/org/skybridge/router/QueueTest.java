@@ -23,6 +23,7 @@ import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Router;
 import org.skybridge.api.topic.Qos;
 
@@ -149,7 +150,7 @@ public class QueueTest {
         Rig.Recorder line = new Rig.Recorder();
         line.room = 0;
         for (int t = 1; t <= 3; t++) {
-            Handle unused = device.openReader(topic("/in" + t, new Qos(false, false, 8)), line);
+            Handle unused = device.openReader(topic("/in" + t, new Qos(false, false, 8)), "", line);
             rig.publish(
                     ros.inlet("/in" + t),
                     IntStream.range(10 * t, 10 * t + (t == 1 ? 5 : 2)).toArray());
@@ -198,7 +199,7 @@ public class QueueTest {
     @Test
     public void aVolatileSampleExpiresEvenForAReaderThatAsksForHistory() {
         Rig.Recorder in = rig.read(device, topic("/in", DURABLE));
-        Inlet writer = fc.openDevice("b", 2).openWriter(topic("/in", VOLATILE));
+        Inlet writer = fc.openDevice("b", 2).openWriter(topic("/in", VOLATILE), "");
         in.room = 0;
         rig.publish(writer, 1);
         rig.pass(600 * MS);
@@ -223,9 +224,9 @@ public class QueueTest {
     public void publishersThatComeAndGoLeaveARouteBetweenNetworksStanding() {
         Rig.FakeNetwork fleet = rig.network("fleet");
         rig.apply(rule("ros", "fleet", "/**"));
-        Handle first = ros.exchange.offer(topic("/t", DURABLE));
+        Handle first = ros.exchange.offer(topic("/t", DURABLE), Mark.NONE);
         rig.turn();
-        Handle unused = ros.exchange.offer(topic("/t", new Qos(true, true, 5)));
+        Handle unused = ros.exchange.offer(topic("/t", new Qos(true, true, 5)), Mark.NONE);
         rig.turn();
         first.close();
         rig.turn();
@@ -235,7 +236,7 @@ public class QueueTest {
 
     @Test
     public void aDeviceGetsNothingFromBeforeItsSubscriptionUnlessItAsks() {
-        Inlet latched = fc.openDevice("b", 2).openWriter(topic("/in", DURABLE));
+        Inlet latched = fc.openDevice("b", 2).openWriter(topic("/in", DURABLE), "");
         rig.publish(latched, 1, 2);
         long earlierNs = rig.loop.nowNs();
         rig.pass(10 * MS);
@@ -250,7 +251,7 @@ public class QueueTest {
     @Test
     public void aRateLimitHoldsTheRateAndTheLastValueAlwaysArrives() {
         rig.apply(rule("fc", "ros", "/t", "/t", new Rule.Limits(1000 * MS, 500 * MS, 0, null, null)));
-        Inlet writer = device.openWriter(topic("/t", VOLATILE));
+        Inlet writer = device.openWriter(topic("/t", VOLATILE), "");
         for (int i = 0; i < 302; i++) {
             rig.publish(writer, i);
             rig.pass(10 * MS);
@@ -292,7 +293,7 @@ public class QueueTest {
 
     @Test
     public void retainedSamplesSurviveARegistryUpdateAndSamplesWithoutARegistryAreCounted() {
-        Inlet latched = fc.openDevice("b", 2).openWriter(topic("/home", DURABLE));
+        Inlet latched = fc.openDevice("b", 2).openWriter(topic("/home", DURABLE), "");
         rig.publish(latched, 1);
         rig.stopRegistry();
         assertEquals("the registry", rig.router.waitingFor());

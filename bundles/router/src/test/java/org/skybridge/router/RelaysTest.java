@@ -133,9 +133,9 @@ public class RelaysTest {
     @Test
     public void aRestartedLinkGetsItsLingeringWriterBack() {
         rig.apply(rule("fc", "dds", "/**"));
-        Inlet unused = fc.openDevice("a", 1).openWriter(TOPIC);
+        Inlet unused = fc.openDevice("a", 1).openWriter(TOPIC, "");
         fc.close();
-        rig.publish(rig.link("fc").openDevice("a", 1).openWriter(TOPIC), 1);
+        rig.publish(rig.link("fc").openDevice("a", 1).openWriter(TOPIC, ""), 1);
         assertEquals(List.of(1), dds.outlet("/t").got);
     }
 

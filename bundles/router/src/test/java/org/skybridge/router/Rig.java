@@ -22,6 +22,7 @@ import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.route.Router;
@@ -92,7 +93,7 @@ final class Rig implements AutoCloseable {
         int subscribed;
 
         @Override
-        public Outlet openOutlet(Topic topic, Runnable onDemand) {
+        public Outlet openOutlet(Topic topic, Mark writer, Runnable onDemand) {
             Recorder outlet = new Recorder();
             outlet.topic = topic;
             outlet.onDemand = onDemand;
@@ -217,7 +218,7 @@ final class Rig implements AutoCloseable {
 
     Recorder read(Device device, Topic topic) {
         Recorder reader = new Recorder();
-        Handle unused = device.openReader(topic, reader);
+        Handle unused = device.openReader(topic, "", reader);
         turn();
         return reader;
     }

@@ -24,6 +24,7 @@ import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Router;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
@@ -47,7 +48,7 @@ public class RoutingTest {
     @Test
     public void byDefaultADeviceGetsWhatItDeclaresBothWays() {
         rig.applyDefault("fc", "ros");
-        rig.publish(device.openWriter(topic("/out", DURABLE)), 1, 2);
+        rig.publish(device.openWriter(topic("/out", DURABLE), ""), 1, 2);
         Rig.Recorder in = rig.read(device, topic("/in", VOLATILE));
         rig.publish(ros.inlet("/in"), 3);
         assertEquals(List.of(1, 2), ros.outlet("/out").got);
@@ -63,7 +64,7 @@ public class RoutingTest {
         Rig.Recorder neighbour = rig.read(fc.openDevice("b", 2), topic("/t", VOLATILE));
         Rig.Recorder otherDomain = rig.read(fc.openDevice("c", 3), new Topic(7, "/t", Rig.TYPE, VOLATILE));
         Rig.Recorder otherType = rig.read(fc.openDevice("d", 4), new Topic(0, "/t", "pkg/msg/U", VOLATILE));
-        rig.publish(device.openWriter(topic("/t", VOLATILE)), 1);
+        rig.publish(device.openWriter(topic("/t", VOLATILE), ""), 1);
         assertEquals(List.of(1), neighbour.got);
         assertEquals(List.of(List.of(), List.of(), List.of()), List.of(own.got, otherDomain.got, otherType.got));
         assertEquals(List.of("type_mismatch"), rig.health.codes());
@@ -73,8 +74,8 @@ public class RoutingTest {
     public void theDomainIsTheLinksElseTheDevicesElseTheDefault() {
         Rig.FakeNetwork fixed = rig.network("fixed", 3);
         rig.router.apply(new Plan(List.of(), List.of(rule("fc", "ros", "/**"), rule("fc", "fixed", "/**")), 9));
-        Inlet unused = device.openWriter(new Topic(5, "/asked", Rig.TYPE, VOLATILE));
-        unused = device.openWriter(topic("/silent", VOLATILE));
+        Inlet unused = device.openWriter(new Topic(5, "/asked", Rig.TYPE, VOLATILE), "");
+        unused = device.openWriter(topic("/silent", VOLATILE), "");
         assertEquals(5, ros.outlet("/asked").topic.domain());
         assertEquals(9, ros.outlet("/silent").topic.domain());
         assertEquals(3, fixed.outlet("/asked").topic.domain());
@@ -86,7 +87,7 @@ public class RoutingTest {
                 rule("fc", "ros", "/a/*"),
                 Rule.of("fc", "ros", TopicPattern.parse("/a/secret"), Rule.Kind.DENY, "test"));
         for (String name : List.of("/a/open", "/a/secret", "/b")) {
-            rig.publish(device.openWriter(topic(name, VOLATILE)), 1);
+            rig.publish(device.openWriter(topic(name, VOLATILE), ""), 1);
         }
         assertEquals("/a/open", Rig.one(ros.outlets).topic.name());
         assertEquals(Map.of("no_route", 2L), rig.health.dropped());
@@ -105,8 +106,8 @@ public class RoutingTest {
                 rule("ros", "fc", "/in"),
                 rule("ros", "fc", "/**", "/**", reliable),
                 rule("ros", "ros", "/**"));
-        Handle unused = ros.exchange.offer(topic("/in", VOLATILE));
-        rig.publish(device.openWriter(topic("/t", VOLATILE)), 1);
+        Handle unused = ros.exchange.offer(topic("/in", VOLATILE), Mark.NONE);
+        rig.publish(device.openWriter(topic("/t", VOLATILE), ""), 1);
         Rig.Recorder in = rig.read(device, topic("/in", VOLATILE));
         rig.publish(ros.inlet("/in"), 2);
         assertEquals(List.of(1), Rig.one(ros.outlets).got);
@@ -119,7 +120,7 @@ public class RoutingTest {
         rig.apply(
                 rule("sim", "ros", "/*/out/**", "/fleet/*/**", Rule.Limits.DEFAULT),
                 rule("ros", "sim", "/cmd/*/**", "/*/in/**", Rule.Limits.DEFAULT));
-        rig.publish(uav.openWriter(topic("/out/odom", VOLATILE)), 1);
+        rig.publish(uav.openWriter(topic("/out/odom", VOLATILE), ""), 1);
         Rig.Recorder in = rig.read(uav, topic("/in/go", VOLATILE));
         rig.publish(ros.inlet("/cmd/uav7/go"), 2);
         assertEquals(List.of(1), ros.outlet("/fleet/uav7/odom").got);
@@ -129,7 +130,7 @@ public class RoutingTest {
     @Test
     public void aNamespaceChangesUnderARunningSession() {
         rig.applyDefault("fc", "ros");
-        Inlet writer = device.openWriter(topic("/t", VOLATILE));
+        Inlet writer = device.openWriter(topic("/t", VOLATILE), "");
         rig.specs.put("fc", new LinkSpec("fc", "test", List.of(), null, "/new", Map.of()));
         rig.applyDefault("fc", "ros");
         rig.publish(writer, 1);
@@ -141,7 +142,7 @@ public class RoutingTest {
     public void oneNetworkIsReadForAnotherOnlyWhileSomeoneThereWantsIt() {
         Rig.FakeNetwork fleet = rig.network("fleet");
         rig.apply(rule("ros", "fleet", "/**"));
-        Handle offer = ros.exchange.offer(new Topic(0, "/t", Rig.TYPE, "RIHS01_00", Qos.DEFAULT));
+        Handle offer = ros.exchange.offer(new Topic(0, "/t", Rig.TYPE, "RIHS01_00", Qos.DEFAULT), Mark.NONE);
         rig.turn();
         Rig.Recorder out = fleet.outlet("/t");
         assertEquals("RIHS01_00", out.topic.hash());
@@ -173,7 +174,7 @@ public class RoutingTest {
                 Rule.Limits.DEFAULT,
                 "test"));
         rig.publish(pico.inlet("demo/t"), 1);
-        Handle unused = pico.exchange.offer(new Topic(0, "demo/t", "", VOLATILE));
+        Handle unused = pico.exchange.offer(new Topic(0, "demo/t", "", VOLATILE), Mark.NONE);
         rig.turn();
         rig.publish(pico.inlet("demo/t"), 2);
         assertEquals(List.of(1, 2), ros.outlet("/t").got);
@@ -188,8 +189,8 @@ public class RoutingTest {
         assertTrue(publisher.publish(rig.sample(1, 4, 0)));
         Subscription fromDevice = rig.registry.subscribe(TopicId.toLocal("/state"), "app");
         Subscription fromRos = rig.registry.subscribe(TopicId.toLocal("/goal"), "app");
-        Handle unused = ros.exchange.offer(topic("/goal", Qos.DEFAULT));
-        Inlet state = device.openWriter(topic("/state", VOLATILE));
+        Handle unused = ros.exchange.offer(topic("/goal", Qos.DEFAULT), Mark.NONE);
+        Inlet state = device.openWriter(topic("/state", VOLATILE), "");
         rig.turn();
         rig.publish(state, 2);
         rig.publish(ros.inlet("/goal"), 3);
@@ -228,8 +229,8 @@ public class RoutingTest {
     @Test
     public void forwardingAllocatesNothing() {
         rig.applyDefault("fc", "ros");
-        Handle unused = fc.openDevice("b", 2).openReader(topic("/t", VOLATILE), (sample, expiresNs) -> true);
-        Inlet writer = device.openWriter(topic("/t", VOLATILE));
+        Handle unused = fc.openDevice("b", 2).openReader(topic("/t", VOLATILE), "", (sample, expiresNs) -> true);
+        Inlet writer = device.openWriter(topic("/t", VOLATILE), "");
         ros.outlet("/t").room = 0;
         assertEquals(0, Allocation.bytesPerRun(5000, () -> {
             writer.publish(rig.sample(1, 4, rig.loop.nowNs()));
@@ -241,7 +242,7 @@ public class RoutingTest {
     @Test
     public void allThatADeviceCausedIsGoneOnceItHasLingered() {
         rig.applyDefault("fc", "ros");
-        rig.publish(device.openWriter(topic("/out", DURABLE)), 1);
+        rig.publish(device.openWriter(topic("/out", DURABLE), ""), 1);
         Rig.Recorder unused = rig.read(device, topic("/fmu/in/cmd", VOLATILE));
         rig.publish(ros.inlet("/fmu/in/cmd"), 1);
         device.close();

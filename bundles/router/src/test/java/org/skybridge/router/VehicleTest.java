@@ -41,7 +41,7 @@ public class VehicleTest {
     private Vehicle connect(Device device, int domain) {
         Rig.Recorder commands = rig.read(device, new Topic(domain, "/fmu/in/cmd", Rig.TYPE, VOLATILE));
         return new Vehicle(
-                device, commands, device.openWriter(new Topic(domain, "/fmu/out/status", Rig.TYPE, DURABLE)));
+                device, commands, device.openWriter(new Topic(domain, "/fmu/out/status", Rig.TYPE, DURABLE), ""));
     }
 
     private Vehicle connect(String name) {

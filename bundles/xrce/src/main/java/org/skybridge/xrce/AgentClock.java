@@ -36,7 +36,7 @@ final class AgentClock implements Sink, Handle {
     void start() {
         if (!topic.isEmpty()) {
             device = link.exchange().openDevice("", 0);
-            device.openReader(new Topic(0, topic, TYPE, new Qos(false, false, 1)), this);
+            device.openReader(new Topic(0, topic, TYPE, new Qos(false, false, 1)), "", this);
         }
     }
 

@@ -12,6 +12,7 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.RosNames;
@@ -47,7 +48,7 @@ final class RemoteObjects implements Network {
     }
 
     @Override
-    public Outlet openOutlet(Topic topic, Runnable onDemand) {
+    public Outlet openOutlet(Topic topic, Mark writer, Runnable onDemand) {
         return open(topic, null);
     }
 

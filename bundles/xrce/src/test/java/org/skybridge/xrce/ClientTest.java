@@ -17,6 +17,7 @@ import org.junit.Test;
 import org.skybridge.api.Handle;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Qos;
@@ -48,7 +49,7 @@ public class ClientTest {
 
     @Test
     public void endpointsAreCreatedOnConnectionAndAgainAfterTheAgentRestarts() {
-        Outlet outlet = network.openOutlet(TOPIC, () -> {});
+        Outlet outlet = network.openOutlet(TOPIC, Mark.NONE, () -> {});
         network.subscribe(TOPIC, inlet);
         client.onPeerUp(toAgent);
         assertFalse(outlet.offer(Wire.sample(new byte[1]), Long.MAX_VALUE));
@@ -101,7 +102,7 @@ public class ClientTest {
     @Test
     public void aRefusedEndpointIsNamedAndTriedAgain() {
         Handle first = network.subscribe(TOPIC, inlet);
-        Outlet clash = network.openOutlet(new Topic(3, "/a", "p/msg/Other", TOPIC.qos()), () -> {});
+        Outlet clash = network.openOutlet(new Topic(3, "/a", "p/msg/Other", TOPIC.qos()), Mark.NONE, () -> {});
         client.onPeerUp(toAgent);
         run(SECOND);
         assertEquals(List.of("entity_refused"), link.health.codes());
@@ -124,7 +125,7 @@ public class ClientTest {
 
     @Test
     public void withholdingReplacesADurableWriter() {
-        Outlet outlet = network.openOutlet(new Topic(0, "/a", "T", new Qos(false, true, 1)), () -> {});
+        Outlet outlet = network.openOutlet(new Topic(0, "/a", "T", new Qos(false, true, 1)), Mark.NONE, () -> {});
         client.onPeerUp(toAgent);
         run(SECOND);
         outlet.offer(Wire.sample(new byte[1]), Long.MAX_VALUE);
@@ -138,7 +139,7 @@ public class ClientTest {
 
     @Test
     public void reliableSamplesSurviveLossRepeatsReorderingAndTheWrap() {
-        Outlet outlet = network.openOutlet(TOPIC, () -> {});
+        Outlet outlet = network.openOutlet(TOPIC, Mark.NONE, () -> {});
         network.subscribe(TOPIC, inlet);
         client.onPeerUp(toAgent);
         run(SECOND);
@@ -194,7 +195,7 @@ public class ClientTest {
 
     @Test
     public void writingAllocatesNothing() {
-        Outlet outlet = network.openOutlet(new Topic(0, "/a", "T", new Qos(false, false, 1)), () -> {});
+        Outlet outlet = network.openOutlet(new Topic(0, "/a", "T", new Qos(false, false, 1)), Mark.NONE, () -> {});
         client.onPeerUp(toAgent);
         run(SECOND);
         toAgent.keeps = false;

@@ -56,11 +56,6 @@ final class Endpoints implements Network, CallNetwork, Broker.Observer, Handle {
     }
 
     @Override
-    public Outlet openOutlet(Topic topic, Runnable onDemand) {
-        return openOutlet(topic, Mark.NONE, onDemand);
-    }
-
-    @Override
     public Outlet openOutlet(Topic topic, Mark writer, Runnable onDemand) {
         KeyExpr pattern = admit(topic);
         if (TopicKeys.isRos(topic) && topic.type().isEmpty()) {

@@ -155,8 +155,8 @@ final class Offers {
         entry.hints += hints;
         boolean due = entry.hints > 0 && entry.tokens == 0;
         if (due && entry.hinted == null) {
-            entry.hinted =
-                    exchange.offer(new Topic(topic.domain(), topic.name(), topic.type(), topic.hash(), Qos.DEFAULT));
+            entry.hinted = exchange.offer(
+                    new Topic(topic.domain(), topic.name(), topic.type(), topic.hash(), Qos.DEFAULT), Mark.NONE);
         } else if (!due && entry.hinted != null) {
             entry.hinted.close();
             entry.hinted = null;

@@ -19,6 +19,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.junit.Test;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
@@ -104,7 +105,8 @@ public class EndpointsTest {
         List<Boolean> demand = new ArrayList<>();
         AtomicReference<Outlet> outlet = new AtomicReference<>();
         Topic topic = rosTopic("/t", HASH, Qos.DEFAULT);
-        outlet.set(rig.network().openOutlet(topic, () -> demand.add(outlet.get().wanted())));
+        outlet.set(rig.network()
+                .openOutlet(topic, Mark.NONE, () -> demand.add(outlet.get().wanted())));
         FakeExchange.FakeInlet own = rig.tap(topic);
         node.declare(Client.SUBSCRIBER, 1, rosKey("/t", HASH));
         rig.write(outlet.get());

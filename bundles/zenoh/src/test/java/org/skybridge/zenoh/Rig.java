@@ -9,6 +9,7 @@ import java.util.Map;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Qos;
@@ -63,7 +64,7 @@ final class Rig {
     }
 
     Outlet outlet(Topic topic) {
-        Outlet outlet = network().openOutlet(topic, () -> {});
+        Outlet outlet = network().openOutlet(topic, Mark.NONE, () -> {});
         link.endTurn();
         return outlet;
     }

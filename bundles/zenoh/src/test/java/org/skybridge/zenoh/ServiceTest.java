@@ -195,7 +195,7 @@ public class ServiceTest {
     @Test
     public void endpointsAppearUnderTheirDevicesNodesAndNeverUnderAnother() {
         node.interest(0x79, 1, 0x39, "@ros2_lv/0/**").take();
-        Outlet outlet = rig.network().openOutlet(Rig.rosTopic("/t", HASH, Qos.DEFAULT), () -> {});
+        Outlet outlet = rig.network().openOutlet(Rig.rosTopic("/t", HASH, Qos.DEFAULT), Mark.NONE, () -> {});
         rig.network().nameNodes(outlet, Set.of("/uav1/px4"));
         Handle server = calls.openServer(HASHED, Mark.NONE, requests);
         rig.network().nameNodes(server, Set.of("/uav1/px4", "/talker"));
@@ -221,7 +221,7 @@ public class ServiceTest {
     @Test
     public void aWritersTokenComesBeforeItsFirstSample() {
         node.subscribe("0/**").interest(0x79, 1, 0x39, "@ros2_lv/0/*/*/*/MP/**").take();
-        rig.write(rig.network().openOutlet(Rig.rosTopic("/t", HASH, Qos.DEFAULT), () -> {}));
+        rig.write(rig.network().openOutlet(Rig.rosTopic("/t", HASH, Qos.DEFAULT), Mark.NONE, () -> {}));
         assertEquals(List.of("token 0/1/MP/%/%/skybridge/%t", "0/t"), graph());
     }
 }

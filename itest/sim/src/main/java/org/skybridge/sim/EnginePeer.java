@@ -11,6 +11,7 @@ import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.route.Sink;
@@ -66,8 +67,8 @@ abstract class EnginePeer extends Party {
         Network network = network();
         if (network != null) {
             written()
-                    .forEach(flow ->
-                            outlets.put(flow, network.openOutlet(flow.toTopic(Qos.DEFAULT.depth()), () -> {})));
+                    .forEach(flow -> outlets.put(
+                            flow, network.openOutlet(flow.toTopic(Qos.DEFAULT.depth()), Mark.NONE, () -> {})));
             read().forEach(flow -> network.subscribe(flow.toTopic(Qos.DEFAULT.depth()), inlet(flow.topic)));
         }
         turn(() -> {});

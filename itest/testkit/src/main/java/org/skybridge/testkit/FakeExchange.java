@@ -91,6 +91,11 @@ public final class FakeExchange implements Exchange {
         }
 
         @Override
+        public Handle reopenReader(Topic topic, String node, Sink sink) {
+            return openReader(topic, node, sink);
+        }
+
+        @Override
         public Replies openServer(Service service, String node, int atOnce, Server server) {
             nodes.put(service.name(), node);
             FakeReplies replies = new FakeReplies(service, atOnce, server);
@@ -161,7 +166,7 @@ public final class FakeExchange implements Exchange {
     }
 
     @Override
-    public Device openDevice(String name, long key) {
+    public Device openDevice(String name, long key, String address) {
         FakeDevice device = new FakeDevice(name, key);
         devices.add(device);
         return device;
@@ -173,7 +178,7 @@ public final class FakeExchange implements Exchange {
     }
 
     @Override
-    public Handle offer(Topic topic) {
+    public Handle offer(Topic topic, Mark writer) {
         offers.add(topic);
         return () -> offers.remove(topic);
     }
@@ -182,6 +187,16 @@ public final class FakeExchange implements Exchange {
     public Handle offerServer(Service service, Mark mark) {
         servers.add(service);
         return () -> servers.remove(service);
+    }
+
+    @Override
+    public Mark mark() {
+        return Mark.NONE;
+    }
+
+    @Override
+    public Handle meet(Mark link) {
+        return () -> {};
     }
 
     @Override

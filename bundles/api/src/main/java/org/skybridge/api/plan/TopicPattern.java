@@ -14,8 +14,8 @@ import org.skybridge.api.topic.Topic;
  */
 public final class TopicPattern {
     public static final String VERSION = "{_vN}";
-    public static final int MAX_WILDCARDS = 4;
 
+    private static final int MAX_WILDCARDS = 4;
     private static final Pattern WILDCARD = Pattern.compile("/\\*\\*|^\\*\\*/?|\\*|\\{_vN}$");
 
     public static final TopicPattern ALL = parse("**");

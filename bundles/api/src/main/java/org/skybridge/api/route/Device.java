@@ -24,18 +24,8 @@ public interface Device extends Handle {
 
     Inlet openWriter(Topic topic, String node);
 
-    /** For a writer of no node. */
-    default Inlet openWriter(Topic topic) {
-        return openWriter(topic, "");
-    }
-
     /** The sink gets nothing from before this call, unless the topic is durable. */
     Handle openReader(Topic topic, String node, Sink sink);
-
-    /** For a reader of no node. */
-    default Handle openReader(Topic topic, Sink sink) {
-        return openReader(topic, "", sink);
-    }
 
     /**
      * The server gets no call from before this one.
@@ -50,19 +40,13 @@ public interface Device extends Handle {
      * Claims a command topic as a reader would, but asks for no samples: the device gets them from its link's {@link
      * Network}, which must keep them from it while it {@link #isRefused}.
      */
-    default Handle claim(Topic topic) {
-        return () -> {};
-    }
+    Handle claim(Topic topic);
 
     /** Whether another vehicle holds a command topic that this one has asked for. */
-    default boolean isRefused() {
-        return false;
-    }
+    boolean isRefused();
 
     /** Whether it has been silent for so long that another vehicle would get its command topics. */
-    default boolean isSilent() {
-        return true;
-    }
+    boolean isSilent();
 
     /** Call it for each frame: a device keeps its command topics for as long as it is heard. */
     void heard(long nowNs);
@@ -74,12 +58,8 @@ public interface Device extends Handle {
      * Opens a reader that an earlier engine had open a moment ago. It also gets the samples that have waited in
      * sockets since then.
      */
-    default Handle reopenReader(Topic topic, String node, Sink sink) {
-        return openReader(topic, node, sink);
-    }
+    Handle reopenReader(Topic topic, String node, Sink sink);
 
     /** Whether a rule joins its link to a network that may go beyond this host. Not for each sample. */
-    default boolean reachesOtherHosts() {
-        return true;
-    }
+    boolean reachesOtherHosts();
 }

@@ -13,13 +13,13 @@ import org.skybridge.api.topic.Topic;
  */
 @ConsumerType
 public interface Network {
-    /** {@code onDemand} is to be run whenever {@link Outlet#wanted} changes. */
-    Outlet openOutlet(Topic topic, Runnable onDemand);
-
-    /** As {@link #openOutlet(Topic, Runnable)}, for a network that can show other gateways the writer's mark. */
-    default Outlet openOutlet(Topic topic, Mark writer, Runnable onDemand) {
-        return openOutlet(topic, onDemand);
-    }
+    /**
+     * Opens a writer.
+     *
+     * @param writer what to show other gateways of it, if the network can
+     * @param onDemand is to be run whenever {@link Outlet#wanted} changes
+     */
+    Outlet openOutlet(Topic topic, Mark writer, Runnable onDemand);
 
     /** Feeds the inlet until the handle is closed. The inlet stays the router's. */
     Handle subscribe(Topic topic, Inlet inlet);
