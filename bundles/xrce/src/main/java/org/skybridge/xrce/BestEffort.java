@@ -17,7 +17,7 @@ final class BestEffort {
     private final LinkContext link;
     private final StreamCounters counters;
     private final Drops drops;
-    private final OutMessage message = new OutMessage();
+    private final OutMessage message;
     private int gathering = NOT_GATHERING;
     private long heardNs;
 
@@ -26,6 +26,7 @@ final class BestEffort {
         link = channel.link();
         counters = channel.counters();
         drops = channel.drops();
+        message = new OutMessage(channel.memory());
         heardNs = link.nowNs();
     }
 

@@ -4,6 +4,8 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
+import org.skybridge.api.loop.Share;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.api.wire.Medium;
 
 /** What the streams of one session share. */
@@ -13,16 +15,19 @@ record Channel(
         Terms terms,
         Control control,
         StreamCounters counters,
-        Memory memory,
+        Share memory,
         Drops drops) {
     /** On a serial line a reply waits for the message ahead of it, so gathering stops at what devices use. */
     private static final int SERIAL_BATCH_BYTES = 508;
     /** Elsewhere it stops short of IP fragmentation. */
     private static final int BATCH_BYTES = 1400;
 
+    /** Enough to grow a buffer to the largest sample while the smaller one is still held. */
+    private static final long QUOTA_BYTES = 2L * Sample.MAX_BYTES;
+
     /** Null if memory is short. */
     static @Nullable Channel open(LinkContext link, Peer peer, Terms terms, Drops drops) {
-        Memory memory = new Memory(link.buffers());
+        Share memory = new Share(link.buffers(), QUOTA_BYTES);
         ByteBuffer counters = memory.take(StreamCounters.BYTES);
         if (counters == null) {
             drops.noMemory.increment();
@@ -40,7 +45,7 @@ record Channel(
     /** Starts a message that holds a batch, or these bytes of submessage if they are more. Counts a failure. */
     boolean start(OutMessage message, int stream, int bytes) {
         int capacity = Math.max(Math.min(terms.mtu(), BATCH_BYTES), Header.size(terms.session()) + bytes);
-        if (message.start(memory, terms, stream, capacity)) {
+        if (message.start(terms, stream, capacity)) {
             return true;
         }
         drops.noMemory.increment();

@@ -2,15 +2,17 @@ package org.skybridge.xrce;
 
 import java.nio.ByteBuffer;
 import org.skybridge.api.link.Peer;
+import org.skybridge.api.loop.Buffers;
+import org.skybridge.api.loop.Slab;
 
 /** A message that is being filled, or that waits to be acknowledged. It is reused. */
 final class OutMessage {
     private static final int MAX_SUBMESSAGES = 32;
-    private static final ByteBuffer NONE = ByteBuffer.allocate(0);
     private static final int BARE_BYTES = Xrce.SUBHEADER_BYTES + Xrce.REQUEST_BYTES;
 
     private final long[] expiresNs = new long[MAX_SUBMESSAGES];
-    private ByteBuffer bytes = NONE;
+    private final Slab slab;
+    private ByteBuffer bytes;
     private int body;
     private int size;
     private int count;
@@ -25,13 +27,17 @@ final class OutMessage {
     /** If it is the first of a gated run of fragments, how many those are; else 0. */
     int gatedRun;
 
+    OutMessage(Buffers memory) {
+        slab = new Slab(memory);
+        bytes = slab.buffer();
+    }
+
     /** Empties the message, and makes it hold this many bytes. False if memory is short. */
-    boolean start(Memory memory, Terms terms, int stream, int capacity) {
-        ByteBuffer buffer = memory.atLeast(bytes, capacity);
-        if (buffer == null) {
+    boolean start(Terms terms, int stream, int capacity) {
+        if (!slab.reserve(capacity, 0)) {
             return false;
         }
-        bytes = buffer;
+        bytes = slab.buffer();
         Header.write(bytes, terms.session(), stream, terms.key());
         body = Header.size(terms.session());
         size = body;

@@ -1,7 +1,7 @@
 package org.skybridge.xrce;
 
 import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
+import org.skybridge.api.loop.Slab;
 import org.skybridge.api.topic.Sample;
 
 /** Joins the fragments of one reliable stream into the submessage that they were cut from. */
@@ -17,13 +17,14 @@ final class Reassembly {
     final Submessage whole = new Submessage();
 
     private final Channel channel;
-    private @Nullable ByteBuffer buffer;
+    private final Slab slab;
     private int size;
     private boolean discarding;
     private long completedNs;
 
     Reassembly(Channel channel) {
         this.channel = channel;
+        slab = new Slab(channel.memory());
     }
 
     /** When the last of its fragments to arrive did so. */
@@ -67,14 +68,13 @@ final class Reassembly {
     }
 
     long deadlineNs() {
-        return size == 0 && buffer != null && buffer.capacity() > KEPT_BYTES ? completedNs + IDLE_NS : Xrce.NEVER;
+        return size == 0 && slab.capacity() > KEPT_BYTES ? completedNs + IDLE_NS : Xrce.NEVER;
     }
 
     void onTimer(long nowNs) {
         if (nowNs >= deadlineNs()) {
-            channel.memory().release(buffer);
-            buffer = null;
-            whole.payload.wrap(ByteBuffer.allocate(0), 0, 0, true);
+            slab.release();
+            whole.payload.wrap(slab.buffer(), 0, 0, true);
         }
     }
 
@@ -84,29 +84,20 @@ final class Reassembly {
             channel.drops().oversizeReliable.increment();
             return false;
         }
-        ByteBuffer target = buffer;
-        if (target == null || target.capacity() < needed) {
-            int doubled = Math.max(FIRST_BYTES, 2 * needed);
-            ByteBuffer larger = channel.memory().take(doubled > MAX_BYTES / 2 ? MAX_BYTES : doubled);
-            if (larger == null) {
-                channel.drops().noMemory.increment();
-                return false;
-            }
-            if (target != null) {
-                larger.put(0, target, 0, size);
-                channel.memory().release(target);
-            }
-            target = larger;
-            buffer = larger;
+        // The last step is a long one, so that the old buffer and the new fit the session's share together.
+        int doubled = Math.max(FIRST_BYTES, 2 * needed);
+        if (needed > slab.capacity() && !slab.reserve(doubled > MAX_BYTES / 2 ? MAX_BYTES : doubled, size)) {
+            channel.drops().noMemory.increment();
+            return false;
         }
-        target.put(size, slice.buffer(), slice.position(), slice.remaining());
+        slab.buffer().put(size, slice.buffer(), slice.position(), slice.remaining());
         size = needed;
         return true;
     }
 
     private boolean parse() {
-        ByteBuffer joined = buffer;
-        if (joined != null && size >= Xrce.SUBHEADER_BYTES) {
+        ByteBuffer joined = slab.buffer();
+        if (size >= Xrce.SUBHEADER_BYTES) {
             if (Submessage.lengthAt(joined, 0) == 0) {
                 whole.readToEnd(joined, 0, size);
                 return true;

@@ -5,8 +5,7 @@ import static org.skybridge.xrce.StreamCounters.EXPECTED;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import org.skybridge.api.loop.Slab;
 
 /** The receiving half of a reliable stream. A message that comes in order is read in place; the others wait in slots. */
 final class ReliableInput {
@@ -23,7 +22,7 @@ final class ReliableInput {
     private final Channel channel;
     private final StreamCounters counters;
     private final Consumer consumer;
-    private final @Nullable ByteBuffer[] slots = new ByteBuffer[WINDOW];
+    private final Slab[] slots = new Slab[WINDOW];
     private final int[] lengths = new int[WINDOW];
     private final long[] arrivalsNs = new long[WINDOW];
     private boolean owesAcknack;
@@ -34,6 +33,7 @@ final class ReliableInput {
         this.consumer = consumer;
         counters = channel.counters();
         fragments = new Reassembly(channel);
+        Arrays.setAll(slots, slot -> new Slab(channel.memory()));
     }
 
     void receive(int sequence, ByteBuffer frame, int start, int end, long receivedNs) {
@@ -118,12 +118,11 @@ final class ReliableInput {
         if (lengths[slot] != 0) {
             return;
         }
-        ByteBuffer buffer = channel.memory().atLeast(slots[slot], Math.max(length, channel.batchBytes()));
-        if (buffer == null) {
+        if (!slots[slot].reserve(Math.max(length, channel.batchBytes()), 0)) {
             channel.drops().noMemory.increment();
             return;
         }
-        slots[slot] = buffer.put(0, frame, start, length);
+        slots[slot].buffer().put(0, frame, start, length);
         lengths[slot] = length;
         arrivalsNs[slot] = receivedNs;
     }
@@ -138,7 +137,7 @@ final class ReliableInput {
             }
             lengths[slot] = 0;
             counters.set(stream, EXPECTED, sequence + 1);
-            consumer.accept(stream, Objects.requireNonNull(slots[slot]), 0, length, arrivalsNs[slot]);
+            consumer.accept(stream, slots[slot].buffer(), 0, length, arrivalsNs[slot]);
         }
     }
 }

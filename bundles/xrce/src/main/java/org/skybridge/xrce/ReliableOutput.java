@@ -281,7 +281,7 @@ final class ReliableOutput {
         int slot = (head + index) % ring.length;
         OutMessage message = ring[slot];
         if (message == null) {
-            message = new OutMessage();
+            message = new OutMessage(channel.memory());
             ring[slot] = message;
         }
         return message;

@@ -9,6 +9,7 @@ import org.skybridge.api.Words;
 import org.skybridge.api.call.Replies;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Service;
+import org.skybridge.api.loop.Slab;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.route.CallNetwork;
 import org.skybridge.api.route.Exchange;

@@ -2,6 +2,7 @@ package org.skybridge.zenoh;
 
 import java.nio.ByteBuffer;
 import org.skybridge.api.loop.Buffers;
+import org.skybridge.api.loop.Slab;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.zenoh.codec.Init;
 import org.skybridge.zenoh.codec.MalformedException;

@@ -1,6 +1,7 @@
 package org.skybridge.zenoh;
 
 import org.skybridge.api.loop.Buffers;
+import org.skybridge.api.loop.Slab;
 import org.skybridge.zenoh.codec.Message;
 
 /**

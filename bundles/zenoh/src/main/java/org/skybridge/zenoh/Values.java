@@ -3,6 +3,7 @@ package org.skybridge.zenoh;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.loop.Slab;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.zenoh.codec.Payload;

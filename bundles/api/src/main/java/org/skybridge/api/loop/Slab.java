@@ -1,30 +1,30 @@
-package org.skybridge.zenoh;
+package org.skybridge.api.loop;
 
 import java.nio.ByteBuffer;
-import org.skybridge.api.loop.Buffers;
 
 /** A buffer from the gateway's budget that starts empty and grows on demand. */
-final class Slab {
+public final class Slab {
     private static final ByteBuffer EMPTY = ByteBuffer.allocate(0);
     private static final int SMALLEST_BYTES = 64;
 
     private final Buffers buffers;
     private ByteBuffer buffer = EMPTY;
 
-    Slab(Buffers buffers) {
+    public Slab(Buffers buffers) {
         this.buffers = buffers;
     }
 
-    ByteBuffer buffer() {
+    /** Another one after {@link #reserve} or {@link #release}. */
+    public ByteBuffer buffer() {
         return buffer;
     }
 
-    int capacity() {
+    public int capacity() {
         return buffer.capacity();
     }
 
-    /** Makes room for so many bytes, keeping the first {@code kept}. False if the budget is spent. */
-    boolean reserve(int bytes, int kept) {
+    /** Makes room for so many bytes, keeping the first {@code kept}. False, with nothing changed, past the budget. */
+    public boolean reserve(int bytes, int kept) {
         if (bytes <= capacity()) {
             return true;
         }
@@ -38,7 +38,8 @@ final class Slab {
         return true;
     }
 
-    void release() {
+    /** Empties it. It may be used again. */
+    public void release() {
         if (capacity() > 0) {
             buffers.release(buffer);
             buffer = EMPTY;
