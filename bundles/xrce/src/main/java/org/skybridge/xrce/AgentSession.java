@@ -43,7 +43,7 @@ final class AgentSession implements Endpoints.Owner {
     /** Those in which it is the heir or a predecessor. */
     final List<Succession> successions = new ArrayList<>(0);
 
-    private final AgentEngine agent;
+    private final Agent agent;
     private final LinkContext link;
     private final Channel channel;
     private final Liveness liveness;
@@ -59,7 +59,7 @@ final class AgentSession implements Endpoints.Owner {
     private boolean hadWriter;
     private boolean slowSync;
 
-    AgentSession(AgentEngine agent, Channel channel, Store.Slot slot, SessionRecord record, String namespace) {
+    AgentSession(Agent agent, Channel channel, Store.Slot slot, SessionRecord record, String namespace) {
         this.agent = agent;
         this.channel = channel;
         this.namespace = namespace;
@@ -79,6 +79,10 @@ final class AgentSession implements Endpoints.Owner {
         objects = new DeviceObjects(streams, device, this, options, new Names(namespace, options.remaps()));
         objects.restore(record);
         liveness = new Liveness(channel, options.sessionTimeoutNs(), hello.livelinessNs(), () -> agent.onDead(this));
+    }
+
+    static @Nullable AgentSession of(Peer peer) {
+        return peer.session() instanceof AgentSession session ? session : null;
     }
 
     /** Carries on from an engine in this process, whose peer is the same object. */

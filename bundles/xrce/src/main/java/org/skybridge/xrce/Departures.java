@@ -38,7 +38,7 @@ final class Departures {
 
     private void forgetOld(long nowNs) {
         recent.removeIf(earlier -> nowNs - earlier.endedNs() > REMEMBER_NS);
-        if (recent.size() >= AgentEngine.MAX_SESSIONS) {
+        if (recent.size() >= Admission.MAX_SESSIONS) {
             recent.remove();
         }
     }

@@ -112,7 +112,7 @@ public class SessionTest {
         assertEquals(
                 (byte) 0x85,
                 rig.device("z").hello(0).take(Xrce.STATUS_AGENT).get(0).payload()[0]);
-        for (int i = 0; i < AgentEngine.MAX_SESSIONS; i++) {
+        for (int i = 0; i < Admission.MAX_SESSIONS; i++) {
             rig.device("a:" + i).hello(i + 1);
         }
         assertEquals(
