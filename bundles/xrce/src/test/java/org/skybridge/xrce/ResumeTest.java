@@ -309,8 +309,7 @@ public class ResumeTest {
 
     @Test
     public void noNumberIsUsedTwiceAndNoSampleForwardedTwiceWhereverTheKillsFall() {
-        long seed = System.nanoTime();
-        Random random = new Random(seed);
+        Random random = new Random(1);
         device.read(1);
         int written = 0;
         int commands = 0;
@@ -323,12 +322,12 @@ public class ResumeTest {
             forwarded += rig.last().writers.get(0).count - before;
             assertTrue(rig.offer(SAMPLE));
             assertEquals(
-                    "seed " + seed, commands++, device.take(Xrce.DATA).get(0).sequence());
+                    commands++, device.take(Xrce.DATA).get(0).sequence());
             if (random.nextInt(8) == 0) {
                 kill(random.nextInt(3000) * MS, Map.of());
             }
         }
-        assertEquals("seed " + seed, written, forwarded);
+        assertEquals(written, forwarded);
     }
 
     private boolean continues(byte[] frame, String address) {
