@@ -42,12 +42,8 @@ final class ServiceClient implements CallNetwork.Client, Graph.Member {
 
         @Override
         public void onReply(Face from, Payload put, long receivedNs) {
-            Sample.Encoding encoding = Values.ROS.read(put, reply, endpoints.text);
-            if (encoding == null) {
-                node.drops().notCdr.increment();
-            } else if (reply.length() > Sample.MAX_BYTES) {
-                node.drops().oversize.increment();
-            } else {
+            Sample.Encoding encoding = Values.ROS.read(put, reply, endpoints.text, node.drops());
+            if (encoding != null) {
                 replies.reply(number, reply.stamp(encoding, 0, 0, receivedNs));
             }
         }

@@ -92,21 +92,20 @@ final class ServiceServer implements Declaration.Local, Graph.Member {
 
     @Override
     public void onQuery(Queries.Promise query, KeyExpr key, Payload body, long receivedNs) {
-        Sample.Encoding encoding = Values.ROS.read(body, request, endpoints.text);
         String hash = TopicKeys.hashOf(key);
         if (!TopicKeys.agrees(service, hash)) {
             reportMismatch(hash);
-        } else if (encoding == null) {
-            node.drops().notCdr.increment();
-        } else if (request.length() > Sample.MAX_BYTES) {
-            node.drops().oversize.increment();
-        } else {
-            Call call = new Call(query, key, Stamps.attachment(body));
-            unanswered.add(call);
-            requests.call(request.stamp(encoding, 0, 0, receivedNs), call);
+            query.close();
             return;
         }
-        query.close();
+        Sample.Encoding encoding = Values.ROS.read(body, request, endpoints.text, node.drops());
+        if (encoding == null) {
+            query.close();
+            return;
+        }
+        Call call = new Call(query, key, Stamps.attachment(body));
+        unanswered.add(call);
+        requests.call(request.stamp(encoding, 0, 0, receivedNs), call);
     }
 
     private void reportMismatch(String hash) {

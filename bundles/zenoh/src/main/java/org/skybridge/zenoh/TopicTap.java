@@ -86,16 +86,15 @@ final class TopicTap implements Declaration.Local, Graph.Member {
         if (closed) {
             return;
         }
-        Sample.Encoding encoding = values.read(put, sample, endpoints.text);
+        Sample.Encoding encoding = values.read(put, sample, endpoints.text, drops);
         boolean attached = values == Values.ROS && Stamps.hasAttachment(put);
         long marked = Stamps.markedOrigin(put);
         long origin = marked != 0 ? marked : attached ? Stamps.gidDigest(put) : from.id.hashCode();
         long sequence = attached ? Stamps.sequence(put) : ++count;
         if (encoding == null) {
-            drops.notCdr.increment();
-        } else if (sample.length() > Sample.MAX_BYTES) {
-            drops.oversize.increment();
-        } else if (writers.length > 0 && put.timestamp != 0 && isRepeat(origin, put.timestamp)) {
+            return;
+        }
+        if (writers.length > 0 && put.timestamp != 0 && isRepeat(origin, put.timestamp)) {
             drops.repeatedSample.increment();
         } else {
             inlet.publish(sample.stamp(encoding, origin, sequence, receivedNs));

@@ -30,21 +30,23 @@ enum Values {
         return topic.type().isEmpty() ? OPAQUE : topic.type().equals("std_msgs/msg/String") ? TEXT : BARE;
     }
 
-    /** Points the sample at the value, or at a copy in the slab. Null if the value is not of this form. */
-    Sample.@Nullable Encoding read(Payload put, Sample sample, Slab scratch) {
+    /** Points the sample at the value, or at a copy in the slab. Null, and counted, if it cannot be carried. */
+    Sample.@Nullable Encoding read(Payload put, Sample sample, Slab scratch, Drops drops) {
         ByteBuffer bytes = put.buffer;
         int at = put.valueAt;
         int length = put.valueLength;
+        Sample.Encoding encoding = this == OPAQUE ? Sample.Encoding.OPAQUE : Sample.Encoding.CDR_LE;
         if (this == ROS || (this != OPAQUE && put.encoding == Payload.CDR_ENCODING)) {
             if (length < HEADER_BYTES || bytes.get(at) != 0 || (bytes.get(at + 1) & ~1) != 0) {
+                drops.notCdr.increment();
                 return null;
             }
             sample.wrap(bytes, at + HEADER_BYTES, length - HEADER_BYTES);
-            return bytes.get(at + 1) == 1 ? Sample.Encoding.CDR_LE : Sample.Encoding.CDR_BE;
-        }
-        if (this == TEXT) {
+            encoding = bytes.get(at + 1) == 1 ? Sample.Encoding.CDR_LE : Sample.Encoding.CDR_BE;
+        } else if (this == TEXT) {
             int letters = length > 0 && bytes.get(at + length - 1) == 0 ? length - 1 : length;
             if (!scratch.reserve(LENGTH_BYTES + letters + 1, 0)) {
+                drops.noMemory.increment();
                 return null;
             }
             scratch.buffer()
@@ -55,7 +57,11 @@ enum Values {
         } else {
             sample.wrap(bytes, at, length);
         }
-        return this == OPAQUE ? Sample.Encoding.OPAQUE : Sample.Encoding.CDR_LE;
+        if (sample.length() > Sample.MAX_BYTES) {
+            drops.oversize.increment();
+            return null;
+        }
+        return encoding;
     }
 
     /** Points {@code value} at the part of the sample that is sent. False if the sample is not of this form. */

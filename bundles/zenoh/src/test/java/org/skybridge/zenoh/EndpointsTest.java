@@ -216,6 +216,15 @@ public class EndpointsTest {
     }
 
     @Test
+    public void aTextThatFindsNoMemoryIsNotBlamedOnItsForm() {
+        rig.tap(new Topic(0, "s", Rig.STRING, Qos.DEFAULT));
+        Client device = rig.pico().put("s", "short");
+        rig.link.buffers.limit = rig.link.buffers.used.get();
+        device.put("s", new byte[1000]);
+        assertEquals(Map.of("no_memory", 1L), rig.link.health.dropped());
+    }
+
+    @Test
     public void aNameThatIsNoKeyIsRefusedAndLeavesNothing() {
         node.interest(0x59, 1, 0x39, "@ros2_lv/**");
         for (Topic topic :
