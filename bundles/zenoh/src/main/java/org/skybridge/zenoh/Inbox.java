@@ -97,7 +97,7 @@ final class Inbox {
             append(channel, in.buffer(), at, length);
         }
         if (!Wire.has(header, Wire.MORE_FRAGMENTS)) {
-            whole.wrap(channel.fragments.buffer(), channel.assembled);
+            whole.wrap(channel.fragments.buffer(), 0, channel.assembled);
             channel.assembled = 0;
             channel.discarding = false;
             dispatcher.dispatch(from, whole, isReliable, receivedNs);

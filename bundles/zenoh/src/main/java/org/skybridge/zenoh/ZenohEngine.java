@@ -1,7 +1,6 @@
 package org.skybridge.zenoh;
 
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -11,7 +10,7 @@ import org.skybridge.api.health.Health;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.link.SessionInfo;
-import org.skybridge.api.wire.Framing;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.zenoh.codec.Wire;
 import org.skybridge.zenoh.codec.WireReader;
 import org.slf4j.Logger;
@@ -28,9 +27,7 @@ abstract class ZenohEngine implements Engine {
     final Set<Session> sessions = new LinkedHashSet<>();
 
     private final Endpoints endpoints;
-    /** Each batch is moved here in one piece, since a plain array is parsed several times faster than a buffer. */
-    private final ByteBuffer batch = ByteBuffer.allocate(Framing.MAX_FRAME).order(ByteOrder.LITTLE_ENDIAN);
-
+    private final Sample batch = new Sample();
     private final WireReader reader = new WireReader();
     private final Set<Report> reports = new LinkedHashSet<>();
 
@@ -65,10 +62,12 @@ abstract class ZenohEngine implements Engine {
         return peer.session() instanceof Session session && session.isContinuedBy(read(frame));
     }
 
+    /** A plain array is parsed several times faster than a buffer, so a frame that lies in none is copied first. */
     private WireReader read(ByteBuffer frame) {
-        int length = Math.min(frame.remaining(), batch.capacity());
-        frame.get(frame.position(), batch.array(), 0, length);
-        return reader.wrap(batch, length);
+        if (frame.hasArray() && frame.arrayOffset() == 0) {
+            return reader.wrap(frame, frame.position(), frame.limit());
+        }
+        return reader.wrap(batch.copy(frame, frame.position(), frame.remaining()).buffer(), 0, frame.remaining());
     }
 
     /** A Zenoh node that loses its connection opens a new session, so nothing is kept. */

@@ -178,7 +178,7 @@ final class Client {
     }
 
     private static WireReader reader(byte[] bytes) {
-        return new WireReader().wrap(ByteBuffer.wrap(bytes), bytes.length);
+        return new WireReader().wrap(ByteBuffer.wrap(bytes), 0, bytes.length);
     }
 
     private void transport(WireReader in) throws MalformedException {

@@ -226,6 +226,6 @@ final class PicoDevice extends Firmware {
     }
 
     private static WireReader reader(byte[] bytes) {
-        return new WireReader().wrap(Wiring.little(bytes), bytes.length);
+        return new WireReader().wrap(Wiring.little(bytes), 0, bytes.length);
     }
 }

@@ -55,7 +55,7 @@ public final class Payload {
         for (boolean more = Wire.has(header, Wire.EXTENDED); more; ) {
             more = in.nextExtension();
             if (in.extension() == Wire.EXT_QUERY_VALUE) {
-                inner.wrap(buffer, in.at()).skip(in.at() - (int) in.extensionValue());
+                inner.wrap(buffer, in.at() - (int) in.extensionValue(), in.at());
                 readEncoding(inner, inner.varint(32));
                 valueAt = inner.at();
                 valueLength = inner.remaining();

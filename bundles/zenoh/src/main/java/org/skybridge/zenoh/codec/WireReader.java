@@ -18,13 +18,13 @@ public final class WireReader {
     private int extension;
     private long extensionValue;
 
-    /** Reads the first bytes of a buffer that starts where its array does. */
+    /** Reads part of a buffer that starts where its array does. */
     @SuppressWarnings("ByteBufferBackingArray") // As the line above requires.
-    public WireReader wrap(ByteBuffer heap, int length) {
+    public WireReader wrap(ByteBuffer heap, int from, int to) {
         buffer = heap;
         bytes = heap.array();
-        at = 0;
-        end = length;
+        at = from;
+        end = to;
         return this;
     }
 
