@@ -162,5 +162,4 @@ final class AgentEngine implements Engine {
             drops.malformed.increment();
         }
     }
-
 }

@@ -10,13 +10,7 @@ import org.skybridge.api.wire.Medium;
 
 /** What the streams of one session share. */
 record Channel(
-        LinkContext link,
-        Peer peer,
-        Terms terms,
-        Control control,
-        StreamCounters counters,
-        Share memory,
-        Drops drops) {
+        LinkContext link, Peer peer, Terms terms, Control control, StreamCounters counters, Share memory, Drops drops) {
     /** On a serial line a reply waits for the message ahead of it, so gathering stops at what devices use. */
     private static final int SERIAL_BATCH_BYTES = 508;
     /** Elsewhere it stops short of IP fragmentation. */

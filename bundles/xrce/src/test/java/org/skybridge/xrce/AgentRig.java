@@ -9,6 +9,7 @@ import org.skybridge.testkit.FakeExchange.FakeDevice;
 import org.skybridge.testkit.FakeLink;
 import org.skybridge.testkit.FakePeer;
 import org.skybridge.testkit.FakeStore;
+import org.skybridge.testkit.XrceWire;
 
 /** An agent on a virtual clock. */
 final class AgentRig {
@@ -52,6 +53,6 @@ final class AgentRig {
     }
 
     boolean offer(byte[] sample) {
-        return sink().offer(Wire.sample(sample), link.nowNs() + 500 * MS);
+        return sink().offer(XrceWire.sample(sample), link.nowNs() + 500 * MS);
     }
 }

@@ -30,10 +30,12 @@ import org.skybridge.api.call.Service;
 import org.skybridge.api.route.Sink;
 import org.skybridge.api.topic.RosNames;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.testkit.Bytes;
 import org.skybridge.testkit.FakeExchange;
 import org.skybridge.testkit.FakePeer;
 import org.skybridge.testkit.Needs;
 import org.skybridge.testkit.Transcript;
+import org.skybridge.testkit.XrceWire;
 
 /** Plays the device's half of each capture, and compares our half with what MicroXRCEAgent did. */
 @RunWith(Parameterized.class)
@@ -92,8 +94,8 @@ public class CaptureTest {
             drain(current);
         }
 
-        List<Wire.Part> expected = Wire.meaning(theirs);
-        List<Wire.Part> actual = Wire.meaning(ours);
+        List<XrceWire.Part> expected = XrceWire.meaning(theirs);
+        List<XrceWire.Part> actual = XrceWire.meaning(ours);
         assertFalse(summary(expected, Xrce.STATUS).isEmpty());
         assertEquals(summary(expected, Xrce.STATUS), summary(actual, Xrce.STATUS));
         assertEquals(summary(expected, Xrce.STATUS_AGENT), summary(actual, Xrce.STATUS_AGENT));
@@ -118,7 +120,7 @@ public class CaptureTest {
     }
 
     private void fromDevice(FakePeer from, byte[] message) {
-        List<Wire.Part> parts = Wire.parts(message);
+        List<XrceWire.Part> parts = XrceWire.parts(message);
         if (parts.get(0).id() == Xrce.ACKNACK) {
             // Its numbers are the Agent's, which sends more messages than we do.
             return;
@@ -126,7 +128,7 @@ public class CaptureTest {
         int before =
                 rig.link.exchange.devices.isEmpty() ? 0 : rig.last().readers.size();
         rig.link.deliver(rig.engine, from, message);
-        for (Wire.Part part : parts) {
+        for (XrceWire.Part part : parts) {
             if (part.id() == Xrce.READ_DATA
                     && (part.payload()[3] & 15) == Xrce.READER
                     && rig.last().readers.size() > before) {
@@ -140,12 +142,12 @@ public class CaptureTest {
     /** Offers each sample when the Agent sent it. */
     private void fromAgent(byte[] message) {
         theirs.add(message);
-        int id = Wire.parts(message).get(0).id();
+        int id = XrceWire.parts(message).get(0).id();
         if (id == Xrce.DATA || id == Xrce.FRAGMENT) {
-            List<Wire.Part> data = Wire.meaning(theirs).stream()
+            List<XrceWire.Part> data = XrceWire.meaning(theirs).stream()
                     .filter(part -> part.id() == Xrce.DATA)
                     .toList();
-            for (Wire.Part part : data.subList(offered, data.size())) {
+            for (XrceWire.Part part : data.subList(offered, data.size())) {
                 offer(part);
             }
             offered = data.size();
@@ -157,23 +159,23 @@ public class CaptureTest {
         for (byte[] message = from.sent.poll(); message != null; message = from.sent.poll()) {
             assertTrue(message.length <= 508);
             ours.add(message);
-            Wire.Part first = Wire.parts(message).get(0);
+            XrceWire.Part first = XrceWire.parts(message).get(0);
             if (first.stream() == 0x80) {
                 byte[] header = Arrays.copyOf(message, message[0] < 0 ? 4 : 8);
                 Arrays.fill(header, 1, 4, (byte) 0);
                 byte[] ack = ScriptedDevice.acknack(first.sequence() + 1, 0);
-                rig.link.deliver(rig.engine, from, Wire.join(header, Arrays.copyOfRange(ack, 4, ack.length)));
+                rig.link.deliver(rig.engine, from, Bytes.join(header, Arrays.copyOfRange(ack, 4, ack.length)));
             }
         }
     }
 
-    private void offer(Wire.Part data) {
+    private void offer(XrceWire.Part data) {
         byte[] content = data.content();
         switch (kind(data)) {
             case Xrce.REPLIER -> {
                 long call = calls.size() + 1L;
                 calls.put(HexFormat.of().formatHex(content, 0, IDENTITY_BYTES), call);
-                Sample request = Wire.sample(Arrays.copyOfRange(content, IDENTITY_BYTES, content.length));
+                Sample request = XrceWire.sample(Arrays.copyOfRange(content, IDENTITY_BYTES, content.length));
                 assertTrue(rig.last().servers.get(0).server.offer(call, request, Long.MAX_VALUE));
             }
             case Xrce.REQUESTER ->
@@ -183,10 +185,10 @@ public class CaptureTest {
                         .calls
                         .get(replies++)
                         .caller()
-                        .onReply(Wire.sample(Arrays.copyOfRange(content, 4, content.length)));
+                        .onReply(XrceWire.sample(Arrays.copyOfRange(content, 4, content.length)));
             default ->
                 assertTrue(sinks.get(ByteBuffer.wrap(data.payload()).getInt())
-                        .offer(Wire.sample(content), Long.MAX_VALUE));
+                        .offer(XrceWire.sample(content), Long.MAX_VALUE));
         }
     }
 
@@ -201,8 +203,8 @@ public class CaptureTest {
     }
 
     private void assertCallsCrossed(List<Message> messages) {
-        List<Wire.Part> writes =
-                Wire.meaning(messages.stream()
+        List<XrceWire.Part> writes =
+                XrceWire.meaning(messages.stream()
                                 .filter(Message::fromDevice)
                                 .map(Message::bytes)
                                 .toList())
@@ -236,11 +238,11 @@ public class CaptureTest {
         assertEquals(1, rig.last().servers.get(0).atOnce);
     }
 
-    private static int kind(Wire.Part part) {
+    private static int kind(XrceWire.Part part) {
         return part.payload()[3] & 15;
     }
 
-    private static List<String> summary(List<Wire.Part> parts, int id) {
+    private static List<String> summary(List<XrceWire.Part> parts, int id) {
         return parts.stream()
                 .filter(part -> part.id() == id)
                 .map(part -> part.stream() + " "
@@ -283,7 +285,7 @@ public class CaptureTest {
                 inSession.add(message.bytes());
             }
         }
-        return Wire.meaning(inSession).stream()
+        return XrceWire.meaning(inSession).stream()
                 .filter(part -> part.id() == Xrce.WRITE_DATA && (part.payload()[3] & 15) == Xrce.WRITER)
                 .map(part -> HexFormat.of().formatHex(part.content()))
                 .sorted()

@@ -24,9 +24,11 @@ import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.testkit.Allocation;
+import org.skybridge.testkit.Bytes;
 import org.skybridge.testkit.FakeExchange;
 import org.skybridge.testkit.FakeLink;
 import org.skybridge.testkit.FakePeer;
+import org.skybridge.testkit.XrceWire;
 
 /** Our client against our agent, over a line that a seed disturbs. */
 public class ClientTest {
@@ -52,14 +54,14 @@ public class ClientTest {
         Outlet outlet = network.openOutlet(TOPIC, Mark.NONE, () -> {});
         network.subscribe(TOPIC, inlet);
         client.onPeerUp(toAgent);
-        assertFalse(outlet.offer(Wire.sample(new byte[1]), Long.MAX_VALUE));
+        assertFalse(outlet.offer(XrceWire.sample(new byte[1]), Long.MAX_VALUE));
         for (int life = 1; life <= 2; life++) {
             agent = new AgentRig();
             toClient = new FakePeer("client:1");
             long resumes = link.exchange.resumes;
             run(2 * SECOND);
             assertTrue(link.exchange.resumes > resumes);
-            assertTrue(outlet.offer(Wire.sample(new byte[1]), Long.MAX_VALUE));
+            assertTrue(outlet.offer(XrceWire.sample(new byte[1]), Long.MAX_VALUE));
             agent.offer(new byte[2]);
             run(10 * MS);
             assertEquals(TOPIC, agent.last().writers.get(0).topic);
@@ -79,7 +81,7 @@ public class ClientTest {
         network.subscribe(TOPIC, inlet);
         client.onPeerUp(toAgent);
         run(SECOND);
-        byte[] noSession = Wire.hex("81000000 06010600 000afffd 0000");
+        byte[] noSession = Bytes.hex("81000000 06010600 000afffd 0000");
         link.deliver(client, toAgent, noSession);
         assertEquals(List.of(), client.sessions());
         run(100 * MS);
@@ -106,11 +108,11 @@ public class ClientTest {
         client.onPeerUp(toAgent);
         run(SECOND);
         assertEquals(List.of("entity_refused"), link.health.codes());
-        assertFalse(clash.offer(Wire.sample(new byte[1]), Long.MAX_VALUE));
+        assertFalse(clash.offer(XrceWire.sample(new byte[1]), Long.MAX_VALUE));
         first.close();
         run(5 * SECOND);
         assertEquals(List.of(), agent.last().readers);
-        assertTrue(clash.offer(Wire.sample(new byte[1]), Long.MAX_VALUE));
+        assertTrue(clash.offer(XrceWire.sample(new byte[1]), Long.MAX_VALUE));
     }
 
     @Test
@@ -118,7 +120,7 @@ public class ClientTest {
         network.subscribe(TOPIC, inlet);
         client.onPeerUp(toAgent);
         run(SECOND);
-        link.deliver(client, toAgent, Wire.hex("81010000 09010500 77770016 01"));
+        link.deliver(client, toAgent, Bytes.hex("81010000 09010500 77770016 01"));
         assertEquals(0, inlet.count);
         assertEquals(Map.of("unknown_object", 1L), link.health.dropped());
     }
@@ -128,7 +130,7 @@ public class ClientTest {
         Outlet outlet = network.openOutlet(new Topic(0, "/a", "T", new Qos(false, true, 1)), Mark.NONE, () -> {});
         client.onPeerUp(toAgent);
         run(SECOND);
-        outlet.offer(Wire.sample(new byte[1]), Long.MAX_VALUE);
+        outlet.offer(XrceWire.sample(new byte[1]), Long.MAX_VALUE);
         run(10 * MS);
         outlet.withhold();
         run(SECOND);
@@ -154,10 +156,10 @@ public class ClientTest {
             for (int step = 0;
                     step < 100 * total && arrived.samples.size() + inlet.samples.size() < 2 * total;
                     step++) {
-                while (up < total && outlet.offer(Wire.sample(numbered(up)), Long.MAX_VALUE)) {
+                while (up < total && outlet.offer(XrceWire.sample(numbered(up)), Long.MAX_VALUE)) {
                     up++;
                 }
-                while (down < total && agent.sink().offer(Wire.sample(numbered(down)), Long.MAX_VALUE)) {
+                while (down < total && agent.sink().offer(XrceWire.sample(numbered(down)), Long.MAX_VALUE)) {
                     down++;
                 }
                 run(5 * MS);
@@ -199,7 +201,7 @@ public class ClientTest {
         client.onPeerUp(toAgent);
         run(SECOND);
         toAgent.keeps = false;
-        Sample sample = Wire.sample(new byte[64]);
+        Sample sample = XrceWire.sample(new byte[64]);
         assertEquals(0, Allocation.bytesPerRun(20_000, () -> {
             assertTrue(outlet.offer(sample, Long.MAX_VALUE));
             link.endTurn();

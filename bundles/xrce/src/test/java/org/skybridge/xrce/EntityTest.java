@@ -16,6 +16,7 @@ import org.junit.rules.TemporaryFolder;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.testkit.XrceWire;
 
 public class EntityTest {
     @Rule
@@ -72,7 +73,7 @@ public class EntityTest {
     public void aReplyFromAServiceThatReadsNoRequestsIsCounted() {
         String xml = "<dds><replier profile_name=\"p\"service_name=\"s\"request_type=\"q\"reply_type=\"r\"/></dds>";
         assertEquals(0, device.create(0x18, 4, xml, 0x11));
-        device.reliably(Wire.submessage(7, 1, Wire.request(0x18), new byte[32]));
+        device.reliably(XrceWire.submessage(7, 1, XrceWire.request(0x18), new byte[32]));
         assertEquals(Map.of("unknown_object", 1L), rig.link.health.dropped());
     }
 

@@ -15,7 +15,9 @@ import java.util.function.Predicate;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.route.Sink;
+import org.skybridge.testkit.Bytes;
 import org.skybridge.testkit.FakeExchange;
+import org.skybridge.testkit.XrceWire;
 
 /** Many devices on one link: who is admitted, what they are called, and who follows whom. */
 public class FleetTest {
@@ -133,11 +135,11 @@ public class FleetTest {
 
         AgentRig rig = new AgentRig();
         ScriptedDevice device = rig.readyDevice("10.0.0.2:1");
-        device.send(ScriptedDevice.helloMessage(1));
+        device.send(XrceWire.hello(1));
         assertEquals("an early copy is ignored", 1, rig.engine.sessions().get(0).writers());
         rig.link.advance(SECOND);
-        device.send(ScriptedDevice.helloMessage(1));
-        device.send(Wire.hex("81000000 0b010500 06000600 80"));
+        device.send(XrceWire.hello(1));
+        device.send(Bytes.hex("81000000 0b010500 06000600 80"));
         assertEquals(List.of(), rig.engine.sessions());
     }
 
@@ -146,7 +148,7 @@ public class FleetTest {
         AgentRig rig = new AgentRig();
         ScriptedDevice device = rig.readyDevice("10.0.0.2:1");
         rig.link.advance(SECOND);
-        device.hello(1).send(Wire.hex("81000000 0b010500 00000000 80"));
+        device.hello(1).send(Bytes.hex("81000000 0b010500 00000000 80"));
         device.declare().send(ScriptedDevice.write(1, 0, new byte[4]));
         assertEquals(1, rig.last().writers.get(0).count);
     }
@@ -189,7 +191,7 @@ public class FleetTest {
         ScriptedDevice device = rig.device("d").hello(1);
         device.send(ScriptedDevice.timestamp(SECOND));
         assertEquals(List.of(), device.take(Xrce.TIMESTAMP_REPLY));
-        clock.offer(Wire.sample(Wire.hex("07000000 09000000")), Long.MAX_VALUE);
+        clock.offer(XrceWire.sample(Bytes.hex("07000000 09000000")), Long.MAX_VALUE);
         rig.link.advance(SECOND);
         device.send(ScriptedDevice.timestamp(SECOND));
         assertEquals(
@@ -200,7 +202,7 @@ public class FleetTest {
     @Test
     public void onlyAnOpeningFrameIsRecognised() {
         Predicate<byte[]> recognised = frame -> new AgentProtocol().recognises(ByteBuffer.wrap(frame));
-        assertTrue(recognised.test(ScriptedDevice.PING_OUTSIDE) && recognised.test(ScriptedDevice.helloMessage(1)));
+        assertTrue(recognised.test(ScriptedDevice.PING_OUTSIDE) && recognised.test(XrceWire.hello(1)));
         assertFalse(
                 recognised.test(ScriptedDevice.PING) || recognised.test(new byte[40]) || recognised.test(new byte[0]));
     }

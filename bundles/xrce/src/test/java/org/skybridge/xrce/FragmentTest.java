@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.junit.Test;
+import org.skybridge.testkit.XrceWire;
 
 /** Samples of several fragments on their way to a device. Messages are numbered from the first of the test. */
 public class FragmentTest {
@@ -47,7 +48,7 @@ public class FragmentTest {
         report(0, 0b1101);
         assertEquals(List.of(2), sent(Xrce.FRAGMENT));
         report(0, 0b1001);
-        Wire.Part first = device.take(Xrce.FRAGMENT).get(0);
+        XrceWire.Part first = device.take(Xrce.FRAGMENT).get(0);
         assertEquals(base, first.sequence());
         assertEquals("000a001607", first.hex().substring(8, 18));
         report(3, 1);
@@ -58,7 +59,7 @@ public class FragmentTest {
     public void aSampleThatExpiresWhileAnyFragmentIsMissingGoesToNoReader() {
         offer(THREE_FRAGMENTS);
         rig.link.advance(SECOND);
-        List<Wire.Part> heartbeats = device.take(Xrce.HEARTBEAT);
+        List<XrceWire.Part> heartbeats = device.take(Xrce.HEARTBEAT);
         assertEquals(
                 "%02x00%02x0080".formatted(base, base + 3), heartbeats.get(1).hex());
         report(0, 0b1011);

@@ -26,6 +26,7 @@ import org.skybridge.api.topic.Sample;
 import org.skybridge.testkit.FakeExchange;
 import org.skybridge.testkit.FakePeer;
 import org.skybridge.testkit.Needs;
+import org.skybridge.testkit.XrceWire;
 
 /** eProsima's client library, in px4like, against the agent on a loopback socket. Every sample is sent back to it. */
 public class RealClientTest {
@@ -36,8 +37,8 @@ public class RealClientTest {
 
     private AgentRig rig = new AgentRig();
     private FakePeer peer = new FakePeer("px4like");
-    private Predicate<List<Wire.Part>> losesFromDevice = parts -> false;
-    private Predicate<List<Wire.Part>> losesToDevice = parts -> false;
+    private Predicate<List<XrceWire.Part>> losesFromDevice = parts -> false;
+    private Predicate<List<XrceWire.Part>> losesToDevice = parts -> false;
     private final ArrayDeque<Sample> toSendBack = new ArrayDeque<>();
     private int expiringSamples;
     private int mostInOneMessage;
@@ -82,7 +83,7 @@ public class RealClientTest {
         assertEquals(3L, (long) rig.link.health.dropped().get("expired_in_stream"));
     }
 
-    private void loseUntilExpired(String size, Predicate<Wire.Part> chosen) throws IOException {
+    private void loseUntilExpired(String size, Predicate<XrceWire.Part> chosen) throws IOException {
         AtomicLong firstNs = new AtomicLong();
         expiringSamples = 1;
         losesToDevice = parts -> chosen.test(parts.get(0))
@@ -141,7 +142,7 @@ public class RealClientTest {
             try {
                 socket.receive(packet);
                 byte[] message = Arrays.copyOf(packet.getData(), packet.getLength());
-                if (!losesFromDevice.test(Wire.parts(message))) {
+                if (!losesFromDevice.test(XrceWire.parts(message))) {
                     rig.link.deliver(rig.engine, peer, message);
                 }
             } catch (SocketTimeoutException e) {
@@ -151,7 +152,7 @@ public class RealClientTest {
             rig.link.advance(nowNs - lastNs);
             lastNs = nowNs;
             for (byte[] message = peer.sent.poll(); message != null; message = peer.sent.poll()) {
-                List<Wire.Part> parts = Wire.parts(message);
+                List<XrceWire.Part> parts = XrceWire.parts(message);
                 mostInOneMessage = Math.max(mostInOneMessage, parts.get(0).id() == Xrce.DATA ? parts.size() : 0);
                 if (!losesToDevice.test(parts)) {
                     socket.send(new DatagramPacket(message, message.length, packet.getSocketAddress()));

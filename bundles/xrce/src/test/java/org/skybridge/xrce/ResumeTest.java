@@ -5,11 +5,11 @@ import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertSame;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
+import static org.skybridge.testkit.Bytes.hex;
+import static org.skybridge.testkit.XrceWire.message;
+import static org.skybridge.testkit.XrceWire.submessage;
 import static org.skybridge.xrce.AgentRig.MS;
 import static org.skybridge.xrce.AgentRig.SECOND;
-import static org.skybridge.xrce.Wire.hex;
-import static org.skybridge.xrce.Wire.message;
-import static org.skybridge.xrce.Wire.submessage;
 
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -27,6 +27,7 @@ import org.skybridge.api.wire.Medium;
 import org.skybridge.testkit.FakeExchange;
 import org.skybridge.testkit.FakePeer;
 import org.skybridge.testkit.FakeStore;
+import org.skybridge.testkit.XrceWire;
 
 /** Sessions that pass from one engine to the next. */
 public class ResumeTest {
@@ -90,7 +91,7 @@ public class ResumeTest {
     @Test
     public void aDeviceThatLacksALostFragmentIsToldThatItHasNoSession() {
         device.read(0x80);
-        assertTrue(rig.sink().offer(Wire.sample(new byte[800]), Long.MAX_VALUE));
+        assertTrue(rig.sink().offer(XrceWire.sample(new byte[800]), Long.MAX_VALUE));
         kill(100 * MS, Map.of());
         device.send(ScriptedDevice.acknack(device.nextFromAgent + 1, 1));
         assertEquals(List.of(), device.take(Xrce.DATA));
@@ -117,7 +118,7 @@ public class ResumeTest {
     @Test
     public void aDeviceThatHasEveryFragmentCarriesOn() {
         device.read(0x80);
-        assertTrue(rig.sink().offer(Wire.sample(new byte[800]), Long.MAX_VALUE));
+        assertTrue(rig.sink().offer(XrceWire.sample(new byte[800]), Long.MAX_VALUE));
         kill(100 * MS, Map.of());
         device.send(ScriptedDevice.acknack(device.nextFromAgent + 2, 0));
         assertTrue(rig.offer(SAMPLE));
@@ -126,7 +127,7 @@ public class ResumeTest {
 
     @Test
     public void theRestOfAHalfReceivedSampleIsNotTakenForASample() {
-        byte[] lookalike = submessage(7, 1, Wire.request(0x15), SAMPLE);
+        byte[] lookalike = submessage(7, 1, XrceWire.request(0x15), SAMPLE);
         device.reliably(submessage(13, 1, hex("07011800 000a0015 00000000 00000000")));
         kill(SECOND, Map.of());
         device.reliably(submessage(13, 3, lookalike));
@@ -243,7 +244,7 @@ public class ResumeTest {
         assertEquals("/b", rig.last().readers.get(0).topic().name());
         assertTrue(rig.offer(SAMPLE));
         rig.link.endTurn();
-        assertEquals(Xrce.DATA, Wire.parts(device.peer.sent.remove()).get(0).id());
+        assertEquals(Xrce.DATA, XrceWire.parts(device.peer.sent.remove()).get(0).id());
     }
 
     /** The file is never made anew: each later release must resume it. */
@@ -282,7 +283,7 @@ public class ResumeTest {
         assertEquals("/uav/fmu/bench_call", resumed.clients.get(0).service.name());
         assertEquals("uav/px4_micro_xrce_dds", resumed.nodes.get("/uav/fmu/out/bench_00"));
         assertEquals(1, resumed.writers.get(0).count);
-        assertTrue(resumed.servers.get(0).server.offer(1, Wire.sample(SAMPLE), Long.MAX_VALUE));
+        assertTrue(resumed.servers.get(0).server.offer(1, XrceWire.sample(SAMPLE), Long.MAX_VALUE));
         assertEquals(5, device.take(Xrce.DATA).get(0).sequence());
         assertEquals(Map.of(), rig.link.health.dropped());
     }
@@ -318,11 +319,11 @@ public class ResumeTest {
             int fresh = random.nextInt(2);
             long before = rig.last().writers.isEmpty() ? 0 : rig.last().writers.get(0).count;
             written += written == 0 ? 1 : fresh;
-            device.send(message(0x80, device.nextReliable + written - 1, submessage(7, 1, Wire.request(0x15), SAMPLE)));
+            device.send(
+                    message(0x80, device.nextReliable + written - 1, submessage(7, 1, XrceWire.request(0x15), SAMPLE)));
             forwarded += rig.last().writers.get(0).count - before;
             assertTrue(rig.offer(SAMPLE));
-            assertEquals(
-                    commands++, device.take(Xrce.DATA).get(0).sequence());
+            assertEquals(commands++, device.take(Xrce.DATA).get(0).sequence());
             if (random.nextInt(8) == 0) {
                 kill(random.nextInt(3000) * MS, Map.of());
             }

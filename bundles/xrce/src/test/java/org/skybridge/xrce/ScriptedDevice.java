@@ -1,15 +1,16 @@
 package org.skybridge.xrce;
 
 import static org.junit.Assert.assertEquals;
-import static org.skybridge.xrce.Wire.hex;
-import static org.skybridge.xrce.Wire.join;
-import static org.skybridge.xrce.Wire.le;
-import static org.skybridge.xrce.Wire.request;
-import static org.skybridge.xrce.Wire.string;
-import static org.skybridge.xrce.Wire.submessage;
+import static org.skybridge.testkit.Bytes.hex;
+import static org.skybridge.testkit.Bytes.join;
+import static org.skybridge.testkit.Bytes.le;
+import static org.skybridge.testkit.XrceWire.request;
+import static org.skybridge.testkit.XrceWire.string;
+import static org.skybridge.testkit.XrceWire.submessage;
 
 import java.util.List;
 import org.skybridge.testkit.FakePeer;
+import org.skybridge.testkit.XrceWire;
 
 /** A device that sends what a test tells it to. */
 final class ScriptedDevice {
@@ -28,20 +29,17 @@ final class ScriptedDevice {
         this.peer = peer;
     }
 
-    static byte[] helloMessage(int key) {
-        return hex("80000000 00011000 58524345 0100010f %08x 8100fc01".formatted(key));
-    }
-
     static byte[] timestamp(long nanos) {
-        return Wire.message(0, 0, submessage(14, 1, le(nanos / AgentRig.SECOND, 4), le(nanos % AgentRig.SECOND, 4)));
+        return XrceWire.message(
+                0, 0, submessage(14, 1, le(nanos / AgentRig.SECOND, 4), le(nanos % AgentRig.SECOND, 4)));
     }
 
     static byte[] write(int stream, int sequence, byte[] sample) {
-        return Wire.message(stream, sequence, submessage(7, 1, request(0x15), sample));
+        return XrceWire.message(stream, sequence, submessage(7, 1, request(0x15), sample));
     }
 
     static byte[] acknack(int first, int missing) {
-        return Wire.message(0, 0, submessage(10, 1, le(first, 2), hex("%04x80".formatted(missing))));
+        return XrceWire.message(0, 0, submessage(10, 1, le(first, 2), hex("%04x80".formatted(missing))));
     }
 
     static String endpoint(String tag, String topicQos, String qos) {
@@ -53,13 +51,13 @@ final class ScriptedDevice {
     }
 
     void reliably(byte[] submessage) {
-        send(Wire.message(0x80, nextReliable++, submessage));
+        send(XrceWire.message(0x80, nextReliable++, submessage));
     }
 
     ScriptedDevice hello(int key) {
         nextReliable = 0;
         nextFromAgent = 0;
-        send(helloMessage(key));
+        send(XrceWire.hello(key));
         return this;
     }
 
@@ -102,10 +100,10 @@ final class ScriptedDevice {
     }
 
     /** Empties the inbox, and returns its submessages of one kind. */
-    List<Wire.Part> take(int id) {
+    List<XrceWire.Part> take(int id) {
         rig.link.endTurn();
-        List<Wire.Part> parts = peer.sent.stream()
-                .flatMap(message -> Wire.parts(message).stream())
+        List<XrceWire.Part> parts = peer.sent.stream()
+                .flatMap(message -> XrceWire.parts(message).stream())
                 .filter(part -> part.id() == id)
                 .toList();
         peer.sent.clear();
@@ -113,7 +111,7 @@ final class ScriptedDevice {
     }
 
     private int status() {
-        Wire.Part status = take(Xrce.STATUS).get(0);
+        XrceWire.Part status = take(Xrce.STATUS).get(0);
         nextFromAgent = status.sequence() + 1;
         send(acknack(nextFromAgent, 0));
         return status.payload()[4] & 0xFF;

@@ -19,7 +19,9 @@ import java.util.Map;
 import org.junit.Test;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.wire.Medium;
+import org.skybridge.testkit.Bytes;
 import org.skybridge.testkit.FakeLink;
+import org.skybridge.testkit.XrceWire;
 
 public class SessionTest {
     private final AgentRig rig = new AgentRig();
@@ -132,7 +134,7 @@ public class SessionTest {
         for (int second = 1; second <= 200; second++) {
             rig.link.advance(SECOND);
             if (!quiet.take(Xrce.GET_INFO).isEmpty()) {
-                quiet.send(Wire.hex("81000000 000a0000 00000000"));
+                quiet.send(Bytes.hex("81000000 000a0000 00000000"));
             }
             assertEquals(second < 60 ? 2 : 1, rig.engine.sessions().size());
         }
@@ -155,12 +157,12 @@ public class SessionTest {
     @Test
     public void hardLivelinessEndsASessionAfterThreeProbes() {
         ScriptedDevice device = rig.device("a:1");
-        device.send(Wire.join(
-                Wire.hex("80000000 00011000 58524345 0100010f 00000001 81010000 01000000"),
-                Wire.string("uxr_hl"),
+        device.send(Bytes.join(
+                Bytes.hex("80000000 00011000 58524345 0100010f 00000001 81010000 01000000"),
+                XrceWire.string("uxr_hl"),
                 new byte[1],
-                Wire.string("001000"),
-                Wire.hex("00fc01")));
+                XrceWire.string("001000"),
+                Bytes.hex("00fc01")));
         rig.link.advance(3900 * MS);
         assertEquals(3, device.take(Xrce.GET_INFO).size());
         assertFalse(rig.last().closed);
@@ -195,7 +197,7 @@ public class SessionTest {
         }
         for (byte[] frame : List.of(
                 PING_OUTSIDE,
-                ScriptedDevice.helloMessage(1),
+                XrceWire.hello(1),
                 GOODBYE,
                 timestamp(3 * SECOND),
                 timestamp(90 * SECOND),
@@ -203,7 +205,7 @@ public class SessionTest {
                 write(1, 9000, sample),
                 write(0x80, 500, sample),
                 ScriptedDevice.acknack(77, 0),
-                Wire.message(1, 1001, Wire.submessage(7, 1, Wire.request(0x95), sample)),
+                XrceWire.message(1, 1001, XrceWire.submessage(7, 1, XrceWire.request(0x95), sample)),
                 new byte[3])) {
             assertFalse(HexFormat.of().formatHex(frame), continues(device, frame));
         }

@@ -4,11 +4,11 @@ import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
+import static org.skybridge.testkit.Bytes.hex;
 import static org.skybridge.xrce.AgentRig.MS;
 import static org.skybridge.xrce.AgentRig.SECOND;
 import static org.skybridge.xrce.ScriptedDevice.acknack;
 import static org.skybridge.xrce.ScriptedDevice.write;
-import static org.skybridge.xrce.Wire.hex;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -22,6 +22,7 @@ import org.skybridge.api.topic.Sample;
 import org.skybridge.testkit.Allocation;
 import org.skybridge.testkit.FakeExchange;
 import org.skybridge.testkit.Transcript;
+import org.skybridge.testkit.XrceWire;
 
 public class StreamTest {
     private final AgentRig rig = new AgentRig();
@@ -34,7 +35,7 @@ public class StreamTest {
         rig.offer(new byte[49]);
         rig.offer(new byte[3]);
         device.send(ScriptedDevice.PING);
-        assertEquals(Xrce.INFO, Wire.parts(device.peer.sent.remove()).get(0).id());
+        assertEquals(Xrce.INFO, XrceWire.parts(device.peer.sent.remove()).get(0).id());
         assertEquals(1, device.peer.sent.size());
         assertEquals(
                 List.of(49, 3),
@@ -49,16 +50,18 @@ public class StreamTest {
                 0,
                 device.create(
                         0x17, 4, "<dds><requester service_name='s' request_type='a' reply_type='b'/></dds>", 0x11));
-        device.reliably(Wire.submessage(8, 1, Wire.request(0x17), hex("80000001 ffff000000000000")));
+        device.reliably(XrceWire.submessage(8, 1, XrceWire.request(0x17), hex("80000001 ffff000000000000")));
         for (int i = 0; i < 2; i++) {
-            device.reliably(Wire.submessage(7, 1, Wire.request(0x17), new byte[4]));
+            device.reliably(XrceWire.submessage(7, 1, XrceWire.request(0x17), new byte[4]));
         }
         device.peer.sent.clear();
         rig.last().clients.get(0).calls.forEach(call -> call.caller().onReply(call.request()));
         rig.link.endTurn();
         assertEquals(
                 List.of(1, 1),
-                device.peer.sent.stream().map(sent -> Wire.parts(sent).size()).toList());
+                device.peer.sent.stream()
+                        .map(sent -> XrceWire.parts(sent).size())
+                        .toList());
     }
 
     @Test
@@ -73,7 +76,8 @@ public class StreamTest {
     public void whatADeviceCannotReadIsDroppedAndCounted() {
         device.read(1);
         assertTrue(rig.offer(new byte[497]));
-        assertTrue(rig.sink().offer(Wire.sample(new byte[4]).stamp(Sample.Encoding.CDR_BE, 0, 0, 0), Long.MAX_VALUE));
+        assertTrue(
+                rig.sink().offer(XrceWire.sample(new byte[4]).stamp(Sample.Encoding.CDR_BE, 0, 0, 0), Long.MAX_VALUE));
         assertTrue(rig.offer(new byte[496]));
         assertEquals(1, device.take(Xrce.DATA).size());
         device.read(0x80);
@@ -105,18 +109,18 @@ public class StreamTest {
     public void anExpiredSampleIsResentWithoutItsContent() {
         device.read(0x80);
         rig.offer(hex("aaaaaa"));
-        rig.sink().offer(Wire.sample(hex("bb")), rig.link.nowNs() + 2 * SECOND);
+        rig.sink().offer(XrceWire.sample(hex("bb")), rig.link.nowNs() + 2 * SECOND);
         rig.link.advance(SECOND);
         assertFalse(device.take(Xrce.HEARTBEAT).isEmpty());
         device.send(acknack(device.nextFromAgent, 1));
         assertEquals(
                 List.of("000a0016bb"),
-                device.take(Xrce.DATA).stream().map(Wire.Part::hex).toList());
+                device.take(Xrce.DATA).stream().map(XrceWire.Part::hex).toList());
         rig.link.advance(SECOND);
         device.send(acknack(device.nextFromAgent, 1));
         assertEquals(
                 List.of("00000000"),
-                device.take(Xrce.DATA).stream().map(Wire.Part::hex).toList());
+                device.take(Xrce.DATA).stream().map(XrceWire.Part::hex).toList());
         assertEquals(Map.of("expired_in_stream", 2L), rig.link.health.dropped());
     }
 
@@ -140,7 +144,7 @@ public class StreamTest {
         rig.link.advance(20 * SECOND);
         assertEquals(
                 List.of("0700000180"),
-                device.take(Xrce.ACKNACK).stream().map(Wire.Part::hex).toList());
+                device.take(Xrce.ACKNACK).stream().map(XrceWire.Part::hex).toList());
         device.send(ScriptedDevice.PING);
         assertEquals(1, device.take(Xrce.ACKNACK).size());
     }
@@ -177,10 +181,10 @@ public class StreamTest {
     public void aMegabyteArrivesInFragmentsAndItsBufferGoesBack() {
         byte[] large = new byte[1 << 20];
         new Random(1).nextBytes(large);
-        byte[] whole = Wire.submessage(7, 1, Wire.request(0x15), large);
+        byte[] whole = XrceWire.submessage(7, 1, XrceWire.request(0x15), large);
         for (int at = 0; at < whole.length; at += 500) {
             int end = Math.min(at + 500, whole.length);
-            device.reliably(Wire.submessage(13, end == whole.length ? 3 : 1, Arrays.copyOfRange(whole, at, end)));
+            device.reliably(XrceWire.submessage(13, end == whole.length ? 3 : 1, Arrays.copyOfRange(whole, at, end)));
         }
         assertArrayEquals(large, inlet.samples.get(0).toBytes());
         rig.link.advance(11 * SECOND);
@@ -207,7 +211,7 @@ public class StreamTest {
     public void samplesAllocateNothingEitherWay() {
         inlet.keeps = false;
         device.peer.keeps = false;
-        Sample sample = Wire.sample(new byte[64]);
+        Sample sample = XrceWire.sample(new byte[64]);
         for (int stream : new int[] {1, 0x80}) {
             device.read(stream);
             Sink sink = rig.sink();

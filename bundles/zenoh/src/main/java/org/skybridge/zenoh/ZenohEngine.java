@@ -67,7 +67,8 @@ abstract class ZenohEngine implements Engine {
         if (frame.hasArray() && frame.arrayOffset() == 0) {
             return reader.wrap(frame, frame.position(), frame.limit());
         }
-        return reader.wrap(batch.copy(frame, frame.position(), frame.remaining()).buffer(), 0, frame.remaining());
+        return reader.wrap(
+                batch.copy(frame, frame.position(), frame.remaining()).buffer(), 0, frame.remaining());
     }
 
     /** A Zenoh node that loses its connection opens a new session, so nothing is kept. */

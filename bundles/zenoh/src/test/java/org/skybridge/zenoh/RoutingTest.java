@@ -46,8 +46,8 @@ public class RoutingTest {
     @Test
     public void aBatchIsReadWhereverInWhateverBufferItLies() {
         b.subscribe("k");
-        for (ByteBuffer buffer : List.of(
-                ByteBuffer.allocate(64), ByteBuffer.allocate(64).slice(3, 61), ByteBuffer.allocateDirect(64))) {
+        for (ByteBuffer buffer :
+                List.of(ByteBuffer.allocate(64), ByteBuffer.allocate(64).slice(3, 61), ByteBuffer.allocateDirect(64))) {
             byte[] batch = a.frame(out -> Client.key(out.u8(0x3d), "k").u8(1).sized(Client.utf8("text")));
             buffer.put(5, batch).position(5).limit(5 + batch.length);
             rig.engine.onFrame(a.peer, buffer, rig.link.nowNs());

@@ -1,8 +1,8 @@
 package org.skybridge.itest;
 
-import static org.skybridge.itest.Xrce.hex;
-import static org.skybridge.itest.Xrce.join;
-import static org.skybridge.itest.Xrce.le;
+import static org.skybridge.testkit.Bytes.hex;
+import static org.skybridge.testkit.Bytes.join;
+import static org.skybridge.testkit.Bytes.le;
 
 import java.io.IOException;
 import java.net.DatagramPacket;
@@ -11,6 +11,8 @@ import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.skybridge.api.topic.RosNames;
+import org.skybridge.testkit.Bytes;
+import org.skybridge.testkit.XrceWire;
 
 /** Announces made-up DDS participants and writers to the participant at a domain's first index, on loopback. */
 final class Announcer implements AutoCloseable {
@@ -34,7 +36,7 @@ final class Announcer implements AutoCloseable {
                         0x100c2,
                         1,
                         parameter(0x50, prefix(id), hex("000001c1")),
-                        parameter(0x62, Xrce.string(name)),
+                        parameter(0x62, XrceWire.string(name)),
                         parameter(0x31, locator),
                         parameter(0x32, locator)));
     }
@@ -47,8 +49,8 @@ final class Announcer implements AutoCloseable {
                     PUBLICATIONS,
                     ++announced,
                     parameter(0x5a, prefix(0), hex("%06x03", announced)),
-                    parameter(0x05, Xrce.string(RosNames.topicToDds(topics.get(i)))),
-                    parameter(0x07, Xrce.string(RosNames.typeToDds(Flow.TYPE))));
+                    parameter(0x05, XrceWire.string(RosNames.topicToDds(topics.get(i)))),
+                    parameter(0x07, XrceWire.string(RosNames.typeToDds(Flow.TYPE))));
         }
         parts[topics.size()] =
                 submessage(0x07, 1, hex("00000000 %08x", PUBLICATIONS), number(1), number(announced), le(announced, 4));
@@ -56,7 +58,7 @@ final class Announcer implements AutoCloseable {
         DatagramPacket packet = new DatagramPacket(new byte[65_536], 65_536);
         do {
             socket.receive(packet);
-        } while (!acknowledgesAll(Xrce.littleEndian(packet.getData()).limit(packet.getLength())));
+        } while (!acknowledgesAll(Bytes.littleEndian(packet.getData()).limit(packet.getLength())));
     }
 
     private boolean acknowledgesAll(ByteBuffer message) {

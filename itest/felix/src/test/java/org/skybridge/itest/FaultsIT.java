@@ -15,6 +15,7 @@ import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.DdsPeer.Endpoint;
 import org.skybridge.testkit.DdsVendor;
 import org.skybridge.testkit.Pty;
+import org.skybridge.testkit.XrceWire;
 
 /** Ports, peers and plug-ins that misbehave. */
 public class FaultsIT extends BesideAVehicle {
@@ -39,7 +40,7 @@ public class FaultsIT extends BesideAVehicle {
                 sendUntilItArrives(
                         device.awaitAgent().connect(1).writer(FAULTY, Flow.TYPE, false), reader::samples, plug);
                 descriptors = plug == 0 ? descriptors() : descriptors;
-                pty.output().write(SerialFrames.toAgent(Xrce.hello(1)), 0, plug % 20);
+                pty.output().write(SerialFrames.toAgent(XrceWire.hello(1)), 0, plug % 20);
                 Files.delete(port);
             }
         }

@@ -17,12 +17,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.Test;
 import org.skybridge.api.topic.RosNames;
+import org.skybridge.testkit.Bytes;
 import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.DdsPeer.Endpoint;
 import org.skybridge.testkit.DdsVendor;
 import org.skybridge.testkit.Loopback;
 import org.skybridge.testkit.Pty;
 import org.skybridge.testkit.Transcript;
+import org.skybridge.testkit.XrceWire;
 
 /** PX4's captured traffic on real wires, with both DDS vendors reading and writing, best effort and reliably. */
 public class FirmwareIT extends WithRos {
@@ -49,7 +51,7 @@ public class FirmwareIT extends WithRos {
     @Test
     public void theSerialCapture() throws IOException {
         List<byte[]> messages = new ArrayList<>();
-        byte[] stream = Xrce.join(captured("firmware-serial.txt", true).toArray(byte[][]::new));
+        byte[] stream = Bytes.join(captured("firmware-serial.txt", true).toArray(byte[][]::new));
         new SerialFrames(new ByteArrayInputStream(stream)).forEach(messages::add);
         Pty pty = new Pty();
         XrceDevice device = rig.own(XrceDevice.onSerial(rig.threads, pty));
@@ -91,9 +93,10 @@ public class FirmwareIT extends WithRos {
 
         int count = 0;
         for (byte[] message : messages) {
-            List<Xrce.Part> parts = Xrce.parts(message);
-            List<Xrce.Part> samples = parts.stream().filter(Xrce.Part::isSample).toList();
-            for (Xrce.Part sample : samples) {
+            List<XrceWire.Part> parts = XrceWire.parts(message);
+            List<XrceWire.Part> samples =
+                    parts.stream().filter(XrceWire.Part::isSample).toList();
+            for (XrceWire.Part sample : samples) {
                 if (count++ == 0) {
                     readings.forEach(reading -> reading.reader().awaitMatches(1));
                 } else if (count % IN_FLIGHT == 0 && sample.equals(samples.get(0))) {
@@ -102,7 +105,7 @@ public class FirmwareIT extends WithRos {
                 written.get(sample.object() >> 4).add(HexFormat.of().formatHex(sample.content()));
             }
             // The captured acknowledgements count the Agent's messages; the device makes its own.
-            if (parts.get(0).id() != Xrce.ACKNACK) {
+            if (parts.get(0).id() != XrceWire.ACKNACK) {
                 device.play(message);
             }
         }
@@ -112,15 +115,15 @@ public class FirmwareIT extends WithRos {
             assertEquals(
                     reading.label(), reading.expected(), hex(reading.reader().samples()));
         }
-        command(commanders, device.samples((command.id() << 4) | Xrce.READER));
+        command(commanders, device.samples((command.id() << 4) | XrceWire.READER));
     }
 
     /** Each writer sends the commands that armed and disarmed the captured vehicle. */
     private void command(List<Endpoint> commanders, List<byte[]> received) {
         List<byte[]> commands = captured("firmware-command-udp.txt", false).stream()
-                .flatMap(message -> Xrce.parts(message).stream())
-                .filter(Xrce.Part::isSample)
-                .map(Xrce.Part::content)
+                .flatMap(message -> XrceWire.parts(message).stream())
+                .filter(XrceWire.Part::isSample)
+                .map(XrceWire.Part::content)
                 .toList();
         assertEquals(2, commands.size());
         List<byte[]> sent = new ArrayList<>();
@@ -144,9 +147,9 @@ public class FirmwareIT extends WithRos {
     private static List<Declared> declared(List<byte[]> messages) {
         Set<Declared> topics = new LinkedHashSet<>();
         for (byte[] message : messages) {
-            for (Xrce.Part part : Xrce.parts(message)) {
+            for (XrceWire.Part part : XrceWire.parts(message)) {
                 Matcher names = CREATED.matcher(new String(part.payload(), StandardCharsets.ISO_8859_1));
-                if (part.id() == Xrce.CREATE && (part.object() & 15) == Xrce.TOPIC && names.find()) {
+                if (part.id() == XrceWire.CREATE && (part.object() & 15) == XrceWire.TOPIC && names.find()) {
                     topics.add(new Declared(part.object() >> 4, names.group(1), RosNames.typeFromDds(names.group(2))));
                 }
             }

@@ -14,6 +14,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.junit.Test;
 import org.skybridge.api.call.Service;
+import org.skybridge.testkit.Bytes;
 import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.DdsPeer.Endpoint;
 import org.skybridge.testkit.DdsPeer.Policy;
@@ -107,7 +108,7 @@ public class FleetIT extends WithRealDevice {
                 .awaitSamples(1)
                 .get(0);
         // This reader has no type hash, as Humble's, whose gids have 24 bytes.
-        assertEquals(VEHICLES, Xrce.littleEndian(graph).getInt(24));
+        assertEquals(VEHICLES, Bytes.littleEndian(graph).getInt(24));
         namespaces.forEach(
                 name -> assertTrue(name, new String(graph, StandardCharsets.ISO_8859_1).contains(name + "\0")));
         assertTrue(gateway.shell("sky:doctor").contains("not among the link's devices"));
@@ -128,7 +129,7 @@ public class FleetIT extends WithRealDevice {
         Endpoint clock = rig.own(DdsPeer.start(DdsVendor.FAST_DDS, domain))
                 .writer("/clock", "rosgraph_msgs/msg/Clock", Policy.BEST_EFFORT);
         AtomicInteger seconds = new AtomicInteger(1234);
-        rig.threads.every("the simulator", 20, () -> clock.write(Xrce.le(seconds.get(), 8)));
+        rig.threads.every("the simulator", 20, () -> clock.write(Bytes.le(seconds.get(), 8)));
 
         assertEquals(1234, device.agentSeconds());
         // The simulation is reset.

@@ -12,6 +12,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.skybridge.testkit.Bytes;
 import org.skybridge.testkit.DdsPeer;
 
 /** Numbered samples on one topic, in px4like's layout: the time, the number, a run id, then a pattern. */
@@ -54,7 +55,7 @@ final class Flow {
 
     static byte[] sample(int number, int length) {
         byte[] bytes = new byte[length];
-        ByteBuffer body = Xrce.littleEndian(bytes)
+        ByteBuffer body = Bytes.littleEndian(bytes)
                 .putLong(System.nanoTime())
                 .putInt(number)
                 .putInt(1);
@@ -72,7 +73,7 @@ final class Flow {
     static List<Integer> numbers(List<byte[]> samples, int bytes) {
         List<Integer> numbers = new ArrayList<>();
         for (byte[] sample : List.copyOf(samples)) {
-            int number = Xrce.littleEndian(sample).getInt(8);
+            int number = Bytes.littleEndian(sample).getInt(8);
             assertArrayEquals(
                     Arrays.copyOfRange(sample(number, bytes), HEADER_BYTES, bytes),
                     Arrays.copyOfRange(sample, HEADER_BYTES, sample.length));

@@ -14,6 +14,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.skybridge.testkit.Gaps;
 import org.skybridge.testkit.Pty;
+import org.skybridge.testkit.XrceWire;
 
 /**
  * Offers a device's serial stream as a pseudo-terminal or over TCP, one at a time. A move cuts the old wire: the
@@ -84,7 +85,7 @@ final class Forwarder implements AutoCloseable {
     }
 
     private void fromDevice(byte[] message) {
-        if (Xrce.parts(message).get(0).id() == Xrce.CREATE_CLIENT) {
+        if (XrceWire.parts(message).get(0).id() == XrceWire.CREATE_CLIENT) {
             handshakes.incrementAndGet();
         }
         if (current == wanted) {
@@ -104,7 +105,7 @@ final class Forwarder implements AutoCloseable {
             cut(message, cutToDevice);
             return;
         }
-        if (Xrce.parts(message).stream().anyMatch(Xrce.Part::isSample)) {
+        if (XrceWire.parts(message).stream().anyMatch(XrceWire.Part::isSample)) {
             gapsToDevice.mark();
         }
         write(device, SerialFrames.toDevice(message));
@@ -112,8 +113,8 @@ final class Forwarder implements AutoCloseable {
     }
 
     private static void cut(byte[] message, List<byte[]> lost) {
-        Xrce.parts(message).stream()
-                .filter(part -> part.isSample() && part.stream() == Xrce.BEST_EFFORT)
+        XrceWire.parts(message).stream()
+                .filter(part -> part.isSample() && part.stream() == XrceWire.BEST_EFFORT)
                 .forEach(part -> lost.add(part.content()));
     }
 

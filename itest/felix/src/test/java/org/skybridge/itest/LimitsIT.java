@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 import org.junit.After;
 import org.junit.Before;
 import org.junit.Test;
+import org.skybridge.testkit.XrceWire;
 
 /**
  * Goes past each limit under the shipped heap cap. The refusal must be named, and a device that comes after the
@@ -75,7 +76,7 @@ public class LimitsIT extends BesideAVehicle {
             try (Rig batch = new Rig()) {
                 DatagramSocket socket = null;
                 for (int i = 0; i < 50; i++) {
-                    byte[] hello = Xrce.hello(key + i);
+                    byte[] hello = XrceWire.hello(key + i);
                     socket = batch.own(new DatagramSocket(0, otherHost()));
                     socket.send(new DatagramPacket(hello, hello.length, InetAddress.getLoopbackAddress(), udpPort));
                 }

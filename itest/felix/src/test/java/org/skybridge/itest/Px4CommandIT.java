@@ -13,6 +13,7 @@ import java.util.function.Supplier;
 import org.junit.Test;
 import org.skybridge.api.call.Service;
 import org.skybridge.itest.Callers.Caller;
+import org.skybridge.testkit.Bytes;
 import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.DdsVendor;
 import org.skybridge.testkit.Loopback;
@@ -39,9 +40,9 @@ public class Px4CommandIT extends WithRealDevice {
     private final int zenohPort = Loopback.freeTcpPort();
 
     private static byte[] command(int id, int system) {
-        return Xrce.littleEndian(new byte[56])
+        return Bytes.littleEndian(new byte[56])
                 .putInt(COMMAND, id)
-                .put(TARGET_SYSTEM, Xrce.hex("%02x 01 01 00 01 00 00 01", system))
+                .put(TARGET_SYSTEM, Bytes.hex("%02x 01 01 00 01 00 00 01", system))
                 .array();
     }
 
@@ -93,7 +94,7 @@ public class Px4CommandIT extends WithRealDevice {
         }
         for (int i = 0; i < calls.size(); i++) {
             byte[] reply = Callers.await(rig.threads, "call " + i, calls.get(i));
-            assertEquals(UNKNOWN_COMMAND + i, Xrce.littleEndian(reply).getInt(ACKNOWLEDGED));
+            assertEquals(UNKNOWN_COMMAND + i, Bytes.littleEndian(reply).getInt(ACKNOWLEDGED));
         }
         assertNull(neverAnswered.get());
 

@@ -16,6 +16,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.junit.Test;
 import org.skybridge.api.topic.RosNames;
+import org.skybridge.testkit.Bytes;
 import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.DdsPeer.Endpoint;
 import org.skybridge.testkit.DdsPeer.Policy;
@@ -143,7 +144,7 @@ public class Px4FlightIT extends WithRealDevice {
         byPosition[8] = 1;
         byte[] target = new byte[64];
         ByteBuffer setpoint =
-                Xrce.littleEndian(target).putLong(0).putFloat(0).putFloat(0).putFloat(-HEIGHT_M);
+                Bytes.littleEndian(target).putLong(0).putFloat(0).putFloat(0).putFloat(-HEIGHT_M);
         while (setpoint.hasRemaining()) {
             setpoint.putFloat(Float.NaN);
         }
@@ -162,11 +163,11 @@ public class Px4FlightIT extends WithRealDevice {
 
     /** Repeats the command after each status, since PX4 refuses it until its estimator has settled. */
     private void commandUntil(String what, int id, float second, Predicate<byte[]> done) {
-        byte[] command = Xrce.littleEndian(new byte[56])
+        byte[] command = Bytes.littleEndian(new byte[56])
                 .putFloat(8, 1)
                 .putFloat(12, second)
                 .putInt(44, id)
-                .put(48, Xrce.hex("01 01 01 00 01 00 00 01"))
+                .put(48, Bytes.hex("01 01 01 00 01 00 00 01"))
                 .array();
         Endpoint status = out.get("vehicle_status_v1");
         rig.threads.await(what, () -> {
@@ -186,6 +187,6 @@ public class Px4FlightIT extends WithRealDevice {
     }
 
     private static double offHeightM(byte[] position) {
-        return Math.abs(Xrce.littleEndian(position).getFloat(Z) + HEIGHT_M);
+        return Math.abs(Bytes.littleEndian(position).getFloat(Z) + HEIGHT_M);
     }
 }

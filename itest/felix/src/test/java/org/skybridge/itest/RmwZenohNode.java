@@ -2,11 +2,12 @@ package org.skybridge.itest;
 
 import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
-import static org.skybridge.itest.Xrce.hex;
-import static org.skybridge.itest.Xrce.join;
-import static org.skybridge.itest.Xrce.le;
+import static org.skybridge.itest.ZenohWire.sized;
+import static org.skybridge.itest.ZenohWire.varint;
+import static org.skybridge.testkit.Bytes.hex;
+import static org.skybridge.testkit.Bytes.join;
+import static org.skybridge.testkit.Bytes.le;
 
-import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -25,6 +26,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import org.skybridge.api.call.Service;
 import org.skybridge.api.topic.RosNames;
+import org.skybridge.testkit.Bytes;
 
 /** Sends what an rmw_zenoh node sends for its services and its graph, over TCP, with none of the product's codec. */
 final class RmwZenohNode implements AutoCloseable {
@@ -166,7 +168,7 @@ final class RmwZenohNode implements AutoCloseable {
         key(in);
         assertEquals(4, in.get());
         byte[] attachment = extensions(in.get(), in).get(0x43);
-        assertEquals(id, Xrce.littleEndian(attachment).getLong());
+        assertEquals(id, Bytes.littleEndian(attachment).getLong());
         assertArrayEquals(gid(), Arrays.copyOfRange(attachment, 16, attachment.length));
         calls.get(id).complete(body(sized(in)));
     }
@@ -190,33 +192,8 @@ final class RmwZenohNode implements AutoCloseable {
         return found;
     }
 
-    private static byte[] varint(long value) {
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        long rest = value;
-        for (; rest > 0x7f; rest >>= 7) {
-            out.write((int) rest | 0x80);
-        }
-        out.write((int) rest);
-        return out.toByteArray();
-    }
-
-    private static long varint(ByteBuffer in) {
-        int next = in.get();
-        return next < 0 ? (next & 0x7f) | (varint(in) << 7) : next;
-    }
-
-    private static byte[] sized(byte[] bytes) {
-        return join(varint(bytes.length), bytes);
-    }
-
-    private static byte[] sized(ByteBuffer in) {
-        byte[] bytes = new byte[(int) varint(in)];
-        in.get(bytes);
-        return bytes;
-    }
-
     private static byte[] key(String key) {
-        return join(varint(0), sized(key.getBytes(StandardCharsets.UTF_8)));
+        return join(varint(0), sized(key));
     }
 
     private static String key(ByteBuffer in) {

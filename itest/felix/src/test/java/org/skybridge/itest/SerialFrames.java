@@ -9,6 +9,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.Consumer;
+import org.skybridge.testkit.Bytes;
 
 /** Reads and writes XRCE's serial framing. A test's lines have no noise, so a damaged frame is a failure. */
 final class SerialFrames {
@@ -35,7 +36,7 @@ final class SerialFrames {
     void forEach(Consumer<byte[]> handler) throws IOException {
         for (int flag = in.read(); flag >= 0; flag = in.read()) {
             assertEquals("the start of a frame", FLAG, flag);
-            byte[] message = unescaped(Xrce.littleEndian(unescaped(4)).getChar(2));
+            byte[] message = unescaped(Bytes.littleEndian(unescaped(4)).getChar(2));
             assertArrayEquals("a frame's CRC", crc(message), unescaped(2));
             handler.accept(message);
         }
@@ -57,7 +58,7 @@ final class SerialFrames {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         out.write(FLAG);
         for (byte next :
-                Xrce.join(Xrce.le(from, 1), Xrce.le(to, 1), Xrce.le(message.length, 2), message, crc(message))) {
+                Bytes.join(Bytes.le(from, 1), Bytes.le(to, 1), Bytes.le(message.length, 2), message, crc(message))) {
             boolean special = next == FLAG || next == ESCAPE;
             if (special) {
                 out.write(ESCAPE);
@@ -75,6 +76,6 @@ final class SerialFrames {
                 crc = (crc >> 1) ^ ((crc & 1) * 0xA001);
             }
         }
-        return Xrce.le(crc, 2);
+        return Bytes.le(crc, 2);
     }
 }

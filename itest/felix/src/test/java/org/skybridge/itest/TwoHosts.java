@@ -16,6 +16,7 @@ import org.junit.After;
 import org.junit.Before;
 import org.junit.Test;
 import org.skybridge.testkit.Pty;
+import org.skybridge.testkit.XrceWire;
 
 /** This host and a far one, joined by a virtual cable. {@link IsolatedIT} runs it. */
 public class TwoHosts extends BesideAVehicle {
@@ -69,7 +70,7 @@ public class TwoHosts extends BesideAVehicle {
     }
 
     private boolean answersDevice() {
-        String hello = HexFormat.of().withPrefix("\\x").formatHex(Xrce.hello(1));
+        String hello = HexFormat.of().withPrefix("\\x").formatHex(XrceWire.hello(1));
         return fromFar("exec 3<>/dev/udp/%s/%d; printf \"%s\" >&3; head -c 1 <&3".formatted(NEAR, udpPort, hello));
     }
 

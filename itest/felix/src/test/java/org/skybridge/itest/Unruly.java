@@ -1,10 +1,10 @@
 package org.skybridge.itest;
 
-import java.util.concurrent.Semaphore;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
 import org.osgi.framework.BundleActivator;
 import org.osgi.framework.BundleContext;
 import org.skybridge.api.plan.LinkUri;

@@ -1,16 +1,17 @@
 package org.skybridge.itest;
 
-import static org.skybridge.itest.Xrce.hex;
-import static org.skybridge.itest.Xrce.join;
+import static org.skybridge.itest.ZenohWire.sized;
+import static org.skybridge.itest.ZenohWire.varint;
+import static org.skybridge.testkit.Bytes.hex;
+import static org.skybridge.testkit.Bytes.join;
 
-import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import org.skybridge.api.topic.RosNames;
+import org.skybridge.testkit.Bytes;
 
 /** A Zenoh client on TCP that opens as zenoh-pico does, with a lease of two minutes. It reads only when told to. */
 final class ZenohDevice implements AutoCloseable {
@@ -91,22 +92,7 @@ final class ZenohDevice implements AutoCloseable {
     }
 
     void send(byte[] batch) throws IOException {
-        socket.getOutputStream().write(join(Xrce.le(batch.length, 2), batch));
-    }
-
-    static byte[] sized(String text) {
-        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
-        return join(varint(bytes.length), bytes);
-    }
-
-    static byte[] varint(int value) {
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        int rest = value;
-        for (; rest > 0x7F; rest >>= 7) {
-            out.write(rest | 0x80);
-        }
-        out.write(rest);
-        return out.toByteArray();
+        socket.getOutputStream().write(join(Bytes.le(batch.length, 2), batch));
     }
 
     @Override

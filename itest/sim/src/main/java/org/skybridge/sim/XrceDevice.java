@@ -3,6 +3,19 @@ package org.skybridge.sim;
 import static org.skybridge.sim.XrceStreams.buffer;
 import static org.skybridge.sim.XrceStreams.submessage;
 import static org.skybridge.sim.machine.World.SECOND;
+import static org.skybridge.testkit.XrceWire.BEST_EFFORT;
+import static org.skybridge.testkit.XrceWire.CREATE;
+import static org.skybridge.testkit.XrceWire.CREATE_CLIENT;
+import static org.skybridge.testkit.XrceWire.DATA;
+import static org.skybridge.testkit.XrceWire.DELETE;
+import static org.skybridge.testkit.XrceWire.GET_INFO;
+import static org.skybridge.testkit.XrceWire.INFO;
+import static org.skybridge.testkit.XrceWire.READ_DATA;
+import static org.skybridge.testkit.XrceWire.RELIABLE;
+import static org.skybridge.testkit.XrceWire.STATUS;
+import static org.skybridge.testkit.XrceWire.STATUS_AGENT;
+import static org.skybridge.testkit.XrceWire.TIMESTAMP;
+import static org.skybridge.testkit.XrceWire.WRITE_DATA;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
@@ -16,17 +29,6 @@ import org.skybridge.sim.machine.Wiring;
 
 /** A flight controller, after PX4: it creates its objects, pings and syncs its time, and starts over when that fails. */
 class XrceDevice extends Firmware {
-    private static final int CREATE_CLIENT = 0;
-    private static final int CREATE = 1;
-    private static final int GET_INFO = 2;
-    private static final int DELETE = 3;
-    private static final int STATUS_AGENT = 4;
-    private static final int STATUS = 5;
-    private static final int INFO = 6;
-    private static final int WRITE_DATA = 7;
-    private static final int READ_DATA = 8;
-    private static final int DATA = 9;
-    private static final int TIMESTAMP = 14;
     private static final int REPLACE = 4;
     private static final int PARTICIPANT = 0x11;
     private static final int PUBLISHER = 0x13;
@@ -191,7 +193,7 @@ class XrceDevice extends Firmware {
             ByteBuffer unlimited = request(reader, 12)
                     .put((byte) streamOf(flow))
                     .put(HexFormat.of().parseHex("000001ffff000000000000"));
-            streams.send(XrceStreams.RELIABLE, submessage(READ_DATA, 0, unlimited));
+            streams.send(RELIABLE, submessage(READ_DATA, 0, unlimited));
         }
     }
 
@@ -201,7 +203,7 @@ class XrceDevice extends Firmware {
                 .put((byte) 3)
                 .putShort((short) 0);
         out.putInt(body.position()).put(body.flip()).putShort(Short.reverseBytes((short) parent));
-        streams.send(XrceStreams.RELIABLE, submessage(CREATE, REPLACE, out));
+        streams.send(RELIABLE, submessage(CREATE, REPLACE, out));
         awaited++;
     }
 
@@ -231,6 +233,6 @@ class XrceDevice extends Firmware {
     }
 
     private static int streamOf(Flow flow) {
-        return flow.reliable ? XrceStreams.RELIABLE : XrceStreams.BEST_EFFORT;
+        return flow.reliable ? RELIABLE : BEST_EFFORT;
     }
 }

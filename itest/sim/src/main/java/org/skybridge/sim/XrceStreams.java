@@ -1,5 +1,11 @@
 package org.skybridge.sim;
 
+import static org.skybridge.testkit.XrceWire.ACKNACK;
+import static org.skybridge.testkit.XrceWire.BEST_EFFORT;
+import static org.skybridge.testkit.XrceWire.FRAGMENT;
+import static org.skybridge.testkit.XrceWire.HEARTBEAT;
+import static org.skybridge.testkit.XrceWire.RELIABLE;
+
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -14,12 +20,7 @@ import org.skybridge.sim.machine.Wiring;
 final class XrceStreams {
     static final int MTU = 508;
     static final int NONE = 0;
-    static final int BEST_EFFORT = 1;
-    static final int RELIABLE = 0x80;
 
-    private static final int ACKNACK = 10;
-    private static final int HEARTBEAT = 11;
-    private static final int FRAGMENT = 13;
     private static final int LAST_FRAGMENT = 2;
     private static final int SLOTS = 4;
     private static final int WINDOW = 8;
