@@ -1,6 +1,5 @@
 package org.skybridge.xrce;
 
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
@@ -22,13 +21,12 @@ record Channel(
     /** Null if memory is short. */
     static @Nullable Channel open(LinkContext link, Peer peer, Terms terms, Drops drops) {
         Share memory = new Share(link.buffers(), QUOTA_BYTES);
-        ByteBuffer counters = memory.take(StreamCounters.BYTES);
-        if (counters == null) {
+        if (!memory.charge(StreamCounters.BYTES)) {
             drops.noMemory.increment();
             return null;
         }
         Control control = new Control(peer, terms.session(), terms.key());
-        return new Channel(link, peer, terms, control, new StreamCounters(counters), memory, drops);
+        return new Channel(link, peer, terms, control, new StreamCounters(), memory, drops);
     }
 
     /** The size up to which submessages share a message. */

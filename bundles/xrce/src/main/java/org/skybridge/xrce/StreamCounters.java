@@ -1,6 +1,5 @@
 package org.skybridge.xrce;
 
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.link.Store;
 
@@ -32,25 +31,21 @@ final class StreamCounters {
     static final int STREAMS = 256;
     private static final int PER_STREAM = 6;
     static final int COUNT = STREAMS * PER_STREAM;
-    static final int BYTES = COUNT * Short.BYTES;
+    static final int BYTES = COUNT * Character.BYTES;
 
-    private final ByteBuffer buffer;
+    private final char[] numbers = new char[COUNT];
     private Store.@Nullable Slot slot;
-
-    StreamCounters(ByteBuffer buffer) {
-        this.buffer = buffer;
-    }
 
     /** Takes up a slot's first {@link #COUNT} numbers, and from now on writes through to them. */
     void keepIn(Store.Slot kept) {
         slot = kept;
         for (int index = 0; index < COUNT; index++) {
-            buffer.putShort(index * Short.BYTES, (short) kept.get(index));
+            numbers[index] = (char) kept.get(index);
         }
     }
 
     int get(int stream, int counter) {
-        return buffer.getShort((stream * PER_STREAM + counter) * Short.BYTES) & 0xFFFF;
+        return numbers[stream * PER_STREAM + counter];
     }
 
     void set(int stream, int counter, int sequence) {
@@ -82,7 +77,7 @@ final class StreamCounters {
     }
 
     private void put(int index, int sequence) {
-        buffer.putShort(index * Short.BYTES, (short) sequence);
+        numbers[index] = (char) sequence;
         if (slot != null) {
             slot.set(index, sequence);
         }

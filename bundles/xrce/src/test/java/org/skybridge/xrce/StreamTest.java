@@ -178,8 +178,8 @@ public class StreamTest {
     }
 
     @Test
-    public void aMegabyteArrivesInFragmentsAndItsBufferGoesBack() {
-        byte[] large = new byte[1 << 20];
+    public void theLargestSampleArrivesInFragmentsAndItsBufferGoesBack() {
+        byte[] large = new byte[Sample.MAX_BYTES];
         new Random(1).nextBytes(large);
         byte[] whole = XrceWire.submessage(7, 1, XrceWire.request(0x15), large);
         for (int at = 0; at < whole.length; at += 500) {
