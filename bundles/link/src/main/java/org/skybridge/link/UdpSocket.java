@@ -16,8 +16,13 @@ import org.skybridge.api.loop.Watch;
 
 /** A datagram channel on the loop. Links and protocols with sockets of their own both read and send through it. */
 final class UdpSocket implements Datagrams.Socket, Watch.Handler {
-    private static final int MAX_DATAGRAM = 65_536;
     private static final int READS_PER_TURN = 64;
+
+    /** How long datagrams are trusted to come singly, and so by how much one can look too young. */
+    private static final long TRUST_NS = 10_000_000;
+
+    /** A socket that is ready again this soon has a burst in it. */
+    private static final long BURST_GAP_NS = 50_000;
 
     private final Workshop shop;
     private final LinkHealth health;
@@ -25,10 +30,11 @@ final class UdpSocket implements Datagrams.Socket, Watch.Handler {
     private final Datagrams.Receiver receiver;
     private final Runnable onUnreachable;
     private final @Nullable InetSocketAddress connectedTo;
-    private final ByteBuffer buffer;
     private final Arrival arrival;
     private final Watch watch;
     private final Counter sendFailed;
+    private long trustedUntilNs;
+    private long readyNs;
     private boolean reading;
     private boolean closed;
 
@@ -46,11 +52,6 @@ final class UdpSocket implements Datagrams.Socket, Watch.Handler {
         this.receiver = receiver;
         this.onUnreachable = onUnreachable;
         connectedTo = (InetSocketAddress) channel.getRemoteAddress();
-        ByteBuffer taken = shop.buffers.take(MAX_DATAGRAM);
-        if (taken == null) {
-            throw new IOException("the buffer budget is spent");
-        }
-        buffer = taken;
         arrival = new Arrival(shop.loop);
         sendFailed = health.drops("send_failed");
         watch = shop.loop.watch(health.link + " input", channel, this);
@@ -61,22 +62,33 @@ final class UdpSocket implements Datagrams.Socket, Watch.Handler {
         return connectedTo;
     }
 
+    /** While datagrams come singly, it spares each the read that would find the socket empty. */
     @Override
     public void onReady(boolean readable, boolean writable) {
-        read(READS_PER_TURN);
+        long nowNs = shop.loop.nowNs();
+        if (nowNs < trustedUntilNs && nowNs - readyNs > BURST_GAP_NS) {
+            read(1);
+            arrival.drained();
+        } else {
+            trustedUntilNs = read(READS_PER_TURN) == 1 ? nowNs + TRUST_NS : 0;
+        }
+        readyNs = nowNs;
     }
 
-    void read(int reads) {
+    /** Returns how many datagrams it read. */
+    int read(int most) {
         if (reading) {
-            return;
+            return 0;
         }
         reading = true;
+        ByteBuffer buffer = shop.borrowDatagramBuffer();
+        int count = 0;
         try {
-            for (int left = reads; left > 0 && !closed; left--) {
+            for (; count < most && !closed; count++) {
                 SocketAddress from = channel.receive(buffer.clear());
                 if (from == null) {
                     arrival.drained();
-                    return;
+                    break;
                 }
                 health.bytesIn += buffer.position();
                 receiver.onDatagram(
@@ -87,8 +99,10 @@ final class UdpSocket implements Datagrams.Socket, Watch.Handler {
             sendFailed.increment();
             onUnreachable.run();
         } finally {
+            shop.giveBack(buffer);
             reading = false;
         }
+        return count;
     }
 
     @Override
@@ -135,7 +149,6 @@ final class UdpSocket implements Datagrams.Socket, Watch.Handler {
         if (!closed) {
             closed = true;
             watch.close();
-            shop.buffers.release(buffer);
             Workshop.close(channel);
         }
     }

@@ -2,7 +2,9 @@ package org.skybridge.link;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
+import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -17,6 +19,7 @@ import org.slf4j.LoggerFactory;
 /** What all links share: the loop, and the threads for what must not block it. */
 final class Workshop implements Handle {
     private static final Logger LOG = LoggerFactory.getLogger(Workshop.class);
+    private static final int MAX_DATAGRAM = 65_536;
 
     final Loop loop;
     final Buffers buffers;
@@ -25,12 +28,24 @@ final class Workshop implements Handle {
 
     final Host host;
 
+    /** One serves all sockets, but for a swap, which empties one socket in the middle of reading another. */
+    private final ArrayDeque<ByteBuffer> datagramBuffers = new ArrayDeque<>();
+
     Workshop(Loop loop, Buffers buffers, Providers providers, SessionFolder sessions, Host host) {
         this.host = host;
         this.sessions = sessions;
         this.loop = loop;
         this.buffers = buffers;
         this.providers = providers;
+    }
+
+    /** Direct, since the JDK would read into such a buffer anyway, and then copy. */
+    ByteBuffer borrowDatagramBuffer() {
+        return datagramBuffers.isEmpty() ? ByteBuffer.allocateDirect(MAX_DATAGRAM) : datagramBuffers.pop();
+    }
+
+    void giveBack(ByteBuffer datagramBuffer) {
+        datagramBuffers.push(datagramBuffer);
     }
 
     /** Does slow work off the loop, then hands its result or its fault to the loop. */
