@@ -55,7 +55,7 @@ final class CallTarget extends CallEnd implements Replies {
     private final ArrayDeque<Queued> queue = new ArrayDeque<>();
     private final Map<Long, Call> taken = new LinkedHashMap<>();
     private final List<Call> busy = new ArrayList<>();
-    private boolean pumping;
+    private boolean offering;
 
     CallTarget(Calls calls, Side side, @Nullable RoutedDevice device, Service service, int atOnce, Server server) {
         super(side, device, service);
@@ -64,7 +64,7 @@ final class CallTarget extends CallEnd implements Replies {
         this.atOnce = Math.max(1, Math.min(atOnce, MAX_TAKEN));
         this.server = server;
         sinceNs = device == null ? 0 : loop.nowNs();
-        task = loop.task("calls", this::pump);
+        task = loop.task("calls", this::expire);
     }
 
     void take(CallRoute route, Sample request, Caller caller) {
@@ -72,16 +72,16 @@ final class CallTarget extends CallEnd implements Replies {
         long maxAgeNs = Math.min(route.rule.limits().maxAgeNs(), MAX_AGE_NS);
         Call call = new Call(calls.nextId(), route, caller, receivedNs + maxAgeNs);
         if (receivedNs < sinceNs) {
-            fail(call, CallRoute.Loss.BEFORE_SUBSCRIPTION);
-        } else if (route.queued >= route.depth() || !calls.reserve(request.length())) {
-            fail(call, CallRoute.Loss.QUEUE_FULL);
+            fail(call, Loss.BEFORE_SUBSCRIPTION);
+        } else if (route.queued >= route.depth() || !calls.hasRoom(request.length())) {
+            fail(call, Loss.QUEUE_FULL);
         } else {
             Sample copy = new Sample()
                     .copy(request.buffer(), request.offset(), request.length())
                     .stamp(request.encoding(), request.origin(), request.sequence(), receivedNs);
             queue.add(new Queued(call, copy));
-            route.queued++;
-            pump();
+            hold(queue.getLast());
+            offerQueued();
         }
     }
 
@@ -100,31 +100,42 @@ final class CallTarget extends CallEnd implements Replies {
         }
     }
 
-    private void pump() {
-        if (pumping) {
+    /** On the timer, so that no call pays for a walk through the others. */
+    private void expire() {
+        long nowNs = loop.nowNs();
+        endQueued(call -> nowNs >= call.deadlineNs, Loss.TOO_OLD);
+        while (!taken.isEmpty() && nowNs >= oldestTaken().deadlineNs) {
+            abandon(oldestTaken(), Loss.UNANSWERED);
+        }
+        freePlaces(nowNs);
+        offerQueued();
+    }
+
+    private void offerQueued() {
+        if (offering) {
             task.soon();
             return;
         }
-        pumping = true;
+        long nowNs = loop.nowNs();
+        offering = true;
         try {
-            long nowNs = loop.nowNs();
-            endQueued(call -> nowNs >= call.deadlineNs, CallRoute.Loss.TOO_OLD);
-            while (!taken.isEmpty() && nowNs >= oldestTaken().deadlineNs) {
-                abandon(oldestTaken(), CallRoute.Loss.UNANSWERED);
-            }
-            busy.removeIf(call -> nowNs >= call.busyUntilNs);
             boolean room = true;
-            while (room && !queue.isEmpty() && busy.size() < atOnce && !isRefused()) {
+            while (room && !queue.isEmpty() && !isRefused() && (busy.size() < atOnce || freePlaces(nowNs))) {
                 room = offerFirst(nowNs);
             }
+        } finally {
+            offering = false;
             if (!closed && !queue.isEmpty()) {
                 task.by(nowNs + RETRY_NS);
             } else if (!closed && !taken.isEmpty()) {
                 task.by(oldestTaken().deadlineNs);
             }
-        } finally {
-            pumping = false;
         }
+    }
+
+    /** Whether the patience with any unanswered call had run out. */
+    private boolean freePlaces(long nowNs) {
+        return busy.removeIf(call -> nowNs >= call.busyUntilNs);
     }
 
     /** The call is taken before it is offered, since the server may answer at once. */
@@ -132,6 +143,11 @@ final class CallTarget extends CallEnd implements Replies {
         Queued first = queue.remove();
         Call call = first.call();
         long expiresNs = call.deadlineNs;
+        release(first);
+        if (nowNs >= expiresNs) {
+            fail(call, Loss.TOO_OLD);
+            return true;
+        }
         call.deadlineNs = nowNs + service.replyTimeoutNs();
         // Half the age that a request may have: one that queues behind a call which is never answered still gets
         // through.
@@ -142,12 +158,12 @@ final class CallTarget extends CallEnd implements Replies {
             busy.remove(call);
             call.deadlineNs = expiresNs;
             queue.addFirst(first);
+            hold(first);
             return false;
         }
-        release(first);
         call.route.forwarded++;
         if (taken.size() > MAX_TAKEN) {
-            abandon(oldestTaken(), CallRoute.Loss.UNANSWERED);
+            abandon(oldestTaken(), Loss.UNANSWERED);
         }
         return true;
     }
@@ -157,15 +173,15 @@ final class CallTarget extends CallEnd implements Replies {
     }
 
     void endCallsOf(CallRoute route) {
-        endQueued(call -> call.route.equals(route), CallRoute.Loss.ROUTE_CLOSED);
+        endQueued(call -> call.route.equals(route), Loss.ROUTE_CLOSED);
         for (Call call : List.copyOf(taken.values())) {
             if (call.route.equals(route)) {
-                abandon(call, CallRoute.Loss.ROUTE_CLOSED);
+                abandon(call, Loss.ROUTE_CLOSED);
             }
         }
     }
 
-    private void endQueued(Predicate<Call> over, CallRoute.Loss loss) {
+    private void endQueued(Predicate<Call> over, Loss loss) {
         for (Queued queued : queue.stream().filter(q -> over.test(q.call())).toList()) {
             if (queue.remove(queued)) {
                 release(queued);
@@ -174,13 +190,18 @@ final class CallTarget extends CallEnd implements Replies {
         }
     }
 
+    private void hold(Queued queued) {
+        queued.call().route.queued++;
+        calls.queuedBytes += queued.request().length();
+    }
+
     private void release(Queued queued) {
         queued.call().route.queued--;
-        calls.release(queued.request().length());
+        calls.queuedBytes -= queued.request().length();
     }
 
     /** The server may still be at work on it, so it stays busy. */
-    private void abandon(Call call, CallRoute.Loss loss) {
+    private void abandon(Call call, Loss loss) {
         if (taken.remove(call.id) != null) {
             if (!closed) {
                 server.abandon(call.id);
@@ -189,8 +210,8 @@ final class CallTarget extends CallEnd implements Replies {
         }
     }
 
-    private static void fail(Call call, CallRoute.Loss loss) {
-        call.route.lose(loss);
+    private static void fail(Call call, Loss loss) {
+        call.route.losses.add(loss, 1);
         if (!call.route.client.closed) {
             call.caller.onFailure();
         }

@@ -20,7 +20,6 @@ import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.route.RouteInfo;
 import org.skybridge.api.topic.Sample;
-import org.skybridge.api.types.MessageType;
 
 /**
  * Keeps the routes of calls in step with the rules and with what the links declare. A rule carries requests from its
@@ -33,7 +32,6 @@ final class Calls {
     private static final long HEADROOM_BYTES = 4 << 20;
 
     private static final int SMALL_BYTES = 4096;
-    private static final int MAX_LEARNT_TYPES = 4096;
 
     /** What a device said of one of its ends. */
     private record Declared(RoutedDevice device, Service service, String node, Remarks remarks) {
@@ -51,25 +49,24 @@ final class Calls {
 
     final Loop loop;
 
-    private final Nodes nodes;
+    /** Of the requests that wait, for all servers together. */
+    long queuedBytes;
+
     private final Resolver resolver;
     private final Task task;
     private final Map<CallTarget, Declared> servers = new LinkedHashMap<>();
     private final Map<CallOrigin, Declared> clients = new LinkedHashMap<>();
     private final Map<String, NetworkCalls> networks = new LinkedHashMap<>();
-    private final Map<String, Service.Hashes> learnt = new HashMap<>();
     private Map<CallOrigin, Map<CallTarget, Rule>> joined = new LinkedHashMap<>();
 
     /** From a random start, since a device's session, and a call that it holds, may outlive the gateway. */
     private long lastId;
 
-    private long queuedBytes;
     private boolean stale;
 
-    Calls(Nodes nodes, Resolver resolver, long lastId) {
+    Calls(Loop loop, Resolver resolver, long lastId) {
         this.lastId = lastId;
-        this.loop = nodes.loop;
-        this.nodes = nodes;
+        this.loop = loop;
         this.resolver = resolver;
         task = loop.task("resolve calls", this::settle);
     }
@@ -118,7 +115,7 @@ final class Calls {
     void attach(Side side, Network network) {
         CallNetwork services = network.calls();
         if (services != null) {
-            networks.put(side.name(), new NetworkCalls(this, side, network, services));
+            networks.put(side.name(), new NetworkCalls(this, side, network, services, resolver.hashes));
             reviseSoon();
         }
     }
@@ -283,31 +280,6 @@ final class Calls {
         });
     }
 
-    void learn(Service service) {
-        if (learnt.size() < MAX_LEARNT_TYPES) {
-            learnt.merge(service.type(), service.hashes(), (known, fresh) -> either(fresh, known));
-        }
-    }
-
-    Service withHashes(Service service) {
-        Service.Hashes defined =
-                new Service.Hashes(hash(service.type()), hash(service.requestType()), hash(service.replyType()));
-        Service.Hashes hashes = either(defined, learnt.getOrDefault(service.type(), Service.Hashes.UNKNOWN));
-        return new Service(service.domain(), service.name(), service.type(), hashes);
-    }
-
-    private String hash(String typeName) {
-        MessageType type = nodes.type(typeName);
-        return type == null ? "" : type.hash();
-    }
-
-    private static Service.Hashes either(Service.Hashes first, Service.Hashes second) {
-        return new Service.Hashes(
-                first.service().isEmpty() ? second.service() : first.service(),
-                first.request().isEmpty() ? second.request() : first.request(),
-                first.reply().isEmpty() ? second.reply() : first.reply());
-    }
-
     long nextId() {
         return ++lastId;
     }
@@ -316,14 +288,8 @@ final class Calls {
         return resolver.claims.isSilent(device);
     }
 
-    boolean reserve(int bytes) {
-        boolean fits = queuedBytes + bytes <= MAX_QUEUED_BYTES + (bytes <= SMALL_BYTES ? HEADROOM_BYTES : 0);
-        queuedBytes += fits ? bytes : 0;
-        return fits;
-    }
-
-    void release(int bytes) {
-        queuedBytes -= bytes;
+    boolean hasRoom(int bytes) {
+        return queuedBytes + bytes <= MAX_QUEUED_BYTES + (bytes <= SMALL_BYTES ? HEADROOM_BYTES : 0);
     }
 
     Stream<RouteInfo> routes() {

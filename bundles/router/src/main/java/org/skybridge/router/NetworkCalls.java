@@ -73,22 +73,24 @@ final class NetworkCalls {
     private final Calls calls;
     private final Network topics;
     private final CallNetwork network;
+    private final TypeHashes hashes;
     private final Map<Service, List<Report>> reports = new LinkedHashMap<>();
     private final Map<Service, Opened<CallOrigin>> servers = new LinkedHashMap<>();
     private final Map<Service, LazyClient> clients = new LinkedHashMap<>();
 
-    NetworkCalls(Calls calls, Side side, Network topics, CallNetwork network) {
+    NetworkCalls(Calls calls, Side side, Network topics, CallNetwork network, TypeHashes hashes) {
         this.calls = calls;
         this.side = side;
         this.topics = topics;
         this.network = network;
+        this.hashes = hashes;
     }
 
     Handle report(Service service, Mark mark) {
         Service key = new Service(service.domain(), service.name(), service.type());
         Report report = new Report(service, mark);
         reports.computeIfAbsent(key, unused -> new ArrayList<>(1)).add(report);
-        calls.learn(service);
+        hashes.learn(service);
         calls.reviseSoon();
         AtomicBoolean open = new AtomicBoolean(true);
         return () -> {
@@ -145,7 +147,7 @@ final class NetworkCalls {
     private <H> @Nullable H open(Service service, Function<Service, H> opener) {
         String subject = side.name() + " " + service.name();
         try {
-            H handle = opener.apply(calls.withHashes(service));
+            H handle = opener.apply(hashes.addTo(service));
             side.health.clear(Side.LIMIT, subject);
             return handle;
         } catch (RefusedException e) {

@@ -57,7 +57,7 @@ final class NetworkSide {
         Topic key = new Topic(topic.domain(), topic.name(), topic.type(), qos);
         NetworkSource shared = sources.get(key);
         if (shared == null) {
-            shared = new NetworkSource(network, side, resolver.withHash(topic), nodes, lingering, gone -> {
+            shared = new NetworkSource(network, side, resolver.hashes.addTo(topic), nodes, lingering, gone -> {
                 sources.remove(key);
                 bySource.remove(gone);
             });
@@ -114,7 +114,7 @@ final class NetworkSide {
         offer.reports.add(topic);
         offer.writers.add(writer);
         side.relays.onChange(side, writer);
-        resolver.learnHash(topic);
+        resolver.hashes.learn(topic);
         changed(offer);
         AtomicBoolean open = new AtomicBoolean(true);
         return () -> {

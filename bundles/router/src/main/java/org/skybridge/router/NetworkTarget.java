@@ -29,7 +29,7 @@ final class NetworkTarget implements Target {
         this.topic = key.topic();
         this.mark = key.mark();
         this.resolver = resolver;
-        outlet = network.openOutlet(resolver.withHash(topic), mark, this::onDemand);
+        outlet = network.openOutlet(resolver.hashes.addTo(topic), mark, this::onDemand);
         linger = loop.task("linger", this::close);
     }
 

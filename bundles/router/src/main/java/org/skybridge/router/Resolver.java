@@ -2,7 +2,6 @@ package org.skybridge.router;
 
 import java.util.ArrayDeque;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -23,18 +22,16 @@ import org.skybridge.api.plan.Plan;
 import org.skybridge.api.plan.Rule;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
-import org.skybridge.api.types.MessageType;
 
 /**
  * Keeps the routes in step with the rules and with what the links declare. A change marks the anchors that it may
  * affect, and only those work out their routes again. No name is looked at after that.
  */
 final class Resolver {
-    private static final int MAX_LEARNT_HASHES = 4096;
-
     final Claims claims;
     final Calls calls;
     final Relays relays;
+    final TypeHashes hashes;
 
     /** The readers that would take a topic from a link, whether or not it is there now. */
     final Index<Reader.Wish, Reader> wishes = new Index<>();
@@ -46,7 +43,6 @@ final class Resolver {
     private final Set<Anchor> stale = new LinkedHashSet<>();
     private final Set<Source> touched = new LinkedHashSet<>();
     private final Queue<Runnable> chores = new ArrayDeque<>();
-    private final Map<String, String> hashes = new HashMap<>();
     private Plan plan = Plan.EMPTY;
     private RuleTable rules = new RuleTable(List.of());
     private boolean severalDomains;
@@ -58,7 +54,8 @@ final class Resolver {
         this.nodes = nodes;
         settling = loop.task("resolve routes", this::settle);
         claims = new Claims(loop, this::reviseDevice);
-        calls = new Calls(nodes, this, random.nextLong(1L << 62));
+        hashes = new TypeHashes(nodes);
+        calls = new Calls(loop, this, random.nextLong(1L << 62));
     }
 
     Side attach(LinkSpec link, Health health) {
@@ -172,18 +169,6 @@ final class Resolver {
             return network.side.domainFor(topic.domain());
         }
         return rule.kind() == Rule.Kind.DEFAULT && !to.isLocal() ? topic.domain() : -1;
-    }
-
-    void learnHash(Topic topic) {
-        if (!topic.hash().isEmpty() && hashes.size() < MAX_LEARNT_HASHES) {
-            hashes.put(topic.type(), topic.hash());
-        }
-    }
-
-    Topic withHash(Topic topic) {
-        MessageType type = nodes.type(topic.type());
-        String hash = type != null ? type.hash() : hashes.getOrDefault(topic.type(), "");
-        return new Topic(topic.domain(), topic.name(), topic.type(), hash, topic.qos());
     }
 
     /** A device's next frame may carry a sample already, so its routes are made at once. */

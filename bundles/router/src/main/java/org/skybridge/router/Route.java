@@ -1,14 +1,9 @@
 package org.skybridge.router;
 
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.health.Counter;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.plan.Rule;
@@ -30,22 +25,6 @@ final class Route {
     /** A thread that publishes runs ahead of the loop, which is no reason to lose its samples. */
     private static final int OFF_LOOP_DEPTH = 256;
 
-    private enum Loss {
-        QUEUE_FULL,
-        RATE_LIMIT,
-        TOO_OLD,
-        BEFORE_SUBSCRIPTION,
-        OTHER_GATEWAY,
-        ROUTE_CLOSED;
-
-        String reason() {
-            return name().toLowerCase(Locale.ROOT);
-        }
-    }
-
-    /** A loss counts for the route, and for the link that it leads to. */
-    private record Tally(Counter route, Counter link) {}
-
     private static final AtomicLong NUMBERS = new AtomicLong();
 
     final Source source;
@@ -60,10 +39,12 @@ final class Route {
     private final Task task;
     private final String reader;
     private final boolean durable;
-    private final Map<Loss, Tally> lost = new EnumMap<>(Loss.class);
+    private final long sinceNs;
+    private final Losses losses;
     private final CatchUp catchUp = new CatchUp();
     private Rule rule;
     private int depth;
+    private int ringDepth;
     private @Nullable Subscription subscription;
     private long savedCursor;
     private int savedQueued;
@@ -79,6 +60,8 @@ final class Route {
         this.target = target;
         this.sink = target.sink();
         this.rule = rule;
+        sinceNs = target.sinceNs();
+        losses = new Losses(target.side().health);
         reader = "route " + NUMBERS.incrementAndGet() + " to " + target.owner();
         // A device that asks for history must still get no stale volatile sample.
         durable = target.topic().qos().durable() && (source.topic.qos().durable() || !(target instanceof Reader));
@@ -98,8 +81,9 @@ final class Route {
         }
         rule = next;
         depth = next.limits().depth() > 0 ? next.limits().depth() : defaultDepth();
+        ringDepth = source.side.isLocal() ? Math.max(depth, OFF_LOOP_DEPTH) : depth;
         if (subscription != null) {
-            subscription.reserve(ringDepth());
+            subscription.reserve(ringDepth);
         }
     }
 
@@ -107,10 +91,6 @@ final class Route {
     private int defaultDepth() {
         int declared = target.topic().qos().depth();
         return target instanceof Reader ? declared : Math.max(declared, Qos.DEFAULT.depth());
-    }
-
-    private int ringDepth() {
-        return source.side.isLocal() ? Math.max(depth, OFF_LOOP_DEPTH) : depth;
     }
 
     void attach() {
@@ -124,7 +104,7 @@ final class Route {
             source.side.reportLimit(source.label(), e);
             return;
         }
-        subscription.reserve(ringDepth());
+        subscription.reserve(ringDepth);
         int history = durable && source.topic.qos().durable()
                 ? Math.min(target.topic().qos().depth(), source.topic.qos().depth())
                 : 0;
@@ -161,7 +141,7 @@ final class Route {
     /** Forwards what is unread, or leaves it to the backlog's turns. */
     private void pump() {
         // Bounded, since another thread may publish as fast as this reads.
-        for (int left = ringDepth(); !waiting && forwardOne(); left--) {
+        for (int left = ringDepth; !waiting && forwardOne(); left--) {
             if (left == 0) {
                 task.soon();
                 return;
@@ -213,7 +193,7 @@ final class Route {
         } else if (!durable && loop.clockNs() > expiresNs) {
             // The clock is read afresh, since the process may have stalled since this piece of work began.
             lose(Loss.TOO_OLD, 1);
-        } else if (!durable && sample.receivedNs() < target.sinceNs()) {
+        } else if (!durable && sample.receivedNs() < sinceNs) {
             lose(Loss.BEFORE_SUBSCRIPTION, 1);
         } else if (source.size() != TopicSpec.VARIABLE && sample.length() != source.size()) {
             source.wrongSize(sample.length());
@@ -271,13 +251,7 @@ final class Route {
             if (loss == Loss.QUEUE_FULL || loss == Loss.TOO_OLD) {
                 catchUp.onLoss(loop.nowNs());
             }
-            Tally tally = lost.get(loss);
-            if (tally == null) {
-                tally = new Tally(new Counter(), target.side().health.drops(loss.reason()));
-                lost.put(loss, tally);
-            }
-            tally.route().add(samples);
-            tally.link().add(samples);
+            losses.add(loss, samples);
         }
     }
 
@@ -286,8 +260,6 @@ final class Route {
     }
 
     RouteInfo info() {
-        Map<String, Long> drops = new TreeMap<>();
-        lost.forEach((loss, tally) -> drops.put(loss.reason(), tally.route().value()));
         Topic to = target.topic();
         return new RouteInfo(
                 source.owner(),
@@ -299,7 +271,7 @@ final class Route {
                 rule.place(),
                 forwarded,
                 queued(),
-                drops);
+                losses.byReason());
     }
 
     void close() {

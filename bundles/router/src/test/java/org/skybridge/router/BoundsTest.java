@@ -4,20 +4,11 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
 import java.util.List;
-import org.junit.After;
 import org.junit.Test;
 import org.skybridge.api.route.Device;
-import org.skybridge.api.route.Router;
 
 /** What the router keeps for devices is bounded. */
-public class BoundsTest {
-    private final Rig rig = new Rig();
-    private final Router.Attachment fc = rig.link("fc");
-
-    @After
-    public void close() {
-        rig.close();
-    }
+public class BoundsTest extends OnRig {
 
     @Test
     public void theOldestEndpointStopsLingeringWhenThereAreTooMany() {

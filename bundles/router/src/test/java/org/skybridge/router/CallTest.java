@@ -2,6 +2,7 @@ package org.skybridge.router;
 
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertNull;
+import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 import static org.skybridge.router.Rig.MS;
 
@@ -15,7 +16,6 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
-import org.junit.After;
 import org.junit.Before;
 import org.junit.Test;
 import org.skybridge.api.Handle;
@@ -33,12 +33,10 @@ import org.skybridge.api.route.Router;
 import org.skybridge.api.topic.Sample;
 
 /** Calls between devices and networks. A request or a reply is one number. */
-public class CallTest {
+public class CallTest extends OnRig {
     private static final String NAME = "/fmu/vehicle_command";
     private static final Service COMMAND = new Service(0, NAME, "pkg/srv/S");
 
-    private final Rig rig = new Rig();
-    private final Router.Attachment fc = rig.link("fc");
     private final Services ros = new Services("ros");
 
     /** What each caller heard: {@code 1=11} for a reply, or {@code 1 failed}. */
@@ -50,10 +48,14 @@ public class CallTest {
         Replies replies;
         Runnable onClose;
         boolean room = true;
+        boolean broken;
 
         @Override
         public boolean offer(long call, Sample request, long expiresNs) {
             assertTrue(rig.loop.nowNs() < expiresNs);
+            if (broken) {
+                throw new IllegalStateException();
+            }
             if (room) {
                 assertNull(got.put(request.buffer().getInt(request.offset()), call));
             }
@@ -84,6 +86,7 @@ public class CallTest {
         final Map<String, Requests> servers = new HashMap<>();
         final Map<String, FakeServer> clients = new HashMap<>();
         final Set<String> nodes = new TreeSet<>();
+        Service shown;
 
         Services(String name) {
             exchange = rig.link(name);
@@ -97,6 +100,7 @@ public class CallTest {
 
         @Override
         public Handle openServer(Service service, Mark mark, Requests requests) {
+            shown = service;
             assertNull(servers.put(service.name(), requests));
             return () -> servers.remove(service.name());
         }
@@ -119,11 +123,6 @@ public class CallTest {
     @Before
     public void start() {
         rig.applyDefault("fc", "ros");
-    }
-
-    @After
-    public void stop() {
-        rig.close();
     }
 
     private FakeServer serve(Device device, int atOnce) {
@@ -186,6 +185,38 @@ public class CallTest {
         rig.pass(10 * MS);
         assertEquals(List.of(1, 2), server.requests());
         assertEquals(Map.of("queue_full", 1L), Rig.one(rig.router.routes()).drops());
+    }
+
+    @Test
+    public void aRequestThatIsTooOldOnArrivalIsNeverOffered() {
+        FakeServer server = serve(fc.openDevice("a", 1), 8);
+        long earlierNs = rig.loop.nowNs();
+        rig.pass(600 * MS);
+        ros.servers.get(NAME).call(rig.sample(1, 4, earlierNs), reply -> {});
+        call(ros.servers.get(NAME), 2);
+        assertEquals(List.of(2), server.requests());
+        assertEquals(Map.of("too_old", 1L), rig.health.dropped());
+    }
+
+    @Test
+    public void aServerThatThrowsKeepsNoPlaceInTheQueue() {
+        rig.apply(Rig.rule("ros", "fc", NAME, NAME, new Rule.Limits(0, 500 * MS, 1, null, null)));
+        FakeServer server = serve(fc.openDevice("a", 1), 8);
+        server.broken = true;
+        assertThrows(IllegalStateException.class, () -> call(ros.servers.get(NAME), 1));
+        server.broken = false;
+        call(ros.servers.get(NAME), 2);
+        assertEquals(List.of(2), server.requests());
+    }
+
+    @Test
+    public void aServiceIsShownWithTheHashesThatANetworkReported() {
+        Service.Hashes hashes = new Service.Hashes("service", "request", "reply");
+        ros.exchange
+                .offerServer(new Service(0, "/other", COMMAND.type(), hashes), Mark.NONE)
+                .close();
+        serve(fc.openDevice("a", 1), 1);
+        assertEquals(hashes, ros.shown.hashes());
     }
 
     @Test

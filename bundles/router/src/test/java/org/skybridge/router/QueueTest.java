@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
-import org.junit.After;
 import org.junit.Before;
 import org.junit.Test;
 import org.skybridge.api.Handle;
@@ -24,24 +23,16 @@ import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Mark;
-import org.skybridge.api.route.Router;
 import org.skybridge.api.topic.Qos;
 
 /** When samples go, and which are dropped. */
-public class QueueTest {
-    private final Rig rig = new Rig();
-    private final Router.Attachment fc = rig.link("fc");
+public class QueueTest extends OnRig {
     private final Rig.FakeNetwork ros = rig.network("ros");
     private final Device device = fc.openDevice("a", 1);
 
     @Before
     public void start() {
         rig.applyDefault("fc", "ros");
-    }
-
-    @After
-    public void stop() {
-        rig.close();
     }
 
     private void resume() {

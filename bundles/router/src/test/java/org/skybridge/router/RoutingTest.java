@@ -11,7 +11,6 @@ import static org.skybridge.router.Rig.topic;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.After;
 import org.junit.Test;
 import org.skybridge.api.Handle;
 import org.skybridge.api.plan.LinkSpec;
@@ -25,7 +24,6 @@ import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Mark;
-import org.skybridge.api.route.Router;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
@@ -34,16 +32,9 @@ import org.skybridge.api.types.Types;
 import org.skybridge.testkit.Allocation;
 
 /** Which samples go where. */
-public class RoutingTest {
-    private final Rig rig = new Rig();
-    private final Router.Attachment fc = rig.link("fc");
+public class RoutingTest extends OnRig {
     private final Rig.FakeNetwork ros = rig.network("ros");
     private final Device device = fc.openDevice("a", 1);
-
-    @After
-    public void stop() {
-        rig.close();
-    }
 
     @Test
     public void byDefaultADeviceGetsWhatItDeclaresBothWays() {

@@ -9,7 +9,6 @@ import static org.skybridge.router.Rig.VOLATILE;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.After;
 import org.junit.Before;
 import org.junit.Test;
 import org.skybridge.api.plan.LinkSpec;
@@ -17,13 +16,10 @@ import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Inlet;
-import org.skybridge.api.route.Router;
 import org.skybridge.api.topic.Topic;
 
 /** Vehicles that come, go and collide. */
-public class VehicleTest {
-    private final Rig rig = new Rig();
-    private final Router.Attachment fc = rig.link("fc");
+public class VehicleTest extends OnRig {
     private final Rig.FakeNetwork ros = rig.network("ros");
 
     private record Vehicle(Device device, Rig.Recorder commands, Inlet status) {}
@@ -31,11 +27,6 @@ public class VehicleTest {
     @Before
     public void start() {
         rig.applyDefault("fc", "ros");
-    }
-
-    @After
-    public void stop() {
-        rig.close();
     }
 
     private Vehicle connect(Device device, int domain) {
