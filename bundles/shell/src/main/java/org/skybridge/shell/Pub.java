@@ -1,8 +1,6 @@
 package org.skybridge.shell;
 
 import java.nio.ByteBuffer;
-import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -11,7 +9,6 @@ import java.util.stream.Collectors;
 import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Descriptor;
 import org.apache.felix.service.command.Parameter;
-import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
 import org.skybridge.api.plan.TopicPattern;
@@ -25,10 +22,6 @@ import org.skybridge.api.route.Router;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.types.MessageType;
-import org.snakeyaml.engine.v2.api.Load;
-import org.snakeyaml.engine.v2.api.LoadSettings;
-import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
-import org.snakeyaml.engine.v2.schema.CoreSchema;
 
 /** Publishes from the {@code local} link, as a deployed bundle would. */
 public final class Pub {
@@ -64,7 +57,7 @@ public final class Pub {
             throw new RefusedException("'" + topic + "' has a wildcard; name one topic");
         }
         String typeName = type.isEmpty() ? typeOf(topic) : type;
-        byte[] body = hex ? parseHex(value) : encode(typeName, value);
+        byte[] body = hex ? Body.ofHex(value) : Body.ofYaml(definitionOf(typeName), value);
         TopicId id = TopicId.fromLocal(topic);
         TopicInfo node = services.registry().topic(id);
         TopicSpec shared = node != null && node.advertised() ? node.spec() : null;
@@ -78,6 +71,8 @@ public final class Pub {
             // Closing unadvertises the node for every publisher, so one that was there before stays.
             Registry registry = services.registry;
             if (shared == null && registry != null) {
+                // Closed first, which is when readers on other threads take what they have not read.
+                publisher.close();
                 registry.remove(id);
             }
         }
@@ -111,14 +106,8 @@ public final class Pub {
             }
         }
         List<RouteInfo> routes = awaitDelivery(caller, id, before, times);
-        caller.sleepUntil(System.nanoTime() + (network || isTapped(id) ? DISCOVERY_NS / 2 : 0));
+        caller.sleepUntil(System.nanoTime() + (network ? DISCOVERY_NS / 2 : 0));
         report(id, routes, before, times);
-    }
-
-    /** Another command reads on its own thread, and gets nothing more once the node is closed. */
-    private boolean isTapped(TopicId id) {
-        TopicInfo node = services.registry().topic(id);
-        return node != null && node.readers().stream().anyMatch(reader -> reader.startsWith("sky:"));
     }
 
     private List<RouteInfo> awaitDelivery(Caller caller, TopicId id, Map<String, Long> before, long times) {
@@ -159,18 +148,14 @@ public final class Pub {
 
     private List<RouteInfo> routesOf(TopicId id) {
         return services.router().routes().stream()
-                .filter(route -> linkOf(route.from()).equals(TopicId.LOCAL)
-                        && route.topic().equals(id.name()))
+                .filter(route ->
+                        route.from().equals(TopicId.LOCAL) && route.topic().equals(id.name()))
                 .toList();
     }
 
     /** A device has declared its reader already; a network's readers must first discover ours. */
     private boolean reachesNetwork(RouteInfo route) {
         return !route.to().contains("/") && !route.to().equals(TopicId.LOCAL);
-    }
-
-    private static String linkOf(String end) {
-        return end.replaceFirst("/.*", "");
     }
 
     private String typeOf(String topic) {
@@ -199,39 +184,12 @@ public final class Pub {
         return types.iterator().next();
     }
 
-    private byte[] encode(String type, String value) {
+    private MessageType definitionOf(String type) {
         MessageType definition = services.type(type);
         if (definition == null) {
             throw new RefusedException("there is no definition of " + Words.printable(type)
                     + "; add its package to 'types:' or AMENT_PREFIX_PATH, or give the bytes with --hex");
         }
-        Object parsed;
-        try {
-            parsed = new Load(LoadSettings.builder()
-                            .setLabel("VALUE")
-                            .setSchema(new CoreSchema())
-                            .setMaxAliasesForCollections(0)
-                            .build())
-                    .loadFromString(value);
-        } catch (YamlEngineException e) {
-            throw new RefusedException(
-                    "VALUE is neither YAML nor JSON: "
-                            + String.valueOf(e.getMessage()).replaceAll("\\s+", " "),
-                    e);
-        }
-        if (!(parsed instanceof Map<?, ?> fields)) {
-            throw new RefusedException("VALUE must name fields, as in {data: hello}; {} gives the defaults");
-        }
-        Map<String, @Nullable Object> named = new LinkedHashMap<>();
-        fields.forEach((field, content) -> named.put(String.valueOf(field), content));
-        return definition.encode(named);
-    }
-
-    private static byte[] parseHex(String value) {
-        try {
-            return HexFormat.of().parseHex(value.replaceAll("\\s", ""));
-        } catch (IllegalArgumentException e) {
-            throw new RefusedException("with --hex, VALUE is pairs of hexadecimal digits: " + e.getMessage(), e);
-        }
+        return definition;
     }
 }

@@ -111,7 +111,7 @@ enum Base {
     private double real(String text, Object value) {
         return switch (text) {
             case "nan", ".nan" -> Double.NaN;
-            case "inf", "+inf", ".inf", "infinity" -> Double.POSITIVE_INFINITY;
+            case "inf", "+inf", ".inf", "+.inf", "infinity" -> Double.POSITIVE_INFINITY;
             case "-inf", "-.inf", "-infinity" -> Double.NEGATIVE_INFINITY;
             default -> {
                 if (!DECIMAL.matcher(text).matches()) {

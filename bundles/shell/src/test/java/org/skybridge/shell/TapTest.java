@@ -1,0 +1,93 @@
+package org.skybridge.shell;
+
+import static org.junit.Assert.assertEquals;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.Before;
+import org.junit.Test;
+import org.skybridge.api.registry.Publisher;
+import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.registry.TopicSpec;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.registry.TopicRegistry;
+import org.skybridge.testkit.FakeBuffers;
+import org.skybridge.testkit.FakeHandover;
+
+public class TapTest {
+    private static final TopicId ID = TopicId.fromLocal("/a");
+
+    private final Services services = new Services();
+    private final FakeBuffers buffers = new FakeBuffers();
+    private TopicRegistry registry;
+
+    @Before
+    public void startRegistry() {
+        registry = new TopicRegistry(buffers, () -> 1);
+        services.registry = registry;
+    }
+
+    private Publisher publish(int bytes, int... numbers) {
+        Publisher publisher = registry.advertise(ID, new TopicSpec("T", TopicSpec.VARIABLE, Qos.DEFAULT));
+        for (int number : numbers) {
+            publisher.publish(new Sample().wrap(ByteBuffer.allocate(bytes).putInt(0, number), 0, bytes));
+        }
+        return publisher;
+    }
+
+    private void publishAndGo(int bytes, int... numbers) {
+        publish(bytes, numbers).close();
+        registry.remove(ID);
+    }
+
+    private static List<Integer> drain(Tap tap) {
+        List<Integer> got = new ArrayList<>();
+        int read;
+        do {
+            read = tap.read(
+                    1,
+                    (id, sample, missed) ->
+                            got.add(ByteBuffer.wrap(sample.toBytes()).getInt()));
+        } while (read > 0);
+        return got;
+    }
+
+    @Test
+    public void showsPublishersThatCameAndWentBetweenTwoReads() {
+        try (Tap tap = new Tap(services, "test", "/a")) {
+            publishAndGo(4, 1, 2);
+            publishAndGo(4, 3);
+            publish(4, 4);
+            assertEquals(List.of(1, 2, 3, 4), drain(tap));
+        }
+        assertEquals(List.of(), registry.topic(ID).readers());
+    }
+
+    @Test
+    public void keepsLittleForAReaderThatIsStuck() {
+        try (Tap tap = new Tap(services, "test", "/a")) {
+            for (int number = 1; number <= 5; number++) {
+                publishAndGo(200_000, number);
+            }
+            assertEquals(List.of(1, 2), drain(tap));
+        }
+    }
+
+    @Test
+    public void showsEachNewSampleOnceThroughAnUpdateOfTheRegistry() {
+        Publisher before = publish(4, 1);
+        try (Tap tap = new Tap(services, "test", "/a")) {
+            publish(4, 2);
+            FakeHandover handover = new FakeHandover();
+            registry.beginHandover();
+            before.close();
+            registry.leave(handover);
+            startRegistry();
+            registry.collect(handover);
+            publish(4, 3);
+            assertEquals(List.of(2, 3), drain(tap));
+        }
+    }
+}
