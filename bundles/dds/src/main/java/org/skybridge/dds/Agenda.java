@@ -8,12 +8,14 @@ import org.skybridge.api.loop.Task;
 
 /** Runs all that has work to do from one task, so that what they send shares datagrams and idle ones cost nothing. */
 final class Agenda implements Handle {
+    static final long NEVER = Long.MAX_VALUE;
+
     /** It is on one agenda only. */
     abstract static class Item {
         private boolean listed;
 
-        /** Returns whether to stay on the agenda. */
-        abstract boolean attend(long nowNs);
+        /** May be called before it is due. Returns when it is next due; {@link #NEVER} takes it off the agenda. */
+        abstract long attend(long nowNs);
     }
 
     private final LinkContext link;
@@ -21,43 +23,52 @@ final class Agenda implements Handle {
     private final long periodNs;
     private final List<Item> items = new ArrayList<>();
 
-    /** With a period of 0, it runs at the end of the turn. */
+    /** What stays on it is attended to at most once in a period. With a period of 0, it runs at the end of the turn. */
     Agenda(LinkContext link, String name, long periodNs) {
         this.link = link;
         this.periodNs = periodNs;
         this.task = link.task(name, this::run);
     }
 
+    /** For the end of the period. */
     void add(Item item) {
-        if (!item.listed) {
-            item.listed = true;
-            items.add(item);
-            schedule();
+        if (periodNs > 0) {
+            add(item, link.nowNs() + periodNs);
+        } else if (!item.listed) {
+            list(item);
+            task.soon();
         }
     }
 
-    private void schedule() {
-        if (periodNs == 0) {
-            task.soon();
-        } else {
-            task.by(link.nowNs() + periodNs);
+    void add(Item item, long dueNs) {
+        if (!item.listed) {
+            list(item);
         }
+        task.by(dueNs);
+    }
+
+    private void list(Item item) {
+        item.listed = true;
+        items.add(item);
     }
 
     private void run() {
         int kept = 0;
+        long soonestNs = NEVER;
         for (int i = 0; i < items.size(); i++) {
             Item item = items.get(i);
-            item.listed = item.attend(link.nowNs());
+            long dueNs = item.attend(link.nowNs());
+            item.listed = dueNs != NEVER;
             if (item.listed) {
                 items.set(kept++, item);
+                soonestNs = Math.min(soonestNs, dueNs);
             }
         }
         while (items.size() > kept) {
             items.remove(items.size() - 1);
         }
         if (kept > 0) {
-            schedule();
+            task.by(Math.max(soonestNs, link.nowNs() + periodNs));
         }
     }
 

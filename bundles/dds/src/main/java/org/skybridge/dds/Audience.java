@@ -17,10 +17,12 @@ final class Audience extends Agenda.Item {
     /** Just over the period of a 10 Hz topic. */
     private static final long QUIET_NS = 110 * Rtps.MILLISECOND_NS;
 
+    private static final long MIN_QUIET_NS = 40 * Rtps.MILLISECOND_NS;
     private static final int EAGER_REMINDERS = 8;
     private static final long MAX_QUIET_NS = 2 * Rtps.SECOND_NS;
 
     final Outbox outbox;
+    final Feed feed;
 
     private final Shared shared;
     private final Writer writer;
@@ -35,9 +37,12 @@ final class Audience extends Agenda.Item {
         this.shared = shared;
         this.writer = writer;
         this.outbox = outbox;
+        feed = new Feed(shared, writer, this, outbox);
     }
 
     void add(ReaderProxy reader) {
+        // What still waits is from before this reader's match.
+        feed.flush();
         readers.add(reader);
         begin();
     }
@@ -51,37 +56,54 @@ final class Audience extends Agenda.Item {
 
     boolean removeLeavesEmpty(ReaderProxy reader) {
         readers.remove(reader);
+        if (readers.isEmpty()) {
+            feed.close();
+        }
         return readers.isEmpty();
     }
 
     /** A reader spoke, and may need more. */
     void heard() {
         unansweredReminders = 0;
-        shared.waiting.add(this);
+        feed.heard();
+        shared.waiting.add(this, Math.max(reminderNs(), shared.link.nowNs() + MIN_QUIET_NS));
     }
 
-    void send(Change change) {
-        int reader = readers.size() == 1 ? readers.get(0).entity : Rtps.ANY_READER;
-        if (change.isFor(outbox)) {
-            outbox.data(reader, writer.data().guid().entity(), change);
-        } else {
-            outbox.gap(reader, writer.data().guid().entity(), change.sequence, change.sequence + 1);
-        }
+    /** The reader id of what is for all of them. */
+    int addressed() {
+        return readers.size() == 1 ? readers.get(0).entity : Rtps.ANY_READER;
+    }
+
+    /** The feed has sent the whole of a change, or a gap in its place. */
+    void sent(int bytes) {
         if (!writer.hasReliableReaders()) {
             return;
         }
         long nowNs = shared.link.nowNs();
-        bytesSinceAsked += change.length;
+        bytesSinceAsked += bytes;
         boolean asks = ++samplesSinceAsked >= ASK_EVERY_SAMPLES
                 || bytesSinceAsked >= ASK_EVERY_BYTES
                 || nowNs - askedNs >= ASK_EVERY_NS;
         if (asks || nowNs - heartbeatNs >= RIDE_EVERY_NS) {
-            for (int i = 0; i < readers.size(); i++) {
-                readers.get(i).heartbeat(asks);
-            }
-            heartbeatSent(nowNs, asks);
+            heartbeat(asks);
         }
-        shared.waiting.add(this);
+        shared.waiting.add(this, reminderNs());
+    }
+
+    void heartbeat(boolean asks) {
+        for (int i = 0; i < readers.size(); i++) {
+            readers.get(i).heartbeat(asks);
+        }
+        heartbeatSent(shared.link.nowNs(), asks);
+    }
+
+    /** The first change that the reader furthest ahead still needs; the highest number if one is best effort. */
+    long bestAcknowledged() {
+        long best = 0;
+        for (int i = 0; i < readers.size(); i++) {
+            best = Math.max(best, readers.get(i).firstUnacknowledged());
+        }
+        return best;
     }
 
     long firstUnacknowledged() {
@@ -101,10 +123,9 @@ final class Audience extends Agenda.Item {
     }
 
     @Override
-    boolean attend(long nowNs) {
-        long quietNs = Math.min(MAX_QUIET_NS, QUIET_NS * Math.max(1, unansweredReminders - EAGER_REMINDERS));
-        if (nowNs - heartbeatNs < quietNs) {
-            return true;
+    long attend(long nowNs) {
+        if (nowNs < reminderNs()) {
+            return reminderNs();
         }
         boolean reminded = false;
         for (int i = 0; i < readers.size(); i++) {
@@ -114,7 +135,11 @@ final class Audience extends Agenda.Item {
             unansweredReminders++;
             heartbeatSent(nowNs, true);
         }
-        return reminded;
+        return reminded ? reminderNs() : Agenda.NEVER;
+    }
+
+    private long reminderNs() {
+        return heartbeatNs + Math.min(MAX_QUIET_NS, QUIET_NS * Math.max(1, unansweredReminders - EAGER_REMINDERS));
     }
 
     private void heartbeatSent(long nowNs, boolean asked) {

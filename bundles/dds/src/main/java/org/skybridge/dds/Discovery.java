@@ -4,6 +4,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,7 +19,8 @@ import org.slf4j.LoggerFactory;
 /** Finds the other participants of a domain and lets them find us (SPDP), and keeps their leases. */
 final class Discovery implements Handle {
     static final int MAX_PARTICIPANTS = 1024;
-    static final int MAX_PER_OTHER_HOST = 256;
+    /** Of one process on this host, or of one other host. */
+    static final int MAX_PER_PEER = 256;
 
     private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
     private static final long LEASE_NS = 20 * Rtps.SECOND_NS;
@@ -29,6 +31,9 @@ final class Discovery implements Handle {
     private static final long QUICK_PERIOD_NS = 100 * Rtps.MILLISECOND_NS;
     /** A participant that has just started can miss the first announcements. */
     private static final int QUICK_ROUNDS = 4;
+
+    /** Probing takes 32 sends. It is seldom needed where newcomers find us by themselves. */
+    private static final int ROUNDS_PER_NEEDLESS_PROBE = 10;
 
     private static final int MAX_LOCATORS = 8;
     private static final int PARTICIPANT_BYTES = 8192;
@@ -45,6 +50,8 @@ final class Discovery implements Handle {
     private long sequence;
     private long nextRoundNs;
     private int quickRoundsLeft;
+    private long rounds;
+    private int addressChanges;
     private long refusalNotedNs;
     private boolean closed;
 
@@ -68,6 +75,10 @@ final class Discovery implements Handle {
 
     /** Starts announcing, or announces afresh if this host's addresses have changed. */
     void followAddresses() {
+        if (addressChanges != shared.hosts.changes()) {
+            addressChanges = shared.hosts.changes();
+            participants.values().forEach(RemoteParticipant::relocate);
+        }
         if (addresses.equals(shared.hosts.own()) || shared.reach.range() == Reach.Range.OFF) {
             return;
         }
@@ -88,12 +99,12 @@ final class Discovery implements Handle {
                 Map.of(),
                 shared.link.exchange().mark());
         announcement = message(data.write().toChange(++sequence, wallNs()));
-        participants.values().forEach(RemoteParticipant::relocate);
         quickRoundsLeft = QUICK_ROUNDS;
         nextRoundNs = 0;
         task.soon();
     }
 
+    /** The sender's GUID is only borrowed. */
     void onAnnouncement(Guid sender, int vendor, Change change, InetAddress source) {
         RemoteParticipant known = participants.get(sender);
         boolean impostor = known != null && known.onThisHost && !shared.hosts.isOwn(source);
@@ -106,18 +117,25 @@ final class Discovery implements Handle {
             }
             return;
         }
-        ParticipantData data = ParticipantData.read(change, sender);
+        if (known != null && known.repeats(change)) {
+            known.spokeFrom(source, shared.link.nowNs());
+            return;
+        }
+        ParticipantData data = ParticipantData.read(change, sender.with(Rtps.PARTICIPANT));
         if (data == null) {
             shared.drops.malformed.increment();
         } else if ((data.domain() != ParticipantData.NO_DOMAIN && data.domain() != domain)
                 || !data.domainTag().isEmpty()) {
             refuseDomain(data, source);
         } else if (known != null) {
-            known.announced(data, source, shared.link.nowNs());
+            known.announced(data, change);
+            known.spokeFrom(source, shared.link.nowNs());
         } else {
             Share memory = new Share(shared.link.buffers());
-            if (hasRoomFor(source, memory)) {
-                add(new RemoteParticipant(shared, sockets, self, data, vendor, source, memory));
+            if (hasRoomFor(source, RemoteParticipant.processOf(sender, vendor), memory)) {
+                RemoteParticipant found = new RemoteParticipant(shared, sockets, self, data, vendor, source, memory);
+                found.announced(data, change);
+                add(found);
             }
         }
     }
@@ -139,11 +157,13 @@ final class Discovery implements Handle {
     }
 
     void expireLeases(long nowNs) {
-        for (RemoteParticipant participant : List.copyOf(participants.values())) {
+        List<RemoteParticipant> silent = new ArrayList<>(0);
+        for (RemoteParticipant participant : participants.values()) {
             if (nowNs - participant.heardNs > Math.min(participant.data.leaseNs(), MAX_LEASE_NS)) {
-                remove(participant, "fell silent");
+                silent.add(participant);
             }
         }
+        silent.forEach(participant -> remove(participant, "fell silent"));
     }
 
     private void refuseDomain(ParticipantData data, InetAddress source) {
@@ -158,23 +178,23 @@ final class Discovery implements Handle {
                 "give both sides the same ROS_DOMAIN_ID, and no domain tag"));
     }
 
-    private boolean hasRoomFor(InetAddress source, Share memory) {
-        boolean room = participants.size() < MAX_PARTICIPANTS;
-        if (room && !shared.hosts.isOwn(source)) {
-            // Other hosts, all together, leave places for this one.
-            long fromThere = participants.values().stream()
-                    .filter(participant -> participant.source().equals(source))
-                    .count();
-            room = fromThere < MAX_PER_OTHER_HOST && participants.size() < MAX_PARTICIPANTS - MAX_PER_OTHER_HOST;
-        }
-        room = room && memory.charge(PARTICIPANT_BYTES);
+    private boolean hasRoomFor(InetAddress source, long process, Share memory) {
+        boolean here = shared.hosts.isOwn(source);
+        long ofThatPeer = participants.values().stream()
+                .filter(other -> here
+                        ? other.onThisHost && RemoteParticipant.processOf(other.data.guid(), other.vendor) == process
+                        : other.source().equals(source))
+                .count();
+        // Other hosts, all together, leave places for this one.
+        int places = here ? MAX_PARTICIPANTS : MAX_PARTICIPANTS - MAX_PER_PEER;
+        boolean room = participants.size() < places && ofThatPeer < MAX_PER_PEER && memory.charge(PARTICIPANT_BYTES);
         if (!room) {
             shared.drops.discoveryFull.increment();
             shared.findings.seen(new Findings.Problem(
                     "discovery_full",
                     "domain " + domain,
                     "a participant at " + source.getHostAddress() + " is ignored: a domain holds " + MAX_PARTICIPANTS
-                            + ", and " + MAX_PER_OTHER_HOST + " from one other host, while memory lasts",
+                            + ", and " + MAX_PER_PEER + " of one process or of one other host, while memory lasts",
                     "split the system into several domains, or narrow the range"));
         }
         return room;
@@ -199,14 +219,18 @@ final class Discovery implements Handle {
     private void announce() {
         long nowNs = shared.link.nowNs();
         boolean round = nowNs >= nextRoundNs;
+        boolean probes = false;
         if (round) {
-            sockets.broadcast(announcement);
+            probes = quickRoundsLeft > 0 || !sockets.isEasilyFound() || ++rounds % ROUNDS_PER_NEEDLESS_PROBE == 0;
+            sockets.broadcast(announcement, probes);
             quickRoundsLeft = Math.max(0, quickRoundsLeft - 1);
             nextRoundNs = nowNs + (quickRoundsLeft > 0 ? QUICK_PERIOD_NS : PERIOD_NS);
         }
         task.at(nextRoundNs);
         for (RemoteParticipant participant : participants.values()) {
-            if (round || participant.greetingsLeft > 0) {
+            boolean probed =
+                    probes && sockets.probes(participant.discoveryOutbox().address());
+            if (!probed && (round || participant.greetingsLeft > 0)) {
                 participant.discoveryOutbox().sendNow(announcement);
             }
             if (participant.greetingsLeft > 0) {
@@ -242,7 +266,7 @@ final class Discovery implements Handle {
         }
         participants.clear();
         if (!addresses.isEmpty()) {
-            sockets.broadcast(goodbye);
+            sockets.broadcast(goodbye, true);
         }
     }
 }

@@ -152,7 +152,7 @@ final class Dispatcher implements Datagrams.Receiver {
             change.payload(in, payloadAt, end - payloadAt);
         }
         if (Rtps.octets(in, at + 8) == Rtps.SPDP_WRITER) {
-            discovery.onAnnouncement(new Guid(senderHead, senderTail, Rtps.PARTICIPANT), vendor, change, source);
+            discovery.onAnnouncement(probe.probe(senderHead, senderTail, Rtps.PARTICIPANT), vendor, change, source);
             findSender();
             return true;
         }

@@ -63,9 +63,9 @@ final class Graph extends Agenda.Item implements LocalEndpoint, Handle {
 
     /** One sample holds the whole state, so the changes of a few turns go out together. */
     @Override
-    boolean attend(long nowNs) {
+    long attend(long nowNs) {
         if (closed) {
-            return false;
+            return Agenda.NEVER;
         }
         if (forms.isEmpty()) {
             Topic topic = new Topic(participant.domain, TOPIC, TYPE, new Qos(true, true, 1));
@@ -87,7 +87,7 @@ final class Graph extends Agenda.Item implements LocalEndpoint, Handle {
             }
             form.writer().send(change);
         }
-        return false;
+        return Agenda.NEVER;
     }
 
     private Form form(EndpointData data, int gidBytes) {

@@ -20,7 +20,9 @@ final class Hosts {
     private final Reach reach;
     private List<InetAddress> own = List.of(LOOPBACK);
     private Set<InetAddress> ownSet = Set.of();
+    private List<InetAddress> listed = List.of();
     private long askedNs;
+    private int changes;
 
     Hosts(LinkContext link, Reach reach) {
         this.link = link;
@@ -39,12 +41,23 @@ final class Hosts {
 
     void refresh() {
         askedNs = link.nowNs();
+        List<InetAddress> fresh = link.datagrams().localAddresses();
+        if (fresh.equals(listed)) {
+            return;
+        }
+        listed = fresh;
+        changes++;
         Set<InetAddress> found = new LinkedHashSet<>(List.of(LOOPBACK));
-        link.datagrams().localAddresses().stream()
+        fresh.stream()
                 .filter(address -> address instanceof Inet4Address && !address.isLoopbackAddress())
                 .forEach(found::add);
         ownSet = found;
         own = reach.loopbackOnly() ? List.of(LOOPBACK) : List.copyOf(found);
+    }
+
+    /** How often this host's addresses have changed. */
+    int changes() {
+        return changes;
     }
 
     /** The addresses at which the link can be reached. Loopback comes first. */

@@ -10,15 +10,18 @@ final class Outbox extends Agenda.Item implements Handle {
     /** Fits Ethernet, and a WireGuard tunnel over it. */
     static final int NETWORK_BYTES = 1392;
 
-    private static final int LOOPBACK_BYTES = 64_000;
+    static final int LOOPBACK_BYTES = 64_000;
+
     private static final int PREAMBLE_BYTES = Rtps.HEADER_BYTES + Submessages.INFO_DST_BYTES;
     private static final int FRAGMENT_HEAD_BYTES = Submessages.INFO_TS_BYTES + Submessages.DATA_FRAG_HEAD_BYTES;
+
+    final boolean onThisHost;
+    final Pace pace;
 
     private final Shared shared;
     private final Sockets sockets;
     private final Guid sender;
     private final Guid receiver;
-    private final boolean onThisHost;
     private final int limitBytes;
     private InetSocketAddress address;
     private @Nullable ByteBuffer gathered;
@@ -32,6 +35,7 @@ final class Outbox extends Agenda.Item implements Handle {
         this.address = address;
         this.onThisHost = onThisHost;
         this.limitBytes = onThisHost ? LOOPBACK_BYTES : NETWORK_BYTES;
+        this.pace = new Pace(onThisHost);
     }
 
     InetSocketAddress address() {
@@ -42,28 +46,43 @@ final class Outbox extends Agenda.Item implements Handle {
         address = newAddress;
     }
 
-    int fragmentBytes(Change change) {
+    private int fragmentBytes(Change change) {
         return limitBytes - PREAMBLE_BYTES - FRAGMENT_HEAD_BYTES - change.identityBytes();
     }
 
     /** How many fragments a change is cut into; 0 if it goes whole. */
-    int fragments(Change change) {
+    private int fragments(Change change) {
         boolean whole = PREAMBLE_BYTES + Submessages.dataBytes(change) <= limitBytes;
         return whole ? 0 : (change.payloadBytes() + fragmentBytes(change) - 1) / fragmentBytes(change);
     }
 
+    /** A piece is a fragment, or all of a change that goes whole. */
+    int pieces(Change change) {
+        return Math.max(1, fragments(change));
+    }
+
+    int pieceBytes(Change change) {
+        return Math.min(Submessages.dataBytes(change), fragmentBytes(change));
+    }
+
     void data(int reader, int writer, Change change) {
-        int fragments = fragments(change);
-        for (int i = 0; i < fragments; i++) {
-            fragment(reader, writer, change, i);
+        for (int i = 0, pieces = pieces(change); i < pieces; i++) {
+            piece(reader, writer, change, i);
         }
-        ByteBuffer out = fragments == 0 ? room(Submessages.dataBytes(change)) : null;
+    }
+
+    void piece(int reader, int writer, Change change, int piece) {
+        if (fragments(change) > 0) {
+            fragment(reader, writer, change, piece);
+            return;
+        }
+        ByteBuffer out = room(Submessages.dataBytes(change));
         if (out != null) {
             Submessages.data(out, reader, writer, change);
         }
     }
 
-    void fragment(int reader, int writer, Change change, int fragment) {
+    private void fragment(int reader, int writer, Change change, int fragment) {
         int bytes = Math.min(fragmentBytes(change), change.payloadBytes() - fragment * fragmentBytes(change));
         ByteBuffer out = room(FRAGMENT_HEAD_BYTES + change.identityBytes() + bytes);
         if (out != null) {
@@ -112,9 +131,10 @@ final class Outbox extends Agenda.Item implements Handle {
     }
 
     @Override
-    boolean attend(long nowNs) {
+    long attend(long nowNs) {
         flush();
-        return false;
+        pace.endTurn();
+        return Agenda.NEVER;
     }
 
     /** Where to write so many bytes; null, and counted, if there is no memory for them. */

@@ -4,8 +4,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What one of our writers owes one remote reader. */
 final class ReaderProxy {
-    /** What one request is answered with: less than a default socket buffer, and a short stay in the loop. */
-    private static final int REPAIR_BYTES = 128 << 10;
     /** A best-effort reader never says when it has matched, so it is sent the retained samples a few times. */
     private static final int REPLAYS = 4;
     /** A reader that keeps asking and never advances, as one with a full history does, is answered at leisure. */
@@ -83,7 +81,7 @@ final class ReaderProxy {
         countOverrun();
         long first = history.heldFrom(sharesGaps ? audience.firstOffered() : firstOffered());
         // A volatile Cyclone DDS reader gives up all that its first heartbeat covers, so that one covers nothing new.
-        long last = answered || durable ? history.last() : Math.max(first - 1, lastBeforeMatch);
+        long last = Math.max(first - 1, answered || durable ? audience.feed.next() - 1 : lastBeforeMatch);
         audience.outbox.heartbeat(entity, writerEntity(), first, last, asks || !answered);
     }
 
@@ -134,7 +132,7 @@ final class ReaderProxy {
     }
 
     void onNackFrag(long sequence, NumberSet missing, int count) {
-        if (!reliable || count == lastNackFragCount || sequence < acknowledgedBelow || sequence > history.last()) {
+        if (!reliable || count == lastNackFragCount || sequence < acknowledgedBelow || !wasSent(sequence)) {
             return;
         }
         lastNackFragCount = count;
@@ -143,12 +141,10 @@ final class ReaderProxy {
         if (change == null) {
             outbox.gap(entity, writerEntity(), sequence, sequence + 1);
         } else {
-            long end = Math.min(missing.end(), outbox.fragments(change) + 1L);
-            int budget = REPAIR_BYTES;
-            for (long fragment = Math.max(1, missing.base()); fragment < end && budget > 0; fragment++) {
-                if (missing.has(fragment)) {
-                    outbox.fragment(entity, writerEntity(), change, (int) fragment - 1);
-                    budget -= outbox.fragmentBytes(change);
+            long end = Math.min(missing.end(), outbox.pieces(change) + 1L);
+            for (long fragment = Math.max(1, missing.base()); fragment < end; fragment++) {
+                if (missing.has(fragment) && !resend(change, (int) fragment - 1, Pace.isSmall(change))) {
+                    break;
                 }
             }
         }
@@ -156,28 +152,37 @@ final class ReaderProxy {
         audience.heard();
     }
 
+    /** A reader also asks for the rest of a sample that is still on its way. */
+    private boolean wasSent(long sequence) {
+        return sequence < audience.feed.next();
+    }
+
+    /** Returns whether there was anything to answer, even if it has to be asked for again. */
     private boolean repair(NumberSet missing) {
-        long end = Math.min(missing.end(), history.last() + 1);
-        int budget = REPAIR_BYTES;
+        boolean any = false;
         long sequence = Math.max(1, missing.base());
-        while (sequence < end && budget > 0) {
+        while (sequence < missing.end() && wasSent(sequence)) {
             long next = sequence + 1;
             if (missing.has(sequence)) {
                 Change change = sequence < acknowledgedBelow ? null : sendable(sequence);
                 if (change != null) {
-                    budget -= resend(change, budget);
+                    // Another topic's repair does not keep a command waiting.
+                    if (!resendWhole(change, !any && Pace.isSmall(change))) {
+                        return true;
+                    }
+                    any = true;
                 } else {
                     long gapEnd = gapEnd(sequence);
                     if (gapEnd > sequence) {
                         audience.outbox.gap(entity, writerEntity(), sequence, gapEnd);
-                        budget -= Submessages.GAP_BYTES;
+                        any = true;
                         next = gapEnd;
                     }
                 }
             }
             sequence = next;
         }
-        return budget < REPAIR_BYTES;
+        return any;
     }
 
     /** Where a gap from this number ends. It leaves out what a reader beside this one still waits for. */
@@ -188,17 +193,23 @@ final class ReaderProxy {
         return Math.max(sequence + 1, history.heldFrom(sequence));
     }
 
-    /** Returns the bytes sent. The reader asks for the rest of a large sample by its fragments. */
-    private int resend(Change change, int budget) {
+    /** False if the burst ended first. The reader asks for the rest of a large sample by its fragments. */
+    private boolean resendWhole(Change change, boolean unpaced) {
+        for (int i = 0; i < audience.outbox.pieces(change); i++) {
+            if (!resend(change, i, unpaced)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean resend(Change change, int piece, boolean unpaced) {
         Outbox outbox = audience.outbox;
-        int fragments = Math.min(outbox.fragments(change), 1 + budget / outbox.fragmentBytes(change));
-        if (fragments == 0) {
-            outbox.data(entity, writerEntity(), change);
+        boolean goes = outbox.pace.takeForRepair(outbox.pieceBytes(change), shared.link.nowNs()) || unpaced;
+        if (goes) {
+            outbox.piece(entity, writerEntity(), change, piece);
         }
-        for (int i = 0; i < fragments; i++) {
-            outbox.fragment(entity, writerEntity(), change, i);
-        }
-        return Submessages.dataBytes(change);
+        return goes;
     }
 
     /** Null if the change is another reader's; or if it is gone or too old to send, which is counted once. */
@@ -227,6 +238,7 @@ final class ReaderProxy {
         if (countedExpired[place] != sequence) {
             countedExpired[place] = sequence;
             shared.drops.expired.increment();
+            audience.feed.expired();
             lossCountedBelow = Math.max(lossCountedBelow, sequence + 1);
         }
     }

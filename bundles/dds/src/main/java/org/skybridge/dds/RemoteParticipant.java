@@ -2,6 +2,7 @@ package org.skybridge.dds;
 
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
@@ -19,6 +20,7 @@ final class RemoteParticipant implements Handle {
     private static final long REASSEMBLY_BYTES = 2L * Sample.MAX_BYTES + (4L << 20);
 
     private static final int MAX_PORTS = 64;
+    private static final int MAX_REMEMBERED_BYTES = 2048;
     private static final long MOVE_AFTER_NS = 9 * Rtps.SECOND_NS;
 
     final int vendor;
@@ -41,6 +43,9 @@ final class RemoteParticipant implements Handle {
     private final Map<List<InetSocketAddress>, Outbox> outboxes = new HashMap<>();
     private final Outbox discoveryOutbox;
     private final Handle met;
+    /** The body of the announcement that {@link #data} was read from, unless that is long. */
+    private ByteBuffer announcement = ByteBuffer.allocate(0);
+
     private InetAddress source;
     private long sourceHeardNs;
 
@@ -73,6 +78,11 @@ final class RemoteParticipant implements Handle {
         return source;
     }
 
+    /** What the participants of one process have in common: 4 bytes of the prefix in Cyclone DDS, and 8 in Fast DDS. */
+    static long processOf(Guid guid, int vendor) {
+        return vendor == Rtps.VENDOR_CYCLONE ? guid.head() >>> Integer.SIZE : guid.head();
+    }
+
     Outbox discoveryOutbox() {
         return discoveryOutbox;
     }
@@ -92,16 +102,40 @@ final class RemoteParticipant implements Handle {
                 : outboxes.computeIfAbsent(locators, l -> newOutbox(address));
     }
 
-    /** One with several interfaces speaks from each of them, so it is followed only once the first is silent. */
-    void announced(ParticipantData fresh, InetAddress from, long nowNs) {
+    /** Whether an announcement says what its last one said, as nearly all do, and need not be read. */
+    boolean repeats(Change change) {
+        boolean same = change.length > 0 && change.length == announcement.capacity();
+        for (int i = 0; same && i < change.length; i++) {
+            same = announcement.get(i) == change.buffer.get(change.offset + i);
+        }
+        return same;
+    }
+
+    void announced(ParticipantData fresh, Change change) {
         data = fresh;
-        boolean stillThere =
-                fresh.discoveryLocators().stream().anyMatch(l -> l.getAddress().equals(source));
-        if (from.equals(source) || !stillThere || nowNs - sourceHeardNs > MOVE_AFTER_NS) {
+        int length = change.length <= MAX_REMEMBERED_BYTES ? change.length : 0;
+        announcement = ByteBuffer.allocate(length).put(0, change.buffer, change.offset, length);
+    }
+
+    /** One with several interfaces speaks from each of them, so it is followed only once the first is silent. */
+    void spokeFrom(InetAddress from, long nowNs) {
+        if (from.equals(source)) {
+            sourceHeardNs = nowNs;
+        } else if (nowNs - sourceHeardNs > MOVE_AFTER_NS || !isAnnouncedAt(source)) {
             source = from;
             sourceHeardNs = nowNs;
+            relocate();
         }
-        relocate();
+    }
+
+    private boolean isAnnouncedAt(InetAddress address) {
+        List<InetSocketAddress> locators = data.discoveryLocators();
+        for (int i = 0; i < locators.size(); i++) {
+            if (locators.get(i).getAddress().equals(address)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Chooses its addresses again, after its own or ours have changed. */

@@ -8,8 +8,8 @@ import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.topic.Qos;
 
 /**
- * A topic writer's history: what a reliable reader has not acknowledged, and what late readers are owed. It takes no
- * memory until one of them needs it, grows on need and shrinks again. When it may not grow, the oldest sample goes.
+ * A topic writer's history: what waits to be sent or acknowledged, and what late readers are owed. It takes no
+ * memory until a reader needs it, grows on need and shrinks again. When it may not grow, the oldest sample goes.
  *
  * <pre>
  * entry: length i32 | scheme i32 | source time i64 | expiry i64 | written at i64 | body
@@ -21,8 +21,9 @@ final class SampleRing implements History, Handle {
     private static final int ENTRY_HEAD_BYTES = 32;
     private static final int MIN_BYTES = 256;
     private static final int SMALL_BYTES = 4096;
-    /** Or room for two samples, if that is more. */
     private static final int MAX_BYTES = 4 << 20;
+    /** Large samples get room for as many as a route queues, up to this; and always for two. */
+    private static final int MAX_LARGE_BYTES = 12 << 20;
     /** A reader that has been behind for longer is stuck, and gets no more memory. */
     private static final long PATIENCE_NS = 5 * Rtps.SECOND_NS;
 
@@ -182,7 +183,8 @@ final class SampleRing implements History, Handle {
 
     private void grow(int size) {
         int capacity = bytes == null ? 0 : bytes.capacity();
-        int wanted = Math.min(Math.max(MAX_BYTES, 2 * size), Math.max(2 * capacity, usedBytes + size));
+        int forLarge = Math.max(2 * size, Math.min(Qos.DEFAULT.depth() * size, MAX_LARGE_BYTES));
+        int wanted = Math.min(Math.max(MAX_BYTES, forLarge), Math.max(2 * capacity, usedBytes + size));
         if (wanted > capacity) {
             resize(Math.max(MIN_BYTES, wanted));
         }

@@ -31,9 +31,9 @@ final class ServiceServer extends ServiceEnd {
     private final List<HeldReply> held = new ArrayList<>(0);
     private final Agenda.Item retry = new Agenda.Item() {
         @Override
-        boolean attend(long nowNs) {
+        long attend(long nowNs) {
             held.removeIf(reply -> trySend(reply) || (nowNs >= reply.untilNs() && drop(reply)));
-            return !held.isEmpty();
+            return held.isEmpty() ? Agenda.NEVER : nowNs;
         }
     };
     private boolean closed;

@@ -5,9 +5,11 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.Datagrams;
@@ -25,6 +27,9 @@ final class Sockets implements Handle {
     private static final InetAddress GROUP = Hosts.ipv4(0xefff0001);
     private static final int INDEXES = 120;
     private static final int PROBED_INDEXES = 33;
+    /** What Fast DDS probes by default; Cyclone DDS and ROS 2 probe more. */
+    private static final int INDEXES_THAT_ALL_PROBE = 4;
+
     private static final int MAX_INTERFACES = 32;
 
     private final Shared shared;
@@ -35,6 +40,7 @@ final class Sockets implements Handle {
     private final Datagrams.Receiver receiver;
     private final InetSocketAddress group;
     private final Map<InetAddress, Handle> memberships = new LinkedHashMap<>();
+    private final Set<InetSocketAddress> localPorts = new LinkedHashSet<>();
 
     private Sockets(
             Shared shared,
@@ -50,6 +56,11 @@ final class Sockets implements Handle {
         this.loopback = loopback;
         this.receiver = receiver;
         this.group = new InetSocketAddress(GROUP, Rtps.multicastPort(domain));
+        for (int i = 0; i < PROBED_INDEXES; i++) {
+            if (i != index) {
+                localPorts.add(new InetSocketAddress(Hosts.LOOPBACK, Rtps.unicastPort(domain, i)));
+            }
+        }
     }
 
     /** Takes the lowest free participant index. */
@@ -110,18 +121,27 @@ final class Sockets implements Handle {
         (onThisHost ? loopback : discovery).send(datagram, to);
     }
 
+    /** Whether a participant that starts on this host will find us by itself, by multicast or by its own probes. */
+    boolean isEasilyFound() {
+        return index < INDEXES_THAT_ALL_PROBE && memberships.containsKey(Hosts.LOOPBACK);
+    }
+
+    /** Whether a broadcast that probes this host reaches the address. */
+    boolean probes(InetSocketAddress address) {
+        return localPorts.contains(address);
+    }
+
     /** Sends to wherever an unknown participant may listen. */
-    void broadcast(ByteBuffer datagram) {
+    void broadcast(ByteBuffer datagram, boolean probesThisHost) {
         // Linux keeps a TTL of 0 off the wire only on an interface where this host is a member.
         int ttl = shared.reach.range() == Reach.Range.SUBNET ? 1 : 0;
         memberships.keySet().forEach(via -> discovery.multicast(datagram, group, via, ttl));
-        for (int i = 0; i < PROBED_INDEXES; i++) {
-            int port = Rtps.unicastPort(domain, i);
-            if (i != index) {
-                loopback.send(datagram, new InetSocketAddress(Hosts.LOOPBACK, port));
-            }
-            for (InetAddress peer : shared.reach.peers()) {
-                discovery.send(datagram, new InetSocketAddress(peer, port));
+        if (probesThisHost) {
+            localPorts.forEach(port -> loopback.send(datagram, port));
+        }
+        for (InetAddress peer : shared.reach.peers()) {
+            for (int i = 0; i < PROBED_INDEXES; i++) {
+                discovery.send(datagram, new InetSocketAddress(peer, Rtps.unicastPort(domain, i)));
             }
         }
     }

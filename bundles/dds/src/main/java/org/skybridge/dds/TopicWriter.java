@@ -57,7 +57,8 @@ final class TopicWriter implements Outlet, Graph.Member {
         int scheme = Change.schemeOf(sample);
         change.reset(history.last() + 1, sourceWallNs).body(scheme, sample.buffer(), sample.offset(), sample.length());
         change.expiresNs = expiresNs;
-        if (!writer.hasReliableReaders() && !writer.data().durable()) {
+        boolean mayWait = writer.hasReaders() && (!Pace.isSmall(change) || history.first() <= history.last());
+        if (!mayWait && !writer.hasReliableReaders() && !writer.data().durable()) {
             history.skip();
         } else if (!history.add(change, nowNs)) {
             shared.drops.noMemory.increment();

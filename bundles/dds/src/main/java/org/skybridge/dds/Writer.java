@@ -5,7 +5,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** One of our writers: it sends each change once to each remote participant, and never waits for a reader. */
+/** One of our writers: it sends each change once to each remote participant, and refuses none for a reader's sake. */
 final class Writer implements LocalEndpoint {
     private final Shared shared;
     private final EndpointData data;
@@ -61,10 +61,13 @@ final class Writer implements LocalEndpoint {
 
     /** Sends the newest change of the history. */
     void send(Change change) {
+        boolean needed = reliableReaders > 0;
         for (int i = 0; i < audiences.size(); i++) {
-            audiences.get(i).send(change);
+            Feed feed = audiences.get(i).feed;
+            feed.send(change);
+            needed |= feed.isBehind();
         }
-        if (reliableReaders == 0) {
+        if (!needed) {
             history.acknowledgedBelow(history.last() + 1);
         }
     }
@@ -73,7 +76,8 @@ final class Writer implements LocalEndpoint {
     void trim() {
         long needed = history.last() + 1;
         for (int i = 0; i < audiences.size(); i++) {
-            needed = Math.min(needed, audiences.get(i).firstUnacknowledged());
+            Audience audience = audiences.get(i);
+            needed = Math.min(needed, Math.min(audience.feed.next(), audience.firstUnacknowledged()));
         }
         history.acknowledgedBelow(needed);
     }

@@ -4,17 +4,11 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.topic.Sample;
 
-/** What one of our readers has of one remote writer: it puts changes in order, and asks for those that are missing. */
-final class WriterProxy extends Agenda.Item implements Handle {
+/** What one of our readers has of one remote writer: it puts changes in order, and knows which are missing. */
+final class WriterProxy implements Handle {
     private static final long UNKNOWN = -1;
     /** How long a writer that sends no heartbeat is suspected of pushing its history. */
     private static final long WARY_NS = 2 * Rtps.SECOND_NS;
-
-    private static final long MIN_RETRY_NS = 10 * Rtps.MILLISECOND_NS;
-    private static final long RETRY_NS = 30 * Rtps.MILLISECOND_NS;
-    private static final int EAGER_RETRIES = 8;
-    private static final long MAX_RETRY_NS = 2 * Rtps.SECOND_NS;
-    private static final int MAX_NACK_FRAGS = 4;
 
     final Reader reader;
     final RemoteEndpoint writer;
@@ -26,7 +20,7 @@ final class WriterProxy extends Agenda.Item implements Handle {
     private final long matchedNs;
     private final Window window;
     private final Ages ages;
-    private final NumberSet request = new NumberSet();
+    private final Asker asker;
     /** The next change to deliver. */
     private long next = 1;
     /** The highest that is known to exist, and when that was learnt. */
@@ -38,9 +32,6 @@ final class WriterProxy extends Agenda.Item implements Handle {
 
     private boolean delivered;
     private int lastHeartbeatCount;
-    private long requestedNs;
-    private boolean progressed;
-    private int retries;
     private boolean closed;
 
     WriterProxy(Shared shared, Reader reader, RemoteEndpoint writer) {
@@ -51,6 +42,7 @@ final class WriterProxy extends Agenda.Item implements Handle {
         durable = reader.data().durable();
         matchedNs = shared.link.nowNs();
         window = new Window(writer.participant.reassembly);
+        asker = new Asker(shared, this, writer, reader.data().guid().entity(), window);
         // A volatile writer may match first, as soon as it can know of the reader, and then owes what it writes.
         long knowableNs = Math.max(reader.openedNs, writer.participant.discoveredNs);
         ages = new Ages(shared.link, writer.participant.onThisHost, writer.data.durable() ? matchedNs : knowableNs);
@@ -58,13 +50,25 @@ final class WriterProxy extends Agenda.Item implements Handle {
 
     void start() {
         if (reliable) {
-            request(matchedNs);
+            asker.ask();
         }
     }
 
     /** A heartbeat shows that the writer has matched the reader. */
     boolean hasHeardWriter() {
         return doubtfulThrough != UNKNOWN;
+    }
+
+    long next() {
+        return next;
+    }
+
+    long highest() {
+        return highest;
+    }
+
+    boolean lacksSomething() {
+        return !closed && (!hasHeardWriter() || next <= highest);
     }
 
     boolean isFor(int readerEntity) {
@@ -118,8 +122,9 @@ final class WriterProxy extends Agenda.Item implements Handle {
             if (place != null && !place.add(head, part)) {
                 shared.drops.malformed.increment();
             }
-            // Fragments that come after a request are its answer, and the next request need not wait.
-            progressed |= place != null && requestedNs > place.receivedNs;
+            if (place != null) {
+                asker.fragmentsCame(place, part.sampleBytes);
+            }
         }
         settle(opensGap);
     }
@@ -133,7 +138,7 @@ final class WriterProxy extends Agenda.Item implements Handle {
         learn(last, receivedNs);
         if (isFirst) {
             doubtfulThrough = last;
-            progressed = true;
+            asker.progressed();
             if (!durable) {
                 // What may predate the match is asked for only where its time can tell.
                 skipTo(writer.participant.onThisHost ? last + 1 - NumberSet.MAX_BITS : last + 1);
@@ -143,19 +148,16 @@ final class WriterProxy extends Agenda.Item implements Handle {
         if (closed) {
             return;
         }
-        long nowNs = shared.link.nowNs();
         if (next > highest) {
             // Until it has an answer, a gateway's writer leaves what is new out of its heartbeats.
             if (delivered || writer.participant.vendor != Rtps.VENDOR_UNREGISTERED) {
                 ages.upToDate(receivedNs);
             }
             if (asks) {
-                request(nowNs);
+                asker.ask();
             }
-        } else if (progressed || nowNs - requestedNs >= MIN_RETRY_NS) {
-            request(nowNs);
         } else {
-            shared.waiting.add(this);
+            asker.askSoon();
         }
     }
 
@@ -188,22 +190,6 @@ final class WriterProxy extends Agenda.Item implements Handle {
             skipTo(partial.change.sequence + 1);
         }
         window.relax();
-    }
-
-    @Override
-    boolean attend(long nowNs) {
-        if (closed || !lacksSomething()) {
-            return false;
-        }
-        if (nowNs - requestedNs >= Math.min(MAX_RETRY_NS, RETRY_NS << Math.max(0, retries - EAGER_RETRIES))) {
-            retries = Math.min(retries + 1, 2 * EAGER_RETRIES);
-            request(nowNs);
-        }
-        return true;
-    }
-
-    private boolean lacksSomething() {
-        return doubtfulThrough == UNKNOWN || next <= highest;
     }
 
     /** Discovery repeats itself as a matter of course. */
@@ -272,9 +258,9 @@ final class WriterProxy extends Agenda.Item implements Handle {
         skipTo(next);
         if (reliable && !closed && next <= highest) {
             if (opensGap) {
-                request(shared.link.nowNs());
+                asker.ask();
             } else {
-                shared.waiting.add(this);
+                asker.askLater();
             }
         }
     }
@@ -311,14 +297,13 @@ final class WriterProxy extends Agenda.Item implements Handle {
             }
             next = below;
             highest = Math.max(highest, below - 1);
-            progressed = true;
+            asker.progressed();
         }
     }
 
     private void deliver(Change change, long receivedNs, boolean repaired) {
         next = change.sequence + 1;
-        progressed = true;
-        retries = 0;
+        asker.delivered();
         if (!durable && predatesMatch(change, receivedNs, repaired)) {
             shared.drops.beforeMatch.increment();
             return;
@@ -338,38 +323,6 @@ final class WriterProxy extends Agenda.Item implements Handle {
         boolean doubtful =
                 doubtfulThrough == UNKNOWN ? receivedNs - matchedNs < WARY_NS : change.sequence <= doubtfulThrough;
         return doubtful && !delivered && (ages.canDate(change) ? ages.predatesMatch(change) : repaired);
-    }
-
-    /** Acknowledges what has come and asks for the rest; before any heartbeat, asks for one. */
-    private void request(long nowNs) {
-        int self = reader.data().guid().entity();
-        requestedNs = nowNs;
-        progressed = false;
-        if (doubtfulThrough == UNKNOWN) {
-            // Fast DDS answers at once only to a base of 0, which Cyclone DDS takes for malformed.
-            long base = writer.participant.vendor == Rtps.VENDOR_FAST_DDS ? 0 : 1;
-            writer.outbox.ackNack(self, writer.entity(), request.reset(base), true);
-        } else {
-            long end = Math.min(highest + 1, next + NumberSet.MAX_BITS);
-            request.reset(next);
-            for (long sequence = next; sequence < end; sequence++) {
-                if (window.find(sequence) == null) {
-                    request.add(sequence);
-                }
-            }
-            writer.outbox.ackNack(self, writer.entity(), request, false);
-            int left = MAX_NACK_FRAGS;
-            for (long sequence = next; sequence < end && left > 0; sequence++) {
-                Held place = window.find(sequence);
-                if (place != null && !place.isWhole()) {
-                    writer.outbox.nackFrag(self, writer.entity(), sequence, place.missingFragments(request));
-                    left--;
-                }
-            }
-        }
-        if (lacksSomething()) {
-            shared.waiting.add(this);
-        }
     }
 
     @Override

@@ -8,16 +8,20 @@ import static org.skybridge.dds.FakeNetwork.SECOND;
 import static org.skybridge.dds.Gateway.RELIABLE;
 
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntFunction;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.Datagrams;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.testkit.Allocation;
 import org.skybridge.testkit.FakeExchange.FakeInlet;
 
 public class DiscoveryTest {
@@ -138,14 +142,65 @@ public class DiscoveryTest {
     public void oneHostCannotTakeEveryPlace() {
         Gateway gateway = host.gateway("subnet");
         FakeNetwork.Host crowded = network.host();
-        for (int i = 0; i <= Discovery.MAX_PER_OTHER_HOST; i++) {
+        for (int i = 0; i <= Discovery.MAX_PER_PEER; i++) {
             Stranger stranger = new Stranger(network, crowded, i);
             stranger.target = new InetSocketAddress(host.addresses.get(0), stranger.target.getPort());
             stranger.hello();
         }
         new Stranger(network, host, -1).hello();
-        assertEquals(Discovery.MAX_PER_OTHER_HOST + 1, gateway.engine.sessions().size());
+        assertEquals(Discovery.MAX_PER_PEER + 1, gateway.engine.sessions().size());
         assertEquals(List.of("discovery_full"), gateway.link.health.codes());
+    }
+
+    @Test
+    public void oneFastDdsProcessCannotTakeEveryPlace() {
+        assertCrowdIsBounded(Rtps.VENDOR_FAST_DDS, i -> new Guid(0x010f_1111_2222_3333L, i, Rtps.PARTICIPANT));
+    }
+
+    @Test
+    public void oneCycloneProcessCannotTakeEveryPlace() {
+        assertCrowdIsBounded(Rtps.VENDOR_CYCLONE, i -> new Guid(0x0110_1111_0000_0000L + i, i, Rtps.PARTICIPANT));
+    }
+
+    private void assertCrowdIsBounded(int vendor, IntFunction<Guid> guids) {
+        Gateway gateway = host.gateway();
+        for (int i = 0; i <= Discovery.MAX_PER_PEER; i++) {
+            Stranger stranger = new Stranger(network, host, guids.apply(i));
+            stranger.vendor = vendor;
+            stranger.hello();
+        }
+        new Stranger(network, host, 1).hello();
+        assertEquals(Discovery.MAX_PER_PEER + 1, gateway.engine.sessions().size());
+        assertEquals(List.of("discovery_full"), gateway.link.health.codes());
+    }
+
+    @Test
+    public void aRepeatedAnnouncementAllocatesNothing() {
+        new Stranger(network, host, 1).hello();
+        ByteBuffer hello = FakeNetwork.little(network.sent.get(0).bytes);
+        Gateway gateway = host.gateway();
+        Datagrams.Receiver port = host.ports.get(Rtps.unicastPort(0, 0));
+        InetSocketAddress from = new InetSocketAddress(Hosts.LOOPBACK, Stranger.PORT);
+        assertEquals(0, Allocation.bytesPerRun(5000, () -> port.onDatagram(hello, from, gateway.nowNs())));
+        assertEquals(1, gateway.engine.sessions().size());
+    }
+
+    @Test
+    public void aRoundReachesEachPortOnceAndProbesOnlyWhereNewcomersMayMissUs() {
+        host.gateway();
+        host.gateway("localhost");
+        network.run(2 * SECOND);
+        network.sent.clear();
+        network.run(30 * SECOND);
+        assertEquals(List.of(10L, 1L), List.of(announcements(0, 1), announcements(0, 32)));
+        assertEquals(List.of(10L, 10L), List.of(announcements(1, 0), announcements(1, 32)));
+    }
+
+    private long announcements(int fromIndex, int toIndex) {
+        return network.sent.stream()
+                .filter(packet -> packet.from.getPort() == Rtps.unicastPort(0, fromIndex) + 1)
+                .filter(packet -> packet.isFor(host, Rtps.unicastPort(0, toIndex)))
+                .count();
     }
 
     @Test

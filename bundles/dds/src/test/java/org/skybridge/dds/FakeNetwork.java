@@ -30,6 +30,7 @@ final class FakeNetwork {
         final InetSocketAddress to;
         final int ttl;
         final byte[] bytes;
+        long sentNs;
 
         Packet(Host host, InetSocketAddress from, InetSocketAddress to, int ttl, ByteBuffer datagram) {
             this.host = host;
@@ -51,6 +52,12 @@ final class FakeNetwork {
                 }
             }
             return found;
+        }
+
+        boolean isFor(Host receiver, int port) {
+            boolean routed =
+                    receiver == host ? host.owns(to.getAddress()) : receiver.addresses.contains(to.getAddress());
+            return routed && to.getPort() == port;
         }
 
         boolean hasSample() {
@@ -168,12 +175,13 @@ final class FakeNetwork {
     }
 
     boolean post(Packet packet) {
+        packet.sentNs = nowNs();
         sent.add(packet);
         return loses.test(packet) || inFlight.add(packet);
     }
 
     long nowNs() {
-        return gateways.get(0).nowNs();
+        return gateways.isEmpty() ? 0 : gateways.get(0).nowNs();
     }
 
     void run(long nanos) {
@@ -209,9 +217,10 @@ final class FakeNetwork {
         InetAddress target = packet.to.getAddress();
         if (packet.ttl == UNICAST) {
             Datagrams.Receiver receiver = host.ports.get(packet.to.getPort());
-            boolean routed = sameHost ? host.owns(target) : host.addresses.contains(target);
             InetAddress bound = host.boundTo.get(packet.to.getPort());
-            if (routed && receiver != null && (bound.isAnyLocalAddress() || bound.equals(target))) {
+            if (packet.isFor(host, packet.to.getPort())
+                    && receiver != null
+                    && (bound.isAnyLocalAddress() || bound.equals(target))) {
                 receiver.onDatagram(little(packet.bytes), packet.from, nowNs());
             }
             return;

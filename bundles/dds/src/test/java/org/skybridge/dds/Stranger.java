@@ -24,6 +24,7 @@ final class Stranger {
 
     final Guid guid;
     InetSocketAddress target = new InetSocketAddress(Hosts.LOOPBACK, Rtps.unicastPort(0, 0));
+    int vendor = Rtps.VENDOR_UNREGISTERED;
 
     private final FakeNetwork network;
     private final FakeNetwork.Host host;
@@ -31,9 +32,13 @@ final class Stranger {
     private int count;
 
     Stranger(FakeNetwork network, FakeNetwork.Host host, int number) {
+        this(network, host, new Guid(0x7777_0000_0000_0000L + number, 1, Rtps.PARTICIPANT));
+    }
+
+    Stranger(FakeNetwork network, FakeNetwork.Host host, Guid guid) {
         this.network = network;
         this.host = host;
-        this.guid = new Guid(0x7777_0000_0000_0000L + number, 1, Rtps.PARTICIPANT);
+        this.guid = guid;
     }
 
     long wallNs() {
@@ -109,6 +114,7 @@ final class Stranger {
     void send(Consumer<ByteBuffer> submessages) {
         ByteBuffer out = FakeNetwork.little(new byte[2048]);
         Submessages.header(out, guid);
+        out.putShort(6, Short.reverseBytes((short) vendor));
         submessages.accept(out);
         InetAddress source = target.getAddress().isLoopbackAddress() ? Hosts.LOOPBACK : host.addresses.get(0);
         network.post(new FakeNetwork.Packet(

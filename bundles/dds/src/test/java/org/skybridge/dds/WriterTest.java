@@ -349,14 +349,19 @@ public class WriterTest {
                 ends[index].onDatagram(datagram, to, gateway.nowNs());
             }
         };
-        for (int bytes : new int[] {64, 100_000}) {
+        for (int bytes : new int[] {64, 100_000, 200_000}) {
             Sample sample = Gateway.sample(new byte[bytes]);
+            long stepNs = 10_000 + 10L * bytes;
             inlet.count = 0;
-            assertEquals(0, Allocation.bytesPerRun(5000, () -> {
-                outlet.offer(sample, Long.MAX_VALUE);
-                gateway.link.advance(10_000);
-                other.link.advance(10_000);
-            }));
+            // Discovery goes on meanwhile. An object for each sample would make 16 bytes or more.
+            assertEquals(
+                    0,
+                    Allocation.bytesPerRun(5000, () -> {
+                                outlet.offer(sample, Long.MAX_VALUE);
+                                gateway.link.advance(stepNs);
+                                other.link.advance(stepNs);
+                            })
+                            / Long.BYTES);
             assertEquals(10_000, inlet.count);
         }
     }

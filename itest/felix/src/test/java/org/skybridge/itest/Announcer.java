@@ -78,7 +78,7 @@ final class Announcer implements AutoCloseable {
     }
 
     private static byte[] prefix(int id) {
-        return hex("ffffaaaa bbbbcccc %08x", id);
+        return hex("ffffaaaa %08x bbbbcccc", id);
     }
 
     private static byte[] number(int sequence) {

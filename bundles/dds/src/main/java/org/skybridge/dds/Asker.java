@@ -1,0 +1,121 @@
+package org.skybridge.dds;
+
+/** Speaks for a reliable reader to one writer: it acknowledges, asks for what is missing, and decides when to ask again. */
+final class Asker extends Agenda.Item {
+    private static final long MIN_RETRY_NS = 10 * Rtps.MILLISECOND_NS;
+    private static final long RETRY_NS = 30 * Rtps.MILLISECOND_NS;
+    private static final int EAGER_RETRIES = 8;
+    private static final long MAX_RETRY_NS = 2 * Rtps.SECOND_NS;
+    private static final int MAX_NACK_FRAGS = 4;
+    /** On this host, so long a pause in a sample's fragments means that the rest overflowed our socket. */
+    private static final long LULL_NS = 5 * Rtps.MILLISECOND_NS;
+    /** A smaller sample fits any socket. */
+    private static final int OVERFLOWING_BYTES = 128 << 10;
+
+    private final Shared shared;
+    private final WriterProxy proxy;
+    private final RemoteEndpoint writer;
+    private final int readerEntity;
+    private final Window window;
+    private final NumberSet request = new NumberSet();
+    private long askedNs;
+    private long lullNs = Agenda.NEVER;
+    private boolean progressed;
+    private int retries;
+
+    Asker(Shared shared, WriterProxy proxy, RemoteEndpoint writer, int readerEntity, Window window) {
+        this.shared = shared;
+        this.proxy = proxy;
+        this.writer = writer;
+        this.readerEntity = readerEntity;
+        this.window = window;
+    }
+
+    /** Something has changed, so the next heartbeat is answered at once. */
+    void progressed() {
+        progressed = true;
+    }
+
+    void delivered() {
+        progressed = true;
+        retries = 0;
+    }
+
+    void fragmentsCame(Held place, int sampleBytes) {
+        // Fragments that come after a request are its answer.
+        progressed |= askedNs > place.receivedNs;
+        if (writer.participant.onThisHost && sampleBytes > OVERFLOWING_BYTES) {
+            lullNs = shared.link.nowNs() + LULL_NS;
+        }
+    }
+
+    /** Asks now, unless it has only just asked for the same. */
+    void askSoon() {
+        if (progressed || shared.link.nowNs() - askedNs >= MIN_RETRY_NS) {
+            ask();
+        } else {
+            askLater();
+        }
+    }
+
+    void askLater() {
+        long nowNs = shared.link.nowNs();
+        shared.waiting.add(this, lullNs > nowNs ? Math.min(lullNs, nowNs + RETRY_NS) : nowNs + RETRY_NS);
+    }
+
+    /** Acknowledges what has come and asks for the rest; before any heartbeat, asks for one. */
+    void ask() {
+        askedNs = shared.link.nowNs();
+        lullNs = Agenda.NEVER;
+        progressed = false;
+        if (proxy.hasHeardWriter()) {
+            askForMissing(proxy.next(), Math.min(proxy.highest() + 1, proxy.next() + NumberSet.MAX_BITS));
+        } else {
+            // Fast DDS answers at once only to a base of 0, which Cyclone DDS takes for malformed.
+            long base = writer.participant.vendor == Rtps.VENDOR_FAST_DDS ? 0 : 1;
+            writer.outbox.ackNack(readerEntity, writer.entity(), request.reset(base), true);
+        }
+        if (proxy.lacksSomething()) {
+            shared.waiting.add(this, retryNs());
+        }
+    }
+
+    private void askForMissing(long from, long end) {
+        request.reset(from);
+        for (long sequence = from; sequence < end; sequence++) {
+            if (window.find(sequence) == null) {
+                request.add(sequence);
+            }
+        }
+        writer.outbox.ackNack(readerEntity, writer.entity(), request, false);
+        int left = MAX_NACK_FRAGS;
+        for (long sequence = from; sequence < end && left > 0; sequence++) {
+            Held place = window.find(sequence);
+            if (place != null && !place.isWhole()) {
+                writer.outbox.nackFrag(readerEntity, writer.entity(), sequence, place.missingFragments(request));
+                left--;
+            }
+        }
+    }
+
+    private long retryNs() {
+        return askedNs + Math.min(MAX_RETRY_NS, RETRY_NS << Math.max(0, retries - EAGER_RETRIES));
+    }
+
+    @Override
+    long attend(long nowNs) {
+        if (!proxy.lacksSomething()) {
+            lullNs = Agenda.NEVER;
+            return Agenda.NEVER;
+        }
+        if (nowNs >= lullNs) {
+            ask();
+        } else if (nowNs >= retryNs()) {
+            retries = Math.min(retries + 1, 2 * EAGER_RETRIES);
+            ask();
+        } else if (lullNs != Agenda.NEVER) {
+            askLater();
+        }
+        return retryNs();
+    }
+}
