@@ -114,7 +114,7 @@ public class PlantedFaultsTest {
     @Test
     public void aBufferThatIsNotGivenBack() {
         UnaryOperator<Buffers> keeping =
-                buffers -> Intercept.method(Buffers.class, buffers, "release", (arguments, real) -> null);
+                buffers -> Intercept.method(Buffers.class, buffers, "refund", (arguments, real) -> null);
         assertCaught(Kind.LEAK, new Parts(real -> real, real -> real, real -> real, keeping));
     }
 
