@@ -3,6 +3,7 @@ package org.skybridge.link;
 import java.io.FileDescriptor;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.net.SocketOption;
 import java.net.StandardSocketOptions;
 import java.nio.channels.ByteChannel;
 import java.nio.channels.SelectableChannel;
@@ -40,20 +41,20 @@ record Conduit(SelectableChannel selectable, ByteChannel bytes, boolean isDevice
     }
 
     /** Has the kernel acknowledge what was read now, and not up to 40 ms later. */
-    void acknowledge() throws IOException {
-        if (selectable instanceof SocketChannel socket
-                && socket.isOpen()
-                && socket.supportedOptions().contains(ExtendedSocketOptions.TCP_QUICKACK)) {
-            socket.setOption(ExtendedSocketOptions.TCP_QUICKACK, true);
-        }
+    void acknowledge() {
+        set(ExtendedSocketOptions.TCP_QUICKACK, true);
     }
 
     /** Makes closing reset the connection, so that the kernel delivers none of what it still holds. */
     void discardOnClose() {
+        set(StandardSocketOptions.SO_LINGER, 0);
+    }
+
+    private <T> void set(SocketOption<T> option, T value) {
         try {
             if (selectable instanceof SocketChannel socket
-                    && socket.supportedOptions().contains(StandardSocketOptions.SO_LINGER)) {
-                socket.setOption(StandardSocketOptions.SO_LINGER, 0);
+                    && socket.supportedOptions().contains(option)) {
+                socket.setOption(option, value);
             }
         } catch (IOException e) {
             // It is closed already.

@@ -19,38 +19,28 @@ import org.skybridge.api.wire.Medium;
 
 /** A stream of bytes, framed. It keeps the bytes of an unfinished frame, so that a new decoder can read them again. */
 final class Connection extends Lane implements Watch.Handler, FrameHandler {
-    private static final int FIRST_BYTES = 8 << 10;
-    private static final int MAX_BYTES = 256 << 10;
-    private static final int SAMPLE_BYTES = 64 << 10;
     private static final int READS_PER_TURN = 16;
 
     /** A read that gives less than this has emptied the channel; a terminal gives 4 kB at most. */
     private static final int FULL_READ = 2048;
-
-    private static final long STALE_OUTPUT_NS = 500_000_000;
-    private static final long STUCK_NS = 5_000_000_000L;
 
     private final Link link;
     private final String address;
     private final Conduit conduit;
     private final Consumer<String> onEnd;
     private final Arrival arrival;
-    private final Pacer pacer;
     private final Watch watch;
-    private final Task flush;
+    private final Outflow out;
+    private final Task acknowledge;
     private final Task readOn;
     private final GrowingBuffer in;
-    private final GrowingBuffer out;
     private final Map<Fault, Counter> faults = new EnumMap<>(Fault.class);
-    private final Counter sendQueueFull;
     private @Nullable Framing framing;
     private @Nullable FrameCodec codec;
     private int farAddress = FrameCodec.NO_ADDRESS;
     private long receivedNs;
-    private long blockedNs;
     private boolean awaitsAcknowledgements;
     private boolean greeting;
-    private boolean hangingUp;
     private boolean reading;
     private boolean closed;
 
@@ -64,18 +54,16 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
         Loop loop = link.shop.loop;
 
         arrival = new Arrival(loop);
-        pacer = new Pacer(loop, link.name(), link::resume);
+        out = new Outflow(wire, address, conduit, this::watchAgain, onEnd);
         readOn = loop.task(link.name() + " input", () -> read(READS_PER_TURN));
-        flush = loop.task(link.name() + " output", this::flush);
-        in = new GrowingBuffer(wire.buffers, FIRST_BYTES, MAX_BYTES);
-        out = new GrowingBuffer(wire.buffers, FIRST_BYTES, MAX_BYTES);
+        acknowledge = loop.task(link.name() + " input", conduit::acknowledge);
+        in = new GrowingBuffer(wire.buffers);
         for (Fault fault : Fault.values()) {
             faults.put(
                     fault,
                     link.health.drops(
                             fault == Fault.NOISE ? "noise_bytes" : fault.name().toLowerCase(Locale.ROOT)));
         }
-        sendQueueFull = link.health.drops("send_queue_full");
         watch = loop.watch(link.name() + " input", conduit.selectable(), this);
         try {
             reconfigure();
@@ -87,7 +75,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
 
     /** Takes up the wire's pace and framing. Without the framing, input stays in the kernel. */
     void reconfigure() {
-        pacer.rate(wire.bytesPerSecond());
+        out.followPace();
         Framing next = link.shop.providers.framing(wire.address.framing());
         if (next != framing) {
             framing = next;
@@ -100,7 +88,11 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
         if (codec == null) {
             arrival.pause();
         }
-        watch.interest(codec != null, blockedNs != 0);
+        watchAgain();
+    }
+
+    private void watchAgain() {
+        watch.interest(codec != null, out.isBlocked());
     }
 
     /** A session may start here. */
@@ -119,7 +111,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
     @Override
     public void onReady(boolean readable, boolean writable) {
         if (writable) {
-            flush();
+            out.flush();
         }
         if (readable) {
             read(READS_PER_TURN);
@@ -170,7 +162,8 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
         // eProsima's client writes each length apart, and Nagle's algorithm holds the rest until that is acknowledged.
         awaitsAcknowledgements |= start == 0 && count == Short.BYTES;
         if (awaitsAcknowledgements && !more) {
-            conduit.acknowledge();
+            // After the samples that were read have left.
+            acknowledge.soon();
         }
         return more;
     }
@@ -196,7 +189,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
 
     @Override
     public void onFrame(ByteBuffer frame, int from) {
-        if (!closed && !hangingUp) {
+        if (!closed && !out.isHangingUp()) {
             farAddress = from;
             link.deliver(this, frame, receivedNs);
         }
@@ -214,108 +207,25 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
 
     @Override
     public void sendRaw(ByteBuffer bytes) {
-        int count = bytes.remaining();
-        if (!closed
-                && (out.buffer().remaining() >= count
-                        || (out.grow() && out.buffer().remaining() >= count))) {
-            ByteBuffer queue = out.buffer();
-            queue.put(queue.position(), bytes, bytes.position(), count).position(queue.position() + count);
-            queued(count);
+        if (!closed) {
+            out.sendRaw(bytes);
         }
     }
 
     @Override
     int room() {
-        if (codec == null || blockedNs != 0 || hangingUp) {
-            return 0;
-        }
-        return Math.min(pacer.room(), Math.max(0, SAMPLE_BYTES - out.buffer().position()));
+        return codec == null ? 0 : out.room();
     }
 
     @Override
     boolean send(ByteBuffer frame) {
-        int before = out.buffer().position();
-        boolean fits = false;
-        if (codec != null && !closed) {
-            do {
-                fits = codec.encode(frame, farAddress, out.buffer());
-            } while (!fits && out.grow());
-        }
-        if (!fits) {
-            sendQueueFull.increment();
-            return false;
-        }
-        link.health.framesOut++;
-        queued(out.buffer().position() - before);
-        return true;
-    }
-
-    private void queued(int bytes) {
-        pacer.spend(bytes);
-        wire.line.wrote(bytes);
-        if (blockedNs == 0) {
-            flush.soon();
-        }
-    }
-
-    private void flush() {
-        long nowNs = link.shop.loop.nowNs();
-        if (blockedNs != 0 && nowNs - blockedNs >= STALE_OUTPUT_NS && conduit.isDevice()) {
-            // These would be old commands by the time that they left, and a serial framing survives the cut.
-            discardOutput();
-        }
-        int written;
-        try {
-            written = write();
-        } catch (IOException e) {
-            onEnd.accept(Workshop.describe(e));
-            return;
-        }
-        if (hangingUp) {
-            onEnd.accept("hung up");
-        } else if (out.buffer().position() == 0 && conduit.isFlushed()) {
-            if (blockedNs != 0) {
-                blockedNs = 0;
-                flush.cancel();
-                watch.interest(codec != null, false);
-            }
-            link.resume();
-        } else if (blockedNs == 0 || (written > 0 && !conduit.isDevice())) {
-            blockedNs = nowNs;
-            flush.at(nowNs + (conduit.isDevice() ? STALE_OUTPUT_NS : STUCK_NS));
-            watch.interest(codec != null, true);
-        } else if (nowNs - blockedNs >= STUCK_NS) {
-            link.health.drops("stuck_peer").increment();
-            link.health.raise(
-                    "stuck_peer",
-                    address,
-                    address + " read nothing for 5 s and was disconnected",
-                    "See why that program stopped reading; it can connect again.");
-            onEnd.accept("it stopped reading");
-        }
-    }
-
-    private void discardOutput() {
-        link.health.drops("unsent_bytes").add(out.buffer().position());
-        out.buffer().clear();
-    }
-
-    private int write() throws IOException {
-        ByteBuffer queue = out.buffer().flip();
-        try {
-            int written = conduit.bytes().write(queue);
-            link.health.bytesOut += written;
-            return written;
-        } finally {
-            queue.compact();
-        }
+        return out.send(closed ? null : codec, frame, farAddress);
     }
 
     @Override
     void hangUp() {
         if (wire.address.medium() != Medium.SERIAL) {
-            hangingUp = true;
-            flush.soon();
+            out.hangUp();
         } else if (link.dials()) {
             // A serial line has no connection to end, but its framing may have a handshake to repeat.
             greet();
@@ -337,24 +247,15 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
             return;
         }
         closed = true;
-        try {
-            if (out.buffer().position() > 0 && blockedNs == 0) {
-                write();
-            }
-        } catch (IOException e) {
-            // What is left is counted below.
-        }
-        discardOutput();
-        if (blockedNs != 0 || (peer != null && link.shop.loop.nowNs() - peer.heardNs > STUCK_NS)) {
+        out.close();
+        if (out.isBlocked() || (peer != null && link.shop.loop.nowNs() - peer.heardNs > Outflow.STUCK_NS)) {
             // The kernel would go on trying, and deliver old commands whenever the far end came back.
             conduit.discardOnClose();
         }
         watch.close();
         readOn.close();
-        flush.close();
-        pacer.close();
+        acknowledge.close();
         in.close();
-        out.close();
         framing = null;
         codec = null;
         conduit.close(link.shop);

@@ -6,15 +6,14 @@ import org.skybridge.api.loop.Buffers;
 
 /** A buffer from the budget that starts empty and doubles on demand, keeping the bytes below its position. */
 final class GrowingBuffer implements Handle {
+    private static final int FIRST_BYTES = 8 << 10;
+    private static final int MAX_BYTES = 256 << 10;
+
     private final Buffers budget;
-    private final int firstBytes;
-    private final int maxBytes;
     private ByteBuffer buffer = ByteBuffer.allocate(0);
 
-    GrowingBuffer(Buffers budget, int firstBytes, int maxBytes) {
+    GrowingBuffer(Buffers budget) {
         this.budget = budget;
-        this.firstBytes = firstBytes;
-        this.maxBytes = maxBytes;
     }
 
     ByteBuffer buffer() {
@@ -22,8 +21,8 @@ final class GrowingBuffer implements Handle {
     }
 
     boolean grow() {
-        int bytes = Math.max(firstBytes, 2 * buffer.capacity());
-        ByteBuffer larger = bytes > maxBytes ? null : budget.take(bytes);
+        int bytes = Math.max(FIRST_BYTES, 2 * buffer.capacity());
+        ByteBuffer larger = bytes > MAX_BYTES ? null : budget.take(bytes);
         if (larger == null) {
             return false;
         }
