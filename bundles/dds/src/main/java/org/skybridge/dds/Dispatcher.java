@@ -249,8 +249,12 @@ final class Dispatcher implements Datagrams.Receiver {
     private boolean readAckNack(int flags, int at, int end) {
         int countAt = set.read(Rtps.sequence(in, at + 8, little), in, at + 16, end - 4, little);
         ReaderProxy proxy = countAt < 0 ? null : readerProxy(at);
+        boolean asks = (flags & Rtps.FLAG_FINAL) == 0;
         if (proxy != null) {
-            proxy.onAckNack(set, Rtps.i32(in, countAt, little), (flags & Rtps.FLAG_FINAL) == 0);
+            proxy.onAckNack(set, Rtps.i32(in, countAt, little), asks);
+        } else if (asks && sender != null && Rtps.octets(in, at + 4) == Rtps.LIVELINESS_WRITER) {
+            // Fast DDS 2 assumes this writer, which we do not announce, and asks every 70 ms until it hears from it.
+            sender.discoveryOutbox().heartbeat(Rtps.octets(in, at), Rtps.LIVELINESS_WRITER, 1, 0, false);
         }
         return countAt >= 0;
     }

@@ -177,7 +177,12 @@ final class Participant implements Handle {
         writers.forEach(TopicWriter::relax);
         graph.relax();
         for (RemoteParticipant remote : discovery.participants()) {
-            remote.endpoints.values().forEach(writer -> writer.writerProxies.forEach(proxy -> proxy.relax(nowNs)));
+            for (RemoteEndpoint writer : remote.endpoints.values()) {
+                List<WriterProxy> proxies = writer.writerProxies;
+                for (int i = 0; i < proxies.size(); i++) {
+                    proxies.get(i).relax(nowNs);
+                }
+            }
         }
     }
 

@@ -44,6 +44,7 @@ final class Rtps {
     static final int PUBLICATIONS_READER = 0x000003c7;
     static final int SUBSCRIPTIONS_WRITER = 0x000004c2;
     static final int SUBSCRIPTIONS_READER = 0x000004c7;
+    static final int LIVELINESS_WRITER = 0x000200c2;
     static final int KEYLESS_WRITER = 0x03;
     static final int KEYLESS_READER = 0x04;
 

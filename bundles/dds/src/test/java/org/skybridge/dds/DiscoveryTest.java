@@ -9,6 +9,7 @@ import static org.skybridge.dds.Gateway.RELIABLE;
 
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -194,6 +195,18 @@ public class DiscoveryTest {
         network.run(30 * SECOND);
         assertEquals(List.of(10L, 1L), List.of(announcements(0, 1), announcements(0, 32)));
         assertEquals(List.of(10L, 10L), List.of(announcements(1, 0), announcements(1, 32)));
+    }
+
+    @Test
+    public void fastDdsIsToldThatTheLivelinessWriterHasNothing() {
+        host.gateway();
+        Stranger fastDds = new Stranger(network, host, 1).hello();
+        network.sent.clear();
+        fastDds.sendHex("0601 1800 000200c7 000200c2 00000000 00000000 00000000 5d000000");
+        String answer = HexFormat.of().formatHex(network.sent.get(1).bytes);
+        assertTrue(
+                answer,
+                answer.contains("07031c00 000200c7 000200c2 0000000001000000 0000000000000000".replace(" ", "")));
     }
 
     private long announcements(int fromIndex, int toIndex) {
