@@ -39,6 +39,13 @@
       <artifactId>jazzer</artifactId>
       <version>0.30.0</version>
     </dependency>
+    <!-- The test kit needs it to read the captures that seed a run. -->
+    <dependency>
+      <groupId>junit</groupId>
+      <artifactId>junit</artifactId>
+      <version>4.13.2</version>
+      <scope>compile</scope>
+    </dependency>
   </dependencies>
 
   <build>
