@@ -7,8 +7,8 @@ public final class Threads {
     private Threads() {}
 
     /**
-     * An unstarted daemon that inherits nothing. Up to Java 23, a plain new thread keeps the class loaders of its
-     * creator's whole stack and ancestry, and so would pin bundles after they are replaced.
+     * An unstarted daemon that inherits nothing. A plain new thread keeps its creator's thread-locals, context loader
+     * and, up to Java 23, protection domains, which can pin a bundle after it is replaced.
      */
     @SuppressWarnings("removal")
     public static Thread daemon(String name, Runnable work) {

@@ -83,12 +83,10 @@ public class HotSwapIT extends WithRos {
         assertEquals(1, sessions("fc").size());
         endpoints.forEach(endpoint -> assertEquals("changes of a DDS match", 1, endpoint.matchChanges()));
 
-        replaced.forEach((label, loader) -> Await.until("the class loader from before " + label + " to go", () -> {
-            if (loader.get() != null) {
-                System.gc();
-            }
-            return loader.get() == null;
-        }));
+        Await.until(() -> "the class loaders from before " + uncollected() + " to go", () -> {
+            System.gc();
+            return uncollected().size() <= Vitals.LOADERS_THAT_THE_JVM_KEEPS;
+        });
         awaitAtMost("task", threads);
         awaitAtMost("fd", descriptors);
     }
@@ -126,6 +124,12 @@ public class HotSwapIT extends WithRos {
     private WeakReference<ClassLoader> loaderOf(String name) {
         return new WeakReference<>(
                 Objects.requireNonNull(bundle(name).adapt(BundleWiring.class).getClassLoader()));
+    }
+
+    private List<String> uncollected() {
+        return replaced.keySet().stream()
+                .filter(label -> !replaced.get(label).refersTo(null))
+                .toList();
     }
 
     private static void awaitAtMost(String folder, long before) {

@@ -31,8 +31,9 @@ public class SoakIT extends WithRealDevice {
     private static final int MS_BETWEEN_CHANGES = LONG ? 1000 : 50;
 
     /** In the short form the compiler is still at work, and no visitor's session has expired yet. */
-    private static final Vitals SLACK =
-            LONG ? new Vitals(1024, 16 * 1024, 4, 4, 1, 256) : new Vitals(4096, 96 * 1024, 4, 4, 1, 1024);
+    private static final Vitals SLACK = LONG
+            ? new Vitals(1024, 16 * 1024, 4, 4, Vitals.LOADERS_THAT_THE_JVM_KEEPS, 256)
+            : new Vitals(4096, 96 * 1024, 4, 4, Vitals.LOADERS_THAT_THE_JVM_KEEPS, 1024);
 
     private static final String WATCHED = "/fmu/out/sensor_combined";
 

@@ -20,6 +20,12 @@ import java.util.stream.Stream;
  * @param loaders of bundles
  */
 record Vitals(long heapKiB, long residentKiB, long threads, long descriptors, long loaders, long stateKiB) {
+    /**
+     * However many updates there are, the JVM may keep two old loaders: the sleeping loop's compiled code can have one's
+     * classes inlined, and Java 17 caches the last record whose {@code equals} it linked.
+     */
+    static final int LOADERS_THAT_THE_JVM_KEEPS = 2;
+
     static Vitals of(Gateway gateway) throws IOException {
         Path folder = gateway.file().getParent();
         String pid = Long.toString(gateway.launched().process().pid());
