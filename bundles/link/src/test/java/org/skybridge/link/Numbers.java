@@ -125,7 +125,7 @@ final class Numbers implements Protocol {
         }
 
         @Override
-        public boolean continues(Peer peer, ByteBuffer frame) {
+        public boolean continues(Peer peer, ByteBuffer frame, String address) {
             return frame.get(frame.position()) == 'N'
                     && ((Session) peer.session()).id() == frame.get(frame.position() + 1);
         }

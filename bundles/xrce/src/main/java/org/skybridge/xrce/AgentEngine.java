@@ -91,17 +91,10 @@ final class AgentEngine implements Engine {
     }
 
     @Override
-    public boolean continues(Peer peer, ByteBuffer frame) {
-        AgentSession session = AgentSession.of(peer);
-        return session != null
-                && continuity.continues(session, frame, link.nowNs(), strangers.orphanSpokeBefore(session.heardNs()));
-    }
-
-    @Override
     public boolean continues(Peer peer, ByteBuffer frame, String address) {
         AgentSession session = AgentSession.of(peer);
         return session != null
-                && continues(peer, frame)
+                && continuity.continues(session, frame, link.nowNs(), strangers.orphanSpokeBefore(session.heardNs()))
                 && session.namespace.equals(agent.options.roster().admit(address, session.hello.key()));
     }
 

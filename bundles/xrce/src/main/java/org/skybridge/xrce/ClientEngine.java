@@ -95,7 +95,7 @@ final class ClientEngine implements Engine {
     }
 
     @Override
-    public boolean continues(Peer peer, ByteBuffer frame) {
+    public boolean continues(Peer peer, ByteBuffer frame, String address) {
         Header other = new Header();
         return state == State.OPEN
                 && other.read(frame)

@@ -120,14 +120,14 @@ public class FleetTest {
         ScriptedDevice old = vehicle(rig, "10.0.0.2:1");
         ScriptedDevice rebooted = vehicle(rig, "10.0.0.2:2");
         ByteBuffer ping = ByteBuffer.wrap(ScriptedDevice.PING).order(ByteOrder.LITTLE_ENDIAN);
-        assertTrue(rig.engine.continues(rebooted.peer, ping));
-        assertFalse(rig.engine.continues(old.peer, ping));
+        assertTrue(rig.engine.continues(rebooted.peer, ping, "10.0.0.2:3"));
+        assertFalse(rig.engine.continues(old.peer, ping, "10.0.0.2:3"));
 
         rig.engine.close();
         AgentRig updated = new AgentRig(Map.of(), Map.of(), rig.link.store, rig.link.nowNs());
-        assertFalse(updated.engine.continues(old.peer, ping));
+        assertFalse(updated.engine.continues(old.peer, ping, "10.0.0.2:3"));
         updated.link.deliver(updated.engine, old.peer, ScriptedDevice.PING);
-        assertTrue("it is another vehicle after all", updated.engine.continues(old.peer, ping));
+        assertTrue("it is another vehicle after all", updated.engine.continues(old.peer, ping, "10.0.0.2:3"));
     }
 
     @Test

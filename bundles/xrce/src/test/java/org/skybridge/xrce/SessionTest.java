@@ -221,7 +221,8 @@ public class SessionTest {
     }
 
     private boolean continues(ScriptedDevice device, byte[] frame) {
-        return rig.engine.continues(device.peer, ByteBuffer.wrap(frame).order(ByteOrder.LITTLE_ENDIAN));
+        return rig.engine.continues(
+                device.peer, ByteBuffer.wrap(frame).order(ByteOrder.LITTLE_ENDIAN), device.peer.address());
     }
 
     private static boolean isContinued(long beforeNs, String address, long eightSecondsLaterNs) {

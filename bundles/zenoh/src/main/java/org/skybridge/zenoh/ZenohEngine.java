@@ -58,7 +58,7 @@ abstract class ZenohEngine implements Engine {
     }
 
     @Override
-    public final boolean continues(Peer peer, ByteBuffer frame) {
+    public final boolean continues(Peer peer, ByteBuffer frame, String address) {
         return peer.session() instanceof Session session && session.isContinuedBy(read(frame));
     }
 

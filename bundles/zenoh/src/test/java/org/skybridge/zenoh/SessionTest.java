@@ -149,7 +149,7 @@ public class SessionTest {
                         false)
                 .forEach((hex, expected) -> {
                     ByteBuffer frame = ByteBuffer.wrap(HexFormat.of().parseHex(hex));
-                    assertEquals(hex, expected, rig.engine.continues(client.peer, frame));
+                    assertEquals(hex, expected, rig.engine.continues(client.peer, frame, client.peer.address()));
                     assertEquals(0, frame.position());
                 });
     }

@@ -22,17 +22,12 @@ public interface Engine extends Handle {
     default void onPeerLost(Peer peer) {}
 
     /**
-     * A frame came from a new place, while this peer's wire is lost or being replaced. Does it carry on the peer's
+     * A frame came from a new address, while this peer's wire is lost or being replaced. Does it carry on the peer's
      * session? The link moves the peer there if it is the only one of which that is true. It must be false for a frame
      * that opens a session, and must change nothing, the frame's position included.
      */
-    default boolean continues(Peer peer, ByteBuffer frame) {
-        return false;
-    }
-
-    /** As {@link #continues(Peer, ByteBuffer)}, for an engine that cares about the new place's address. */
     default boolean continues(Peer peer, ByteBuffer frame, String address) {
-        return continues(peer, frame);
+        return false;
     }
 
     /**
