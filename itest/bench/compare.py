@@ -94,7 +94,9 @@ def shapes():
             row(f"{label}, {rate:,}/s", *versus(of(ours, "cpu"), of(theirs, "cpu")),
                 f"{number(max(of(ours, 'loss')))} / {number(max(of(theirs, 'loss')))}")
         row("up, to Cyclone DDS, 5,000/s", *versus(*in_turn(pair, lambda gateway: loads.to_cyclone(gateway, 5000, arguments.seconds))), "")
-        row("a call from DDS", *versus(*in_turn(pair, loads.calls)), "")
+        row("a call from DDS, cold", *versus(*in_turn(pair, loads.calls)), "")
+        in_turn(pair, lambda gateway: loads.calls(gateway, 10_000))
+        row("a call from DDS, warm", *versus(*in_turn(pair, loads.calls)), "")
         row("up, PX4's simulator", *versus(*in_turn(pair, lambda gateway: loads.simulator(gateway, 5))), "")
 
 

@@ -156,8 +156,9 @@ class Gateway(contextlib.AbstractContextManager):
     def shell(self, line):
         """Runs one command as a user would, and returns the milliseconds that it took."""
         before_ns = time.monotonic_ns()
-        subprocess.run([DISTRIBUTION / "bin/skybridge", "shell", line], env={**os.environ, "SKYBRIDGE_STATE": self.state.name},
-                       stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True, timeout=60)
+        # Python's own timeout polls, which would round the time up.
+        subprocess.run(["timeout", "60", DISTRIBUTION / "bin/skybridge", "shell", line], env={**os.environ, "SKYBRIDGE_STATE": self.state.name},
+                       stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
         return (time.monotonic_ns() - before_ns) / 1e6
 
     def await_ping(self):
