@@ -46,19 +46,22 @@ def fresh(run, transport="udp"):
 def steady():
     """CPU and latency per sample."""
     heading("Path, samples/s", "CPU µs: Skybridge", "Agent", "Ratio", "p50 µs", "Agent", "Ratio above the relay", "p99 µs", "Agent", "Ratio above the relay", "Lost %")
-    floors = {rate: [relayed(rate, arguments.seconds) for _ in range(arguments.rounds)] for rate in arguments.rates}
+    floors = {rate: [] for rate in arguments.rates}
     for transport in arguments.transports:
         with warmed_pair(transport) as pair:
             for rate in arguments.rates:
                 for way in ("up", "down"):
-                    ours, theirs = in_turn(pair, lambda gateway: flow(gateway, way, rate, arguments.seconds))
+                    # The relay takes its turn in each round, because the host's own delays drift.
+                    ours, theirs, floor = in_turn((*pair, None), lambda gateway: (
+                        flow(gateway, way, rate, arguments.seconds) if gateway else relayed(rate, arguments.seconds)))
+                    floors[rate] += floor
                     cells = versus(of(ours, "cpu"), of(theirs, "cpu"))
                     for point in ("p50", "p99"):
-                        cells += versus(of(ours, point), of(theirs, point), of(floors[rate], point))
+                        cells += versus(of(ours, point), of(theirs, point), of(floor, point))
                     row(f"{transport} {way}, {rate:,}", *cells, f"{number(max(of(ours, 'loss')))} / {number(max(of(theirs, 'loss')))}")
                     if arguments.plot and (transport, way, rate) == ("udp", "up", 1000):
                         plot(arguments.plot, "Device to DDS over UDP, 1,000 samples/s",
-                             {"Skybridge": ours, "MicroXRCEAgent": theirs, "Bare relay": floors[rate]})
+                             {"Skybridge": ours, "MicroXRCEAgent": theirs, "Bare relay": floor})
     for rate, runs in floors.items():
         row(f"relay, {rate:,}", spread(of(runs, "cpu")), "", "", spread(of(runs, "p50")), "", "", spread(of(runs, "p99")), "", "", "")
 
@@ -153,11 +156,11 @@ def start():
     """A new process: its first answer, its first five seconds, and what it takes while idle."""
     def run(gateway):
         figures = {"ping": gateway.await_ping(), **flow(gateway, "up", 1000, 5)}
-        with gateway.ros("--sub --pub"), gateway.device("--rate 1") as device:
+        with gateway.ros("--sub --pub --duration 60"), gateway.device("--rate 1 --duration 60") as device:
             device.event("ready")
             # The JIT is still at work on what the stream has made hot.
-            time.sleep(12)
-            figures["idle"] = loads.cpu_us(gateway, 4) / 4e4
+            time.sleep(25)
+            figures["idle"] = loads.cpu_us(gateway, 15) / 15e4
             return {**figures, "memory": gateway.program.status("VmRSS") / 1024, "threads": gateway.program.status("Threads")}
 
     ours, theirs = fresh(run)
