@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -43,6 +44,19 @@ def fresh(run, transport="udp"):
     return in_turn(KINDS, on_new_process)
 
 
+def steady_flow(gateway, way, rate):
+    """An Agent that stalls, as it can on TCP, gets a second try in a new process. Skybridge gets none."""
+    try:
+        return flow(gateway, way, rate, arguments.seconds)
+    except TimeoutError:
+        if gateway.kind != "agent":
+            raise
+        print(f"The Agent stalled on {gateway.transport} {way} at {rate:,}/s.", file=sys.stderr)
+        gateway.program.kill()
+        gateway.start()
+        return flow(gateway, way, rate, arguments.seconds)
+
+
 def steady():
     """CPU and latency per sample."""
     heading("Path, samples/s", "CPU µs: Skybridge", "Agent", "Ratio", "p50 µs", "Agent", "Ratio above the relay", "p99 µs", "Agent", "Ratio above the relay", "Lost %")
@@ -53,7 +67,7 @@ def steady():
                 for way in ("up", "down"):
                     # The relay takes its turn in each round, because the host's own delays drift.
                     ours, theirs, floor = in_turn((*pair, None), lambda gateway: (
-                        flow(gateway, way, rate, arguments.seconds) if gateway else relayed(rate, arguments.seconds)))
+                        steady_flow(gateway, way, rate) if gateway else relayed(rate, arguments.seconds)))
                     floors[rate] += floor
                     cells = versus(of(ours, "cpu"), of(theirs, "cpu"))
                     for point in ("p50", "p99"):
