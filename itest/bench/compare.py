@@ -3,7 +3,6 @@
 import argparse
 import contextlib
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -15,6 +14,7 @@ from flows import flow, relayed, top_rate, warm
 from loads import PX4_TOPICS
 from programs import DISTRIBUTION, HERE, Gateway, Program
 from report import heading, number, plot, row, spread, versus
+from retries import TRIES, undisturbed, unstalled
 
 KINDS = ("skybridge", "agent")
 COLUMNS = ("Skybridge", "Agent", "Ratio")
@@ -28,9 +28,11 @@ def warmed_pair(transport, **how):
         yield ours, theirs
 
 
-def in_turn(pair, run):
+def in_turn(pair, run, tries=TRIES):
     """The results of each, over all rounds."""
-    return tuple(zip(*([run(gateway) for gateway in pair] for _ in range(arguments.rounds))))
+    def turn(subject):
+        return undisturbed(lambda: unstalled(run, subject), tries)
+    return tuple(zip(*([turn(subject) for subject in pair] for _ in range(arguments.rounds))))
 
 
 def of(runs, figure):
@@ -44,19 +46,6 @@ def fresh(run, transport="udp"):
     return in_turn(KINDS, on_new_process)
 
 
-def steady_flow(gateway, way, rate):
-    """An Agent that stalls, as it can on TCP, gets a second try in a new process. Skybridge gets none."""
-    try:
-        return flow(gateway, way, rate, arguments.seconds)
-    except TimeoutError:
-        if gateway.kind != "agent":
-            raise
-        print(f"The Agent stalled on {gateway.transport} {way} at {rate:,}/s.", file=sys.stderr)
-        gateway.program.kill()
-        gateway.start()
-        return flow(gateway, way, rate, arguments.seconds)
-
-
 def steady():
     """CPU and latency per sample."""
     heading("Path, samples/s", "CPU µs: Skybridge", "Agent", "Ratio", "p50 µs", "Agent", "Ratio above the relay", "p99 µs", "Agent", "Ratio above the relay", "Lost %")
@@ -67,7 +56,7 @@ def steady():
                 for way in ("up", "down"):
                     # The relay takes its turn in each round, because the host's own delays drift.
                     ours, theirs, floor = in_turn((*pair, None), lambda gateway: (
-                        steady_flow(gateway, way, rate) if gateway else relayed(rate, arguments.seconds)))
+                        flow(gateway, way, rate, arguments.seconds) if gateway else relayed(rate, arguments.seconds)))
                     floors[rate] += floor
                     cells = versus(of(ours, "cpu"), of(theirs, "cpu"))
                     for point in ("p50", "p99"):
@@ -85,7 +74,7 @@ def top():
     heading("Top rate, samples/s", *COLUMNS)
     with warmed_pair("udp") as pair:
         for way in ("up", "down"):
-            row(f"udp {way}", *versus(*in_turn(pair, lambda gateway: top_rate(gateway, way))))
+            row(f"udp {way}", *versus(*in_turn(pair, lambda gateway: top_rate(gateway, way), tries=1)))
 
 
 def shapes():
@@ -111,8 +100,9 @@ def shapes():
             row(f"{label}, {rate:,}/s", *versus(of(ours, "cpu"), of(theirs, "cpu")),
                 f"{number(max(of(ours, 'loss')))} / {number(max(of(theirs, 'loss')))}")
         row("up, to Cyclone DDS, 5,000/s", *versus(*in_turn(pair, lambda gateway: loads.to_cyclone(gateway, 5000, arguments.seconds))), "")
-        row("a call from DDS, cold", *versus(*in_turn(pair, loads.calls)), "")
-        in_turn(pair, lambda gateway: loads.calls(gateway, 10_000))
+        # A second try would no longer be cold.
+        row("a call from DDS, cold", *versus(*in_turn(pair, loads.calls, tries=1)), "")
+        in_turn(pair, lambda gateway: loads.calls(gateway, 10_000), tries=1)
         row("a call from DDS, warm", *versus(*in_turn(pair, loads.calls)), "")
         row("up, PX4's simulator", *versus(*in_turn(pair, lambda gateway: loads.simulator(gateway, 5))), "")
 

@@ -4,6 +4,7 @@ import contextlib
 import time
 
 from programs import peer
+from retries import undisturbed
 
 
 def measure(sender, receivers, middle, count, rate, meanwhile=lambda: None):
@@ -68,7 +69,7 @@ def top_rate(gateway, way):
     """The highest step that lost under 0.1 % while the sender kept up. It ends after two failures in a row."""
     best, failures = 0, 0
     for rate in (10_000, 20_000, 40_000, 60_000, 80_000, 100_000, 120_000, 160_000, 200_000, 240_000):
-        run = flow(gateway, way, rate, 1)
+        run = undisturbed(lambda: flow(gateway, way, rate, 1))
         passed = run["loss"] < 0.1 and run["rate"] >= 0.98 * rate
         best, failures = (rate, 0) if passed else (best, failures + 1)
         if failures == 2:

@@ -94,6 +94,8 @@ def to_cyclone(gateway, rate, seconds):
         device.event("start")
         spent = cpu_us(gateway, seconds + 0.1)
         device.stop()
+        if not reader.arrivals:
+            raise TimeoutError(f"no sample from {gateway.kind} reached Cyclone DDS")
         return spent / len(reader.arrivals)
 
 
