@@ -161,7 +161,7 @@ final class Admission {
         }
         for (AgentSession other : agent.sessions()) {
             if (other.hello.key() == hello.key() && other.namespace.equals(namespace)) {
-                other.keeping.setSuperseded(true);
+                other.keeping.supersede();
             }
         }
         session.objects.mayInherit(estate);

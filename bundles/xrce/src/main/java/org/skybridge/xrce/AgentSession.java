@@ -141,7 +141,7 @@ final class AgentSession implements Endpoints.Owner {
         }
         spoken = true;
         wireLost = false;
-        keeping.setSuperseded(false);
+        keeping.onHeard(receivedNs);
         liveness.heard(link.nowNs());
         device.heard(link.nowNs());
         if (!confirmed) {

@@ -22,6 +22,7 @@ final class Keeping {
     private final AgentSession session;
     private final Task saver;
     private boolean changed;
+    private long stragglersEndNs;
 
     /** What a slot says of its session beside the record. */
     record Vitals(long downSeconds, int heardMs, boolean refused, boolean hasClock, int clockOffsetMs) {
@@ -40,6 +41,7 @@ final class Keeping {
         this.slot = slot;
         this.session = session;
         saver = link.task("xrce save", this::save);
+        stragglersEndNs = link.nowNs();
     }
 
     static long uptimeNs(LinkContext link) {
@@ -67,8 +69,18 @@ final class Keeping {
         return slot.get(SUPERSEDED) != 0;
     }
 
-    void setSuperseded(boolean superseded) {
-        slot.set(SUPERSEDED, superseded ? 1 : 0);
+    void supersede() {
+        if (!isSuperseded()) {
+            slot.set(SUPERSEDED, 1);
+            stragglersEndNs = link.nowNs() + Echo.LIKELY_NS;
+        }
+    }
+
+    /** What a device sent just before its reboot can arrive after its next greeting, and is no sign of life. */
+    void onHeard(long receivedNs) {
+        if (receivedNs - stragglersEndNs >= 0) {
+            slot.set(SUPERSEDED, 0);
+        }
     }
 
     void noteVitals() {

@@ -131,6 +131,21 @@ public class FleetTest {
     }
 
     @Test
+    public void aStragglerFromBeforeARebootDoesNotReviveItsSession() {
+        AgentRig rig = new AgentRig();
+        ScriptedDevice old = vehicle(rig, "10.0.0.2:1");
+        vehicle(rig, "10.0.0.2:2");
+        ByteBuffer ping = ByteBuffer.wrap(ScriptedDevice.PING).order(ByteOrder.LITTLE_ENDIAN);
+        old.send(ScriptedDevice.PING);
+        assertFalse(rig.engine.continues(old.peer, ping, "10.0.0.2:3"));
+
+        rig.link.advance(Echo.LIKELY_NS);
+        assertFalse(rig.engine.continues(old.peer, ping, "10.0.0.2:3"));
+        old.send(ScriptedDevice.PING);
+        assertTrue("it is another vehicle after all", rig.engine.continues(old.peer, ping, "10.0.0.2:3"));
+    }
+
+    @Test
     public void aLateCopyOfCreateClientDoesNotLeaveTheDeviceInAnEmptySession() {
 
         AgentRig rig = new AgentRig();

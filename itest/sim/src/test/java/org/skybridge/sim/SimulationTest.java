@@ -23,6 +23,12 @@ public class SimulationTest {
     }
 
     @Test
+    public void aRebootedVehicleKeepsItsOwnSessionThroughASwapDespiteAStraggler() {
+        passing(5171);
+        passing(67_383);
+    }
+
+    @Test
     public void aSeedGivesTheSameBytesAtTheSameTimes() {
         Set<Long> digests = new HashSet<>();
         for (long seed = 0; seed < 20; seed++) {
