@@ -182,12 +182,16 @@ final class Peers {
         }
     }
 
-    void expireMoves(long nowNs) {
+    /** Returns whether a peer still has time to turn up. */
+    boolean expireMoves(long nowNs) {
+        boolean awaited = false;
         for (LinkPeer peer : List.copyOf(inSession)) {
             if (peer.lostAtNs != 0 && nowNs >= peer.lostAtNs) {
                 tellLost(peer);
             }
+            awaited |= peer.lostAtNs != 0;
         }
+        return awaited;
     }
 
     /** A device whose last frame went down with the old wire may send no other until it is answered. */

@@ -20,6 +20,7 @@ final class Wires {
 
     private static final String UNFINISHED = "swap_unfinished";
     private static final long ROUND_NS = 200_000_000;
+    private static final long SETTLED_ROUND_NS = 1_000_000_000;
 
     /** A wire that is kept until the link's devices have shown up on its successor. */
     private static final class Retired {
@@ -218,7 +219,7 @@ final class Wires {
                         "Point that device at the link's new address, or give it a link of its own.");
             }
         }
-        link.peers.expireMoves(nowNs);
+        boolean moving = link.peers.expireMoves(nowNs);
         Wire active = activeWire();
         Lane next = active == null ? null : active.onlyLane();
         if (next != null) {
@@ -230,6 +231,16 @@ final class Wires {
                 wire.line.review(nowNs);
             }
         }
+        if (!moving && isSettled()) {
+            supervision.at(nowNs + SETTLED_ROUND_NS);
+        }
+    }
+
+    /** Whether only the line is left to watch. Whatever ends that asks for a round itself. */
+    private boolean isSettled() {
+        return !link.dials()
+                && !devicesMayMove()
+                && berths.stream().allMatch(berth -> berth.wire != null && !berth.address.huntsBaud());
     }
 
     /** Opens each address in turn, down to the first that works. A silent one stays open, and the next opens too. */

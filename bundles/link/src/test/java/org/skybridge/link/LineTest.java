@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.Rule;
 import org.junit.Test;
+import org.skybridge.api.loop.LoopInfo;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.api.wire.Port;
@@ -50,6 +51,22 @@ public class LineTest {
             bytes.put(HexFormat.of().parseHex("fd090000" + "000101000000" + "00000000020c1d0303" + "5ac1"));
         }
         return bytes.array();
+    }
+
+    @Test
+    public void aSettledLinkIsLookedAtOnceASecond() {
+        bench.hello(serial(""), 1);
+        long before = supervisions();
+        bench.pass(10_000 * MS);
+        assertEquals(10, supervisions() - before);
+    }
+
+    private long supervisions() {
+        bench.jump(0);
+        return bench.loop.info().work().stream()
+                .filter(work -> work.name().equals("fc supervision"))
+                .mapToLong(LoopInfo.Work::runs)
+                .sum();
     }
 
     @Test
