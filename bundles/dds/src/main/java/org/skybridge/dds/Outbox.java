@@ -20,6 +20,7 @@ final class Outbox extends Agenda.Item implements Handle {
 
     private final Shared shared;
     private final Sockets sockets;
+    private final Beeline beeline;
     private final Guid sender;
     private final Guid receiver;
     private final int limitBytes;
@@ -30,6 +31,7 @@ final class Outbox extends Agenda.Item implements Handle {
     Outbox(Shared shared, Sockets sockets, Guid sender, Guid receiver, InetSocketAddress address, boolean onThisHost) {
         this.shared = shared;
         this.sockets = sockets;
+        this.beeline = new Beeline(shared.link.datagrams());
         this.sender = sender;
         this.receiver = receiver;
         this.address = address;
@@ -43,6 +45,9 @@ final class Outbox extends Agenda.Item implements Handle {
     }
 
     void moveTo(InetSocketAddress newAddress) {
+        if (!newAddress.equals(address)) {
+            beeline.close();
+        }
         address = newAddress;
     }
 
@@ -125,7 +130,10 @@ final class Outbox extends Agenda.Item implements Handle {
 
     void flush() {
         if (gathered != null && gathered.position() > PREAMBLE_BYTES) {
-            sendNow(gathered.flip());
+            gathered.flip();
+            if (!onThisHost || !beeline.send(gathered, address)) {
+                sendNow(gathered);
+            }
             gathered.clear().position(PREAMBLE_BYTES);
         }
     }
@@ -176,6 +184,7 @@ final class Outbox extends Agenda.Item implements Handle {
     @Override
     public void close() {
         closed = true;
+        beeline.close();
         if (gathered != null) {
             shared.link.buffers().release(gathered);
             gathered = null;

@@ -71,6 +71,9 @@ final class FakeNetwork {
         final Map<Integer, Receiver> ports = new HashMap<>();
         final Map<Integer, InetAddress> boundTo = new HashMap<>();
         final List<Member> members = new ArrayList<>();
+        final List<Sender> senders = new ArrayList<>();
+        int connects;
+        boolean sendersFail;
 
         Gateway gateway() {
             return gateway(Map.of(), Map.of());
@@ -134,6 +137,26 @@ final class FakeNetwork {
                     ports.remove(port, receiver);
                 }
             };
+        }
+
+        @Override
+        public Sender connect(InetSocketAddress to) {
+            assertTrue(owns(to.getAddress()));
+            Socket socket = bind(new InetSocketAddress(Hosts.LOOPBACK, 50_000 + ++connects), (bytes, from, ns) -> {});
+            Sender sender = new Sender() {
+                @Override
+                public boolean send(ByteBuffer datagram) {
+                    return !sendersFail && socket.send(datagram, to);
+                }
+
+                @Override
+                public void close() {
+                    socket.close();
+                    senders.remove(this);
+                }
+            };
+            senders.add(sender);
+            return sender;
         }
 
         @Override

@@ -128,6 +128,11 @@ final class LoopbackNetwork implements Datagrams, AutoCloseable {
     }
 
     @Override
+    public Sender connect(InetSocketAddress to) {
+        return null;
+    }
+
+    @Override
     public Handle join(InetSocketAddress group, List<InetAddress> via, Receiver receiver) {
         throw new AssertionError("multicast in the range localhost");
     }

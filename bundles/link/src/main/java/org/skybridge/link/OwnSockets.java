@@ -22,9 +22,12 @@ final class OwnSockets implements Datagrams, Handle {
     /** The kernel cuts it down to its own limit. */
     private static final int KERNEL_BUFFER_BYTES = 4 << 20;
 
+    static final int MAX_SENDERS = 64;
+
     private final Workshop shop;
     private final LinkHealth health;
     private final List<UdpSocket> sockets = new ArrayList<>();
+    private final List<ConnectedSender> senders = new ArrayList<>();
 
     OwnSockets(Workshop shop, LinkHealth health) {
         this.shop = shop;
@@ -52,6 +55,22 @@ final class OwnSockets implements Datagrams, Handle {
                 return null;
             }
             throw e;
+        }
+    }
+
+    @Override
+    public @Nullable Sender connect(InetSocketAddress to) {
+        senders.removeIf(ConnectedSender::isClosed);
+        if (senders.size() == MAX_SENDERS) {
+            return null;
+        }
+        try {
+            ConnectedSender sender = new ConnectedSender(shop.host, health, to);
+            senders.add(sender);
+            return sender;
+        } catch (IOException e) {
+            LOG.debug("{}: no connected socket for {}: {}", health.link, to, Workshop.describe(e));
+            return null;
         }
     }
 
@@ -92,5 +111,7 @@ final class OwnSockets implements Datagrams, Handle {
     public void close() {
         sockets.forEach(UdpSocket::close);
         sockets.clear();
+        senders.forEach(ConnectedSender::close);
+        senders.clear();
     }
 }

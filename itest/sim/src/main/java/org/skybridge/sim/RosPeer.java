@@ -68,6 +68,11 @@ final class RosPeer extends EnginePeer implements Datagrams {
     }
 
     @Override
+    public Sender connect(InetSocketAddress to) {
+        return null;
+    }
+
+    @Override
     public Socket bind(InetSocketAddress address, Receiver receiver) {
         Wiring.FarSocket socket = scene.wiring.bind(
                 new InetSocketAddress(remote ? Wiring.OTHER_HOST : Wiring.LOOPBACK, address.getPort()),

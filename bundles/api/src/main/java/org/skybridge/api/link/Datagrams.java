@@ -29,12 +29,29 @@ public interface Datagrams {
         boolean multicast(ByteBuffer datagram, InetSocketAddress group, InetAddress via, int ttl);
     }
 
+    /** A socket that only sends, to one address. */
+    @ProviderType
+    interface Sender extends Handle {
+        /**
+         * Sends at once, and leaves the position as it was. False if nothing was sent, as after a datagram that nobody
+         * took. That is not counted as a drop: the caller still has its {@link Socket}.
+         */
+        boolean send(ByteBuffer datagram);
+    }
+
     /** This host's addresses on interfaces that are up, loopback included. They change; do not ask per sample. */
     List<InetAddress> localAddresses();
 
     /** Binds a port for itself alone; null if the port is taken. */
     @Nullable
     Socket bind(InetSocketAddress address, Receiver receiver) throws IOException;
+
+    /**
+     * A sender to a port of this host, from a free loopback port. It spares the kernel a route look-up for each
+     * datagram. Null if the link has 64 open, or if none can be had.
+     */
+    @Nullable
+    Sender connect(InetSocketAddress to);
 
     /** Receives a group's traffic on the interfaces that have these addresses, sharing the port with others. */
     Handle join(InetSocketAddress group, List<InetAddress> via, Receiver receiver) throws IOException;

@@ -48,7 +48,7 @@ final class VirtualDatagramChannel extends DatagramChannel implements Ready {
         if (wiring.isTaken(wanted.getPort())) {
             throw new BindException("Address already in use");
         }
-        local = wanted;
+        local = wanted.getPort() == 0 ? new InetSocketAddress(wanted.getAddress(), wiring.freePort()) : wanted;
         wiring.sockets.put(local.getPort(), this);
         return this;
     }
@@ -56,7 +56,7 @@ final class VirtualDatagramChannel extends DatagramChannel implements Ready {
     @Override
     public DatagramChannel connect(SocketAddress address) throws BindException {
         remote = (InetSocketAddress) address;
-        return bind(new InetSocketAddress(Wiring.LOOPBACK, wiring.freePort()));
+        return local != null ? this : bind(new InetSocketAddress(Wiring.LOOPBACK, 0));
     }
 
     @Override
@@ -141,7 +141,7 @@ final class VirtualDatagramChannel extends DatagramChannel implements Ready {
 
     @Override
     public int write(ByteBuffer bytes) {
-        throw new UnsupportedOperationException();
+        return send(bytes, remote);
     }
 
     @Override
