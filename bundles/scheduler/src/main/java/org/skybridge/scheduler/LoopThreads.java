@@ -1,9 +1,6 @@
 package org.skybridge.scheduler;
 
 import java.util.Arrays;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import org.skybridge.api.Handle;
 import org.skybridge.api.Threads;
@@ -17,9 +14,7 @@ final class LoopThreads implements Handle {
 
     private final SelectorLoop loop;
     private final Thread driver = Threads.daemon("skybridge-loop", this::drive);
-    private final ScheduledExecutorService watchdog =
-            Executors.newSingleThreadScheduledExecutor(work -> Threads.daemon("skybridge-watchdog", work));
-    private final ScheduledFuture<?> rounds;
+    private final Thread watchdog = Threads.daemon("skybridge-watchdog", this::watch);
     private volatile boolean running = true;
     private boolean reported;
 
@@ -29,7 +24,7 @@ final class LoopThreads implements Handle {
         if (!embedded) {
             driver.start();
         }
-        rounds = watchdog.scheduleWithFixedDelay(this::look, 1, 1, TimeUnit.SECONDS);
+        watchdog.start();
     }
 
     private void drive() {
@@ -37,6 +32,18 @@ final class LoopThreads implements Handle {
             // An interrupt left behind by a plug-in would make the selector spin, and close the next channel used.
             Thread.interrupted();
             loop.yield(Long.MAX_VALUE);
+        }
+    }
+
+    /** It runs too seldom to be compiled, so a scheduled executor would cost more than the look. */
+    private void watch() {
+        try {
+            while (true) {
+                Thread.sleep(1000);
+                look();
+            }
+        } catch (InterruptedException closed) {
+            Thread.currentThread().interrupt();
         }
     }
 
@@ -55,8 +62,7 @@ final class LoopThreads implements Handle {
 
     @Override
     public void close() {
-        rounds.cancel(false);
-        watchdog.shutdown();
+        watchdog.interrupt();
         loop.post("stop the loop", () -> running = false);
         try {
             driver.join(TimeUnit.SECONDS.toMillis(5));
