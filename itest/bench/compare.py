@@ -275,7 +275,7 @@ CASES = {case.__name__: case for case in (steady, top, shapes, large, scale, cha
 parser = argparse.ArgumentParser(prog="itest/bench/run", description=__doc__)
 parser.add_argument("cases", nargs="*", help="; ".join(f"{name}: {case.__doc__}" for name, case in CASES.items()).replace("%", "%%"))
 parser.add_argument("--rounds", type=int, default=3)
-parser.add_argument("--seconds", type=float, default=2, help="the length of one stream")
+parser.add_argument("--seconds", type=float, default=5, help="the length of one stream")
 parser.add_argument("--transports", type=lambda text: text.split(","), default=["udp", "serial", "tcp"])
 parser.add_argument("--rates", type=lambda text: [int(rate) for rate in text.split(",")], default=[1000, 10_000])
 parser.add_argument("--samples", type=int, default=250_000, help="for allocation")
