@@ -19,6 +19,7 @@ final class ConnectedSender implements Datagrams.Sender {
         try {
             // The kernel routes nothing from loopback to another host, even if the address has just moved there.
             channel.bind(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0));
+            // The least that the kernel allows, since what comes here is never read.
             channel.setOption(StandardSocketOptions.SO_RCVBUF, 1);
             channel.connect(to).configureBlocking(false);
         } catch (IOException e) {

@@ -3,7 +3,6 @@ package org.skybridge.itest;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
-import java.io.File;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -31,7 +30,7 @@ public class FaultsIT extends BesideAVehicle {
         Path port = folder().resolve("ttyACM0");
         serve(uart(port), UART_ROUTES);
         Endpoint reader = ros.reader(FAULTY, Flow.TYPE, DdsPeer.Policy.RELIABLE);
-        int descriptors = 0;
+        long files = 0;
         for (int plug = 0; plug < (LONG ? 200 : 4); plug++) {
             try (Rig boot = new Rig()) {
                 Pty pty = new Pty();
@@ -39,18 +38,37 @@ public class FaultsIT extends BesideAVehicle {
                 Files.createSymbolicLink(port, pty.path());
                 sendUntilItArrives(
                         device.awaitAgent().connect(1).writer(FAULTY, Flow.TYPE, false), reader::samples, plug);
-                descriptors = plug == 0 ? descriptors() : descriptors;
+                files = plug == 0 ? descriptors().files() : files;
                 pty.output().write(SerialFrames.toAgent(XrceWire.hello(1)), 0, plug % 20);
                 Files.delete(port);
             }
         }
-        int before = descriptors;
-        rig.threads.await("the old ports to be closed", () -> descriptors() < before);
+        long before = files;
+        rig.threads.await("the old ports to be closed", () -> descriptors().files() < before);
         assertEquals("changes of the DDS match", 1, reader.matchChanges());
     }
 
-    private int descriptors() {
-        return new File("/proc/" + gateway.launched().process().pid() + "/fd").list().length;
+    @Test
+    public void aBusyReaderHasASocketOfItsOwnUntilItLeaves() throws Exception {
+        serve("", "");
+        XrceDevice device = device(rig, udpPort).connect(2);
+        rig.threads.await(
+                "a socket for the healthy vehicle's reader", () -> descriptors().connectedUdp() == 1);
+        for (DdsVendor vendor : DdsVendor.values()) {
+            try (DdsPeer visitor = DdsPeer.start(vendor, domain)) {
+                Traffic busy = new Traffic(rig.threads, device, visitor)
+                        .up("/busy/" + vendor.name(), false, 500, 64)
+                        .start();
+                rig.threads.await("a socket for " + vendor, () -> descriptors().connectedUdp() == 2);
+                busy.awaitProgress("the change of socket", 200);
+                assertEquals(0, busy.finish());
+            }
+            rig.threads.await("it to be closed", () -> descriptors().connectedUdp() == 1);
+        }
+    }
+
+    private Descriptors descriptors() {
+        return new Descriptors(gateway.launched().process().pid());
     }
 
     @Test
