@@ -87,16 +87,16 @@ def calls(gateway, count=1000):
 
 
 def to_cyclone(gateway, rate, seconds):
-    """CPU per sample with Cyclone DDS as the reader."""
+    """CPU per sample with Cyclone DDS as the reader. None if the Agent leaves it unserved, as it often does."""
     _, sending, _ = options(rate, seconds, 64)
     topics = [(f"bench_{n:02}", "bench_msgs::msg::dds_::Bench64_") for n in range(25)]
     with Cyclone(gateway, topics) as reader, gateway.device(f"--delay 1000 {sending}") as device:
         device.event("start")
         spent = cpu_us(gateway, seconds + 0.1)
         device.stop()
-        if not reader.arrivals:
-            raise TimeoutError(f"no sample from {gateway.kind} reached Cyclone DDS")
-        return spent / len(reader.arrivals)
+        if not reader.arrivals and gateway.kind == "skybridge":
+            raise TimeoutError("no sample reached Cyclone DDS")
+        return spent / len(reader.arrivals) if reader.arrivals else None
 
 
 BETWEEN_DOMAINS = """

@@ -26,8 +26,12 @@ def row(*cells):
 def versus(ours, theirs, floor=None):
     """Three cells. Each round's ratio stands for itself, since the rounds differ more than the two runs within one."""
     less = floor or [0] * len(ours)
-    ratios = [(a - base) / (b - base) for a, b, base in zip(ours, theirs, less) if b > base]
-    return [number(median(ours)), number(median(theirs)), spread(ratios) if ratios else ""]
+    ratios = [(a - base) / (b - base) for a, b, base in zip(ours, theirs, less) if b is not None and b > base]
+    served = [b for b in theirs if b is not None]
+    beside = number(median(served)) if served else "None"
+    if len(served) < len(theirs):
+        beside += f", served in {len(served)} of {len(theirs)}"
+    return [number(median(ours)), beside, spread(ratios) if ratios else ""]
 
 
 def plot(path, title, series):
