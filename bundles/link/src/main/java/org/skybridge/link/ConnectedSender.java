@@ -7,6 +7,7 @@ import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import org.skybridge.api.link.Datagrams;
+import org.skybridge.api.wire.Sockets;
 
 /** A socket that sends to one port of this host. The loop does not watch it, since nothing is read from it. */
 final class ConnectedSender implements Datagrams.Sender {
@@ -15,17 +16,13 @@ final class ConnectedSender implements Datagrams.Sender {
 
     ConnectedSender(Host host, LinkHealth health, InetSocketAddress to) throws IOException {
         this.health = health;
-        channel = host.openDatagramChannel();
-        try {
+        channel = Sockets.open(to, family -> host.openDatagramChannel(), opened -> {
             // The kernel routes nothing from loopback to another host, even if the address has just moved there.
-            channel.bind(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0));
+            opened.bind(new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), 0));
             // The least that the kernel allows, since what comes here is never read.
-            channel.setOption(StandardSocketOptions.SO_RCVBUF, 1);
-            channel.connect(to).configureBlocking(false);
-        } catch (IOException e) {
-            channel.close();
-            throw e;
-        }
+            opened.setOption(StandardSocketOptions.SO_RCVBUF, 1);
+            opened.connect(to).configureBlocking(false);
+        });
     }
 
     @Override
