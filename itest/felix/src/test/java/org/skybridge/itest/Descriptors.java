@@ -10,15 +10,17 @@ import java.util.stream.Stream;
 
 /** What a process has open. */
 record Descriptors(long pid) {
-    /** All but sockets. */
-    long files() {
-        return targets().stream()
-                .filter(target -> !target.startsWith("socket:"))
-                .count();
+    /** All but connected UDP sockets, which open whenever a DDS reader becomes busy. */
+    long others() {
+        List<String> targets = targets();
+        return targets.size() - connectedUdp(targets);
     }
 
     long connectedUdp() {
-        List<String> targets = targets();
+        return connectedUdp(targets());
+    }
+
+    private long connectedUdp(List<String> targets) {
         try (Stream<String> table = Files.lines(Path.of("/proc/" + pid + "/net/udp"))) {
             // The fourth column is the state, and the tenth the inode.
             return table.map(line -> line.strip().split(" +"))

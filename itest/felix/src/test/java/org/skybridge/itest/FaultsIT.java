@@ -30,7 +30,7 @@ public class FaultsIT extends BesideAVehicle {
         Path port = folder().resolve("ttyACM0");
         serve(uart(port), UART_ROUTES);
         Endpoint reader = ros.reader(FAULTY, Flow.TYPE, DdsPeer.Policy.RELIABLE);
-        long files = 0;
+        long descriptors = 0;
         for (int plug = 0; plug < (LONG ? 200 : 4); plug++) {
             try (Rig boot = new Rig()) {
                 Pty pty = new Pty();
@@ -38,13 +38,13 @@ public class FaultsIT extends BesideAVehicle {
                 Files.createSymbolicLink(port, pty.path());
                 sendUntilItArrives(
                         device.awaitAgent().connect(1).writer(FAULTY, Flow.TYPE, false), reader::samples, plug);
-                files = plug == 0 ? descriptors().files() : files;
+                descriptors = plug == 0 ? descriptors().others() : descriptors;
                 pty.output().write(SerialFrames.toAgent(XrceWire.hello(1)), 0, plug % 20);
                 Files.delete(port);
             }
         }
-        long before = files;
-        rig.threads.await("the old ports to be closed", () -> descriptors().files() < before);
+        long before = descriptors;
+        rig.threads.await("the old ports to be closed", () -> descriptors().others() < before);
         assertEquals("changes of the DDS match", 1, reader.matchChanges());
     }
 
