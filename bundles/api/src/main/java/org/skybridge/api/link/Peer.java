@@ -1,5 +1,6 @@
 package org.skybridge.api.link;
 
+import org.skybridge.api.health.DropReport;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
@@ -27,6 +28,14 @@ public interface Peer {
      * @return false if it was dropped, which the link counts
      */
     boolean send(ByteBuffer frame);
+
+    /**
+     * As {@link #send(ByteBuffer)}, for a frame that carries a sample. If the frame is still on this host at {@code
+     * expiresNs}, the link takes it back where the wire allows that, and tells the report.
+     */
+    default boolean send(ByteBuffer frame, long expiresNs, DropReport report) {
+        return send(frame);
+    }
 
     /** The engine's state for this peer. A peer that has none when the engine returns may be forgotten. */
     @Nullable

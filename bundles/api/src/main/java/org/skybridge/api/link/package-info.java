@@ -1,6 +1,6 @@
 /** Links, and the protocols that run on them. */
 @Export
-@Version("1.1.0")
+@Version("1.2.0")
 @NullMarked
 package org.skybridge.api.link;
 

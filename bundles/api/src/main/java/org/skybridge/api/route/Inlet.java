@@ -1,5 +1,6 @@
 package org.skybridge.api.route;
 
+import org.skybridge.api.health.DropReason;
 import org.osgi.annotation.versioning.ProviderType;
 import org.skybridge.api.Handle;
 import org.skybridge.api.topic.Sample;
@@ -9,4 +10,7 @@ import org.skybridge.api.topic.Sample;
 public interface Inlet extends Handle {
     /** Forwards the sample along every route before it returns, or queues it, or counts it as dropped. */
     void publish(Sample sample);
+
+    /** Reports samples of this topic that the link knows of and cannot publish. */
+    default void dropped(DropReason reason, long samples) {}
 }

@@ -1,6 +1,6 @@
 /** How protocols hand samples to the router, and get them from it. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package org.skybridge.api.route;
 

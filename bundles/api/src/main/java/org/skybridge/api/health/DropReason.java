@@ -1,0 +1,53 @@
+package org.skybridge.api.health;
+
+import java.util.Locale;
+
+/** Why a sample or call of a known topic was dropped, with the words that a finding about it uses. */
+public enum DropReason {
+    TOO_OLD(
+            "they waited longer than max_age",
+            "Check the link to the device and this host's load. If later commands are still safe, raise the route's"
+                    + " max_age, or --max-age."),
+    QUEUE_FULL(
+            "they came faster than the link or the device took them",
+            "Publish less often, use a faster link, or raise the reader's or the route's depth."),
+    LINE_STOPPED(
+            "the link stopped taking bytes until they were too old",
+            "Check the cable, the flow control and the radio, and that the device still reads its port."),
+    LOST_UPSTREAM(
+            "they were lost between their publisher and the gateway",
+            "Check the network and this host's load, or make both the publisher and the reader reliable."),
+    SINK_FAULT("the code that sends them threw an exception", "This is a bug. The log and sky:loop show the place."),
+    ROUTE_CLOSED("their route closed while they were queued", "Check why the device or the route went away."),
+    UNANSWERED("the server did not answer", "Check that the server still runs."),
+    BEFORE_SUBSCRIPTION("they came before the device subscribed", ""),
+    RATE_LIMIT("the route's rate_limit kept a newer one", ""),
+    OTHER_GATEWAY("another gateway carries them", "");
+
+    private final String cause;
+    private final String remedy;
+
+    DropReason(String cause, String remedy) {
+        this.cause = cause;
+        this.remedy = remedy;
+    }
+
+    /** The name that {@link Health#drops} counts it under. */
+    public String counter() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    /** Completes "Samples were dropped because". */
+    public String cause() {
+        return cause;
+    }
+
+    public String remedy() {
+        return remedy;
+    }
+
+    /** False where dropping is what the user or the device asked for, so that there is nothing to remedy. */
+    public boolean isFault() {
+        return !remedy.isEmpty();
+    }
+}
