@@ -37,7 +37,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
     private final Map<Fault, Counter> faults = new EnumMap<>(Fault.class);
     private @Nullable Framing framing;
     private @Nullable FrameCodec codec;
-    private int farAddress = FrameCodec.NO_ADDRESS;
+    
     private long receivedNs;
     private boolean awaitsAcknowledgements;
     private boolean greeting;
@@ -190,8 +190,8 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
     @Override
     public void onFrame(ByteBuffer frame, int from) {
         if (!closed && !out.isHangingUp()) {
-            farAddress = from;
-            link.deliver(this, frame, receivedNs);
+            
+            link.deliver(this, frame, from, receivedNs);
         }
     }
 
@@ -218,8 +218,8 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
     }
 
     @Override
-    boolean send(ByteBuffer frame) {
-        return out.send(closed ? null : codec, frame, farAddress);
+    boolean send(ByteBuffer frame, int station) {
+        return out.send(closed ? null : codec, frame, station);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package org.skybridge.link;
 
+import org.skybridge.api.wire.FrameCodec;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -44,7 +45,7 @@ final class DatagramWire extends Wire {
             lane = lanes.get(from);
             latest = lane;
         }
-        link.deliver(lane != null ? lane : new DatagramLane(from), datagram, receivedNs);
+        link.deliver(lane != null ? lane : new DatagramLane(from), datagram, FrameCodec.NO_ADDRESS, receivedNs);
     }
 
     @Override
@@ -104,7 +105,7 @@ final class DatagramWire extends Wire {
         }
 
         @Override
-        boolean send(ByteBuffer frame) {
+        boolean send(ByteBuffer frame, int station) {
             pacer.spend(frame.remaining());
             line.wrote(frame.remaining());
             return socket.send(frame, far);

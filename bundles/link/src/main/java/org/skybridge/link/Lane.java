@@ -21,7 +21,8 @@ abstract class Lane {
 
     abstract int room();
 
-    abstract boolean send(ByteBuffer frame);
+    /** {@code station} is the far end's address in the framing, where that has addresses. */
+abstract boolean send(ByteBuffer frame, int station);
 
     abstract void hangUp();
 

@@ -72,9 +72,7 @@ final class Link {
     }
 
     /** A fault in one frame costs that frame, and not the bytes or the sessions around it. */
-    void deliver(Lane lane, ByteBuffer frame, long receivedNs) {
-        try {
-            peers.onFrame(lane, frame, receivedNs);
+    void deliver(Lane lane, ByteBuffer frame, int station, long receivedNs) { try { peers.onFrame(lane, frame, station, receivedNs);
         } catch (RuntimeException | LinkageError e) {
             faults.increment();
             if (Long.bitCount(faults.value()) == 1) {
@@ -97,7 +95,7 @@ final class Link {
 
     /** For a call into the engine that the engine itself has caused. */
     void later(Runnable work) {
-        shop.loop.post(name() + " restart", () -> {
+        Workshop.post(shop.loop, name() + " restart", () -> {
             if (!closed) {
                 work.run();
             }

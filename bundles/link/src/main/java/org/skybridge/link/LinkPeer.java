@@ -1,5 +1,7 @@
 package org.skybridge.link;
 
+import org.skybridge.api.link.Engine;
+import org.skybridge.api.wire.FrameCodec;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -26,13 +28,20 @@ final class LinkPeer implements Peer {
     Place recalled;
 
     @Nullable
-    Consumer<Lane> onMove;
+    Runnable onMove;
+
+/** Its address in the framing, as of its last frame. */
+int station = FrameCodec.NO_ADDRESS;
+
+/** See {@link #holdSamples}. */
+boolean held;
 
     /** Where its frames go while it is sought, and when that last was. */
-    @Nullable
-    Lane detour;
+    private @Nullable Lane detour;
 
     long soughtNs;
+
+private int detourStation = FrameCodec.NO_ADDRESS;
 
     private final Peers peers;
     private final Counter unreachable;
@@ -45,7 +54,8 @@ final class LinkPeer implements Peer {
         this.unreachable = unreachable;
     }
 
-    void recall(Place place) {
+    void recall(Place place, int lastStation) {
+station = lastStation;
         recalled = place;
         lastAddress = place.far();
         medium = place.medium();
@@ -67,13 +77,40 @@ final class LinkPeer implements Peer {
             lostAtNs = 0;
             recalled = null;
             if (onMove != null) {
-                onMove.accept(next);
+                onMove.run();
             }
         }
     }
 
-    @Override
-    public String address() {
+    void heardFrom(int from) {
+if (from != station) {
+station = from;
+if (onMove != null) { onMove.run(); }
+}
+}
+
+/** Has the engine draw an answer from the peer on a lane, which need not be its own. */
+void seekOn(Lane next, Engine engine, long nowNs) {
+soughtNs = nowNs;
+detour = next;
+// With no address known, the framing's default and 0 take turns: PX4 has the one, micro-ROS the other.
+detourStation = station != FrameCodec.NO_ADDRESS || detourStation == 0 ? station : 0;
+try {
+engine.seek(this);
+} finally {
+detour = null;
+}
+}
+
+@Override
+public void holdSamples(boolean hold) {
+if (held != hold) {
+held = hold;
+peers.onHoldChanged();
+}
+}
+
+@Override public String address() {
         return lane == null ? lastAddress + " (lost)" : lane.address();
     }
 
@@ -84,13 +121,13 @@ final class LinkPeer implements Peer {
 
     @Override
     public int room() {
-        return lane == null ? 0 : lane.room();
+        return lane == null || held ? 0 : lane.room();
     }
 
     @Override
     public boolean send(ByteBuffer frame) {
         if (detour != null) {
-            return detour.send(frame);
+            return detour.send(frame, detourStation);
         }
         if (recalled != null) {
             peers.reach(this, recalled);
@@ -99,7 +136,7 @@ final class LinkPeer implements Peer {
             unreachable.increment();
             return false;
         }
-        return lane.send(frame);
+        return lane.send(frame, station);
     }
 
     @Override
@@ -110,6 +147,7 @@ final class LinkPeer implements Peer {
     @Override
     public void session(@Nullable Object next) {
         session = next;
+held = false;
         peers.track(this, next != null);
         if (lane != null) {
             lane.inUse(next != null);

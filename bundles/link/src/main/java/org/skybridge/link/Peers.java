@@ -20,6 +20,7 @@ final class Peers {
     static final long MOVE_NS = 3_000_000_000L;
 
     private static final long FIRST_SEEK_NS = 20_000_000;
+private static final long LONGEST_SEEK_NS = 1_000_000_000;
 
     private final Link link;
     private final Counter unreachable;
@@ -47,9 +48,9 @@ final class Peers {
     }
 
     /** The peer that a saved session had. */
-    LinkPeer recall(Place place) {
+    LinkPeer recall(Place place, int station) {
         LinkPeer peer = new LinkPeer(this, unreachable);
-        peer.recall(place);
+        peer.recall(place, station);
         reach(peer, place);
         return peer;
     }
@@ -68,7 +69,7 @@ final class Peers {
         }
     }
 
-    void onFrame(Lane lane, ByteBuffer frame, long receivedNs) {
+    void onFrame(Lane lane, ByteBuffer frame, int station, long receivedNs) {
         link.health.framesIn++;
         Engine engine = link.engine();
         if (engine == null) {
@@ -86,7 +87,8 @@ final class Peers {
         Wire wire = lane.wire;
         int start = frame.position();
         int end = frame.limit();
-        engine.onFrame(Objects.requireNonNull(peer), frame, receivedNs);
+        Objects.requireNonNull(peer).heardFrom(station);
+engine.onFrame(peer, frame, receivedNs);
         // Only a session counts as life: a stray datagram must neither end a swap nor hold off a failover.
         if (peer.session() != null || server != null) {
             peer.heardNs = wire.heardNs = link.shop.loop.nowNs();
@@ -103,9 +105,10 @@ final class Peers {
             Lane old = peer.lane;
             LOG.info("{}: the session at {} carries on at {}", link.name(), peer.address(), lane.address());
             if (old != null) {
-                old.left = true;
-            }
-            peer.moveTo(lane);
+                old.left = true; }
+boolean reopened = wasLostOn(peer, lane.wire);
+peer.moveTo(lane);
+if (reopened) { engine.onPortReopened(peer); }
             link.onMove();
             link.resume();
             link.wires.superviseSoon();
@@ -128,8 +131,8 @@ final class Peers {
         link.wires.drainOthers(lane.wire);
         LinkPeer found = null;
         for (LinkPeer peer : inSession) {
-            if (peer.lane == null && peer.port != null && peer.port.sharesPortWith(lane.wire.address)) {
-                // The same port, plugged in again. What the device says tells the engine whether it has rebooted.
+            if (wasLostOn(peer, lane.wire)) {
+// What the device says tells the engine whether it is the same one, and whether it has rebooted.
                 return peer;
             }
             if (peer.recalled != null && peer.recalled.equals(Place.of(lane))) {
@@ -148,7 +151,16 @@ final class Peers {
         return found;
     }
 
-    /** With {@code mayMove}, the engine hears of it only if the peer does not turn up elsewhere in time. */
+    private static boolean wasLostOn(LinkPeer peer, Wire wire) {
+return peer.lane == null && peer.port != null && peer.port.sharesPortWith(wire.address);
+}
+
+void onHoldChanged() {
+link.resume();
+link.wires.superviseSoon();
+}
+
+/** With {@code mayMove}, the engine hears of it only if the peer does not turn up elsewhere in time. */
     void onLaneLost(Lane lane, boolean mayMove) {
         LinkPeer peer = lane.peer;
         if (peer == null) {
@@ -194,33 +206,31 @@ final class Peers {
         return awaited;
     }
 
-    /** A device whose last frame went down with the old wire may send no other until it is answered. */
-    void seekOn(Lane next, long nowNs, Task again) {
-        Engine engine = link.engine();
-        if (engine == null || server != null || (next.peer != null && next.peer.session() != null)) {
-            return;
-        }
-        for (LinkPeer peer : List.copyOf(inSession)) {
-            if (peer.lane == null ? peer.lostAtNs == 0 : !peer.lane.wire.retiring) {
-                continue;
-            }
-            // Each try doubles the silence that the next one waits for.
-            if (nowNs >= seekDueNs(peer)) {
-                peer.soughtNs = nowNs;
-                peer.detour = next;
-                try {
-                    engine.seek(peer);
-                } finally {
-                    peer.detour = null;
-                }
-            }
-            again.by(seekDueNs(peer));
-        }
-    }
+/** Has the engine call each peer that may be on this lane, since a quiet device never speaks unasked. */
+void seekOn(Lane next, long nowNs, Task again) {
+Engine engine = link.engine();
+if (engine == null || server != null) { return; }
+for (LinkPeer peer : List.copyOf(inSession)) {
+if (mayWaitOn(next, peer)) {
+if (nowNs >= seekDueNs(peer)) { peer.seekOn(next, engine, nowNs); }
+again.by(seekDueNs(peer));
+}
+}
+}
 
-    private static long seekDueNs(LinkPeer peer) {
-        return peer.heardNs + Math.max(FIRST_SEEK_NS, 2 * (peer.soughtNs - peer.heardNs));
-    }
+private static boolean mayWaitOn(Lane next, LinkPeer peer) {
+if (next.peer != null && next.peer.session() != null) {
+return next.peer == peer && peer.held;
+}
+if (peer.lane != null) { return peer.lane.wire.retiring; }
+return peer.lostAtNs != 0 || wasLostOn(peer, next.wire) || (peer.recalled != null && peer.recalled.isOn(next.wire));
+}
+
+/** Each try doubles the silence that the next one waits for, up to a limit. */
+private static long seekDueNs(LinkPeer peer) {
+long silentNs = peer.soughtNs - peer.heardNs;
+return Math.max(peer.heardNs + FIRST_SEEK_NS, peer.soughtNs + Math.min(silentNs, LONGEST_SEEK_NS));
+}
 
     /** Whether a session runs over the wire, and was heard there since a time. */
     boolean isHeardOn(Wire wire, long sinceNs) {

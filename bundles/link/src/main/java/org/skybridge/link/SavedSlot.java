@@ -17,7 +17,10 @@ import org.skybridge.api.route.Device;
 final class SavedSlot implements Store.Slot {
     private static final long RETRY_SECONDS = 5;
 
-    private final LinkStore store;
+    /** The number that holds the peer's address in the framing plus one, so that 0 means none. */
+private static final int STATION = Store.NUMBERS;
+
+private final LinkStore store;
     private final @Nullable Path file;
     private final int[] numbers;
 
@@ -38,7 +41,7 @@ final class SavedSlot implements Store.Slot {
     SavedSlot(LinkStore store, @Nullable Path file) {
         this.store = store;
         this.file = file;
-        numbers = new int[Store.NUMBERS];
+        numbers = new int[SessionFile.NUMBERS];
     }
 
     SavedSlot(LinkStore store, Path file, ByteBuffer head, SessionFile.Contents contents, int[] numbers) {
@@ -70,22 +73,21 @@ final class SavedSlot implements Store.Slot {
             return false;
         }
         if (peer == null) {
-            follow(heir.peers.recall(place));
+            follow(heir.peers.recall(place, numbers[STATION] - 1));
         }
         return true;
     }
 
     private void follow(LinkPeer next) {
         peer = next;
-        next.onMove = this::onMove;
-        if (next.lane != null) {
-            place = Place.of(next.lane);
-        }
+        next.onMove = () -> notePlace(next);
+notePlace(next);
     }
 
-    private void onMove(Lane lane) {
-        Place next = Place.of(lane);
-        if (!next.equals(place)) {
+    private void notePlace(LinkPeer moved) {
+set(STATION, moved.station + 1);
+Place next = moved.lane == null ? null : Place.of(moved.lane);
+if (next != null && !next.equals(place)) {
             place = next;
             if (valid) {
                 save(record);
@@ -225,11 +227,7 @@ final class SavedSlot implements Store.Slot {
     }
 
     private void tell(Runnable news) {
-        try {
-            store.folder.loop.post("saved sessions", news);
-        } catch (RefusedException stopping) {
-            // A file whose head the loop never fills in stays vacant.
-        }
+        Workshop.post(store.folder.loop, "saved sessions", news);
     }
 
     private void adopt(ByteBuffer mapped) {

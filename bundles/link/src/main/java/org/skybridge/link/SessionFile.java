@@ -30,7 +30,10 @@ import org.skybridge.api.wire.Medium;
  * </pre>
  */
 final class SessionFile {
-    /** The revision of a file that holds no session. */
+    /** The engine's numbers, and behind them the link's own. */
+static final int NUMBERS = Store.NUMBERS + 1;
+
+/** The revision of a file that holds no session. */
     static final long VACANT = 0;
 
     private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
@@ -38,7 +41,7 @@ final class SessionFile {
     private static final int FORMAT = 1;
     private static final int REVISION_AT = 8;
     private static final int NUMBERS_AT = 16;
-    private static final int HEAD_BYTES = NUMBERS_AT + Store.NUMBERS * Long.BYTES;
+    private static final int HEAD_BYTES = NUMBERS_AT + NUMBERS * Long.BYTES;
     private static final int MAX_BYTES = 64 << 20;
 
     /** What lies behind the head. */
@@ -135,11 +138,7 @@ final class SessionFile {
             return null;
         }
         require(in.limit() >= HEAD_BYTES + 2 * Integer.BYTES);
-        for (int i = 0; i < numbers.length; i++) {
-            long checked = in.getLong();
-            numbers[i] = (int) (checked >> Integer.SIZE);
-            require(checked == withCheck(numbers[i]));
-        }
+        for (int i = 0; i < NUMBERS; i++) { long checked = in.getLong(); numbers[i] = (int) (checked >> Integer.SIZE); require(checked == withCheck(numbers[i])); }
         int length = in.getInt();
         int crc = in.getInt();
         require(length > 0 && length <= in.remaining());

@@ -86,7 +86,7 @@ public final class SessionFolder implements Handle {
         }
         lastNumber = Math.max(lastNumber, Integer.parseInt(name.group(2)));
         try {
-            int[] numbers = new int[Store.NUMBERS];
+            int[] numbers = new int[SessionFile.NUMBERS];
             SessionFile.Contents contents = SessionFile.read(file, numbers);
             if (contents == null) {
                 Files.delete(file);

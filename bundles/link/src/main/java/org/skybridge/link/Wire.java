@@ -14,7 +14,7 @@ abstract class Wire {
     final Link link;
     final long openedNs;
     final LineWatch line;
-    final Buffers buffers;
+    final Share buffers;
     Address address;
 
     /** When it opened, or last carried a frame. */
@@ -105,6 +105,5 @@ abstract class Wire {
             closed = true;
             line.close();
             release();
-        }
-    }
+buffers.close(); } }
 }

@@ -1,5 +1,6 @@
 package org.skybridge.link;
 
+import org.skybridge.api.loop.Task;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -60,13 +61,19 @@ final class Workshop implements Handle {
             } catch (LinkageError e) {
                 next = () -> otherwise.accept(new IOException(e.toString(), e));
             }
-            try {
-                loop.post(name, next);
-            } catch (RefusedException e) {
-                LOG.debug("{}", e.getMessage());
-            }
-        });
-    }
+            post(loop, name, next);
+});
+}
+
+/** As {@link Loop#post}, but never refused: a lost result would leak its port, and leave its link waiting. */
+static void post(Loop loop, String name, Runnable work) {
+Task[] once = new Task[1];
+once[0] = loop.task(name, () -> {
+once[0].close();
+work.run();
+});
+once[0].wake();
+}
 
     /** A terminal's close waits for its output to drain, which flow control can put off for long. */
     void closeOffLoop(Closeable device) {

@@ -83,7 +83,7 @@ public class StoreTest {
         try (InputStream saved = Await.class.getResourceAsStream("/saved/version-1.session")) {
             Files.copy(saved, file);
         }
-        int[] numbers = new int[Store.NUMBERS];
+        int[] numbers = new int[SessionFile.NUMBERS];
         SessionFile.Contents contents = SessionFile.read(file, numbers);
 
         assertEquals("32634ae9-b3d5-4589-8c8e-b69a8cffdbf8", contents.boot());
@@ -108,7 +108,7 @@ public class StoreTest {
             }
             Files.write(copy, bytes);
             try {
-                assertNull("seed " + seed, SessionFile.read(copy, new int[Store.NUMBERS]));
+                assertNull("seed " + seed, SessionFile.read(copy, new int[SessionFile.NUMBERS]));
             } catch (IOException refused) {
                 assertNotNull(refused.getMessage());
             }
@@ -157,7 +157,7 @@ public class StoreTest {
     }
 
     private int numberInFile() {
-        int[] numbers = new int[Store.NUMBERS];
+        int[] numbers = new int[SessionFile.NUMBERS];
         try {
             return files().isEmpty() || SessionFile.read(files().get(0), numbers) == null ? -1 : numbers[0];
         } catch (IOException notYet) {

@@ -82,7 +82,12 @@ final class AgentEngine implements Engine {
     }
 
     @Override
-    public void seek(Peer peer) {
+public void onPortReopened(Peer peer) {
+AgentSession session = AgentSession.of(peer);
+if (session != null) { session.onPortReopened(); }
+}
+
+@Override public void seek(Peer peer) {
         AgentSession session = AgentSession.of(peer);
         if (session != null) {
             ReliableOutput.heartbeat(session.streams.channel, Xrce.RELIABLE);

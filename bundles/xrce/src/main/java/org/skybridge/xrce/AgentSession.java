@@ -49,7 +49,8 @@ final class AgentSession implements Endpoints.Owner {
     private final Liveness liveness;
     private final CdrWriter result = new CdrWriter(2);
     private @Nullable Doubt doubt;
-    private @Nullable Echo echo;
+    private @Nullable StreamOffset offset;
+private @Nullable Echo echo;
     private @Nullable Task welcome;
     private long greetedNs;
     private boolean confirmed = true;
@@ -116,12 +117,23 @@ final class AgentSession implements Endpoints.Owner {
         }
     }
 
-    boolean isConfirmed() {
+    void onPortReopened() {
+if (peer.medium() != Medium.DATAGRAM) {
+keeping.noteVitals();
+doubt = new Doubt(keeping.vitals(), streams);
+}
+ReliableOutput.heartbeat(channel, Xrce.RELIABLE);
+}
+
+/** Whether the device on the line is known to be this session's own. */
+boolean isProved() { return confirmed && (doubt == null || doubt.isProved()); }
+
+boolean isConfirmed() {
         return confirmed;
     }
 
     boolean isContradictedBy(Header header, ByteBuffer frame) {
-        return (doubt != null && doubt.contradicts(header, frame, !confirmed))
+        return (doubt != null && doubt.contradicts(header, frame))
                 || (echo != null && echo.shows(header, frame));
     }
 
@@ -139,8 +151,8 @@ final class AgentSession implements Endpoints.Owner {
         if (!isWorking()) {
             agent.strangers.forget(peer.address());
         }
-        spoken = true;
-        wireLost = false;
+        if (doubt != null) { doubt.onFrame(header, frame); }
+spoken = true; wireLost = false;
         keeping.onHeard(receivedNs);
         liveness.heard(link.nowNs());
         device.heard(link.nowNs());
@@ -158,14 +170,18 @@ final class AgentSession implements Endpoints.Owner {
         }
         streams.receive(header, frame, receivedNs);
         if (streams.isBroken() && !closed) {
-            agent.end(this, "the device waits for part of a sample that was lost in the restart");
-        }
+            agent.end(this, "the device waits for part of a sample that was lost in the restart"); }
+if (offset != null && !closed) { offset.advance(); }
     }
 
     /** Once a second. */
     void review() {
         keeping.noteVitals();
         objects.reviewConfinement();
+if (offset == null && peer.medium() == Medium.SERIAL && objects.table.count(Xrce.READER) + objects.table.count(Xrce.REPLIER) > 0) {
+offset = new StreamOffset(streams);
+offset.advance();
+}
         if (!confirmed && peer.room() > 0) {
             liveness.probe();
         }
@@ -256,8 +272,8 @@ final class AgentSession implements Endpoints.Owner {
         if (agentNs != AgentClock.UNKNOWN) {
             channel.control().timestampReply(agentNs, deviceNs);
         }
-        doubt = null;
-        clock.onTimestamp(deviceNs, link.nowNs());
+        if (isProved()) { doubt = null; }
+clock.onTimestamp(deviceNs, link.nowNs());
         keeping.onTimestamp(deviceNs);
         reportSync();
     }

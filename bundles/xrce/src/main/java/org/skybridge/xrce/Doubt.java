@@ -1,12 +1,15 @@
 package org.skybridge.xrce;
 
+import org.skybridge.api.wire.Medium;
+import static org.skybridge.xrce.StreamCounters.NEXT;
 import static org.skybridge.xrce.StreamCounters.EXPECTED;
 
 import java.nio.ByteBuffer;
 
 /**
- * Checks the first frames of a session that was read from a file. Serial ports can change places while no gateway
- * runs, and identical firmware sends identical headers, so only the numbers show that this is another device.
+ * Checks a session's first frames after a restart or a replug. Another device may be on the port by then, and identical
+ * firmware sends identical headers, so only the numbers tell them apart. On a serial line the device gets no sample
+ * until it has acknowledged the session's own place in the reliable stream; see {@link StreamOffset}.
  */
 final class Doubt {
     /** More than the fastest serial line carries. */
@@ -19,14 +22,34 @@ final class Doubt {
     private final Streams streams;
     private final Submessage first = new Submessage();
 
-    Doubt(Keeping.Vitals vitals, Streams streams) {
-        this.vitals = vitals;
-        this.streams = streams;
-    }
+    private boolean heard;
+private boolean proved;
+
+Doubt(Keeping.Vitals vitals, Streams streams) { this.vitals = vitals; this.streams = streams;
+
+streams.channel.peer().holdSamples(streams.channel.peer().medium() == Medium.SERIAL);
+}
+
+/** Takes a frame that does not contradict the session. */
+void onFrame(Header header, ByteBuffer frame) {
+heard = true;
+// A device that has no reliable stream cannot acknowledge, and is judged by its first frame.
+if (!proved && (streams.channel.counters().get(Xrce.RELIABLE, NEXT) == 0 || isAcknack(header, frame))) {
+proved = true;
+streams.channel.peer().holdSamples(false);
+}
+}
+
+boolean isProved() { return proved || (heard && streams.channel.peer().medium() != Medium.SERIAL); }
+
+private boolean isAcknack(Header header, ByteBuffer frame) {
+if (header.stream != Xrce.NO_STREAM || !first.read(frame, header.body, frame.limit())) { return false; }
+first.payload.octets4();
+return first.id == Xrce.ACKNACK && first.payload.u8() == Xrce.RELIABLE && first.payload.ok();
+}
 
     /** Whether the session's own device cannot have sent this. Stream numbers count only in the first frame. */
-    boolean contradicts(Header header, ByteBuffer frame, boolean isFirst) {
-        if (header.stream != Xrce.NO_STREAM && !isFirst) {
+    boolean contradicts(Header header, ByteBuffer frame) { if (header.stream != Xrce.NO_STREAM && heard) {
             return false;
         }
         long nowNs = Keeping.uptimeNs(streams.channel.link());
@@ -47,7 +70,7 @@ final class Doubt {
             // A simulator's clock may run slow.
             return in.ok() && Math.abs((long) errorMs) > CLOCK_JITTER_MS + silentMs / 3;
         }
-        if (first.id == Xrce.ACKNACK && isFirst) {
+        if (first.id == Xrce.ACKNACK && !isProved()) {
             int missing = in.u16();
             in.octets2();
             int stream = in.u8();

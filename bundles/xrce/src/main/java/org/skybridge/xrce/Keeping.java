@@ -83,7 +83,9 @@ final class Keeping {
         }
     }
 
-    void noteVitals() {
+    Vitals vitals() { return Vitals.of(slot, link); }
+
+void noteVitals() {
         slot.set(ALIVE_SECONDS, (int) (uptimeNs(link) / Xrce.SECOND_NS));
         if (session.isConfirmed()) {
             slot.set(HEARD_MS, millis(link.store().uptimeNs(session.heardNs())));
@@ -97,8 +99,7 @@ final class Keeping {
         if (changed) {
             slot.save(session.record().toBytes());
         }
-        if (session.isConfirmed()) {
-            slot.keep(session.device);
+        if (session.isProved()) { slot.keep(session.device);
         }
         // A closed device is no longer refused, so that flag stays as it was last noted.
         slot.set(ALIVE_SECONDS, (int) (uptimeNs(link) / Xrce.SECOND_NS));

@@ -19,7 +19,7 @@ public final class SavedSession {
 
     public SavedSession(String port, String far, byte[] record, int[] numbers) {
         contents = new SessionFile.Contents(1, "", "xrce-agent", new Place(port, far, Medium.DATAGRAM), record);
-        this.numbers = numbers;
+        this.numbers = Arrays.copyOf(numbers, SessionFile.NUMBERS);
     }
 
     /** Returns the file's bytes. */
@@ -31,7 +31,7 @@ public final class SavedSession {
 
     /** Whether the file holds this very session; empty if it is vacant or refused. */
     public Optional<Boolean> isReadFrom(Path file) {
-        int[] found = new int[Store.NUMBERS];
+        int[] found = new int[SessionFile.NUMBERS];
         try {
             return Optional.ofNullable(SessionFile.read(file, found))
                     .map(read -> read.place().equals(contents.place())

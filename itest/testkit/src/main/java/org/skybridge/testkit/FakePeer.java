@@ -12,6 +12,7 @@ public final class FakePeer implements Peer {
     public Medium medium = Medium.DATAGRAM;
     public int room = Integer.MAX_VALUE;
     public boolean hungUp;
+public boolean held;
 
     /** Off, it only counts, and so allocates nothing. */
     public boolean keeps = true;
@@ -37,8 +38,11 @@ public final class FakePeer implements Peer {
 
     @Override
     public int room() {
-        return room;
-    }
+        return held ? 0 : room;
+}
+
+@Override
+public void holdSamples(boolean hold) { held = hold; }
 
     @Override
     public boolean send(ByteBuffer frame) {
@@ -59,6 +63,7 @@ public final class FakePeer implements Peer {
     @Override
     public void session(Object session) {
         this.session = session;
+held = false;
     }
 
     @Override

@@ -22,6 +22,12 @@ public interface Engine extends Handle {
     default void onPeerLost(Peer peer) {}
 
     /**
+     * The port that this peer was lost on is open again, and the next frame came from there. Another device may have
+     * been plugged in; see {@link Peer#holdSamples}.
+     */
+    default void onPortReopened(Peer peer) {}
+
+    /**
      * A frame came from a new address, while this peer's wire is lost or being replaced. Does it carry on the peer's
      * session? The link moves the peer there if it is the only one of which that is true. It must be false for a frame
      * that opens a session, and must change nothing, the frame's position included.

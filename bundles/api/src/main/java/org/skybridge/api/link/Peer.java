@@ -37,6 +37,12 @@ public interface Peer {
         return send(frame);
     }
 
+    /**
+     * Keeps samples from a peer that has yet to prove who it is. Meanwhile {@link #room} is 0, a frame with a sample is
+     * dropped, and the link calls {@link Engine#seek} about once a second. A change of session ends the hold.
+     */
+    void holdSamples(boolean hold);
+
     /** The engine's state for this peer. A peer that has none when the engine returns may be forgotten. */
     @Nullable
     Object session();

@@ -12,7 +12,7 @@ import org.skybridge.api.route.Device;
 @ProviderType
 public interface Store {
     /** How many numbers a slot has. */
-    int NUMBERS = 1600;
+    int NUMBERS = 1599;
 
     /** One session: a record for what seldom changes, and numbers for what changes with each frame. */
     @ProviderType
