@@ -16,8 +16,9 @@ import org.skybridge.api.wire.Port;
  * A connection's channels: one for the selector, and one for the bytes.
  *
  * @param buffers whether {@code bytes} holds data of its own between the socket and us, as TLS does
+ * @param terminal as in {@link Port.Device}
  */
-record Conduit(SelectableChannel selectable, ByteChannel bytes, boolean isDevice, boolean buffers) {
+record Conduit(SelectableChannel selectable, ByteChannel bytes, boolean isDevice, boolean buffers, int terminal) {
     /** What the kernel has taken can neither expire nor take turns, so it gets little: 64 kB, which it doubles. */
     private static final int KERNEL_BYTES = 64 << 10;
 
@@ -25,14 +26,19 @@ record Conduit(SelectableChannel selectable, ByteChannel bytes, boolean isDevice
         if (selectable instanceof SocketChannel socket) {
             socket.setOption(StandardSocketOptions.SO_SNDBUF, KERNEL_BYTES);
         }
-        return new Conduit(selectable, bytes, false, !(bytes instanceof SocketChannel));
+        return new Conduit(selectable, bytes, false, !(bytes instanceof SocketChannel), -1);
     }
 
     /** The selectable channel is made here, since its closer's class would pin the bundle that made it. */
-    static Conduit of(RandomAccessFile device) throws IOException {
+    static Conduit of(Port.Device port) throws IOException {
+        RandomAccessFile device = port.file();
         FileDescriptor descriptor = device.getFD();
         return new Conduit(
-                Channels.readWriteSelectableChannel(descriptor, new LeftOpen()), device.getChannel(), true, false);
+                Channels.readWriteSelectableChannel(descriptor, new LeftOpen()),
+                device.getChannel(),
+                true,
+                false,
+                port.terminal());
     }
 
     /** False while a buffering channel has output that the socket did not take. */

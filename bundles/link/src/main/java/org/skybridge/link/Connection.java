@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.Counter;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.loop.Watch;
@@ -37,7 +38,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
     private final Map<Fault, Counter> faults = new EnumMap<>(Fault.class);
     private @Nullable Framing framing;
     private @Nullable FrameCodec codec;
-    
+
     private long receivedNs;
     private boolean awaitsAcknowledgements;
     private boolean greeting;
@@ -92,7 +93,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
     }
 
     private void watchAgain() {
-        watch.interest(codec != null, out.isBlocked());
+        watch.interest(codec != null, out.awaitsChannel());
     }
 
     /** A session may start here. */
@@ -190,7 +191,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
     @Override
     public void onFrame(ByteBuffer frame, int from) {
         if (!closed && !out.isHangingUp()) {
-            
+
             link.deliver(this, frame, from, receivedNs);
         }
     }
@@ -218,8 +219,8 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
     }
 
     @Override
-    boolean send(ByteBuffer frame, int station) {
-        return out.send(closed ? null : codec, frame, station);
+    boolean send(ByteBuffer frame, int station, long expiresNs, @Nullable DropReport report) {
+        return out.send(closed ? null : codec, frame, station, expiresNs, report);
     }
 
     @Override
@@ -248,7 +249,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
         }
         closed = true;
         out.close();
-        if (out.isBlocked() || (peer != null && link.shop.loop.nowNs() - peer.heardNs > Outflow.STUCK_NS)) {
+        if (peer != null && link.shop.loop.nowNs() - peer.heardNs > Outflow.STUCK_NS) {
             // The kernel would go on trying, and deliver old commands whenever the far end came back.
             conduit.discardOnClose();
         }

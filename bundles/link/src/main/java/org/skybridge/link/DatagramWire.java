@@ -1,6 +1,5 @@
 package org.skybridge.link;
 
-import org.skybridge.api.wire.FrameCodec;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -11,7 +10,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.plan.LinkUri;
+import org.skybridge.api.wire.FrameCodec;
 
 /** A datagram socket. Each sender with a session has a lane; any other gets one for the one datagram. */
 final class DatagramWire extends Wire {
@@ -105,7 +106,7 @@ final class DatagramWire extends Wire {
         }
 
         @Override
-        boolean send(ByteBuffer frame, int station) {
+        boolean send(ByteBuffer frame, int station, long expiresNs, @Nullable DropReport report) {
             pacer.spend(frame.remaining());
             line.wrote(frame.remaining());
             return socket.send(frame, far);

@@ -2,6 +2,7 @@ package org.skybridge.link;
 
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.health.DropReport;
 
 /** The way to one far end over one wire: a connection, or an address on a datagram socket. */
 abstract class Lane {
@@ -22,7 +23,7 @@ abstract class Lane {
     abstract int room();
 
     /** {@code station} is the far end's address in the framing, where that has addresses. */
-abstract boolean send(ByteBuffer frame, int station);
+    abstract boolean send(ByteBuffer frame, int station, long expiresNs, @Nullable DropReport report);
 
     abstract void hangUp();
 

@@ -72,7 +72,9 @@ final class Link {
     }
 
     /** A fault in one frame costs that frame, and not the bytes or the sessions around it. */
-    void deliver(Lane lane, ByteBuffer frame, int station, long receivedNs) { try { peers.onFrame(lane, frame, station, receivedNs);
+    void deliver(Lane lane, ByteBuffer frame, int station, long receivedNs) {
+        try {
+            peers.onFrame(lane, frame, station, receivedNs);
         } catch (RuntimeException | LinkageError e) {
             faults.increment();
             if (Long.bitCount(faults.value()) == 1) {

@@ -1,12 +1,12 @@
 package org.skybridge.link;
 
-import org.skybridge.api.link.Engine;
-import org.skybridge.api.wire.FrameCodec;
 import java.nio.ByteBuffer;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.Counter;
+import org.skybridge.api.health.DropReport;
+import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.Peer;
+import org.skybridge.api.wire.FrameCodec;
 import org.skybridge.api.wire.Medium;
 
 /** A far end, on whichever lane it was last heard. */
@@ -30,18 +30,18 @@ final class LinkPeer implements Peer {
     @Nullable
     Runnable onMove;
 
-/** Its address in the framing, as of its last frame. */
-int station = FrameCodec.NO_ADDRESS;
+    /** Its address in the framing, as of its last frame. */
+    int station = FrameCodec.NO_ADDRESS;
 
-/** See {@link #holdSamples}. */
-boolean held;
+    /** See {@link #holdSamples}. */
+    boolean held;
 
     /** Where its frames go while it is sought, and when that last was. */
     private @Nullable Lane detour;
 
     long soughtNs;
 
-private int detourStation = FrameCodec.NO_ADDRESS;
+    private int detourStation = FrameCodec.NO_ADDRESS;
 
     private final Peers peers;
     private final Counter unreachable;
@@ -55,7 +55,7 @@ private int detourStation = FrameCodec.NO_ADDRESS;
     }
 
     void recall(Place place, int lastStation) {
-station = lastStation;
+        station = lastStation;
         recalled = place;
         lastAddress = place.far();
         medium = place.medium();
@@ -83,34 +83,37 @@ station = lastStation;
     }
 
     void heardFrom(int from) {
-if (from != station) {
-station = from;
-if (onMove != null) { onMove.run(); }
-}
-}
+        if (from != station) {
+            station = from;
+            if (onMove != null) {
+                onMove.run();
+            }
+        }
+    }
 
-/** Has the engine draw an answer from the peer on a lane, which need not be its own. */
-void seekOn(Lane next, Engine engine, long nowNs) {
-soughtNs = nowNs;
-detour = next;
-// With no address known, the framing's default and 0 take turns: PX4 has the one, micro-ROS the other.
-detourStation = station != FrameCodec.NO_ADDRESS || detourStation == 0 ? station : 0;
-try {
-engine.seek(this);
-} finally {
-detour = null;
-}
-}
+    /** Has the engine draw an answer from the peer on a lane, which need not be its own. */
+    void seekOn(Lane next, Engine engine, long nowNs) {
+        soughtNs = nowNs;
+        detour = next;
+        // With no address known, the framing's default and 0 take turns: PX4 has the one, micro-ROS the other.
+        detourStation = station != FrameCodec.NO_ADDRESS || detourStation == 0 ? station : 0;
+        try {
+            engine.seek(this);
+        } finally {
+            detour = null;
+        }
+    }
 
-@Override
-public void holdSamples(boolean hold) {
-if (held != hold) {
-held = hold;
-peers.onHoldChanged();
-}
-}
+    @Override
+    public void holdSamples(boolean hold) {
+        if (held != hold) {
+            held = hold;
+            peers.onHoldChanged();
+        }
+    }
 
-@Override public String address() {
+    @Override
+    public String address() {
         return lane == null ? lastAddress + " (lost)" : lane.address();
     }
 
@@ -126,9 +129,21 @@ peers.onHoldChanged();
 
     @Override
     public boolean send(ByteBuffer frame) {
-        if (detour != null) {
-            return detour.send(frame, detourStation);
+        return detour != null
+                ? detour.send(frame, detourStation, SendQueue.NEVER, null)
+                : sendOnLane(frame, SendQueue.NEVER, null);
+    }
+
+    @Override
+    public boolean send(ByteBuffer frame, long expiresNs, DropReport report) {
+        if (held) {
+            unreachable.increment();
+            return false;
         }
+        return sendOnLane(frame, expiresNs, report);
+    }
+
+    private boolean sendOnLane(ByteBuffer frame, long expiresNs, @Nullable DropReport report) {
         if (recalled != null) {
             peers.reach(this, recalled);
         }
@@ -136,7 +151,7 @@ peers.onHoldChanged();
             unreachable.increment();
             return false;
         }
-        return lane.send(frame, station);
+        return lane.send(frame, station, expiresNs, report);
     }
 
     @Override
@@ -147,7 +162,7 @@ peers.onHoldChanged();
     @Override
     public void session(@Nullable Object next) {
         session = next;
-held = false;
+        held = false;
         peers.track(this, next != null);
         if (lane != null) {
             lane.inUse(next != null);

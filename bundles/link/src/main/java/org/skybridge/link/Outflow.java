@@ -1,33 +1,62 @@
 package org.skybridge.link;
 
+import static org.skybridge.link.SendQueue.NEVER;
+
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.Counter;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.DropReport;
+import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.wire.FrameCodec;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** What a {@link Connection} has yet to write: paced, gathered into one write a turn, and given up when it is stuck. */
+/** A {@link Connection}'s output: paced, gathered into one write a turn, and taken back when the line stops. */
 final class Outflow {
     static final long STUCK_NS = 5_000_000_000L;
 
-    private static final long STALE_NS = 500_000_000;
+    private static final Logger LOG = LoggerFactory.getLogger(Outflow.class);
+    private static final String STOPPED = "line_stopped";
     private static final int SAMPLE_BYTES = 64 << 10;
+    private static final int LEAST_DEVICE_WINDOW = 256;
+
+    /** More than two segments, which a TCP peer acknowledges at once. */
+    private static final int LEAST_SOCKET_WINDOW = 4096;
+
+    /** TCP sends a lost segment again after 200 ms, and one loss must not cost the connection. */
+    private static final long RETRANSMISSION_NS = 250_000_000;
+
+    private static final long SHORTEST_POLL_NS = 1_000_000;
+    private static final long LONGEST_POLL_NS = 20_000_000;
+    private static final long FINDING_NS = 60_000_000_000L;
 
     private final Wire wire;
     private final Link link;
+    private final Loop loop;
     private final String address;
     private final Conduit conduit;
     private final Runnable onBlockedChange;
     private final Consumer<String> onEnd;
     private final Pacer pacer;
     private final Task flush;
-    private final GrowingBuffer out;
+    private final Task expiry;
+    private final SendQueue queue;
+    private final SendWindow window;
     private final Counter queueFull;
-    private long blockedNs;
+    private @Nullable Task clearFinding;
+
+    /** Since when the channel has refused bytes without taking any. */
+    private long blockedNs = NEVER;
+
+    private boolean watchesKernel;
     private boolean hangingUp;
+    private boolean closed;
 
     Outflow(Wire wire, String address, Conduit conduit, Runnable onBlockedChange, Consumer<String> onEnd) {
         this.wire = wire;
@@ -36,19 +65,51 @@ final class Outflow {
         this.onBlockedChange = onBlockedChange;
         this.onEnd = onEnd;
         link = wire.link;
-        Loop loop = link.shop.loop;
+        loop = link.shop.loop;
         pacer = new Pacer(loop, link.name(), link::resume);
         flush = loop.task(link.name() + " output", this::flush);
-        out = new GrowingBuffer(wire.buffers);
+        expiry = loop.task(link.name() + " output", this::onExpiry);
+        queue = new SendQueue(wire.buffers);
+        window = new SendWindow(queue, conduit.isDevice() ? LEAST_DEVICE_WINDOW : LEAST_SOCKET_WINDOW);
         queueFull = link.health.drops("send_queue_full");
+        if (conduit.isDevice()) {
+            watchKernel();
+        }
+    }
+
+    /** A socket is watched from its first sample that can expire, so other links never load the native library. */
+    private void watchKernel() {
+        watchesKernel = true;
+        link.shop.offLoop(
+                link.name() + " output",
+                () -> Optional.ofNullable(link.shop.host.kernelQueue(conduit.selectable(), conduit.terminal())),
+                found -> found.filter(unused -> !closed).ifPresent(kernel -> window.watch(kernel, loop.nowNs())),
+                fault -> {
+                    if (!closed) {
+                        link.health.raise(
+                                "queue_unseen",
+                                link.name(),
+                                "old commands cannot be taken back from the kernel: " + Workshop.describe(fault),
+                                "This needs Linux, and a jna.tmpdir that allows writing and execution.");
+                    }
+                });
     }
 
     void followPace() {
         pacer.rate(wire.bytesPerSecond());
     }
 
-    boolean isBlocked() {
-        return blockedNs != 0;
+    /** Whether to call {@link #flush} when the channel takes bytes again. */
+    boolean awaitsChannel() {
+        return blockedNs != NEVER && !window.isOverdue();
+    }
+
+    private boolean isStopped() {
+        return stoppedNs() != NEVER;
+    }
+
+    private long stoppedNs() {
+        return window.isOverdue() ? window.stoppedNs() : blockedNs;
     }
 
     boolean isHangingUp() {
@@ -56,36 +117,49 @@ final class Outflow {
     }
 
     int room() {
-        if (isBlocked() || hangingUp) {
+        if (closed || hangingUp || isStopped()) {
             return 0;
         }
-        return Math.min(pacer.room(), Math.max(0, SAMPLE_BYTES - out.buffer().position()));
+        window.checkIfDue(loop.nowNs());
+        int room = Math.min(window.room(), Math.max(0, SAMPLE_BYTES - queue.waitingBytes()));
+        if (window.isOverdue()) {
+            flush.soon();
+        }
+        return Math.min(pacer.room(), room);
     }
 
     /** With no codec, or no room, the frame is counted as dropped. */
-    boolean send(@Nullable FrameCodec codec, ByteBuffer frame, int farAddress) {
-        int before = out.buffer().position();
+    boolean send(
+            @Nullable FrameCodec codec, ByteBuffer frame, int station, long expiresNs, @Nullable DropReport report) {
+        int before = queue.waitingBytes();
         boolean fits = false;
         if (codec != null) {
             do {
-                fits = codec.encode(frame, farAddress, out.buffer());
-            } while (!fits && out.grow());
+                fits = codec.encode(frame, station, queue.buffer());
+            } while (!fits && queue.grow());
         }
         if (!fits) {
             queueFull.increment();
             return false;
         }
         link.health.framesOut++;
-        queued(out.buffer().position() - before);
+        queued(queue.waitingBytes() - before, expiresNs, report);
+        if (expiresNs != NEVER) {
+            expiry.by(expiresNs);
+            if (!watchesKernel) {
+                watchKernel();
+            }
+        }
         return true;
     }
 
     void sendRaw(ByteBuffer bytes) {
         int count = bytes.remaining();
-        if (out.buffer().remaining() >= count || (out.grow() && out.buffer().remaining() >= count)) {
-            ByteBuffer queue = out.buffer();
-            queue.put(queue.position(), bytes, bytes.position(), count).position(queue.position() + count);
-            queued(count);
+        if (queue.buffer().remaining() >= count
+                || (queue.grow() && queue.buffer().remaining() >= count)) {
+            ByteBuffer out = queue.buffer();
+            out.put(out.position(), bytes, bytes.position(), count).position(out.position() + count);
+            queued(count, NEVER, null);
         }
     }
 
@@ -95,79 +169,146 @@ final class Outflow {
         flush.soon();
     }
 
-    private void queued(int bytes) {
+    private void queued(int bytes, long expiresNs, @Nullable DropReport report) {
+        queue.added(bytes, expiresNs, report);
         pacer.spend(bytes);
         wire.line.wrote(bytes);
-        if (!isBlocked()) {
+        if (!isStopped()) {
             flush.soon();
         }
     }
 
     void flush() {
-        long nowNs = link.shop.loop.nowNs();
-        if (isBlocked() && nowNs - blockedNs >= STALE_NS && conduit.isDevice()) {
-            // These would be old commands by the time that they left, and a serial framing survives the cut.
-            discard();
+        long nowNs = loop.nowNs();
+        boolean awaited = awaitsChannel();
+        if (queue.waitingBytes() == 0) {
+            window.check(nowNs);
+        } else {
+            window.checkIfDue(nowNs);
         }
-        int written;
+        queue.dropWaiting(nowNs, conduit.isDevice(), isStopped() ? DropReason.LINE_STOPPED : DropReason.TOO_OLD);
         try {
-            written = write();
+            if (!window.isOverdue()) {
+                write(nowNs);
+            }
         } catch (IOException e) {
             onEnd.accept(Workshop.describe(e));
             return;
         }
         if (hangingUp) {
             onEnd.accept("hung up");
-        } else if (out.buffer().position() == 0 && conduit.isFlushed()) {
-            if (isBlocked()) {
-                blockedNs = 0;
-                flush.cancel();
-                onBlockedChange.run();
-            }
-            link.resume();
-        } else if (!isBlocked() || (written > 0 && !conduit.isDevice())) {
-            blockedNs = nowNs;
-            flush.at(nowNs + (conduit.isDevice() ? STALE_NS : STUCK_NS));
+            return;
+        }
+        if (awaited != awaitsChannel()) {
             onBlockedChange.run();
-        } else if (nowNs - blockedNs >= STUCK_NS) {
+        }
+        if (isStopped()) {
+            onStopped(nowNs, nowNs - stoppedNs());
+        } else if (window.room() == 0) {
+            flush.at(nowNs + SHORTEST_POLL_NS);
+        } else {
+            flush.cancel();
+            link.resume();
+        }
+    }
+
+    private void write(long nowNs) throws IOException {
+        int written = queue.write(conduit.bytes(), pacer.freeAtNs() + window.patienceNs());
+        link.health.bytesOut += written;
+        window.onWrite(nowNs);
+        if (queue.waitingBytes() == 0 && conduit.isFlushed()) {
+            blockedNs = NEVER;
+        } else if (blockedNs == NEVER || written > 0) {
+            blockedNs = nowNs;
+        }
+    }
+
+    /** No event says that the kernel's queue has moved, so a stopped line is polled. */
+    private void onStopped(long nowNs, long forNs) {
+        flush.at(nowNs + Math.max(SHORTEST_POLL_NS, Math.min(forNs / 4, LONGEST_POLL_NS)));
+        boolean holdsOldSample = queue.writtenExpiresNs() <= nowNs;
+        if (conduit.isDevice()) {
+            if (holdsOldSample) {
+                window.discard();
+                queue.giveUpWritten(DropReason.LINE_STOPPED);
+                raiseStopped("Samples that its driver or adapter could not drop arrive late.");
+            }
+            if (forNs >= STUCK_NS) {
+                dropAllWaiting(DropReason.LINE_STOPPED);
+            }
+        } else if (forNs >= STUCK_NS) {
             link.health.drops("stuck_peer").increment();
             link.health.raise(
                     "stuck_peer",
                     address,
-                    address + " read nothing for 5 s and was disconnected",
-                    "See why that program stopped reading; it can connect again.");
+                    address + " took nothing for 5 s and was disconnected",
+                    "Check the network, and see why that program stopped reading; it can connect again.");
             onEnd.accept("it stopped reading");
+        } else if (holdsOldSample && forNs >= RETRANSMISSION_NS) {
+            if (link.protocol.has(ProtocolInfo.Trait.PEERS_RECONNECT)) {
+                LOG.warn("{}: reset the connection with {}, which held samples past max_age", link.name(), address);
+                onEnd.accept("it held samples past max_age");
+            } else {
+                raiseStopped("Samples that TCP had taken arrive late; over UDP they would not.");
+            }
         }
     }
 
-    private void discard() {
-        link.health.drops("unsent_bytes").add(out.buffer().position());
-        out.buffer().clear();
+    private void raiseStopped(String consequence) {
+        link.health.raise(
+                STOPPED,
+                address,
+                "the line to " + address + " took no bytes for longer than max_age. " + consequence,
+                DropReason.LINE_STOPPED.remedy());
+        if (clearFinding == null) {
+            clearFinding = loop.task(link.name() + " output", () -> link.health.clear(STOPPED, address));
+        }
+        clearFinding.at(loop.nowNs() + FINDING_NS);
     }
 
-    private int write() throws IOException {
-        ByteBuffer queue = out.buffer().flip();
-        try {
-            int written = conduit.bytes().write(queue);
-            link.health.bytesOut += written;
-            return written;
-        } finally {
-            queue.compact();
+    /** Finds a line that stopped after the last write. On a healthy line it runs once for each max_age. */
+    private void onExpiry() {
+        flush();
+        long nextNs = Math.min(queue.waitingExpiresNs(), queue.writtenExpiresNs());
+        if (!closed && nextNs != NEVER) {
+            expiry.at(nextNs > loop.nowNs() ? nextNs : loop.nowNs() + LONGEST_POLL_NS);
         }
     }
 
-    /** Writes what the channel takes at once, and counts the rest. */
+    private void dropAllWaiting(DropReason reason) {
+        queue.dropWaiting(NEVER - 1, true, reason);
+        link.health.drops("unsent_bytes").add(queue.waitingBytes());
+        queue.dropWaiting(NEVER, true, reason);
+    }
+
+    /** Writes what the channel takes at once, and counts the rest. A stopped line gives up what the kernel has too. */
     void close() {
+        closed = true;
+        long nowNs = loop.nowNs();
+        window.checkIfDue(nowNs);
         try {
-            if (out.buffer().position() > 0 && !isBlocked()) {
-                write();
+            if (!isStopped()) {
+                queue.dropWaiting(nowNs, false, DropReason.TOO_OLD);
+                if (queue.waitingBytes() > 0) {
+                    write(nowNs);
+                }
             }
         } catch (IOException e) {
             // What is left is counted below.
         }
-        discard();
+        if (isStopped()) {
+            window.discard();
+            conduit.discardOnClose();
+            queue.giveUpWritten(DropReason.LINE_STOPPED);
+        }
+        dropAllWaiting(DropReason.LINE_STOPPED);
+        if (clearFinding != null) {
+            clearFinding.close();
+            link.health.clear(STOPPED, address);
+        }
         flush.close();
+        expiry.close();
         pacer.close();
-        out.close();
+        queue.close();
     }
 }

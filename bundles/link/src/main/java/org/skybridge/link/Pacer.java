@@ -45,6 +45,11 @@ final class Pacer implements Handle {
         return full ? 0 : (int) Math.max(1, spareNs * bytesPerSecond / SECOND_NS);
     }
 
+    /** When the line will have sent all that it was given, if that is known and still to come. */
+    long freeAtNs() {
+        return Math.max(freeAtNs, loop.nowNs());
+    }
+
     void spend(int bytes) {
         if (bytesPerSecond == 0) {
             return;

@@ -20,7 +20,7 @@ final class Peers {
     static final long MOVE_NS = 3_000_000_000L;
 
     private static final long FIRST_SEEK_NS = 20_000_000;
-private static final long LONGEST_SEEK_NS = 1_000_000_000;
+    private static final long LONGEST_SEEK_NS = 1_000_000_000;
 
     private final Link link;
     private final Counter unreachable;
@@ -88,7 +88,7 @@ private static final long LONGEST_SEEK_NS = 1_000_000_000;
         int start = frame.position();
         int end = frame.limit();
         Objects.requireNonNull(peer).heardFrom(station);
-engine.onFrame(peer, frame, receivedNs);
+        engine.onFrame(peer, frame, receivedNs);
         // Only a session counts as life: a stray datagram must neither end a swap nor hold off a failover.
         if (peer.session() != null || server != null) {
             peer.heardNs = wire.heardNs = link.shop.loop.nowNs();
@@ -105,10 +105,13 @@ engine.onFrame(peer, frame, receivedNs);
             Lane old = peer.lane;
             LOG.info("{}: the session at {} carries on at {}", link.name(), peer.address(), lane.address());
             if (old != null) {
-                old.left = true; }
-boolean reopened = wasLostOn(peer, lane.wire);
-peer.moveTo(lane);
-if (reopened) { engine.onPortReopened(peer); }
+                old.left = true;
+            }
+            boolean reopened = wasLostOn(peer, lane.wire);
+            peer.moveTo(lane);
+            if (reopened) {
+                engine.onPortReopened(peer);
+            }
             link.onMove();
             link.resume();
             link.wires.superviseSoon();
@@ -132,7 +135,7 @@ if (reopened) { engine.onPortReopened(peer); }
         LinkPeer found = null;
         for (LinkPeer peer : inSession) {
             if (wasLostOn(peer, lane.wire)) {
-// What the device says tells the engine whether it is the same one, and whether it has rebooted.
+                // What the device says tells the engine whether it is the same one, and whether it has rebooted.
                 return peer;
             }
             if (peer.recalled != null && peer.recalled.equals(Place.of(lane))) {
@@ -152,15 +155,15 @@ if (reopened) { engine.onPortReopened(peer); }
     }
 
     private static boolean wasLostOn(LinkPeer peer, Wire wire) {
-return peer.lane == null && peer.port != null && peer.port.sharesPortWith(wire.address);
-}
+        return peer.lane == null && peer.port != null && peer.port.sharesPortWith(wire.address);
+    }
 
-void onHoldChanged() {
-link.resume();
-link.wires.superviseSoon();
-}
+    void onHoldChanged() {
+        link.resume();
+        link.wires.superviseSoon();
+    }
 
-/** With {@code mayMove}, the engine hears of it only if the peer does not turn up elsewhere in time. */
+    /** With {@code mayMove}, the engine hears of it only if the peer does not turn up elsewhere in time. */
     void onLaneLost(Lane lane, boolean mayMove) {
         LinkPeer peer = lane.peer;
         if (peer == null) {
@@ -206,31 +209,39 @@ link.wires.superviseSoon();
         return awaited;
     }
 
-/** Has the engine call each peer that may be on this lane, since a quiet device never speaks unasked. */
-void seekOn(Lane next, long nowNs, Task again) {
-Engine engine = link.engine();
-if (engine == null || server != null) { return; }
-for (LinkPeer peer : List.copyOf(inSession)) {
-if (mayWaitOn(next, peer)) {
-if (nowNs >= seekDueNs(peer)) { peer.seekOn(next, engine, nowNs); }
-again.by(seekDueNs(peer));
-}
-}
-}
+    /** Has the engine call each peer that may be on this lane, since a quiet device never speaks unasked. */
+    void seekOn(Lane next, long nowNs, Task again) {
+        Engine engine = link.engine();
+        if (engine == null || server != null) {
+            return;
+        }
+        for (LinkPeer peer : List.copyOf(inSession)) {
+            if (mayWaitOn(next, peer)) {
+                if (nowNs >= seekDueNs(peer)) {
+                    peer.seekOn(next, engine, nowNs);
+                }
+                again.by(seekDueNs(peer));
+            }
+        }
+    }
 
-private static boolean mayWaitOn(Lane next, LinkPeer peer) {
-if (next.peer != null && next.peer.session() != null) {
-return next.peer == peer && peer.held;
-}
-if (peer.lane != null) { return peer.lane.wire.retiring; }
-return peer.lostAtNs != 0 || wasLostOn(peer, next.wire) || (peer.recalled != null && peer.recalled.isOn(next.wire));
-}
+    private static boolean mayWaitOn(Lane next, LinkPeer peer) {
+        if (next.peer != null && next.peer.session() != null) {
+            return next.peer == peer && peer.held;
+        }
+        if (peer.lane != null) {
+            return peer.lane.wire.retiring;
+        }
+        return peer.lostAtNs != 0
+                || wasLostOn(peer, next.wire)
+                || (peer.recalled != null && peer.recalled.isOn(next.wire));
+    }
 
-/** Each try doubles the silence that the next one waits for, up to a limit. */
-private static long seekDueNs(LinkPeer peer) {
-long silentNs = peer.soughtNs - peer.heardNs;
-return Math.max(peer.heardNs + FIRST_SEEK_NS, peer.soughtNs + Math.min(silentNs, LONGEST_SEEK_NS));
-}
+    /** Each try doubles the silence that the next one waits for, up to a limit. */
+    private static long seekDueNs(LinkPeer peer) {
+        long silentNs = peer.soughtNs - peer.heardNs;
+        return Math.max(peer.heardNs + FIRST_SEEK_NS, peer.soughtNs + Math.min(silentNs, LONGEST_SEEK_NS));
+    }
 
     /** Whether a session runs over the wire, and was heard there since a time. */
     boolean isHeardOn(Wire wire, long sinceNs) {

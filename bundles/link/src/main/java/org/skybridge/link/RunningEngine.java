@@ -121,7 +121,7 @@ final class RunningEngine implements LinkContext, Handle {
         engine = null;
         List.copyOf(tasks).forEach(Task::close);
         sockets.close();
-buffers.close();
+        buffers.close();
     }
 
     private final class OwnTask implements Task {

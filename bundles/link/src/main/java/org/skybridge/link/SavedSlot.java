@@ -8,7 +8,6 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.route.Device;
@@ -18,9 +17,9 @@ final class SavedSlot implements Store.Slot {
     private static final long RETRY_SECONDS = 5;
 
     /** The number that holds the peer's address in the framing plus one, so that 0 means none. */
-private static final int STATION = Store.NUMBERS;
+    private static final int STATION = Store.NUMBERS;
 
-private final LinkStore store;
+    private final LinkStore store;
     private final @Nullable Path file;
     private final int[] numbers;
 
@@ -81,13 +80,13 @@ private final LinkStore store;
     private void follow(LinkPeer next) {
         peer = next;
         next.onMove = () -> notePlace(next);
-notePlace(next);
+        notePlace(next);
     }
 
     private void notePlace(LinkPeer moved) {
-set(STATION, moved.station + 1);
-Place next = moved.lane == null ? null : Place.of(moved.lane);
-if (next != null && !next.equals(place)) {
+        set(STATION, moved.station + 1);
+        Place next = moved.lane == null ? null : Place.of(moved.lane);
+        if (next != null && !next.equals(place)) {
             place = next;
             if (valid) {
                 save(record);

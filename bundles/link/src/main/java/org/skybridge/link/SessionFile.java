@@ -31,9 +31,9 @@ import org.skybridge.api.wire.Medium;
  */
 final class SessionFile {
     /** The engine's numbers, and behind them the link's own. */
-static final int NUMBERS = Store.NUMBERS + 1;
+    static final int NUMBERS = Store.NUMBERS + 1;
 
-/** The revision of a file that holds no session. */
+    /** The revision of a file that holds no session. */
     static final long VACANT = 0;
 
     private static final VarHandle LONGS = MethodHandles.byteBufferViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
@@ -138,7 +138,11 @@ static final int NUMBERS = Store.NUMBERS + 1;
             return null;
         }
         require(in.limit() >= HEAD_BYTES + 2 * Integer.BYTES);
-        for (int i = 0; i < NUMBERS; i++) { long checked = in.getLong(); numbers[i] = (int) (checked >> Integer.SIZE); require(checked == withCheck(numbers[i])); }
+        for (int i = 0; i < NUMBERS; i++) {
+            long checked = in.getLong();
+            numbers[i] = (int) (checked >> Integer.SIZE);
+            require(checked == withCheck(numbers[i]));
+        }
         int length = in.getInt();
         int crc = in.getInt();
         require(length > 0 && length <= in.remaining());

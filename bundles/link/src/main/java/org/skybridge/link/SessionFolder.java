@@ -15,7 +15,6 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.Threads;
-import org.skybridge.api.link.Store;
 import org.skybridge.api.loop.Loop;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -13,7 +13,7 @@ final class StreamWire extends Wire {
         super(link, address, port instanceof Port.Device device ? device.bytesPerSecond() : 0);
         Conduit conduit = port instanceof Port.Stream stream
                 ? Conduit.of(stream.selectable(), stream.bytes())
-                : Conduit.of(((Port.Device) port).file());
+                : Conduit.of((Port.Device) port);
         connection = new Connection(this, address.uri().target(), conduit, reason -> link.wires.onLost(this, reason));
         // A session that is moving here must not be told to start again.
         if (!link.dials() && !link.peers.hasSessions()) {

@@ -3,13 +3,17 @@ package org.skybridge.link;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.StandardProtocolFamily;
 import java.nio.channels.DatagramChannel;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Threads;
 
 /** The real machine. */
@@ -36,6 +40,16 @@ final class ThisHost implements Host {
             }
         }
         return addresses;
+    }
+
+    @Override
+    public @Nullable KernelQueue kernelQueue(SelectableChannel channel, int terminal) throws IOException {
+        if (terminal >= 0) {
+            return LinuxQueues.ofTerminal(terminal);
+        }
+        return channel instanceof SocketChannel socket && socket.getLocalAddress() instanceof InetSocketAddress
+                ? LinuxQueues.ofSocket(socket)
+                : null;
     }
 
     @Override

@@ -3,7 +3,6 @@ package org.skybridge.link;
 import java.io.IOException;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Share;
 import org.skybridge.api.wire.Port;
 
@@ -105,5 +104,7 @@ abstract class Wire {
             closed = true;
             line.close();
             release();
-buffers.close(); } }
+            buffers.close();
+        }
+    }
 }

@@ -220,11 +220,7 @@ final class Wires {
             }
         }
         boolean moving = link.peers.expireMoves(nowNs);
-        Wire active = activeWire();
-        Lane next = active == null ? null : active.onlyLane();
-        if (next != null) {
-            link.peers.seekOn(next, nowNs, supervision);
-        }
+
         for (int i = 0; i < berths.size(); i++) {
             Wire wire = berths.get(i).wire;
             if (wire != null) {
@@ -233,6 +229,11 @@ final class Wires {
         }
         if (!moving && isSettled()) {
             supervision.at(nowNs + SETTLED_ROUND_NS);
+        }
+        Wire active = activeWire();
+        Lane next = active == null ? null : active.onlyLane();
+        if (next != null) {
+            link.peers.seekOn(next, nowNs, supervision);
         }
     }
 

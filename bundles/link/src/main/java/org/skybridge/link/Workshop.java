@@ -1,6 +1,5 @@
 package org.skybridge.link;
 
-import org.skybridge.api.loop.Task;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -10,9 +9,9 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
 import org.skybridge.api.Handle;
-import org.skybridge.api.RefusedException;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Loop;
+import org.skybridge.api.loop.Task;
 import org.skybridge.api.wire.Port;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,18 +61,18 @@ final class Workshop implements Handle {
                 next = () -> otherwise.accept(new IOException(e.toString(), e));
             }
             post(loop, name, next);
-});
-}
+        });
+    }
 
-/** As {@link Loop#post}, but never refused: a lost result would leak its port, and leave its link waiting. */
-static void post(Loop loop, String name, Runnable work) {
-Task[] once = new Task[1];
-once[0] = loop.task(name, () -> {
-once[0].close();
-work.run();
-});
-once[0].wake();
-}
+    /** As {@link Loop#post}, but never refused: a lost result would leak its port, and leave its link waiting. */
+    static void post(Loop loop, String name, Runnable work) {
+        Task[] once = new Task[1];
+        once[0] = loop.task(name, () -> {
+            once[0].close();
+            work.run();
+        });
+        once[0].wake();
+    }
 
     /** A terminal's close waits for its output to drain, which flow control can put off for long. */
     void closeOffLoop(Closeable device) {

@@ -4,6 +4,7 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -54,7 +55,10 @@ final class Bench extends ExternalResource {
     SelectorLoop loop;
     LinkManager links;
 
-    private final BufferBudget buffers = new BufferBudget(256 << 20);
+    /** Stands in for the kernel's queue of each connection, if set. */
+    volatile KernelQueue kernel;
+
+    final BufferBudget buffers = new BufferBudget(256 << 20);
     private final AtomicLong clockNs = new AtomicLong();
     private final List<AutoCloseable> owned = new ArrayList<>();
     private volatile boolean running = true;
@@ -75,7 +79,7 @@ final class Bench extends ExternalResource {
         Registry registry = new TopicRegistry(buffers, loop::clockNs);
         router = loop.call("start", () -> new Switchboard(loop));
         loop.run("start", () -> router.useRegistry(registry));
-        links = new LinkManager(loop, buffers, router, Map.of());
+        links = new LinkManager(loop, buffers, router, Map.of(), new SessionFolder(loop, null, ""), host());
         List.of(protocol, client).forEach(links::add);
         List.of(serialTransport, new TcpTransport(), new UdpTransport()).forEach(links::add);
         List.of(serial, prefixed, new ZenohSerialFraming()).forEach(links::add);
@@ -100,6 +104,16 @@ final class Bench extends ExternalResource {
         } catch (Exception e) {
             throw new AssertionError(e);
         }
+    }
+
+    private Host host() {
+        Host real = new ThisHost();
+        return (Host) Proxy.newProxyInstance(
+                Host.class.getClassLoader(), new Class<?>[] {Host.class}, (proxy, method, arguments) -> {
+                    return kernel != null && method.getName().equals("kernelQueue")
+                            ? kernel
+                            : method.invoke(real, arguments);
+                });
     }
 
     /** New links, with no provider, that keep their sessions in a folder. */

@@ -101,6 +101,13 @@ final class Far implements AutoCloseable, FrameHandler {
         return Arrays.copyOf(out.array(), out.position());
     }
 
+    /** Writes a frame from a serial address. The check sum does not cover the addresses. */
+    static void sendFrom(Pty pty, Framing framing, int station, byte[] frame) throws IOException {
+        byte[] bytes = new Far(pty::close, unused -> {}, framing).encode(frame);
+        bytes[1] = (byte) station;
+        pty.output().write(bytes);
+    }
+
     void send(char kind, int id, int number) {
         write(encode(Numbers.frame(kind, id, number, 6)));
     }

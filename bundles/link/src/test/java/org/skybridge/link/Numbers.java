@@ -11,6 +11,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
@@ -24,17 +25,21 @@ import org.skybridge.api.topic.Topic;
 
 /**
  * A toy protocol. A frame is a kind, a session id and a number, then any padding. {@code H} opens a session, {@code N}
- * carries a number either way, and {@code P} is answered at once.
+ * carries a number either way, and {@code P} is answered at once. {@code B} takes a buffer and keeps it, and {@code W} holds samples back.
  */
 final class Numbers implements Protocol {
     final List<String> events = new CopyOnWriteArrayList<>();
     final List<Integer> got = Collections.synchronizedList(new ArrayList<>());
     final AtomicLong oldestNs = new AtomicLong();
 
+    /** Whether samples are sent with their expiry, and the reasons for which the link took them back. */
+    volatile boolean expiring;
+
+    final List<DropReason> takenBack = new CopyOnWriteArrayList<>();
     private final ProtocolInfo info;
 
-    Numbers(String name, String serialFraming, ProtocolInfo.Trait trait) {
-        info = new ProtocolInfo(name, Set.of(trait), Set.of("fail"), serialFraming);
+    Numbers(String name, String serialFraming, ProtocolInfo.Trait... traits) {
+        info = new ProtocolInfo(name, Set.of(traits), Set.of("fail"), serialFraming);
     }
 
     static byte[] frame(char kind, int id, int number, int length) {
@@ -88,6 +93,11 @@ final class Numbers implements Protocol {
                 open(peer, id);
             } else if (kind == '!') {
                 throw new IllegalStateException("a planted fault");
+            } else if (kind == 'B') {
+                got.add(link.buffers().take(4096).capacity());
+            } else if (kind == 'W') {
+                peer.holdSamples(number(frame) == 1);
+                got.add(number(frame));
             } else if (kind == 'P') {
                 peer.send(frame);
             } else if (kind == 'N' && (peer.session() != null || info.has(ProtocolInfo.Trait.DIALS))) {
@@ -100,7 +110,12 @@ final class Numbers implements Protocol {
             Device device = link.exchange().openDevice("d" + id, id);
             Handle unused = device.openReader(
                     new Topic(0, "/down", "t", new Qos(false, false, 4096)), "", (sample, expiresNs) -> {
-                        return peer.room() > 0 && peer.send(ByteBuffer.wrap(sample.toBytes()));
+                        ByteBuffer frame = ByteBuffer.wrap(sample.toBytes());
+                        return peer.room() > 0
+                                && peer.send(
+                                        frame,
+                                        expiring ? expiresNs : Long.MAX_VALUE,
+                                        (reason, count) -> takenBack.add(reason));
                     });
             Session session = new Session(id, device);
             peer.session(session);
@@ -117,6 +132,11 @@ final class Numbers implements Protocol {
         @Override
         public void onPeerLost(Peer peer) {
             events.add("lost");
+        }
+
+        @Override
+        public void onPortReopened(Peer peer) {
+            events.add("reopened");
         }
 
         @Override

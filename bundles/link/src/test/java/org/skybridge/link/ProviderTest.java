@@ -10,6 +10,8 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.Rule;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
@@ -163,5 +165,35 @@ public class ProviderTest {
         bench.run(planned);
         assertEquals(
                 List.of(swapped, planned), List.of(bench.fc().at(), bench.fc().planned()));
+    }
+
+    @Test
+    public void whatAnEngineStillHoldsOfTheBudgetIsGivenBackWhenItStops() throws IOException {
+        int port = Loopback.freeUdpPort();
+        bench.run("udp-listen://:" + port);
+        long spare = bench.buffers.spareBytes();
+        bench.own(Far.udp(port)).send('B', 0, 0);
+        bench.awaitNumber(4096);
+        bench.links.remove(bench.protocol);
+        assertEquals(spare, bench.buffers.spareBytes());
+    }
+
+    @Test
+    public void aResultReachesTheLoopThoughItsMailboxIsFull() {
+        AtomicBoolean arrived = new AtomicBoolean();
+        bench.loop.run("fill", () -> {
+            assertThrows(RefusedException.class, () -> {
+                for (int i = 0; i < 100_000; i++) {
+                    bench.loop.post("filler", () -> {});
+                }
+            });
+            CompletableFuture.runAsync(() -> Workshop.post(bench.loop, "result", () -> arrived.set(true)))
+                    .join();
+        });
+        Await.until("the result", arrived::get);
+        Await.until(
+                "an empty mailbox",
+                () -> bench.loop.info().work().stream()
+                        .anyMatch(work -> work.name().equals("filler") && work.runs() > 5000));
     }
 }

@@ -36,6 +36,7 @@ import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.Loopback;
+import org.skybridge.testkit.Pty;
 import org.skybridge.transport.udp.UdpTransport;
 
 /** Sessions in files, under a protocol that only remembers the last number of each peer. */
@@ -66,6 +67,17 @@ public class StoreTest {
         far.send('N', 0, 8);
         far.await("N8");
         assertEquals(8, inherited.get(0).get(0));
+    }
+
+    @Test(timeout = 60_000)
+    public void theNextProcessCallsASerialBoardAtItsOwnAddress() throws IOException {
+        Pty pty = bench.own(new Pty());
+        restart("boot", "serial:" + pty.path());
+        Far.sendFrom(pty, bench.serial, 9, Numbers.frame('N', 0, 7, 6));
+        Await.until("the file", () -> numberInFile() == 7);
+        assertEquals(13, pty.input().readNBytes(13).length);
+        restart("boot", "serial:" + pty.path());
+        assertArrayEquals(new byte[] {0x7E, 0, 9, 6, 0, 'R'}, pty.input().readNBytes(6));
     }
 
     @Test
@@ -172,17 +184,23 @@ public class StoreTest {
     }
 
     private void restart(String boot) {
+        restart(boot, "udp-listen://127.0.0.1:" + port);
+    }
+
+    private void restart(String boot, String at) {
         bench.restartLinks(folder, boot);
         bench.links.add(new Remembering());
         bench.links.add(new UdpTransport());
-        bench.apply(Bench.link("fc", "remembering", "udp-listen://127.0.0.1:" + port));
+        bench.links.add(bench.serialTransport);
+        bench.links.add(bench.serial);
+        bench.apply(Bench.link("fc", "remembering", at));
         bench.jump(0);
     }
 
     private final class Remembering implements Protocol {
         @Override
         public ProtocolInfo info() {
-            return new ProtocolInfo("remembering", Set.of(), Set.of(), "");
+            return new ProtocolInfo("remembering", Set.of(), Set.of(), bench.serial.name());
         }
 
         @Override

@@ -230,7 +230,7 @@ public class SwapTest {
             far.close();
             Await.until("the loss", () -> !bench.fc().state().equals("up"));
         }
-        assertEquals(List.of("hello 1", "lost", "lost", "lost"), bench.protocol.events);
+        assertEquals(List.of("hello 1", "lost", "reopened", "lost", "reopened", "lost"), bench.protocol.events);
     }
 
     @Test

@@ -82,12 +82,15 @@ final class AgentEngine implements Engine {
     }
 
     @Override
-public void onPortReopened(Peer peer) {
-AgentSession session = AgentSession.of(peer);
-if (session != null) { session.onPortReopened(); }
-}
+    public void onPortReopened(Peer peer) {
+        AgentSession session = AgentSession.of(peer);
+        if (session != null) {
+            session.onPortReopened();
+        }
+    }
 
-@Override public void seek(Peer peer) {
+    @Override
+    public void seek(Peer peer) {
         AgentSession session = AgentSession.of(peer);
         if (session != null) {
             ReliableOutput.heartbeat(session.streams.channel, Xrce.RELIABLE);

@@ -50,7 +50,7 @@ final class AgentSession implements Endpoints.Owner {
     private final CdrWriter result = new CdrWriter(2);
     private @Nullable Doubt doubt;
     private @Nullable StreamOffset offset;
-private @Nullable Echo echo;
+    private @Nullable Echo echo;
     private @Nullable Task welcome;
     private long greetedNs;
     private boolean confirmed = true;
@@ -118,23 +118,24 @@ private @Nullable Echo echo;
     }
 
     void onPortReopened() {
-if (peer.medium() != Medium.DATAGRAM) {
-keeping.noteVitals();
-doubt = new Doubt(keeping.vitals(), streams);
-}
-ReliableOutput.heartbeat(channel, Xrce.RELIABLE);
-}
+        if (peer.medium() != Medium.DATAGRAM) {
+            keeping.noteVitals();
+            doubt = new Doubt(keeping.vitals(), streams);
+        }
+        ReliableOutput.heartbeat(channel, Xrce.RELIABLE);
+    }
 
-/** Whether the device on the line is known to be this session's own. */
-boolean isProved() { return confirmed && (doubt == null || doubt.isProved()); }
+    /** Whether the device on the line is known to be this session's own. */
+    boolean isProved() {
+        return confirmed && (doubt == null || doubt.isProved());
+    }
 
-boolean isConfirmed() {
+    boolean isConfirmed() {
         return confirmed;
     }
 
     boolean isContradictedBy(Header header, ByteBuffer frame) {
-        return (doubt != null && doubt.contradicts(header, frame))
-                || (echo != null && echo.shows(header, frame));
+        return (doubt != null && doubt.contradicts(header, frame)) || (echo != null && echo.shows(header, frame));
     }
 
     /** Whether a CREATE_CLIENT like its own, received at this time, is most likely a copy that the network made. */
@@ -151,8 +152,11 @@ boolean isConfirmed() {
         if (!isWorking()) {
             agent.strangers.forget(peer.address());
         }
-        if (doubt != null) { doubt.onFrame(header, frame); }
-spoken = true; wireLost = false;
+        if (doubt != null) {
+            doubt.onFrame(header, frame);
+        }
+        spoken = true;
+        wireLost = false;
         keeping.onHeard(receivedNs);
         liveness.heard(link.nowNs());
         device.heard(link.nowNs());
@@ -170,18 +174,23 @@ spoken = true; wireLost = false;
         }
         streams.receive(header, frame, receivedNs);
         if (streams.isBroken() && !closed) {
-            agent.end(this, "the device waits for part of a sample that was lost in the restart"); }
-if (offset != null && !closed) { offset.advance(); }
+            agent.end(this, "the device waits for part of a sample that was lost in the restart");
+        }
+        if (offset != null && !closed) {
+            offset.advance();
+        }
     }
 
     /** Once a second. */
     void review() {
         keeping.noteVitals();
         objects.reviewConfinement();
-if (offset == null && peer.medium() == Medium.SERIAL && objects.table.count(Xrce.READER) + objects.table.count(Xrce.REPLIER) > 0) {
-offset = new StreamOffset(streams);
-offset.advance();
-}
+        if (offset == null
+                && peer.medium() == Medium.SERIAL
+                && objects.table.count(Xrce.READER) + objects.table.count(Xrce.REPLIER) > 0) {
+            offset = new StreamOffset(streams);
+            offset.advance();
+        }
         if (!confirmed && peer.room() > 0) {
             liveness.probe();
         }
@@ -272,8 +281,10 @@ offset.advance();
         if (agentNs != AgentClock.UNKNOWN) {
             channel.control().timestampReply(agentNs, deviceNs);
         }
-        if (isProved()) { doubt = null; }
-clock.onTimestamp(deviceNs, link.nowNs());
+        if (isProved()) {
+            doubt = null;
+        }
+        clock.onTimestamp(deviceNs, link.nowNs());
         keeping.onTimestamp(deviceNs);
         reportSync();
     }

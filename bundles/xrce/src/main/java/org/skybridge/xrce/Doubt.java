@@ -1,10 +1,10 @@
 package org.skybridge.xrce;
 
-import org.skybridge.api.wire.Medium;
-import static org.skybridge.xrce.StreamCounters.NEXT;
 import static org.skybridge.xrce.StreamCounters.EXPECTED;
+import static org.skybridge.xrce.StreamCounters.NEXT;
 
 import java.nio.ByteBuffer;
+import org.skybridge.api.wire.Medium;
 
 /**
  * Checks a session's first frames after a restart or a replug. Another device may be on the port by then, and identical
@@ -23,33 +23,40 @@ final class Doubt {
     private final Submessage first = new Submessage();
 
     private boolean heard;
-private boolean proved;
+    private boolean proved;
 
-Doubt(Keeping.Vitals vitals, Streams streams) { this.vitals = vitals; this.streams = streams;
+    Doubt(Keeping.Vitals vitals, Streams streams) {
+        this.vitals = vitals;
+        this.streams = streams;
 
-streams.channel.peer().holdSamples(streams.channel.peer().medium() == Medium.SERIAL);
-}
+        streams.channel.peer().holdSamples(streams.channel.peer().medium() == Medium.SERIAL);
+    }
 
-/** Takes a frame that does not contradict the session. */
-void onFrame(Header header, ByteBuffer frame) {
-heard = true;
-// A device that has no reliable stream cannot acknowledge, and is judged by its first frame.
-if (!proved && (streams.channel.counters().get(Xrce.RELIABLE, NEXT) == 0 || isAcknack(header, frame))) {
-proved = true;
-streams.channel.peer().holdSamples(false);
-}
-}
+    /** Takes a frame that does not contradict the session. */
+    void onFrame(Header header, ByteBuffer frame) {
+        heard = true;
+        // A device that has no reliable stream cannot acknowledge, and is judged by its first frame.
+        if (!proved && (streams.channel.counters().get(Xrce.RELIABLE, NEXT) == 0 || isAcknack(header, frame))) {
+            proved = true;
+            streams.channel.peer().holdSamples(false);
+        }
+    }
 
-boolean isProved() { return proved || (heard && streams.channel.peer().medium() != Medium.SERIAL); }
+    boolean isProved() {
+        return proved || (heard && streams.channel.peer().medium() != Medium.SERIAL);
+    }
 
-private boolean isAcknack(Header header, ByteBuffer frame) {
-if (header.stream != Xrce.NO_STREAM || !first.read(frame, header.body, frame.limit())) { return false; }
-first.payload.octets4();
-return first.id == Xrce.ACKNACK && first.payload.u8() == Xrce.RELIABLE && first.payload.ok();
-}
+    private boolean isAcknack(Header header, ByteBuffer frame) {
+        if (header.stream != Xrce.NO_STREAM || !first.read(frame, header.body, frame.limit())) {
+            return false;
+        }
+        first.payload.octets4();
+        return first.id == Xrce.ACKNACK && first.payload.u8() == Xrce.RELIABLE && first.payload.ok();
+    }
 
     /** Whether the session's own device cannot have sent this. Stream numbers count only in the first frame. */
-    boolean contradicts(Header header, ByteBuffer frame) { if (header.stream != Xrce.NO_STREAM && heard) {
+    boolean contradicts(Header header, ByteBuffer frame) {
+        if (header.stream != Xrce.NO_STREAM && heard) {
             return false;
         }
         long nowNs = Keeping.uptimeNs(streams.channel.link());

@@ -83,9 +83,11 @@ final class Keeping {
         }
     }
 
-    Vitals vitals() { return Vitals.of(slot, link); }
+    Vitals vitals() {
+        return Vitals.of(slot, link);
+    }
 
-void noteVitals() {
+    void noteVitals() {
         slot.set(ALIVE_SECONDS, (int) (uptimeNs(link) / Xrce.SECOND_NS));
         if (session.isConfirmed()) {
             slot.set(HEARD_MS, millis(link.store().uptimeNs(session.heardNs())));
@@ -99,7 +101,8 @@ void noteVitals() {
         if (changed) {
             slot.save(session.record().toBytes());
         }
-        if (session.isProved()) { slot.keep(session.device);
+        if (session.isProved()) {
+            slot.keep(session.device);
         }
         // A closed device is no longer refused, so that flag stays as it was last noted.
         slot.set(ALIVE_SECONDS, (int) (uptimeNs(link) / Xrce.SECOND_NS));

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Random;
 import org.junit.Test;
 import org.skybridge.api.call.Service;
+import org.skybridge.api.link.Store;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.api.wire.Medium;
@@ -224,6 +225,61 @@ public class ResumeTest {
     }
 
     @Test
+    public void aQuietBoardGetsCommandsAgainOnceItHasAcknowledgedItsOwnPlace() {
+        for (boolean restart : List.of(false, true)) {
+            int place = quietSerialBoard(0);
+            interrupt(restart);
+            assertTrue(device.peer.held);
+            assertFalse(device.take(Xrce.HEARTBEAT).isEmpty());
+            // Any board could send these.
+            device.send(ScriptedDevice.PING_OUTSIDE);
+            device.send(ScriptedDevice.PING);
+            device.send(ScriptedDevice.write(1, 0, SAMPLE));
+            assertFalse(rig.offer(SAMPLE));
+            device.send(ScriptedDevice.acknack(place, 0));
+            assertTrue(rig.offer(SAMPLE));
+            assertEquals(1, device.take(Xrce.DATA).size());
+        }
+    }
+
+    @Test
+    public void aQuietTwinOnTheSamePortGetsNoCommand() {
+        for (int twin = 1; twin <= 10; twin++) {
+            int twinsPlace = quietSerialBoard(twin * MS);
+            quietSerialBoard(0);
+            interrupt(twin % 2 == 0);
+            device.send(ScriptedDevice.PING);
+            assertFalse(rig.offer(SAMPLE));
+            device.send(ScriptedDevice.acknack(twinsPlace, 0));
+            assertEquals(List.of(), device.take(Xrce.DATA));
+            assertHasNoSession();
+        }
+    }
+
+    /** Starts a board that only reads, best effort. Returns the number that its reliable stream expects next. */
+    private int quietSerialBoard(long laterNs) {
+        rig = new AgentRig();
+        rig.link.advance(laterNs);
+        device = rig.readyDevice("/dev/ttyUSB0").read(1);
+        device.peer.medium = Medium.SERIAL;
+        rig.link.advance(SECOND);
+        for (var blanks = device.take(Xrce.DATA); !blanks.isEmpty(); blanks = device.take(Xrce.DATA)) {
+            device.nextFromAgent = blanks.get(0).sequence() + 1;
+            device.send(ScriptedDevice.acknack(device.nextFromAgent, 0));
+        }
+        return device.nextFromAgent;
+    }
+
+    private void interrupt(boolean restart) {
+        if (restart) {
+            kill(SECOND, Map.of());
+        } else {
+            rig.engine.onPeerLost(device.peer);
+            rig.engine.onPortReopened(device.peer);
+        }
+    }
+
+    @Test
     public void aDeviceThatConnectsAgainIsKnownByItsClock() {
         device.peer.medium = Medium.STREAM;
         device.send(ScriptedDevice.timestamp(100 * SECOND));
@@ -256,10 +312,10 @@ public class ResumeTest {
         try (DataInputStream file =
                 new DataInputStream(FakeStore.class.getResourceAsStream("/saved/version-1.session"))) {
             file.skipNBytes(16);
-            for (int i = 0; i < 1600; i++) {
+            for (int i = 0; i < Store.NUMBERS; i++) {
                 slot.set(i, (int) (file.readLong() >> Integer.SIZE));
             }
-            file.skipNBytes(16);
+            file.skipNBytes(8L * (1600 - Store.NUMBERS) + 16);
             for (int i = 0; i < 5; i++) {
                 file.readUTF();
             }

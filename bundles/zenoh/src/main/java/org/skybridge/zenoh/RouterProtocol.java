@@ -20,7 +20,10 @@ public final class RouterProtocol extends ZenohProtocol {
     public RouterProtocol(Random random) {
         super(
                 "zenoh-router",
-                Set.of(ProtocolInfo.Trait.SERVES_DEVICES, ProtocolInfo.Trait.REACHES_ROS),
+                Set.of(
+                        ProtocolInfo.Trait.SERVES_DEVICES,
+                        ProtocolInfo.Trait.REACHES_ROS,
+                        ProtocolInfo.Trait.PEERS_RECONNECT),
                 RouterEngine::new,
                 random);
     }

@@ -7,7 +7,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Optional;
-import org.skybridge.api.link.Store;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.fuzz.Target;
 import org.skybridge.sim.machine.Wiring;

@@ -3,6 +3,7 @@ package org.skybridge.testkit;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.wire.Medium;
 
@@ -12,12 +13,17 @@ public final class FakePeer implements Peer {
     public Medium medium = Medium.DATAGRAM;
     public int room = Integer.MAX_VALUE;
     public boolean hungUp;
-public boolean held;
+    public boolean held;
 
     /** Off, it only counts, and so allocates nothing. */
     public boolean keeps = true;
 
     public long frames;
+
+    /** Of the last frame that carried a sample. */
+    public long expiresNs;
+
+    public DropReport report;
 
     private final String address;
     private Object session;
@@ -39,10 +45,12 @@ public boolean held;
     @Override
     public int room() {
         return held ? 0 : room;
-}
+    }
 
-@Override
-public void holdSamples(boolean hold) { held = hold; }
+    @Override
+    public void holdSamples(boolean hold) {
+        held = hold;
+    }
 
     @Override
     public boolean send(ByteBuffer frame) {
@@ -56,6 +64,13 @@ public void holdSamples(boolean hold) { held = hold; }
     }
 
     @Override
+    public boolean send(ByteBuffer frame, long expiresNs, DropReport report) {
+        this.expiresNs = expiresNs;
+        this.report = report;
+        return send(frame);
+    }
+
+    @Override
     public Object session() {
         return session;
     }
@@ -63,7 +78,7 @@ public void holdSamples(boolean hold) { held = hold; }
     @Override
     public void session(Object session) {
         this.session = session;
-held = false;
+        held = false;
     }
 
     @Override

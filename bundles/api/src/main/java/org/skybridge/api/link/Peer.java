@@ -1,9 +1,9 @@
 package org.skybridge.api.link;
 
-import org.skybridge.api.health.DropReport;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.route.Exchange;
 import org.skybridge.api.wire.Medium;
 
@@ -31,11 +31,10 @@ public interface Peer {
 
     /**
      * As {@link #send(ByteBuffer)}, for a frame that carries a sample. If the frame is still on this host at {@code
-     * expiresNs}, the link takes it back where the wire allows that, and tells the report.
+     * expiresNs}, the link takes it back where the wire allows that, and tells the report of one
+     * sample. To the peer it is then a lost frame, on any medium.
      */
-    default boolean send(ByteBuffer frame, long expiresNs, DropReport report) {
-        return send(frame);
-    }
+    boolean send(ByteBuffer frame, long expiresNs, DropReport report);
 
     /**
      * Keeps samples from a peer that has yet to prove who it is. Meanwhile {@link #room} is 0, a frame with a sample is

@@ -15,6 +15,8 @@ public record ProtocolInfo(String name, Set<Trait> traits, Set<String> options, 
         REACHES_ROS,
         /** It is the client of one peer, and speaks first. */
         DIALS,
+        /** Its peers connect again by themselves, so the link may reset a connection to take old samples back. */
+        PEERS_RECONNECT,
         /** It has no {@code at}, and opens its sockets through {@link Datagrams}. */
         OWN_SOCKETS
     }

@@ -1,8 +1,8 @@
 package org.skybridge.api.route;
 
-import org.skybridge.api.health.DropReason;
 import org.osgi.annotation.versioning.ProviderType;
 import org.skybridge.api.Handle;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.api.topic.Sample;
 
 /** Where a link's samples enter the registry. On the loop. */

@@ -12,8 +12,13 @@ public sealed interface Port {
      * A character device.
      *
      * @param bytesPerSecond the line rate to pace output to, or 0 if the device sets its own pace
+     * @param terminal the file's descriptor number, by which the link asks a terminal's driver what it still holds; or -1
      */
-    record Device(RandomAccessFile file, long bytesPerSecond) implements Port {}
+    record Device(RandomAccessFile file, long bytesPerSecond, int terminal) implements Port {
+        public Device(RandomAccessFile file, long bytesPerSecond) {
+            this(file, bytesPerSecond, -1);
+        }
+    }
 
     /**
      * A connection. If {@code bytes} is of the transport's own class, as with TLS, the link reconnects when that bundle

@@ -57,7 +57,7 @@ public final class PtyTransport implements Transport {
             }
             Files.deleteIfExists(link);
             Files.createSymbolicLink(link, far);
-            return new Port.Device(near.toFile(), 0);
+            return near.toPort(0);
         }
     }
 

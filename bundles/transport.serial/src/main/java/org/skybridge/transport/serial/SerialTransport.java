@@ -36,7 +36,7 @@ public final class SerialTransport implements Transport {
             terminal.lock();
             terminal.configure(settings);
             terminal.discardBuffered();
-            return new Port.Device(terminal.toFile(), node.bytesPerSecond(settings.baud()));
+            return terminal.toPort(node.bytesPerSecond(settings.baud()));
         }
     }
 

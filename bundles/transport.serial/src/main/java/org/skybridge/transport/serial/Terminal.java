@@ -8,6 +8,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import org.skybridge.api.wire.Port;
 
 /** A descriptor of a terminal, held while it is being set up. */
 final class Terminal implements Closeable {
@@ -90,15 +91,15 @@ final class Terminal implements Closeable {
      * service's controlling terminal, whose unplugging sends SIGHUP. So it opens a pipe, and the port takes the pipe's
      * place.
      */
-    RandomAccessFile toFile() throws IOException {
+    Port.Device toPort(long bytesPerSecond) throws IOException {
         ioctl(FIONBIO, new int[] {0});
         int[] pipe = new int[2];
         call(node.path(), "pipe2", pipe, Libc.O_CLOEXEC);
         try {
             RandomAccessFile file = new RandomAccessFile(entry(pipe[0]).toFile(), "rw");
             try {
-                call(node.path(), "dup3", descriptor, thirdDescriptorOf(pipe), Libc.O_CLOEXEC);
-                return file;
+                int adopted = call(node.path(), "dup3", descriptor, thirdDescriptorOf(pipe), Libc.O_CLOEXEC);
+                return new Port.Device(file, bytesPerSecond, adopted);
             } catch (IOException e) {
                 file.close();
                 throw e;
