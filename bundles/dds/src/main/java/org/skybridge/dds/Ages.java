@@ -10,6 +10,7 @@ final class Ages {
     private final LinkContext link;
     private final boolean sameClock;
     private final long sinceNs;
+    private final long announcedNs;
     /** The next sample to deliver cannot have arrived before this. */
     private long floorNs;
 
@@ -17,7 +18,8 @@ final class Ages {
     private boolean offsetKnown;
 
     /** Nothing written before {@code sinceNs} is owed to a volatile reader. */
-    Ages(LinkContext link, boolean sameClock, long sinceNs) {
+    Ages(LinkContext link, boolean sameClock, long sinceNs, long announcedNs) {
+        this.announcedNs = announcedNs;
         this.link = link;
         this.sameClock = sameClock;
         this.sinceNs = sinceNs;
@@ -47,7 +49,8 @@ final class Ages {
 
     /** When a repaired sample could first have arrived. It was known to exist at {@code latestNs}. */
     long firstChanceNs(Change change, long latestNs) {
-        long writtenNs = floorNs;
+        // A writer is announced before it writes.
+        long writtenNs = announcedNs;
         if (canDate(change)) {
             writtenNs = change.sourceWallNs - (link.wallNs(latestNs) - latestNs);
         } else if (offsetKnown && change.sourceWallNs != Change.NO_TIME) {

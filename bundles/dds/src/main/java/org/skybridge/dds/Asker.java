@@ -5,6 +5,12 @@ final class Asker extends Agenda.Item {
     private static final long MIN_RETRY_NS = 10 * Rtps.MILLISECOND_NS;
     private static final long RETRY_NS = 30 * Rtps.MILLISECOND_NS;
     private static final int EAGER_RETRIES = 8;
+    /** Enough to fill the default max_age. */
+    private static final int HURRIED_RETRIES = 16;
+
+    /** Fast DDS shows that its last sample was lost only after 3 s, unless it is asked. */
+    private static final long POLL_NS = 100 * Rtps.MILLISECOND_NS;
+
     private static final long MAX_RETRY_NS = 2 * Rtps.SECOND_NS;
     private static final int MAX_NACK_FRAGS = 4;
     /** On this host, so long a pause in a sample's fragments means that the rest overflowed our socket. */
@@ -49,9 +55,13 @@ final class Asker extends Agenda.Item {
         }
     }
 
+    boolean mayAskAgain() {
+        return shared.link.nowNs() - askedNs >= MIN_RETRY_NS;
+    }
+
     /** Asks now, unless it has only just asked for the same. */
     void askSoon() {
-        if (progressed || shared.link.nowNs() - askedNs >= MIN_RETRY_NS) {
+        if (progressed || mayAskAgain()) {
             ask();
         } else {
             askLater();
@@ -71,13 +81,35 @@ final class Asker extends Agenda.Item {
         if (proxy.hasHeardWriter()) {
             askForMissing(proxy.next(), Math.min(proxy.highest() + 1, proxy.next() + NumberSet.MAX_BITS));
         } else {
-            // Fast DDS answers at once only to a base of 0, which Cyclone DDS takes for malformed.
-            long base = writer.participant.vendor == Rtps.VENDOR_FAST_DDS ? 0 : 1;
-            writer.outbox.ackNack(readerEntity, writer.entity(), request.reset(base), true);
+            askForHeartbeat();
         }
         if (proxy.lacksSomething()) {
             shared.waiting.add(this, retryNs());
         }
+    }
+
+    private void askForHeartbeat() {
+        // Fast DDS answers at once only to a base of 0, which Cyclone DDS takes for malformed.
+        long base = writer.participant.vendor == Rtps.VENDOR_FAST_DDS ? 0 : proxy.hasHeardWriter() ? proxy.next() : 1;
+        writer.outbox.ackNack(readerEntity, writer.entity(), request.reset(base), true);
+    }
+
+    /** Returns when the writer, which is not known to have anything more, is next to be asked if it has. */
+    private long poll(long nowNs) {
+        if (nowNs >= pollNs()) {
+            countRetry();
+            askedNs = nowNs;
+            askForHeartbeat();
+        }
+        return pollNs();
+    }
+
+    private long pollNs() {
+        return Math.max(proxy.heardNs() + POLL_NS, retryNs());
+    }
+
+    private void countRetry() {
+        retries = Math.min(retries + 1, 2 * HURRIED_RETRIES);
     }
 
     private void askForMissing(long from, long end) {
@@ -99,20 +131,25 @@ final class Asker extends Agenda.Item {
     }
 
     private long retryNs() {
-        return askedNs + Math.min(MAX_RETRY_NS, RETRY_NS << Math.max(0, retries - EAGER_RETRIES));
+        int eager = proxy.isInAHurry() ? HURRIED_RETRIES : EAGER_RETRIES;
+        return askedNs + Math.min(MAX_RETRY_NS, RETRY_NS << Math.max(0, retries - eager));
     }
 
     @Override
     long attend(long nowNs) {
         if (!proxy.lacksSomething()) {
             lullNs = Agenda.NEVER;
-            return Agenda.NEVER;
+            return proxy.needsPolling() ? poll(nowNs) : Agenda.NEVER;
         }
         if (nowNs >= lullNs) {
             ask();
         } else if (nowNs >= retryNs()) {
-            retries = Math.min(retries + 1, 2 * EAGER_RETRIES);
+            countRetry();
             ask();
+            if (proxy.isInAHurry() && proxy.hasHeardWriter()) {
+                // Fast DDS does not answer a request for a change that it has overwritten. Its heartbeat shows that.
+                askForHeartbeat();
+            }
         } else if (lullNs != Agenda.NEVER) {
             askLater();
         }

@@ -58,6 +58,8 @@ final class Audience extends Agenda.Item {
         readers.remove(reader);
         if (readers.isEmpty()) {
             feed.close();
+            // What the writer has written leaves before the news that it is gone.
+            outbox.flush();
         }
         return readers.isEmpty();
     }

@@ -22,6 +22,8 @@ final class Change {
     int length;
     /** The instance is disposed or unregistered, and the body, if any, is only its key. */
     boolean ended;
+    /** It was received with no reader named. */
+    boolean toAllReaders;
     /** Only discovery has keys, and they are GUIDs. */
     @Nullable
     Guid key;
@@ -62,6 +64,7 @@ final class Change {
         sourceWallNs = newSourceWallNs;
         expiresNs = Rtps.INFINITE;
         ended = false;
+        toAllReaders = false;
         key = null;
         related = null;
         addressee = null;
@@ -72,9 +75,16 @@ final class Change {
     Change resetFrom(Change other) {
         reset(other.sequence, other.sourceWallNs);
         ended = other.ended;
+        toAllReaders = other.toAllReaders;
         key = other.key;
         related = other.related;
         return this;
+    }
+
+    /** A change that owns its bytes. */
+    Change copy() {
+        ByteBuffer bytes = ByteBuffer.allocate(length).order(buffer.order()).put(0, buffer, offset, length);
+        return new Change().resetFrom(this).body(scheme, bytes, 0, length);
     }
 
     Change body(int newScheme, ByteBuffer newBuffer, int newOffset, int newLength) {

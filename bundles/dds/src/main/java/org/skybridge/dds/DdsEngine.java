@@ -66,6 +66,13 @@ final class DdsEngine implements Engine, Network, CallNetwork {
 
     DdsEngine start() {
         participant(ownDomain);
+        for (int domain : shared.identities.domains()) {
+            try {
+                participant(domain);
+            } catch (RefusedException e) {
+                // With no port to say goodbye from, the old participant's lease runs out by itself.
+            }
+        }
         sweeper.at(shared.link.nowNs() + SWEEP_NS);
         shared.link.exchange().serve(this);
         return this;
@@ -143,6 +150,7 @@ final class DdsEngine implements Engine, Network, CallNetwork {
             shared.hosts.refresh();
         }
         shared.findings.sweep(nowNs);
+        shared.identities.sweep(nowNs);
         for (Presence presence : List.copyOf(domains.values())) {
             Participant participant = presence.participant;
             participant.sweep(nowNs);

@@ -1,41 +1,32 @@
 package org.skybridge.dds;
 
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
-import java.util.List;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.loop.Share;
-import org.skybridge.api.loop.Task;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds the other participants of a domain and lets them find us (SPDP), and keeps their leases. */
+/** Finds the other participants of a domain (the receiving half of SPDP), and keeps their leases. */
 final class Discovery implements Handle {
     static final int MAX_PARTICIPANTS = 1024;
     /** Of one process on this host, or of one other host. */
     static final int MAX_PER_PEER = 256;
 
     private static final Logger LOG = LoggerFactory.getLogger(Discovery.class);
-    private static final long LEASE_NS = 20 * Rtps.SECOND_NS;
+
     /** A participant with a longer lease, or an endless one, would hold its place long after a crash. */
     private static final long MAX_LEASE_NS = 3600 * Rtps.SECOND_NS;
 
-    private static final long PERIOD_NS = 3 * Rtps.SECOND_NS;
-    private static final long QUICK_PERIOD_NS = 100 * Rtps.MILLISECOND_NS;
-    /** A participant that has just started can miss the first announcements. */
-    private static final int QUICK_ROUNDS = 4;
+    /** How long a participant that has said goodbye is kept for an announcement that its samples still wait for. */
+    private static final long LINGER_NS = Rtps.SECOND_NS;
 
-    /** Probing takes 32 sends. It is seldom needed where newcomers find us by themselves. */
-    private static final int ROUNDS_PER_NEEDLESS_PROBE = 10;
-
-    private static final int MAX_LOCATORS = 8;
+    private static final long REFUSAL_PERIOD_NS = 100 * Rtps.MILLISECOND_NS;
     private static final int PARTICIPANT_BYTES = 8192;
 
     private final Shared shared;
@@ -43,25 +34,25 @@ final class Discovery implements Handle {
     private final Guid self;
     private final Sockets sockets;
     private final EndpointDiscovery endpoints;
-    private final Task task;
+    private final Backlog backlog;
+    private final Announcer announcer;
     private final Map<Guid, RemoteParticipant> participants = new LinkedHashMap<>();
-    private List<InetAddress> addresses = List.of();
-    private ByteBuffer announcement = ByteBuffer.allocate(0);
-    private long sequence;
-    private long nextRoundNs;
-    private int quickRoundsLeft;
-    private long rounds;
+
+    /** The latest participants whose leases ended. */
+    private final Set<Guid> expired = new LinkedHashSet<>();
+
     private int addressChanges;
     private long refusalNotedNs;
     private boolean closed;
 
-    Discovery(Shared shared, int domain, Guid self, Sockets sockets, EndpointDiscovery endpoints) {
+    Discovery(Shared shared, int domain, Guid self, Sockets sockets, Backlog backlog, EndpointDiscovery endpoints) {
         this.shared = shared;
         this.domain = domain;
         this.self = self;
         this.sockets = sockets;
         this.endpoints = endpoints;
-        this.task = shared.link.task("dds discovery", this::announce);
+        this.backlog = backlog;
+        announcer = new Announcer(shared, domain, self, sockets, backlog, participants.values());
     }
 
     @Nullable
@@ -79,33 +70,11 @@ final class Discovery implements Handle {
             addressChanges = shared.hosts.changes();
             participants.values().forEach(RemoteParticipant::relocate);
         }
-        if (addresses.equals(shared.hosts.own()) || shared.reach.range() == Reach.Range.OFF) {
-            return;
-        }
-        addresses = shared.hosts.own();
-        sockets.follow(addresses);
-        List<InetSocketAddress> locators = addresses.stream()
-                .limit(MAX_LOCATORS)
-                .map(address -> new InetSocketAddress(address, sockets.port()))
-                .toList();
-        ParticipantData data = new ParticipantData(
-                self,
-                domain,
-                "",
-                "skybridge",
-                LEASE_NS,
-                locators,
-                locators,
-                Map.of(),
-                shared.link.exchange().mark());
-        announcement = message(data.write().toChange(++sequence, wallNs()));
-        quickRoundsLeft = QUICK_ROUNDS;
-        nextRoundNs = 0;
-        task.soon();
+        announcer.followAddresses();
     }
 
     /** The sender's GUID is only borrowed. */
-    void onAnnouncement(Guid sender, int vendor, Change change, InetAddress source) {
+    void onAnnouncement(Guid sender, int vendor, Change change, InetAddress source, long receivedNs) {
         RemoteParticipant known = participants.get(sender);
         boolean impostor = known != null && known.onThisHost && !shared.hosts.isOwn(source);
         if (closed || impostor || shared.reach.range() == Reach.Range.OFF) {
@@ -113,7 +82,7 @@ final class Discovery implements Handle {
         }
         if (change.ended) {
             if (known != null && sender.equals(Parameters.keyOf(change))) {
-                remove(known, "left");
+                backlog.add(() -> onGoodbye(known));
             }
             return;
         }
@@ -133,8 +102,10 @@ final class Discovery implements Handle {
         } else {
             Share memory = new Share(shared.link.buffers());
             if (hasRoomFor(source, RemoteParticipant.processOf(sender, vendor), memory)) {
-                RemoteParticipant found = new RemoteParticipant(shared, sockets, self, data, vendor, source, memory);
+                RemoteParticipant found =
+                        new RemoteParticipant(shared, sockets, backlog, self, data, vendor, source, memory, receivedNs);
                 found.announced(data, change);
+                found.hasReturned = expired.remove(data.guid());
                 add(found);
             }
         }
@@ -142,7 +113,7 @@ final class Discovery implements Handle {
 
     /** An RTPS message came from a host that is out of range. */
     void refusedHost(InetAddress source) {
-        if (shared.link.nowNs() - refusalNotedNs < QUICK_PERIOD_NS) {
+        if (shared.link.nowNs() - refusalNotedNs < REFUSAL_PERIOD_NS) {
             return;
         }
         refusalNotedNs = shared.link.nowNs();
@@ -156,14 +127,29 @@ final class Discovery implements Handle {
                         + " (--ros-range subnet)"));
     }
 
-    void expireLeases(long nowNs) {
-        List<RemoteParticipant> silent = new ArrayList<>(0);
+    /** Ends the leases that have run out, and gives up the samples of writers that were never announced. */
+    void sweep(long nowNs) {
         for (RemoteParticipant participant : participants.values()) {
-            if (nowNs - participant.heardNs > Math.min(participant.data.leaseNs(), MAX_LEASE_NS)) {
-                silent.add(participant);
+            participant.dropEarlyMessagesBefore(nowNs - EarlyMessages.KEEP_NS);
+            if (nowNs >= participant.leavesNs) {
+                backlog.add(() -> remove(participant, "left"));
+            } else if (nowNs - participant.heardNs > Math.min(participant.data.leaseNs(), MAX_LEASE_NS)) {
+                backlog.add(() -> remove(participant, "fell silent"));
+                expired.add(participant.data.guid());
+                if (expired.size() > MAX_PARTICIPANTS) {
+                    expired.remove(expired.iterator().next());
+                }
             }
         }
-        silent.forEach(participant -> remove(participant, "fell silent"));
+    }
+
+    private void onGoodbye(RemoteParticipant participant) {
+        sockets.drainUserPort();
+        if (participant.early.isEmpty()) {
+            remove(participant, "left");
+        } else {
+            participant.leavesNs = Math.min(participant.leavesNs, shared.link.nowNs() + LINGER_NS);
+        }
     }
 
     private void refuseDomain(ParticipantData data, InetAddress source) {
@@ -203,70 +189,26 @@ final class Discovery implements Handle {
     private void add(RemoteParticipant participant) {
         participants.put(participant.data.guid(), participant);
         LOG.info("{}: found participant {} in domain {}", shared.link.name(), participant.describe(), domain);
-        participant.discoveryOutbox().sendNow(announcement);
-        participant.greetingsLeft = QUICK_ROUNDS;
-        task.by(shared.link.nowNs() + QUICK_PERIOD_NS);
+        announcer.greet(participant);
         endpoints.connect(participant);
     }
 
     private void remove(RemoteParticipant participant, String how) {
-        participants.remove(participant.data.guid());
-        LOG.info("{}: participant {} {}", shared.link.name(), participant.describe(), how);
-        endpoints.disconnect(participant);
-        participant.close();
-    }
-
-    private void announce() {
-        long nowNs = shared.link.nowNs();
-        boolean round = nowNs >= nextRoundNs;
-        boolean probes = false;
-        if (round) {
-            probes = quickRoundsLeft > 0 || !sockets.isEasilyFound() || ++rounds % ROUNDS_PER_NEEDLESS_PROBE == 0;
-            sockets.broadcast(announcement, probes);
-            quickRoundsLeft = Math.max(0, quickRoundsLeft - 1);
-            nextRoundNs = nowNs + (quickRoundsLeft > 0 ? QUICK_PERIOD_NS : PERIOD_NS);
+        if (participants.remove(participant.data.guid(), participant)) {
+            LOG.info("{}: participant {} {}", shared.link.name(), participant.describe(), how);
+            endpoints.disconnect(participant);
         }
-        task.at(nextRoundNs);
-        for (RemoteParticipant participant : participants.values()) {
-            boolean probed =
-                    probes && sockets.probes(participant.discoveryOutbox().address());
-            if (!probed && (round || participant.greetingsLeft > 0)) {
-                participant.discoveryOutbox().sendNow(announcement);
-            }
-            if (participant.greetingsLeft > 0) {
-                participant.greetingsLeft--;
-                task.by(nowNs + QUICK_PERIOD_NS);
-            }
-        }
-    }
-
-    private ByteBuffer message(Change change) {
-        ByteBuffer message = ByteBuffer.allocate(Rtps.HEADER_BYTES + Submessages.dataBytes(change))
-                .order(ByteOrder.LITTLE_ENDIAN);
-        Submessages.header(message, self);
-        Submessages.data(message, Rtps.SPDP_READER, Rtps.SPDP_WRITER, change);
-        return message.flip();
-    }
-
-    private long wallNs() {
-        return shared.link.wallNs(shared.link.nowNs());
     }
 
     /** Says goodbye, after what is still gathered. */
     @Override
     public void close() {
         closed = true;
-        task.close();
-        ByteBuffer goodbye = message(ParameterWriter.goodbye(self, sequence + 1, wallNs()));
-        for (RemoteParticipant participant : List.copyOf(participants.values())) {
+        for (RemoteParticipant participant : participants.values()) {
             participant.endpoints.values().forEach(endpoint -> endpoint.outbox.flush());
-            participant.discoveryOutbox().sendNow(goodbye);
-            endpoints.disconnect(participant);
-            participant.close();
         }
+        announcer.close();
+        participants.values().forEach(endpoints::disconnect);
         participants.clear();
-        if (!addresses.isEmpty()) {
-            sockets.broadcast(goodbye, true);
-        }
     }
 }

@@ -1,14 +1,13 @@
 package org.skybridge.dds;
 
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.link.Datagrams;
 
 /** Takes a participant's datagrams apart, checks every length, and hands each submessage to whom it concerns. */
-final class Dispatcher implements Datagrams.Receiver {
+final class Dispatcher {
     private static final int ENDED_BITS = 3;
     /** Smaller fragments would only serve to make the bookkeeping of a sample large. */
     private static final int MIN_FRAGMENT_BYTES = 32;
@@ -33,6 +32,8 @@ final class Dispatcher implements Datagrams.Receiver {
     private long sourceWallNs;
     private boolean forUs;
     private boolean little;
+    private int submessageAt;
+    private int submessageEnd;
 
     Dispatcher(Shared shared, Guid self, Discovery discovery) {
         this.shared = shared;
@@ -40,12 +41,11 @@ final class Dispatcher implements Datagrams.Receiver {
         this.discovery = discovery;
     }
 
-    @Override
-    public void onDatagram(ByteBuffer datagram, InetSocketAddress from, long arrivedNs) {
+    void onDatagram(ByteBuffer datagram, InetAddress from, long arrivedNs) {
         int at = datagram.position();
         int end = datagram.limit();
         in = datagram;
-        source = from.getAddress();
+        source = from;
         receivedNs = arrivedNs;
         boolean isRtps = end - at >= Rtps.HEADER_BYTES && Rtps.octets(in, at) == Rtps.MAGIC && in.get(at + 4) == 2;
         if (!shared.hosts.admits(source)) {
@@ -72,6 +72,8 @@ final class Dispatcher implements Datagrams.Receiver {
             little = (flags & Rtps.FLAG_LITTLE) != 0;
             int length = Rtps.u16(in, at + 2, little);
             int next = length == 0 && id != Rtps.PAD && id != Rtps.INFO_TS ? end : at + 4 + length;
+            submessageAt = at;
+            submessageEnd = next;
             if (next > end || !readSubmessage(id, flags, at + 4, next)) {
                 return false;
             }
@@ -152,11 +154,12 @@ final class Dispatcher implements Datagrams.Receiver {
             change.payload(in, payloadAt, end - payloadAt);
         }
         if (Rtps.octets(in, at + 8) == Rtps.SPDP_WRITER) {
-            discovery.onAnnouncement(probe.probe(senderHead, senderTail, Rtps.PARTICIPANT), vendor, change, source);
+            discovery.onAnnouncement(
+                    probe.probe(senderHead, senderTail, Rtps.PARTICIPANT), vendor, change, source, receivedNs);
             findSender();
             return true;
         }
-        List<WriterProxy> proxies = proxiesOfData(at + 8);
+        List<WriterProxy> proxies = proxies(at + 8, true);
         for (int i = 0; i < proxies.size(); i++) {
             if (proxies.get(i).isFor(Rtps.octets(in, at + 4))) {
                 proxies.get(i).onData(change, receivedNs);
@@ -183,7 +186,7 @@ final class Dispatcher implements Datagrams.Receiver {
         fragments.count = (int) ((length + size - 1) / size);
         fragments.fragmentBytes = size;
         fragments.sampleBytes = sampleBytes;
-        List<WriterProxy> proxies = proxiesOfData(at + 8);
+        List<WriterProxy> proxies = proxies(at + 8, first == 0);
         for (int i = 0; i < proxies.size(); i++) {
             if (proxies.get(i).isFor(Rtps.octets(in, at + 4))) {
                 proxies.get(i).onFragments(change, fragments, receivedNs);
@@ -200,6 +203,7 @@ final class Dispatcher implements Datagrams.Receiver {
             return -1;
         }
         change.reset(sequence, sourceWallNs);
+        change.toAllReaders = Rtps.octets(in, at + 4) == Rtps.ANY_READER;
         if ((flags & Rtps.FLAG_INLINE_QOS) == 0) {
             return qosAt;
         }
@@ -223,7 +227,7 @@ final class Dispatcher implements Datagrams.Receiver {
             return false;
         }
         int count = Rtps.i32(in, at + 24, little);
-        List<WriterProxy> proxies = proxies(at + 4);
+        List<WriterProxy> proxies = proxies(at + 4, false);
         for (int i = 0; i < proxies.size(); i++) {
             if (proxies.get(i).isFor(Rtps.octets(in, at))) {
                 proxies.get(i).onHeartbeat(first, last, count, (flags & Rtps.FLAG_FINAL) == 0, receivedNs);
@@ -237,7 +241,7 @@ final class Dispatcher implements Datagrams.Receiver {
         if (from < 1 || set.read(Rtps.sequence(in, at + 16, little), in, at + 24, end, little) < 0) {
             return false;
         }
-        List<WriterProxy> proxies = proxies(at + 4);
+        List<WriterProxy> proxies = proxies(at + 4, false);
         for (int i = 0; i < proxies.size(); i++) {
             if (proxies.get(i).isFor(Rtps.octets(in, at))) {
                 proxies.get(i).onGap(from, set);
@@ -284,22 +288,43 @@ final class Dispatcher implements Datagrams.Receiver {
                 : sender.endpoints.get(probe.probe(senderHead, senderTail, Rtps.octets(in, entityAt)));
     }
 
-    private List<WriterProxy> proxies(int writerAt) {
+    /** The matches of the submessage's writer. If that is not announced yet, the submessage is kept for later. */
+    private List<WriterProxy> proxies(int writerAt, boolean isSample) {
         RemoteEndpoint writer = endpoint(writerAt);
-        return writer == null ? List.of() : writer.writerProxies;
-    }
-
-    private List<WriterProxy> proxiesOfData(int writerAt) {
-        List<WriterProxy> proxies = proxies(writerAt);
-        if (proxies.isEmpty() && !isBuiltin(Rtps.octets(in, writerAt))) {
+        if (writer != null && !writer.writerProxies.isEmpty()) {
+            return writer.writerProxies;
+        }
+        int entity = Rtps.octets(in, writerAt);
+        if (isBuiltin(entity)) {
+            return List.of();
+        }
+        if (writer == null && sender != null) {
+            EarlyMessages.Message message = new EarlyMessages.Message(entity, isSample, copySubmessage(), receivedNs);
+            shared.drops.unknownWriter.add(sender.early.add(message));
+        } else if (isSample) {
             shared.drops.unknownWriter.increment();
         }
-        return proxies;
+        return List.of();
+    }
+
+    /** The submessage in hand as a message of its own, with its sender and its time. */
+    private ByteBuffer copySubmessage() {
+        int length = submessageEnd - submessageAt;
+        ByteBuffer out = ByteBuffer.allocate(Rtps.HEADER_BYTES + Submessages.INFO_TS_BYTES + length)
+                .order(ByteOrder.LITTLE_ENDIAN);
+        Submessages.header(out, new Guid(senderHead, senderTail, Rtps.PARTICIPANT));
+        Submessages.timestamp(out, sourceWallNs);
+        return out.put(in.slice(submessageAt, length)).flip();
     }
 
     /** From a reader's id and a writer's. */
     private @Nullable ReaderProxy readerProxy(int at) {
         RemoteEndpoint reader = endpoint(at);
-        return reader == null ? null : reader.proxyAt(Rtps.octets(in, at + 4));
+        if (reader == null) {
+            return null;
+        }
+        reader.answeredNs = receivedNs;
+        reader.participant.greetingsLeft = 0;
+        return reader.proxyAt(Rtps.octets(in, at + 4));
     }
 }

@@ -1,6 +1,7 @@
 package org.skybridge.dds;
 
 import java.util.List;
+import java.util.function.BiConsumer;
 
 /** Tells other participants of our writers and readers, and learns of theirs (SEDP). */
 final class EndpointDiscovery {
@@ -12,11 +13,24 @@ final class EndpointDiscovery {
 
     private final Shared shared;
     private final Matchmaker matchmaker;
+    private final Sockets sockets;
+    private final Backlog backlog;
+    private final BiConsumer<RemoteParticipant, EarlyMessages.Message> replay;
     private final Channel publications;
     private final Channel subscriptions;
     private int remoteEndpoints;
 
-    EndpointDiscovery(Shared shared, Guid self, Matchmaker matchmaker) {
+    /** {@code replay} takes a message that has waited for its writer's announcement. */
+    EndpointDiscovery(
+            Shared shared,
+            Guid self,
+            Sockets sockets,
+            Backlog backlog,
+            Matchmaker matchmaker,
+            BiConsumer<RemoteParticipant, EarlyMessages.Message> replay) {
+        this.sockets = sockets;
+        this.backlog = backlog;
+        this.replay = replay;
         this.shared = shared;
         this.matchmaker = matchmaker;
         publications = channel(self.with(Rtps.PUBLICATIONS_WRITER), self.with(Rtps.PUBLICATIONS_READER), true);
@@ -28,10 +42,10 @@ final class EndpointDiscovery {
         return new Channel(
                 history,
                 new Writer(shared, EndpointData.builtin(writer, true), history, () -> {}),
-                new Reader(
-                        shared,
-                        EndpointData.builtin(reader, false),
-                        (from, change, receivedNs) -> onChange(from.participant, change, ofWriters)));
+                new Reader(shared, EndpointData.builtin(reader, false), (from, change, receivedNs) -> {
+                    Change kept = change.copy();
+                    backlog.add(kept.length, () -> onChange(from.participant, kept, ofWriters, receivedNs));
+                }));
     }
 
     void open(LocalEndpoint endpoint) {
@@ -53,28 +67,38 @@ final class EndpointDiscovery {
             LocalEndpoint opposite = local.data().writer() ? channel.reader() : channel.writer();
             Guid guid = participant.data.guid().with(opposite.data().guid().entity());
             EndpointData data = EndpointData.builtin(guid, opposite.data().writer());
-            RemoteEndpoint remote = new RemoteEndpoint(participant, data, participant.discoveryOutbox());
+            RemoteEndpoint remote = new RemoteEndpoint(
+                    participant,
+                    data,
+                    participant.discoveryOutbox(),
+                    participant.discoveredNs,
+                    participant.discoveredNs);
             participant.endpoints.put(guid, remote);
             local.match(remote);
         }
     }
 
+    /** Forgets a participant's endpoints, one in each step, and then closes it. */
     void disconnect(RemoteParticipant participant) {
+        participant.gone = true;
         for (RemoteEndpoint remote : List.copyOf(participant.endpoints.values())) {
             if (remote.isBuiltin()) {
                 builtins().forEach(local -> local.unmatch(remote));
             } else {
-                forget(remote);
+                backlog.add(() -> forget(remote));
             }
         }
-        participant.endpoints.clear();
+        backlog.add(participant::close);
     }
 
     private List<LocalEndpoint> builtins() {
         return List.of(publications.writer(), publications.reader(), subscriptions.writer(), subscriptions.reader());
     }
 
-    private void onChange(RemoteParticipant participant, Change change, boolean ofWriter) {
+    private void onChange(RemoteParticipant participant, Change change, boolean ofWriter, long receivedNs) {
+        if (participant.gone) {
+            return;
+        }
         EndpointData data = change.ended ? null : EndpointData.read(change, ofWriter);
         Guid guid = change.ended ? Parameters.keyOf(change) : data == null ? null : data.guid();
         RemoteEndpoint known = guid == null ? null : participant.endpoints.get(guid);
@@ -86,13 +110,21 @@ final class EndpointDiscovery {
             return;
         }
         if (known != null) {
+            sockets.drainUserPort();
             forget(known);
         }
         if (data != null && hasRoom(participant, data)) {
-            RemoteEndpoint remote = new RemoteEndpoint(participant, data, participant.outbox(data.locators()));
+            // A writer can match as soon as its participant knows ours. One that has changed was read before.
+            long sinceNs = known == null ? participant.discoveredNs : receivedNs;
+            RemoteEndpoint remote =
+                    new RemoteEndpoint(participant, data, participant.outbox(data.locators()), sinceNs, receivedNs);
+            remote.wasMatchedBefore = known != null || participant.hasReturned;
             participant.endpoints.put(guid, remote);
             remoteEndpoints++;
             matchmaker.add(remote);
+            long evicted = participant.early.takeEvicted(guid.entity());
+            remote.writerProxies.forEach(proxy -> proxy.missedEarly(evicted));
+            participant.early.take(guid.entity()).forEach(message -> replay.accept(participant, message));
         }
     }
 

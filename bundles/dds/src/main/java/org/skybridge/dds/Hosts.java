@@ -65,6 +65,12 @@ final class Hosts {
         return own;
     }
 
+    /** The addresses at which another host can reach the link: that of the route to it, or all if there is none. */
+    List<InetAddress> facing(InetAddress host) {
+        InetAddress source = link.datagrams().sourceAddressFor(host);
+        return source == null ? own : List.of(source);
+    }
+
     boolean isOwn(InetAddress address) {
         return address.isLoopbackAddress() || ownSet.contains(address);
     }

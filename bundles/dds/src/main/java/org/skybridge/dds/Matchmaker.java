@@ -82,16 +82,17 @@ final class Matchmaker {
     }
 
     /** Brings the findings up to date. It runs a little after the changes, by when related endpoints are known too. */
-    void review() {
-        for (Family family : changed) {
-            List<EndpointData> locals =
-                    family.locals.stream().map(LocalEndpoint::data).toList();
-            for (RemoteEndpoint remote : family.remotes) {
-                remote.problem =
-                        shared.findings.replace(remote.problem, Mismatches.find(remote, locals, family.remotes));
-            }
-        }
+    void review(Backlog backlog) {
+        changed.forEach(family -> backlog.add(() -> review(family)));
         changed.clear();
+    }
+
+    private void review(Family family) {
+        List<EndpointData> locals =
+                family.locals.stream().map(LocalEndpoint::data).toList();
+        for (RemoteEndpoint remote : family.remotes) {
+            remote.problem = shared.findings.replace(remote.problem, Mismatches.find(remote, locals, family.remotes));
+        }
     }
 
     private Family change(EndpointData endpoint) {

@@ -26,6 +26,9 @@ final class Outbox extends Agenda.Item implements Handle {
     private final int limitBytes;
     private InetSocketAddress address;
     private @Nullable ByteBuffer gathered;
+    private @Nullable Backlog backlog;
+    private @Nullable Outbox ahead;
+    private boolean inBacklog;
     private boolean closed;
 
     Outbox(Shared shared, Sockets sockets, Guid sender, Guid receiver, InetSocketAddress address, boolean onThisHost) {
@@ -38,6 +41,18 @@ final class Outbox extends Agenda.Item implements Handle {
         this.onThisHost = onThisHost;
         this.limitBytes = onThisHost ? LOOPBACK_BYTES : NETWORK_BYTES;
         this.pace = new Pace(onThisHost);
+    }
+
+    /** Makes it send as a step of discovery, and not at the end of the turn. */
+    Outbox sendingFrom(Backlog steps) {
+        backlog = steps;
+        return this;
+    }
+
+    /** Makes it flush the discovery outbox first, so that no sample leaves before its writer's announcement. */
+    Outbox sendingAfter(Outbox discovery) {
+        ahead = discovery;
+        return this;
     }
 
     InetSocketAddress address() {
@@ -130,6 +145,9 @@ final class Outbox extends Agenda.Item implements Handle {
 
     void flush() {
         if (gathered != null && gathered.position() > PREAMBLE_BYTES) {
+            if (ahead != null) {
+                ahead.flush();
+            }
             gathered.flip();
             if (!onThisHost || !beeline.send(gathered, address)) {
                 sendNow(gathered);
@@ -140,6 +158,7 @@ final class Outbox extends Agenda.Item implements Handle {
 
     @Override
     long attend(long nowNs) {
+        inBacklog = false;
         flush();
         pace.endTurn();
         return Agenda.NEVER;
@@ -160,7 +179,12 @@ final class Outbox extends Agenda.Item implements Handle {
             shared.drops.noMemory.increment();
             return null;
         }
-        shared.unsent.add(this);
+        if (backlog == null) {
+            shared.unsent.add(this);
+        } else if (!inBacklog) {
+            inBacklog = true;
+            backlog.add(() -> attend(shared.link.nowNs()));
+        }
         return gathered;
     }
 

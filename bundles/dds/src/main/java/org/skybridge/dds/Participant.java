@@ -40,7 +40,13 @@ final class Participant implements Handle {
     private final Matchmaker matchmaker;
     private final EndpointDiscovery endpoints;
     private final Discovery discovery;
-    private final Dispatcher dispatcher;
+    private final Backlog backlog;
+    /** One for each way in, since a step of discovery drains the user port, and replays what has waited. */
+    private final Dispatcher discoveryInput;
+
+    private final Dispatcher userInput;
+    private final Dispatcher earlyInput;
+    private final Handle savedIdentity;
     private final Set<TopicWriter> writers = new LinkedHashSet<>();
     private final Set<Reader> readers = new LinkedHashSet<>();
     private final Set<ServiceEnd> services = new LinkedHashSet<>();
@@ -51,26 +57,40 @@ final class Participant implements Handle {
         this.shared = shared;
         this.domain = domain;
         this.guid = guid;
-        sockets = Sockets.open(shared, domain, this::onDatagram);
+        sockets = Sockets.open(shared, domain, this::onDiscoveryDatagram, this::onUserDatagram);
+        savedIdentity = shared.identities.save(domain, guid);
+        backlog = new Backlog(shared.link);
         matchmaker = new Matchmaker(shared, domain);
-        endpoints = new EndpointDiscovery(shared, guid, matchmaker);
+        endpoints = new EndpointDiscovery(shared, guid, sockets, backlog, matchmaker, this::onEarlyMessage);
         graph = new Graph(shared, this, endpoints);
-        discovery = new Discovery(shared, domain, guid, sockets, endpoints);
-        dispatcher = new Dispatcher(shared, guid, discovery);
+        discovery = new Discovery(shared, domain, guid, sockets, backlog, endpoints);
+        discoveryInput = new Dispatcher(shared, guid, discovery);
+        userInput = new Dispatcher(shared, guid, discovery);
+        earlyInput = new Dispatcher(shared, guid, discovery);
         discovery.followAddresses();
         LOG.info(
                 "{}: joined DDS domain {} on UDP port {}, range {}{}",
                 shared.link.name(),
                 domain,
-                sockets.port(),
+                sockets.discoveryPort(),
                 shared.reach.range().word(),
                 shared.reach.peers().stream()
                         .map(peer -> " + " + peer.getHostAddress())
                         .collect(Collectors.joining()));
     }
 
-    private void onDatagram(ByteBuffer datagram, InetSocketAddress from, long receivedNs) {
-        dispatcher.onDatagram(datagram, from, receivedNs);
+    private void onDiscoveryDatagram(ByteBuffer datagram, InetSocketAddress from, long receivedNs) {
+        backlog.makeRoom();
+        discoveryInput.onDatagram(datagram, from.getAddress(), receivedNs);
+    }
+
+    private void onUserDatagram(ByteBuffer datagram, InetSocketAddress from, long receivedNs) {
+        backlog.makeRoom();
+        userInput.onDatagram(datagram, from.getAddress(), receivedNs);
+    }
+
+    private void onEarlyMessage(RemoteParticipant sender, EarlyMessages.Message message) {
+        earlyInput.onDatagram(message.bytes(), sender.source(), message.receivedNs());
     }
 
     Outlet openOutlet(Topic topic, Mark mark, Runnable onDemand) {
@@ -167,8 +187,9 @@ final class Participant implements Handle {
 
     void sweep(long nowNs) {
         discovery.followAddresses();
-        discovery.expireLeases(nowNs);
-        matchmaker.review();
+        discovery.sweep(nowNs);
+        matchmaker.review(backlog);
+        readers.forEach(Reader::watchForLoss);
         services.forEach(ServiceEnd::sweep);
     }
 
@@ -192,6 +213,8 @@ final class Participant implements Handle {
         readers.forEach(matchmaker::remove);
         services.forEach(end -> matchmaker.remove(end.reader));
         discovery.close();
+        backlog.close();
+        savedIdentity.close();
         List.copyOf(writers).forEach(TopicWriter::close);
         List.copyOf(services).forEach(ServiceEnd::close);
         graph.close();

@@ -3,6 +3,7 @@ package org.skybridge.dds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.skybridge.api.health.DropReason;
 
 /** One of our readers. */
 final class Reader implements LocalEndpoint {
@@ -10,6 +11,14 @@ final class Reader implements LocalEndpoint {
     interface Listener {
         /** The change is borrowed until the call returns. */
         void onChange(RemoteEndpoint writer, Change change, long receivedNs);
+
+        /** Changes that were meant for this reader will never be delivered. */
+        default void onLoss(DropReason reason, long changes) {}
+
+        /** Whether its changes are commands, which are of no use if their loss shows only after seconds. */
+        default boolean isUrgent() {
+            return false;
+        }
     }
 
     final Listener listener;
@@ -29,6 +38,11 @@ final class Reader implements LocalEndpoint {
     @Override
     public EndpointData data() {
         return data;
+    }
+
+    /** Follows a listener that has become urgent since its writers were matched. */
+    void watchForLoss() {
+        writers.forEach(WriterProxy::watchForLoss);
     }
 
     List<WriterProxy> writers() {

@@ -15,13 +15,23 @@ final class RemoteEndpoint {
     final List<ReaderProxy> readerProxies = new ArrayList<>(0);
 
     final EndpointData data;
+    /** Of a writer: what it wrote before this time is history. */
+    final long sinceNs;
+    /** We have dropped an earlier match with it, which it may not have noticed. */
+    boolean wasMatchedBefore;
+    /** When its announcement could first have arrived. */
+    final long announcedNs;
+    /** Of a reader: when it last answered one of our writers. */
+    long answeredNs;
 
     @Nullable
     Handle offer;
 
     Findings.@Nullable Problem problem;
 
-    RemoteEndpoint(RemoteParticipant participant, EndpointData data, Outbox outbox) {
+    RemoteEndpoint(RemoteParticipant participant, EndpointData data, Outbox outbox, long sinceNs, long announcedNs) {
+        this.sinceNs = sinceNs;
+        this.announcedNs = announcedNs;
         this.participant = participant;
         this.data = data;
         this.outbox = outbox;

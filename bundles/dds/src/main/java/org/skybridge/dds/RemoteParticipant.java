@@ -32,8 +32,16 @@ final class RemoteParticipant implements Handle {
     /** By GUID, those of discovery included. */
     final Map<Guid, RemoteEndpoint> endpoints = new HashMap<>();
 
+    final EarlyMessages early;
+
     ParticipantData data;
     long heardNs;
+    /** When it is to be removed, if it has said goodbye and is still kept. */
+    long leavesNs = Agenda.NEVER;
+    /** Its lease had ended once. */
+    boolean hasReturned;
+    /** It has been removed, and steps of the backlog may still name it. */
+    boolean gone;
     /** How many more times it is to be told of us without waiting for the next round. */
     int greetingsLeft;
 
@@ -46,17 +54,20 @@ final class RemoteParticipant implements Handle {
     /** The body of the announcement that {@link #data} was read from, unless that is long. */
     private ByteBuffer announcement = ByteBuffer.allocate(0);
 
+    private long announcementSequence;
     private InetAddress source;
     private long sourceHeardNs;
 
     RemoteParticipant(
             Shared shared,
             Sockets sockets,
+            Backlog backlog,
             Guid self,
             ParticipantData data,
             int vendor,
             InetAddress source,
-            Share memory) {
+            Share memory,
+            long receivedNs) {
         this.memory = memory;
         this.shared = shared;
         this.sockets = sockets;
@@ -66,11 +77,11 @@ final class RemoteParticipant implements Handle {
         this.source = source;
         onThisHost = shared.hosts.isOwn(source);
         reassembly = new Share(shared.reassembly, REASSEMBLY_BYTES);
-        discoveredNs = shared.link.nowNs();
-        heardNs = discoveredNs;
-        sourceHeardNs = discoveredNs;
-        discoveryOutbox = newOutbox(choose(data.discoveryLocators()));
-        outboxes.put(data.discoveryLocators(), discoveryOutbox);
+        early = new EarlyMessages(memory);
+        discoveredNs = receivedNs;
+        heardNs = shared.link.nowNs();
+        sourceHeardNs = heardNs;
+        discoveryOutbox = newOutbox(choose(data.discoveryLocators())).sendingFrom(backlog);
         met = shared.link.exchange().meet(data.mark());
     }
 
@@ -99,11 +110,14 @@ final class RemoteParticipant implements Handle {
         }
         return outboxes.size() > MAX_PORTS
                 ? discoveryOutbox
-                : outboxes.computeIfAbsent(locators, l -> newOutbox(address));
+                : outboxes.computeIfAbsent(locators, l -> newOutbox(address).sendingAfter(discoveryOutbox));
     }
 
-    /** Whether an announcement says what its last one said, as nearly all do, and need not be read. */
+    /** Whether an announcement is outdated or says what the last one said, as nearly all do, and need not be read. */
     boolean repeats(Change change) {
+        if (change.sequence < announcementSequence) {
+            return true;
+        }
         boolean same = change.length > 0 && change.length == announcement.capacity();
         for (int i = 0; same && i < change.length; i++) {
             same = announcement.get(i) == change.buffer.get(change.offset + i);
@@ -113,6 +127,7 @@ final class RemoteParticipant implements Handle {
 
     void announced(ParticipantData fresh, Change change) {
         data = fresh;
+        announcementSequence = change.sequence;
         int length = change.length <= MAX_REMEMBERED_BYTES ? change.length : 0;
         announcement = ByteBuffer.allocate(length).put(0, change.buffer, change.offset, length);
     }
@@ -140,7 +155,22 @@ final class RemoteParticipant implements Handle {
 
     /** Chooses its addresses again, after its own or ours have changed. */
     void relocate() {
+        discoveryOutbox.moveTo(choose(data.discoveryLocators()));
         outboxes.forEach((locators, outbox) -> outbox.moveTo(choose(locators)));
+    }
+
+    /** Gives up waiting for the announcements of the writers whose samples came before a time. */
+    void dropEarlyMessagesBefore(long timeNs) {
+        int samples = early.dropBefore(timeNs);
+        if (samples > 0) {
+            shared.drops.unknownWriter.add(samples);
+            shared.findings.seen(new Findings.Problem(
+                    "unknown_writer",
+                    "participant " + data.guid().prefixText(),
+                    "samples of participant " + describe()
+                            + " were dropped, because their writer's announcement, which names the topic, did not arrive",
+                    "check the network and this host's load; a node should stay for a moment after its last sample"));
+        }
     }
 
     /** Such as {@code 010f... (Fast DDS, pid 12, at 127.0.0.1)}. */
@@ -200,6 +230,8 @@ final class RemoteParticipant implements Handle {
 
     @Override
     public void close() {
+        dropEarlyMessagesBefore(Long.MAX_VALUE);
+        discoveryOutbox.close();
         outboxes.values().forEach(Outbox::close);
         met.close();
         memory.close();

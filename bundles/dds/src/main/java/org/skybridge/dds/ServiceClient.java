@@ -12,6 +12,7 @@ import org.skybridge.api.topic.Sample;
 /** A client of ours. It sends each request to one server, in that server's own convention. */
 final class ServiceClient extends ServiceEnd implements CallNetwork.Client {
     private final Replies replies;
+    private final ServerChoice choice;
 
     /** What rmw_cyclonedds's header knows this client by. */
     private final long id;
@@ -22,13 +23,13 @@ final class ServiceClient extends ServiceEnd implements CallNetwork.Client {
     ServiceClient(Shared shared, Participant participant, Service service, Replies replies) {
         super(shared, participant, service, false, Mark.NONE);
         this.replies = replies;
+        choice = new ServerChoice(writer.data().guid().entity());
         id = writer.data().guid().origin();
     }
 
     @Override
     public boolean offer(long call, Sample request, long expiresNs) {
-        RemoteEndpoint server =
-                writer.readers().stream().filter(this::isReady).findFirst().orElse(null);
+        RemoteEndpoint server = choice.choose(writer.readers(), this::isReady, shared.link.nowNs());
         if (server == null) {
             return false;
         }

@@ -2,8 +2,10 @@ package org.skybridge.dds;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.skybridge.api.Words;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Service;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Sample;
 
@@ -27,6 +29,7 @@ final class ServiceServer extends ServiceEnd {
 
     private record HeldReply(Address address, Change change, long untilNs) {}
 
+    private final String name;
     private final Requests requests;
     private final List<HeldReply> held = new ArrayList<>(0);
     private final Agenda.Item retry = new Agenda.Item() {
@@ -41,6 +44,7 @@ final class ServiceServer extends ServiceEnd {
     ServiceServer(Shared shared, Participant participant, Service service, Mark mark, Requests requests) {
         super(shared, participant, service, true, mark);
         this.requests = requests;
+        name = Words.printable(service.name());
     }
 
     @Override
@@ -49,7 +53,23 @@ final class ServiceServer extends ServiceEnd {
         if (request != null) {
             Address address = new Address(requester, envelope(requester, change));
             requests.call(request, reply -> onReply(address, reply));
+        } else if (!change.ended) {
+            onLoss(DropReason.UNREADABLE, 1);
         }
+    }
+
+    @Override
+    public void onLoss(DropReason reason, long changes) {
+        shared.findings.seen(new Findings.Problem(
+                "requests_lost",
+                name,
+                "requests for " + name + " were dropped because " + reason.cause(),
+                reason.remedy()));
+    }
+
+    @Override
+    public boolean isUrgent() {
+        return true;
     }
 
     private static Envelope envelope(RemoteEndpoint requester, Change request) {

@@ -14,6 +14,7 @@ final class Shared {
     final Hosts hosts;
     final Drops drops;
     final Findings findings;
+    final SavedIdentities identities;
     final Buffers histories;
     final Buffers reassembly;
     /** Outboxes to send at the end of the turn. */
@@ -29,6 +30,7 @@ final class Shared {
         hosts = new Hosts(link, reach);
         drops = new Drops(link.health());
         findings = new Findings(link);
+        identities = new SavedIdentities(link);
         histories = new Share(link.buffers(), HISTORY_BYTES);
         reassembly = new Share(link.buffers(), REASSEMBLY_BYTES);
         unsent = new Agenda(link, "dds send", 0);

@@ -4,12 +4,15 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.Datagrams;
@@ -19,8 +22,9 @@ import org.slf4j.LoggerFactory;
 /**
  * A participant's two ports and its multicast memberships.
  *
- * <p>All is received on the discovery port. The user port is bound to loopback and sends all that is meant for this
- * host: the kernel routes nothing from there to another host, even if an address has just moved away.
+ * <p>Samples come to the user port. Discovery has the other, which is read as background work: a burst there neither
+ * delays a sample nor takes its room in the kernel. A third socket is bound to loopback and sends all that is meant for
+ * this host, since the kernel routes nothing from there to another host, even if an address has just moved away.
  */
 final class Sockets implements Handle {
     private static final Logger LOG = LoggerFactory.getLogger(Sockets.class);
@@ -36,6 +40,7 @@ final class Sockets implements Handle {
     private final int domain;
     private final int index;
     private final Datagrams.Socket discovery;
+    private final Datagrams.Socket user;
     private final Datagrams.Socket loopback;
     private final Datagrams.Receiver receiver;
     private final InetSocketAddress group;
@@ -47,12 +52,14 @@ final class Sockets implements Handle {
             int domain,
             int index,
             Datagrams.Socket discovery,
+            Datagrams.Socket user,
             Datagrams.Socket loopback,
             Datagrams.Receiver receiver) {
         this.shared = shared;
         this.domain = domain;
         this.index = index;
         this.discovery = discovery;
+        this.user = user;
         this.loopback = loopback;
         this.receiver = receiver;
         this.group = new InetSocketAddress(GROUP, Rtps.multicastPort(domain));
@@ -64,29 +71,28 @@ final class Sockets implements Handle {
     }
 
     /** Takes the lowest free participant index. */
-    static Sockets open(Shared shared, int domain, Datagrams.Receiver receiver) {
+    static Sockets open(Shared shared, int domain, Datagrams.Receiver onDiscovery, Datagrams.Receiver onUser) {
         Datagrams datagrams = shared.link.datagrams();
         InetAddress address = shared.reach.loopbackOnly() ? Hosts.LOOPBACK : Hosts.ipv4(0);
         int index = 0;
         for (; index < INDEXES && Rtps.unicastPort(domain, index) < 0xffff; index++) {
             int port = Rtps.unicastPort(domain, index);
-            Datagrams.Socket discovery = null;
-            Datagrams.Socket loopback = null;
+            List<Datagrams.Socket> opened = new ArrayList<>();
             try {
-                discovery = datagrams.bind(new InetSocketAddress(address, port), receiver);
-                if (discovery != null) {
-                    loopback = datagrams.bind(new InetSocketAddress(Hosts.LOOPBACK, port + 1), receiver);
-                    if (loopback != null) {
-                        return new Sockets(shared, domain, index, discovery, loopback, receiver);
+                if (bind(datagrams, address, port, onDiscovery, opened)
+                        && bind(datagrams, address, port + 1, onUser, opened)) {
+                    opened.get(0).readInBackground();
+                    // A user port that is bound to loopback serves as the third socket too.
+                    if (address.isLoopbackAddress() || bind(datagrams, Hosts.LOOPBACK, 0, onUser, opened)) {
+                        Datagrams.Socket loopback = opened.get(opened.size() - 1);
+                        return new Sockets(shared, domain, index, opened.get(0), opened.get(1), loopback, onDiscovery);
                     }
                 }
+                opened.forEach(Handle::close);
             } catch (IOException e) {
+                opened.forEach(Handle::close);
                 throw new RefusedException(
                         "cannot open UDP port " + port + " for DDS domain " + domain + ": " + e.getMessage(), e);
-            } finally {
-                if (discovery != null && loopback == null) {
-                    discovery.close();
-                }
             }
         }
         throw new RefusedException("DDS domain " + domain + " has no free participant index: UDP ports "
@@ -94,8 +100,29 @@ final class Sockets implements Handle {
                 + " are taken; stop some ROS 2 processes or use another domain");
     }
 
-    int port() {
+    /** False if the port is taken. */
+    private static boolean bind(
+            Datagrams datagrams,
+            InetAddress address,
+            int port,
+            Datagrams.Receiver receiver,
+            List<Datagrams.Socket> opened)
+            throws IOException {
+        Datagrams.Socket socket = datagrams.bind(new InetSocketAddress(address, port), receiver);
+        return socket != null && opened.add(socket);
+    }
+
+    int discoveryPort() {
         return Rtps.unicastPort(domain, index);
+    }
+
+    int userPort() {
+        return discoveryPort() + 1;
+    }
+
+    /** Delivers the samples that have arrived, so that no goodbye on the discovery port overtakes them. */
+    void drainUserPort() {
+        user.drain();
     }
 
     /** Joins the discovery group on this host's present addresses, and leaves it on those that are gone. */
@@ -126,23 +153,40 @@ final class Sockets implements Handle {
         return index < INDEXES_THAT_ALL_PROBE && memberships.containsKey(Hosts.LOOPBACK);
     }
 
-    /** Whether a broadcast that probes this host reaches the address. */
-    boolean probes(InetSocketAddress address) {
-        return localPorts.contains(address);
-    }
-
-    /** Sends to wherever an unknown participant may listen. */
-    void broadcast(ByteBuffer datagram, boolean probesThisHost) {
-        // Linux keeps a TTL of 0 off the wire only on an interface where this host is a member.
-        int ttl = shared.reach.range() == Reach.Range.SUBNET ? 1 : 0;
-        memberships.keySet().forEach(via -> discovery.multicast(datagram, group, via, ttl));
+    /**
+     * Sends to wherever an unknown participant may listen.
+     *
+     * @param message makes the message for listeners that can reach these addresses of ours
+     * @param sender runs each single send
+     */
+    void broadcast(Function<List<InetAddress>, ByteBuffer> message, boolean probesThisHost, Executor sender) {
+        // A listener on this host may hear any of these first, and keeps the first. So they all say the same.
+        ByteBuffer local = message.apply(shared.hosts.own());
+        for (InetAddress via : memberships.keySet()) {
+            // Linux keeps a TTL of 0 off the wire only on an interface where this host is a member.
+            sender.execute(() -> multicast(local, via, 0));
+            if (shared.reach.range() == Reach.Range.SUBNET && !via.isLoopbackAddress()) {
+                sender.execute(
+                        () -> multicast(message.apply(shared.link.datagrams().addressesOfInterface(via)), via, 1));
+            }
+        }
         if (probesThisHost) {
-            localPorts.forEach(port -> loopback.send(datagram, port));
+            localPorts.forEach(port -> sender.execute(() -> loopback.send(local, port)));
         }
         for (InetAddress peer : shared.reach.peers()) {
-            for (int i = 0; i < PROBED_INDEXES; i++) {
-                discovery.send(datagram, new InetSocketAddress(peer, Rtps.unicastPort(domain, i)));
-            }
+            sender.execute(() -> probe(peer, message.apply(shared.hosts.facing(peer))));
+        }
+    }
+
+    private void multicast(ByteBuffer datagram, InetAddress via, int ttl) {
+        if (memberships.containsKey(via)) {
+            discovery.multicast(datagram, group, via, ttl);
+        }
+    }
+
+    private void probe(InetAddress peer, ByteBuffer datagram) {
+        for (int i = 0; i < PROBED_INDEXES; i++) {
+            discovery.send(datagram, new InetSocketAddress(peer, Rtps.unicastPort(domain, i)));
         }
     }
 
@@ -150,6 +194,7 @@ final class Sockets implements Handle {
     public void close() {
         follow(List.of());
         discovery.close();
+        user.close();
         loopback.close();
     }
 }

@@ -39,7 +39,7 @@ final class Submessages {
     }
 
     static void data(ByteBuffer out, int reader, int writer, Change change) {
-        timestamp(out, change);
+        timestamp(out, change.sourceWallNs);
         int flags = change.ended ? Rtps.FLAG_INLINE_QOS | Rtps.FLAG_KEY : Rtps.FLAG_DATA;
         head(out, Rtps.DATA, flags | identityFlag(change), dataBytes(change) - INFO_TS_BYTES);
         out.putShort((short) 0).putShort((short) 16);
@@ -60,7 +60,7 @@ final class Submessages {
     static void fragment(ByteBuffer out, int reader, int writer, Change change, int fragment, int fragmentBytes) {
         int from = fragment * fragmentBytes;
         int to = Math.min(from + fragmentBytes, change.payloadBytes());
-        timestamp(out, change);
+        timestamp(out, change.sourceWallNs);
         head(out, Rtps.DATA_FRAG, identityFlag(change), DATA_FRAG_HEAD_BYTES + change.identityBytes() + to - from);
         out.putShort((short) 0).putShort((short) 28);
         address(out, reader, writer, change.sequence);
@@ -110,9 +110,9 @@ final class Submessages {
         out.putInt(count);
     }
 
-    private static void timestamp(ByteBuffer out, Change change) {
+    static void timestamp(ByteBuffer out, long wallNs) {
         head(out, Rtps.INFO_TS, 0, INFO_TS_BYTES);
-        Rtps.putTime(out, change.sourceWallNs);
+        Rtps.putTime(out, wallNs);
     }
 
     private static void head(ByteBuffer out, int id, int flags, int wholeBytes) {

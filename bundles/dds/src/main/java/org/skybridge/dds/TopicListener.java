@@ -1,6 +1,7 @@
 package org.skybridge.dds;
 
 import java.nio.ByteBuffer;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.topic.Sample;
 
@@ -24,6 +25,7 @@ final class TopicListener implements Reader.Listener {
         }
         if (change.encoding() == Sample.Encoding.OPAQUE) {
             drops.notCdr.increment();
+            inlet.dropped(DropReason.UNREADABLE, 1);
             return;
         }
 
@@ -31,5 +33,15 @@ final class TopicListener implements Reader.Listener {
                 .stamp(change.encoding(), writer.data.origin(), change.sequence, receivedNs));
         // A reassembly buffer goes back to the budget, and must not stay reachable from here.
         sample.wrap(NOTHING, 0, 0);
+    }
+
+    @Override
+    public void onLoss(DropReason reason, long changes) {
+        inlet.dropped(reason, changes);
+    }
+
+    @Override
+    public boolean isUrgent() {
+        return inlet.feedsDevice();
     }
 }

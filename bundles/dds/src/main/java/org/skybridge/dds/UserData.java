@@ -13,12 +13,14 @@ final class UserData {
     private static final String MARK = "skybridge";
     private static final Pattern HASH = Pattern.compile("RIHS01_[0-9a-f]{64}");
 
+    private static final Pattern MARK_DIGITS = Pattern.compile("[0-9a-f]{16}");
+
     private UserData() {}
 
     /** {@link Mark#NONE} if there is none. */
     static Mark mark(String userData) {
         String digits = value(userData, MARK);
-        return digits.matches("[0-9a-f]{16}") ? Mark.ofOrigin(HexFormat.fromHexDigitsToLong(digits)) : Mark.NONE;
+        return MARK_DIGITS.matcher(digits).matches() ? Mark.ofOrigin(HexFormat.fromHexDigitsToLong(digits)) : Mark.NONE;
     }
 
     static String ofMark(Mark mark) {

@@ -2,6 +2,7 @@ package org.skybridge.dds;
 
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.api.topic.Sample;
 
 /** What one of our readers has of one remote writer: it puts changes in order, and knows which are missing. */
@@ -31,6 +32,8 @@ final class WriterProxy implements Handle {
     private long doubtfulThrough = UNKNOWN;
 
     private boolean delivered;
+    private boolean lossSeen;
+    private long heardNs;
     private int lastHeartbeatCount;
     private boolean closed;
 
@@ -43,9 +46,9 @@ final class WriterProxy implements Handle {
         matchedNs = shared.link.nowNs();
         window = new Window(writer.participant.reassembly);
         asker = new Asker(shared, this, writer, reader.data().guid().entity(), window);
-        // A volatile writer may match first, as soon as it can know of the reader, and then owes what it writes.
-        long knowableNs = Math.max(reader.openedNs, writer.participant.discoveredNs);
-        ages = new Ages(shared.link, writer.participant.onThisHost, writer.data.durable() ? matchedNs : knowableNs);
+        // The writer may match first, as soon as it can know of the reader, and then owes what it writes.
+        long sinceNs = Math.max(reader.openedNs, writer.sinceNs);
+        ages = new Ages(shared.link, writer.participant.onThisHost, sinceNs, writer.announcedNs);
     }
 
     void start() {
@@ -57,6 +60,37 @@ final class WriterProxy implements Handle {
     /** A heartbeat shows that the writer has matched the reader. */
     boolean hasHeardWriter() {
         return doubtfulThrough != UNKNOWN;
+    }
+
+    /** Samples that came before the writer's announcement found no room. A reliable reader asks for them again. */
+    void missedEarly(long samples) {
+        if (!reliable && samples > 0) {
+            reader.listener.onLoss(DropReason.LOST_UPSTREAM, samples);
+        }
+    }
+
+    /** When the writer last sent a change or a heartbeat. */
+    long heardNs() {
+        return heardNs;
+    }
+
+    /** Whether lost changes expire, so that waiting for the writer's own heartbeats would cost them. */
+    boolean isInAHurry() {
+        return reliable && !durable && !closed;
+    }
+
+    /**
+     * Whether a quiet writer is to be asked if its last change was lost. On this host, only a full socket loses one, so
+     * that is not done until it has happened.
+     */
+    boolean needsPolling() {
+        return isInAHurry() && (lossSeen || !writer.participant.onThisHost) && reader.listener.isUrgent();
+    }
+
+    void watchForLoss() {
+        if (needsPolling()) {
+            asker.askLater();
+        }
     }
 
     long next() {
@@ -97,7 +131,7 @@ final class WriterProxy implements Handle {
                 place.fill(change);
             }
         }
-        settle(opensGap);
+        settle(opensGap || (!repaired && asker.mayAskAgain()));
     }
 
     void onFragments(Change head, Fragments part, long receivedNs) {
@@ -111,6 +145,7 @@ final class WriterProxy implements Handle {
         if (part.sampleBytes > Sample.MAX_BYTES + Rtps.ENCAPSULATION_BYTES) {
             if (place == null) {
                 shared.drops.tooLarge.increment();
+                reader.listener.onLoss(DropReason.UNREADABLE, 1);
                 giveUp(sequence);
             }
         } else if (place != null && place.isWhole()) {
@@ -135,20 +170,23 @@ final class WriterProxy implements Handle {
             return;
         }
         lastHeartbeatCount = count;
+        heardNs = receivedNs;
         learn(last, receivedNs);
         if (isFirst) {
             doubtfulThrough = last;
             asker.progressed();
             if (!durable) {
-                // What may predate the match is asked for only where its time can tell.
-                skipTo(writer.participant.onThisHost ? last + 1 - NumberSet.MAX_BITS : last + 1);
+                // These may be history, or the writer's first samples. Only their arrival can tell.
+                skipTo(last + 1 - NumberSet.MAX_BITS);
             }
+            watchForLoss();
         }
         skipTo(first);
         if (closed) {
             return;
         }
         if (next > highest) {
+            asker.delivered();
             // Until it has an answer, a gateway's writer leaves what is new out of its heartbeats.
             if (delivered || writer.participant.vendor != Rtps.VENDOR_UNREGISTERED) {
                 ages.upToDate(receivedNs);
@@ -180,6 +218,9 @@ final class WriterProxy implements Handle {
 
     /** The writer is gone, so no gap will be filled. */
     void finish() {
+        if (!durable && !delivered && next <= doubtfulThrough) {
+            reportDoubtful(doubtfulThrough + 1 - next - window.changes());
+        }
         skipTo(highest + 1);
     }
 
@@ -202,6 +243,7 @@ final class WriterProxy implements Handle {
     /** Whether a change, or a part of it, is still of use. */
     private boolean admit(Change change, long receivedNs) {
         long sequence = change.sequence;
+        heardNs = receivedNs;
         if (sequence < next) {
             countDuplicate();
             return false;
@@ -254,10 +296,10 @@ final class WriterProxy implements Handle {
     }
 
     /** Delivers what is now in order, and asks at once for a new gap: Fast DDS's next heartbeat may be 3 s away. */
-    private void settle(boolean opensGap) {
+    private void settle(boolean asksNow) {
         skipTo(next);
         if (reliable && !closed && next <= highest) {
-            if (opensGap) {
+            if (asksNow) {
                 asker.ask();
             } else {
                 asker.askLater();
@@ -294,6 +336,8 @@ final class WriterProxy implements Handle {
             long owedFrom = Math.max(next, doubtfulThrough + 1);
             if (below > owedFrom && !writer.isBuiltin() && (delivered || doubtfulThrough != UNKNOWN)) {
                 shared.drops.lost.add(below - owedFrom);
+                lossSeen = true;
+                reader.listener.onLoss(DropReason.LOST_UPSTREAM, below - owedFrom);
             }
             next = below;
             highest = Math.max(highest, below - 1);
@@ -304,12 +348,15 @@ final class WriterProxy implements Handle {
     private void deliver(Change change, long receivedNs, boolean repaired) {
         next = change.sequence + 1;
         asker.delivered();
-        if (!durable && predatesMatch(change, receivedNs, repaired)) {
+        boolean doubtful = !durable && mayBeHistory(change, receivedNs);
+        if (doubtful && isHistory(change, receivedNs, repaired)) {
             shared.drops.beforeMatch.increment();
+            reportDoubtful(ages.canDate(change) ? 0 : 1);
             return;
         }
+        lossSeen |= repaired && !doubtful;
         long stampNs = receivedNs;
-        if (repaired) {
+        if (repaired || (doubtful && ages.canDate(change))) {
             Held later = window.first();
             long knownNs = later == null || later.gone ? highestNs : Math.min(highestNs, later.receivedNs);
             stampNs = ages.firstChanceNs(change, Math.min(receivedNs, knownNs));
@@ -319,10 +366,36 @@ final class WriterProxy implements Handle {
         reader.listener.onChange(writer, change, stampNs);
     }
 
-    private boolean predatesMatch(Change change, long receivedNs, boolean repaired) {
-        boolean doubtful =
-                doubtfulThrough == UNKNOWN ? receivedNs - matchedNs < WARY_NS : change.sequence <= doubtfulThrough;
-        return doubtful && !delivered && (ages.canDate(change) ? ages.predatesMatch(change) : repaired);
+    private boolean mayBeHistory(Change change, long receivedNs) {
+        return doubtfulThrough == UNKNOWN ? receivedNs - matchedNs < WARY_NS : change.sequence <= doubtfulThrough;
+    }
+
+    /** Another host's clock tells nothing, so there it depends on how the change came. */
+    private boolean isHistory(Change change, long receivedNs, boolean repaired) {
+        if (delivered) {
+            return false;
+        }
+        if (ages.canDate(change)) {
+            return ages.predatesMatch(change);
+        }
+        if (receivedNs < reader.openedNs) {
+            return true;
+        }
+        return switch (writer.participant.vendor) {
+            // It sends a volatile reader nothing from before its match, even when asked. But its match may be an old
+            // one.
+            case Rtps.VENDOR_FAST_DDS -> repaired && writer.wasMatchedBefore && writer.sinceNs >= reader.openedNs;
+            // It sends whatever it is asked for, but names the reader in all but a first transmission.
+            case Rtps.VENDOR_CYCLONE -> repaired && !change.toAllReaders;
+            default -> repaired;
+        };
+    }
+
+    /** Changes that may be history are given up. A volatile writer that came after the reader has none, so they are lost. */
+    private void reportDoubtful(long changes) {
+        if (changes > 0 && !writer.data.durable() && writer.sinceNs > reader.openedNs) {
+            reader.listener.onLoss(DropReason.LOST_UPSTREAM, changes);
+        }
     }
 
     @Override

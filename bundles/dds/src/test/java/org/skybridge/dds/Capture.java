@@ -25,6 +25,10 @@ final class Capture {
             }
         }
         reader = findReader();
+        // What was sent before the reader's participant started was not heard by it.
+        while (!Guid.read(frames.get(0).datagram(), 8).hasPrefixOf(reader)) {
+            frames.remove(0);
+        }
     }
 
     /** The first subscription that is announced. */

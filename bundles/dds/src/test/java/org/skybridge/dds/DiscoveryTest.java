@@ -4,6 +4,7 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
+import static org.skybridge.dds.FakeNetwork.MS;
 import static org.skybridge.dds.FakeNetwork.SECOND;
 import static org.skybridge.dds.Gateway.RELIABLE;
 
@@ -33,7 +34,7 @@ public class DiscoveryTest {
     public void theLowestIndexWithBothPortsFreeIsTaken() {
         occupy(7410);
         occupy(7413);
-        host.gateway();
+        host.gateway("localhost");
         assertEquals(Set.of(7410, 7413, 7414, 7415), host.ports.keySet());
     }
 
@@ -187,14 +188,14 @@ public class DiscoveryTest {
     }
 
     @Test
-    public void aRoundReachesEachPortOnceAndProbesOnlyWhereNewcomersMayMissUs() {
+    public void aRoundReachesEachParticipantAndProbesOnlyWhereNewcomersMayMissUs() {
         host.gateway();
         host.gateway("localhost");
         network.run(2 * SECOND);
         network.sent.clear();
         network.run(30 * SECOND);
-        assertEquals(List.of(10L, 1L), List.of(announcements(0, 1), announcements(0, 32)));
-        assertEquals(List.of(10L, 10L), List.of(announcements(1, 0), announcements(1, 32)));
+        assertEquals(List.of(10L + 1, 1L), List.of(announcements(0, 1), announcements(0, 32)));
+        assertEquals(List.of(10L + 10, 10L), List.of(announcements(1, 0), announcements(1, 32)));
     }
 
     @Test
@@ -211,7 +212,12 @@ public class DiscoveryTest {
 
     private long announcements(int fromIndex, int toIndex) {
         return network.sent.stream()
-                .filter(packet -> packet.from.getPort() == Rtps.unicastPort(0, fromIndex) + 1)
+                .filter(packet -> FakeNetwork.announcedBy(packet) != null)
+                .filter(packet -> FakeNetwork.announcedBy(packet)
+                                .discoveryLocators()
+                                .get(0)
+                                .getPort()
+                        == Rtps.unicastPort(0, fromIndex))
                 .filter(packet -> packet.isFor(host, Rtps.unicastPort(0, toIndex)))
                 .count();
     }
@@ -230,7 +236,66 @@ public class DiscoveryTest {
         assertEquals(1, inlet.count);
         assertEquals(List.of(), other.engine.sessions());
         assertEquals(0, gateway.link.buffers.used.get());
-        assertEquals(Set.of(7412, 7413), host.ports.keySet());
+        other.engine.close();
+        assertEquals(Set.of(), host.ports.keySet());
+    }
+
+    @Test
+    public void samplesFlowWhileDiscoveryGetsNoTime() {
+        Gateway gateway = host.gateway();
+        Gateway talker = host.gateway();
+        FakeInlet inlet = gateway.subscribe("/a", RELIABLE);
+        Outlet outlet = talker.outlet("/a", RELIABLE);
+        network.run(SECOND);
+        gateway.link.backgroundWaits = true;
+        for (int i = 0; i < 50; i++) {
+            new Stranger(network, host, i).hello().announce(Stranger.WRITER, "/n" + i, RELIABLE);
+        }
+        network.sent.clear();
+        talker.write(outlet, 1, 8);
+        network.settle();
+        assertEquals(List.of(1), Gateway.numbers(inlet));
+        assertEquals(Rtps.unicastPort(0, 0) + 1, network.sent.get(0).to.getPort());
+        assertEquals(1, gateway.link.exchange.offers.size());
+
+        gateway.link.backgroundWaits = false;
+        network.settle();
+        assertEquals(51, gateway.link.exchange.offers.size());
+    }
+
+    @Test
+    public void aBacklogThatGetsNoTimeIsBoundedAndLosesNothing() {
+        Gateway gateway = host.gateway();
+        Stranger stranger = new Stranger(network, host, 1).hello();
+        gateway.link.backgroundWaits = true;
+        for (int i = 1; i <= 15_000; i++) {
+            stranger.announce(
+                    i << 8 | Rtps.KEYLESS_WRITER, "/a_topic_with_a_name_of_some_length/number_" + i, RELIABLE);
+        }
+        assertFalse(gateway.link.exchange.offers.isEmpty());
+        gateway.link.backgroundWaits = false;
+        network.settle();
+        assertEquals(15_000, gateway.link.exchange.offers.size());
+    }
+
+    @Test
+    public void theNextProcessSaysGoodbyeForOneThatWasKilled() {
+        Gateway node = host.gateway();
+        Gateway killed = host.gateway();
+        Topic inOtherDomain = new Topic(7, "/b", Gateway.TYPE, RELIABLE);
+        node.subscribe(inOtherDomain);
+        killed.outlet(inOtherDomain);
+        killed.outlet("/a", RELIABLE);
+        network.run(SECOND);
+        assertEquals(2, node.link.exchange.offers.size());
+
+        Gateway next = host.restart(host.restart(killed));
+        network.run(10 * MS);
+        assertEquals(List.of(), node.link.exchange.offers);
+        network.run(25 * SECOND);
+        assertEquals(1, next.link.store.slots.size());
+        next.engine.close();
+        assertEquals(List.of(), next.link.store.slots);
     }
 
     private void occupy(int port) {

@@ -14,8 +14,10 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.skybridge.api.Handle;
 import org.skybridge.api.link.Datagrams;
+import org.skybridge.testkit.FakeStore;
 
 /** Hosts, UDP and multicast in memory, for gateways that share a virtual clock. */
 final class FakeNetwork {
@@ -73,6 +75,7 @@ final class FakeNetwork {
         final List<Member> members = new ArrayList<>();
         final List<Sender> senders = new ArrayList<>();
         int connects;
+        private int lastFreePort = 45_000;
         boolean sendersFail;
 
         Gateway gateway() {
@@ -95,6 +98,19 @@ final class FakeNetwork {
             return gateway;
         }
 
+        /** Ends a gateway as a kill does, and starts the next one with what it had saved. */
+        Gateway restart(Gateway killed) {
+            gateways.remove(killed);
+            FakeStore saved = killed.link.store.afterKill(peer -> peer);
+            Predicate<Packet> before = loses;
+            loses = packet -> true;
+            killed.engine.close();
+            loses = before;
+            Gateway next = unstarted();
+            next.link.store = saved;
+            return next.start(new DdsProtocol(), Map.of(), Map.of());
+        }
+
         boolean owns(InetAddress address) {
             return address.isLoopbackAddress() || addresses.contains(address);
         }
@@ -108,7 +124,7 @@ final class FakeNetwork {
 
         @Override
         public Socket bind(InetSocketAddress address, Receiver receiver) {
-            int port = address.getPort();
+            int port = address.getPort() == 0 ? ++lastFreePort : address.getPort();
             if (ports.putIfAbsent(port, receiver) != null) {
                 return null;
             }
@@ -127,6 +143,19 @@ final class FakeNetwork {
                 }
 
                 @Override
+                public void readInBackground() {}
+
+                @Override
+                public void drain() {
+                    for (Packet packet :
+                            Stream.concat(later.stream(), inFlight.stream()).toList()) {
+                        if (packet.isFor(Host.this, port) && (later.remove(packet) || inFlight.remove(packet))) {
+                            deliver(packet, Host.this);
+                        }
+                    }
+                }
+
+                @Override
                 public boolean multicast(ByteBuffer datagram, InetSocketAddress group, InetAddress via, int ttl) {
                     return tap != null
                             || post(new Packet(Host.this, new InetSocketAddress(via, port), group, ttl, datagram));
@@ -137,6 +166,16 @@ final class FakeNetwork {
                     ports.remove(port, receiver);
                 }
             };
+        }
+
+        @Override
+        public List<InetAddress> addressesOfInterface(InetAddress local) {
+            return List.of(local);
+        }
+
+        @Override
+        public InetAddress sourceAddressFor(InetAddress host) {
+            return addresses.get(0);
         }
 
         @Override
@@ -179,10 +218,22 @@ final class FakeNetwork {
     private final List<Host> hosts = new ArrayList<>();
     private final List<Gateway> gateways = new ArrayList<>();
     private final Queue<Packet> inFlight = new ArrayDeque<>();
+    private final List<Packet> later = new ArrayList<>();
     private long elapsedNs;
 
     static ByteBuffer little(byte[] bytes) {
         return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    /** What a packet that starts with a participant's announcement says; null for any other. */
+    static ParticipantData announcedBy(Packet packet) {
+        ByteBuffer in = little(packet.bytes);
+        int at = Rtps.HEADER_BYTES + Submessages.INFO_TS_BYTES;
+        if (in.get(Rtps.HEADER_BYTES) != Rtps.INFO_TS || Rtps.octets(in, at + 12) != Rtps.SPDP_WRITER) {
+            return null;
+        }
+        Change change = new Change().payload(in, at + 24, packet.bytes.length - at - 24);
+        return ParticipantData.read(change, Guid.read(in, 8).with(Rtps.PARTICIPANT));
     }
 
     /** An address of 192.0.2.0/24, which is kept for examples. */
@@ -219,7 +270,7 @@ final class FakeNetwork {
 
     /** Ends turns and delivers until all is quiet, with no time passing. */
     void settle() {
-        List<Packet> later = new ArrayList<>();
+
         gateways.forEach(gateway -> gateway.link.endTurn());
         for (int hops = 0; !inFlight.isEmpty(); hops++) {
             assertTrue("the network never falls quiet", hops < 100_000);
@@ -232,6 +283,7 @@ final class FakeNetwork {
             }
         }
         inFlight.addAll(later);
+        later.clear();
     }
 
     private void deliver(Packet packet, Host host) {
@@ -251,7 +303,7 @@ final class FakeNetwork {
         boolean leavesHost = packet.ttl > 0 && !source.isLoopbackAddress();
         for (Member member : List.copyOf(host.members)) {
             boolean hears = sameHost
-                    ? member.via().contains(source)
+                    ? packet.ttl == 0 && member.via().contains(source)
                     : leavesHost && !member.via().contains(Hosts.LOOPBACK);
             if (hears && member.group().equals(packet.to)) {
                 member.receiver().onDatagram(little(packet.bytes), packet.from, nowNs());

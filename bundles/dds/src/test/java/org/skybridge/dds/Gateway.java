@@ -25,7 +25,6 @@ import org.skybridge.api.topic.Topic;
 import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.FakeExchange.FakeInlet;
 import org.skybridge.testkit.FakeLink;
-import org.skybridge.testkit.FakeStore;
 
 /** A dds link under test, with the router's side of it at hand. */
 final class Gateway implements LinkContext {
@@ -139,6 +138,6 @@ final class Gateway implements LinkContext {
 
     @Override
     public Store store() {
-        return new FakeStore();
+        return link.store;
     }
 }

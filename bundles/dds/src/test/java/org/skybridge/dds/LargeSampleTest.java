@@ -44,7 +44,7 @@ public class LargeSampleTest {
     public void aBurstFitsTheSocketOfAnotherHost() {
         FakeNetwork.Host far = network.host();
         FakeInlet inlet = subscribe(far.gateway("subnet"), RELIABLE);
-        SocketBuffer socket = new SocketBuffer(network, far, Rtps.unicastPort(0, 0), 500);
+        SocketBuffer socket = new SocketBuffer(network, far, Rtps.unicastPort(0, 0) + 1, 500);
         stream(3);
         assertNumbered(bodies(inlet), 0, 3, MEBIBYTE);
         assertEquals(0, socket.overflows);
@@ -75,7 +75,7 @@ public class LargeSampleTest {
         FakeInlet quick = subscribe(other, RELIABLE);
         quick.keeps = false;
         slow.keeps = false;
-        SocketBuffer socket = new SocketBuffer(network, far, Rtps.unicastPort(0, 0), 10);
+        SocketBuffer socket = new SocketBuffer(network, far, Rtps.unicastPort(0, 0) + 1, 10);
         stream(40);
         long before = slow.count;
         stream(40);
@@ -150,7 +150,7 @@ public class LargeSampleTest {
     }
 
     private SocketBuffer socket(int megabytesPerSecond) {
-        return new SocketBuffer(network, host, Rtps.unicastPort(0, 1), megabytesPerSecond);
+        return new SocketBuffer(network, host, Rtps.unicastPort(0, 1) + 1, megabytesPerSecond);
     }
 
     /** At 20 a second. */

@@ -112,6 +112,12 @@ final class LoopbackNetwork implements Datagrams, AutoCloseable {
             }
 
             @Override
+            public void readInBackground() {}
+
+            @Override
+            public void drain() {}
+
+            @Override
             public boolean multicast(ByteBuffer datagram, InetSocketAddress group, InetAddress via, int ttl) {
                 throw new AssertionError("multicast in the range localhost");
             }
@@ -125,6 +131,16 @@ final class LoopbackNetwork implements Datagrams, AutoCloseable {
                 }
             }
         };
+    }
+
+    @Override
+    public List<InetAddress> addressesOfInterface(InetAddress local) {
+        return List.of(local);
+    }
+
+    @Override
+    public InetAddress sourceAddressFor(InetAddress host) {
+        return null;
     }
 
     @Override

@@ -7,11 +7,13 @@ import static org.skybridge.dds.FakeNetwork.SECOND;
 import static org.skybridge.dds.FakeNetwork.address;
 import static org.skybridge.dds.Gateway.RELIABLE;
 
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.route.Outlet;
@@ -167,6 +169,38 @@ public class ReachTest {
         network.run(6 * SECOND);
         assertEquals(List.of(1), Gateway.numbers(inlet));
         assertEquals(1, gateway.demandChanges);
+    }
+
+    @Test
+    public void anotherHostIsToldOnlyOfTheAddressThatReachesIt() {
+        Stream.of(101, 102, 103, 104, 105).map(FakeNetwork::address).forEach(here.addresses::add);
+        assertFlows(there.gateway("subnet"), here.gateway(Map.of("range", "subnet", "peers", "192.0.2.2"), Map.of()));
+        int told = 0;
+        for (FakeNetwork.Packet packet : network.sent) {
+            ParticipantData data = FakeNetwork.announcedBy(packet);
+            if (data != null
+                    && packet.host == here
+                    && (packet.ttl > 0 || packet.to.getAddress().equals(address(2)))) {
+                InetAddress via = packet.from.getAddress();
+                assertEquals(List.of(new InetSocketAddress(via, 7410)), data.discoveryLocators());
+                assertEquals(List.of(new InetSocketAddress(via, 7411)), data.userLocators());
+                told++;
+            }
+        }
+        assertTrue(told > 0);
+    }
+
+    @Test
+    public void aParticipantThatSpeaksFromLoopbackIsToldOfNoOtherAddress() {
+        here.gateway();
+        new Stranger(network, here, 1).hello();
+        FakeNetwork.Packet greeting = network.sent.stream()
+                .filter(packet -> packet.to.getPort() == Stranger.PORT)
+                .findFirst()
+                .orElseThrow();
+        assertEquals(
+                List.of(new InetSocketAddress(Hosts.LOOPBACK, 7411)),
+                FakeNetwork.announcedBy(greeting).userLocators());
     }
 
     private void assertFlows(Gateway from, Gateway to) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.Test;
 import org.skybridge.api.Handle;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
@@ -39,6 +40,7 @@ public class ReaderTest {
         List.of(7, 8, 11, 9, 11, 12).forEach(writer::data);
         assertEquals(List.of(7, 8, 11, 12), numbers(inlet));
         assertEquals(Map.of("lost_in_transit", 2L, "duplicate", 2L), gateway.link.health.dropped());
+        assertEquals(Map.of(DropReason.LOST_UPSTREAM, 2L), inlet.drops);
     }
 
     @Test
@@ -61,6 +63,36 @@ public class ReaderTest {
         ByteBuffer request = network.sent.get(1).user(Rtps.ACKNACK).get(0);
         assertEquals(2, Rtps.sequence(request, 8, true));
         assertEquals(List.of(2, 0xc0000000), List.of(request.getInt(16), request.getInt(20)));
+    }
+
+    @Test
+    public void aQuietFarWriterIsAskedForHeartbeatsOnlyWhileADeviceReads() {
+        moveWriterToAnotherHost();
+        FakeInlet inlet = subscribe(RELIABLE, RELIABLE);
+        writer.heartbeat(1, 0);
+        assertEquals(0, requestsWithin(2 * SECOND));
+        inlet.feedsDevice = true;
+        network.run(SECOND);
+        writer.heartbeat(1, 0);
+        assertEquals(0, requestsWithin(90 * MS));
+        assertTrue(requestsWithin(50 * MS) > 0);
+    }
+
+    @Test
+    public void aQuietNearWriterIsAskedOnlyOnceItHasLostSomething() {
+        subscribe(RELIABLE, RELIABLE).feedsDevice = true;
+        writer.heartbeat(1, 0);
+        assertEquals(0, requestsWithin(2 * SECOND));
+        List.of(2, 1).forEach(writer::data);
+        assertTrue(requestsWithin(150 * MS) > 0);
+    }
+
+    private long requestsWithin(long nanos) {
+        network.sent.clear();
+        network.run(nanos);
+        return network.sent.stream()
+                .mapToLong(packet -> packet.user(Rtps.ACKNACK).size())
+                .sum();
     }
 
     @Test
@@ -174,6 +206,7 @@ public class ReaderTest {
         });
         assertEquals(0, inlet.count);
         assertEquals(Map.of("not_cdr", 1L, "other_participant", 1L), gateway.link.health.dropped());
+        assertEquals(Map.of(DropReason.UNREADABLE, 1L), inlet.drops);
     }
 
     @Test
@@ -184,6 +217,7 @@ public class ReaderTest {
         writer.data(2);
         assertEquals(List.of(2), numbers(inlet));
         assertEquals(Map.of("too_large", 1L), gateway.link.health.dropped());
+        assertEquals(Map.of(DropReason.UNREADABLE, 1L), inlet.drops);
     }
 
     @Test

@@ -142,7 +142,10 @@ public class RealServiceTest {
         DdsService.Server second = new DdsService.Server(peer(otherVendor(), ""), service, request -> request);
         network.until("the second", () -> second.clients() == 1 && gateway.link.exchange.servers.size() == 2);
         for (int i = 1; i < 10; i++) {
-            assertTrue(client.offer(100 + i, Gateway.sample(DdsPeer.numbered(i, 8)), Long.MAX_VALUE));
+            int number = i;
+            network.until(
+                    "room",
+                    () -> client.offer(100 + number, Gateway.sample(DdsPeer.numbered(number, 8)), Long.MAX_VALUE));
         }
         network.until("replies", () -> replies.replies.size() == 10);
         assertEquals(10, first.requests.size());
@@ -159,6 +162,25 @@ public class RealServiceTest {
                     DdsPeer.numbered(number, number == 0 ? LARGE : 8),
                     reply.sample().toBytes());
         }
+    }
+
+    @Test
+    public void callsPassToTheSecondServerWhenTheFirstCrashesAndNoneRunsTwice() {
+        DdsService.Server first = new DdsService.Server(peer(vendor, ""), service, request -> request);
+        FakeReplies replies = new FakeReplies(service, 1, null);
+        CallNetwork.Client client = calls.openClient(service, replies);
+        network.until("room", () -> client.offer(0, Gateway.sample(DdsPeer.numbered(0, 8)), Long.MAX_VALUE));
+        DdsService.Server second = new DdsService.Server(peer(vendor, ""), service, request -> request);
+        network.until("the second", () -> second.clients() == 1 && gateway.link.exchange.servers.size() == 2);
+        network.until("the reply", () -> replies.replies.size() == 1);
+        peers.get(0).kill();
+        network.leap(100 * Rtps.MILLISECOND_NS);
+
+        network.until("room", () -> client.offer(1, Gateway.sample(DdsPeer.numbered(1, 8)), Long.MAX_VALUE));
+        assertEquals("its lease has not ended", 2, gateway.link.exchange.servers.size());
+        network.until("the reply", () -> replies.replies.size() == 2);
+        assertEquals(List.of(0), first.requests.stream().map(DdsPeer::numberOf).toList());
+        assertEquals(List.of(1), second.requests.stream().map(DdsPeer::numberOf).toList());
     }
 
     @Test

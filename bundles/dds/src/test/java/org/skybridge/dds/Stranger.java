@@ -27,7 +27,7 @@ final class Stranger {
     int vendor = Rtps.VENDOR_UNREGISTERED;
 
     private final FakeNetwork network;
-    private final FakeNetwork.Host host;
+    final FakeNetwork.Host host;
     private final Map<Integer, Long> announced = new HashMap<>();
     private int count;
 
@@ -81,6 +81,10 @@ final class Stranger {
         int writer = (entity & 0xff) <= Rtps.KEYLESS_WRITER ? Rtps.PUBLICATIONS_WRITER : Rtps.SUBSCRIPTIONS_WRITER;
         send(out -> Submessages.data(out, 0, writer, change.apply(announced.merge(writer, 1L, Long::sum))));
         return this;
+    }
+
+    void goodbye() {
+        send(out -> Submessages.data(out, 0, Rtps.SPDP_WRITER, ParameterWriter.goodbye(guid, 2, wallNs())));
     }
 
     static Change numbered(int sequence, long wallNs, int bytes) {

@@ -67,9 +67,18 @@ final class LinkStore implements Store {
 
     @Override
     public Slot open(Peer peer) {
+        return begin((LinkPeer) peer);
+    }
+
+    @Override
+    public Slot open() {
+        return begin(null);
+    }
+
+    private Slot begin(@Nullable LinkPeer peer) {
         Link owner = Objects.requireNonNull(link);
         SavedSlot slot = vacant.isEmpty() ? new SavedSlot(this, folder.newFile(owner.name())) : vacant.remove();
-        slot.begin((LinkPeer) peer, owner.spec.protocol());
+        slot.begin(peer, owner.spec.protocol());
         used.add(slot);
         return slot;
     }

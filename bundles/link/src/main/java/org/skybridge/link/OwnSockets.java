@@ -2,6 +2,7 @@ package org.skybridge.link;
 
 import java.io.IOException;
 import java.net.BindException;
+import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
@@ -41,6 +42,32 @@ final class OwnSockets implements Datagrams, Handle {
         } catch (IOException e) {
             LOG.warn("{}: cannot list the network interfaces: {}", health.link, Workshop.describe(e));
             return List.of();
+        }
+    }
+
+    @Override
+    public List<InetAddress> addressesOfInterface(InetAddress local) {
+        try {
+            NetworkInterface device = NetworkInterface.getByInetAddress(local);
+            if (device != null) {
+                return device.inetAddresses()
+                        .filter(Inet4Address.class::isInstance)
+                        .toList();
+            }
+        } catch (IOException e) {
+            // The interface has gone, which the next list of addresses shows.
+        }
+        return List.of(local);
+    }
+
+    @Override
+    public @Nullable InetAddress sourceAddressFor(InetAddress host) {
+        try (DatagramChannel channel = shop.host.openDatagramChannel()) {
+            // Connecting a UDP socket only looks the route up, and any port will do.
+            channel.connect(new InetSocketAddress(host, 1));
+            return ((InetSocketAddress) channel.getLocalAddress()).getAddress();
+        } catch (IOException e) {
+            return null;
         }
     }
 
@@ -87,7 +114,9 @@ final class OwnSockets implements Datagrams, Handle {
                 }
                 channel.join(group.getAddress(), device);
             }
-            return adopt(channel, receiver);
+            UdpSocket socket = adopt(channel, receiver);
+            socket.readInBackground();
+            return socket;
         } catch (IOException e) {
             channel.close();
             throw e;

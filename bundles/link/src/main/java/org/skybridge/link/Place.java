@@ -9,6 +9,9 @@ import org.skybridge.api.wire.Medium;
  * @param far the peer's end, as its lane names it
  */
 record Place(String port, String far, Medium medium) {
+    /** Of a slot that has no peer. */
+    static final Place NOWHERE = new Place("", "", Medium.DATAGRAM);
+
     static Place of(Lane lane) {
         return new Place(portOf(lane.wire), lane.address(), lane.wire.address.medium());
     }

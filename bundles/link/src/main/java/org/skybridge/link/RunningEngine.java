@@ -152,6 +152,11 @@ final class RunningEngine implements LinkContext, Handle {
         }
 
         @Override
+        public void inBackground() {
+            task.inBackground();
+        }
+
+        @Override
         public void wake() {
             task.wake();
         }

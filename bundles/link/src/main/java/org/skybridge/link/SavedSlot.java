@@ -56,14 +56,18 @@ final class SavedSlot implements Store.Slot {
         record = contents.record();
     }
 
-    void begin(LinkPeer owner, String ownersProtocol) {
+    void begin(@Nullable LinkPeer owner, String ownersProtocol) {
         vacant = false;
         protocol = ownersProtocol;
         advance();
         for (int i = 0; i < numbers.length; i++) {
             set(i, 0);
         }
-        follow(owner);
+        if (owner == null) {
+            place = Place.NOWHERE;
+        } else {
+            follow(owner);
+        }
     }
 
     /** False if the link's engine cannot take it over. */
@@ -71,7 +75,7 @@ final class SavedSlot implements Store.Slot {
         if (!valid || place == null || !protocol.equals(heir.spec.protocol())) {
             return false;
         }
-        if (peer == null) {
+        if (peer == null && !place.equals(Place.NOWHERE)) {
             follow(heir.peers.recall(place, numbers[STATION] - 1));
         }
         return true;

@@ -12,11 +12,14 @@ import java.nio.channels.DatagramChannel;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.Counter;
 import org.skybridge.api.link.Datagrams;
+import org.skybridge.api.loop.Task;
 import org.skybridge.api.loop.Watch;
 
 /** A datagram channel on the loop. Links and protocols with sockets of their own both read and send through it. */
 final class UdpSocket implements Datagrams.Socket, Watch.Handler {
     private static final int READS_PER_TURN = 64;
+    /** More than the kernel holds for a socket. */
+    private static final int READS_PER_DRAIN = 16_384;
 
     /** How long datagrams are trusted to come singly, and so by how much one can look too young. */
     private static final long TRUST_NS = 10_000_000;
@@ -33,6 +36,7 @@ final class UdpSocket implements Datagrams.Socket, Watch.Handler {
     private final Arrival arrival;
     private final Watch watch;
     private final Counter sendFailed;
+    private @Nullable Task backgroundReader;
     private long trustedUntilNs;
     private long readyNs;
     private boolean reading;
@@ -66,13 +70,30 @@ final class UdpSocket implements Datagrams.Socket, Watch.Handler {
     @Override
     public void onReady(boolean readable, boolean writable) {
         long nowNs = shop.loop.nowNs();
-        if (nowNs < trustedUntilNs && nowNs - readyNs > BURST_GAP_NS) {
+        if (backgroundReader != null) {
+            arrival.pause();
+            backgroundReader.inBackground();
+        } else if (nowNs < trustedUntilNs && nowNs - readyNs > BURST_GAP_NS) {
             read(1);
             arrival.drained();
         } else {
             trustedUntilNs = read(READS_PER_TURN) == 1 ? nowNs + TRUST_NS : 0;
         }
         readyNs = nowNs;
+    }
+
+    @Override
+    public void readInBackground() {
+        backgroundReader = shop.loop.task(health.link + " background input", () -> {
+            if (read(1) == 1 && backgroundReader != null) {
+                backgroundReader.inBackground();
+            }
+        });
+    }
+
+    @Override
+    public void drain() {
+        read(READS_PER_DRAIN);
     }
 
     /** Returns how many datagrams it read. */
@@ -131,6 +152,7 @@ final class UdpSocket implements Datagrams.Socket, Watch.Handler {
             if (device != null) {
                 channel.setOption(StandardSocketOptions.IP_MULTICAST_IF, device);
                 channel.setOption(StandardSocketOptions.IP_MULTICAST_TTL, ttl);
+                channel.setOption(StandardSocketOptions.IP_MULTICAST_LOOP, ttl == 0);
                 return send(datagram, group);
             }
         } catch (IOException e) {
@@ -149,6 +171,9 @@ final class UdpSocket implements Datagrams.Socket, Watch.Handler {
         if (!closed) {
             closed = true;
             watch.close();
+            if (backgroundReader != null) {
+                backgroundReader.close();
+            }
             Workshop.close(channel);
         }
     }

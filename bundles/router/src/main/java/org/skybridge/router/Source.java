@@ -60,6 +60,11 @@ final class Source implements Inlet {
         }
     }
 
+    @Override
+    public boolean feedsDevice() {
+        return routes.stream().anyMatch(route -> route.target instanceof Reader);
+    }
+
     private void forward(Publisher node, Sample sample) {
         if (!node.publish(sample)) {
             side.drops.noBuffer.increment();

@@ -8,10 +8,11 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.loop.Task;
 
-/** The loop's tasks: a heap of deadlines, and a queue of those to run soon. Neither allocates once grown. */
+/** The loop's tasks: a heap of deadlines, and queues for soon and for the background. None allocates once grown. */
 final class Agenda {
     private final Runnable wakeUp;
     private final ArrayDeque<Entry> soon = new ArrayDeque<>();
+    private final ArrayDeque<Entry> background = new ArrayDeque<>();
 
     /** A stack that other threads push to, linked through the tasks themselves. */
     private final AtomicReference<@Nullable Entry> woken = new AtomicReference<>();
@@ -59,6 +60,16 @@ final class Agenda {
         return task;
     }
 
+    boolean hasBackground() {
+        return !background.isEmpty();
+    }
+
+    Entry takeBackground() {
+        Entry task = background.remove();
+        task.isBackground = false;
+        return task;
+    }
+
     /** Puts a task where it belongs in the heap, starting from a free or stale place. */
     private void settle(Entry task, int from) {
         int at = from;
@@ -92,6 +103,7 @@ final class Agenda {
         private long deadlineNs = Long.MAX_VALUE;
         private int heapIndex = -1;
         private boolean isSoon;
+        private boolean isBackground;
 
         private Entry(Meters.Meter meter, Runnable work) {
             this.meter = meter;
@@ -142,6 +154,14 @@ final class Agenda {
             if (!isSoon && work != null) {
                 isSoon = true;
                 soon.add(this);
+            }
+        }
+
+        @Override
+        public void inBackground() {
+            if (!isBackground && work != null) {
+                isBackground = true;
+                background.add(this);
             }
         }
 

@@ -22,6 +22,8 @@ public final class SelectorLoop implements Loop, Handle {
     private static final long LATE_WAKE_NS = 20_000_000;
     private static final long BRIEF_TURN_NS = 1_000_000;
     private static final long POSTED_BUDGET_NS = 2_000_000;
+    private static final long BACKGROUND_BUDGET_NS = 100_000;
+    private static final int BACKGROUND_STEPS = 64;
     private static final int TIMER_BUDGET = 1024;
     private static final int SOON_ROUNDS = 16;
 
@@ -82,6 +84,7 @@ public final class SelectorLoop implements Loop, Handle {
         runTimers(startNs);
         runSoon();
         runPosted();
+        runBackground();
         turns++;
         busyNs += nowNs - startNs;
         longestTurnNs = Math.max(longestTurnNs, nowNs - startNs);
@@ -90,9 +93,9 @@ public final class SelectorLoop implements Loop, Handle {
     /** Sleeps until there is work, and returns how many channels are ready. */
     private int await(long endNs) {
         long enteredNs = nowNs;
-        boolean waiting = agenda.hasSoon() || mailbox.hasWork();
+        boolean waiting = agenda.hasSoon() || mailbox.hasWork() || hasBackground();
         long sleepNs = waiting ? 0 : Math.min(Math.min(endNs, agenda.deadlineNs()) - enteredNs, LONGEST_SLEEP_NS);
-        if (!holds.isEmpty() && enteredNs < holdEndsNs) {
+        if (isInputHeld()) {
             platform.park(Math.min(sleepNs, holdEndsNs - enteredNs));
             nowNs = clock.nowNs();
             return 0;
@@ -141,6 +144,25 @@ public final class SelectorLoop implements Loop, Handle {
             execute(meters.named(letter.name()), letter.work());
             runSoon();
         }
+    }
+
+    /** What a step sets off, such as the router's work on an offer, counts against the budget too. */
+    private void runBackground() {
+        long endNs = nowNs + BACKGROUND_BUDGET_NS;
+        for (int i = 0; i < BACKGROUND_STEPS && nowNs < endNs && hasBackground(); i++) {
+            Agenda.Entry task = agenda.takeBackground();
+            execute(task.meter, task);
+            runSoon();
+        }
+    }
+
+    /** Background work reads input too, so it waits while that is held. */
+    private boolean hasBackground() {
+        return agenda.hasBackground() && !isInputHeld();
+    }
+
+    private boolean isInputHeld() {
+        return !holds.isEmpty() && nowNs < holdEndsNs;
     }
 
     private void execute(Meters.Meter meter, Runnable work) {

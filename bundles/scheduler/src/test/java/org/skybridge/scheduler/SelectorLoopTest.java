@@ -83,6 +83,34 @@ public class SelectorLoopTest {
     }
 
     @Test
+    public void inputWaitsForOneStepOfALongBackgroundJobAndWhatItSetsOff() throws IOException {
+        Task consequence = loop.task("consequence", () -> clockNs.addAndGet(MS));
+        List<Task> job = new ArrayList<>();
+        job.add(loop.task("job", () -> {
+            ran.add("step");
+            write();
+            consequence.soon();
+            job.get(0).inBackground();
+        }));
+        watch(() -> ran.add("input"));
+        job.get(0).inBackground();
+        loop.yield(0);
+        loop.yield(0);
+        assertEquals(List.of("step", "input", "step"), ran);
+    }
+
+    @Test
+    public void backgroundWorkWaitsWhileInputIsHeld() {
+        loop.task("step", () -> ran.add("step")).inBackground();
+        Handle hold = loop.holdInput(MS);
+        loop.yield(0);
+        assertEquals(List.of(), ran);
+        hold.close();
+        loop.yield(0);
+        assertEquals(List.of("step"), ran);
+    }
+
+    @Test
     public void oneTurnRunsInputThenItsOutputThenTimersThenPostedWork() throws IOException {
         Task flush = loop.task("flush", () -> ran.add("flush"));
         watch(() -> {

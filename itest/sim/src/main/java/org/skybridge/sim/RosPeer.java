@@ -68,6 +68,16 @@ final class RosPeer extends EnginePeer implements Datagrams {
     }
 
     @Override
+    public List<InetAddress> addressesOfInterface(InetAddress local) {
+        return List.of(local);
+    }
+
+    @Override
+    public InetAddress sourceAddressFor(InetAddress host) {
+        return localAddresses().get(1);
+    }
+
+    @Override
     public Sender connect(InetSocketAddress to) {
         return null;
     }
@@ -75,7 +85,9 @@ final class RosPeer extends EnginePeer implements Datagrams {
     @Override
     public Socket bind(InetSocketAddress address, Receiver receiver) {
         Wiring.FarSocket socket = scene.wiring.bind(
-                new InetSocketAddress(remote ? Wiring.OTHER_HOST : Wiring.LOOPBACK, address.getPort()),
+                new InetSocketAddress(
+                        remote ? Wiring.OTHER_HOST : Wiring.LOOPBACK,
+                        address.getPort() == 0 ? scene.wiring.freePort() : address.getPort()),
                 line,
                 (bytes, from) -> turn(() -> receiver.onDatagram(Wiring.little(bytes), from, context.nowNs())));
         if (socket == null) {
@@ -88,6 +100,12 @@ final class RosPeer extends EnginePeer implements Datagrams {
                 socket.send(Wiring.copy(datagram), to);
                 return true;
             }
+
+            @Override
+            public void readInBackground() {}
+
+            @Override
+            public void drain() {}
 
             @Override
             public boolean multicast(ByteBuffer datagram, InetSocketAddress group, InetAddress via, int ttl) {

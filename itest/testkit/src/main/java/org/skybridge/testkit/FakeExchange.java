@@ -1,6 +1,7 @@
 package org.skybridge.testkit;
 
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +10,7 @@ import org.skybridge.api.call.Replies;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Server;
 import org.skybridge.api.call.Service;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.Inlet;
@@ -22,6 +24,9 @@ import org.skybridge.api.topic.Topic;
 public final class FakeExchange implements Exchange {
     /** An inlet that keeps its samples, unless told only to count them. */
     public static final class FakeInlet implements Inlet {
+        public final Map<DropReason, Long> drops = new EnumMap<>(DropReason.class);
+        public boolean feedsDevice;
+
         public final Topic topic;
         public final List<Sample> samples = new ArrayList<>();
         public boolean keeps = true;
@@ -30,6 +35,16 @@ public final class FakeExchange implements Exchange {
 
         public FakeInlet(Topic topic) {
             this.topic = topic;
+        }
+
+        @Override
+        public void dropped(DropReason reason, long count) {
+            drops.merge(reason, count, Long::sum);
+        }
+
+        @Override
+        public boolean feedsDevice() {
+            return feedsDevice;
         }
 
         @Override

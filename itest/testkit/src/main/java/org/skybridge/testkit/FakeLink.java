@@ -24,6 +24,8 @@ public final class FakeLink implements LinkContext {
     public final FakeHealth health = new FakeHealth();
     public Datagrams datagrams;
     public FakeStore store = new FakeStore();
+    /** While set, background tasks get no turn, as on a loop that has much else to do. */
+    public boolean backgroundWaits;
 
     private final List<FakeTask> tasks = new ArrayList<>();
     private long nowNs = 3_600_000_000_000L;
@@ -40,8 +42,9 @@ public final class FakeLink implements LinkContext {
             ran = false;
             for (int i = 0; i < tasks.size(); i++) {
                 FakeTask task = tasks.get(i);
-                if (task.soon) {
+                if (task.soon || (task.background && !backgroundWaits)) {
                     task.soon = false;
+                    task.background &= backgroundWaits;
                     task.work.run();
                     ran = true;
                 }
@@ -124,6 +127,7 @@ public final class FakeLink implements LinkContext {
         private final Runnable work;
         private long deadlineNs = Long.MAX_VALUE;
         private boolean soon;
+        private boolean background;
 
         FakeTask(Runnable work) {
             this.work = work;
@@ -147,6 +151,11 @@ public final class FakeLink implements LinkContext {
         @Override
         public void soon() {
             soon = true;
+        }
+
+        @Override
+        public void inBackground() {
+            background = true;
         }
 
         @Override

@@ -42,6 +42,11 @@ public final class FakeStore implements Store {
         return slot;
     }
 
+    @Override
+    public FakeSlot open() {
+        return open(null);
+    }
+
     /** A slot that a test may read and spoil. */
     public final class FakeSlot implements Slot {
         public final int[] numbers = new int[NUMBERS];

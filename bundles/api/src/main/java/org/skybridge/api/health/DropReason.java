@@ -17,6 +17,9 @@ public enum DropReason {
     LOST_UPSTREAM(
             "they were lost between their publisher and the gateway",
             "Check the network and this host's load, or make both the publisher and the reader reliable."),
+    UNREADABLE(
+            "they were not plain CDR, or were larger than 8 MiB",
+            "Publish with the data representation XCDR1, which is ROS 2's default, and in smaller messages."),
     SINK_FAULT("the code that sends them threw an exception", "This is a bug. The log and sky:loop show the place."),
     ROUTE_CLOSED("their route closed while they were queued", "Check why the device or the route went away."),
     UNANSWERED("the server did not answer", "Check that the server still runs."),

@@ -25,8 +25,17 @@ public interface Datagrams {
         /** Sends at once, and leaves the position as it was. False if it was dropped, which the link counts. */
         boolean send(ByteBuffer datagram, InetSocketAddress to);
 
-        /** Sends through the interface that has a local address. With a TTL of 0 it stays on this host. */
+        /**
+         * Sends through the interface that has a local address. With a TTL of 0 it reaches only this host, and with a
+         * higher one only other hosts.
+         */
         boolean multicast(ByteBuffer datagram, InetSocketAddress group, InetAddress via, int ttl);
+
+        /** From now on, its input is read as background work, so that it holds up no other socket's. */
+        void readInBackground();
+
+        /** Hands the receiver what has arrived by now, without waiting for this socket's turn. */
+        void drain();
     }
 
     /** A socket that only sends, to one address. */
@@ -42,7 +51,14 @@ public interface Datagrams {
     /** This host's addresses on interfaces that are up, loopback included. They change; do not ask per sample. */
     List<InetAddress> localAddresses();
 
-    /** Binds a port for itself alone; null if the port is taken. */
+    /** The addresses of the interface that has this local address, that address included. */
+    List<InetAddress> addressesOfInterface(InetAddress local);
+
+    /** The local address that a datagram to this host would come from; null if there is no route. It sends nothing. */
+    @Nullable
+    InetAddress sourceAddressFor(InetAddress host);
+
+    /** Binds a port for itself alone, or any free one for port 0; null if the port is taken. */
     @Nullable
     Socket bind(InetSocketAddress address, Receiver receiver) throws IOException;
 
@@ -53,6 +69,9 @@ public interface Datagrams {
     @Nullable
     Sender connect(InetSocketAddress to);
 
-    /** Receives a group's traffic on the interfaces that have these addresses, sharing the port with others. */
+    /**
+     * Receives a group's traffic on the interfaces that have these addresses, sharing the port with others. It is read
+     * as background work.
+     */
     Handle join(InetSocketAddress group, List<InetAddress> via, Receiver receiver) throws IOException;
 }

@@ -53,4 +53,7 @@ public interface Store {
 
     /** A slot with no record, whose numbers are all 0. */
     Slot open(Peer peer);
+
+    /** As {@link #open(Peer)}, for what the engine keeps of itself. {@link Slot#peer} must not be called. */
+    Slot open();
 }

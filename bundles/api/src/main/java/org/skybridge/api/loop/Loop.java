@@ -13,8 +13,8 @@ import org.skybridge.api.Handle;
 @ProviderType
 public interface Loop {
     /**
-     * One turn: sleeps until there is work or the timeout ends, then runs ready I/O, due tasks and posted work, each
-     * kind within a budget.
+     * One turn: sleeps until there is work or the timeout ends, then runs ready I/O, due tasks, posted work and
+     * background tasks, each kind within a budget.
      *
      * @return how many pieces of work ran
      */
@@ -50,7 +50,7 @@ public interface Loop {
 
     /**
      * Leaves all input in the kernel's buffers until the handle is closed, or for a time at most. This bridges the
-     * moment between a provider and its replacement. Tasks and posted work go on.
+     * moment between a provider and its replacement. Posted work and all but background tasks go on.
      */
     Handle holdInput(long longestNs);
 

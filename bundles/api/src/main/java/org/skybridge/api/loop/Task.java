@@ -20,4 +20,11 @@ public interface Task extends Handle {
 
     /** As {@link #soon}, from any thread. */
     void wake();
+
+    /**
+     * Runs once after all other work, in this turn or a later one. Background tasks take turns within a fraction of a
+     * millisecond, and then the loop looks for input again. So a long job that is cut into short steps, each of which
+     * asks for the next, holds up no sample.
+     */
+    void inBackground();
 }

@@ -1,6 +1,6 @@
 /** The cooperative loop, and what lives as long as it does. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package org.skybridge.api.loop;
 

@@ -11,6 +11,11 @@ public interface Inlet extends Handle {
     /** Forwards the sample along every route before it returns, or queues it, or counts it as dropped. */
     void publish(Sample sample);
 
+    /** Whether a device reads these samples now, so that finding a lost one quickly is worth some traffic. */
+    default boolean feedsDevice() {
+        return false;
+    }
+
     /** Reports samples of this topic that the link knows of and cannot publish. */
     default void dropped(DropReason reason, long samples) {}
 }

@@ -56,7 +56,8 @@ final class VirtualDatagramChannel extends DatagramChannel implements Ready {
     @Override
     public DatagramChannel connect(SocketAddress address) throws BindException {
         remote = (InetSocketAddress) address;
-        return local != null ? this : bind(new InetSocketAddress(Wiring.LOOPBACK, 0));
+        boolean near = remote.getAddress().isLoopbackAddress();
+        return local != null ? this : bind(new InetSocketAddress(near ? Wiring.LOOPBACK : Wiring.GATEWAY, 0));
     }
 
     @Override
