@@ -11,7 +11,7 @@ from flows import measure, options
 from programs import HERE, PEERS, Cyclone, Program, peer
 
 SHARED = HERE.parents[2] / "shared"
-PX4_TOPICS = SHARED / "captures/xrce/firmware-topics.list"
+PX4_TOPICS = HERE.parent / "captures/xrce/firmware-topics.list"
 
 
 def cpu_us(gateway, seconds):

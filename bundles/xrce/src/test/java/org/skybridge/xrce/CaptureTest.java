@@ -62,7 +62,7 @@ public class CaptureTest {
 
     @Parameterized.Parameters(name = "{0}")
     public static List<String> captures() throws IOException {
-        try (Stream<Path> files = Files.list(Needs.shared("captures/xrce"))) {
+        try (Stream<Path> files = Files.list(Needs.capture("xrce"))) {
             return files.map(file -> file.getFileName().toString())
                     .filter(name -> name.endsWith(".txt"))
                     .map(name -> name.replace(".txt", ""))
@@ -302,7 +302,7 @@ public class CaptureTest {
     }
 
     private static Set<String> listedTopics() throws IOException {
-        return Files.readAllLines(Needs.shared("captures/xrce/firmware-topics.list")).stream()
+        return Files.readAllLines(Needs.capture("xrce/firmware-topics.list")).stream()
                 .map(line -> line.split("\\s+", -1))
                 .map(words -> "/fmu/" + words[0] + "/" + words[1] + " " + RosNames.typeFromDds(words[2]))
                 .collect(Collectors.toSet());

@@ -126,7 +126,7 @@ public class Px4FlightIT extends WithRealDevice {
     }
 
     private void declare(DdsPeer ros) throws IOException {
-        for (String line : Files.readAllLines(Needs.shared("captures/xrce/firmware-topics.list"))) {
+        for (String line : Files.readAllLines(Needs.capture("xrce/firmware-topics.list"))) {
             String[] words = line.split(" ", -1);
             String topic = "/fmu/" + words[0] + "/" + words[1];
             String type = RosNames.typeFromDds(words[2]);

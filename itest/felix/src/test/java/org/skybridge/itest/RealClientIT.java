@@ -70,7 +70,7 @@ public class RealClientIT extends WithRealDevice {
         String both =
                 " --topics %s --domain %d --rate %d --count %d --expect %4$d --delay 2000 --linger 1000 --duration %d"
                         .formatted(
-                                Needs.shared("captures/xrce/px4-topics.list"),
+                                Needs.capture("xrce/px4-topics.list"),
                                 domain,
                                 PER_SECOND,
                                 count,

@@ -13,10 +13,18 @@ public final class Needs {
         return Path.of(System.getProperty("skybridge.root"));
     }
 
-    /** A file of the reference data in {@code ../shared}. */
+    /** A file of the traffic recorded from real peers, in {@code itest/captures}. */
+    public static Path capture(String file) {
+        return root().resolve("itest/captures").resolve(file);
+    }
+
+    /** A file of third-party data, which the project does not ship. Without it the test is skipped, in CI too. */
     public static Path shared(String file) {
         Path path = root().resolve("../shared").resolve(file).normalize();
-        inCi(Files.exists(path), path + " is absent");
+        if (!Files.exists(path)) {
+            System.out.println("skipped: the third-party data " + path + " is absent");
+            throw new AssumptionViolatedException(path + " is absent");
+        }
         return path;
     }
 

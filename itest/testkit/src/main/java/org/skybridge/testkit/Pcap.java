@@ -19,11 +19,11 @@ public final class Pcap {
 
     private Pcap() {}
 
-    /** Reads a file under {@code ../shared/captures}. */
+    /** Reads a file under {@code itest/captures}. */
     public static List<Datagram> read(String name) {
         ByteBuffer file;
         try {
-            file = ByteBuffer.wrap(Files.readAllBytes(Needs.shared("captures/" + name)))
+            file = ByteBuffer.wrap(Files.readAllBytes(Needs.capture(name)))
                     .order(ByteOrder.LITTLE_ENDIAN);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -22,12 +22,12 @@ public final class Transcript {
 
     private Transcript() {}
 
-    /** Reads a file under {@code ../shared/captures}. */
+    /** Reads a file under {@code itest/captures}. */
     public static List<Line> read(String file) {
         try {
             List<Line> lines = new ArrayList<>();
             int number = 0;
-            for (String text : Files.readAllLines(Needs.shared("captures/" + file))) {
+            for (String text : Files.readAllLines(Needs.capture(file))) {
                 number++;
                 Matcher parts = LINE.matcher(text);
                 if (parts.matches()) {
