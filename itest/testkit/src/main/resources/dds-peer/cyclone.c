@@ -106,8 +106,8 @@ static void on_writer_match(dds_entity_t writer, const dds_publication_matched_s
     report_matched((int) (intptr_t) id, (int) status.current_count);
 }
 
-static void vendor_start(int domain, const char *user_data) {
-    require(dds_create_domain(domain, CONFIGURATION) > 0, "create the domain");
+static void vendor_start(int domain, const char *user_data, int defaults) {
+    require(defaults || dds_create_domain(domain, CONFIGURATION) > 0, "create the domain");
     dds_qos_t *qos = dds_create_qos();
     dds_qset_userdata(qos, user_data, strlen(user_data));
     participant = dds_create_participant(domain, qos, NULL);

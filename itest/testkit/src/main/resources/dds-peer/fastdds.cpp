@@ -110,19 +110,25 @@ template <class Qos> static Qos configured(Qos qos, const Spec *spec) {
     return qos;
 }
 
-static void vendor_start(int domain, const char *user_data) {
+static void keep_to_loopback(DomainParticipantQos &qos) {
     auto udp = std::make_shared<eprosima::fastdds::rtps::UDPv4TransportDescriptor>();
     udp->interfaceWhiteList.push_back("127.0.0.1");
     udp->maxInitialPeersRange = 32;
     rtps::Locator_t loopback;
     rtps::IPLocator::setIPv4(loopback, "127.0.0.1");
-    DomainParticipantQos qos;
-    qos.user_data().data_vec(Raw(user_data, user_data + strlen(user_data)));
     qos.transport().use_builtin_transports = false;
     qos.transport().user_transports.push_back(udp);
     // A unicast locator and a peer of its own take the place of the multicast ones.
     qos.wire_protocol().builtin.metatrafficUnicastLocatorList.push_back(rtps::Locator_t());
     qos.wire_protocol().builtin.initialPeersList.push_back(loopback);
+}
+
+static void vendor_start(int domain, const char *user_data, int defaults) {
+    DomainParticipantQos qos;
+    qos.user_data().data_vec(Raw(user_data, user_data + strlen(user_data)));
+    if (!defaults) {
+        keep_to_loopback(qos);
+    }
     participant = DomainParticipantFactory::get_instance()->create_participant(domain, qos);
     require(participant != nullptr, "create the participant");
     publisher = participant->create_publisher(PUBLISHER_QOS_DEFAULT);

@@ -1,17 +1,18 @@
 /*
  * The part of the DDS test peer that does not depend on the vendor. It is both C and C++.
  *
- *   peer DOMAIN [USER_DATA]
+ *   peer DOMAIN [USER_DATA [defaults]]      with "defaults", the vendor's own transports and discovery
  *
  * Commands, one a line on standard input, whose end makes the peer leave the domain:
  *   writer|reader ID TOPIC TYPE RELIABLE DURABLE DEPTH DEADLINE_MS LEASE_MS USER_DATA    0 is keep-all, or endless
  *   relate ID HEX                   Fast DDS: the related sample identity (GUID, then the number's 8 bytes, high
  *                                   first) of the writer's next samples
  *   write ID HEX                    a payload, with its encapsulation header
+ *   first ID HEX                    the same, as soon as the writer has a match; later commands wait for that
  *   stream ID COUNT RATE BYTES      numbered bodies, from a thread of their own; a rate of 0 is no limit
  *   close ID
  * Events, one a line on standard output:
- *   guid ID HEX | matched ID COUNT | sample ID HEX | streamed ID
+ *   guid ID HEX | matched ID COUNT | sample ID HEX | streamed ID | wrote ID MONOTONIC_NS
  *   identity ID HEX                 Fast DDS, before each sample: its own identity, then its related one
  */
 #include <pthread.h>
@@ -32,7 +33,7 @@ typedef struct {
     int id, count, rate, bytes;
 } Stream;
 
-static void vendor_start(int domain, const char *user_data);
+static void vendor_start(int domain, const char *user_data, int defaults);
 static void vendor_open(const Spec *spec);
 static void vendor_write(int id, const unsigned char *payload, size_t bytes);
 static void vendor_relate(int id, const unsigned char *identity, size_t bytes);
@@ -46,7 +47,15 @@ static void require(int condition, const char *what) {
     }
 }
 
+static int matches[MAX_ENDPOINTS];
+static pthread_mutex_t matches_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t matches_changed = PTHREAD_COND_INITIALIZER;
+
 static void report_matched(int id, int count) {
+    pthread_mutex_lock(&matches_lock);
+    matches[id] = count;
+    pthread_cond_signal(&matches_changed);
+    pthread_mutex_unlock(&matches_lock);
     printf("matched %d %d\n", id, count);
 }
 
@@ -58,6 +67,18 @@ static void report(const char *event, int id, const unsigned char *payload, size
     }
     printf("%s %d %s\n", event, id, hex);
     free(hex);
+}
+
+static void write_on_match(int id, const unsigned char *payload, size_t bytes) {
+    pthread_mutex_lock(&matches_lock);
+    while (!matches[id]) {
+        pthread_cond_wait(&matches_changed, &matches_lock);
+    }
+    pthread_mutex_unlock(&matches_lock);
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    vendor_write(id, payload, bytes);
+    printf("wrote %d %lld\n", id, now.tv_sec * 1000000000LL + now.tv_nsec);
 }
 
 static void pass_hex(void (*take)(int, const unsigned char *, size_t), int id, const char *hex) {
@@ -94,9 +115,9 @@ static void *run_stream(void *argument) {
 
 int main(int argc, char **argv) {
     static Stream streams[MAX_ENDPOINTS];
-    require(argc == 2 || argc == 3, "read the command line: peer DOMAIN [USER_DATA]");
+    require(argc >= 2 && argc <= 4, "read the command line: peer DOMAIN [USER_DATA [defaults]]");
     setvbuf(stdout, NULL, _IOLBF, 0);
-    vendor_start(atoi(argv[1]), argc == 3 ? argv[2] : "");
+    vendor_start(atoi(argv[1]), argc > 2 ? argv[2] : "", argc > 3);
     char *line = NULL;
     size_t capacity = 0;
     while (getline(&line, &capacity, stdin) > 0) {
@@ -105,6 +126,8 @@ int main(int argc, char **argv) {
         require(sscanf(line, "%15s %d %n", command, &id, &rest) == 2 && id >= 0 && id < MAX_ENDPOINTS, "read a command");
         if (!strcmp(command, "write")) {
             pass_hex(vendor_write, id, line + rest);
+        } else if (!strcmp(command, "first")) {
+            pass_hex(write_on_match, id, line + rest);
         } else if (!strcmp(command, "relate")) {
             pass_hex(vendor_relate, id, line + rest);
         } else if (!strcmp(command, "stream")) {

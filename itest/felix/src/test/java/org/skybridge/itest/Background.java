@@ -6,8 +6,8 @@ import java.util.function.BooleanSupplier;
 import org.skybridge.testkit.Await;
 
 /** A rig's threads. The first failure in one of them fails the next wait. */
-final class Background implements AutoCloseable {
-    interface Work {
+public final class Background implements AutoCloseable {
+    public interface Work {
         void run() throws Exception;
     }
 
@@ -15,7 +15,7 @@ final class Background implements AutoCloseable {
     private volatile boolean closed;
 
     /** The work must end when what it reads is closed. */
-    void start(String name, Work work) {
+    public void start(String name, Work work) {
         Thread thread = new Thread(
                 () -> {
                     try {
@@ -31,7 +31,7 @@ final class Background implements AutoCloseable {
         thread.start();
     }
 
-    void every(String name, long periodMs, Work work) {
+    public void every(String name, long periodMs, Work work) {
         start(name, () -> {
             while (!closed) {
                 work.run();
@@ -40,7 +40,7 @@ final class Background implements AutoCloseable {
         });
     }
 
-    void await(String what, BooleanSupplier condition) {
+    public void await(String what, BooleanSupplier condition) {
         Await.until(what, () -> failure.get() != null || condition.getAsBoolean());
         if (failure.get() != null) {
             throw new AssertionError("a thread failed before " + what, failure.get());

@@ -13,8 +13,9 @@ import org.skybridge.testkit.Needs;
 public final class Distribution {
     private Distribution() {}
 
+    /** {@code -Dskybridge.home} names another, such as an earlier release. */
     public static Path home() {
-        return Needs.root().resolve("bndrun/target/skybridge");
+        return Needs.root().resolve(System.getProperty("skybridge.home", "bndrun/target/skybridge"));
     }
 
     public static List<Path> bundles() {

@@ -56,6 +56,18 @@ public final class Launched implements AutoCloseable {
         return new Launched(folder, environment, command);
     }
 
+    /** Starts a line of the system's shell. */
+    public static Launched shell(Path folder, String line) {
+        return new Launched(folder, Map.of(), List.of("sh", "-c", line));
+    }
+
+    /** Runs a line of the system's shell, requires that it succeeds, and returns its output. */
+    public static String must(Path folder, String line) {
+        Result result = shell(folder, line).await();
+        assertEquals(line + ": " + result.err(), 0, result.status());
+        return result.out();
+    }
+
     public Process process() {
         return process;
     }

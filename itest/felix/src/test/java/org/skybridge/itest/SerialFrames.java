@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import org.skybridge.testkit.Bytes;
 
 /** Reads and writes XRCE's serial framing. A test's lines have no noise, so a damaged frame is a failure. */
-final class SerialFrames {
+public final class SerialFrames {
     private static final int FLAG = 0x7E;
     private static final int ESCAPE = 0x7D;
     private static final int AGENT = 0;
@@ -20,11 +20,11 @@ final class SerialFrames {
 
     private final InputStream in;
 
-    SerialFrames(InputStream in) {
+    public SerialFrames(InputStream in) {
         this.in = new BufferedInputStream(in);
     }
 
-    static byte[] toAgent(byte[] message) {
+    public static byte[] toAgent(byte[] message) {
         return frame(DEVICE, AGENT, message);
     }
 
@@ -33,7 +33,7 @@ final class SerialFrames {
     }
 
     /** Hands over each message until the stream ends. */
-    void forEach(Consumer<byte[]> handler) throws IOException {
+    public void forEach(Consumer<byte[]> handler) throws IOException {
         for (int flag = in.read(); flag >= 0; flag = in.read()) {
             assertEquals("the start of a frame", FLAG, flag);
             byte[] message = unescaped(Bytes.littleEndian(unescaped(4)).getChar(2));

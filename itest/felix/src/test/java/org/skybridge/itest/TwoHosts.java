@@ -3,16 +3,16 @@ package org.skybridge.itest;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
+import static org.skybridge.itest.FarHost.FAR;
+import static org.skybridge.itest.FarHost.NEAR;
 
 import java.io.IOException;
-import java.net.NetworkInterface;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import org.junit.After;
 import org.junit.Before;
 import org.junit.Test;
 import org.skybridge.testkit.Pty;
@@ -20,29 +20,11 @@ import org.skybridge.testkit.XrceWire;
 
 /** This host and a far one, joined by a virtual cable. {@link IsolatedIT} runs it. */
 public class TwoHosts extends BesideAVehicle {
-    private static final String NEAR = "192.0.2.1";
-    private static final String FAR = "192.0.2.2";
-
     private String onFar;
 
     @Before
     public void layCable() throws IOException {
-        assertTrue(
-                "this test must have a network namespace to itself",
-                NetworkInterface.networkInterfaces()
-                        .allMatch(each -> each.getName().equals("lo")));
-        Launched far = rig.own(
-                new Launched(folder(), Map.of(), List.of("unshare", "--net", "sh", "-c", "echo made; exec cat")));
-        far.awaitOutput("made");
-        onFar = "nsenter --net --target " + far.process().pid();
-        must("ip link add near type veth peer name far netns " + far.process().pid());
-        must("ip address add " + NEAR + "/24 dev near && ip link set near up");
-        must(onFar + " sh -c 'ip address add " + FAR + "/24 dev far && ip link set far up && ip link set lo up'");
-    }
-
-    @After
-    public void cutCable() {
-        must("ip link delete near");
+        onFar = String.join(" ", rig.own(new FarHost(folder())).wrapper());
     }
 
     @Test

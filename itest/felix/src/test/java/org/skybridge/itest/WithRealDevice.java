@@ -1,7 +1,5 @@
 package org.skybridge.itest;
 
-import static org.junit.Assert.assertEquals;
-
 import java.io.IOException;
 import java.io.Writer;
 import java.net.InetAddress;
@@ -27,7 +25,7 @@ import org.skybridge.testkit.Pty;
 
 /** Tests of the distribution as a process. They are short unless {@code -Dskybridge.long} is given. */
 public abstract class WithRealDevice {
-    static final boolean LONG = Boolean.getBoolean("skybridge.long");
+    public static final boolean LONG = Boolean.getBoolean("skybridge.long");
 
     @Rule
     public final TemporaryFolder scratch = new TemporaryFolder();
@@ -68,14 +66,12 @@ public abstract class WithRealDevice {
     }
 
     Launched.Result shell(String line) {
-        return new Launched(folder(), Map.of(), List.of("sh", "-c", line)).await();
+        return Launched.shell(folder(), line).await();
     }
 
     /** Runs a line of the system's shell, requires that it succeeds, and returns its output. */
     String must(String line) {
-        Launched.Result result = shell(line);
-        assertEquals(line + ": " + result.err(), 0, result.status());
-        return result.out();
+        return Launched.must(folder(), line);
     }
 
     /** Forwards the stream of a device that opens the terminal's path. */

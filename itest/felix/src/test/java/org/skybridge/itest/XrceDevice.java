@@ -36,11 +36,12 @@ import java.util.function.UnaryOperator;
 import org.skybridge.api.call.Service;
 import org.skybridge.api.topic.RosNames;
 import org.skybridge.testkit.Bytes;
+import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.Pty;
 import org.skybridge.testkit.XrceWire;
 
 /** A device on a real wire: its session, objects and samples. It never starts over by itself. */
-final class XrceDevice implements AutoCloseable {
+public final class XrceDevice implements AutoCloseable {
     static final int REF = 1;
     static final int XML = 2;
 
@@ -55,7 +56,7 @@ final class XrceDevice implements AutoCloseable {
     private final Runnable unplug;
     private final AtomicIntegerArray heard = new AtomicIntegerArray(16);
     private final AtomicReferenceArray<XrceWire.Part> lastHeard = new AtomicReferenceArray<>(16);
-    private final Map<Integer, Consumer<byte[]>> services = new ConcurrentHashMap<>();
+    private final Map<Integer, Consumer<byte[]>> handlers = new ConcurrentHashMap<>();
     private final Map<Integer, List<byte[]>> samples = new ConcurrentHashMap<>();
 
     private final Map<String, Integer> topics = new HashMap<>();
@@ -73,7 +74,7 @@ final class XrceDevice implements AutoCloseable {
         threads.every("device heartbeat", 50, streams::heartbeat);
     }
 
-    static XrceDevice onUdp(Background threads, int port) throws IOException {
+    public static XrceDevice onUdp(Background threads, int port) throws IOException {
         return onUdp(threads, InetAddress.getLoopbackAddress(), port);
     }
 
@@ -120,7 +121,7 @@ final class XrceDevice implements AutoCloseable {
         return device;
     }
 
-    XrceDevice connect(int key) {
+    public XrceDevice connect(int key) {
         return connect(key, XML, "<dds><participant/></dds>", 0);
     }
 
@@ -143,7 +144,7 @@ final class XrceDevice implements AutoCloseable {
     }
 
     /** Pings until the agent has the port open, and answers. */
-    XrceDevice awaitAgent() {
+    public XrceDevice awaitAgent() {
         threads.await("the agent", () -> {
             ping();
             return heard.get(XrceWire.INFO) > 0;
@@ -170,7 +171,7 @@ final class XrceDevice implements AutoCloseable {
     /** Declares a replier. An answer of null is none. */
     void serve(Service service, UnaryOperator<byte[]> answer) {
         int replier = service(XrceWire.REPLIER, service);
-        services.put(replier, call -> {
+        handlers.put(replier, call -> {
             byte[] reply = answer.apply(Arrays.copyOfRange(call, IDENTITY_BYTES, call.length));
             if (reply != null) {
                 streams.sendReliably(
@@ -184,7 +185,7 @@ final class XrceDevice implements AutoCloseable {
     Function<byte[], CompletableFuture<byte[]>> client(Service service) {
         int requester = service(XrceWire.REQUESTER, service);
         Map<Character, CompletableFuture<byte[]>> calls = new ConcurrentHashMap<>();
-        services.put(
+        handlers.put(
                 requester,
                 reply -> calls.remove(ByteBuffer.wrap(reply).getChar())
                         .complete(Arrays.copyOfRange(reply, 4, reply.length)));
@@ -221,15 +222,25 @@ final class XrceDevice implements AutoCloseable {
 
     /** Declares a writer. The result offers it a sample, which a full reliable stream refuses. */
     Predicate<byte[]> writer(String topic, String type, boolean reliable) {
-        int writer = endpoint(XrceWire.WRITER, "data_writer", PUBLISHER, topic, type, reliable);
+        int writer = endpoint(XrceWire.WRITER, "data_writer", PUBLISHER, topic, type, qos(reliable, false), "");
         return sample -> streams.write(writer, reliable, sample);
     }
 
     /** Declares a reader, and returns its growing list of samples. */
     List<byte[]> reader(String topic, String type, boolean reliable) {
-        int reader = endpoint(XrceWire.READER, "data_reader", SUBSCRIBER, topic, type, reliable);
+        int reader = endpoint(XrceWire.READER, "data_reader", SUBSCRIBER, topic, type, qos(reliable, false), "");
         read(reader, reliable ? XrceWire.RELIABLE : XrceWire.BEST_EFFORT);
         return samples(reader);
+    }
+
+    /** Declares a reader. The handler gets each sample when the device can act on it, on the device's thread. */
+    public void reader(String topic, String type, DdsPeer.Policy policy, Consumer<byte[]> handler) {
+        String history = policy.depth() == 0
+                ? "<historyQos><kind>KEEP_ALL</kind></historyQos>"
+                : "<historyQos><kind>KEEP_LAST</kind><depth>" + policy.depth() + "</depth></historyQos>";
+        int reader = endpoint(XrceWire.READER, "data_reader", SUBSCRIBER, topic, type, qos(policy.reliable(), policy.durable()), history);
+        handlers.put(reader, handler);
+        read(reader, policy.reliable() ? XrceWire.RELIABLE : XrceWire.BEST_EFFORT);
     }
 
     List<byte[]> samples(int reader) {
@@ -295,17 +306,19 @@ final class XrceDevice implements AutoCloseable {
         });
     }
 
-    private int endpoint(int kind, String tag, int parent, String topic, String type, boolean reliable) {
+    private static String qos(boolean reliable, boolean durable) {
+        return "<qos><reliability><kind>%s</kind></reliability><durability><kind>%s</kind></durability></qos>"
+                .formatted(reliable ? "RELIABLE" : "BEST_EFFORT", durable ? "TRANSIENT_LOCAL" : "VOLATILE");
+    }
+
+    private int endpoint(int kind, String tag, int parent, String topic, String type, String qos, String history) {
         Integer known = topics.get(topic + type);
         boolean fresh = known == null || created.contains(known | kind);
         int id = fresh ? ++lastId << 4 : known;
         topics.put(topic + type, id);
         created.add(id | kind);
-        String named = "<topic><name>%s</name><dataType>%s</dataType></topic>"
-                .formatted(RosNames.topicToDds(topic), RosNames.typeToDds(type));
-        String qos =
-                "<qos><reliability><kind>%s</kind></reliability><durability><kind>VOLATILE</kind></durability></qos>"
-                        .formatted(reliable ? "RELIABLE" : "BEST_EFFORT");
+        String named = "<topic><name>%s</name><dataType>%s</dataType>%s</topic>"
+                .formatted(RosNames.topicToDds(topic), RosNames.typeToDds(type), history);
         if (fresh) {
             create(id | XrceWire.TOPIC, "<dds>" + named + "</dds>", PARTICIPANT);
         }
@@ -329,10 +342,10 @@ final class XrceDevice implements AutoCloseable {
     }
 
     private void onPart(XrceWire.Part part) {
-        if (part.isSample()) {
+        if (part.id() == XrceWire.DATA && handlers.containsKey(part.object())) {
+            handlers.get(part.object()).accept(part.content());
+        } else if (part.isSample()) {
             samples(part.object()).add(part.content());
-        } else if (part.id() == XrceWire.DATA && services.containsKey(part.object())) {
-            services.get(part.object()).accept(part.content());
         } else if (part.id() == XrceWire.STATUS && greedy) {
             refusals.addAndGet(part.payload()[4] == 0 ? 0 : 1);
         } else if (part.id() == XrceWire.STATUS) {

@@ -1,16 +1,13 @@
 package org.skybridge.itest;
 
-import static org.skybridge.testkit.Bytes.hex;
 import static org.skybridge.testkit.Bytes.le;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.skybridge.testkit.Bytes;
+import org.skybridge.testkit.ClientInput;
 import org.skybridge.testkit.XrceWire;
 
 /** The best-effort and the reliable stream of an {@link XrceDevice}, each way. Any thread. */
@@ -23,13 +20,13 @@ final class XrceStreams {
 
     private final Wire wire;
     private final Consumer<XrceWire.Part> listener;
+    private final ClientInput input =
+ new ClientInput(0, this::onPart, acknack -> send(XrceWire.message(0, 0, XrceWire.ACKNACK, acknack)));
 
     // Messages by their number, which here does not wrap.
     private final TreeMap<Integer, byte[]> unacknowledged = new TreeMap<>();
-    private final Map<Integer, List<XrceWire.Part>> early = new HashMap<>();
     private int nextReliable;
     private int nextBestEffort;
-    private int expected;
 
     /** The listener gets each submessage, those of the reliable stream once and in order. */
     XrceStreams(Wire wire, Consumer<XrceWire.Part> listener) {
@@ -84,25 +81,11 @@ final class XrceStreams {
     }
 
     synchronized void onMessage(byte[] message) {
-        List<XrceWire.Part> parts = XrceWire.parts(message);
-        if (parts.get(0).stream() != XrceWire.RELIABLE) {
-            parts.forEach(this::onPart);
-            return;
-        }
-        int number = unwrap(parts.get(0).sequence(), expected);
-        if (number >= expected) {
-            early.put(number, parts);
-        }
-        for (; early.containsKey(expected); expected++) {
-            early.remove(expected).forEach(this::onPart);
-        }
-        acknowledge(number);
+        input.receive(message);
     }
 
     private void onPart(XrceWire.Part part) {
-        if (part.id() == XrceWire.HEARTBEAT) {
-            acknowledge(unwrap(part.u16(2), expected));
-        } else if (part.id() == XrceWire.ACKNACK) {
+        if (part.id() == XrceWire.ACKNACK) {
             int first = unwrap(part.u16(0), nextReliable);
             int missing = Character.reverseBytes((char) part.u16(2));
             unacknowledged.headMap(first).clear();
@@ -113,14 +96,6 @@ final class XrceStreams {
             });
         }
         listener.accept(part);
-    }
-
-    private void acknowledge(int highest) {
-        int missing = 0;
-        for (int i = 0; i < 16 && expected + i <= highest; i++) {
-            missing |= early.containsKey(expected + i) ? 0 : 1 << i;
-        }
-        send(XrceWire.message(0, 0, XrceWire.ACKNACK, le(expected, 2), hex("%04x 80", missing)));
     }
 
     private static int unwrap(int sequence, int near) {

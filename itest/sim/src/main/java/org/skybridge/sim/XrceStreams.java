@@ -1,20 +1,17 @@
 package org.skybridge.sim;
 
 import static org.skybridge.testkit.XrceWire.ACKNACK;
-import static org.skybridge.testkit.XrceWire.BEST_EFFORT;
 import static org.skybridge.testkit.XrceWire.FRAGMENT;
 import static org.skybridge.testkit.XrceWire.HEARTBEAT;
 import static org.skybridge.testkit.XrceWire.RELIABLE;
 
-import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.skybridge.sim.machine.Wiring;
+import org.skybridge.testkit.ClientInput;
+import org.skybridge.testkit.XrceWire;
 
 /** A device's best-effort and reliable streams, as eProsima's client keeps them. It uses none of the product's codec. */
 final class XrceStreams {
@@ -22,7 +19,6 @@ final class XrceStreams {
     static final int NONE = 0;
 
     private static final int LAST_FRAGMENT = 2;
-    private static final int SLOTS = 4;
     private static final int WINDOW = 8;
     private static final int MAX_QUEUED = 24;
 
@@ -36,22 +32,18 @@ final class XrceStreams {
     private final Consumer<byte[]> wire;
     private final Listener listener;
     private final List<byte[]> unacknowledged = new ArrayList<>();
-    private final Map<Short, ByteBuffer> early = new HashMap<>();
-    private final ByteArrayOutputStream fragments = new ByteArrayOutputStream();
+    private final ClientInput input;
     private int sent;
     private short firstUnacknowledged;
     private short nextBestEffort;
-    private short expectedBestEffort;
-    private short expected;
-    private short announced;
 
     XrceStreams(int session, int key, int firstSequence, Consumer<byte[]> wire, Listener listener) {
         this.session = session;
         this.key = key;
         this.wire = wire;
         this.listener = listener;
-        firstUnacknowledged = nextBestEffort = expectedBestEffort = expected = (short) firstSequence;
-        announced = (short) (firstSequence - 1);
+        firstUnacknowledged = nextBestEffort = (short) firstSequence;
+        input = new ClientInput(firstSequence, this::dispatch, acknack -> send(NONE, XrceWire.submessage(ACKNACK, 1, acknack)));
     }
 
     static ByteBuffer buffer(int bytes) {
@@ -111,71 +103,19 @@ final class XrceStreams {
     }
 
     void receive(ByteBuffer message) {
-        int from = Byte.toUnsignedInt(message.get());
-        int stream = Byte.toUnsignedInt(message.get());
-        short sequence = message.getShort();
-        if (from < 0x80 && Integer.reverseBytes(message.getInt()) != key) {
-            return;
-        }
-        if (stream == NONE) {
-            dispatch(message);
-        } else if (stream == BEST_EFFORT && (short) (sequence - expectedBestEffort) >= 0) {
-            expectedBestEffort = (short) (sequence + 1);
-            dispatch(message);
-        } else if (stream == RELIABLE) {
-            int ahead = (short) (sequence - expected);
-            if (ahead >= 0 && ahead < SLOTS) {
-                early.putIfAbsent(sequence, Wiring.little(Wiring.copy(message)));
-            }
-            while (early.containsKey(expected)) {
-                dispatch(early.remove(expected++));
-            }
-            acknowledge(sequence);
+        byte[] bytes = Wiring.copy(message);
+        if (bytes[0] < 0 || ByteBuffer.wrap(bytes).getInt(4) == key) {
+            input.receive(bytes);
         }
     }
 
-    private void dispatch(ByteBuffer in) {
-        while (in.remaining() >= 4) {
-            int id = in.get();
-            int flags = in.get();
-            int length = in.getChar();
-            if (length > in.remaining()) {
-                return;
-            }
-            ByteBuffer payload = in.slice(in.position(), length).order(ByteOrder.LITTLE_ENDIAN);
-            in.position(Math.min(in.limit(), in.position() + ((length + 3) & ~3)));
-            switch (id) {
-                case ACKNACK -> onAcknack(payload.getShort(), Short.reverseBytes(payload.getShort()));
-                case HEARTBEAT -> acknowledge(payload.getShort(2));
-                case FRAGMENT -> {
-                    fragments.writeBytes(Wiring.copy(payload));
-                    if ((flags & LAST_FRAGMENT) != 0) {
-                        ByteBuffer whole = Wiring.little(fragments.toByteArray());
-                        fragments.reset();
-                        dispatch(whole);
-                    }
-                }
-                default -> listener.onSubmessage(id, payload);
-            }
+    private void dispatch(XrceWire.Part part) {
+        ByteBuffer payload = Wiring.little(part.payload());
+        if (part.id() == ACKNACK) {
+            onAcknack(payload.getShort(), Short.reverseBytes(payload.getShort()));
+        } else if (part.id() != HEARTBEAT) {
+            listener.onSubmessage(part.id(), payload);
         }
-    }
-
-    private void acknowledge(short last) {
-        announced = (short) (last - announced) > 0 ? last : announced;
-        int missing = 0;
-        for (int i = 0; i < Short.SIZE && i <= (short) (announced - expected); i++) {
-            // The client looks at the slot, whichever message is in it.
-            missing |= early.containsKey((short) (expected + i % SLOTS)) ? 0 : 1 << i;
-        }
-        send(
-                NONE,
-                submessage(
-                        ACKNACK,
-                        0,
-                        buffer(5)
-                                .putShort(expected)
-                                .putShort(Short.reverseBytes((short) missing))
-                                .put((byte) RELIABLE)));
     }
 
     private void onAcknack(short first, int missing) {

@@ -22,7 +22,7 @@ import java.util.function.BooleanSupplier;
 import org.skybridge.api.topic.RosNames;
 
 /**
- * A real DDS participant in a process of its own, on loopback only, with no multicast and no shared memory.
+ * A real DDS participant in a process of its own. By default it keeps to loopback, with no multicast and no shared memory.
  *
  * <p>Topics and types have ROS 2's names, such as {@code /chatter} and {@code std_msgs/msg/String}; other names pass
  * through. Samples are CDR bodies without the encapsulation header.
@@ -62,6 +62,7 @@ public final class DdsPeer implements AutoCloseable {
         private final AtomicInteger matchChanges = new AtomicInteger();
         private final Gaps gaps = new Gaps();
         private volatile boolean streamed;
+        private volatile long firstWrittenNs;
 
         private Endpoint(int id, String topic) {
             this.id = id;
@@ -116,6 +117,17 @@ public final class DdsPeer implements AutoCloseable {
         /** Writes a payload that has its own encapsulation header. */
         public void writePayload(byte[] payload) {
             command("write " + id + " " + HexFormat.of().formatHex(payload));
+        }
+
+        /** Has the peer write a little-endian body at the moment when this writer first has a match. */
+        public void writeOnMatch(byte[] body) {
+            command("first " + id + " 00010000" + HexFormat.of().formatHex(body));
+        }
+
+        /** Waits for that write, and returns its time on the clock of {@link System#nanoTime}. */
+        public long awaitWrittenOnMatch() {
+            await("the first sample on " + topic, () -> firstWrittenNs != 0);
+            return firstWrittenNs;
         }
 
         /** Starts writing the {@link #numbered} bodies from 0 on. A rate of 0 is as fast as it can. */
@@ -177,9 +189,23 @@ public final class DdsPeer implements AutoCloseable {
 
     /** With the participant's user data; ROS 2's is {@code enclave=/;}. */
     public static DdsPeer start(DdsVendor vendor, int domain, String userData) {
+        return start(List.of(), vendor, Integer.toString(domain), userData);
+    }
+
+    /**
+     * Starts a peer in domain 0 with its vendor's default transports and discovery, through a program such as {@code
+     * nsenter}. It sends multicast, so only a test in a network namespace of its own may call this.
+     */
+    public static DdsPeer startWithDefaults(List<String> wrapper, DdsVendor vendor) {
+        return start(wrapper, vendor, "0", "enclave=/;", "defaults");
+    }
+
+    private static DdsPeer start(List<String> wrapper, DdsVendor vendor, String... arguments) {
         try {
-            ProcessBuilder builder =
-                    new ProcessBuilder(vendor.program().toString(), Integer.toString(domain), userData);
+            List<String> command = new ArrayList<>(wrapper);
+            command.add(vendor.program().toString());
+            command.addAll(List.of(arguments));
+            ProcessBuilder builder = new ProcessBuilder(command);
             builder.environment().keySet().removeIf(name -> name.matches("(ROS|CYCLONEDDS|FASTRTPS|FASTDDS)_.*"));
             return new DdsPeer(vendor, builder.redirectErrorStream(true).start());
         } catch (IOException | InterruptedException e) {
@@ -206,6 +232,10 @@ public final class DdsPeer implements AutoCloseable {
 
     public Endpoint reader(String topic, String type, Policy policy) {
         return open("reader", topic, type, policy);
+    }
+
+    public ProcessHandle process() {
+        return process.toHandle();
     }
 
     /** Ends it with no goodbye. */
@@ -276,6 +306,7 @@ public final class DdsPeer implements AutoCloseable {
                         endpoint(words[1]).received(body(HexFormat.of().parseHex(words[2])));
                     case "guid" -> endpoint(words[1]).guid = words[2];
                     case "identity" -> endpoint(words[1]).identities = words[2];
+                    case "wrote" -> endpoint(words[1]).firstWrittenNs = Long.parseLong(words[2]);
                     case "streamed" -> endpoint(words[1]).streamed = true;
                     default -> otherOutput.add(line);
                 }
