@@ -27,9 +27,7 @@ public final class FarHost implements AutoCloseable {
         holder = Launched.shell(
                 folder, "exec unshare --net --mount sh -c 'mount -t tmpfs none /dev/shm && echo made && exec cat'");
         holder.awaitOutput("made");
-        Launched.must(
-                folder,
-                """
+        Launched.must(folder, """
                 set -e
                 ip link add near type veth peer name far netns %d
                 ip address add %s/24 dev near
@@ -40,7 +38,13 @@ public final class FarHost implements AutoCloseable {
 
     /** The words that run a program on that host, in the caller's working folder. */
     public List<String> wrapper() {
-        return List.of("nsenter", "--net", "--mount", "--wd=.", "--target", "" + holder.process().pid());
+        return List.of(
+                "nsenter",
+                "--net",
+                "--mount",
+                "--wd=.",
+                "--target",
+                "" + holder.process().pid());
     }
 
     @Override

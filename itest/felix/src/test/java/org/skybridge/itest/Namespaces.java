@@ -22,8 +22,8 @@ public final class Namespaces extends TemporaryFolder {
                                 .await()
                                 .status()
                         == 0);
-        List<String> java = new ArrayList<>(List.of(
-                System.getProperty("java.home") + "/bin/java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
+        List<String> java = new ArrayList<>(
+                List.of(System.getProperty("java.home") + "/bin/java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"));
         System.getProperties().stringPropertyNames().stream()
                 .filter(name -> name.startsWith("skybridge."))
                 .forEach(name -> java.add("-D" + name + "=" + System.getProperty(name)));

@@ -238,7 +238,14 @@ public final class XrceDevice implements AutoCloseable {
         String history = policy.depth() == 0
                 ? "<historyQos><kind>KEEP_ALL</kind></historyQos>"
                 : "<historyQos><kind>KEEP_LAST</kind><depth>" + policy.depth() + "</depth></historyQos>";
-        int reader = endpoint(XrceWire.READER, "data_reader", SUBSCRIBER, topic, type, qos(policy.reliable(), policy.durable()), history);
+        int reader = endpoint(
+                XrceWire.READER,
+                "data_reader",
+                SUBSCRIBER,
+                topic,
+                type,
+                qos(policy.reliable(), policy.durable()),
+                history);
         handlers.put(reader, handler);
         read(reader, policy.reliable() ? XrceWire.RELIABLE : XrceWire.BEST_EFFORT);
     }

@@ -21,7 +21,7 @@ final class XrceStreams {
     private final Wire wire;
     private final Consumer<XrceWire.Part> listener;
     private final ClientInput input =
- new ClientInput(0, this::onPart, acknack -> send(XrceWire.message(0, 0, XrceWire.ACKNACK, acknack)));
+            new ClientInput(0, this::onPart, acknack -> send(XrceWire.message(0, 0, XrceWire.ACKNACK, acknack)));
 
     // Messages by their number, which here does not wrap.
     private final TreeMap<Integer, byte[]> unacknowledged = new TreeMap<>();

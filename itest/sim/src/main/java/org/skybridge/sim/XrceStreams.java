@@ -43,7 +43,8 @@ final class XrceStreams {
         this.wire = wire;
         this.listener = listener;
         firstUnacknowledged = nextBestEffort = (short) firstSequence;
-        input = new ClientInput(firstSequence, this::dispatch, acknack -> send(NONE, XrceWire.submessage(ACKNACK, 1, acknack)));
+        input = new ClientInput(
+                firstSequence, this::dispatch, acknack -> send(NONE, XrceWire.submessage(ACKNACK, 1, acknack)));
     }
 
     static ByteBuffer buffer(int bytes) {

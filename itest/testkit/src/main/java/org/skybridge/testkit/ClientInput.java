@@ -95,7 +95,9 @@ public final class ClientInput {
      * through the messages that wait behind them and empties their slots, so it asks for those messages again.
      */
     private void discardBeyond(int fragments, int missingBytes) {
-        for (int ahead = fragments + 1; ahead <= SLOTS && missingBytes > 0 && !slot(handled + ahead).isEmpty(); ahead++) {
+        for (int ahead = fragments + 1;
+                ahead <= SLOTS && missingBytes > 0 && !slot(handled + ahead).isEmpty();
+                ahead++) {
             missingBytes += SUBHEADER_BYTES;
             for (Part part : slots.set((handled + ahead) & (SLOTS - 1), List.of())) {
                 missingBytes -= SUBHEADER_BYTES + part.payload().length;
@@ -124,8 +126,7 @@ public final class ClientInput {
             // The client looks at the slot, whichever message is in it.
             missing |= slot(first + i).isEmpty() ? 1 << i : 0;
         }
-        acknacks.accept(Bytes.join(Bytes.le(first, 2), new byte[] {
-            (byte) (missing >> 8), (byte) missing, (byte) XrceWire.RELIABLE
-        }));
+        acknacks.accept(Bytes.join(
+                Bytes.le(first, 2), new byte[] {(byte) (missing >> 8), (byte) missing, (byte) XrceWire.RELIABLE}));
     }
 }

@@ -23,8 +23,7 @@ public final class Pcap {
     public static List<Datagram> read(String name) {
         ByteBuffer file;
         try {
-            file = ByteBuffer.wrap(Files.readAllBytes(Needs.capture(name)))
-                    .order(ByteOrder.LITTLE_ENDIAN);
+            file = ByteBuffer.wrap(Files.readAllBytes(Needs.capture(name))).order(ByteOrder.LITTLE_ENDIAN);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

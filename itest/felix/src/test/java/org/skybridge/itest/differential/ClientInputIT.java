@@ -66,7 +66,10 @@ public class ClientInputIT {
                 send(agent, message);
                 for (byte[] acknack : acknacks) {
                     XrceWire.Part answer = nextAcknack(agent);
-                    assertEquals("the ACKNACK of step " + step, answer.hex(), HexFormat.of().formatHex(acknack));
+                    assertEquals(
+                            "the ACKNACK of step " + step,
+                            answer.hex(),
+                            HexFormat.of().formatHex(acknack));
                     first = answer.u16(0);
                 }
                 acknacks.clear();
@@ -106,7 +109,8 @@ public class ClientInputIT {
     /** On a busy host the client may have asked for its session again. */
     private static XrceWire.Part nextAcknack(DatagramSocket agent) throws IOException {
         DatagramPacket packet = receive(agent);
-        XrceWire.Part part = XrceWire.parts(Arrays.copyOf(packet.getData(), packet.getLength())).get(0);
+        XrceWire.Part part = XrceWire.parts(Arrays.copyOf(packet.getData(), packet.getLength()))
+                .get(0);
         return part.id() == XrceWire.CREATE_CLIENT ? nextAcknack(agent) : part;
     }
 

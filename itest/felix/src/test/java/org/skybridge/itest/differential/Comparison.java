@@ -76,7 +76,10 @@ public class Comparison {
             }
             Oracle.Verdict verdict = new Oracle(run.outages(), run.hostDelays()).judge(run.commands(), agent);
             say("Skybridge %s, in %d s; %d excused by a busy host"
-                    .formatted(Oracle.summary(run.commands()), (System.nanoTime() - startNs) / 1_000_000_000, verdict.excused()));
+                    .formatted(
+                            Oracle.summary(run.commands()),
+                            (System.nanoTime() - startNs) / 1_000_000_000,
+                            verdict.excused()));
             if (!verdict.faults().isEmpty()) {
                 say(run.diagnosis());
             }

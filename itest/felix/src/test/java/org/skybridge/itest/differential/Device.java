@@ -18,7 +18,8 @@ interface Device {
     void subscribe(Command.Topic topic);
 
     static Device model(Rig rig, int port, Listener listener) throws IOException {
-        XrceDevice device = rig.own(XrceDevice.onUdp(rig.threads, port)).awaitAgent().connect(1);
+        XrceDevice device =
+                rig.own(XrceDevice.onUdp(rig.threads, port)).awaitAgent().connect(1);
         return topic -> device.reader(
                 topic.name(),
                 Command.TYPE,

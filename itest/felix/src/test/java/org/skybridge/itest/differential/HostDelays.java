@@ -83,7 +83,8 @@ final class HostDelays {
             if (compilers.get(thread)) {
                 return 0;
             }
-            long totalNs = Long.parseLong(Files.readString(thread.resolve("schedstat")).split(" ", 3)[1]);
+            long totalNs =
+                    Long.parseLong(Files.readString(thread.resolve("schedstat")).split(" ", 3)[1]);
             Long beforeNs = waitedNs.put(thread, totalNs);
             return beforeNs == null ? 0 : totalNs - beforeNs;
         } catch (IOException ended) {

@@ -42,7 +42,8 @@ final class Line {
 
     void leadToUdp(int port) throws IOException {
         DatagramSocket gatewaySide = listen(packet -> toDevice(bytes(packet)));
-        toGateway = message -> send(gatewaySide, message, new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
+        toGateway =
+                message -> send(gatewaySide, message, new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
     }
 
     /** Makes a serial port appear under the name, as a USB adapter's does. */

@@ -69,7 +69,10 @@ final class Losses {
         }
         boolean passes = !faded
                 && !(reliable && first.sequence() == blockedSequence)
-                && survives(commands.isEmpty() ? "down " + first.id() + " " + first.sequence() : "command " + commands.get(0));
+                && survives(
+                        commands.isEmpty()
+                                ? "down " + first.id() + " " + first.sequence()
+                                : "command " + commands.get(0));
         if (!passes && !reliable) {
             commands.forEach(onBestEffortLost::accept);
         }
@@ -78,8 +81,9 @@ final class Losses {
 
     private boolean survives(String content) {
         int copy = copies.merge(content, 1, Integer::sum);
-        boolean lost = new SplittableRandom((seed * 1_000_003 + content.hashCode()) * 1_000_003 + copy).nextInt(100) < percent
-                && lostInARow.getOrDefault(content, 0) < MOST_IN_A_ROW;
+        boolean lost =
+                new SplittableRandom((seed * 1_000_003 + content.hashCode()) * 1_000_003 + copy).nextInt(100) < percent
+                        && lostInARow.getOrDefault(content, 0) < MOST_IN_A_ROW;
         lostInARow.merge(content, lost ? 1 : 0, (before, now) -> lost ? before + 1 : 0);
         return !lost;
     }

@@ -41,7 +41,11 @@ final class Oracle {
         public String toString() {
             return faults.entrySet().stream()
                     .map(each -> "%s: %d of %d commands, first %s"
-                            .formatted(each.getKey(), each.getValue().size(), commands, each.getValue().stream().limit(6).toList()))
+                            .formatted(
+                                    each.getKey(),
+                                    each.getValue().size(),
+                                    commands,
+                                    each.getValue().stream().limit(6).toList()))
                     .collect(Collectors.joining("; "));
         }
     }
@@ -64,7 +68,8 @@ final class Oracle {
                 .mapToLong(Command::ageNs)
                 .max()
                 .orElse(0);
-        return "delivered %d of %d, the oldest at %d ms".formatted(arrived.size(), commands.size(), oldestNs / 1_000_000);
+        return "delivered %d of %d, the oldest at %d ms"
+                .formatted(arrived.size(), commands.size(), oldestNs / 1_000_000);
     }
 
     /** {@code agent} has the same script's commands as the Agent carried them; it may end early, or be empty. */
@@ -72,7 +77,8 @@ final class Oracle {
         Map<Command.Topic, List<Command>> earlier = new HashMap<>();
         commands.stream()
                 .filter(Command::arrived)
-                .sorted(Comparator.comparingInt(command -> command.arrivals.get(0).order()))
+                .sorted(Comparator.comparingInt(
+                        command -> command.arrivals.get(0).order()))
                 .forEach(command -> {
                     List<Command> before = earlier.computeIfAbsent(command.topic, topic -> new ArrayList<>());
                     judgeArrival(command, before);

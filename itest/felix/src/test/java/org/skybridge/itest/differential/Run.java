@@ -193,7 +193,10 @@ final class Run implements AutoCloseable {
                 return waiting.isEmpty();
             });
         } catch (AssertionError e) {
-            throw new AssertionError("nothing flows on " + waiting.stream().map(each -> each.topic().name()).toList(), e);
+            throw new AssertionError(
+                    "nothing flows on "
+                            + waiting.stream().map(each -> each.topic().name()).toList(),
+                    e);
         }
     }
 
@@ -225,7 +228,8 @@ final class Run implements AutoCloseable {
     /** Keeps one processor busy until the run ends, or for two minutes. */
     void hog() {
         hostDelays.expectLoad();
-        Launched hog = rig.own(new Launched(folder, Map.of(), List.of("timeout", "120", "sh", "-c", "while :; do :; done")));
+        Launched hog =
+                rig.own(new Launched(folder, Map.of(), List.of("timeout", "120", "sh", "-c", "while :; do :; done")));
         rig.own(() -> {
             hog.process().destroy();
             hog.await();
@@ -234,8 +238,9 @@ final class Run implements AutoCloseable {
 
     /** Adds an interface that leads nowhere, as a container bridge or a VPN does for the far host. */
     void addInterface(int number) {
-        shell("ip link add x%1$d type veth peer name y%1$d && ip address add 198.18.%1$d.1/24 dev x%1$d && ip link set x%1$d up && ip link set y%1$d up"
-                .formatted(number));
+        shell(
+                "ip link add x%1$d type veth peer name y%1$d && ip address add 198.18.%1$d.1/24 dev x%1$d && ip link set x%1$d up && ip link set y%1$d up"
+                        .formatted(number));
         rig.own(() -> shell("ip link delete x" + number));
     }
 
@@ -253,7 +258,16 @@ final class Run implements AutoCloseable {
 
     /** What the distribution has to say about itself. */
     String diagnosis() {
-        return gateway == null ? "" : gateway.startShell("sky:links").await().out() + String.join("\n", gateway.log().lines().filter(each -> !each.contains(" INFO ")).limit(20).toList());
+        return gateway == null
+                ? ""
+                : gateway.startShell("sky:links").await().out()
+                        + String.join(
+                                "\n",
+                                gateway.log()
+                                        .lines()
+                                        .filter(each -> !each.contains(" INFO "))
+                                        .limit(20)
+                                        .toList());
     }
 
     private Command record(Topic topic, Expectation expectation) {
