@@ -176,7 +176,7 @@ final class AgentSession implements Endpoints.Owner {
         if (streams.isBroken() && !closed) {
             agent.end(this, "the device waits for part of a sample that was lost in the restart");
         }
-        if (offset != null && !closed) {
+        if (offset != null && isProved() && !closed) {
             offset.advance();
         }
     }
@@ -186,6 +186,8 @@ final class AgentSession implements Endpoints.Owner {
         keeping.noteVitals();
         objects.reviewConfinement();
         if (offset == null
+                && isProved()
+                && !wireLost
                 && peer.medium() == Medium.SERIAL
                 && objects.table.count(Xrce.READER) + objects.table.count(Xrce.REPLIER) > 0) {
             offset = new StreamOffset(streams);

@@ -24,9 +24,8 @@ final class StreamOffset {
     /** Sends the next blank if the stream is idle, so that a command waits behind one at most. */
     void advance() {
         StreamCounters counters = streams.channel.counters();
-        if (blanksLeft > 0
-                && streams.channel.peer().room() > 0
-                && counters.get(Xrce.RELIABLE, UNACKNOWLEDGED) == counters.get(Xrce.RELIABLE, NEXT)) {
+        if (blanksLeft > 0 && counters.get(Xrce.RELIABLE, UNACKNOWLEDGED) == counters.get(Xrce.RELIABLE, NEXT)) {
+
             blanksLeft--;
             // Clients ignore a DATA that is for no reader.
             streams.send(Xrce.RELIABLE, Xrce.DATA, 0, Xrce.NO_REQUEST, nothing);

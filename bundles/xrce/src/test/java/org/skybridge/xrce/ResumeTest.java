@@ -262,11 +262,14 @@ public class ResumeTest {
         rig.link.advance(laterNs);
         device = rig.readyDevice("/dev/ttyUSB0").read(1);
         device.peer.medium = Medium.SERIAL;
+        // The blanks must not depend on the pacer, which has no room just after each of them.
+        device.peer.room = 0;
         rig.link.advance(SECOND);
         for (var blanks = device.take(Xrce.DATA); !blanks.isEmpty(); blanks = device.take(Xrce.DATA)) {
             device.nextFromAgent = blanks.get(0).sequence() + 1;
             device.send(ScriptedDevice.acknack(device.nextFromAgent, 0));
         }
+        device.peer.room = Integer.MAX_VALUE;
         return device.nextFromAgent;
     }
 
