@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.logging.Level;
+import java.util.stream.Stream;
 import picocli.CommandLine.ParseResult;
 
 /** The command lines that start a gateway: {@code run FILE}, and MicroXRCEAgent's, which become a gateway file. */
@@ -148,6 +149,16 @@ final class GatewayCommand {
                     + quote(addresses.get(i) + parameters) + options + " }\n");
         }
         yaml.append("  ros: { protocol: dds" + range() + " }\n");
+        if (given.hasMatchedOption("--max-age")) {
+            yaml.append("max_age: " + quote(text("--max-age", "")) + "\n");
+        }
+        if (given.hasMatchedOption("--commands")) {
+            yaml.append("commands: "
+                    + Stream.of(given.matchedOptionValue("--commands", new String[0]))
+                            .map(GatewayCommand::quote)
+                            .toList()
+                    + "\n");
+        }
         String name = Gateway.name(command + "-" + label, String.join(" ", addresses));
         return new Gateway(name, Map.of("skybridge.yaml", yaml.toString()), level, notice);
     }

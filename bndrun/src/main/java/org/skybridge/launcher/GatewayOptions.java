@@ -69,6 +69,14 @@ final class GatewayOptions {
         }
         if (!command.equals("run")) {
             add(spec, "RANGE", "How far DDS reaches: localhost, host or subnet. Default: host.", "--ros-range");
+            add(spec, "TIME", "Drop what has waited longer, such as 200ms or 2s. Default: 500ms.", "--max-age");
+            spec.addOption(option(
+                            "TOPIC",
+                            "Topics and services that must reach one vehicle only, beside PX4's and ArduPilot's.",
+                            "--commands")
+                    .type(String[].class)
+                    .splitRegex(",")
+                    .build());
             add(spec, "XML", "Profiles for clients that create entities by reference.", "-r", "--refs");
             add(spec, "dds", "The middleware; dds is the only one.", "-m", "--middleware");
             spec.usageMessage()

@@ -47,6 +47,12 @@ public class GatewayCommandTest {
     }
 
     @Test
+    public void maxAgeAndCommandsBecomeTheFilesKeys() {
+        assertTrue(yaml("udp4", "-p", "1", "--max-age", "2s", "--commands", "/a,/b", "--commands=/c")
+                .endsWith("max_age: '2s'\ncommands: ['/a', '/b', '/c']\n"));
+    }
+
+    @Test
     public void aListenerBindsLoopbackAndSaysHowToWidenIt() {
         assertEquals("""
                 links:

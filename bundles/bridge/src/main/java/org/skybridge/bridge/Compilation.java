@@ -11,13 +11,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.Links;
+import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.Plan;
+import org.skybridge.api.plan.Quantities;
 import org.skybridge.api.plan.Rule;
 
 /** One reading of a gateway file and of the tables that it names. It opens no link and changes nothing. */
 final class Compilation {
-    static final List<String> KEYS = List.of("version", "sealed", "links", "types", "routes");
+    static final List<String> KEYS = List.of("version", "sealed", "links", "types", "routes", "max_age", "commands");
     static final int MAX_RULES = 10_000;
+    static final int MAX_COMMANDS = 256;
     private static final List<String> ROUTE_KEYS =
             Stream.concat(TopicRoute.KEYS.stream(), Stream.of(Px4Route.KEY)).toList();
 
@@ -78,13 +81,25 @@ final class Compilation {
                 .flatMap(types -> types.items().stream())
                 .flatMap(item -> item.as(path -> folder(item.resolve(path))).stream())
                 .toList();
+        long maxAgeNs = top.get("max_age", text -> Quantities.durationNs("max_age", text))
+                .orElse(Rule.Limits.DEFAULT.maxAgeNs());
+        Commands commands = top.get("commands").map(Compilation::commands).orElse(Commands.DEFAULT);
         List<Route> routes = top.get("routes")
                 .filter(list -> linkFields.isPresent())
-                .map(list -> routes(list, links))
+                .map(list -> routes(list, links, maxAgeNs))
                 .orElse(List.of());
         problems.refuseIfAny();
-        List<Rule> defaultRules = top.has("routes") ? List.of() : DefaultRoutes.between(links);
-        return new Configuration(links.specs(), routes, defaultRules, typeFolders, domain);
+        List<Rule> defaultRules = top.has("routes") ? List.of() : DefaultRoutes.between(links, maxAgeNs);
+        return new Configuration(links.specs(), routes, defaultRules, typeFolders, domain, commands);
+    }
+
+    private static Commands commands(Value list) {
+        if (list.items().size() > MAX_COMMANDS) {
+            list.report("'commands' lists at most " + MAX_COMMANDS + " names; use wildcards");
+        }
+        return new Commands(list.items().stream()
+                .flatMap(item -> item.as(Scalars::command).stream())
+                .toList());
     }
 
     private void refuseOtherFormats(Fields top) {
@@ -105,7 +120,7 @@ final class Compilation {
         return path;
     }
 
-    private List<Route> routes(Value list, LinkTable links) {
+    private List<Route> routes(Value list, LinkTable links, long maxAgeNs) {
         if (list.isBlank()) {
             list.report("'routes' has no value; write 'routes: []' to let nothing cross,"
                     + " or leave the key out for default routing");
@@ -114,7 +129,7 @@ final class Compilation {
         List<Route> routes = new ArrayList<>();
         long rules = 0;
         for (Value entry : list.list()) {
-            Optional<Route> route = entry.fields().map(fields -> route(fields, links));
+            Optional<Route> route = entry.fields().map(fields -> route(fields, links, maxAgeNs));
             route.ifPresent(routes::add);
             rules += route.map(Route::size).orElse(0L);
             if (rules > MAX_RULES) {
@@ -125,13 +140,13 @@ final class Compilation {
         return routes;
     }
 
-    private Route route(Fields fields, LinkTable links) {
+    private Route route(Fields fields, LinkTable links, long maxAgeNs) {
         if (fields.has(Px4Route.KEY) || (!fields.has("from") && (fields.has("device") || fields.has("ros")))) {
             fields.allow(Px4Route.KEYS);
-            return Px4Route.read(fields, links, file -> tables.computeIfAbsent(file, this::readTable));
+            return Px4Route.read(fields, links, maxAgeNs, file -> tables.computeIfAbsent(file, this::readTable));
         }
         fields.allow(ROUTE_KEYS);
-        return TopicRoute.read(fields, links);
+        return TopicRoute.read(fields, links, maxAgeNs);
     }
 
     private List<Px4Topic> readTable(Path file) {

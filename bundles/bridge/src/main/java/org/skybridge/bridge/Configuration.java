@@ -3,6 +3,7 @@ package org.skybridge.bridge;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.Plan;
 import org.skybridge.api.plan.Rule;
@@ -13,11 +14,16 @@ import org.skybridge.api.plan.Rule;
  * @param defaultRules empty if the file has {@code routes}
  */
 record Configuration(
-        List<LinkSpec> links, List<Route> routes, List<Rule> defaultRules, List<Path> typeFolders, int domain) {
+        List<LinkSpec> links,
+        List<Route> routes,
+        List<Rule> defaultRules,
+        List<Path> typeFolders,
+        int domain,
+        Commands commands) {
     /** Call it once {@link #typeFolders} are loaded. */
     Plan plan(Route.Definitions definitions) {
         List<Rule> rules = new ArrayList<>(defaultRules);
         routes.forEach(route -> rules.addAll(route.rules(definitions)));
-        return new Plan(links, rules, domain);
+        return new Plan(links, rules, domain, commands);
     }
 }

@@ -14,16 +14,27 @@ import org.skybridge.api.registry.TopicId;
 final class DefaultRoutes {
     private DefaultRoutes() {}
 
-    static List<Rule> between(LinkTable links) {
+    static List<Rule> between(LinkTable links, long maxAgeNs) {
         List<String> names = links.specs().stream().map(LinkSpec::name).toList();
-        Set<Rule> rules = new LinkedHashSet<>();
+        Set<TopicRoute.Hop> hops = new LinkedHashSet<>();
         for (String link : names) {
             if (links.has(link, ProtocolInfo.Trait.SERVES_DEVICES)) {
-                names.stream().filter(other -> takesPart(links, other)).forEach(other -> join(link, other, rules));
+                names.stream().filter(other -> takesPart(links, other)).forEach(other -> join(link, other, hops));
             }
         }
-        names.stream().filter(link -> takesPart(links, link)).forEach(link -> join(TopicId.LOCAL, link, rules));
-        return List.copyOf(rules);
+        names.stream().filter(link -> takesPart(links, link)).forEach(link -> join(TopicId.LOCAL, link, hops));
+        Rule.Limits limits = new Rule.Limits(0, maxAgeNs, 0, null, null);
+        return hops.stream()
+                .map(hop -> new Rule(
+                        hop.from(),
+                        hop.to(),
+                        TopicPattern.ALL,
+                        TopicPattern.ALL,
+                        "",
+                        Rule.Kind.DEFAULT,
+                        limits,
+                        "default"))
+                .toList();
     }
 
     static boolean areIn(Plan plan) {
@@ -34,8 +45,8 @@ final class DefaultRoutes {
         return links.has(link, ProtocolInfo.Trait.SERVES_DEVICES) || links.has(link, ProtocolInfo.Trait.REACHES_ROS);
     }
 
-    private static void join(String one, String other, Set<Rule> rules) {
-        rules.add(Rule.of(one, other, TopicPattern.ALL, Rule.Kind.DEFAULT, "default"));
-        rules.add(Rule.of(other, one, TopicPattern.ALL, Rule.Kind.DEFAULT, "default"));
+    private static void join(String one, String other, Set<TopicRoute.Hop> hops) {
+        hops.add(new TopicRoute.Hop(one, other));
+        hops.add(new TopicRoute.Hop(other, one));
     }
 }

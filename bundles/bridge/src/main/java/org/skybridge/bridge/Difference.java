@@ -41,6 +41,9 @@ final class Difference {
         if (added + removed == 0 && !oldRules.equals(newRules)) {
             parts.add("rules reordered");
         }
+        if (!before.commands().equals(after.commands())) {
+            parts.add("commands changed");
+        }
         return parts.isEmpty() ? NONE : String.join(", ", parts);
     }
 

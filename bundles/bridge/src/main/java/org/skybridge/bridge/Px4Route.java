@@ -15,7 +15,14 @@ import org.skybridge.api.registry.TopicId;
  * @param namespace goes before the names on the {@code ros} link
  * @param isClient whether the gateway plays the firmware's client, and not its agent
  */
-record Px4Route(List<Px4Topic> topics, String device, String ros, String namespace, boolean isClient, String place)
+record Px4Route(
+        List<Px4Topic> topics,
+        String device,
+        String ros,
+        String namespace,
+        boolean isClient,
+        long maxAgeNs,
+        String place)
         implements Route {
     static final String KEY = "dds_topics";
     static final List<String> KEYS = List.of(KEY, "device", "ros", "namespace");
@@ -23,7 +30,7 @@ record Px4Route(List<Px4Topic> topics, String device, String ros, String namespa
     private static final String CLIENT = "xrce-client";
     private static final String COMMAND_SERVICE = "/**/fmu/vehicle_command";
 
-    static Px4Route read(Fields fields, LinkTable links, Function<Path, List<Px4Topic>> tables) {
+    static Px4Route read(Fields fields, LinkTable links, long maxAgeNs, Function<Path, List<Px4Topic>> tables) {
         List<Px4Topic> topics = fields.need(
                         KEY, path -> tables.apply(fields.map().resolve(path)))
                 .orElse(List.of());
@@ -40,7 +47,7 @@ record Px4Route(List<Px4Topic> topics, String device, String ros, String namespa
         }
         boolean isClient = links.speaks(ros, CLIENT) && !links.speaks(device, AGENT);
         return new Px4Route(
-                topics, device, ros, namespace, isClient, fields.map().place());
+                topics, device, ros, namespace, isClient, maxAgeNs, fields.map().place());
     }
 
     @Override
@@ -86,8 +93,7 @@ record Px4Route(List<Px4Topic> topics, String device, String ros, String namespa
         TopicPattern far =
                 nameOnDevice.equals(namespace + nameOnRos) ? near : TopicPattern.parse(namespace + nameOnRos);
         // Firmware has applied its rates already; a second limit would drop whatever jitter brings early.
-        Rule.Limits limits =
-                new Rule.Limits(isClient ? topic.intervalNs() : 0, Rule.Limits.DEFAULT.maxAgeNs(), 0, null, null);
+        Rule.Limits limits = new Rule.Limits(isClient ? topic.intervalNs() : 0, maxAgeNs, 0, null, null);
         return topic.published()
                 ? new Rule(device, ros, near, far, topic.type(), Rule.Kind.ALLOW, limits, topic.place())
                 : new Rule(ros, device, far, near, topic.type(), Rule.Kind.ALLOW, limits, topic.place());

@@ -9,6 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
+import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.Quantities;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.topic.RosNames;
@@ -65,6 +66,10 @@ final class Scalars {
 
     static TopicPattern pattern(String text) {
         return TopicPattern.parse(oneWord(text, "a topic"));
+    }
+
+    static TopicPattern command(String text) {
+        return Commands.parse(oneWord(text, "a command's name"));
     }
 
     /** Brings C++'s, DDS's and the short spelling of a ROS type to {@code pkg/msg/T}. Other names stay. */

@@ -24,7 +24,10 @@ final class Tables {
         String rules = table(
                 List.of("KIND", "FROM", "TO", "TOPIC", "AS", "TYPE", "RATE", "MAX_AGE", "DEPTH", "QOS", "PLACE"),
                 plan.rules().stream().map(Tables::row).toList());
-        return links + "\n" + (plan.rules().isEmpty() ? "Nothing crosses.\n" : rules) + "\n"
+        String commands = plan.commands().added().isEmpty()
+                ? ""
+                : "Commands, beside PX4's and ArduPilot's: " + plan.commands().added() + "\n";
+        return links + "\n" + (plan.rules().isEmpty() ? "Nothing crosses.\n" : rules) + "\n" + commands
                 + Words.count(plan.links().size(), "link") + ", "
                 + Words.count(plan.rules().size(), "rule") + ", default domain " + plan.domain() + "\n";
     }

@@ -28,7 +28,7 @@ record TopicRoute(
 
     record Hop(String from, String to) {}
 
-    static TopicRoute read(Fields fields, LinkTable links) {
+    static TopicRoute read(Fields fields, LinkTable links, long maxAgeNs) {
         List<Hop> hops = hops(fields, links);
         Optional<Value> deny = fields.get("deny").filter(value -> !value.isOneOf("false", "no", "off"));
         boolean deniesTopic =
@@ -38,7 +38,7 @@ record TopicRoute(
         if (deniesTopic || (deny.isPresent() && !fields.has("topic"))) {
             CARRYING_KEYS.forEach(key -> fields.report(key, "'" + key + "' has no effect on a route that only denies"));
         }
-        Rule.Limits limits = limits(fields);
+        Rule.Limits limits = limits(fields, maxAgeNs);
         if (limits.intervalNs() > 0
                 && topics.stream().anyMatch(topic -> topic.toString().contains("*"))) {
             hops.stream()
@@ -105,13 +105,13 @@ record TopicRoute(
         return as;
     }
 
-    private static Rule.Limits limits(Fields fields) {
+    private static Rule.Limits limits(Fields fields, long maxAgeNs) {
         Optional<Fields> qos = fields.get("qos").flatMap(Value::fields);
         qos.ifPresent(keys -> keys.allow(QOS_KEYS));
         return new Rule.Limits(
                 fields.get("rate_limit", Scalars::intervalNs).orElse(0L),
                 fields.get("max_age", text -> Quantities.durationNs("max_age", text))
-                        .orElse(Rule.Limits.DEFAULT.maxAgeNs()),
+                        .orElse(maxAgeNs),
                 fields.get("depth", text -> Scalars.integer(text, "depth", 1, Qos.MAX_DEPTH))
                         .orElse(0),
                 choice(qos, "reliability", "reliable", "best_effort"),

@@ -19,6 +19,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.LinkSpec;
@@ -38,6 +39,37 @@ public class CompilationTest {
         assertEquals(2, bench.compile(whole + "\r\n\r\n").rules().size());
         for (int length = 0; length < whole.length(); length++) {
             assertFalse(bench.errors(whole.substring(0, length)).isEmpty());
+        }
+    }
+
+    @Test
+    public void theFilesMaxAgeHoldsForEachRouteThatGivesNone() {
+        String routes = Workbench.withRoutes(
+                "{ from: fc, to: ros, topic: /a }", "{ from: fc, to: ros, topic: /b, max_age: 1s }");
+        assertEquals(
+                List.of(200_000_000L, 1_000_000_000L),
+                bench.compile("max_age: 200ms\n" + routes).rules().stream()
+                        .map(rule -> rule.limits().maxAgeNs())
+                        .toList());
+        assertEquals(
+                List.of(2_000_000_000L),
+                bench.compile("max_age: 2s\nlinks: { ros: { protocol: dds } }").rules().stream()
+                        .map(rule -> rule.limits().maxAgeNs())
+                        .distinct()
+                        .toList());
+    }
+
+    @Test
+    public void addsCommandsAndRefusesOnesThatCouldNeverMatch() {
+        String links = "links: { ros: { protocol: dds } }\n";
+        Plan plan = bench.compile(links + "commands: [cmd_vel, /arm/**]");
+        assertEquals(
+                List.of(true, true, true, false),
+                Stream.of("/r1/cmd_vel", "/arm/a/b", "/ap/joy", "/odom")
+                        .map(plan.commands()::includes)
+                        .toList());
+        for (String bad : List.of("", "[/a/]", "['/a, /b']", "{a: b}")) {
+            assertFalse(bad, bench.errors(links + "commands: " + bad).isEmpty());
         }
     }
 

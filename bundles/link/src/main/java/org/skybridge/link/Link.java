@@ -89,12 +89,6 @@ final class Link {
         }
     }
 
-    void onMove() {
-        if (running != null) {
-            running.attachment.onMove();
-        }
-    }
-
     /** For a call into the engine that the engine itself has caused. */
     void later(Runnable work) {
         Workshop.post(shop.loop, name() + " restart", () -> {

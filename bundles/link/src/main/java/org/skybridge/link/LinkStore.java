@@ -1,5 +1,6 @@
 package org.skybridge.link;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -32,8 +33,10 @@ final class LinkStore implements Store {
         this.folder = folder;
     }
 
-    void load(Path file, ByteBuffer head, SessionFile.Contents contents, int[] numbers) {
-        used.add(new SavedSlot(this, file, head, contents, numbers));
+    void load(Path file, ByteBuffer head, SessionFile.Contents contents, int[] numbers) throws IOException {
+        SavedSlot slot = new SavedSlot(this, file, head, contents, numbers);
+        slot.loadRetained(file);
+        used.add(slot);
     }
 
     /** An engine of this link is about to start. */

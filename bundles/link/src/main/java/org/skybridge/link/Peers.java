@@ -112,7 +112,7 @@ final class Peers {
             if (reopened) {
                 engine.onPortReopened(peer);
             }
-            link.onMove();
+
             link.resume();
             link.wires.superviseSoon();
             return peer;

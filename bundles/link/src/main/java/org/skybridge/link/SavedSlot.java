@@ -3,11 +3,13 @@ package org.skybridge.link;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.UserFiles;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.route.Device;
@@ -22,6 +24,8 @@ final class SavedSlot implements Store.Slot {
     private final LinkStore store;
     private final @Nullable Path file;
     private final int[] numbers;
+    private final RetainedSamples retained = new RetainedSamples(this::makeRetainedFile);
+    private boolean retainedFileFailed;
 
     /** What the writer is to write next. A newer record takes the place of one that waits. */
     private final AtomicReference<SessionFile.@Nullable Contents> unwritten = new AtomicReference<>();
@@ -54,6 +58,14 @@ final class SavedSlot implements Store.Slot {
         protocol = contents.protocol();
         place = contents.place();
         record = contents.record();
+    }
+
+    /** Takes up the samples that an earlier process left beside the session's file. It blocks. */
+    void loadRetained(Path sessionFile) throws IOException {
+        Path samples = RetainedSamples.beside(sessionFile);
+        if (Files.isRegularFile(samples)) {
+            retained.load(RetainedSamples.map(samples));
+        }
     }
 
     void begin(@Nullable LinkPeer owner, String ownersProtocol) {
@@ -127,6 +139,11 @@ final class SavedSlot implements Store.Slot {
     }
 
     @Override
+    public Store.History history(int writer, int depth) {
+        return retained.open(writer, depth);
+    }
+
+    @Override
     public byte[] record() {
         return record;
     }
@@ -178,6 +195,7 @@ final class SavedSlot implements Store.Slot {
         vacant = true;
         advance();
         unwritten.set(null);
+        retained.clear();
         record = new byte[0];
         place = null;
         forgetPeer();
@@ -210,10 +228,44 @@ final class SavedSlot implements Store.Slot {
                 tell(() -> adopt(mapped));
             }
             SessionFile.write(file, contents);
-            tell(() -> store.onWritten(this));
+            tell(this::onWritten);
         } catch (IOException e) {
             String reason = e instanceof AccessDeniedException ? file + ": permission denied" : Workshop.describe(e);
             tell(() -> retryLater(contents.revision(), reason));
+        }
+    }
+
+    private void onWritten() {
+        if (retainedFileFailed) {
+            retained.retry();
+        } else {
+            store.onWritten(this);
+        }
+    }
+
+    private void makeRetainedFile(int bytes) {
+        if (file == null) {
+            return;
+        }
+        Path samples = RetainedSamples.beside(file);
+        store.folder.writer.execute(() -> {
+            try {
+                Files.createDirectories(Objects.requireNonNull(samples.getParent()));
+                ByteBuffer mapped = RetainedSamples.create(samples, bytes);
+                tell(() -> onRetainedFile(retained.adopt(mapped) ? "" : samples + " cannot be mapped"));
+            } catch (IOException e) {
+                tell(() -> onRetainedFile(samples + ": " + UserFiles.reason(e)));
+            }
+        });
+    }
+
+    private void onRetainedFile(String problem) {
+        boolean recovered = retainedFileFailed && problem.isEmpty();
+        retainedFileFailed = !problem.isEmpty();
+        if (retainedFileFailed) {
+            retryLater(revision, problem);
+        } else if (recovered) {
+            store.onWritten(this);
         }
     }
 

@@ -80,7 +80,7 @@ final class SessionFile {
      * read-only. The JVM then skips the store, and throws at its next call into the runtime, wherever that may be. So
      * the store is read back, and that call is made here.
      */
-    private static boolean put(ByteBuffer head, int at, long value) {
+    static boolean put(ByteBuffer head, int at, long value) {
         try {
             LONGS.setOpaque(head, at, value);
             if ((long) LONGS.getOpaque(head, at) == value) {

@@ -50,6 +50,7 @@ public final class SessionFolder implements Handle {
         if (folder != null && Files.isDirectory(folder)) {
             try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
                 files.forEach(this::load);
+                deleteOrphanedSamples(folder);
             } catch (IOException e) {
                 LOG.warn("cannot read the saved sessions in {}: {}", folder, Workshop.describe(e));
             }
@@ -96,6 +97,18 @@ public final class SessionFolder implements Handle {
             }
         } catch (IOException e) {
             setAside(file, Workshop.describe(e));
+        }
+    }
+
+    /** A new session could get the name of the one that they belonged to. */
+    private static void deleteOrphanedSamples(Path folder) throws IOException {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(folder, "*" + RetainedSamples.SUFFIX)) {
+            for (Path file : files) {
+                String session = String.valueOf(file.getFileName()).replace(RetainedSamples.SUFFIX, ".session");
+                if (!Files.exists(folder.resolve(session))) {
+                    Files.delete(file);
+                }
+            }
         }
     }
 

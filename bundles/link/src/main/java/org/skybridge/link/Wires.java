@@ -64,9 +64,7 @@ final class Wires {
      */
     void moveTo(List<Address> addresses, Opening first) {
         List<Wire> before = open();
-        if (!before.isEmpty()) {
-            link.onMove();
-        }
+
         berths.forEach(Berth::close);
         berths.clear();
         for (Address address : addresses) {

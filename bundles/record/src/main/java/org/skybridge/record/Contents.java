@@ -5,6 +5,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.skybridge.api.plan.Commands;
 import org.skybridge.api.topic.Qos;
 
 /** What a recording holds, as far as that shows without opening its chunks. */
@@ -51,8 +52,8 @@ final class Contents implements McapReader.Visitor {
     }
 
     /** Whether a gateway that heard this topic would be likely to pass it to a device. */
-    boolean isCommand(String topic) {
-        return toDevice.contains(topic) || ("/" + topic).contains("/fmu/in/");
+    boolean isCommand(String topic, Commands commands) {
+        return toDevice.contains(topic) || commands.includes(topic);
     }
 
     long firstNs() {

@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
@@ -41,7 +42,7 @@ final class Player implements McapReader.Visitor {
     private final Contents contents;
     private final Registry registry;
     private final Function<String, @Nullable MessageType> types;
-    private final boolean toDevices;
+    private final Predicate<String> isWithheld;
     private final Pace pace;
     private final Consumer<String> notices;
     private final Set<Integer> considered = new HashSet<>();
@@ -58,13 +59,13 @@ final class Player implements McapReader.Visitor {
             Contents contents,
             Registry registry,
             Function<String, @Nullable MessageType> types,
-            boolean toDevices,
+            Predicate<String> isWithheld,
             Pace pace,
             Consumer<String> notices) {
         this.contents = contents;
         this.registry = registry;
         this.types = types;
-        this.toDevices = toDevices;
+        this.isWithheld = isWithheld;
         this.pace = pace;
         this.notices = notices;
     }
@@ -152,7 +153,7 @@ final class Player implements McapReader.Visitor {
 
     private Output outputFor(Contents.Channel channel) {
         String topic = channel.topic();
-        if (!toDevices && contents.isCommand(topic)) {
+        if (isWithheld.test(topic)) {
             throw new RefusedException("it goes to a device; --to-devices publishes it");
         }
         if (!channel.encoding().equals(Mcap.CDR)) {

@@ -76,7 +76,13 @@ record Replay(
         }
         links.apply(plan);
         WallPace pace = new WallPace(loop, contents.durationNs(), out::println);
-        Player player = new Player(contents, registry, types, toDevices, pace, err::println);
+        Player player = new Player(
+                contents,
+                registry,
+                types,
+                topic -> !toDevices && contents.isCommand(topic, plan.commands()),
+                pace,
+                err::println);
         try {
             player.advertise();
             out.println(Words.printable("playing " + file + " (" + WallPace.seconds(contents.durationNs())

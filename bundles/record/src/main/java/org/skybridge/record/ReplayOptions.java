@@ -1,11 +1,13 @@
 package org.skybridge.record;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.Plan;
 import org.skybridge.api.plan.Quantities;
@@ -43,6 +45,14 @@ final class ReplayOptions {
     boolean toDevices;
 
     @Option(
+            names = "--commands",
+            paramLabel = "TOPIC",
+            split = ",",
+            description =
+                    "Topics to leave out as commands, beside PX4's, ArduPilot's and those that the recording marks.")
+    List<String> commands = new ArrayList<>();
+
+    @Option(
             names = "--wait",
             paramLabel = "SECONDS",
             description =
@@ -71,6 +81,7 @@ final class ReplayOptions {
         return new Plan(
                 List.of(new LinkSpec(LINK, "dds", List.of(), number, "", options)),
                 List.of(Rule.of(TopicId.LOCAL, LINK, TopicPattern.ALL, Rule.Kind.ALLOW, "replay")),
-                number);
+                number,
+                new Commands(commands.stream().map(Commands::parse).toList()));
     }
 }

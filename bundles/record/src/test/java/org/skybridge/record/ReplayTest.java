@@ -44,6 +44,18 @@ public class ReplayTest extends Studio {
     }
 
     @Test
+    public void leavesOutArduPilotsCommandsAndThoseThatTheUserNames() throws Exception {
+        command("start", "flight.mcap");
+        for (String topic : List.of("/ap/cmd_vel", "/r1/winch", "/ap/pose")) {
+            publish(advertise(topic), 0, 1);
+        }
+        awaitWritten(3);
+        command("stop");
+        assertEquals(
+                expected("/ap/pose", 0, 1), replay(file, "--commands", "winch").samples());
+    }
+
+    @Test
     public void noCutOfAFileLetsACommandThroughOrThrows() throws Exception {
         recordCommandsAndTelemetry();
         command("stop");

@@ -196,9 +196,12 @@ final class Reader implements Subscription {
     }
 
     private void runGuarded(Runnable work) {
+        long before = cursor.get();
         try {
             work.run();
         } catch (Throwable fault) {
+            // A sample that the callback had not taken is still unread.
+            node.missed.addAndGet(cursor.get() > before ? 1 : 0);
             if (!faultLogged) {
                 faultLogged = true;
                 LOG.warn(

@@ -34,13 +34,19 @@ final class CallOrigin extends CallEnd implements Requests {
         }
     }
 
+    @Override
+    boolean isRefused() {
+        return device != null && device.isMuted();
+    }
+
     /**
-     * The first server that is there and has not fallen silent; else the device that spoke last. So calls stay with one
-     * server, and pass from a session that a reboot left behind to its successor.
+     * The first server that is there and shows life; else the device that spoke last. So calls stay with one server,
+     * and pass at once from a session that a reboot left behind to its successor.
      */
     private @Nullable CallRoute choose() {
         CallRoute chosen = null;
         long heardNs = Long.MIN_VALUE;
+        long newestNs = newestServerNs();
         for (CallRoute route : routes) {
             RoutedDevice host = route.server.device;
             if (host == null) {
@@ -48,16 +54,39 @@ final class CallOrigin extends CallEnd implements Requests {
                     return route;
                 }
             } else if (!host.isRefused()) {
-                if (!calls.isSilent(host)) {
+                if (!host.liveness.isSilent() && isHeardSince(newestNs, route.server, host)) {
                     return route;
                 }
-                if (host.heardNs > heardNs) {
+                if (host.liveness.heardNs() > heardNs) {
                     chosen = route;
-                    heardNs = host.heardNs;
+                    heardNs = host.liveness.heardNs();
                 }
             }
         }
         return chosen;
+    }
+
+    /** Asks for a sign of life from each device that has given none since a rival server appeared. */
+    void probeServers() {
+        long newestNs = newestServerNs();
+        for (CallRoute route : routes) {
+            RoutedDevice host = route.server.device;
+            if (host != null && !isHeardSince(newestNs, route.server, host)) {
+                host.liveness.probeNow();
+            }
+        }
+    }
+
+    private long newestServerNs() {
+        long newestNs = 0;
+        for (CallRoute route : routes) {
+            newestNs = Math.max(newestNs, route.server.sinceNs);
+        }
+        return newestNs;
+    }
+
+    private static boolean isHeardSince(long timeNs, CallTarget server, RoutedDevice host) {
+        return Math.max(server.sinceNs, host.liveness.heardNs()) >= timeNs;
     }
 
     @Override

@@ -20,7 +20,10 @@ final class CallRoute {
         this.client = client;
         this.server = server;
         this.rule = rule;
-        losses = new Losses(server.side.health);
+        losses = new Losses(
+                server.device != null || server.side.isCommand(server.service.name())
+                        ? server.side.dropsOf(server.owner(), () -> server.service.name())
+                        : server.side.counting);
         server.routes.add(this);
     }
 

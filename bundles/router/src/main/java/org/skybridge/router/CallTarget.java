@@ -7,10 +7,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
 import org.skybridge.api.call.Caller;
 import org.skybridge.api.call.Replies;
 import org.skybridge.api.call.Server;
 import org.skybridge.api.call.Service;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.topic.Sample;
@@ -46,11 +48,17 @@ final class CallTarget extends CallEnd implements Replies {
     /** On a network: whether a server is there. */
     boolean reported;
 
+    /** When a device opened it; 0 on a network. */
+    final long sinceNs;
+
+    /** A device's claim on the service, which ends with the server. */
+    Handle claim = () -> {};
+
     private final Calls calls;
     private final Loop loop;
     private final int atOnce;
     private final Server server;
-    private final long sinceNs;
+
     private final Task task;
     private final ArrayDeque<Queued> queue = new ArrayDeque<>();
     private final Map<Long, Call> taken = new LinkedHashMap<>();
@@ -72,9 +80,9 @@ final class CallTarget extends CallEnd implements Replies {
         long maxAgeNs = Math.min(route.rule.limits().maxAgeNs(), MAX_AGE_NS);
         Call call = new Call(calls.nextId(), route, caller, receivedNs + maxAgeNs);
         if (receivedNs < sinceNs) {
-            fail(call, Loss.BEFORE_SUBSCRIPTION);
+            fail(call, DropReason.BEFORE_SUBSCRIPTION);
         } else if (route.queued >= route.depth() || !calls.hasRoom(request.length())) {
-            fail(call, Loss.QUEUE_FULL);
+            fail(call, DropReason.QUEUE_FULL);
         } else {
             Sample copy = new Sample()
                     .copy(request.buffer(), request.offset(), request.length())
@@ -103,9 +111,9 @@ final class CallTarget extends CallEnd implements Replies {
     /** On the timer, so that no call pays for a walk through the others. */
     private void expire() {
         long nowNs = loop.nowNs();
-        endQueued(call -> nowNs >= call.deadlineNs, Loss.TOO_OLD);
+        endQueued(call -> nowNs >= call.deadlineNs, DropReason.TOO_OLD);
         while (!taken.isEmpty() && nowNs >= oldestTaken().deadlineNs) {
-            abandon(oldestTaken(), Loss.UNANSWERED);
+            abandon(oldestTaken(), DropReason.UNANSWERED);
         }
         freePlaces(nowNs);
         offerQueued();
@@ -145,7 +153,7 @@ final class CallTarget extends CallEnd implements Replies {
         long expiresNs = call.deadlineNs;
         release(first);
         if (nowNs >= expiresNs) {
-            fail(call, Loss.TOO_OLD);
+            fail(call, DropReason.TOO_OLD);
             return true;
         }
         call.deadlineNs = nowNs + service.replyTimeoutNs();
@@ -154,7 +162,7 @@ final class CallTarget extends CallEnd implements Replies {
         call.busyUntilNs = nowNs + Math.min(call.route.rule.limits().maxAgeNs() / 2, MAX_PATIENCE_NS);
         taken.put(call.id, call);
         busy.add(call);
-        if (!server.offer(call.id, first.request(), expiresNs) && taken.remove(call.id) != null) {
+        if (!offer(call, first.request(), expiresNs) && taken.remove(call.id) != null) {
             busy.remove(call);
             call.deadlineNs = expiresNs;
             queue.addFirst(first);
@@ -163,9 +171,21 @@ final class CallTarget extends CallEnd implements Replies {
         }
         call.route.forwarded++;
         if (taken.size() > MAX_TAKEN) {
-            abandon(oldestTaken(), Loss.UNANSWERED);
+            abandon(oldestTaken(), DropReason.UNANSWERED);
         }
         return true;
+    }
+
+    private boolean offer(Call call, Sample request, long expiresNs) {
+        if (device != null) {
+            device.liveness.onSent();
+        }
+        try {
+            return server.offer(call.id, request, expiresNs);
+        } catch (RuntimeException | Error fault) {
+            abandon(call, DropReason.SINK_FAULT);
+            throw fault;
+        }
     }
 
     private Call oldestTaken() {
@@ -173,15 +193,15 @@ final class CallTarget extends CallEnd implements Replies {
     }
 
     void endCallsOf(CallRoute route) {
-        endQueued(call -> call.route.equals(route), Loss.ROUTE_CLOSED);
+        endQueued(call -> call.route.equals(route), DropReason.ROUTE_CLOSED);
         for (Call call : List.copyOf(taken.values())) {
             if (call.route.equals(route)) {
-                abandon(call, Loss.ROUTE_CLOSED);
+                abandon(call, DropReason.ROUTE_CLOSED);
             }
         }
     }
 
-    private void endQueued(Predicate<Call> over, Loss loss) {
+    private void endQueued(Predicate<Call> over, DropReason loss) {
         for (Queued queued : queue.stream().filter(q -> over.test(q.call())).toList()) {
             if (queue.remove(queued)) {
                 release(queued);
@@ -201,7 +221,7 @@ final class CallTarget extends CallEnd implements Replies {
     }
 
     /** The server may still be at work on it, so it stays busy. */
-    private void abandon(Call call, Loss loss) {
+    private void abandon(Call call, DropReason loss) {
         if (taken.remove(call.id) != null) {
             if (!closed) {
                 server.abandon(call.id);
@@ -210,7 +230,7 @@ final class CallTarget extends CallEnd implements Replies {
         }
     }
 
-    private static void fail(Call call, Loss loss) {
+    private static void fail(Call call, DropReason loss) {
         call.route.losses.add(loss, 1);
         if (!call.route.client.closed) {
             call.caller.onFailure();
@@ -220,6 +240,7 @@ final class CallTarget extends CallEnd implements Replies {
     void dispose() {
         shut();
         task.close();
+        claim.close();
     }
 
     @Override

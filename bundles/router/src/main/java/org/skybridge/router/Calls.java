@@ -71,8 +71,9 @@ final class Calls {
         task = loop.task("resolve calls", this::settle);
     }
 
-    Replies openServer(RoutedDevice device, Service service, String node, int atOnce, Server server) {
+    Replies openServer(RoutedDevice device, Service service, String node, int atOnce, Server server, Handle claim) {
         CallTarget target = new CallTarget(this, device.side, device, device.publish(service), atOnce, server);
+        target.claim = claim;
         servers.put(target, new Declared(device, service, node));
         return opened(target, device);
     }
@@ -278,14 +279,11 @@ final class Calls {
                 client.routes.add(route);
             }
         });
+        client.probeServers();
     }
 
     long nextId() {
         return ++lastId;
-    }
-
-    boolean isSilent(RoutedDevice device) {
-        return resolver.claims.isSilent(device);
     }
 
     boolean hasRoom(int bytes) {

@@ -1,50 +1,32 @@
 package org.skybridge.router;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.skybridge.api.plan.Rule;
-import org.skybridge.api.topic.Topic;
 
-/** A device's claim on a command topic that its own network delivers to it. It has no routes. */
+/** Renews a device's claims on commands that reach it by no route of samples: calls, or what its own network brings. */
 final class Claimant extends Anchor {
     private final RoutedDevice device;
-    private final Topic topic;
-    private final List<Claims.Key> claimed = new ArrayList<>(2);
+    private final HeldClaims held;
+    private final Consumer<HeldClaims> claiming;
 
-    Claimant(RoutedDevice device, Topic topic, Resolver resolver) {
+    Claimant(RoutedDevice device, Resolver resolver, Consumer<HeldClaims> claiming) {
         super(resolver);
         this.device = device;
-        this.topic = topic;
+        this.claiming = claiming;
+        held = new HeldClaims(device, resolver);
     }
 
     @Override
     Map<Leg, Rule> legs() {
-        release();
-        Side side = device.side;
-        // The network's own publishers reach the device with no rule.
-        take(new Claims.Key(side.name(), topic.domain(), topic.name()));
-        for (RuleTable.Match match :
-                resolver.into(side, topic.name(), topic.domain()).matches()) {
-            take(new Claims.Key(match.rule().from(), resolver.sourceDomain(match.rule(), side, topic), match.name()));
-        }
+        held.release();
+        claiming.accept(held);
         return Map.of();
-    }
-
-    private void take(Claims.Key key) {
-        if (resolver.claims.take(key, device)) {
-            claimed.add(key);
-        }
-    }
-
-    private void release() {
-        claimed.forEach(key -> resolver.claims.release(key, device));
-        claimed.clear();
     }
 
     @Override
     void withdraw() {
-        release();
+        held.release();
         device.anchors.remove(this);
     }
 }

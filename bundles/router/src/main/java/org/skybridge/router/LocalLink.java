@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.registry.Publisher;
@@ -150,7 +151,7 @@ final class LocalLink {
         @Override
         public boolean offer(Sample sample, long expiresNs) {
             if (publisher == null || !publisher.publish(sample)) {
-                device.side.drops.noBuffer.increment();
+                device.side.counting.dropped(DropReason.NO_BUFFER, 1);
             }
             return true;
         }

@@ -4,32 +4,26 @@ import java.util.EnumMap;
 import java.util.Map;
 import java.util.TreeMap;
 import org.skybridge.api.health.Counter;
-import org.skybridge.api.health.Health;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.DropReport;
 
-/** One route's losses. Each also counts for the link that the route leads to. */
+/** One route's drops. Each also counts for the link that the route leads to. */
 final class Losses {
-    private record Tally(Counter route, Counter link) {}
+    private final Map<DropReason, Counter> counts = new EnumMap<>(DropReason.class);
+    private final DropReport link;
 
-    private final Health link;
-    private final Map<Loss, Tally> tallies = new EnumMap<>(Loss.class);
-
-    Losses(Health link) {
+    Losses(DropReport link) {
         this.link = link;
     }
 
-    void add(Loss loss, long amount) {
-        Tally tally = tallies.get(loss);
-        if (tally == null) {
-            tally = new Tally(new Counter(), link.drops(loss.reason()));
-            tallies.put(loss, tally);
-        }
-        tally.route().add(amount);
-        tally.link().add(amount);
+    void add(DropReason reason, long amount) {
+        counts.computeIfAbsent(reason, unused -> new Counter()).add(amount);
+        link.dropped(reason, amount);
     }
 
     Map<String, Long> byReason() {
         Map<String, Long> drops = new TreeMap<>();
-        tallies.forEach((loss, tally) -> drops.put(loss.reason(), tally.route().value()));
+        counts.forEach((reason, count) -> drops.put(reason.counter(), count.value()));
         return drops;
     }
 }

@@ -46,6 +46,10 @@ final class NetworkSide {
         lingering = new Lingering(nodes.loop);
     }
 
+    void onCommandsChanged() {
+        network.onCommandsChanged();
+    }
+
     boolean staysOnHost() {
         return network.staysOnHost();
     }

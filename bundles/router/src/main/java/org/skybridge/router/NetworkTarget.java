@@ -7,7 +7,7 @@ import org.skybridge.api.loop.Task;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.route.Outlet;
-import org.skybridge.api.route.Sink;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 
 /** A writer on a network. It serves one source at a time. */
@@ -84,8 +84,18 @@ final class NetworkTarget implements Target {
     }
 
     @Override
-    public Sink sink() {
-        return outlet;
+    public boolean offer(Sample sample, long expiresNs) {
+        return outlet.offer(sample, expiresNs);
+    }
+
+    @Override
+    public boolean offerHistory(Sample sample) {
+        return outlet.offerHistory(sample);
+    }
+
+    @Override
+    public boolean leadsToDevice() {
+        return owner.side.isCommand(topic.name());
     }
 
     @Override

@@ -7,14 +7,13 @@ import java.util.Map;
 import java.util.Objects;
 import org.skybridge.api.plan.Rule;
 import org.skybridge.api.route.Sink;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 
 /** A device's reader. It anchors every route that ends in it. */
 final class Reader extends Anchor implements Target {
     /** What a link calls a topic that this reader wants from it. */
     record Wish(String link, String name) {}
-
-    private static final String COMMANDS = "/fmu/in/";
 
     private final RoutedDevice device;
     private final Topic declared;
@@ -23,7 +22,7 @@ final class Reader extends Anchor implements Target {
     private final long sinceNs;
     private final Remarks remarks;
     private final List<Wish> wishes = new ArrayList<>(2);
-    private final List<Claims.Key> claimed = new ArrayList<>(0);
+    private final HeldClaims claims;
     private Topic topic;
 
     Reader(RoutedDevice device, Topic declared, String node, Sink sink, long sinceNs, Resolver resolver) {
@@ -34,6 +33,7 @@ final class Reader extends Anchor implements Target {
         this.sink = sink;
         this.sinceNs = sinceNs;
         remarks = new Remarks(device);
+        claims = new HeldClaims(device, resolver);
         topic = device.publish(declared);
     }
 
@@ -44,7 +44,8 @@ final class Reader extends Anchor implements Target {
         RuleTable.Verdict verdict = resolver.into(device.side, topic.name(), topic.domain());
         remarks.noRoute(topic.name(), verdict, "to");
         Map<Leg, Rule> legs = new LinkedHashMap<>();
-        if (claim(verdict.matches())) {
+        claims.takeIfCommand(topic, verdict.matches());
+        if (!device.isRefused()) {
             for (RuleTable.Match match : verdict.matches()) {
                 Wish wish = new Wish(match.rule().from(), match.name());
                 wishes.add(wish);
@@ -60,20 +61,6 @@ final class Reader extends Anchor implements Target {
         return legs;
     }
 
-    /** A vehicle's commands are its alone, from whichever link they come. */
-    private boolean claim(List<RuleTable.Match> matches) {
-        if (declared.name().contains(COMMANDS) && !device.side.isLocal()) {
-            for (RuleTable.Match match : matches) {
-                Claims.Key key = new Claims.Key(
-                        match.rule().from(), resolver.sourceDomain(match.rule(), device.side, topic), match.name());
-                if (resolver.claims.take(key, device)) {
-                    claimed.add(key);
-                }
-            }
-        }
-        return !device.isRefused();
-    }
-
     private void addWriters(Map<Leg, Rule> legs, Side from, RuleTable.Match match) {
         int domain = resolver.sourceDomain(match.rule(), device.side, topic);
         for (Writer writer : from.writers.get(match.name())) {
@@ -81,7 +68,7 @@ final class Reader extends Anchor implements Target {
             RoutedDevice sender = Objects.requireNonNull(source.device);
             // Applications share one device, and what is routed to them is never routed again.
             boolean returns = sender == device && !device.side.isLocal();
-            if (returns || sender.isRefused() || (domain >= 0 && source.topic.domain() != domain)) {
+            if (returns || sender.isMuted() || (domain >= 0 && source.topic.domain() != domain)) {
                 continue;
             }
             if (topic.type().isEmpty()
@@ -119,8 +106,7 @@ final class Reader extends Anchor implements Target {
     private void forgetWishes() {
         wishes.forEach(wish -> resolver.wishes.remove(wish, this));
         wishes.clear();
-        claimed.forEach(key -> resolver.claims.release(key, device));
-        claimed.clear();
+        claims.release();
     }
 
     @Override
@@ -151,8 +137,19 @@ final class Reader extends Anchor implements Target {
     }
 
     @Override
-    public Sink sink() {
-        return sink;
+    public boolean offer(Sample sample, long expiresNs) {
+        device.liveness.onSent();
+        return sink.offer(sample, expiresNs);
+    }
+
+    @Override
+    public boolean offerHistory(Sample sample) {
+        return offer(sample, Long.MAX_VALUE);
+    }
+
+    @Override
+    public boolean leadsToDevice() {
+        return !device.side.isLocal();
     }
 
     @Override

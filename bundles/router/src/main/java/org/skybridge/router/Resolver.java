@@ -17,6 +17,7 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.health.Health;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
+import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.Plan;
 import org.skybridge.api.plan.Rule;
@@ -32,6 +33,7 @@ final class Resolver {
     final Calls calls;
     final Relays relays;
     final TypeHashes hashes;
+    final DropFindings dropFindings;
 
     /** The readers that would take a topic from a link, whether or not it is there now. */
     final Index<Reader.Wish, Reader> wishes = new Index<>();
@@ -55,6 +57,7 @@ final class Resolver {
         settling = loop.task("resolve routes", this::settle);
         claims = new Claims(loop, this::reviseDevice);
         hashes = new TypeHashes(nodes);
+        dropFindings = new DropFindings(loop);
         calls = new Calls(loop, this, random.nextLong(1L << 62));
     }
 
@@ -84,7 +87,11 @@ final class Resolver {
             }
         }
         if (!next.equals(plan)) {
+            boolean otherCommands = !next.commands().equals(plan.commands());
             plan = next;
+            if (otherCommands) {
+                sides.values().forEach(side -> later(side::onCommandsChanged));
+            }
             rules = new RuleTable(next.rules());
             severalDomains = next.links().stream()
                             .map(LinkSpec::domain)
@@ -127,6 +134,10 @@ final class Resolver {
                 })
                 .toList();
         return new RuleTable.Verdict(kept, verdict.denied());
+    }
+
+    Commands commands() {
+        return plan.commands();
     }
 
     int defaultDomain() {
@@ -215,7 +226,7 @@ final class Resolver {
     private void reviseDevice(RoutedDevice device) {
         calls.reviseSoon();
         for (Anchor anchor : device.anchors) {
-            if (device.isRefused()) {
+            if (anchor instanceof Writer ? device.isMuted() : device.isRefused()) {
                 anchor.closeRoutes(any -> true);
             }
             reviseSoon(anchor);
@@ -239,7 +250,7 @@ final class Resolver {
         settling.soon();
     }
 
-    private void settle() {
+    void settle() {
         if (busy) {
             return;
         }
@@ -287,6 +298,7 @@ final class Resolver {
         List.copyOf(sides.values()).forEach(Side::close);
         calls.close();
         claims.close();
+        dropFindings.close();
         settling.close();
     }
 }

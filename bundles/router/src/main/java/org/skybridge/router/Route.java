@@ -4,6 +4,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.plan.Rule;
@@ -12,19 +14,24 @@ import org.skybridge.api.registry.Subscription;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.RouteInfo;
-import org.skybridge.api.route.Sink;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 
 /**
  * A cursor on a topic node, and the sink that it feeds. The node's ring is its queue: while the sink has no room the
- * cursor stays behind, up to the route's depth.
+ * cursor stays behind.
+ *
+ * <p>The queue may grow past the route's depth, so that a burst is not thinned while its samples are fresh. Once a
+ * sample has been lost waiting, a longer queue would only make all of them late: the depth then holds until the sink
+ * has caught up.
  */
 final class Route {
     /** A thread that publishes runs ahead of the loop, which is no reason to lose its samples. */
     private static final int OFF_LOOP_DEPTH = 256;
 
+    private static final int BURST_DEPTH = 1024;
+    private static final long NEVER = Long.MAX_VALUE;
     private static final AtomicLong NUMBERS = new AtomicLong();
 
     final Source source;
@@ -35,13 +42,25 @@ final class Route {
 
     private final Nodes nodes;
     private final Loop loop;
-    private final Sink sink;
+
     private final Task task;
     private final String reader;
     private final boolean durable;
     private final long sinceNs;
     private final Losses losses;
-    private final CatchUp catchUp = new CatchUp();
+    private final DropReport findings;
+
+    /** Only for a device's reliable reader. */
+    private final @Nullable QueueProgress progress;
+
+    private boolean overloaded;
+
+    /** When the sample that the sink last refused expires. */
+    private long headExpiresNs = NEVER;
+
+    /** Samples with a lower number were published before this route was opened. */
+    private long historyEnd = -1;
+
     private Rule rule;
     private int depth;
     private int ringDepth;
@@ -58,10 +77,14 @@ final class Route {
         this.loop = nodes.loop;
         this.source = source;
         this.target = target;
-        this.sink = target.sink();
+
         this.rule = rule;
         sinceNs = target.sinceNs();
-        losses = new Losses(target.side().health);
+        losses = new Losses(target.side().counting);
+        findings = target.leadsToDevice()
+                ? target.side().findingsOf(target.owner(), () -> target.topic().name())
+                : (reason, samples) -> {};
+        progress = target instanceof Reader && target.topic().qos().reliable() ? new QueueProgress() : null;
         reader = "route " + NUMBERS.incrementAndGet() + " to " + target.owner();
         // A device that asks for history must still get no stale volatile sample.
         durable = target.topic().qos().durable() && (source.topic.qos().durable() || !(target instanceof Reader));
@@ -109,6 +132,7 @@ final class Route {
                 ? Math.min(target.topic().qos().depth(), source.topic.qos().depth())
                 : 0;
         subscription.seek(savedCursor >= 0 ? savedCursor : Math.max(0, subscription.generation() - history));
+        historyEnd = historyEnd < 0 ? subscription.generation() : historyEnd;
         subscription.onPublishInline(this::onPublish);
         task.soon();
     }
@@ -147,18 +171,73 @@ final class Route {
                 return;
             }
         }
-        if (waiting && subscription != null && rule.limits().intervalNs() == 0) {
+        if (waiting && subscription != null) {
             trim(subscription);
+            expireWaiting(subscription);
         }
     }
 
-    /** A depth that the file gives is strict. */
+    /** A depth that the file gives is strict. A rate limit thins the queue by itself. */
     private void trim(Subscription queue) {
-        if (rule.limits().depth() > 0 || !catchUp.isAllowed(loop, target.side())) {
-            keepNewest(queue, depth, Loss.QUEUE_FULL);
-        } else if (queued() >= depth) {
-            queue.reserve(CatchUp.DEPTH);
-            keepNewest(queue, Math.max(depth, CatchUp.DEPTH), Loss.QUEUE_FULL);
+        if (rule.limits().intervalNs() > 0 || queued() < depth) {
+            return;
+        }
+        boolean strict = overloaded || rule.limits().depth() > 0;
+        int kept = strict ? depth : Math.max(depth, BURST_DEPTH);
+        queue.reserve(kept);
+        overloaded |= queued() > kept;
+        keepNewest(queue, kept, DropReason.QUEUE_FULL);
+    }
+
+    /** Drops what expires while the sink has no room, so that the loss shows even if the sink never has room again. */
+    private void expireWaiting(Subscription queue) {
+        while (loop.nowNs() > headExpiresNs) {
+            long number = takeNext(queue);
+            if (number < 0) {
+                return;
+            }
+            headExpiresNs = expiresNs(nodes.scratch, number);
+            if (loop.nowNs() > headExpiresNs) {
+                onTooOld();
+            } else {
+                queue.seek(number);
+            }
+        }
+        if (headExpiresNs != NEVER) {
+            task.by(headExpiresNs + 1);
+        }
+    }
+
+    /** Reads the next sample into the shared scratch sample, and returns its number; or -1. */
+    private long takeNext(Subscription queue) {
+        long expected = queue.cursor();
+        if (!queue.take(nodes.scratch)) {
+            return -1;
+        }
+        long number = queue.cursor() - 1;
+        lose(DropReason.QUEUE_FULL, number - expected);
+        return number;
+    }
+
+    private long expiresNs(Sample sample, long number) {
+        if (durable) {
+            return NEVER;
+        }
+        long fromNs = progress != null && queued() < depth
+                ? progress.ageFromNs(number, sample.receivedNs())
+                : sample.receivedNs();
+        // A rate limit may hold the last value for one period, and it must still arrive.
+        return plus(fromNs + rule.limits().intervalNs(), rule.limits().maxAgeNs());
+    }
+
+    /** A sample that was old when it came says nothing about the sink. */
+    private void onTooOld() {
+        lose(DropReason.TOO_OLD, 1);
+        if (headExpiresNs != NEVER) {
+            overloaded = true;
+            if (progress != null) {
+                progress.onStuck(loop.nowNs());
+            }
         }
     }
 
@@ -171,42 +250,67 @@ final class Route {
         long nowNs = loop.nowNs();
         long intervalNs = rule.limits().intervalNs();
         if (intervalNs > 0) {
-            keepNewest(queue, 1, Loss.RATE_LIMIT);
+            keepNewest(queue, 1, DropReason.RATE_LIMIT);
             if (nowNs < dueNs) {
                 task.by(dueNs);
                 return false;
             }
         }
-        Sample sample = nodes.scratch;
-        long expected = queue.cursor();
-        if (!queue.take(sample)) {
+        long number = takeNext(queue);
+        if (number < 0) {
             return false;
         }
-        long number = queue.cursor() - 1;
-        lose(Loss.QUEUE_FULL, number - expected);
-        // A rate limit may hold the last value for one period, and it must still arrive.
-        long expiresNs = durable
-                ? Long.MAX_VALUE
-                : plus(sample.receivedNs() + intervalNs, rule.limits().maxAgeNs());
+        Sample sample = nodes.scratch;
+        long expiresNs = expiresNs(sample, number);
         if (isRepeat(sample)) {
-            lose(Loss.OTHER_GATEWAY, 1);
+            lose(DropReason.OTHER_GATEWAY, 1);
         } else if (!durable && loop.clockNs() > expiresNs) {
             // The clock is read afresh, since the process may have stalled since this piece of work began.
-            lose(Loss.TOO_OLD, 1);
+            onTooOld();
         } else if (!durable && sample.receivedNs() < sinceNs) {
-            lose(Loss.BEFORE_SUBSCRIPTION, 1);
+            lose(DropReason.BEFORE_SUBSCRIPTION, 1);
         } else if (source.size() != TopicSpec.VARIABLE && sample.length() != source.size()) {
             source.wrongSize(sample.length());
-        } else if (offer(sample, expiresNs)) {
-            forwarded++;
+        } else if (offer(sample, number, expiresNs)) {
+            onForwarded(queue, number, sample.receivedNs());
             // Steps of one period hold the average rate; after a pause they start afresh, so that no burst follows.
             dueNs = (nowNs - dueNs < intervalNs ? dueNs : nowNs) + intervalNs;
         } else {
-            queue.seek(number);
-            target.side().backlog.add(this);
+            onRefused(queue, number, expiresNs);
             return false;
         }
         return true;
+    }
+
+    private void onForwarded(Subscription queue, long number, long receivedNs) {
+        forwarded++;
+        headExpiresNs = NEVER;
+        overloaded = overloaded && queued() > 0;
+        if (progress != null) {
+            progress.onForwarded(
+                    number,
+                    receivedNs,
+                    queue.generation(),
+                    loop.nowNs(),
+                    rule.limits().maxAgeNs());
+        }
+    }
+
+    private void onRefused(Subscription queue, long number, long expiresNs) {
+        queue.seek(number);
+        target.side().backlog.add(this);
+        headExpiresNs = expiresNs;
+        if (expiresNs != NEVER) {
+            task.by(expiresNs + 1);
+        }
+        if (progress != null) {
+            progress.onRefused(number);
+        }
+    }
+
+    /** The link that feeds this route has lost samples of its topic, and has counted them. */
+    void onSourceDropped(DropReason reason, long samples) {
+        findings.dropped(reason, samples);
     }
 
     /** Whether another gateway wrote it, and this route's end has it by another way. */
@@ -224,10 +328,15 @@ final class Route {
         return false;
     }
 
-    private boolean offer(Sample sample, long expiresNs) {
+    private boolean offer(Sample sample, long number, long expiresNs) {
         nodes.forwarding = true;
         try {
-            return sink.offer(sample, expiresNs);
+            return (durable && number < historyEnd) ? target.offerHistory(sample) : target.offer(sample, expiresNs);
+        } catch (RuntimeException | Error fault) {
+            lose(DropReason.SINK_FAULT, 1);
+            // The samples behind it must not wait for the next one to be published.
+            task.soon();
+            throw fault;
         } finally {
             nodes.forwarding = false;
         }
@@ -237,7 +346,7 @@ final class Route {
         return durationNs > Long.MAX_VALUE - timeNs ? Long.MAX_VALUE : timeNs + durationNs;
     }
 
-    private void keepNewest(Subscription queue, int kept, Loss loss) {
+    private void keepNewest(Subscription queue, int kept, DropReason loss) {
         long before = queue.cursor();
         long oldestKept = queue.generation() - kept;
         if (before < oldestKept) {
@@ -246,12 +355,10 @@ final class Route {
         }
     }
 
-    private void lose(Loss loss, long samples) {
+    private void lose(DropReason loss, long samples) {
         if (samples > 0) {
-            if (loss == Loss.QUEUE_FULL || loss == Loss.TOO_OLD) {
-                catchUp.onLoss(loop.nowNs());
-            }
             losses.add(loss, samples);
+            findings.dropped(loss, samples);
         }
     }
 
@@ -275,7 +382,7 @@ final class Route {
     }
 
     void close() {
-        lose(Loss.ROUTE_CLOSED, queued());
+        lose(DropReason.ROUTE_CLOSED, queued());
         detach();
         task.close();
         target.side().backlog.remove(this);

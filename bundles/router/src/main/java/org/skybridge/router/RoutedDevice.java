@@ -9,9 +9,12 @@ import org.skybridge.api.call.Replies;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Server;
 import org.skybridge.api.call.Service;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Sink;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 
 /** A device's writers and readers, under the names and in the domain that its link gives them. */
@@ -23,7 +26,13 @@ final class RoutedDevice implements Device {
     @Nullable
     RoutedDevice refusedFor;
 
-    long heardNs;
+    /** The refused device that may be this one after a reboot, and whose samples flow in place of this one's. */
+    @Nullable
+    RoutedDevice successor;
+
+    final Liveness liveness;
+
+    private final long openedNs;
 
     private final String name;
     private final long key;
@@ -44,7 +53,8 @@ final class RoutedDevice implements Device {
         this.address = address.replaceAll("^\\W+|\\W+$", "").replaceAll("\\W", "_");
         this.nodes = nodes;
         this.resolver = resolver;
-        heardNs = nodes.loop.nowNs();
+        openedNs = nodes.loop.nowNs();
+        liveness = new Liveness(nodes.loop, this);
     }
 
     String name() {
@@ -60,9 +70,17 @@ final class RoutedDevice implements Device {
         return refusedFor != null;
     }
 
-    @Override
-    public boolean isSilent() {
-        return resolver.claims.isSilent(this);
+    /** Whether its own samples and calls go nowhere. */
+    boolean isMuted() {
+        return refusedFor != null ? refusedFor.successor != this : successor != null;
+    }
+
+    boolean mayBeRebootOf(RoutedDevice other) {
+        return side == other.side
+                && key == other.key
+                && !address.isEmpty()
+                && address.equals(other.address)
+                && other.liveness.heardNs() <= openedNs;
     }
 
     boolean isClosed() {
@@ -106,8 +124,10 @@ final class RoutedDevice implements Device {
     }
 
     @Override
-    public Inlet openWriter(Topic topic, String node) {
-        return open(new Writer(this, topic, node, null, nodes, resolver));
+    public Inlet openWriter(Topic topic, String node, List<Sample> history) {
+        Writer writer = new Writer(this, topic, node, null, nodes, resolver);
+        history.forEach(writer.source()::restore);
+        return open(writer);
     }
 
     @Override
@@ -118,7 +138,11 @@ final class RoutedDevice implements Device {
 
     @Override
     public Replies openServer(Service service, String node, int atOnce, Server server) {
-        return resolver.calls.openServer(this, service, node, atOnce, server);
+        Handle claim = open(new Claimant(this, resolver, held -> {
+            Topic topic = publish(new Topic(service.domain(), service.name(), service.type(), Qos.DEFAULT));
+            held.takeIfCommand(topic, sourcesOf(topic));
+        }));
+        return resolver.calls.openServer(this, service, node, atOnce, server, claim);
     }
 
     @Override
@@ -128,7 +152,25 @@ final class RoutedDevice implements Device {
 
     @Override
     public Handle claim(Topic topic) {
-        return open(new Claimant(this, topic, resolver));
+        return open(new Claimant(this, resolver, held -> {
+            // The network's own publishers reach the device with no rule.
+            held.take(new Claims.Key(side.name(), topic.domain(), topic.name()));
+            held.takeSources(topic, sourcesOf(topic));
+        }));
+    }
+
+    private List<RuleTable.Match> sourcesOf(Topic topic) {
+        return resolver.into(side, topic.name(), topic.domain()).matches();
+    }
+
+    @Override
+    public DropReport dropsOf(String declared) {
+        return side.dropsOf(label(), () -> nameOf(declared));
+    }
+
+    @Override
+    public void probeWith(Runnable probe) {
+        liveness.probeWith(probe);
     }
 
     <A extends Anchor> A open(A anchor) {
@@ -154,7 +196,12 @@ final class RoutedDevice implements Device {
 
     @Override
     public void heard(long nowNs) {
-        heardNs = nowNs;
+        liveness.heard(nowNs);
+        if (successor != null) {
+            resolver.claims.onHolderHeard(this);
+            // The frame that was heard may carry a sample.
+            resolver.settle();
+        }
     }
 
     @Override
@@ -175,6 +222,7 @@ final class RoutedDevice implements Device {
             resolver.calls.leave(this);
             side.devices.remove(this);
             resolver.claims.leave(this);
+            liveness.close();
         }
     }
 }

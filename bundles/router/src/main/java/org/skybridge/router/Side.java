@@ -1,14 +1,18 @@
 package org.skybridge.router;
 
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.call.Service;
 import org.skybridge.api.health.Counter;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.health.Health;
+import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.route.Mark;
@@ -23,21 +27,24 @@ final class Side implements Router.Attachment {
     /** Why a link's incoming samples go no further. */
     static final class Drops {
         final Counter noRoute;
-        final Counter noRegistry;
-        final Counter noBuffer;
+
         final Counter wrongSize;
         final Counter vehicleRefused;
 
         Drops(Health health) {
             noRoute = health.drops("no_route");
-            noRegistry = health.drops("no_registry");
-            noBuffer = health.drops("no_buffer");
+
             wrongSize = health.drops("wrong_size");
             vehicleRefused = health.drops("vehicle_refused");
         }
     }
 
+    private record Renaming(String from, String to) {}
+
     final Health health;
+    /** Counts drops for the link, and raises no finding. */
+    final DropReport counting;
+
     final Drops drops;
     final Backlog backlog;
     final Relays relays;
@@ -49,8 +56,7 @@ final class Side implements Router.Attachment {
 
     LinkSpec spec;
 
-    /** Until then, the link's output may be held up by a move to another wire. */
-    long settledNs = Long.MIN_VALUE;
+    private final List<Renaming> renamings = new ArrayList<>(0);
 
     private final Nodes nodes;
     private final Resolver resolver;
@@ -65,6 +71,7 @@ final class Side implements Router.Attachment {
         relays = resolver.relays;
         mark = relays.markOf(spec.name());
         drops = new Drops(health);
+        counting = DropReport.counting(health);
         backlog = new Backlog(nodes.loop, spec.name());
     }
 
@@ -134,8 +141,43 @@ final class Side implements Router.Attachment {
     }
 
     @Override
-    public void onMove() {
-        settledNs = nodes.loop.nowNs() + CatchUp.PERIOD_NS;
+    public DropReport dropsOf(String topic) {
+        return dropsOf(name(), () -> topic);
+    }
+
+    /** Counts drops on the way to a device of this link, and raises their findings. */
+    DropReport dropsOf(String device, Supplier<String> topic) {
+        DropReport findings = findingsOf(device, topic);
+        return (reason, samples) -> {
+            counting.dropped(reason, samples);
+            findings.dropped(reason, samples);
+        };
+    }
+
+    DropReport findingsOf(String device, Supplier<String> topic) {
+        return resolver.dropFindings.of(health, device, topic);
+    }
+
+    @Override
+    public Commands commands() {
+        return resolver.commands();
+    }
+
+    @Override
+    public void renames(String from, String to) {
+        renamings.add(new Renaming(from, to));
+    }
+
+    boolean isCommand(String name) {
+        return commands().includes(name)
+                || renamings.stream()
+                        .anyMatch(rule -> name.endsWith(rule.to()) && commands().includes(rule.from()));
+    }
+
+    void onCommandsChanged() {
+        if (network != null && !closed) {
+            network.onCommandsChanged();
+        }
     }
 
     @Override

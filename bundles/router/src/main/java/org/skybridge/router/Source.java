@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.TopicId;
@@ -45,10 +46,10 @@ final class Source implements Inlet {
 
     @Override
     public void publish(Sample sample) {
-        if (device != null && device.isRefused()) {
+        if (device != null && device.isMuted()) {
             side.drops.vehicleRefused.increment();
         } else if (publisher == null) {
-            side.drops.noRegistry.increment();
+            dropped(DropReason.NO_REGISTRY, 1);
         } else if (size == TopicSpec.VARIABLE || sample.length() == size) {
             forward(publisher, sample);
         } else if (sample.length() == ((size + RTPS_ALIGNMENT - 1) & -RTPS_ALIGNMENT)) {
@@ -67,9 +68,24 @@ final class Source implements Inlet {
 
     private void forward(Publisher node, Sample sample) {
         if (!node.publish(sample)) {
-            side.drops.noBuffer.increment();
+            dropped(DropReason.NO_BUFFER, 1);
         } else if (routes.isEmpty()) {
             side.drops.noRoute.increment();
+        }
+    }
+
+    /** Puts a sample from before a restart into the node. Call it before there are routes, which then see it as history. */
+    void restore(Sample sample) {
+        if (publisher != null) {
+            publisher.publish(sample);
+        }
+    }
+
+    @Override
+    public void dropped(DropReason reason, long samples) {
+        side.counting.dropped(reason, samples);
+        for (int i = 0; i < routes.size(); i++) {
+            routes.get(i).onSourceDropped(reason, samples);
         }
     }
 

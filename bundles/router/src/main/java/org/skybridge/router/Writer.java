@@ -3,6 +3,7 @@ package org.skybridge.router;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.api.plan.Rule;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.route.Inlet;
@@ -74,7 +75,7 @@ final class Writer extends Anchor implements Inlet {
         Map<Leg, Rule> legs = new LinkedHashMap<>();
         for (RuleTable.Match match : verdict.matches()) {
             NetworkSide network = resolver.network(match.rule().to());
-            if (network != null && network.side != device.side && !device.isRefused()) {
+            if (network != null && network.side != device.side && !device.isMuted()) {
                 addOutletLeg(legs, source, network, match);
             }
         }
@@ -90,6 +91,11 @@ final class Writer extends Anchor implements Inlet {
     @Override
     public void publish(Sample sample) {
         source.publish(sample);
+    }
+
+    @Override
+    public void dropped(DropReason reason, long samples) {
+        source.dropped(reason, samples);
     }
 
     @Override

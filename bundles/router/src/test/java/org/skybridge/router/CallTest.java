@@ -37,6 +37,9 @@ public class CallTest extends OnRig {
     private static final String NAME = "/fmu/vehicle_command";
     private static final Service COMMAND = new Service(0, NAME, "pkg/srv/S");
 
+    /** No vehicle's command, so several devices may serve it. */
+    private static final Service RESET = new Service(0, "/reset", COMMAND.type());
+
     private final Services ros = new Services("ros");
 
     /** What each caller heard: {@code 1=11} for a reply, or {@code 1 failed}. */
@@ -126,8 +129,12 @@ public class CallTest extends OnRig {
     }
 
     private FakeServer serve(Device device, int atOnce) {
+        return serve(device, COMMAND, atOnce);
+    }
+
+    private FakeServer serve(Device device, Service service, int atOnce) {
         FakeServer server = new FakeServer();
-        server.replies = device.openServer(COMMAND, "px4", atOnce, server);
+        server.replies = device.openServer(service, "px4", atOnce, server);
         rig.turn();
         return server;
     }
@@ -207,6 +214,7 @@ public class CallTest extends OnRig {
         server.broken = false;
         call(ros.servers.get(NAME), 2);
         assertEquals(List.of(2), server.requests());
+        assertEquals(Map.of("sink_fault", 1L), rig.health.dropped());
     }
 
     @Test
@@ -258,12 +266,12 @@ public class CallTest extends OnRig {
     public void aRefusedVehicleGetsNoCallsAndMakesNone() {
         Device first = fc.openDevice("a", 1);
         Device second = fc.openDevice("b", 1);
-        FakeServer refused = serve(second, 1);
-        FakeServer holder = serve(first, 1);
+        FakeServer refused = serve(second, RESET, 1);
+        FakeServer holder = serve(first, RESET, 1);
         rig.read(first, Rig.topic("/fmu/in/cmd", Rig.VOLATILE));
         rig.read(second, Rig.topic("/fmu/in/cmd", Rig.VOLATILE));
-        call(ros.servers.get(NAME), 1);
-        call(second.openClient(COMMAND, ""), 2);
+        call(ros.servers.get(RESET.name()), 1);
+        call(second.openClient(RESET, ""), 2);
         assertEquals(List.of(1), holder.requests());
         assertEquals(List.of(), refused.requests());
         assertEquals(Map.of("vehicle_refused", 1L), rig.health.dropped());
@@ -273,28 +281,49 @@ public class CallTest extends OnRig {
     public void callsStayWithOneServerUntilItFallsSilent() {
         Device first = fc.openDevice("a", 1);
         Device second = fc.openDevice("b", 2);
-        FakeServer one = serve(first, 8);
-        FakeServer other = serve(second, 8);
+        FakeServer one = serve(first, RESET, 8);
+        FakeServer other = serve(second, RESET, 8);
         rig.pass(4000 * MS, first, second);
-        call(ros.servers.get(NAME), 1);
+        call(ros.servers.get(RESET.name()), 1);
         rig.pass(4000 * MS, second);
-        call(ros.servers.get(NAME), 2);
+        call(ros.servers.get(RESET.name()), 2);
         assertEquals(List.of(List.of(1), List.of(2)), List.of(one.requests(), other.requests()));
         other.replies.reply(one.got.get(1), rig.sample(0, 4, 1));
         assertEquals(List.of(), heard);
     }
 
     @Test
+    public void callsPassAtOnceToARebootedBoardAndStayWithOneThatAnswersAProbe() {
+
+        List<FakeServer> servers = List.of(new FakeServer(), new FakeServer(), new FakeServer());
+        for (int i = 0; i < servers.size(); i++) {
+            Device board = fc.openDevice("board" + i, i);
+            boolean dead = i == 0;
+            board.probeWith(() -> rig.loop.post("answer", () -> {
+                if (!dead) {
+                    board.heard(rig.loop.nowNs());
+                }
+            }));
+            servers.get(i).replies = board.openServer(RESET, "", 8, servers.get(i));
+            rig.pass(20 * MS);
+            call(ros.servers.get("/reset"), i);
+        }
+        assertEquals(
+                List.of(List.of(0), List.of(1, 2), List.of()),
+                servers.stream().map(FakeServer::requests).toList());
+    }
+
+    @Test
     public void aDeviceCallsAnotherDeviceOrTheNetworkButNeverItself() {
         Device caller = fc.openDevice("a", 1);
-        FakeServer own = serve(caller, 8);
-        Requests client = caller.openClient(COMMAND, "");
+        FakeServer own = serve(caller, RESET, 8);
+        Requests client = caller.openClient(RESET, "");
         call(client, 1);
-        Handle unused = ros.exchange.offerServer(COMMAND, Mark.NONE);
+        Handle unused = ros.exchange.offerServer(RESET, Mark.NONE);
         call(client, 2);
-        ros.clients.get(NAME).answer(2);
+        ros.clients.get(RESET.name()).answer(2);
         rig.apply(Rig.rule("fc", "fc", "/**"));
-        FakeServer neighbour = serve(fc.openDevice("b", 2), 8);
+        FakeServer neighbour = serve(fc.openDevice("b", 2), RESET, 8);
         call(client, 3);
         neighbour.answer(3);
         assertEquals(List.of("1 failed", "2=12", "3=13"), heard);

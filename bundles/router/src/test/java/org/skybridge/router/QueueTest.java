@@ -15,6 +15,8 @@ import java.util.stream.IntStream;
 import org.junit.Before;
 import org.junit.Test;
 import org.skybridge.api.Handle;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.Finding;
 import org.skybridge.api.plan.Rule;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.TopicId;
@@ -24,6 +26,7 @@ import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Sample;
 
 /** When samples go, and which are dropped. */
 public class QueueTest extends OnRig {
@@ -85,7 +88,8 @@ public class QueueTest extends OnRig {
     }
 
     @Test
-    public void commandsQueueInOrderUpToTheReadersDepth() {
+    public void commandsQueueInOrderUpToTheDepthThatTheRouteGives() {
+        rig.apply(rule("ros", "fc", "/in", "/in", new Rule.Limits(0, 500 * MS, 3, null, null)));
         Rig.Recorder in = rig.read(device, topic("/in", new Qos(false, false, 3)));
         in.room = 0;
         rig.publish(ros.inlet("/in"), 1, 2, 3, 4, 5);
@@ -107,33 +111,131 @@ public class QueueTest extends OnRig {
         return in.got.size();
     }
 
-    private void pauseInput() {
-        Handle hold = rig.loop.holdInput(400 * MS);
-        rig.pass(100 * MS);
-        hold.close();
-        rig.turn();
+    @Test
+    public void aFreshBurstPassesTheReadersDepthEvenBehindSamplesThatCameOld() {
+        Rig.Recorder in = rig.read(device, topic("/in", VOLATILE));
+        assertEquals(100, burst(in));
+        rig.pass(1000 * MS);
+        ros.inlet("/in").publish(rig.sample(1, 4, rig.loop.nowNs() - 600 * MS));
+        assertEquals(100, burst(in));
     }
 
     @Test
-    public void theBurstAfterAPauseOrAMoveMayPassTheReadersDepth() {
+    public void aRouteThatCannotKeepUpGetsNoDeeperQueueUntilItHasCaughtUp() {
         Rig.Recorder in = rig.read(device, topic("/in", VOLATILE));
-        pauseInput();
-        assertEquals(100, burst(in));
-        rig.pass(1100 * MS);
-        rig.turn();
-        fc.onMove();
-        assertEquals(100, burst(in));
-        rig.pass(2100 * MS);
-        rig.turn();
+        in.room = 0;
+        rig.publish(ros.inlet("/in"), 1);
+        rig.pass(510 * MS);
         assertEquals(2, burst(in));
+        assertEquals(100, burst(in));
+    }
+
+    /** Publishes 60 samples at once, and lets the sink take one every 100 ms. */
+    private Rig.Recorder trickle(Qos qos, int takes) {
+        Rig.Recorder in = rig.read(device, topic("/in", qos));
+        in.room = 0;
+        rig.publish(ros.inlet("/in"), IntStream.range(0, 60).toArray());
+        for (int i = 0; i < takes; i++) {
+            rig.pass(100 * MS);
+            in.room = 1;
+            resume();
+        }
+        return in;
     }
 
     @Test
-    public void aRouteThatCannotKeepUpGetsNoDeeperQueue() {
-        Rig.Recorder in = rig.read(device, topic("/in", VOLATILE));
-        assertEquals(2, burst(in));
-        pauseInput();
-        assertEquals(2, burst(in));
+    public void aReliableReaderGetsAWholeBurstOverASlowHealthyLink() {
+        assertEquals(IntStream.range(0, 60).boxed().toList(), trickle(new Qos(true, false, 60), 60).got);
+        assertEquals(Map.of(), rig.health.dropped());
+    }
+
+    @Test
+    public void allOfABestEffortReadersWaitingCounts() {
+        assertEquals(List.of(0, 1, 2, 3, 4), trickle(new Qos(false, false, 60), 60).got);
+        assertEquals(Map.of("too_old", 55L), rig.health.dropped());
+    }
+
+    @Test
+    public void aReliableReadersDepthBoundsTheQueueThatMayOutlastMaxAge() {
+        List<Integer> got = trickle(new Qos(true, false, 10), 60).got;
+        assertEquals(List.of(0, 1, 2, 3, 4), got.subList(0, 5));
+        assertTrue(got.toString(), got.size() <= 15 && got.stream().skip(5).allMatch(number -> number >= 50));
+    }
+
+    @Test
+    public void aReliableQueueExpiresWhenItsLinkStopsAndAnOldSampleGainsNothingFromIt() {
+        Rig.Recorder in = trickle(new Qos(true, false, 100), 20);
+        ros.inlet("/in").publish(rig.sample(98, 4, rig.loop.nowNs() - 600 * MS));
+        rig.pass(400 * MS);
+        rig.publish(ros.inlet("/in"), 99);
+        rig.pass(200 * MS);
+        in.room = 99;
+        resume();
+        assertEquals(List.of(19, 99), in.got.subList(19, in.got.size()));
+        assertEquals(Map.of("too_old", 41L), rig.health.dropped());
+    }
+
+    @Test
+    public void dropsOnTheWayToADeviceAreNamedThoughItsLinkNeverHasRoomAgain() {
+        rig.read(device, topic("/in", VOLATILE)).room = 0;
+        rig.publish(ros.inlet("/in"), 1, 2);
+        rig.pass(2000 * MS);
+        rig.publish(ros.inlet("/in"), 3);
+        rig.pass(2000 * MS);
+
+        Finding finding = Rig.one(rig.health.findings);
+        assertEquals("dropped_for_device", finding.code());
+        assertTrue(
+                finding.problem(),
+                finding.problem()
+                        .startsWith("3 samples of /in did not reach fc/a because they waited longer than max_age"));
+        assertTrue(finding.advice().contains("--max-age"));
+        rig.pass(60_000 * MS);
+        assertEquals(List.of(), rig.health.findings);
+    }
+
+    @Test
+    public void dropsThatLinksReportAreNamedOnlyIfADeviceWasToGetTheSamples() {
+        rig.read(device, topic("/in", VOLATILE));
+        device.openWriter(topic("/out", VOLATILE), "").dropped(DropReason.LOST_UPSTREAM, 1);
+        ros.inlet("/in").dropped(DropReason.LOST_UPSTREAM, 2);
+        device.dropsOf("/in").dropped(DropReason.LINE_STOPPED, 4);
+
+        assertEquals(Map.of("lost_upstream", 3L, "line_stopped", 4L), rig.health.dropped());
+        assertEquals(
+                List.of("fc/a /in lost_upstream", "fc/a /in line_stopped"),
+                rig.health.findings.stream().map(Finding::subject).toList());
+    }
+
+    @Test
+    public void aSampleOnWhichTheSinkThrowsIsCountedAndTheNextOneArrives() {
+        Rig.Recorder in = new Rig.Recorder() {
+            @Override
+            public boolean offer(Sample sample, long expiresNs) {
+                if (sample.sequence() == 1) {
+                    throw new IllegalStateException("planted");
+                }
+                return super.offer(sample, expiresNs);
+            }
+        };
+        Handle unused = device.openReader(topic("/in", VOLATILE), "", in);
+        rig.publish(ros.inlet("/in"), 1, 2);
+
+        assertEquals(List.of(2), in.got);
+        assertEquals(Map.of("sink_fault", 1L), rig.health.dropped());
+        assertEquals(List.of("dropped_for_device"), rig.health.codes());
+    }
+
+    @Test
+    public void samplesFromBeforeARestartAreOnlyHistory() {
+        Rig.Recorder plain = rig.read(fc.openDevice("b", 2), topic("/home", VOLATILE));
+        Inlet writer = device.openWriter(topic("/home", DURABLE), "", List.of(rig.sample(1, 4, 0)));
+        rig.turn();
+        rig.publish(writer, 2);
+
+        assertEquals(List.of(1, 2), ros.outlet("/home").got);
+        assertEquals(List.of(1), ros.outlet("/home").history);
+        assertEquals(List.of(2), plain.got);
     }
 
     @Test

@@ -45,6 +45,7 @@ final class Rig implements AutoCloseable {
     /** A sink that takes as many samples as it has room for. */
     static class Recorder implements Outlet {
         final List<Integer> got = new ArrayList<>();
+        final List<Integer> history = new ArrayList<>();
         final List<String> calls = new ArrayList<>();
         Topic topic;
         Runnable onDemand;
@@ -63,6 +64,12 @@ final class Rig implements AutoCloseable {
             this.expiresNs = expiresNs;
             got.add(sample.buffer().getInt(sample.offset()));
             return true;
+        }
+
+        @Override
+        public boolean offerHistory(Sample sample) {
+            boolean taken = offer(sample, Long.MAX_VALUE);
+            return taken && history.add(sample.buffer().getInt(sample.offset()));
         }
 
         @Override

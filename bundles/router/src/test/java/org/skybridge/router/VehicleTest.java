@@ -1,6 +1,7 @@
 package org.skybridge.router;
 
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 import static org.skybridge.router.Rig.DURABLE;
 import static org.skybridge.router.Rig.MS;
@@ -8,10 +9,14 @@ import static org.skybridge.router.Rig.VOLATILE;
 
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.Before;
 import org.junit.Test;
+import org.skybridge.api.call.Service;
+import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.plan.Plan;
 import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.route.Device;
@@ -82,6 +87,140 @@ public class VehicleTest extends OnRig {
         rig.pass(10_000 * MS);
         rig.publish(ros.inlet("/fmu/in/cmd"), 4);
         assertEquals(List.of(2, 4), after.commands.got);
+    }
+
+    /** A device that speaks only when it is probed, and only while it is on. */
+    private Device quiet(String name, AtomicBoolean on) {
+        Device device = fc.openDevice(name, 1, "10.0.0.2");
+        device.probeWith(() -> rig.loop.post("answer", () -> {
+            if (on.get()) {
+                device.heard(rig.loop.nowNs());
+            }
+        }));
+        return device;
+    }
+
+    @Test
+    public void aVehicleThatOnlyAnswersProbesKeepsItsCommandsHoweverLongItIsQuiet() {
+        Vehicle first = connect(quiet("a", new AtomicBoolean(true)), 0);
+        rig.pass(10_000 * MS);
+        Vehicle second = connect(quiet("b", new AtomicBoolean(true)), 0);
+        rig.pass(10_000 * MS, second.device);
+        rig.clockNs.addAndGet(5000 * MS);
+        rig.pass(1000 * MS, second.device);
+        rig.publish(ros.inlet("/fmu/in/cmd"), 1);
+
+        assertEquals(List.of(List.of(1), List.of()), List.of(first.commands.got, second.commands.got));
+        assertEquals(List.of("vehicle_refused"), rig.health.codes());
+    }
+
+    @Test
+    public void aRebootedVehiclesSamplesFlowAtOnceAndItsCommandsAfterThreeSeconds() {
+        Vehicle before = connect(quiet("a", new AtomicBoolean(false)), 0);
+        Vehicle after = connect(quiet("b", new AtomicBoolean(true)), 0);
+        rig.publish(after.status, 1);
+        rig.pass(2900 * MS);
+        rig.publish(ros.inlet("/fmu/in/cmd"), 2);
+        assertEquals(List.of("vehicle_waiting"), rig.health.codes());
+        rig.pass(200 * MS);
+        rig.publish(ros.inlet("/fmu/in/cmd"), 3);
+        rig.publish(after.status, 4);
+        rig.pass(2000 * MS);
+
+        assertEquals(List.of(List.of(2), List.of(3)), List.of(before.commands.got, after.commands.got));
+        assertEquals(List.of(1, 4), ros.outlet("/fmu/out/status").got);
+        assertEquals(List.of(), rig.health.findings);
+    }
+
+    @Test
+    public void aVehicleThatWasAwayForAWhileGetsItsCommandsAtOnce() {
+        Vehicle unused = connect(quiet("a", new AtomicBoolean(false)), 0);
+        rig.pass(3500 * MS);
+        assertEquals(List.of("device_silent"), rig.health.codes());
+        Vehicle after = connect(quiet("b", new AtomicBoolean(true)), 0);
+        rig.publish(ros.inlet("/fmu/in/cmd"), 1);
+        rig.pass(1100 * MS);
+
+        assertEquals(List.of(1), after.commands.got);
+        assertEquals(List.of(), rig.health.findings);
+    }
+
+    @Test
+    public void aFirstVehicleThatSpeaksAgainTakesItsTopicsBackWithThatVeryFrame() {
+        Vehicle first = connect(quiet("a", new AtomicBoolean(false)), 0);
+        Vehicle second = connect(quiet("b", new AtomicBoolean(true)), 0);
+        rig.pass(1000 * MS);
+        first.device.heard(rig.loop.nowNs());
+        rig.publish(first.status, 1);
+        rig.publish(second.status, 2);
+
+        assertEquals(List.of(1), ros.outlet("/fmu/out/status").got);
+    }
+
+    @Test
+    public void aBoardIsNamedWhenItStopsAnsweringAndLeftAloneWhileNothingIsSentToIt() {
+        AtomicBoolean on = new AtomicBoolean(true);
+        Rig.Recorder unused = rig.read(quiet("a", on), Rig.topic("/led", VOLATILE));
+        rig.pass(5000 * MS);
+        on.set(false);
+        rig.pass(10_000 * MS);
+        assertEquals(List.of(), rig.health.findings);
+        rig.publish(ros.inlet("/led"), 1);
+        rig.pass(1500 * MS);
+        assertEquals(List.of("device_silent"), rig.health.codes());
+        on.set(true);
+        rig.pass(1100 * MS);
+        assertEquals(List.of(), rig.health.findings);
+    }
+
+    private boolean secondReaderIsRefused(String name) {
+        try (Device first = fc.openDevice("a", 1);
+                Device second = fc.openDevice("b", 2)) {
+            rig.read(first, Rig.topic(name, VOLATILE));
+            rig.read(second, Rig.topic(name, VOLATILE));
+            return second.isRefused();
+        }
+    }
+
+    @Test
+    public void px4sAndArduPilotsCommandsAreKnownInAnyNamespaceAndUnderAnotherName() {
+        fc.renames("/ap/cmd_vel", "/drive");
+        for (String name :
+                List.of("/fmu/in/x", "/uav1/fmu/in/x_v1", "/ap/cmd_vel", "/r/ap/v2/joy", "/ap/tf", "/r/drive")) {
+            assertTrue(name, secondReaderIsRefused(name));
+        }
+        for (String name : List.of("/cmd_vel", "/fmu/out/x", "/ap/tf_static", "/map/tf", "/myfmu/in/x", "/overdrive")) {
+            assertFalse(name, secondReaderIsRefused(name));
+        }
+    }
+
+    @Test
+    public void aCommandThatThePlanAddsTakesEffectForVehiclesThatAreConnected() {
+        Device second = fc.openDevice("b", 2);
+        Rig.Recorder first = rig.read(fc.openDevice("a", 1), Rig.topic("/r1/cmd_vel", VOLATILE));
+        Rig.Recorder other = rig.read(second, Rig.topic("/r1/cmd_vel", VOLATILE));
+        rig.router.apply(new Plan(
+                List.copyOf(rig.specs.values()),
+                List.of(Rig.rule("ros", "fc", "/**")),
+                0,
+                new Commands(List.of(Commands.parse("cmd_vel")))));
+        rig.pass(100 * MS);
+        rig.publish(ros.inlet("/r1/cmd_vel"), 1);
+
+        assertEquals(List.of(List.of(1), List.of()), List.of(first.got, other.got));
+    }
+
+    @Test
+    public void aCommandServiceIsOneVehiclesToo() {
+        Service arm = new Service(0, "/ap/arm_motors", "pkg/srv/S");
+        Device second = fc.openDevice("b", 2);
+        Device first = fc.openDevice("a", 1);
+        var unused = first.openServer(arm, "", 1, (call, request, expiresNs) -> true);
+        unused = second.openServer(arm, "", 1, (call, request, expiresNs) -> true);
+        assertTrue(second.isRefused());
+        first.close();
+        rig.pass(100 * MS, second);
+        assertFalse(second.isRefused());
     }
 
     @Test

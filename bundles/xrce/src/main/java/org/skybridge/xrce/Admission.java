@@ -78,7 +78,7 @@ final class Admission {
             return "the link is full, or memory is short";
         }
         AgentSession session = new AgentSession(agent, channel, slot, record, namespace);
-        if (!session.streams.resume()) {
+        if (!session.streams.resume(session.device.dropsOf("its reliable topics"))) {
             session.close();
             session.keeping.suspend();
             return "its device has only part of a sample";
@@ -110,7 +110,7 @@ final class Admission {
         }
         AgentSession session = AgentSession.of(peer);
         if (status == Xrce.OK && session != null) {
-            session.welcome(repeated ? List.of() : agent.twinsOf(session));
+            session.welcome();
             link.health().clear(REFUSED, link.name());
             agent.strangers.onGreeting(peer);
             return;

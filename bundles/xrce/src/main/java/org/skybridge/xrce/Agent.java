@@ -2,10 +2,8 @@ package org.skybridge.xrce;
 
 import java.util.Collection;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.skybridge.api.Handle;
-import org.skybridge.api.link.Crowd;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.wire.Medium;
@@ -33,6 +31,11 @@ final class Agent implements Handle {
         strangers = new Strangers(link);
         clock = new AgentClock(link, options.clockTopic(), drops);
         review = link.task("xrce review", this::review);
+        Names.declare(
+                options.remaps().stream()
+                        .filter(rule -> !rule.from().startsWith("__"))
+                        .toList(),
+                link.exchange());
     }
 
     Collection<AgentSession> sessions() {
@@ -47,18 +50,6 @@ final class Agent implements Handle {
         sessions.put(session.name, session);
         session.peer.session(session);
         review.by(link.nowNs() + Xrce.SECOND_NS);
-    }
-
-    /** The sessions that a device may have left behind when it rebooted, and that still hold its command topics. */
-    List<AgentSession> twinsOf(AgentSession session) {
-        return sessions.values().stream()
-                .filter(other -> other != session
-                        && other.isConfirmed()
-                        && other.hello.key() == session.hello.key()
-                        && link.nowNs() - other.heardNs() < Succession.SILENCE_NS
-                        && Crowd.host(other.peer.address()).equals(Crowd.host(session.address))
-                        && other.objects.endpoints.readsCommands())
-                .toList();
     }
 
     /** The device has ignored every probe. */

@@ -1,7 +1,6 @@
 package org.skybridge.xrce;
 
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,9 +10,7 @@ import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.link.Store;
-import org.skybridge.api.loop.Task;
 import org.skybridge.api.route.Device;
-import org.skybridge.api.topic.Topic;
 import org.skybridge.api.wire.Medium;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,9 +37,6 @@ final class AgentSession implements Endpoints.Owner {
     final long openedNs;
     final Keeping keeping;
 
-    /** Those in which it is the heir or a predecessor. */
-    final List<Succession> successions = new ArrayList<>(0);
-
     private final Agent agent;
     private final LinkContext link;
     private final Channel channel;
@@ -51,7 +45,7 @@ final class AgentSession implements Endpoints.Owner {
     private @Nullable Doubt doubt;
     private @Nullable StreamOffset offset;
     private @Nullable Echo echo;
-    private @Nullable Task welcome;
+
     private long greetedNs;
     private boolean confirmed = true;
     private boolean closed;
@@ -80,6 +74,7 @@ final class AgentSession implements Endpoints.Owner {
         objects = new DeviceObjects(streams, device, this, options, new Names(namespace, options.remaps()));
         objects.restore(record);
         liveness = new Liveness(channel, options.sessionTimeoutNs(), hello.livelinessNs(), () -> agent.onDead(this));
+        device.probeWith(liveness::probe);
     }
 
     static @Nullable AgentSession of(Peer peer) {
@@ -105,16 +100,10 @@ final class AgentSession implements Endpoints.Owner {
         liveness.probe();
     }
 
-    /** Answers the CREATE_CLIENT once the sessions that may be this device's own past have had time to speak up. */
-    void welcome(List<AgentSession> twins) {
+    /** Answers the CREATE_CLIENT. */
+    void welcome() {
         greetedNs = link.nowNs();
-        if (twins.isEmpty()) {
-            channel.control().welcome(Xrce.OK);
-        } else if (welcome == null) {
-            twins.forEach(twin -> twin.liveness.probe());
-            welcome = link.task("xrce welcome", () -> channel.control().welcome(Xrce.OK));
-            welcome.at(link.nowNs() + Succession.PROBE_NS);
-        }
+        channel.control().welcome(Xrce.OK);
     }
 
     void onPortReopened() {
@@ -166,11 +155,6 @@ final class AgentSession implements Endpoints.Owner {
             objects.endpoints.resume(false);
             // A device whose window filled up meanwhile waits until it is asked.
             streams.askForTails();
-        }
-        for (int i = successions.size() - 1; i >= 0; i--) {
-            if (!successions.get(i).hasHeir(this)) {
-                successions.get(i).end();
-            }
         }
         streams.receive(header, frame, receivedNs);
         if (streams.isBroken() && !closed) {
@@ -246,14 +230,12 @@ final class AgentSession implements Endpoints.Owner {
 
     void close() {
         closed = true;
-        if (welcome != null) {
-            welcome.close();
-        }
+
         streams.close();
         liveness.close();
         objects.close();
         device.close();
-        List.copyOf(successions).forEach(Succession::end);
+
         link.health().clear(SLOW_SYNC, name);
     }
 
@@ -348,10 +330,8 @@ final class AgentSession implements Endpoints.Owner {
     }
 
     @Override
-    public void beforeReader(Topic topic) {
-        if (welcome != null && Names.isCommand(topic.name())) {
-            Succession.consider(link, this, agent.twinsOf(this), topic);
-        }
+    public Store.History history(int writer, int depth) {
+        return keeping.history(writer, depth);
     }
 
     @Override

@@ -3,6 +3,7 @@ package org.skybridge.xrce;
 import static org.skybridge.xrce.StreamCounters.EXPECTED;
 import static org.skybridge.xrce.StreamCounters.NEXT;
 
+import org.skybridge.api.health.DropReason;
 import org.skybridge.api.link.LinkContext;
 
 /** A session's best-effort streams: their numbering, and the one message that is being gathered for them. */
@@ -18,6 +19,7 @@ final class BestEffort {
     private final StreamCounters counters;
     private final Drops drops;
     private final OutMessage message;
+    private final MessageReports reports = new MessageReports();
     private int gathering = NOT_GATHERING;
     private long heardNs;
 
@@ -54,7 +56,7 @@ final class BestEffort {
     }
 
     void add(int stream, Outgoing next) {
-        if (gathering != NOT_GATHERING || channel.start(message, stream, next.size())) {
+        if (gathering != NOT_GATHERING || channel.start(message, stream, next.size(), next.report)) {
             gathering = stream;
             message.add(next);
         }
@@ -72,14 +74,14 @@ final class BestEffort {
             counters.set(stream, NEXT, sequence + 1);
         }
         // A message that did not leave uses no number: after 32,768 of those the receiver would take the rest for old.
-        if (!message.send(channel.peer(), sequence)) {
+        if (!message.send(channel.peer(), sequence, message.firstExpiryNs(), message.report(reports))) {
             counters.set(stream, NEXT, sequence);
         }
     }
 
     void abandon() {
         if (gathering != NOT_GATHERING) {
-            drops.sessionEnded.add(message.samples());
+            message.dropSamples(DropReason.SESSION_ENDED);
             gathering = NOT_GATHERING;
         }
     }

@@ -1,6 +1,8 @@
 package org.skybridge.xrce;
 
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.loop.Share;
@@ -34,13 +36,13 @@ record Channel(
         return Math.min(terms.mtu(), peer.medium() == Medium.SERIAL ? SERIAL_BATCH_BYTES : BATCH_BYTES);
     }
 
-    /** Starts a message that holds a batch, or these bytes of submessage if they are more. Counts a failure. */
-    boolean start(OutMessage message, int stream, int bytes) {
+    /** Starts a message that holds a batch, or these bytes of submessage if they are more. Reports a failure. */
+    boolean start(OutMessage message, int stream, int bytes, DropReport report) {
         int capacity = Math.max(Math.min(terms.mtu(), BATCH_BYTES), Header.size(terms.session()) + bytes);
         if (message.start(terms, stream, capacity)) {
             return true;
         }
-        drops.noMemory.increment();
+        report.dropped(DropReason.NO_MEMORY, 1);
         return false;
     }
 }

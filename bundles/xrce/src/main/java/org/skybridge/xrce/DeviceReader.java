@@ -2,6 +2,7 @@ package org.skybridge.xrce;
 
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.route.Sink;
@@ -15,6 +16,8 @@ final class DeviceReader implements Sink, Handle {
     static final String ADVICE = "make the sample smaller, or read it on a reliable stream and raise the"
             + " device's MTU or its stream history";
 
+    final DropReport drops;
+
     private final Streams streams;
     private final LinkContext link;
     private final SizeGuard sizeGuard;
@@ -27,7 +30,8 @@ final class DeviceReader implements Sink, Handle {
     private long pausedUntilNs;
 
     /** {@code onFinished} is to close it. */
-    DeviceReader(Streams streams, String subject, ReadRequest read, Runnable onFinished) {
+    DeviceReader(Streams streams, String subject, DropReport drops, ReadRequest read, Runnable onFinished) {
+        this.drops = drops;
         this.streams = streams;
         this.read = read;
         this.onFinished = onFinished;
@@ -69,7 +73,7 @@ final class DeviceReader implements Sink, Handle {
         if (sizeGuard.drops(streams, read.stream(), sample)) {
             return true;
         }
-        if (!streams.offer(read.stream(), Xrce.DATA, read.request(), sample, expiresNs)) {
+        if (!streams.offer(read.stream(), Xrce.DATA, read.request(), sample, expiresNs, drops)) {
             return false;
         }
         long drainNs = read.bytesPerSecond() == 0 ? 0 : sample.length() * Xrce.SECOND_NS / read.bytesPerSecond();

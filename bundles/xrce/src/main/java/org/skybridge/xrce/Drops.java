@@ -1,6 +1,7 @@
 package org.skybridge.xrce;
 
 import org.skybridge.api.health.Counter;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.health.Health;
 
 /** A link's reasons for dropping a message or a sample; docs/xrce.md explains each. */
@@ -16,12 +17,11 @@ final class Drops {
     final Counter noMemory;
     final Counter oversizeBestEffort;
     final Counter oversizeReliable;
-    final Counter bigEndian;
-    final Counter expired;
-    final Counter replyBacklog;
     final Counter sessionEnded;
-    final Counter replyNotRead;
     final Counter lostInRestart;
+
+    /** For what is not a sample on its way to a device. */
+    final DropReport counting;
 
     Drops(Health health) {
         malformed = health.drops("malformed_message");
@@ -35,11 +35,8 @@ final class Drops {
         noMemory = health.drops("no_memory");
         oversizeBestEffort = health.drops("oversize_best_effort");
         oversizeReliable = health.drops("oversize_reliable");
-        bigEndian = health.drops("big_endian");
-        expired = health.drops("expired_in_stream");
-        replyBacklog = health.drops("reply_backlog");
         sessionEnded = health.drops("session_ended");
-        replyNotRead = health.drops("reply_not_read");
         lostInRestart = health.drops("lost_in_restart");
+        counting = DropReport.counting(health);
     }
 }

@@ -6,15 +6,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.Words;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Service;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.link.Store;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 
 /** The router's side of a device's objects: its writers, running reads, servers and clients. */
@@ -31,7 +33,7 @@ final class Endpoints implements Handle {
     private final Map<Integer, Replier> repliers = new HashMap<>();
     private final Map<Integer, Requester> requesters = new HashMap<>();
     private @Nullable SampleSource[] writers = new SampleSource[0];
-    private boolean holdsReadsBack;
+
     private boolean closed;
 
     /** The session. */
@@ -40,7 +42,7 @@ final class Endpoints implements Handle {
 
         void beforeWriter();
 
-        void beforeReader(Topic topic);
+        Store.History history(int writer, int depth);
 
         /** Its {@link SessionRecord} is out of date. */
         void onChange();
@@ -76,18 +78,24 @@ final class Endpoints implements Handle {
 
     /** Readers go first, so that a vehicle that the router refuses has no writer routed even for a moment. */
     void resume(boolean afterUpdate) {
-        List.copyOf(requests.keySet())
-                .forEach(object -> startRead(object, afterUpdate ? Start.AFTER_UPDATE : Start.AFTER_RESTART));
-        table.entries().keySet().forEach(this::start);
+        Start start = afterUpdate ? Start.AFTER_UPDATE : Start.AFTER_RESTART;
+        List.copyOf(requests.keySet()).forEach(object -> startRead(object, start));
+        table.entries().keySet().forEach(object -> start(object, start));
     }
 
     /** The object has been created. */
     void start(int object) {
+        start(object, Start.FRESH);
+    }
+
+    private void start(int object, Start start) {
         if (Xrce.kindOf(object) == Xrce.WRITER) {
-            startWriter(object);
+            startWriter(object, start);
         } else if (Xrce.kindOf(object) == Xrce.REQUESTER) {
             Requests calls = device.openClient(service(object), node(object));
-            requesters.put(object, new Requester(streams, calls, subject(object), () -> requests.get(object)));
+            requesters.put(
+                    object,
+                    new Requester(streams, calls, subject(object), dropsOf(object), () -> requests.get(object)));
         }
     }
 
@@ -121,9 +129,7 @@ final class Endpoints implements Handle {
             running.restart(request);
             return;
         }
-        if (Xrce.kindOf(object) == Xrce.READER && !holdsReadsBack) {
-            owner.beforeReader(declared(object));
-        }
+
         startRead(object, Start.FRESH);
     }
 
@@ -144,42 +150,6 @@ final class Endpoints implements Handle {
         }
     }
 
-    /** Whether the device has asked to read this topic. */
-    boolean reads(Topic topic) {
-        return topicsRead()
-                .anyMatch(own -> own.domain() == topic.domain() && own.name().equals(topic.name()));
-    }
-
-    boolean readsCommands() {
-        return topicsRead().anyMatch(topic -> Names.isCommand(topic.name()));
-    }
-
-    /** Until {@link #releaseReads}, new reads are only noted. */
-    void holdReadsBack() {
-        holdsReadsBack = true;
-    }
-
-    boolean holdsReadsBack() {
-        return holdsReadsBack;
-    }
-
-    void releaseReads() {
-        holdsReadsBack = false;
-        List.copyOf(requests.keySet()).forEach(object -> startRead(object, Start.FRESH));
-    }
-
-    void closeWriters() {
-        table.entries().keySet().forEach(this::stopWriter);
-    }
-
-    void openWriters() {
-        for (int object : table.entries().keySet()) {
-            if (Xrce.kindOf(object) == Xrce.WRITER && writer(object) == null) {
-                startWriter(object);
-            }
-        }
-    }
-
     /** Leaves the inlets to {@link Device#close}, by which the router tells a lost device from a deleted writer. */
     @Override
     public void close() {
@@ -190,18 +160,12 @@ final class Endpoints implements Handle {
         requests.clear();
     }
 
-    private Stream<Topic> topicsRead() {
-        return requests.keySet().stream()
-                .filter(object -> Xrce.kindOf(object) == Xrce.READER)
-                .map(this::declared);
-    }
-
     private @Nullable SampleSource writer(int request) {
         int id = Xrce.idOf(request);
         return Xrce.kindOf(request) == Xrce.WRITER && id < writers.length ? writers[id] : null;
     }
 
-    private void startWriter(int object) {
+    private void startWriter(int object, Start start) {
         if (closed) {
             return;
         }
@@ -211,8 +175,13 @@ final class Endpoints implements Handle {
         }
         owner.beforeWriter();
         Topic topic = topic(object, declared(object).qos());
+        Store.History history =
+                topic.qos().durable() ? owner.history(object, topic.qos().depth()) : null;
+        // After an update, the networks' writers still have the samples.
+        List<Sample> restored = history != null && start == Start.AFTER_RESTART ? history.samples() : List.of();
         writers[id] = new SampleSource(
-                device.openWriter(topic, node(object)),
+                device.openWriter(topic, node(object), restored),
+                history,
                 link,
                 streams.channel.terms().key(),
                 object);
@@ -225,16 +194,17 @@ final class Endpoints implements Handle {
         SampleSource writer = writer(object);
         if (writer != null) {
             writers[Xrce.idOf(object)] = null;
-            writer.inlet().close();
+            writer.close();
         }
     }
 
     private void startRead(int object, Start start) {
-        if (holdsReadsBack || reads.containsKey(object) || Xrce.kindOf(object) == Xrce.REQUESTER) {
+        if (reads.containsKey(object) || Xrce.kindOf(object) == Xrce.REQUESTER) {
             return;
         }
         ReadRequest request = Objects.requireNonNull(requests.get(object));
-        DeviceReader reader = new DeviceReader(streams, subject(object), request, () -> stopRead(object));
+        DeviceReader reader =
+                new DeviceReader(streams, subject(object), dropsOf(object), request, () -> stopRead(object));
         reads.put(object, reader);
         if (Xrce.kindOf(object) == Xrce.REPLIER) {
             Replier replier = new Replier(streams.channel, reader, device, service(object), node(object));
@@ -291,9 +261,16 @@ final class Endpoints implements Handle {
     }
 
     private String subject(int object) {
-        String name = Xrce.kindOf(object) == Xrce.READER
-                ? declared(object).name()
+        return owner.name() + " " + Words.printable(nameOf(object));
+    }
+
+    private DropReport dropsOf(int object) {
+        return device.dropsOf(nameOf(object));
+    }
+
+    private String nameOf(int object) {
+        return Xrce.kindOf(object) == Xrce.READER
+                ? topic(object, declared(object).qos()).name()
                 : service(object).name();
-        return owner.name() + " " + Words.printable(name);
     }
 }

@@ -2,6 +2,8 @@ package org.skybridge.xrce;
 
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.loop.Slab;
 import org.skybridge.api.topic.Sample;
 
@@ -9,12 +11,12 @@ import org.skybridge.api.topic.Sample;
 final class Envelope implements Handle {
     private static final int FIRST_BYTES = 256;
 
-    private final Channel channel;
+    private final DropReport drops;
     private final Sample joined = new Sample();
     private final Slab slab;
 
-    Envelope(Channel channel) {
-        this.channel = channel;
+    Envelope(Channel channel, DropReport drops) {
+        this.drops = drops;
         slab = new Slab(channel.memory());
     }
 
@@ -23,7 +25,7 @@ final class Envelope implements Handle {
     Sample around(int headBytes, Sample content) {
         int length = headBytes + content.length();
         if (!slab.reserve(Math.max(FIRST_BYTES, length), 0)) {
-            channel.drops().noMemory.increment();
+            drops.dropped(DropReason.NO_MEMORY, 1);
             return null;
         }
         slab.buffer().put(headBytes, content.buffer(), content.offset(), content.length());

@@ -59,6 +59,10 @@ final class Keeping {
         saver.by(link.nowNs() + SAVE_AFTER_NS);
     }
 
+    Store.History history(int writer, int depth) {
+        return slot.history(writer, depth);
+    }
+
     void onTimestamp(long deviceNs) {
         slot.set(CLOCK_OFFSET_MS, millis(deviceNs - uptimeNs(link)));
         slot.set(HAS_CLOCK, 1);
@@ -91,7 +95,7 @@ final class Keeping {
         slot.set(ALIVE_SECONDS, (int) (uptimeNs(link) / Xrce.SECOND_NS));
         if (session.isConfirmed()) {
             slot.set(HEARD_MS, millis(link.store().uptimeNs(session.heardNs())));
-            slot.set(REFUSED, session.device.isRefused() || session.objects.endpoints.holdsReadsBack() ? 1 : 0);
+            slot.set(REFUSED, session.device.isRefused() ? 1 : 0);
         }
     }
 

@@ -1,6 +1,7 @@
 package org.skybridge.xrce;
 
 import java.util.List;
+import org.skybridge.api.route.Exchange;
 
 /**
  * Gives one device's topics, services and nodes the names that its link asks for. Of several rules the first wins.
@@ -9,8 +10,9 @@ import java.util.List;
  * @param prefix the device's own namespace, which goes before the outcome of the rules; or empty
  */
 record Names(String prefix, List<Remap> rules) {
-    static boolean isCommand(String topic) {
-        return topic.contains("/fmu/in/");
+    /** Tells the router of each rule, so that it knows a command under its new name. */
+    static void declare(List<Remap> rules, Exchange exchange) {
+        rules.forEach(rule -> exchange.renames(absolute("", rule.from()), absolute("", rule.to())));
     }
 
     String topic(String participant, String name) {

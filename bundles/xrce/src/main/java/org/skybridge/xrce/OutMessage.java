@@ -1,23 +1,40 @@
 package org.skybridge.xrce;
 
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Slab;
 
 /** A message that is being filled, or that waits to be acknowledged. It is reused. */
 final class OutMessage {
-    private static final int MAX_SUBMESSAGES = 32;
+    static final int MAX_SUBMESSAGES = 32;
+
     private static final int BARE_BYTES = Xrce.SUBHEADER_BYTES + Xrce.REQUEST_BYTES;
 
     private final long[] expiresNs = new long[MAX_SUBMESSAGES];
+
+    /** For each submessage that is or starts a sample, where its drop is reported; else null. */
+    private final @Nullable DropReport[] reports = new DropReport[MAX_SUBMESSAGES];
+
     private final Slab slab;
     private ByteBuffer bytes;
     private int body;
     private int size;
     private int count;
-    private int samples;
     private boolean sealed;
+    private boolean blank;
+
+    /** When it was given its number. */
+    long sentNs;
+
+    /** False while it has a number and is withheld, so that a request for it is no sign of loss. */
+    boolean wasSent;
+
+    /** When the first sample expires that a device may hold under its number, behind a gap. */
+    long heldUntilNs;
     /** Until then, another request for it is taken for an echo of the last one. */
     long quietUntilNs;
 
@@ -42,7 +59,9 @@ final class OutMessage {
         body = Header.size(terms.session());
         size = body;
         count = 0;
-        samples = 0;
+        blank = false;
+        wasSent = false;
+        heldUntilNs = Xrce.NEVER;
         quietUntilNs = 0;
         standIn = false;
         gatedRun = 0;
@@ -50,9 +69,54 @@ final class OutMessage {
         return true;
     }
 
-    /** How many samples start in it, and have not expired. */
-    int samples() {
-        return samples;
+    int size() {
+        return size;
+    }
+
+    boolean isFragment() {
+        return bytes.get(body) == Xrce.FRAGMENT;
+    }
+
+    /** Whether it starts with a sample for a device, and not with one for an agent. */
+    boolean isForDevice() {
+        return bytes.get(body) != Xrce.WRITE_DATA && !isFragment();
+    }
+
+    /** When the first of its samples expires. */
+    long firstExpiryNs() {
+        long firstNs = Xrce.NEVER;
+        for (int i = 0; i < count; i++) {
+            firstNs = Math.min(firstNs, expiresNs[i]);
+        }
+        return firstNs;
+    }
+
+    /** From when nothing in it need arrive. */
+    long lastExpiryNs() {
+        long lastNs = 0;
+        for (int i = 0; i < count && !blank; i++) {
+            lastNs = Math.max(lastNs, expiresNs[i]);
+        }
+        return lastNs;
+    }
+
+    DropReport report(MessageReports combined) {
+        return combined.combine(reports, count);
+    }
+
+    /** Reports each of its samples as dropped. */
+    void dropSamples(DropReason reason) {
+        for (int i = 0; i < count; i++) {
+            drop(i, reason);
+        }
+    }
+
+    private void drop(int index, DropReason reason) {
+        DropReport report = reports[index];
+        reports[index] = null;
+        if (report != null) {
+            report.dropped(reason, 1);
+        }
     }
 
     /** Whether a request and this many bytes can join it without taking it past the limit. */
@@ -61,21 +125,25 @@ final class OutMessage {
     }
 
     void add(Outgoing outgoing) {
-        int at = append(outgoing.size(), outgoing.expiresNs);
+        int at = append(outgoing.size(), outgoing.expiresNs, outgoing.isSample() ? outgoing.report : null);
         outgoing.copy(0, bytes, at, outgoing.size());
-        samples += outgoing.isSample() ? 1 : 0;
         sealed = outgoing.endsMessage();
     }
 
     /** Fills the message with a DATA for no reader. */
     void makeBlank() {
         addBlank(Xrce.DATA);
-        sealed = true;
     }
 
-    /** Fills it with a fragment that starts a DATA for no reader, so long that the receiver skips all that it holds. */
+    /**
+     * Replaces its content by a fragment that starts a very long DATA for no reader. In skipping that, eProsima's client
+     * empties every slot that follows without a gap, and then asks for those messages again.
+     */
     void makeBlankFragment(boolean last) {
-        int at = append(Xrce.SUBHEADER_BYTES + BARE_BYTES, Xrce.NEVER);
+        size = body;
+        count = 0;
+        blank = true;
+        int at = append(Xrce.SUBHEADER_BYTES + BARE_BYTES, Xrce.NEVER, null);
         Submessage.writeHeader(bytes, at, Xrce.FRAGMENT, last ? Xrce.LAST_FRAGMENT : 0, BARE_BYTES);
         Submessage.writeHeader(bytes, at + Xrce.SUBHEADER_BYTES, Xrce.DATA, 0, 0xFFFF);
         bytes.putInt(at + 2 * Xrce.SUBHEADER_BYTES, Xrce.NO_REQUEST);
@@ -84,7 +152,7 @@ final class OutMessage {
 
     /** How far behind its own number the run of fragments that it belongs to ends at the earliest; 0 for no fragment. */
     int fragmentsToEnd() {
-        if (bytes.get(body) != Xrce.FRAGMENT) {
+        if (!isFragment()) {
             return 0;
         }
         return (bytes.get(body + 1) & Xrce.LAST_FRAGMENT) != 0 ? 1 : 2;
@@ -93,40 +161,48 @@ final class OutMessage {
     /** Fills the message with a slice of a submessage. */
     void addFragment(Outgoing outgoing, int from, int length) {
         boolean first = from == 0;
-        int at = append(Xrce.SUBHEADER_BYTES + length, first ? outgoing.expiresNs : Xrce.NEVER);
+        int at = append(
+                Xrce.SUBHEADER_BYTES + length,
+                first ? outgoing.expiresNs : Xrce.NEVER,
+                first && outgoing.isSample() ? outgoing.report : null);
         int flags = from + length == outgoing.size() ? Xrce.LAST_FRAGMENT : 0;
         Submessage.writeHeader(bytes, at, Xrce.FRAGMENT, flags, length);
         outgoing.copy(from, bytes, at + Xrce.SUBHEADER_BYTES, length);
-        samples += first && outgoing.isSample() ? 1 : 0;
+
         sealed = true;
     }
 
     /**
-     * Takes out the samples that have expired, and returns how many. The message itself must still arrive, or the
-     * stream would stall for good.
+     * Takes out the samples that have expired, and reports them. The message itself must still arrive, or the stream
+     * would stall for good.
      */
-    int removeExpired(long nowNs) {
-        int before = samples;
-        if (bytes.get(body) == Xrce.FRAGMENT) {
-            voidFragment(nowNs);
+    void removeExpired(long nowNs) {
+        if (firstExpiryNs() > nowNs) {
+            return;
+        }
+        if (isFragment()) {
+            voidFragment();
         } else {
             compact(nowNs);
         }
-        return before - samples;
     }
 
-    boolean send(Peer peer, int sequence) {
+    /** From {@code frameExpiresNs} on, the link must not let it leave; see {@link Peer#send}. */
+    boolean send(Peer peer, int sequence, long frameExpiresNs, DropReport report) {
         sealed = true;
+        wasSent = true;
         Header.number(bytes, sequence);
-        boolean sent = peer.send(bytes.limit(size));
+        bytes.limit(size);
+        boolean sent = frameExpiresNs == Xrce.NEVER ? peer.send(bytes) : peer.send(bytes, frameExpiresNs, report);
         bytes.clear();
         return sent;
     }
 
-    private int append(int length, long expiry) {
+    private int append(int length, long expiry, @Nullable DropReport report) {
         int at = Xrce.padded(size);
         zero(size, at);
         size = at + length;
+        reports[count] = report;
         expiresNs[count++] = expiry;
         return at;
     }
@@ -135,12 +211,10 @@ final class OutMessage {
      * The first fragment says whom the sample is for, so blanking it voids the whole. The others stay as they are: the
      * receiver may hold the first one already, and must not join it to different bytes.
      */
-    private void voidFragment(long nowNs) {
-        if (expiresNs[0] <= nowNs) {
-            zero(body + 2 * Xrce.SUBHEADER_BYTES, size);
-            expiresNs[0] = Xrce.NEVER;
-            samples = 0;
-        }
+    private void voidFragment() {
+        zero(body + 2 * Xrce.SUBHEADER_BYTES, size);
+        expiresNs[0] = Xrce.NEVER;
+        drop(0, DropReason.EXPIRED_IN_STREAM);
     }
 
     private void compact(long nowNs) {
@@ -152,12 +226,12 @@ final class OutMessage {
         for (int i = 0; i < total; i++) {
             int length = Xrce.SUBHEADER_BYTES + Submessage.lengthAt(bytes, from);
             if (expiresNs[i] > nowNs) {
-                int to = append(length, expiresNs[i]);
+                int to = append(length, expiresNs[i], reports[i]);
                 if (to != from) {
                     bytes.put(to, bytes, from, length);
                 }
             } else {
-                samples--;
+                drop(i, DropReason.EXPIRED_IN_STREAM);
             }
             from += Xrce.padded(length);
         }
@@ -167,7 +241,9 @@ final class OutMessage {
     }
 
     private void addBlank(int id) {
-        int at = append(BARE_BYTES, Xrce.NEVER);
+        blank = true;
+        sealed = true;
+        int at = append(BARE_BYTES, Xrce.NEVER, null);
         Submessage.writeHeader(bytes, at, id, 0, Xrce.REQUEST_BYTES);
         bytes.putInt(at + Xrce.SUBHEADER_BYTES, Xrce.NO_REQUEST);
     }

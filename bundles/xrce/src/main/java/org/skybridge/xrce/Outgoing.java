@@ -2,6 +2,8 @@ package org.skybridge.xrce;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import org.skybridge.api.health.DropReport;
+import org.skybridge.api.topic.Sample;
 
 /**
  * A submessage on its way into a stream, with its content still in the caller's buffer. It is reused.
@@ -18,8 +20,29 @@ final class Outgoing {
     private int offset;
     int length;
     long expiresNs;
+    DropReport report;
 
-    Outgoing set(int id, int flags, int request, ByteBuffer content, int offset, int length, long expiresNs) {
+    private final DropReport counting;
+
+    /** {@code counting} takes the drops of all that is not a sample. */
+    Outgoing(DropReport counting) {
+        this.counting = counting;
+        report = counting;
+    }
+
+    Outgoing control(int id, int flags, int request, CdrWriter bytes) {
+        expiresNs = Xrce.NEVER;
+        report = counting;
+        return set(id, flags, request, bytes.buffer(), 0, bytes.size());
+    }
+
+    Outgoing sample(int id, int request, Sample sample, long expiresNs, DropReport report) {
+        this.expiresNs = expiresNs;
+        this.report = report;
+        return set(id, 0, request, sample.buffer(), sample.offset(), sample.length());
+    }
+
+    private Outgoing set(int id, int flags, int request, ByteBuffer content, int offset, int length) {
         int payload = Xrce.REQUEST_BYTES + length;
         // A length that does not fit is sent as 0, which means the rest of the fragments.
         Submessage.writeHeader(head, 0, id, flags, payload > 0xFFFF ? 0 : payload);
@@ -27,7 +50,6 @@ final class Outgoing {
         this.content = content;
         this.offset = offset;
         this.length = length;
-        this.expiresNs = expiresNs;
         return this;
     }
 

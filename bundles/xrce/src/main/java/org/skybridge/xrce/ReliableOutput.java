@@ -7,9 +7,15 @@ import static org.skybridge.xrce.StreamCounters.UNACKNOWLEDGED;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.DropReport;
 
 /**
  * The sending half of a reliable stream: a ring of messages, of which the first few are on the wire.
+ *
+ * <p>A device holds the messages behind a gap, and acts on them when the gap is filled, however late. So once one of
+ * them has expired, the gap is filled with a {@link OutMessage#makeBlankFragment blank fragment}, which makes the device
+ * discard what it holds. For that, a sample follows unacknowledged messages only if those expire no later than it does.
  *
  * <p>A receiver that holds a sample's first fragment delivers the sample whenever the rest arrives, however late. So the
  * fragments of a sample that can expire are gated: they are on the wire alone, and the first is sent only once the
@@ -19,10 +25,8 @@ final class ReliableOutput {
     /** Messages kept for replies and requests, which cannot be refused as samples can. */
     private static final int CONTROL_BACKLOG = 32;
 
-    private static final long FIRST_HEARTBEAT_NS = 50 * Xrce.MILLISECOND_NS;
-    private static final long SLOWEST_HEARTBEAT_NS = Xrce.SECOND_NS;
-    /** Every message behind a gap reports that gap again. */
-    private static final long RESEND_PAUSE_NS = 20 * Xrce.MILLISECOND_NS;
+    /** A message that the link takes back is sent again or expires here, and is reported then. */
+    private static final DropReport STILL_QUEUED = (reason, messages) -> {};
 
     /** An ACKNACK must reach one past the run. */
     private static final int MAX_GATED = ReliableInput.WINDOW - 1;
@@ -34,13 +38,13 @@ final class ReliableOutput {
     private final Channel channel;
     private final StreamCounters counters;
     private final int window;
+    private final RetransmitTimer timer = new RetransmitTimer();
     private @Nullable OutMessage[] ring = {};
     private int head;
     private int queued;
     private boolean withholdsFirst;
     private boolean broken;
-    private long heartbeatNs = Xrce.NEVER;
-    private long heartbeatPauseNs = FIRST_HEARTBEAT_NS;
+    private DropReport earlierMessages;
 
     ReliableOutput(Channel channel, int stream) {
         this.channel = channel;
@@ -48,14 +52,20 @@ final class ReliableOutput {
         counters = channel.counters();
         window = channel.terms().window();
         capacity = new Capacity(channel.terms());
+        earlierMessages = channel.drops().counting;
         growRing(capacity.fragments());
     }
 
-    /** Carries on from an earlier engine, with stand-ins for what it left unacknowledged. False if they do not fit. */
-    boolean resume() {
+    /**
+     * Carries on from an earlier engine, with stand-ins for what it left unacknowledged. False if they do not fit.
+     *
+     * @param report is told of each of those messages that the receiver lacks
+     */
+    boolean resume(DropReport report) {
+        earlierMessages = report;
         int owed = Math.max(inFlight(), counters.ahead(counters.get(stream, FRAGMENTS_END), stream, UNACKNOWLEDGED));
         growRing(Math.min(owed, channel.terms().maxFragments()));
-        if (inFlight() < 0 || !reserve(owed, BLANK_BYTES)) {
+        if (inFlight() < 0 || !reserve(owed, BLANK_BYTES, channel.drops().counting)) {
             return false;
         }
         boolean gated = counters.has(stream, GATED) && owed > 0;
@@ -67,9 +77,14 @@ final class ReliableOutput {
                 message(queued).makeBlank();
             }
             message(queued).standIn = !gated || queued == 0;
+            // Nothing is known of the original, so it may have been a command that is old by now.
+            message(queued).heldUntilNs = 0;
+            message(queued).sentNs = channel.link().nowNs();
         }
         broken = owed > inFlight();
-        heartbeatNs = owed == 0 ? Xrce.NEVER : channel.link().nowNs();
+        if (owed > 0) {
+            timer.expireNow(channel.link().nowNs());
+        }
         return !broken;
     }
 
@@ -89,7 +104,7 @@ final class ReliableOutput {
             message(queued - 1).add(outgoing);
         } else if (outgoing.size() - Xrce.SUBHEADER_BYTES > channel.terms().maxPayload()) {
             addFragments(outgoing);
-        } else if (reserve(1, outgoing.size())) {
+        } else if (reserve(1, outgoing.size(), outgoing.report)) {
             message(queued++).add(outgoing);
         }
     }
@@ -101,7 +116,7 @@ final class ReliableOutput {
             return slots > 0;
         }
         growRing(slots);
-        if (!reserve(slots, BLANK_BYTES)) {
+        if (!reserve(slots, BLANK_BYTES, channel.drops().counting)) {
             return false;
         }
         while (queued < slots) {
@@ -124,12 +139,30 @@ final class ReliableOutput {
                 }
                 return;
             }
+            if (i > 0 && !mayFollowUnacknowledged(i)) {
+                return;
+            }
             if (message.fragmentsToEnd() > 0) {
                 counters.set(stream, FRAGMENTS_END, counters.get(stream, NEXT) + message.fragmentsToEnd());
             }
             number(1);
             send(i);
         }
+    }
+
+    /** Samples of several topics are seldom in exact order of age, so an earlier one may be given up a little early. */
+    private boolean mayFollowUnacknowledged(int index) {
+        long expiresNs = message(index).firstExpiryNs();
+        if (expiresNs == Xrce.NEVER || !message(index).isForDevice()) {
+            return true;
+        }
+        long slackNs = Math.max(0, expiresNs - channel.link().nowNs()) / 8;
+        for (int i = 0; i < index; i++) {
+            if (message(i).lastExpiryNs() - slackNs > expiresNs) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private void sendGated(int run) {
@@ -144,9 +177,13 @@ final class ReliableOutput {
 
     /** From now on the next messages count as sent. */
     private void number(int messages) {
+        long nowNs = channel.link().nowNs();
+        for (int i = inFlight(); i < inFlight() + messages; i++) {
+            message(i).sentNs = nowNs;
+        }
         counters.set(stream, NEXT, counters.get(stream, NEXT) + messages);
-        if (heartbeatNs == Xrce.NEVER) {
-            heartbeatNs = channel.link().nowNs() + heartbeatPauseNs;
+        if (timer.deadlineNs() == Xrce.NEVER) {
+            timer.start(nowNs);
         }
     }
 
@@ -165,11 +202,16 @@ final class ReliableOutput {
         if (counters.ahead(firstMissing, stream, FRAGMENTS_END) > 0) {
             counters.set(stream, FRAGMENTS_END, firstMissing);
         }
+        long nowNs = channel.link().nowNs();
+        if (acknowledged > 0) {
+            timer.measure(nowNs - message(acknowledged - 1).sentNs);
+        } else if (missing == 0) {
+            timer.onNeedlessRepeat();
+        }
         counters.set(stream, UNACKNOWLEDGED, firstMissing);
         queued -= acknowledged;
         // Starting over at 0 keeps a quiet stream within its first few buffers.
         head = queued == 0 ? 0 : (head + acknowledged) % ring.length;
-        long nowNs = channel.link().nowNs();
         capacity.onAcknack(firstMissing, missing, nowNs);
         if (inFlight() == 0) {
             counters.flag(stream, GATED, false);
@@ -177,12 +219,17 @@ final class ReliableOutput {
         withholdsFirst &= acknowledged == 0 && !lacksOnlyFirst(missing);
         for (int i = withholdsFirst ? 1 : 0; i < inFlight() && missing >> i != 0; i++) {
             if ((missing & (1 << i)) != 0 && nowNs >= message(i).quietUntilNs) {
-                message(i).quietUntilNs = nowNs + RESEND_PAUSE_NS;
-                send(i);
+                if (message(i).wasSent) {
+                    timer.onLoss(nowNs);
+                }
+                resend(i, nowNs);
             }
         }
-        heartbeatPauseNs = FIRST_HEARTBEAT_NS;
-        heartbeatNs = inFlight() == 0 ? Xrce.NEVER : nowNs + heartbeatPauseNs;
+        if (inFlight() == 0) {
+            timer.stop();
+        } else {
+            timer.start(nowNs);
+        }
         return acknowledged > 0;
     }
 
@@ -192,15 +239,29 @@ final class ReliableOutput {
     }
 
     long deadlineNs() {
-        return heartbeatNs;
+        return timer.deadlineNs();
     }
 
+    /** A fresh sample is sent again at once, since asking first would give loss two more chances. */
     void onTimer(long nowNs) {
-        if (nowNs >= heartbeatNs) {
-            heartbeat();
-            heartbeatPauseNs = Math.min(2 * heartbeatPauseNs, SLOWEST_HEARTBEAT_NS);
-            heartbeatNs = nowNs + heartbeatPauseNs;
+        if (nowNs < timer.deadlineNs()) {
+            return;
         }
+        OutMessage oldest = message(0);
+        long expiresNs = Math.min(oldest.firstExpiryNs(), heldBehindNs(0));
+        boolean fresh = oldest.firstExpiryNs() != Xrce.NEVER && nowNs < expiresNs && !oldest.isFragment();
+        if (fresh && channel.peer().room() >= oldest.size()) {
+            resend(0, nowNs);
+        } else {
+            heartbeat();
+        }
+        timer.waitAgain(nowNs);
+    }
+
+    /** Every message behind a gap reports that gap again, so requests are ignored for a moment. */
+    private void resend(int index, long nowNs) {
+        message(index).quietUntilNs = nowNs + timer.crossingNs();
+        send(index);
     }
 
     /** Behind a gated run it announces one message more, so that the answer covers the run's last. */
@@ -217,13 +278,13 @@ final class ReliableOutput {
     /** Forgets all that is unacknowledged. The caller resets the counters, or ends the session. */
     void abandon() {
         for (int i = 0; i < queued; i++) {
-            channel.drops().sessionEnded.add(message(i).samples());
+            message(i).dropSamples(DropReason.SESSION_ENDED);
         }
         queued = 0;
         head = 0;
         withholdsFirst = false;
         capacity.abandon();
-        heartbeatNs = Xrce.NEVER;
+        timer.stop();
     }
 
     private boolean lastTakes(int length) {
@@ -233,7 +294,7 @@ final class ReliableOutput {
     private void addFragments(Outgoing outgoing) {
         int slice = channel.terms().fragmentBytes();
         int run = channel.terms().fragments(outgoing.length);
-        if (reserve(run, Xrce.SUBHEADER_BYTES + slice)) {
+        if (reserve(run, Xrce.SUBHEADER_BYTES + slice, outgoing.report)) {
             message(queued).gatedRun = outgoing.expiresNs != Xrce.NEVER && run <= MAX_GATED ? run : 0;
             for (int from = 0; from < outgoing.size(); from += slice) {
                 message(queued++).addFragment(outgoing, from, Math.min(slice, outgoing.size() - from));
@@ -246,13 +307,13 @@ final class ReliableOutput {
         ring = Arrays.copyOf(ring, Math.max(ring.length, window + fragments + CONTROL_BACKLOG));
     }
 
-    private boolean reserve(int messages, int bytes) {
+    private boolean reserve(int messages, int bytes, DropReport report) {
         if (queued + messages > ring.length) {
-            channel.drops().replyBacklog.increment();
+            report.dropped(DropReason.REPLY_BACKLOG, 1);
             return false;
         }
         for (int i = 0; i < messages; i++) {
-            if (!channel.start(message(queued + i), stream, bytes)) {
+            if (!channel.start(message(queued + i), stream, bytes, report)) {
                 return false;
             }
         }
@@ -267,10 +328,31 @@ final class ReliableOutput {
                 return;
             }
             message.standIn = false;
-            channel.drops().lostInRestart.increment();
+            earlierMessages.dropped(DropReason.LOST_IN_RESTART, 1);
         }
-        channel.drops().expired.add(message.removeExpired(channel.link().nowNs()));
-        message.send(channel.peer(), counters.get(stream, UNACKNOWLEDGED) + index);
+        long nowNs = channel.link().nowNs();
+        long behindNs = message.isFragment() ? Xrce.NEVER : heldBehindNs(index);
+        if (behindNs <= nowNs) {
+            message.dropSamples(DropReason.EXPIRED_IN_STREAM);
+            message.makeBlankFragment(true);
+            behindNs = Xrce.NEVER;
+        }
+        message.removeExpired(nowNs);
+        long expiresNs = message.firstExpiryNs();
+        if (message.isForDevice()) {
+            message.heldUntilNs = Math.min(message.heldUntilNs, expiresNs);
+        }
+        int sequence = counters.get(stream, UNACKNOWLEDGED) + index;
+        message.send(channel.peer(), sequence, Math.min(expiresNs, behindNs), STILL_QUEUED);
+    }
+
+    /** When the first sample expires that the arrival of this message could release. */
+    private long heldBehindNs(int index) {
+        long firstNs = Xrce.NEVER;
+        for (int i = index + 1; i < inFlight(); i++) {
+            firstNs = Math.min(firstNs, message(i).heldUntilNs);
+        }
+        return firstNs;
     }
 
     private int inFlight() {

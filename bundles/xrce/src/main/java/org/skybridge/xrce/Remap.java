@@ -46,10 +46,6 @@ record Remap(String node, String scheme, String from, String to) {
         if (from.startsWith("__") && !from.equals(NODE) && !from.equals(NAMESPACE)) {
             throw refusal(text, "is not supported; only __ns and __node are");
         }
-        if (Names.isCommand("/" + from) && !Names.isCommand("/" + to)) {
-            // The router knows the topics that it must keep to one vehicle by this part of their names.
-            throw refusal(text, "takes a command topic out of /fmu/in/; rename it in a route, with 'as'");
-        }
         return new Remap(
                 Objects.requireNonNullElse(parts.group(1), ""),
                 Objects.requireNonNullElse(parts.group(2), ""),

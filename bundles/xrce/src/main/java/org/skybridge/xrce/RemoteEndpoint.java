@@ -81,7 +81,13 @@ final class RemoteEndpoint implements Outlet {
             return true;
         }
         retains = topic.qos().durable();
-        return streams.offer(stream(), Xrce.WRITE_DATA, owner.nextRequest(id, kind), sample, expiresNs);
+        return streams.offer(
+                stream(),
+                Xrce.WRITE_DATA,
+                owner.nextRequest(id, kind),
+                sample,
+                expiresNs,
+                streams.channel.drops().counting);
     }
 
     /** An agent does not say who reads. */

@@ -192,7 +192,7 @@ final class RemoteObjects implements Network {
         }
         SampleSource source = inlet == null
                 ? null
-                : new SampleSource(inlet, link, options.terms().key(), Xrce.object(id, Xrce.READER));
+                : new SampleSource(inlet, null, link, options.terms().key(), Xrce.object(id, Xrce.READER));
         RemoteEndpoint endpoint = new RemoteEndpoint(this, link.health(), id, topic, source);
         endpoints[id] = endpoint;
         usedIds.set(id);

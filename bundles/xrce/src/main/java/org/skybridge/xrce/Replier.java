@@ -30,7 +30,7 @@ final class Replier implements Server, Handle {
     Replier(Channel channel, DeviceReader read, Device device, Service service, String node) {
         this.channel = channel;
         this.read = read;
-        envelope = new Envelope(channel);
+        envelope = new Envelope(channel, read.drops);
         // Of two overlapping calls, PX4 answers only the later.
         int atOnce = service.type().startsWith("px4_msgs/") ? 1 : CALLS_AT_ONCE;
         replies = device.openServer(service, node, atOnce, this);

@@ -6,12 +6,15 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.call.Caller;
 import org.skybridge.api.call.Requests;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.topic.Sample;
 
 /** A device's client of a service. A reply starts with the four bytes of the request that it answers. */
 final class Requester implements Handle {
     private final Streams streams;
     private final Requests calls;
+    private final DropReport drops;
     private final Supplier<@Nullable ReadRequest> read;
     private final Envelope envelope;
     private final SizeGuard sizeGuard;
@@ -22,11 +25,12 @@ final class Requester implements Handle {
 
     private long sequence;
 
-    Requester(Streams streams, Requests calls, String subject, Supplier<@Nullable ReadRequest> read) {
+    Requester(Streams streams, Requests calls, String subject, DropReport drops, Supplier<@Nullable ReadRequest> read) {
+        this.drops = drops;
         this.streams = streams;
         this.calls = calls;
         this.read = read;
-        envelope = new Envelope(streams.channel);
+        envelope = new Envelope(streams.channel, drops);
         sizeGuard = new SizeGuard(streams.channel.link().health(), subject, DeviceReader.ADVICE);
     }
 
@@ -40,7 +44,7 @@ final class Requester implements Handle {
     private void send(int id, Sample reply) {
         ReadRequest wanted = read.get();
         if (wanted == null) {
-            streams.channel.drops().replyNotRead.increment();
+            drops.dropped(DropReason.REPLY_NOT_READ, 1);
             return;
         }
         Sample whole = envelope.around(Xrce.REQUEST_BYTES, reply);
@@ -52,7 +56,7 @@ final class Requester implements Handle {
             streams.measuresFor(wanted.stream(), whole.length());
         } else {
             whole.buffer().putInt(0, Integer.reverseBytes(id));
-            streams.sendReply(wanted.stream(), wanted.request(), whole);
+            streams.sendReply(wanted.stream(), wanted.request(), whole, drops);
         }
     }
 

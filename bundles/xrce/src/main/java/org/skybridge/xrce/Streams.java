@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.route.Sink;
@@ -41,7 +43,7 @@ final class Streams implements Handle {
     private final List<ReliableOutput> outputs = new ArrayList<>();
     private final TailRecovery tail = new TailRecovery();
     private final Submessage submessage = new Submessage();
-    private final Outgoing outgoing = new Outgoing();
+    private final Outgoing outgoing;
     private final BestEffort bestEffort;
     private int gatheredBytes;
     private boolean refusedSample;
@@ -57,10 +59,11 @@ final class Streams implements Handle {
         flusher = link.task("xrce flush", this::flush);
         timer = link.task("xrce streams", this::onTimer);
         bestEffort = new BestEffort(channel);
+        outgoing = new Outgoing(drops.counting);
     }
 
     /** Carries on from counters that an earlier engine left. False if a stream cannot. */
-    boolean resume() {
+    boolean resume(DropReport unacknowledged) {
         bestEffort.resume();
         for (int stream = Xrce.RELIABLE; stream < StreamCounters.STREAMS; stream++) {
             boolean joining = counters.has(stream, JOINING);
@@ -74,7 +77,7 @@ final class Streams implements Handle {
                     != 0;
             if (used || stream == Xrce.RELIABLE) {
                 ReliableOutput output = output(stream);
-                if (output == null || !output.resume()) {
+                if (output == null || !output.resume(unacknowledged)) {
                     return false;
                 }
                 wakeBy(output.deadlineNs());
@@ -131,12 +134,12 @@ final class Streams implements Handle {
     }
 
     /** As {@link Sink#offer}, for a sample that the caller has found to be within {@link #maxSample}. */
-    boolean offer(int stream, int id, int request, Sample sample, long expiresNs) {
-        if (dropsBigEndian(sample)) {
+    boolean offer(int stream, int id, int request, Sample sample, long expiresNs, DropReport report) {
+        if (dropsBigEndian(sample, report)) {
             return true;
         }
         if (expiresNs <= link.nowNs()) {
-            drops.expired.increment();
+            report.dropped(DropReason.EXPIRED_IN_STREAM, 1);
             return true;
         }
         if (gatheredBytes > 0 && gatheredBytes >= channel.peer().room()) {
@@ -149,28 +152,28 @@ final class Streams implements Handle {
             refusedSample = true;
             return false;
         }
-        add(stream, outgoing.set(id, 0, request, sample.buffer(), sample.offset(), sample.length(), expiresNs));
+        add(stream, outgoing.sample(id, request, sample, expiresNs, report));
         return true;
     }
 
     /** Queues a request or a reply, whatever room there is. */
     void send(int stream, int id, int flags, int request, CdrWriter content) {
-        add(stream, outgoing.set(id, flags, request, content.buffer(), 0, content.size(), Xrce.NEVER));
+        add(stream, outgoing.control(id, flags, request, content));
     }
 
     /** Queues a service's reply whatever room there is, since nothing would offer it again. */
-    void sendReply(int stream, int request, Sample reply) {
-        if (!dropsBigEndian(reply)) {
-            add(
-                    stream,
-                    outgoing.set(Xrce.DATA, 0, request, reply.buffer(), reply.offset(), reply.length(), Xrce.NEVER));
+    void sendReply(int stream, int request, Sample reply, DropReport report) {
+        if (!dropsBigEndian(reply, report)) {
+            add(stream, outgoing.sample(Xrce.DATA, request, reply, Xrce.NEVER, report));
         }
     }
 
     /** Both real peers take every sample for little endian, whatever its flag says. */
-    private boolean dropsBigEndian(Sample sample) {
+    private static boolean dropsBigEndian(Sample sample, DropReport report) {
         boolean bigEndian = sample.encoding() == Sample.Encoding.CDR_BE;
-        drops.bigEndian.add(bigEndian ? 1 : 0);
+        if (bigEndian) {
+            report.dropped(DropReason.BIG_ENDIAN, 1);
+        }
         return bigEndian;
     }
 
@@ -296,7 +299,7 @@ final class Streams implements Handle {
 
     private void add(int stream, Outgoing next) {
         if (closed) {
-            drops.sessionEnded.increment();
+            next.report.dropped(DropReason.SESSION_ENDED, 1);
             return;
         }
         if (Xrce.isReliable(stream)) {

@@ -16,7 +16,6 @@ import org.junit.Test;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.route.Sink;
 import org.skybridge.testkit.Bytes;
-import org.skybridge.testkit.FakeExchange;
 import org.skybridge.testkit.XrceWire;
 
 /** Many devices on one link: who is admitted, what they are called, and who follows whom. */
@@ -53,17 +52,7 @@ public class FleetTest {
                                         "key 0",
                                         "key 1 as /1a",
                                         "1.2.3.4;"),
-                        "remap",
-                                List.of(
-                                        "a",
-                                        "a:=",
-                                        "~/a:=b",
-                                        "__ns:=a",
-                                        "__node:=a/b",
-                                        "__log:=a",
-                                        "/fmu/in/c:=/c",
-                                        "/*:=/b",
-                                        "a:=/"),
+                        "remap", List.of("a", "a:=", "~/a:=b", "__ns:=a", "__node:=a/b", "__log:=a", "/*:=/b", "a:=/"),
                         "clock", List.of("clock", "/", "/a b"))
                 .forEach((key, values) -> values.forEach(value -> assertThrows(
                         value, RefusedException.class, () -> new AgentProtocol().checkOption(key, value))));
@@ -86,32 +75,13 @@ public class FleetTest {
     }
 
     @Test
-    public void aRebootedVehiclesSamplesFlowAtOnceAndItsCommandsAfterThreeSeconds() {
-        AgentRig rig = new AgentRig();
-        vehicle(rig, "10.0.0.2:1");
-        FakeExchange.FakeDevice old = rig.last();
-        vehicle(rig, "10.0.0.2:2");
-        assertTrue(old.writers.get(0).closed);
-        assertFalse(rig.last().writers.get(0).closed);
-        rig.link.advance(2850 * MS);
-        assertEquals(List.of(), rig.last().readers);
-        assertEquals(1, old.readers.size());
-        rig.link.advance(200 * MS);
-        assertEquals(1, rig.last().readers.size());
-    }
+    public void theRouterIsToldOfRenamedTopicsAndGivenAProbe() {
+        AgentRig rig = new AgentRig(Map.of("remap", "/ap/cmd_vel:=cmd_vel; __ns:=/rover"), Map.of());
+        ScriptedDevice device = vehicle(rig, "10.0.0.2:1");
+        rig.last().probe.run();
 
-    @Test
-    public void afterAStallARebootedVehicleWaitsUntilTheRouterHasSeenTheSilence() {
-        AgentRig rig = new AgentRig();
-        vehicle(rig, "10.0.0.2:1");
-        FakeExchange.FakeDevice old = rig.last();
-        old.silent = false;
-        vehicle(rig, "10.0.0.2:2");
-        rig.link.advance(4 * SECOND);
-        assertEquals(List.of(), rig.last().readers);
-        old.silent = true;
-        rig.link.advance(2 * MS);
-        assertEquals(1, rig.last().readers.size());
+        assertEquals(Map.of("/ap/cmd_vel", "/cmd_vel"), rig.link.exchange.renamed);
+        assertEquals(1, device.take(Xrce.HEARTBEAT).size());
     }
 
     @Test
@@ -169,37 +139,6 @@ public class FleetTest {
     }
 
     @Test
-    public void aFirstVehicleThatSpeaksAgainTakesItsTopicsBack() {
-        AgentRig rig = new AgentRig();
-        ScriptedDevice first = vehicle(rig, "10.0.0.2:1");
-        FakeExchange.FakeDevice old = rig.last();
-        vehicle(rig, "10.0.0.2:2");
-        rig.link.advance(SECOND);
-        first.send(ScriptedDevice.write(1, 0, new byte[4]));
-        assertEquals(1, old.writers.get(1).count);
-        assertEquals(
-                "the router now hears of the claim, and refuses it",
-                1,
-                rig.last().readers.size());
-    }
-
-    @Test
-    public void aVehicleThatAnswersTheProbeOrIsOnAnotherHostIsLeftAlone() {
-        AgentRig rig = new AgentRig();
-        ScriptedDevice first = vehicle(rig, "10.0.0.2:1");
-        FakeExchange.FakeDevice old = rig.last();
-        ScriptedDevice second = rig.device("10.0.0.2:2").hello(1);
-        assertEquals(List.of(), second.take(Xrce.STATUS_AGENT));
-        assertEquals(1, first.take(Xrce.HEARTBEAT).size());
-        first.send(ScriptedDevice.PING);
-        rig.link.advance(Succession.PROBE_NS);
-        assertEquals(Xrce.OK, welcome(second));
-        declare(second);
-        vehicle(rig, "10.0.0.3:1");
-        assertFalse(old.writers.get(0).closed);
-    }
-
-    @Test
     public void theTimeFollowsASimulatorsClockOnceThatHasSpoken() {
         AgentRig rig = new AgentRig(Map.of("clock", "/clock"), Map.of());
         Sink clock = rig.sink();
@@ -228,9 +167,7 @@ public class FleetTest {
 
     private static ScriptedDevice vehicle(AgentRig rig, String address) {
         rig.link.advance(MS);
-        ScriptedDevice device = rig.device(address).hello(1);
-        rig.link.advance(Succession.PROBE_NS);
-        return declare(device);
+        return declare(rig.device(address).hello(1));
     }
 
     /** Its reader comes before its writer, as PX4's do. */

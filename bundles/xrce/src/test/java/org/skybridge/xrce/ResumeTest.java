@@ -15,7 +15,9 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -25,6 +27,7 @@ import org.skybridge.api.link.Store;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.api.wire.Medium;
+import org.skybridge.testkit.ClientInput;
 import org.skybridge.testkit.FakeExchange;
 import org.skybridge.testkit.FakePeer;
 import org.skybridge.testkit.FakeStore;
@@ -52,6 +55,57 @@ public class ResumeTest {
         assertEquals(1, device.take(Xrce.DATA).get(0).sequence());
         assertEquals(Xrce.OK_MATCHED, device.create(0x12, 2, ScriptedDevice.TOPIC, 0x11));
         assertEquals(Map.of("lost_on_wire", 4L), rig.link.health.dropped());
+    }
+
+    @Test
+    public void aDurableWritersNewestSampleIsHistoryAfterEachKillUntilTheWriterIsDeleted() {
+        device.send(ScriptedDevice.write(1, 0, hex("00")));
+        device.send(ScriptedDevice.write(1, 1, SAMPLE));
+        for (int kills = 0; kills < 2; kills++) {
+            kill(SECOND, Map.of());
+            device.send(ScriptedDevice.PING);
+            assertEquals(
+                    List.of("01020304"),
+                    rig.last().writers.get(0).history.stream()
+                            .map(sample -> HexFormat.of().formatHex(sample.toBytes()))
+                            .toList());
+            assertEquals(0, rig.last().writers.get(0).count);
+        }
+        device.delete(0x15);
+        device.create(0x15, 4, ScriptedDevice.endpoint("data_writer", "", ""), 0x13);
+        kill(SECOND, Map.of());
+        device.send(ScriptedDevice.PING);
+        assertEquals(List.of(), rig.last().writers.get(0).history);
+    }
+
+    @Test
+    public void commandsThatADeviceHoldsBehindAGapAreDiscardedAfterAKill() {
+        List<XrceWire.Part> actedOn = new ArrayList<>();
+        List<byte[]> acknacks = new ArrayList<>();
+        ClientInput input = new ClientInput(device.read(0x80).nextFromAgent, actedOn::add, acknacks::add);
+        for (int i = 0; i < 3; i++) {
+            rig.offer(SAMPLE);
+            rig.link.endTurn();
+        }
+        device.peer.sent.stream().skip(1).forEach(input::receive);
+        kill(SECOND, Map.of());
+        for (int round = 0; round < 5; round++) {
+            byte[] newest = acknacks.get(acknacks.size() - 1);
+            device.send(XrceWire.message(0, 0, XrceWire.submessage(Xrce.ACKNACK, 1, newest)));
+            rig.link.advance(100 * MS);
+            List.copyOf(device.peer.sent).forEach(input::receive);
+            device.peer.sent.clear();
+        }
+        rig.offer(hex("05"));
+        rig.link.endTurn();
+        device.peer.sent.forEach(input::receive);
+
+        assertEquals(
+                List.of("000a001605"),
+                actedOn.stream()
+                        .filter(part -> part.id() == Xrce.DATA)
+                        .map(XrceWire.Part::hex)
+                        .toList());
     }
 
     @Test

@@ -116,7 +116,8 @@ public class StreamTest {
         assertEquals(
                 List.of("000a0016bb"),
                 device.take(Xrce.DATA).stream().map(XrceWire.Part::hex).toList());
-        rig.link.advance(SECOND);
+        rig.link.advance(2 * SECOND);
+        device.peer.sent.clear();
         device.send(acknack(device.nextFromAgent, 1));
         assertEquals(
                 List.of("00000000"),

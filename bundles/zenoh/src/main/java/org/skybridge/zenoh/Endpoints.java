@@ -161,6 +161,11 @@ final class Endpoints implements Network, CallNetwork, Broker.Observer, Handle {
     }
 
     @Override
+    public void onCommandsChanged() {
+        broker.vehicles.onCommandsChanged();
+    }
+
+    @Override
     public void onVehicles() {
         stale.addAll(outlets.intersecting(KeyExpr.EVERYTHING));
         review.soon();

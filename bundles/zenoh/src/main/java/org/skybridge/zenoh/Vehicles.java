@@ -3,6 +3,7 @@ package org.skybridge.zenoh;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -11,21 +12,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.loop.Task;
+import org.skybridge.api.plan.Commands;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.zenoh.codec.KeyExpr;
 
 /**
- * Keeps commands from reaching two vehicles. A zenoh-pico session that subscribes under {@code PREFIX/fmu/in/} is a
- * vehicle. Of several with one prefix only the first is served, in both directions, until it has no such subscriber
- * left, or its {@link Pulse} has stopped while another's goes on.
+ * Keeps commands from reaching two vehicles. A zenoh-pico session that subscribes to one of the {@link Commands} is a
+ * vehicle, and its keys share a prefix such as {@code 0/uav1/fmu}. Of several with one prefix only the first is served,
+ * in both directions, until it has no such subscriber left, or its {@link Pulse} has stopped while another's goes on.
  *
  * <p>The first also claims its topics at the gateway's router, where a vehicle on another link may hold them.
  */
 final class Vehicles {
     private static final String FINDING = "vehicle_refused";
-    private static final String TOPICS = "/fmu/";
-    private static final String COMMANDS = TOPICS + "in/";
 
     private final LinkContext link;
     private final Task review;
@@ -35,7 +35,10 @@ final class Vehicles {
     private final Map<String, Claim> claims = new HashMap<>();
     private final Map<Face, Pulse> pulses = new HashMap<>();
 
-    private static final class Claim {
+    /** Each subscriber of a zenoh-pico session, with its vehicle's prefix if it takes commands; else with "". */
+    private final Map<Declaration, String> prefixes = new LinkedHashMap<>();
+
+    private final class Claim {
         final String prefix;
 
         /** The first is served. */
@@ -58,7 +61,7 @@ final class Vehicles {
 
         Stream<KeyExpr> commandsOf(Face face) {
             return face.declared.values().stream()
-                    .filter(declaration -> prefix.equals(prefixOf(declaration)))
+                    .filter(declaration -> prefix.equals(prefixes.get(declaration)))
                     .map(subscriber -> subscriber.key);
         }
     }
@@ -71,17 +74,34 @@ final class Vehicles {
         this.review = link.task("zenoh vehicles", this::review);
     }
 
-    /** Null unless it subscribes to commands. */
-    private static @Nullable String prefixOf(Declaration declaration) {
-        int at = declaration.key.text().indexOf(COMMANDS);
-        return declaration.kind != Kind.SUBSCRIBER || at < 0
-                ? null
-                : declaration.key.text().substring(0, at);
+    /** Empty unless the key is a command's. A ROS topic's key ends in two segments for its type. */
+    private String prefixOf(KeyExpr key) {
+        Commands commands = link.exchange().commands();
+        String prefix = commands.vehicleOf(key.text());
+        if (prefix == null) {
+            prefix = commands.vehicleOf(key.text().replaceFirst("^(\\d+/.+)/[^/]+/[^/]+$", "$1"));
+        }
+        return Objects.requireNonNullElse(prefix, "");
+    }
+
+    void onCommandsChanged() {
+        new LinkedHashMap<>(prefixes).forEach((subscriber, prefix) -> {
+            if (!prefix.equals(prefixOf(subscriber.key))) {
+                Face face = Objects.requireNonNull(subscriber.owner);
+                onUndeclared(face, subscriber);
+                onDeclared(face, subscriber);
+            }
+        });
+        onChange();
     }
 
     void onDeclared(Face face, Declaration declaration) {
-        String prefix = prefixOf(declaration);
-        if (!face.embedded || prefix == null) {
+        if (!face.embedded || declaration.kind != Kind.SUBSCRIBER) {
+            return;
+        }
+        String prefix = prefixOf(declaration.key);
+        prefixes.put(declaration, prefix);
+        if (prefix.isEmpty()) {
             return;
         }
         Claim claim = claims.computeIfAbsent(prefix, Claim::new);
@@ -98,7 +118,7 @@ final class Vehicles {
 
     /** A session that ends has each of its declarations undone. */
     void onUndeclared(Face face, Declaration declaration) {
-        Claim claim = claims.get(prefixOf(declaration));
+        Claim claim = claims.get(prefixes.remove(declaration));
         int place = claim == null ? -1 : claim.claimants.indexOf(face);
         if (claim == null || place < 0 || claim.commandsOf(face).findAny().isPresent()) {
             return;
@@ -123,7 +143,7 @@ final class Vehicles {
                     .raise(
                             FINDING,
                             face.id,
-                            face + " is refused: " + first + " already takes " + claim.prefix + COMMANDS + "*",
+                            face + " is refused: " + first + " already takes the commands of " + claim.prefix,
                             "Give each vehicle a domain or a namespace of its own in its firmware.");
         }
     }
@@ -223,7 +243,13 @@ final class Vehicles {
     }
 
     private @Nullable Claim claimOn(KeyExpr key) {
-        int at = key.text().lastIndexOf(TOPICS);
-        return at < 0 ? null : claims.get(key.text().substring(0, at));
+        String text = key.text();
+        Claim claim = null;
+        for (int end = text.length();
+                claim == null && end > 0 && !claims.isEmpty();
+                end = text.lastIndexOf('/', end - 1)) {
+            claim = claims.get(text.substring(0, end));
+        }
+        return claim;
     }
 }

@@ -6,6 +6,7 @@ import static org.skybridge.zenoh.Rig.HASH;
 
 import java.util.List;
 import org.junit.Test;
+import org.skybridge.api.plan.Commands;
 import org.skybridge.api.route.Device;
 import org.skybridge.testkit.FakeExchange;
 
@@ -43,6 +44,21 @@ public class VehiclesTest {
         pass(60, first, second);
         assertServed(first, second);
         assertEquals(Device.ALIVE, atRouter.heardNs);
+    }
+
+    @Test
+    public void aCommandThatThePlanAddsGoesToOneOfTheVehiclesThatAreConnected() {
+        String winch = Rig.rosKey("/uav2/winch", HASH);
+        Client third = rig.pico().subscribe(winch);
+        Client fourth = rig.pico().subscribe(winch);
+        rig.link.exchange.commands = new Commands(List.of(Commands.parse("/winch")));
+        rig.link.exchange.network.onCommandsChanged();
+        node.put(winch, "up");
+
+        assertEquals(
+                List.of(1, 0),
+                List.of(third.takePuts().size(), fourth.takePuts().size()));
+        assertServed(first, second);
     }
 
     @Test

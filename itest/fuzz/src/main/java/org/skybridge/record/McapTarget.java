@@ -25,7 +25,7 @@ public final class McapTarget implements Target, Player.Pace {
                 contents,
                 new TopicRegistry(new FakeBuffers(), () -> 1),
                 type -> null,
-                false,
+                topic -> false,
                 this,
                 notice -> Target.require(
                         notice.chars().noneMatch(Character::isISOControl), "a notice has a control character"));

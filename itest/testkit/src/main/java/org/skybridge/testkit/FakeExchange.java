@@ -11,6 +11,9 @@ import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Server;
 import org.skybridge.api.call.Service;
 import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.DropReport;
+import org.skybridge.api.health.Health;
+import org.skybridge.api.plan.Commands;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.Inlet;
@@ -29,6 +32,7 @@ public final class FakeExchange implements Exchange {
 
         public final Topic topic;
         public final List<Sample> samples = new ArrayList<>();
+        public final List<Sample> history = new ArrayList<>();
         public boolean keeps = true;
         public long count;
         public boolean closed;
@@ -65,7 +69,7 @@ public final class FakeExchange implements Exchange {
     public record Reader(Topic topic, Sink sink) {}
 
     /** A device, with all the writers that it ever opened and the readers that are open. */
-    public static final class FakeDevice implements Device {
+    public final class FakeDevice implements Device {
         public final String name;
         public final long key;
         public final List<FakeInlet> writers = new ArrayList<>();
@@ -78,7 +82,7 @@ public final class FakeExchange implements Exchange {
 
         public final List<Topic> claims = new ArrayList<>();
         public boolean refused;
-        public boolean silent = true;
+        public Runnable probe;
         public long heardNs;
         public Device earlier;
         public boolean reachesOtherHosts = true;
@@ -90,9 +94,10 @@ public final class FakeExchange implements Exchange {
         }
 
         @Override
-        public Inlet openWriter(Topic topic, String node) {
+        public Inlet openWriter(Topic topic, String node, List<Sample> history) {
             nodes.put(topic.name(), node);
             FakeInlet inlet = new FakeInlet(topic);
+            history.forEach(sample -> inlet.history.add(keep(sample)));
             writers.add(inlet);
             return inlet;
         }
@@ -133,8 +138,13 @@ public final class FakeExchange implements Exchange {
         }
 
         @Override
-        public boolean isSilent() {
-            return silent;
+        public DropReport dropsOf(String topic) {
+            return FakeExchange.this.dropsOf(topic);
+        }
+
+        @Override
+        public void probeWith(Runnable probe) {
+            this.probe = probe;
         }
 
         @Override
@@ -173,6 +183,17 @@ public final class FakeExchange implements Exchange {
     public Network network;
     public int domain;
     public long resumes;
+    public Commands commands = Commands.DEFAULT;
+    public final Map<String, String> renamed = new LinkedHashMap<>();
+
+    /** Each reported drop, as "TOPIC reason samples". */
+    public final List<String> drops = new ArrayList<>();
+
+    private final DropReport counting;
+
+    public FakeExchange(Health health) {
+        counting = DropReport.counting(health);
+    }
 
     static Sample keep(Sample s) {
         return new Sample()
@@ -217,6 +238,24 @@ public final class FakeExchange implements Exchange {
     @Override
     public void resume() {
         resumes++;
+    }
+
+    @Override
+    public DropReport dropsOf(String topic) {
+        return (reason, samples) -> {
+            drops.add(topic + " " + reason.counter() + " " + samples);
+            counting.dropped(reason, samples);
+        };
+    }
+
+    @Override
+    public Commands commands() {
+        return commands;
+    }
+
+    @Override
+    public void renames(String from, String to) {
+        renamed.put(from, to);
     }
 
     @Override

@@ -20,8 +20,8 @@ public final class FakeLink implements LinkContext {
     public static final long EPOCH_NS = 1_700_000_000_000_000_000L;
 
     public final FakeBuffers buffers = new FakeBuffers();
-    public final FakeExchange exchange = new FakeExchange();
     public final FakeHealth health = new FakeHealth();
+    public final FakeExchange exchange = new FakeExchange(health);
     public Datagrams datagrams;
     public FakeStore store = new FakeStore();
     /** While set, background tasks get no turn, as on a loop that has much else to do. */

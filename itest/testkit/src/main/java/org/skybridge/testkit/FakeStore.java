@@ -1,11 +1,14 @@
 package org.skybridge.testkit;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.route.Device;
+import org.skybridge.api.topic.Sample;
 
 /** Keeps slots in memory. Hand it to the next {@link FakeLink} to restart an engine. */
 public final class FakeStore implements Store {
@@ -19,6 +22,7 @@ public final class FakeStore implements Store {
                 FakeSlot copy = next.open(newPeer.apply(slot.peer));
                 System.arraycopy(slot.numbers, 0, copy.numbers, 0, NUMBERS);
                 copy.save(slot.record.clone());
+                slot.histories.forEach((writer, samples) -> copy.histories.put(writer, new ArrayList<>(samples)));
             }
         }
         return next;
@@ -51,6 +55,7 @@ public final class FakeStore implements Store {
     public final class FakeSlot implements Slot {
         public final int[] numbers = new int[NUMBERS];
         public boolean valid;
+        private final Map<Integer, List<Sample>> histories = new HashMap<>();
         private final Peer peer;
         private byte[] record = new byte[0];
         private Device kept;
@@ -72,6 +77,30 @@ public final class FakeStore implements Store {
         @Override
         public void set(int index, int number) {
             numbers[index] = number;
+        }
+
+        @Override
+        public History history(int writer, int depth) {
+            List<Sample> kept = histories.computeIfAbsent(writer, unused -> new ArrayList<>());
+            return new History() {
+                @Override
+                public List<Sample> samples() {
+                    return List.copyOf(kept);
+                }
+
+                @Override
+                public void add(Sample sample) {
+                    // Reusing the oldest keeps this out of the tests of allocation.
+                    kept.add((kept.size() < depth ? new Sample() : kept.remove(0))
+                            .copy(sample.buffer(), sample.offset(), sample.length())
+                            .stamp(sample.encoding(), 0, 0, 0));
+                }
+
+                @Override
+                public void close() {
+                    histories.remove(writer);
+                }
+            };
         }
 
         @Override

@@ -1,5 +1,8 @@
 package org.skybridge.api.health;
 
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.function.Function;
 import org.osgi.annotation.versioning.ProviderType;
 
 /**
@@ -9,4 +12,11 @@ import org.osgi.annotation.versioning.ProviderType;
 @ProviderType
 public interface DropReport {
     void dropped(DropReason reason, long samples);
+
+    /** A report that only counts, for samples that are not on their way to a device. */
+    static DropReport counting(Health health) {
+        Map<DropReason, Counter> counters = new EnumMap<>(DropReason.class);
+        Function<DropReason, Counter> lookUp = reason -> health.drops(reason.counter());
+        return (reason, samples) -> counters.computeIfAbsent(reason, lookUp).add(samples);
+    }
 }

@@ -3,7 +3,9 @@ package org.skybridge.api.link;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
+import org.skybridge.api.Handle;
 import org.skybridge.api.route.Device;
+import org.skybridge.api.topic.Sample;
 
 /**
  * Keeps a link's sessions for its next engine, in this process or a later one. No method blocks or fails: where files
@@ -13,6 +15,16 @@ import org.skybridge.api.route.Device;
 public interface Store {
     /** How many numbers a slot has. */
     int NUMBERS = 1599;
+
+    /** The newest samples of one durable writer. Closing it forgets them. */
+    @ProviderType
+    interface History extends Handle {
+        /** Copies of what it holds, oldest first. */
+        List<Sample> samples();
+
+        /** As {@link Slot#set}, for a sample. A session keeps up to 1 MiB; past that, a writer's oldest give way. */
+        void add(Sample sample);
+    }
 
     /** One session: a record for what seldom changes, and numbers for what changes with each frame. */
     @ProviderType
@@ -24,6 +36,9 @@ public interface Store {
 
         /** From its return on, the number outlives the process. It allocates nothing and makes no system call. */
         void set(int index, int number);
+
+        /** The history that the session keeps under a writer's number; in an inherited slot it may have samples. */
+        History history(int writer, int depth);
 
         /** What was last saved. */
         byte[] record();

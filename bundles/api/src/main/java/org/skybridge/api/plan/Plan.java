@@ -12,12 +12,16 @@ import org.skybridge.api.topic.Topic;
  * @param rules any that denies a topic wins; of the others, the first that joins a source to a sink does
  * @param domain for devices and links that name none
  */
-public record Plan(List<LinkSpec> links, List<Rule> rules, int domain) {
+public record Plan(List<LinkSpec> links, List<Rule> rules, int domain, Commands commands) {
     public static final Plan EMPTY = new Plan(List.of(), List.of(), 0);
 
     public Plan {
         links = List.copyOf(links);
         rules = List.copyOf(rules);
+    }
+
+    public Plan(List<LinkSpec> links, List<Rule> rules, int domain) {
+        this(links, rules, domain, Commands.DEFAULT);
     }
 
     /** The domain that {@code ROS_DOMAIN_ID} names, or 0. A leading zero is refused, as ROS 2 may read it as octal. */

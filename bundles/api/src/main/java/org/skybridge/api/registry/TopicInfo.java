@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param spec null if it was never advertised
  * @param lastNs when its newest sample was received, or 0
  * @param refused samples of the wrong size, or past the buffer budget
- * @param missed summed over its readers, past and present
+ * @param missed samples that were overwritten before a reader got to them, or on which its callback threw; summed over
+ *     its readers, past and present
  */
 public record TopicInfo(
         TopicId id,

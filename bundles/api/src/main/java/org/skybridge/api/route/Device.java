@@ -1,11 +1,14 @@
 package org.skybridge.api.route;
 
+import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 import org.skybridge.api.Handle;
 import org.skybridge.api.call.Replies;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Server;
 import org.skybridge.api.call.Service;
+import org.skybridge.api.health.DropReport;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 
 /**
@@ -22,7 +25,12 @@ public interface Device extends Handle {
     /** For {@link #heard}, from a link that probes its device itself: it counts as heard until told otherwise. */
     long ALIVE = Long.MAX_VALUE;
 
-    Inlet openWriter(Topic topic, String node);
+    default Inlet openWriter(Topic topic, String node) {
+        return openWriter(topic, node, List.of());
+    }
+
+    /** Opens a durable writer with the samples that it had before a restart, oldest first. They are only history. */
+    Inlet openWriter(Topic topic, String node, List<Sample> history);
 
     /** The sink gets nothing from before this call, unless the topic is durable. */
     Handle openReader(Topic topic, String node, Sink sink);
@@ -45,8 +53,14 @@ public interface Device extends Handle {
     /** Whether another vehicle holds a command topic that this one has asked for. */
     boolean isRefused();
 
-    /** Whether it has been silent for so long that another vehicle would get its command topics. */
-    boolean isSilent();
+    /** Where to report drops of a topic or service, named as it was declared, on its way to this device. */
+    DropReport dropsOf(String name);
+
+    /**
+     * Gives the router a way to make the device speak. With it, the router tells a quiet device from one that is gone;
+     * without it, silence alone decides.
+     */
+    void probeWith(Runnable probe);
 
     /** Call it for each frame: a device keeps its command topics for as long as it is heard. */
     void heard(long nowNs);

@@ -3,6 +3,8 @@ package org.skybridge.api.route;
 import org.osgi.annotation.versioning.ProviderType;
 import org.skybridge.api.Handle;
 import org.skybridge.api.call.Service;
+import org.skybridge.api.health.DropReport;
+import org.skybridge.api.plan.Commands;
 import org.skybridge.api.topic.Topic;
 
 /** One link's side of the router. On the loop. */
@@ -43,6 +45,15 @@ public interface Exchange {
 
     /** There is room again: at the end of this turn, queued samples are offered to this link's sinks in fair turns. */
     void resume();
+
+    /** Where to report drops of a topic or key on its way to one of this link's devices. Keep it; do not ask per drop. */
+    DropReport dropsOf(String topic);
+
+    /** The names that command a vehicle, by the plan in force. See {@link Network#onCommandsChanged}. */
+    Commands commands();
+
+    /** Says that this link gives its devices' name {@code from} as {@code to}, so that a renamed command stays one. */
+    void renames(String from, String to);
 
     /** The link's own domain if it has one, else the gateway's default. */
     int domain();

@@ -29,6 +29,9 @@ public interface Network {
         return false;
     }
 
+    /** A new plan has changed {@link Exchange#commands}. */
+    default void onCommandsChanged() {}
+
     /** Null if this network has no services. */
     default @Nullable CallNetwork calls() {
         return null;

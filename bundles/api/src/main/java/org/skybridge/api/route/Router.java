@@ -14,10 +14,7 @@ import org.skybridge.api.topic.Topic;
 public interface Router {
     /** A link's place in the router. Closing it closes all that the link declared. */
     @ProviderType
-    interface Attachment extends Exchange, Handle {
-        /** The link or one of its peers is moving to another wire, which holds up its output for a moment. */
-        void onMove();
-    }
+    interface Attachment extends Exchange, Handle {}
 
     /** On the loop. The router itself serves a link named {@code local}, with the applications' topics. */
     Attachment attach(LinkSpec link, Health health);
