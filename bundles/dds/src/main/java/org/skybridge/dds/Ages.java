@@ -7,6 +7,9 @@ import org.skybridge.api.link.LinkContext;
  * our wall clock; another one's clock is known only by its offset at the last sample that came straight through.
  */
 final class Ages {
+    /** Input that is read within this time of its earliest arrival has not waited in a socket. */
+    private static final long PROMPT_NS = 20 * Rtps.MILLISECOND_NS;
+
     private final LinkContext link;
     private final boolean sameClock;
     private final long sinceNs;
@@ -36,7 +39,7 @@ final class Ages {
     }
 
     void arrivedDirectly(Change change, long receivedNs) {
-        if (change.sourceWallNs != Change.NO_TIME) {
+        if (change.sourceWallNs != Change.NO_TIME && !(offsetKnown && mayHaveWaited(receivedNs))) {
             offsetNs = change.sourceWallNs - receivedNs;
             offsetKnown = true;
         }
@@ -47,15 +50,32 @@ final class Ages {
         floorNs = Math.max(floorNs, receivedNs);
     }
 
+    /**
+     * When a sample that came straight through arrived. After a stall, all that lay in the socket is known only to have
+     * come after the stall began, and its source time tells which part is still fresh.
+     */
+    long arrivalNs(Change change, long receivedNs) {
+        return mayHaveWaited(receivedNs) ? within(writtenNs(change, receivedNs), receivedNs, link.nowNs()) : receivedNs;
+    }
+
     /** When a repaired sample could first have arrived. It was known to exist at {@code latestNs}. */
     long firstChanceNs(Change change, long latestNs) {
         // A writer is announced before it writes.
-        long writtenNs = announcedNs;
+        return within(writtenNs(change, announcedNs), floorNs, latestNs);
+    }
+
+    private boolean mayHaveWaited(long receivedNs) {
+        return link.nowNs() - receivedNs > PROMPT_NS;
+    }
+
+    private long writtenNs(Change change, long otherwiseNs) {
         if (canDate(change)) {
-            writtenNs = change.sourceWallNs - (link.wallNs(latestNs) - latestNs);
-        } else if (offsetKnown && change.sourceWallNs != Change.NO_TIME) {
-            writtenNs = change.sourceWallNs - offsetNs;
+            return change.sourceWallNs - (link.wallNs(link.nowNs()) - link.nowNs());
         }
-        return Math.min(Math.max(writtenNs, floorNs), latestNs);
+        return offsetKnown && change.sourceWallNs != Change.NO_TIME ? change.sourceWallNs - offsetNs : otherwiseNs;
+    }
+
+    private static long within(long timeNs, long earliestNs, long latestNs) {
+        return Math.min(Math.max(timeNs, earliestNs), latestNs);
     }
 }

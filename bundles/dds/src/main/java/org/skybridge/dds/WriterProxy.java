@@ -111,11 +111,12 @@ final class WriterProxy implements Handle {
                         || readerEntity == reader.data().guid().entity());
     }
 
-    void onData(Change change, long receivedNs) {
+    void onData(Change change, long earliestNs) {
+        long receivedNs = ages.arrivalNs(change, earliestNs);
         long sequence = change.sequence;
         boolean repaired = sequence <= highest;
         boolean opensGap = sequence > highest + 1;
-        if (!admit(change, receivedNs)) {
+        if (!admit(change, earliestNs, receivedNs)) {
             return;
         }
         if (sequence == next && window.find(sequence) == null) {
@@ -134,11 +135,12 @@ final class WriterProxy implements Handle {
         settle(opensGap || (!repaired && asker.mayAskAgain()));
     }
 
-    void onFragments(Change head, Fragments part, long receivedNs) {
+    void onFragments(Change head, Fragments part, long earliestNs) {
+        long receivedNs = ages.arrivalNs(head, earliestNs);
         long sequence = head.sequence;
         boolean repaired = sequence <= highest;
         boolean opensGap = sequence > highest + 1;
-        if (!admit(head, receivedNs)) {
+        if (!admit(head, earliestNs, receivedNs)) {
             return;
         }
         Held place = window.find(sequence);
@@ -241,7 +243,7 @@ final class WriterProxy implements Handle {
     }
 
     /** Whether a change, or a part of it, is still of use. */
-    private boolean admit(Change change, long receivedNs) {
+    private boolean admit(Change change, long earliestNs, long receivedNs) {
         long sequence = change.sequence;
         heardNs = receivedNs;
         if (sequence < next) {
@@ -249,7 +251,7 @@ final class WriterProxy implements Handle {
             return false;
         }
         if (sequence > highest) {
-            ages.arrivedDirectly(change, receivedNs);
+            ages.arrivedDirectly(change, earliestNs);
             learn(sequence, receivedNs);
         }
         if (!reliable && sequence > next) {

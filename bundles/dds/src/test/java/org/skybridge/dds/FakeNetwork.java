@@ -210,6 +210,8 @@ final class FakeNetwork {
 
     final List<Packet> sent = new ArrayList<>();
     Predicate<Packet> loses = packet -> false;
+    /** For how long before a packet the receiver has not looked at its socket. */
+    long stalledNs;
     /** Holds a packet back until the next step. */
     Predicate<Packet> delays = packet -> false;
     /** If set, it gets every unicast datagram in place of the network. */
@@ -296,7 +298,7 @@ final class FakeNetwork {
             if (packet.isFor(host, packet.to.getPort())
                     && receiver != null
                     && (bound.isAnyLocalAddress() || bound.equals(target))) {
-                receiver.onDatagram(little(packet.bytes), packet.from, nowNs());
+                receiver.onDatagram(little(packet.bytes), packet.from, nowNs() - stalledNs);
             }
             return;
         }

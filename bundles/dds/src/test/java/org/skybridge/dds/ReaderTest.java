@@ -16,10 +16,12 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.junit.Test;
 import org.skybridge.api.Handle;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
@@ -104,6 +106,47 @@ public class ReaderTest {
     public void agesHoldForAWriterOnAnotherHostWhoseClockIsWrong() {
         moveWriterToAnotherHost();
         assertAges(500 * SECOND);
+    }
+
+    @Test
+    public void afterAStallEachSampleShowsItsOwnAge() {
+        assertAgesAfterAStall(0);
+    }
+
+    @Test
+    public void afterAStallAgesHoldForAWriterOnAnotherHostWhoseClockIsWrong() {
+        moveWriterToAnotherHost();
+        assertAgesAfterAStall(500 * SECOND);
+    }
+
+    private void assertAgesAfterAStall(long skewNs) {
+        FakeInlet inlet = subscribe(BEST_EFFORT, RELIABLE);
+        long startNs = network.nowNs();
+        long startWallNs = writer.wallNs() + skewNs;
+        writer.data(1, startWallNs);
+        network.run(2 * SECOND);
+        network.stalledNs = 1900 * MS;
+        writer.data(2, startWallNs + 200 * MS);
+        writer.data(3, startWallNs + 1800 * MS);
+        writer.data(4, startWallNs + 9 * SECOND);
+        writer.data(5, Change.NO_TIME);
+        assertEquals(List.of(0L, 200 * MS, 1800 * MS, 2 * SECOND, 100 * MS), stampsSince(startNs, inlet));
+    }
+
+    @Test
+    public void commandsAreRepairedWithinTheDefaultAgeWhenAQuarterOfAllDatagramsIsLost() {
+        Gateway far = network.host().gateway("subnet");
+        Outlet outlet = far.outlet("/b", RELIABLE);
+        FakeInlet inlet = gateway.subscribe("/b", RELIABLE);
+        inlet.feedsDevice = true;
+        network.run(SECOND);
+        Random random = new Random(1);
+        network.loses = packet -> random.nextInt(4) == 0;
+        for (int i = 0; i < 200; i++) {
+            far.write(outlet, i, 8);
+            network.run(500 * MS);
+            assertEquals(i + 1, inlet.count);
+        }
     }
 
     private void assertAges(long skewNs) {

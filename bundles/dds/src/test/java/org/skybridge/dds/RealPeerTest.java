@@ -106,6 +106,43 @@ public class RealPeerTest {
     }
 
     @Test
+    public void aDevicesReaderFindsALostLastSampleBeforeTheWritersOwnHeartbeat() {
+        FakeInlet inlet = gateway.subscribe("/down", RELIABLE);
+        inlet.feedsDevice = true;
+        Endpoint writer = matched(peer.writer("/down", TYPE, Policy.RELIABLE));
+        network.loss = 0.25;
+        writer.stream(200, 2000, 8);
+        network.until("samples", () -> inlet.count == 200);
+        long startNs = gateway.nowNs();
+        for (int i = 1; i <= 40; i++) {
+            int count = 200 + i;
+            writer.write(DdsPeer.numbered(count - 1, 8));
+            network.until("a sample", () -> inlet.count == count);
+        }
+        // About ten of them are lost, and Fast DDS alone would take 3 s or more for each.
+        assertTrue(gateway.nowNs() - startNs < 15 * Rtps.SECOND_NS);
+        assertNumbered(bodies(inlet), 0, 240, 8);
+    }
+
+    @Test
+    public void eachNewWritersOnlySampleArrives() {
+        FakeInlet inlet = gateway.subscribe("/down", BEST_EFFORT);
+        network.until("the peer", () -> !gateway.engine.sessions().isEmpty());
+        for (int i = 0; i < 20; i++) {
+            int count = i + 1;
+            Policy policy = i % 2 == 0 ? Policy.RELIABLE : Policy.RELIABLE.transientLocal();
+            Endpoint writer = peer.writer("/down", TYPE, policy);
+            if (i == 0) {
+                matched(writer);
+            }
+            // The gateway does not run meanwhile, so it finds the sample and the announcement side by side.
+            writer.awaitMatches(1).write(DdsPeer.numbered(i, 8));
+            network.until("the sample", () -> inlet.count == count);
+        }
+        assertNumbered(bodies(inlet), 0, 20, 8);
+    }
+
+    @Test
     public void whatIsWrittenBeforeTheReaderKnowsTheWriterStillArrives() {
         Endpoint reader = peer.reader("/up", TYPE, Policy.RELIABLE);
         network.until("the reader", () -> gateway.engine.sessions().stream().anyMatch(s -> s.readers() == 1));
