@@ -219,8 +219,8 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
     }
 
     @Override
-    boolean send(ByteBuffer frame, int station, long expiresNs, @Nullable DropReport report) {
-        return out.send(closed ? null : codec, frame, station, expiresNs, report);
+    boolean send(ByteBuffer frame, int station, long expiresNs, @Nullable DropReport report, int samples) {
+        return out.send(closed ? null : codec, frame, station, expiresNs, report, samples);
     }
 
     @Override

@@ -106,7 +106,7 @@ final class DatagramWire extends Wire {
         }
 
         @Override
-        boolean send(ByteBuffer frame, int station, long expiresNs, @Nullable DropReport report) {
+        boolean send(ByteBuffer frame, int station, long expiresNs, @Nullable DropReport report, int samples) {
             pacer.spend(frame.remaining());
             line.wrote(frame.remaining());
             return socket.send(frame, far);

@@ -23,7 +23,7 @@ abstract class Lane {
     abstract int room();
 
     /** {@code station} is the far end's address in the framing, where that has addresses. */
-    abstract boolean send(ByteBuffer frame, int station, long expiresNs, @Nullable DropReport report);
+    abstract boolean send(ByteBuffer frame, int station, long expiresNs, @Nullable DropReport report, int samples);
 
     abstract void hangUp();
 

@@ -130,20 +130,20 @@ final class LinkPeer implements Peer {
     @Override
     public boolean send(ByteBuffer frame) {
         return detour != null
-                ? detour.send(frame, detourStation, SendQueue.NEVER, null)
-                : sendOnLane(frame, SendQueue.NEVER, null);
+                ? detour.send(frame, detourStation, SendQueue.NEVER, null, 0)
+                : sendOnLane(frame, SendQueue.NEVER, null, 0);
     }
 
     @Override
-    public boolean send(ByteBuffer frame, long expiresNs, DropReport report) {
+    public boolean send(ByteBuffer frame, long expiresNs, DropReport report, int samples) {
         if (held) {
             unreachable.increment();
             return false;
         }
-        return sendOnLane(frame, expiresNs, report);
+        return sendOnLane(frame, expiresNs, report, samples);
     }
 
-    private boolean sendOnLane(ByteBuffer frame, long expiresNs, @Nullable DropReport report) {
+    private boolean sendOnLane(ByteBuffer frame, long expiresNs, @Nullable DropReport report, int samples) {
         if (recalled != null) {
             peers.reach(this, recalled);
         }
@@ -151,7 +151,7 @@ final class LinkPeer implements Peer {
             unreachable.increment();
             return false;
         }
-        return lane.send(frame, station, expiresNs, report);
+        return lane.send(frame, station, expiresNs, report, samples);
     }
 
     @Override

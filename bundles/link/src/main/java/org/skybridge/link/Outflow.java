@@ -130,7 +130,12 @@ final class Outflow {
 
     /** With no codec, or no room, the frame is counted as dropped. */
     boolean send(
-            @Nullable FrameCodec codec, ByteBuffer frame, int station, long expiresNs, @Nullable DropReport report) {
+            @Nullable FrameCodec codec,
+            ByteBuffer frame,
+            int station,
+            long expiresNs,
+            @Nullable DropReport report,
+            int samples) {
         int before = queue.waitingBytes();
         boolean fits = false;
         if (codec != null) {
@@ -143,7 +148,7 @@ final class Outflow {
             return false;
         }
         link.health.framesOut++;
-        queued(queue.waitingBytes() - before, expiresNs, report);
+        queued(queue.waitingBytes() - before, expiresNs, report, samples);
         if (expiresNs != NEVER) {
             expiry.by(expiresNs);
             if (!watchesKernel) {
@@ -159,7 +164,7 @@ final class Outflow {
                 || (queue.grow() && queue.buffer().remaining() >= count)) {
             ByteBuffer out = queue.buffer();
             out.put(out.position(), bytes, bytes.position(), count).position(out.position() + count);
-            queued(count, NEVER, null);
+            queued(count, NEVER, null, 0);
         }
     }
 
@@ -169,8 +174,8 @@ final class Outflow {
         flush.soon();
     }
 
-    private void queued(int bytes, long expiresNs, @Nullable DropReport report) {
-        queue.added(bytes, expiresNs, report);
+    private void queued(int bytes, long expiresNs, @Nullable DropReport report, int samples) {
+        queue.added(bytes, expiresNs, report, samples);
         pacer.spend(bytes);
         wire.line.wrote(bytes);
         if (!isStopped()) {

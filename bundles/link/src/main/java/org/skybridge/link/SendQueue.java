@@ -16,13 +16,15 @@ import org.skybridge.api.loop.Buffers;
 final class SendQueue implements Handle {
     static final long NEVER = Long.MAX_VALUE;
 
-    /** A frame with a sample, or a run of other bytes. Spans are reused. */
+    /** A frame with samples, or a run of other bytes. Spans are reused. */
     private static final class Span {
         int bytes;
         long expiresNs;
 
         @Nullable
         DropReport report;
+
+        int samples;
 
         /** When it should have left the kernel. */
         long dueNs;
@@ -88,12 +90,12 @@ final class SendQueue implements Handle {
         return buffer.grow();
     }
 
-    void added(int bytes, long expiresNs, @Nullable DropReport report) {
+    void added(int bytes, long expiresNs, @Nullable DropReport report, int samples) {
         Span last = waiting.last;
         if (expiresNs == NEVER && last != null && last.expiresNs == NEVER) {
             last.bytes += bytes;
         } else if (bytes > 0) {
-            waiting.add(span(bytes, expiresNs, expiresNs == NEVER ? null : report));
+            waiting.add(span(bytes, expiresNs, expiresNs == NEVER ? null : report, samples));
         }
     }
 
@@ -134,7 +136,7 @@ final class SendQueue implements Handle {
             begun = span.bytes > left;
             if (begun) {
                 span.bytes -= left;
-                span = span(left, NEVER, null);
+                span = span(left, NEVER, null, 0);
             } else {
                 waiting.remove(span);
             }
@@ -205,12 +207,12 @@ final class SendQueue implements Handle {
         DropReport report = span.report;
         span.report = null;
         span.expiresNs = NEVER;
-        if (report != null) {
-            report.dropped(reason, 1);
+        if (report != null && span.samples > 0) {
+            report.dropped(reason, span.samples);
         }
     }
 
-    private Span span(int bytes, long expiresNs, @Nullable DropReport report) {
+    private Span span(int bytes, long expiresNs, @Nullable DropReport report, int samples) {
         Span span = spare.first;
         if (span == null) {
             span = new Span();
@@ -220,6 +222,7 @@ final class SendQueue implements Handle {
         span.bytes = bytes;
         span.expiresNs = expiresNs;
         span.report = report;
+        span.samples = samples;
         return span;
     }
 

@@ -56,7 +56,7 @@ public class SendQueueTest {
                     int length = 2 + random.nextInt(30);
                     expiresNs[id] = random.nextInt(3) == 0 ? SendQueue.NEVER : now + random.nextInt(20);
                     queue.buffer().put((byte) id).put((byte) length).put(new byte[length - 2]);
-                    queue.added(length, expiresNs[id], (reason, count) -> assertTrue(accounted.add(id)));
+                    queue.added(length, expiresNs[id], (reason, count) -> assertTrue(accounted.add(id)), 1);
                 }
                 queue.dropWaiting(now, false, DropReason.TOO_OLD);
                 line.room = random.nextInt(25);

@@ -1,6 +1,7 @@
 package org.skybridge.zenoh;
 
 import java.nio.ByteBuffer;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.wire.Medium;
@@ -8,8 +9,16 @@ import org.skybridge.zenoh.codec.Init;
 import org.skybridge.zenoh.codec.Wire;
 import org.skybridge.zenoh.codec.WireWriter;
 
-/** Packs one session's messages into numbered batches. A batch holds one Frame, since zenoh-pico reads no more. */
+/**
+ * Packs one session's messages into numbered batches. A batch holds one Frame, since zenoh-pico reads no more. Messages that
+ * expire on the line share a batch only with those of their own topic and age, since the link takes a batch back whole.
+ */
 final class Batcher {
+    /** For what is not a sample, such as a declaration. */
+    static final DropReport UNCOUNTED = (reason, count) -> {};
+
+    private static final long SAME_AGE_NS = 1_000_000;
+
     /** A header, a sequence number and a fragment's mark. */
     private static final int FRAME_HEADER_BYTES = 6;
     /** The agreed size counts a stream's length prefix. */
@@ -31,6 +40,9 @@ final class Batcher {
     private int limit;
     private int credit;
     private long sent;
+    private int batchSamples;
+    private long batchExpiresNs = Outbox.NEVER;
+    private DropReport batchReport = UNCOUNTED;
 
     @SuppressWarnings("ByteBufferBackingArray") // The budget's buffers are whole arrays.
     Batcher(Peer peer, Task flusher, ByteBuffer buffer, Init agreed, int firstSequence) {
@@ -68,9 +80,19 @@ final class Batcher {
     }
 
     /** Where to write a message that fits. */
-    WireWriter frame(int length, boolean reliable) {
-        if (reliable != batchIsReliable || batch.length() + length > limit) {
+    WireWriter frame(int length, boolean reliable, long expiresNs, DropReport report) {
+        // A datagram leaves at once, so there is nothing to take back.
+        boolean expires = expiresNs != Outbox.NEVER && peer.medium() != Medium.DATAGRAM;
+        boolean joins = expires
+                ? report.equals(batchReport) && expiresNs >= batchExpiresNs && expiresNs - batchExpiresNs < SAME_AGE_NS
+                : batchExpiresNs == Outbox.NEVER;
+        if (!joins || reliable != batchIsReliable || batch.length() + length > limit) {
             flush();
+        }
+        if (expires) {
+            batchExpiresNs = Math.min(batchExpiresNs, expiresNs);
+            batchReport = report;
+            batchSamples++;
         }
         if (batch.length() == 0) {
             start(Wire.FRAME, reliable);
@@ -80,7 +102,14 @@ final class Batcher {
     }
 
     /** Sends the next piece of a message, and returns its length. */
-    int fragment(byte[] bytes, int offset, int remaining, boolean first, boolean reliable) {
+    int fragment(
+            byte[] bytes,
+            int offset,
+            int remaining,
+            boolean first,
+            boolean reliable,
+            long expiresNs,
+            DropReport report) {
         flush();
         int length = Math.min(remaining, limit - FRAME_HEADER_BYTES);
         boolean marked = first && marksFragments;
@@ -89,6 +118,9 @@ final class Batcher {
             batch.u8(Wire.EXT_FIRST_FRAGMENT);
         }
         batch.raw(bytes, offset, length);
+        batchExpiresNs = expiresNs;
+        batchReport = report;
+        batchSamples = length < remaining ? 0 : 1;
         flush();
         return length;
     }
@@ -112,7 +144,10 @@ final class Batcher {
 
     void flush() {
         if (batch.length() > 0) {
-            peer.send(buffer.limit(batch.length()));
+            peer.send(buffer.limit(batch.length()), batchExpiresNs, batchReport, batchSamples);
+            batchSamples = 0;
+            batchExpiresNs = Outbox.NEVER;
+            batchReport = UNCOUNTED;
             batch.reset();
             credit = 0;
             sent++;

@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.skybridge.api.Handle;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Message;
 import org.skybridge.zenoh.codec.Payload;
@@ -176,9 +177,9 @@ final class Broker {
         long expiresNs = receivedNs + node.options().maxAgeNs();
         for (Target target : targets) {
             if (expiresNs <= nowNs) {
-                drops.expired.increment();
+                target.drops().dropped(DropReason.TOO_OLD, 1);
             } else if (receivedNs < target.sinceNs()) {
-                drops.beforeSubscription.increment();
+                target.drops().dropped(DropReason.BEFORE_SUBSCRIPTION, 1);
             } else {
                 WireWriter head = message.start(sample.buffer, sample.start, sample.length);
                 if (qos == DEFAULT_QOS) {
@@ -186,7 +187,7 @@ final class Broker {
                 } else {
                     target.startPush(head, Wire.EXTENDED).u8(Wire.EXT_QOS).varint(qos);
                 }
-                target.face().outbox.send(message, reliable, expiresNs);
+                target.face().outbox.send(message, reliable, expiresNs, target.drops());
             }
         }
         if (sample.isPut) {
@@ -217,12 +218,12 @@ final class Broker {
                 .filter(each -> each.owner == null)
                 .map(each -> each.local)
                 .toArray(Declaration.Local[]::new);
-        route.targets = targets(subscribers, key).toArray(Target[]::new);
+        route.targets = targets(subscribers, key, key.text()).toArray(Target[]::new);
         route.sampleVersion = declarations.version();
     }
 
-    /** One for each session among the subscribers' owners. */
-    List<Target> targets(List<Declaration> subscribers, KeyExpr key) {
+    /** One for each session among the subscribers' owners. Findings about drops use the name. */
+    List<Target> targets(List<Declaration> subscribers, KeyExpr key, String name) {
         Map<Face, Long> sinceNs = new LinkedHashMap<>();
         for (Declaration subscriber : subscribers) {
             if (subscriber.owner != null) {
@@ -230,7 +231,8 @@ final class Broker {
             }
         }
         List<Target> targets = new ArrayList<>();
-        sinceNs.forEach((face, since) -> targets.add(new Target(face, key, face.aliases.of(key), since)));
+        sinceNs.forEach(
+                (face, since) -> targets.add(new Target(face, key, face.aliases.of(key), since, face.dropsOf(name))));
         return targets;
     }
 }

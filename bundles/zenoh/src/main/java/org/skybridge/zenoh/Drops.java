@@ -1,6 +1,8 @@
 package org.skybridge.zenoh;
 
 import org.skybridge.api.health.Counter;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.health.Health;
 
 /** The reasons for which a Zenoh link loses a message. The manual explains each. */
@@ -25,6 +27,9 @@ final class Drops {
     final Counter hashMismatch;
     final Counter repeatedSample;
 
+    /** For a message on its way to a session that is not a device's. */
+    final DropReport ofOthers = this::count;
+
     Drops(Health health) {
         malformed = health.drops("malformed");
         noSession = health.drops("no_session");
@@ -45,5 +50,18 @@ final class Drops {
         notCdr = health.drops("not_cdr");
         hashMismatch = health.drops("type_hash_mismatch");
         repeatedSample = health.drops("repeated_sample");
+    }
+
+    private void count(DropReason reason, long messages) {
+        Counter counter = switch (reason) {
+            case QUEUE_FULL -> slowSubscriber;
+            case NO_MEMORY -> noMemory;
+            case SESSION_ENDED -> sessionClosed;
+            case BEFORE_SUBSCRIPTION -> beforeSubscription;
+
+            case NOT_CDR -> notCdr;
+            default -> expired;
+        };
+        counter.add(messages);
     }
 }

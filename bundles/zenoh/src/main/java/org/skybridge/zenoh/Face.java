@@ -2,6 +2,7 @@ package org.skybridge.zenoh;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.link.Peer;
 import org.skybridge.zenoh.codec.Init;
 
@@ -25,6 +26,8 @@ final class Face {
     final Queries.Pending pending;
     final Map<Id, Declaration> declared = new LinkedHashMap<>();
     final Map<Long, Interest> interests = new LinkedHashMap<>();
+    private final Node node;
+
     /** Unique on the link. */
     String id;
 
@@ -37,10 +40,20 @@ final class Face {
         this.remote = remote;
         this.id = remote.zid().text();
         this.leadsToGateways = remote.zid().isGateway() || remote.mode() == Init.Mode.ROUTER;
-        this.embedded = !remote.offersQos() && !leadsToGateways;
+        this.embedded = isEmbedded(remote);
+        this.node = node;
         this.outbox = outbox;
         this.aliases = new Aliases(node.message(), outbox, quota.memory, embedded);
         this.pending = new Queries.Pending(agreed.requestMask());
+    }
+
+    static boolean isEmbedded(Init remote) {
+        return !remote.offersQos() && !remote.zid().isGateway() && remote.mode() != Init.Mode.ROUTER;
+    }
+
+    /** Where drops of a topic or key on its way here are reported. For a device they raise a finding. */
+    DropReport dropsOf(String name) {
+        return embedded ? node.link().exchange().dropsOf(name) : node.drops().ofOthers;
     }
 
     int count(Kind kind) {

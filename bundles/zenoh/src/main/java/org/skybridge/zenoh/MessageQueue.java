@@ -1,5 +1,8 @@
 package org.skybridge.zenoh;
 
+import java.util.ArrayDeque;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Slab;
 import org.skybridge.zenoh.codec.Message;
@@ -17,9 +20,10 @@ final class MessageQueue {
     private static final int HEADER_BYTES = 13;
 
     private final Slab slab;
+    private final ArrayDeque<DropReport> reports = new ArrayDeque<>();
     private int head;
     private int tail;
-    private int count;
+
     private boolean usedSinceTrim;
 
     MessageQueue(Buffers buffers) {
@@ -27,7 +31,7 @@ final class MessageQueue {
     }
 
     /** False if the budget is spent. */
-    boolean add(Message message, boolean reliable, long expiresNs) {
+    boolean add(Message message, boolean reliable, long expiresNs, DropReport report) {
         int size = HEADER_BYTES + message.length();
         // Moving up only when as much is gained as moved keeps the cost for each message constant.
         if (tail + size > slab.capacity() && head >= bytes()) {
@@ -44,17 +48,17 @@ final class MessageQueue {
                 .putLong(tail + EXPIRES_AT, expiresNs);
         message.copyTo(array(), tail + HEADER_BYTES);
         tail += size;
-        count++;
+        reports.add(report);
         usedSinceTrim = true;
         return true;
     }
 
     boolean isEmpty() {
-        return count == 0;
+        return reports.isEmpty();
     }
 
     int count() {
-        return count;
+        return reports.size();
     }
 
     int bytes() {
@@ -81,9 +85,14 @@ final class MessageQueue {
         return slab.buffer().getLong(head + EXPIRES_AT);
     }
 
+    DropReport firstReport() {
+        return reports.element();
+    }
+
     void removeFirst() {
         head = firstAt() + firstLength();
-        if (--count == 0) {
+        reports.remove();
+        if (isEmpty()) {
             head = 0;
             tail = 0;
         }
@@ -97,10 +106,12 @@ final class MessageQueue {
         usedSinceTrim = false;
     }
 
+    /** Reports all that is left as dropped. */
     void release() {
+        reports.forEach(report -> report.dropped(DropReason.SESSION_ENDED, 1));
+        reports.clear();
         head = 0;
         tail = 0;
-        count = 0;
         slab.release();
     }
 }

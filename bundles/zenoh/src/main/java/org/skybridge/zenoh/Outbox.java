@@ -1,9 +1,13 @@
 package org.skybridge.zenoh;
 
+import static org.skybridge.zenoh.Batcher.UNCOUNTED;
+
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.loop.Buffers;
@@ -32,6 +36,7 @@ final class Outbox {
     private static final int BATCHES_PER_TURN = 64;
 
     private final LinkContext link;
+    private final boolean toDevice;
     private final Drops drops;
     private final Task task;
     private final Batcher batcher;
@@ -57,10 +62,12 @@ final class Outbox {
             ByteBuffer buffer,
             Init agreed,
             int firstSequence,
+            boolean toDevice,
             Consumer<String> onStuck) {
         this.link = node.link();
         this.drops = node.drops();
         this.onStuck = onStuck;
+        this.toDevice = toDevice;
         this.task = link.task("zenoh send", this::drain);
         this.batcher = new Batcher(peer, task, buffer, agreed, firstSequence);
         this.control = new MessageQueue(memory);
@@ -82,24 +89,29 @@ final class Outbox {
         return isClear() || (routed.isEmpty() && !data.isEmpty());
     }
 
-    /** A sample, a query or a reply, which is dropped and counted if too much waits already. */
-    void send(Message message, boolean reliable, long expiresNs) {
-        send(message, reliable, expiresNs, data);
+    /** A reply or a query of the gateway's own. It is reliable and never expires. */
+    void send(Message message) {
+        send(message, true, NEVER, drops.ofOthers);
+    }
+
+    /** A sample or a query, which is dropped and reported if too much waits already. */
+    void send(Message message, boolean reliable, long expiresNs, DropReport report) {
+        send(message, reliable, expiresNs, report, data);
     }
 
     /** As {@link #send}, for a sample from one of the gateway's routes. */
-    void sendRouted(Message message, boolean reliable, long expiresNs) {
-        send(message, reliable, expiresNs, routed);
+    void sendRouted(Message message, boolean reliable, long expiresNs, DropReport report) {
+        send(message, reliable, expiresNs, report, routed);
     }
 
-    private void send(Message message, boolean reliable, long expiresNs, MessageQueue queue) {
-        if (sendNow(message, reliable)) {
+    private void send(Message message, boolean reliable, long expiresNs, DropReport report, MessageQueue queue) {
+        if (sendNow(message, reliable, expiresNs, report)) {
             return;
         }
         if (queue.bytes() > Math.max(MAX_DATA_BYTES - message.length(), 2 * message.length())) {
-            drops.slowSubscriber.increment();
-        } else if (!queue.add(message, reliable, expiresNs)) {
-            drops.noMemory.increment();
+            report.dropped(DropReason.QUEUE_FULL, 1);
+        } else if (!queue.add(message, reliable, expiresNs, report)) {
+            report.dropped(DropReason.NO_MEMORY, 1);
         }
     }
 
@@ -114,23 +126,29 @@ final class Outbox {
     }
 
     private void sendSurely(Message message, MessageQueue queue, int maxBytes) {
-        if (!sendNow(message, true) && (queue.bytes() > maxBytes || !queue.add(message, true, NEVER))) {
+        if (!sendNow(message, true, NEVER, UNCOUNTED)
+                && (queue.bytes() > maxBytes || !queue.add(message, true, NEVER, UNCOUNTED))) {
             overflowed = true;
         }
     }
 
-    private boolean sendNow(Message message, boolean reliable) {
+    private boolean sendNow(Message message, boolean reliable, long expiresNs, DropReport report) {
         if (closed) {
             return true;
         }
         int length = message.length();
         if (isClear() && batcher.fits(length)) {
-            batcher.frame(length, reliable).message(message);
+            batcher.frame(length, reliable, onLine(expiresNs), report).message(message);
             blockedSinceNs = NOT_BLOCKED;
             return true;
         }
         task.soon();
         return false;
+    }
+
+    /** The expiry that the link is to enforce. Only a device's is worth a frame of its own, or a reset. */
+    private long onLine(long expiresNs) {
+        return toDevice ? expiresNs : NEVER;
     }
 
     private boolean isClear() {
@@ -198,23 +216,26 @@ final class Outbox {
                 fragmenting = null;
                 fragmentedBytes = 0;
             }
+            queue.firstReport().dropped(DropReason.TOO_OLD, 1);
             queue.removeFirst();
-            drops.expired.increment();
         }
     }
 
     private void sendFirst(MessageQueue queue) {
         int length = queue.firstLength();
         boolean reliable = queue.firstIsReliable();
+        long expiresNs = onLine(queue.firstExpiresNs());
         if (fragmenting == null && batcher.fits(length)) {
-            batcher.frame(length, reliable).raw(queue.array(), queue.firstAt(), length);
+            batcher.frame(length, reliable, expiresNs, queue.firstReport()).raw(queue.array(), queue.firstAt(), length);
         } else {
             fragmentedBytes += batcher.fragment(
                     queue.array(),
                     queue.firstAt() + fragmentedBytes,
                     length - fragmentedBytes,
                     fragmenting == null,
-                    reliable);
+                    reliable,
+                    expiresNs,
+                    queue.firstReport());
             if (fragmentedBytes < length) {
                 fragmenting = queue;
                 return;
@@ -243,7 +264,7 @@ final class Outbox {
             batcher.flush();
         }
         closed = true;
-        drops.sessionClosed.add((long) data.count() + routed.count());
+
         task.close();
         control.release();
         data.release();

@@ -71,7 +71,7 @@ final class Publication implements Declaration.Local, Graph.Member {
         byte[] gid = entry.gid();
         WireWriter head = target.startPush(message.start(value.buffer(), value.offset(), value.length()), 0);
         writePut(head, target.face(), value, sequence, wallNs, gid);
-        target.face().outbox.sendRouted(message, outlet.topic.qos().reliable(), expiresNs);
+        target.face().outbox.sendRouted(message, outlet.topic.qos().reliable(), expiresNs, target.drops());
     }
 
     @Override
@@ -96,7 +96,7 @@ final class Publication implements Declaration.Local, Graph.Member {
                 WireWriter head = message.start(slot.value.buffer(), 0, slot.value.length());
                 head.u8(Wire.RESPONSE | Wire.SUFFIX).varint(requestId).key(key).u8(Wire.REPLY);
                 writePut(head, from, slot.value, sequence, slot.wallNs, gid);
-                from.outbox.send(message, true, Outbox.NEVER);
+                from.outbox.send(message);
             }
         }
     }

@@ -3,6 +3,7 @@ package org.skybridge.zenoh;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -13,6 +14,7 @@ import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.loop.Task;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Message;
@@ -158,7 +160,7 @@ final class Queries {
                 queryable.local.onQuery(new Promise(query, from), route.key, body, receivedNs);
             } else if (startRequest(
                     message.start(body.buffer, body.start, body.length), queryable.owner, route.key, terms, query)) {
-                queryable.owner.outbox.send(message, true, expiresNs);
+                queryable.owner.outbox.send(message, true, expiresNs, route.queryDrops[i]);
             }
         }
         settle(query);
@@ -171,7 +173,7 @@ final class Queries {
         WireWriter head = message.start();
         if (startRequest(head, face, key, terms, replies)) {
             head.u8(Wire.QUERY | Wire.PARAMETERS).sized(parameters.getBytes(StandardCharsets.UTF_8));
-            face.outbox.send(message, true, Outbox.NEVER);
+            face.outbox.send(message);
         }
     }
 
@@ -199,6 +201,9 @@ final class Queries {
         route.covering = (int) matching.stream()
                 .filter(queryable -> queryable.covers(route.key))
                 .count();
+        route.queryDrops = Arrays.stream(route.queryables)
+                .map(each -> each.owner == null ? node.drops().ofOthers : each.owner.dropsOf(route.key.text()))
+                .toArray(DropReport[]::new);
         route.queryVersion = declarations.version();
     }
 
@@ -259,7 +264,7 @@ final class Queries {
             } else {
                 head.u8(Wire.RESPONSE | Wire.SUFFIX | extended).varint(query.id).key(key);
             }
-            query.asker.outbox.send(message, true, Outbox.NEVER);
+            query.asker.outbox.send(message);
         } else if (query == null || query.local == null) {
             node.drops().lateReply.increment();
         } else if (body.isPut) {

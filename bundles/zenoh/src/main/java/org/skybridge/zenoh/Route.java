@@ -2,6 +2,7 @@ package org.skybridge.zenoh;
 
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.Counter;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.zenoh.codec.KeyExpr;
 
 /** Where one session's messages on one key go. It is resolved again only after declarations have changed. */
@@ -22,6 +23,9 @@ final class Route {
     long queryVersion = -1;
     /** One for each session, those that cover the key first. */
     Declaration[] queryables = NO_QUERYABLES;
+
+    /** For each of the queryables. */
+    DropReport[] queryDrops = {};
 
     int covering;
 

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.call.Replies;
 import org.skybridge.api.call.Service;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.route.CallNetwork;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
@@ -31,6 +32,7 @@ final class ServiceClient implements CallNetwork.Client, Graph.Member {
     private final Graph.Entry entry;
     private final List<Handle> held;
     private final Sample reply = new Sample();
+    private final DropReport deviceDrops;
     private long sequence;
 
     private final class Call implements Declaration.Local {
@@ -53,6 +55,7 @@ final class ServiceClient implements CallNetwork.Client, Graph.Member {
         this.endpoints = endpoints;
         this.node = endpoints.node;
         this.service = TopicKeys.topic(service);
+        this.deviceDrops = node.link().exchange().dropsOf(this.service.name());
         this.pattern = pattern;
         this.replies = replies;
         this.entry = endpoints.graph.add(this.service, Tokens.CLIENT, id, TopicKeys.hashOf(this.service));
@@ -81,7 +84,13 @@ final class ServiceClient implements CallNetwork.Client, Graph.Member {
                     .varint(1L + Values.HEADER_BYTES + request.length())
                     .varint(PLAIN_ENCODING);
             Values.writeHeader(head, request);
-            server.face().outbox.send(node.message(), true, expiresNs);
+            server.face()
+                    .outbox
+                    .send(
+                            node.message(),
+                            true,
+                            expiresNs,
+                            server.face().embedded ? deviceDrops : node.drops().ofOthers);
         }
         return true;
     }

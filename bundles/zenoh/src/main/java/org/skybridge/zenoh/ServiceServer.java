@@ -57,7 +57,7 @@ final class ServiceServer implements Declaration.Local, Graph.Member {
                     head.u8(Wire.EXT_ATTACHMENT).sized(attachment);
                 }
                 Values.ROS.writePrefix(head, reply);
-                query.asker.outbox.send(message, true, Outbox.NEVER);
+                query.asker.outbox.send(message);
             }
             onFailure();
         }

@@ -196,7 +196,15 @@ final class Session {
                 Math.max(Math.min(announcedNs, TimeUnit.MILLISECONDS.toNanos(LEASE_MS)) / 4, SHORTEST_KEEP_ALIVE_NS);
         keepAliveDueNs = heardNs + keepAliveNs;
         timer.at(keepAliveDueNs);
-        Outbox outbox = new Outbox(node, peer, quota.memory, batch, agreed, (int) own.firstSequence(), this::onStuck);
+        Outbox outbox = new Outbox(
+                node,
+                peer,
+                quota.memory,
+                batch,
+                agreed,
+                (int) own.firstSequence(),
+                Face.isEmbedded(init),
+                this::onStuck);
         face = new Face(node, peer, init, agreed, outbox, quota);
         inbox = new Inbox(node, quota.memory, agreed, open.firstSequence(), face.embedded);
         engine.onOpen(this, face);

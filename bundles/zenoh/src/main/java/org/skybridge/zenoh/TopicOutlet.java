@@ -10,6 +10,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Sample;
@@ -101,7 +102,7 @@ final class TopicOutlet implements Outlet, Graph.Member {
                 List<Declaration> matching = subscribers.stream()
                         .filter(each -> each.key.isWild() == wild && each.key.intersects(publication.key))
                         .toList();
-                for (Target target : broker.targets(matching, publication.key)) {
+                for (Target target : broker.targets(matching, publication.key, topic.name())) {
                     if (served.add(target.face()) || !wild) {
                         found.add(new Delivery(publication, target));
                     }
@@ -154,7 +155,10 @@ final class TopicOutlet implements Outlet, Graph.Member {
             return false;
         }
         if (!values.select(sample, value)) {
-            drops.notCdr.increment();
+            drops.notCdr.add(deliveries.length == 0 ? 1 : 0);
+            for (Delivery delivery : deliveries) {
+                delivery.target().drops().dropped(DropReason.NOT_CDR, 1);
+            }
             return true;
         }
         sequence++;
@@ -168,10 +172,10 @@ final class TopicOutlet implements Outlet, Graph.Member {
         }
         for (Delivery delivery : deliveries) {
             if (expiresNs < link.nowNs()) {
-                drops.expired.increment();
+                delivery.target().drops().dropped(DropReason.TOO_OLD, 1);
             } else if (history == null
                     && sample.receivedNs() < delivery.target().sinceNs()) {
-                drops.beforeSubscription.increment();
+                delivery.target().drops().dropped(DropReason.BEFORE_SUBSCRIPTION, 1);
             } else {
                 delivery.publication().push(delivery.target(), value, sequence, lastWallNs, expiresNs);
             }

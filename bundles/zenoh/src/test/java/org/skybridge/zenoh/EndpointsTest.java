@@ -136,7 +136,8 @@ public class EndpointsTest {
         outlet.offer(early, Long.MAX_VALUE);
         outlet.offer(rig.sample(), rig.link.nowNs() - 1);
         device.expect();
-        assertEquals(Map.of("before_subscription", 1L, "expired", 1L), rig.link.health.dropped());
+        assertEquals(Map.of("before_subscription", 1L, "too_old", 1L), rig.link.health.dropped());
+        assertEquals(List.of("/t before_subscription 1", "/t too_old 1"), rig.link.exchange.drops);
     }
 
     @Test

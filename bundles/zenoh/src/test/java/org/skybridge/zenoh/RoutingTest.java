@@ -34,6 +34,9 @@ public class RoutingTest {
     @Test
     public void aTurnsSamplesLeaveInOneBatch() {
         b.subscribe("k");
+        // The first one declares the key, in a batch that never expires.
+        a.put("k", "first");
+        b.expect("k first");
         for (int i = 0; i < 20; i++) {
             byte[] batch = a.frame(out -> Client.key(out.u8(0x3d), "k").u8(1).sized(new byte[8]));
             rig.engine.onFrame(a.peer, ByteBuffer.wrap(batch), rig.link.nowNs());

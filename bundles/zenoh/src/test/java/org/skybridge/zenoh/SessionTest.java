@@ -2,6 +2,7 @@ package org.skybridge.zenoh;
 
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertNotEquals;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 import static org.skybridge.zenoh.Rig.MILLISECOND;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
@@ -167,7 +169,29 @@ public class SessionTest {
         slow.peer.room = 1000;
         rig.link.advance(50 * MILLISECOND);
         slow.expect("sub mine", "k new");
-        assertEquals(Map.of("expired", 1L), rig.link.health.dropped());
+        assertEquals(Map.of("too_old", 1L), rig.link.health.dropped());
+        assertEquals(List.of("k too_old 1"), rig.link.exchange.drops);
+    }
+
+    @Test
+    public void aDevicesSamplesLeaveInFramesThatTheLinkCanTakeBackWithoutADeclaration() {
+        Client device = rig.pico().subscribe("k").publisher(1, "mine");
+        Client other = rig.pico();
+        device.take();
+        device.peer.medium = Medium.STREAM;
+
+        other.put("k", "v");
+        assertEquals(rig.link.nowNs() + 500 * MILLISECOND, device.peer.expiresNs);
+        device.peer.report.dropped(DropReason.LINE_STOPPED, 1);
+        assertEquals(List.of("k line_stopped 1"), rig.link.exchange.drops);
+
+        device.peer.room = 0;
+        other.put("k", "w").put("k", "x").subscribe("mine");
+        device.peer.room = 1000;
+        rig.link.advance(50 * MILLISECOND);
+        device.expect("k v", "sub mine", "k w", "k x");
+        assertEquals(2, device.peer.samples);
+        assertNotEquals(Outbox.NEVER, device.peer.expiresNs);
     }
 
     @Test
@@ -197,7 +221,7 @@ public class SessionTest {
         assertTrue(rig.link.buffers.used.get() < 2 * Outbox.MAX_DATA_BYTES);
         rig.pass(11, stuck, fine, sender);
         assertEquals(3000, fine.take().size());
-        assertEquals(3000, rig.dropped("slow_subscriber") + rig.dropped("expired"));
+        assertEquals(3000, rig.dropped("queue_full") + rig.dropped("too_old"));
         assertEquals(
                 "1 at client1 was dropped: it has read nothing for 10 s",
                 rig.link.health.findings.get(0).problem());

@@ -24,6 +24,7 @@ public final class FakePeer implements Peer {
     public long expiresNs;
 
     public DropReport report;
+    public int samples;
 
     private final String address;
     private Object session;
@@ -64,7 +65,8 @@ public final class FakePeer implements Peer {
     }
 
     @Override
-    public boolean send(ByteBuffer frame, long expiresNs, DropReport report) {
+    public boolean send(ByteBuffer frame, long expiresNs, DropReport report, int samples) {
+        this.samples = samples;
         this.expiresNs = expiresNs;
         this.report = report;
         return send(frame);

@@ -14,6 +14,7 @@ public enum DropReason {
     LINE_STOPPED(
             "the link stopped taking bytes until they were too old",
             "Check the cable, the flow control and the radio, and that the device still reads its port."),
+    NOT_CDR("they are not in the form that the device's key calls for", "Publish the type that the key names."),
     LOST_UPSTREAM(
             "they were lost between their publisher and the gateway",
             "Check the network and this host's load, or make both the publisher and the reader reliable."),

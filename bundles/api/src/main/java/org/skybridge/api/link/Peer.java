@@ -30,11 +30,18 @@ public interface Peer {
     boolean send(ByteBuffer frame);
 
     /**
-     * As {@link #send(ByteBuffer)}, for a frame that carries a sample. If the frame is still on this host at {@code
-     * expiresNs}, the link takes it back where the wire allows that, and tells the report of one
-     * sample. To the peer it is then a lost frame, on any medium.
+     * As {@link #send(ByteBuffer)}, for a frame that carries samples. If the frame is still on this host at {@code
+     * expiresNs}, the link takes it back where the wire allows that, and tells the report. To the
+     * peer it is then a lost frame, on any medium.
+     *
+     * @param samples how many samples the report is then told of
      */
-    boolean send(ByteBuffer frame, long expiresNs, DropReport report);
+    boolean send(ByteBuffer frame, long expiresNs, DropReport report, int samples);
+
+    /** The same, for a frame with one sample. */
+    default boolean send(ByteBuffer frame, long expiresNs, DropReport report) {
+        return send(frame, expiresNs, report, 1);
+    }
 
     /**
      * Keeps samples from a peer that has yet to prove who it is. Meanwhile {@link #room} is 0, a frame with a sample is
