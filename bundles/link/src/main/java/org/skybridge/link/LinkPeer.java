@@ -41,6 +41,7 @@ final class LinkPeer implements Peer {
 
     long soughtNs;
 
+    private int lastHeardStation = FrameCodec.NO_ADDRESS;
     private int detourStation = FrameCodec.NO_ADDRESS;
 
     private final Peers peers;
@@ -82,8 +83,14 @@ final class LinkPeer implements Peer {
         }
     }
 
+    /** No check sum covers the address, so a session takes a new one only from two frames in a row. */
     void heardFrom(int from) {
-        if (from != station) {
+        boolean trusted = session == null
+                || from == lastHeardStation
+                || from == FrameCodec.NO_ADDRESS
+                || station == FrameCodec.NO_ADDRESS;
+        lastHeardStation = from;
+        if (from != station && trusted) {
             station = from;
             if (onMove != null) {
                 onMove.run();

@@ -26,6 +26,7 @@ final class LinuxQueues {
     private static final int IPPROTO_TCP = 6;
     private static final int TCP_INFO = 11;
     private static final int TCP_THIN_LINEAR_TIMEOUTS = 16;
+    private static final int TCP_RTO_MAX_MS = 44;
     private static final int AF_INET = 2;
     private static final int AF_INET6 = 10;
     private static final int SOCKADDR_BYTES = 28;
@@ -52,15 +53,19 @@ final class LinuxQueues {
                         && far.equals(parse(name))
                         && getsockname(descriptor, name, new int[] {name.length}) == 0
                         && near.equals(parse(name))
-                        // With few segments in flight, TCP then tries again every 200 ms, and so notices sooner that a
-                        // fade is over.
-                        && setsockopt(descriptor, IPPROTO_TCP, TCP_THIN_LINEAR_TIMEOUTS, new int[] {1}, Integer.BYTES)
-                                == 0) {
+                        && retransmitSooner(descriptor)) {
                     return new SocketQueue(descriptor);
                 }
             }
         }
         return null;
+    }
+
+    /** Limits TCP's back-off, so that it notices sooner that a fade is over. False if the socket is not TCP's. */
+    private static boolean retransmitSooner(int descriptor) {
+        // Linux has this one from 6.15 on, and allows no less than a second.
+        setsockopt(descriptor, IPPROTO_TCP, TCP_RTO_MAX_MS, new int[] {1000}, Integer.BYTES);
+        return setsockopt(descriptor, IPPROTO_TCP, TCP_THIN_LINEAR_TIMEOUTS, new int[] {1}, Integer.BYTES) == 0;
     }
 
     private static @Nullable SocketAddress parse(byte[] name) throws IOException {
