@@ -19,6 +19,7 @@ final class Flow {
         final int id;
         final int length;
         final long publishedNs;
+        final Party writer;
         final int life;
         long arrivedNs = -1;
         long readNs = -1;
@@ -28,12 +29,13 @@ final class Flow {
         /** Nothing has happened that would excuse its loss. */
         boolean owed;
 
-        Entry(Flow flow, int id, int length, long publishedNs) {
+        Entry(Flow flow, Party writer, int id, int length, long publishedNs) {
             this.flow = flow;
             this.id = id;
             this.length = length;
             this.publishedNs = publishedNs;
-            life = flow.source.life;
+            this.writer = writer;
+            life = writer.life;
         }
 
         @Override
@@ -54,6 +56,11 @@ final class Flow {
 
     /** When its route was taken out of the file, or -1. */
     long unroutedNs = -1;
+
+    /** Whether its reader asks for every sample, and not for the last ten. */
+    boolean keepsAll;
+
+    long lastDeliveryNs;
 
     private long interruptedNs;
     private int deliveredSince;
@@ -82,11 +89,12 @@ final class Flow {
         entries.forEach(entry -> entry.owed &= entry.delivered);
     }
 
-    void onDelivered(Entry entry) {
+    void onDelivered(Entry entry, long nowNs) {
+        lastDeliveryNs = nowNs;
         entry.delivered = true;
         lastDeliveredIds.put(entry.life, entry.id);
-        if (entry.publishedNs > interruptedNs && deliveredSince++ == 0) {
-            entries.forEach(later -> later.owed |= later.id > entry.id);
+        if (entry.writer == source && entry.publishedNs > interruptedNs && deliveredSince++ == 0) {
+            entries.forEach(later -> later.owed |= later.writer == source && later.id > entry.id);
         }
     }
 

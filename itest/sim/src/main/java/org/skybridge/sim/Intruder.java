@@ -18,7 +18,7 @@ final class Intruder extends XrceDevice {
     @Override
     List<Flow> read() {
         return vehicle.read().stream()
-                .filter(flow -> flow.topic.startsWith("/fmu/in/"))
+                .filter(flow -> !(flow.source instanceof PicoDevice))
                 .toList();
     }
 

@@ -37,7 +37,7 @@ final class Ledger implements Tap {
             Set.of("noise_bytes", "bad_crc", "cut_frame", "wrong_address", "lost_on_wire", "lost_frame");
 
     /** The reasons for which reliable data may be lost. */
-    private static final Set<String> PAST_BOUNDS = Set.of("too_old", "queue_full", "expired", "expired_in_stream");
+    private static final Set<String> PAST_BOUNDS = Set.of("too_old", "queue_full", "expired", "expired_in_stream", "line_stopped");
 
     final List<Flow> flows = new ArrayList<>();
     final List<Violation> violations = new ArrayList<>();
@@ -45,8 +45,10 @@ final class Ledger implements Tap {
     /** Of all that the gateway has written, and when. */
     long digest;
 
-    /** No sample may be written when it is older than this. */
-    long oldestNs = Long.MAX_VALUE;
+    final Ages ages;
+
+    /** From this time on nothing is wrong with any line or with the host, so no count excuses a loss. */
+    long calmNs = Long.MAX_VALUE;
 
     /** By how much the time that a line takes can vary, which the gateway cannot see. */
     long jitterNs;
@@ -58,6 +60,7 @@ final class Ledger implements Tap {
 
     Ledger(World world) {
         this.world = world;
+        ages = new Ages(world);
     }
 
     void report(Violation.Kind kind, String what) {
@@ -69,12 +72,18 @@ final class Ledger implements Tap {
     }
 
     void publish(Flow flow) {
-        int length = (int) world.between(LEAST_BYTES, world.chance(0.2) ? flow.maxBytes : 60);
-        Flow.Entry entry = new Flow.Entry(flow, entries.size(), length, world.nowNs());
-        if (flow.source.publish(flow, body(entry))) {
-            entries.add(entry);
-            flow.add(entry);
+        publish(flow, flow.source, (int) world.between(LEAST_BYTES, world.chance(0.2) ? flow.maxBytes : 60));
+    }
+
+    /** Returns null if the writer cannot publish now. */
+    Flow.Entry publish(Flow flow, Party writer, int length) {
+        Flow.Entry entry = new Flow.Entry(flow, writer, entries.size(), length, world.nowNs());
+        if (!writer.publish(flow, body(entry))) {
+            return null;
         }
+        entries.add(entry);
+        flow.add(entry);
+        return entry;
     }
 
     /** A peer has handed a sample to its reader of a topic. */
@@ -88,8 +97,10 @@ final class Ledger implements Tap {
             report(Violation.Kind.REPEATED_OR_REORDERED, entry + " came again, or after a later one");
         } else if (entry.arrivedNs >= 0 && entry.arrivedNs + jitterNs < receiver.subscribedNs) {
             report(Violation.Kind.STALE, entry + " is from before " + receiver + " subscribed");
+        } else if (receiver instanceof Firmware && ages.ofDeliveryNs(entry) > ages.oldestNs) {
+            report(Violation.Kind.STALE, entry + " reached " + receiver + " " + ages.ofDeliveryNs(entry) / MS + " ms old");
         } else {
-            entry.flow.onDelivered(entry);
+            entry.flow.onDelivered(entry, world.nowNs());
         }
     }
 
@@ -120,20 +131,22 @@ final class Ledger implements Tap {
     public void written(byte[] bytes) {
         digest = 31 * (31 * digest + world.nowNs()) + Arrays.hashCode(bytes);
         forEachIn(bytes, this::onWritten);
+        // A process that is stopped between its last look at the clock and its write cannot know.
+        if (machine.frozenNs() >= 0) {
+            ages.onReleased(machine.frozenNs());
+        }
+    }
+
+    @Override
+    public void released(long sinceNs) {
+        ages.onReleased(sinceNs);
     }
 
     private void onWritten(Flow.Entry entry) {
         Flow flow = entry.flow;
         entry.written = true;
-        // A process that is stopped between its last look at the clock and its write cannot know.
-        boolean frozen = machine.frozenNs() >= 0 && entry.readNs <= machine.frozenNs();
-        long sinceNs = flow.source.sharesClock() ? entry.publishedNs : entry.arrivedNs;
-        long ageNs = (frozen ? machine.frozenNs() : world.nowNs()) - sinceNs;
-        if (flow.sink instanceof Firmware && sinceNs >= 0 && ageNs > oldestNs) {
-            report(Violation.Kind.STALE, entry + " was written to the device " + ageNs / MS + " ms old");
-        }
         // What a vehicle publishes also goes to the session that it left behind at a reboot.
-        if (flow.unroutedNs >= 0 && !flow.topic.startsWith("/fmu/out/") && entry.readNs > flow.unroutedNs) {
+        if (flow.unroutedNs >= 0 && !flow.source.link.equals("fc") && entry.readNs > flow.unroutedNs) {
             report(Violation.Kind.MISADDRESSED, entry + " crossed with no route");
         }
     }
@@ -142,6 +155,10 @@ final class Ledger implements Tap {
     void audit(Map<String, Map<String, Long>> dropsByLink, boolean bounded) {
         for (Flow flow : flows) {
             List<Flow.Entry> missing = flow.missing();
+            missing.stream()
+                    .filter(entry -> entry.publishedNs >= calmNs)
+                    .findFirst()
+                    .ifPresent(entry -> report(Violation.Kind.LOST, entry + " never arrived, though all was well"));
             List<Flow.Entry> missingThere = flows.stream()
                     .filter(other -> other.sink.link.equals(flow.sink.link))
                     .flatMap(other -> other.missing().stream())

@@ -1,5 +1,6 @@
 package org.skybridge.sim;
 
+import org.skybridge.api.wire.Medium;
 import static org.skybridge.sim.machine.World.MS;
 import static org.skybridge.sim.machine.World.SECOND;
 
@@ -34,8 +35,12 @@ final class Mischief {
         SWAP,
         UPDATE,
         RELOAD,
-        INTRUDER
-    }
+ INTRUDER,
+ FADE,
+ STOP,
+ CHURN,
+ BURST
+ }
 
     static final long LENGTH_NS = 3 * SECOND;
 
@@ -55,6 +60,7 @@ final class Mischief {
     private final Set<Object> busy = new HashSet<>();
 
     private boolean intruding;
+    private int visitors;
 
     Mischief(Scene scene) {
         this.scene = scene;
@@ -73,6 +79,11 @@ final class Mischief {
                 world.after(world.between(0, LENGTH_NS), () -> strike(fault));
             }
         }
+    }
+
+    /** Repeats the faults that are only load, which must cost no sample when nothing else is wrong. */
+    void addLoad() {
+        Stream.of(Fault.CHURN, Fault.BURST).filter(kinds::contains).forEach(this::strike);
     }
 
     boolean isOver() {
@@ -117,6 +128,10 @@ final class Mischief {
             case UPDATE -> update(world.oneOf(List.of(VirtualGateway.Bundle.values())));
             case RELOAD -> reload(world.oneOf(ledger.flows));
             case INTRUDER -> intrude();
+            case FADE -> fade(world.oneOf(scene.parties));
+            case STOP -> stop(world.oneOf(scene.parties));
+            case CHURN -> churn();
+            case BURST -> ledger.flows.stream().filter(flow -> flow.keepsAll).forEach(this::burst);
             default -> {}
         }
     }
@@ -142,12 +157,61 @@ final class Mischief {
         if (party.plug != null) {
             party.plug.onUnplugged();
         }
-        world.after(world.between(5 * MS, world.oneOf(List.of(200 * MS, 1500 * MS))), () -> {
-            scene.note(party + " is plugged in");
-            party.line.unplugged = false;
+        endOutage(party, () -> party.line.unplugged = false);
+    }
+
+    /** A radio first loses much, which leaves gaps in the device's window, and then everything. */
+    private void fade(Party party) {
+        if (party.plug != null && party.plug.medium() == Medium.STREAM) {
+            stop(party);
+        } else if (busy.add(party)) {
+            scene.note(party + " fades");
+            party.shaken = true;
+            party.line.fading = 0.5;
+            world.after(world.between(0, 200 * MS), () -> {
+                party.line.fading = 1;
+                endOutage(party, () -> party.line.fading = 0);
+            });
+        }
+    }
+
+    /** Flow control stops a serial line, or a TCP peer stops reading. What the gateway writes stays in its kernel. */
+    private void stop(Party party) {
+        if (party.plug != null && party.plug.medium() != Medium.DATAGRAM && busy.add(party)) {
+            scene.note(party + " stops reading");
+            party.shaken = true;
+            party.line.stop();
+            endOutage(party, party.line::resume);
+        }
+    }
+
+    private void endOutage(Party party, Runnable end) {
+        world.after(world.between(5 * MS, world.oneOf(List.of(200 * MS, 1800 * MS))), () -> {
+            scene.note(party + " is back");
+            end.run();
             ledger.interruptUnrepaired(party);
             busy.remove(party);
         });
+    }
+
+    private void churn() {
+        List<Flow> commands = ledger.flows.stream()
+                .filter(flow -> flow.source instanceof RosPeer && flow.sink instanceof XrceDevice)
+                .toList();
+        for (long left = world.between(1, 3); left > 0; left--) {
+            Integer number = ++visitors;
+            busy.add(number);
+            scene.note("visitor" + number + " starts");
+            Visitor unused = new Visitor(scene, number, world.oneOf(commands), () -> busy.remove(number));
+        }
+    }
+
+    /** The line needs two or three times max_age for it. */
+    private void burst(Flow flow) {
+        scene.note("a burst on " + flow);
+        for (long left = world.between(50, 80); left > 0; left--) {
+            ledger.publish(flow, flow.source, flow.maxBytes);
+        }
     }
 
     private void reboot(Party party) {
@@ -216,7 +280,7 @@ final class Mischief {
     /** A protocol's update costs what its streams held. Only XRCE devices keep their sessions, unless in a fragment. */
     private void onUpdate(VirtualGateway.Bundle bundle) {
         Set<String> links = switch (bundle) {
-            case XRCE -> Set.of("fc", "swarm", "up");
+            case XRCE -> Set.of("fc", "swarm", "up", QuietBoard.LINK);
             case ZENOH -> Set.of("mcus", "fleet");
             case DDS -> Set.of("ros");
             default -> Set.of();

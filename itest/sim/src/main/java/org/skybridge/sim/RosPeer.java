@@ -14,12 +14,12 @@ import org.skybridge.dds.DdsProtocol;
 import org.skybridge.sim.machine.Wiring;
 
 /** A DDS participant, on the gateway's host or on another. */
-final class RosPeer extends EnginePeer implements Datagrams {
+class RosPeer extends EnginePeer implements Datagrams {
     private final boolean remote;
     private final List<Wiring.FarSocket> sockets = new ArrayList<>();
 
-    RosPeer(Scene scene, boolean remote) {
-        super(scene, "ros", "ros");
+    RosPeer(Scene scene, String name, boolean remote) {
+        super(scene, name, "ros");
         this.remote = remote;
     }
 

@@ -54,6 +54,9 @@ final class Scene {
     /** Whether reliable samples may need fragments. */
     final boolean large;
 
+    /** Whether the vehicle and the intruder have ArduPilot's topic names, and not PX4's. */
+    private final boolean ardupilot;
+
     private final List<String> fixedLinks = new ArrayList<>();
 
     Scene(long seed, VirtualGateway.Parts parts) {
@@ -65,26 +68,37 @@ final class Scene {
         firstSequence = wraps ? world.oneOf(List.of(0x8000, 0x10000)) - (int) world.between(1, 80) : 0;
         bounded = world.chance(0.5);
         large = world.chance(0.5);
+        ardupilot = world.chance(0.5);
         gateway = new VirtualGateway(
                 ledger.machine, parts.andProtocols(this::numbered), wraps ? world.between(MS, 4 * SECOND) : 0);
 
         boolean remote = world.chance(0.4);
-        RosPeer ros = add(new RosPeer(this, remote));
+        RosPeer ros = add(new RosPeer(this, "ros", remote));
         fixedLinks.add("ros: { protocol: dds, range: localhost"
                 + (remote ? ", peers: " + Wiring.OTHER_HOST.getHostAddress() : "") + " }");
         LinkUri address = newAddress();
         vehicle = add(new XrceDevice(this, "vehicle", "fc", address, 1, ""));
         addresses.put(vehicle, address);
-        flow(vehicle, ros, "/fmu/out/odometry", false, 480);
-        flow(vehicle, ros, "/fmu/out/status", true, large ? 3000 : 480);
-        flow(ros, vehicle, "/fmu/in/command", true, large ? 1800 : 480);
-        flow(ros, vehicle, "/fmu/in/setpoint", false, 480);
+        flow(vehicle, ros, output("odometry"), false, 480);
+        flow(vehicle, ros, output("status"), true, large ? 3000 : 480);
+        flow(ros, vehicle, ardupilot ? "/ap/cmd_vel" : "/fmu/in/command", true, large ? 1800 : 480);
+        flow(ros, vehicle, ardupilot ? "/ap/joy" : "/fmu/in/setpoint", false, 480);
         intruder = new Intruder(this, LinkUri.parse(SPARE), vehicle);
         fixedLinks.add("spare: { protocol: xrce-agent, at: \"" + SPARE + "\" }");
         addOthers(ros);
     }
 
+    private String output(String name) {
+        return (ardupilot ? "/ap/state/" : "/fmu/out/") + name;
+    }
+
     private void addOthers(RosPeer ros) {
+        if (world.chance(0.4)) {
+            fixedLinks.add(QuietBoard.LINK + ": { protocol: xrce-agent, at: \"" + QuietBoard.ADDRESS + "\" }");
+            QuietBoard board = add(new QuietBoard(this));
+            flow(ros, board, "/waypoints", true, 200).keepsAll = true;
+            flow(ros, board, "/servo", world.chance(0.5), 60);
+        }
         if (world.chance(0.3)) {
             fixedLinks.add("swarm: { protocol: xrce-agent, at: \"" + SWARM + "\", namespace: \"/uav{key}\" }");
             for (int key = 1; key <= 2; key++) {
@@ -104,14 +118,14 @@ final class Scene {
         if (world.chance(0.25)) {
             fixedLinks.add("fleet: { protocol: zenoh-client, at: \"" + FLEET + "\" }");
             ServerPeer router = add(new ServerPeer(this, "fleet", LinkUri.parse(FLEET), false));
-            flow(vehicle, router, "/fmu/out/position", true, 480);
-            flow(router, vehicle, "/fmu/in/mission", true, 480);
+            flow(vehicle, router, output("position"), true, 480);
+            flow(router, vehicle, ardupilot ? "/ap/cmd_gps_pose" : "/fmu/in/mission", true, 480);
         }
         if (world.chance(0.25)) {
             fixedLinks.add("up: { protocol: xrce-client, at: \"" + UP + "\", key: 7, mtu: 508 }");
             ServerPeer agent = add(new ServerPeer(this, "up", LinkUri.parse(UP), true));
-            flow(vehicle, agent, "/fmu/out/battery", world.chance(0.7), 480);
-            flow(agent, vehicle, "/fmu/in/mode", world.chance(0.7), 480);
+            flow(vehicle, agent, output("battery"), world.chance(0.7), 480);
+            flow(agent, vehicle, ardupilot ? "/ap/tf" : "/fmu/in/mode", world.chance(0.7), 480);
         }
     }
 
@@ -131,7 +145,7 @@ final class Scene {
         fixedLinks.forEach(link -> text.append("  ").append(link).append('\n'));
         addresses.forEach((device, at) -> text.append("  " + device.link + ": { protocol: "
                 + (device == vehicle ? "xrce-agent" : "zenoh-router") + ", at: \"" + at + "\" }\n"));
-        text.append("routes:\n  - { from: [fc, ros], to: fc, topic: /fmu/out/* }\n");
+        text.append("routes:\n  - { from: [fc, ros], to: fc, topic: " + output("*") + " }\n");
         for (Flow flow : ledger.flows) {
             if (!unrouted.contains(flow)) {
                 text.append("  - { from: " + flow.source.link + ", to: "
@@ -154,8 +168,10 @@ final class Scene {
         return party;
     }
 
-    private void flow(Party source, Party sink, String topic, boolean reliable, int maxBytes) {
-        ledger.flows.add(new Flow(source, sink, topic, reliable, maxBytes));
+    private Flow flow(Party source, Party sink, String topic, boolean reliable, int maxBytes) {
+        Flow flow = new Flow(source, sink, topic, reliable, maxBytes);
+        ledger.flows.add(flow);
+        return flow;
     }
 
     /** A DDS engine's network, with numbers that are about to wrap if this seed's are. */

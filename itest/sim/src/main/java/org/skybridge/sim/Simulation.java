@@ -86,10 +86,10 @@ final class Simulation {
         scene.note(file);
         gateway.apply(file);
         ledger.jitterNs = (strikes(Mischief.Fault.DELAY) ? Scene.LONGEST_DELAY_NS : 0)
-                + (strikes(Mischief.Fault.REORDERING) || strikes(Mischief.Fault.REPETITION) ? Line.HELD_BACK_NS : 0);
+                + (strikes(Mischief.Fault.REORDERING) || strikes(Mischief.Fault.REPETITION) || strikes(Mischief.Fault.CHURN) ? Line.HELD_BACK_NS : 0);
+        ledger.ages.transitNs = ledger.jitterNs + MS;
         if (scene.bounded) {
-            ledger.oldestNs =
-                    MAX_AGE_NS + 2 * MS + ledger.jitterNs + (strikes(Mischief.Fault.STALL) ? UNSEEN_STALL_NS : 0);
+            ledger.ages.oldestNs = MAX_AGE_NS + 2 * ledger.ages.transitNs + (strikes(Mischief.Fault.STALL) ? UNSEEN_STALL_NS : 0);
         }
         scene.parties.forEach(party -> world.after(world.between(0, 50 * MS), party::boot));
         ledger.flows.forEach(this::publish);
@@ -101,10 +101,13 @@ final class Simulation {
         mischief.heal();
         gateway.run(200 * MS);
         awaitTraffic("resume");
+        ledger.calmNs = world.nowNs();
+        mischief.addLoad();
+        gateway.runUntil(RECOVERY_NS, mischief::isOver);
 
         publishing = false;
         await(
-                3 * SECOND,
+ 10 * SECOND,
                 () -> ledger.flows.stream()
                         .allMatch(
                                 flow -> flow.entries.isEmpty() || flow.entries.get(flow.entries.size() - 1).delivered));

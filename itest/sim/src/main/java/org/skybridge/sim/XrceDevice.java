@@ -86,6 +86,9 @@ class XrceDevice extends Firmware {
     @Override
     void tick() {
         streams.tick();
+        if (!watchesAgent()) {
+            return;
+        }
         if (world.nowNs() - answeredNs > (state == State.GREETING ? SECOND : PATIENCE_NS)) {
             startOver("the agent does not answer");
         } else if (ticks++ % TICKS_PER_PING != 0) {
@@ -106,6 +109,11 @@ class XrceDevice extends Firmware {
                             0,
                             buffer(8).putInt((int) (uptimeNs / SECOND)).putInt((int) (uptimeNs % SECOND))));
         }
+    }
+
+    /** Whether it pings, and starts over when the agent does not answer. */
+    boolean watchesAgent() {
+        return true;
     }
 
     @Override
@@ -207,12 +215,12 @@ class XrceDevice extends Firmware {
         awaited++;
     }
 
-    /** Volatile, and keeping the last ten. */
+    /** Volatile, and keeping all or the last ten. */
     private static ByteBuffer endpoint(int topic, Flow flow) {
         return buffer(10)
                 .putShort(Short.reverseBytes((short) topic))
                 .putShort((short) 1)
-                .putShort((short) (flow.reliable ? 3 : 2))
+                .putShort((short) ((flow.reliable ? 1 : 0) | (flow.keepsAll ? 0 : 2)))
                 .putShort((short) 1)
                 .putShort((short) 10);
     }

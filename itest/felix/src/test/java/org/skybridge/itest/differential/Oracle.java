@@ -74,16 +74,12 @@ final class Oracle {
 
     /** {@code agent} has the same script's commands as the Agent carried them; it may end early, or be empty. */
     Verdict judge(List<Command> commands, List<Command> agent) {
-        Map<Command.Topic, List<Command>> earlier = new HashMap<>();
+        Map<Command.Topic, Command> latest = new HashMap<>();
         commands.stream()
                 .filter(Command::arrived)
                 .sorted(Comparator.comparingInt(
                         command -> command.arrivals.get(0).order()))
-                .forEach(command -> {
-                    List<Command> before = earlier.computeIfAbsent(command.topic, topic -> new ArrayList<>());
-                    judgeArrival(command, before);
-                    before.add(command);
-                });
+                .forEach(command -> judgeArrival(command, latest.put(command.topic, command)));
         for (Command command : commands) {
             if (!command.arrived() && !command.lostByLine && command.expectation != Expectation.NEVER) {
                 judgeLoss(command, command.number < agent.size() && isFresh(agent.get(command.number)));
@@ -96,36 +92,24 @@ final class Oracle {
         return command.arrived() && command.ageNs() <= MAX_AGE_NS - MARGIN_NS;
     }
 
-    private void judgeArrival(Command command, List<Command> before) {
+    /** {@code previous} is the last to arrive on its topic before it, or null. */
+    private void judgeArrival(Command command, Command previous) {
         check(command.arrivals.size() == 1, Fault.TWICE, command);
         check(command.arrivals.get(0).topic().equals(command.topic), Fault.WRONG_READER, command);
         check(command.expectation != Expectation.NEVER, Fault.BEFORE_SUBSCRIPTION, command);
-        check(before.isEmpty() || before.get(before.size() - 1).number < command.number, Fault.OUT_OF_ORDER, command);
+        check(previous == null || previous.number < command.number, Fault.OUT_OF_ORDER, command);
         if (command.expectation != Expectation.FRESH) {
             return;
         }
         // For a reliable reader, waiting behind its topic's earlier commands is no age while those keep arriving.
-        long untilNs = command.arrivals.get(0).atNs();
-        for (int i = before.size() - 1; i >= 0 && command.topic.policy().reliable(); i--) {
-            long progressNs = before.get(i).arrivals.get(0).atNs();
-            if (progressNs <= command.writtenNs) {
-                break;
-            }
-            if (judgeWait(command, progressNs, untilNs)) {
-                return;
-            }
-            untilNs = progressNs;
-        }
-        judgeWait(command, command.writtenNs, untilNs);
-    }
-
-    /** Returns whether the wait was too long, be it excused or not. */
-    private boolean judgeWait(Command command, long fromNs, long toNs) {
-        long excessNs = toNs - fromNs - MAX_AGE_NS - MARGIN_NS;
+        long sinceNs = previous != null && command.topic.policy().reliable()
+                ? Math.max(command.writtenNs, previous.arrivals.get(0).atNs())
+                : command.writtenNs;
+        long atNs = command.arrivals.get(0).atNs();
+        long excessNs = atNs - sinceNs - MAX_AGE_NS - MARGIN_NS;
         if (excessNs > 0) {
-            excuseOr(hostDelays.coveredNs(fromNs, toNs) >= excessNs, Fault.OLD, command);
+            excuseOr(hostDelays.coveredNs(sinceNs, atNs) >= excessNs, Fault.OLD, command);
         }
-        return excessNs > 0;
     }
 
     private void judgeLoss(Command command, boolean agentDelivered) {

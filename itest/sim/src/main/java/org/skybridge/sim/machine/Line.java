@@ -1,5 +1,7 @@
 package org.skybridge.sim.machine;
 
+import java.util.ArrayList;
+import java.util.List;
 import static org.skybridge.sim.machine.World.MS;
 
 import java.util.Arrays;
@@ -28,10 +30,35 @@ public final class Line {
 
     public boolean unplugged;
 
+    /** The chance that a radio loses a datagram, or all of a write to a serial line. */
+    public double fading;
+
+    /** Null unless the line has stopped. */
+    private List<Runnable> onResume;
+
     private final World world;
 
     public Line(World world) {
         this.world = world;
+    }
+
+    /** A stream takes no more of the gateway's bytes. */
+    public void stop() {
+        onResume = new ArrayList<>();
+    }
+
+    public void resume() {
+        List<Runnable> waiting = onResume;
+        onResume = null;
+        waiting.forEach(Runnable::run);
+    }
+
+    boolean isStopped() {
+        return onResume != null;
+    }
+
+    void whenResumed(Runnable work) {
+        onResume.add(work);
     }
 
     public void heal() {
@@ -48,7 +75,7 @@ public final class Line {
         private long lastNs;
 
         void carryDatagram(Runnable arrival) {
-            if (unplugged || world.chance(loss)) {
+            if (unplugged || world.chance(fading) || world.chance(loss)) {
                 return;
             }
             Runnable delivery = !world.chance(repetition)
@@ -75,6 +102,9 @@ public final class Line {
 
         /** The same array if a serial line has spared it. */
         byte[] damage(byte[] bytes) {
+ if (world.chance(fading)) {
+ return new byte[0];
+ }
             if (world.chance(loss)) {
                 return Arrays.copyOf(bytes, world.random.nextInt(bytes.length));
             }

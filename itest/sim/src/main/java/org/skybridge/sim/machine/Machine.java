@@ -1,5 +1,7 @@
 package org.skybridge.sim.machine;
 
+import java.nio.channels.SelectableChannel;
+import org.skybridge.link.KernelQueue;
 import static org.skybridge.sim.machine.World.MS;
 
 import java.net.InetAddress;
@@ -92,6 +94,11 @@ public final class Machine implements Platform, Host {
             work.run();
             selector.wakeup();
         });
+    }
+
+    @Override
+    public KernelQueue kernelQueue(SelectableChannel channel, int terminal) {
+        return channel instanceof VirtualStream stream ? stream : null;
     }
 
     @Override

@@ -10,4 +10,7 @@ public interface Tap {
     default void read(byte[] bytes) {}
 
     default void written(byte[] bytes) {}
+
+    /** A line that had stopped delivers what the kernel holds. The gateway should have written none of it after this time. */
+    default void released(long sinceNs) {}
 }

@@ -1,5 +1,8 @@
 package org.skybridge.sim.machine;
 
+import java.io.ByteArrayOutputStream;
+import java.net.StandardSocketOptions;
+import org.skybridge.link.KernelQueue;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
@@ -15,8 +18,9 @@ import java.util.Queue;
 import java.util.Set;
 
 /** The gateway's end of a TCP connection or a serial line. Reads and writes are cut at random places. */
-final class VirtualStream extends SocketChannel implements Ready {
+final class VirtualStream extends SocketChannel implements Ready, KernelQueue {
     private static final double CUTS = 0.1;
+    private static final long PATIENCE_NS = 50 * World.MS;
 
     /** {@code ends} is the frame that it completes, if that came whole. */
     private record Piece(ByteBuffer bytes, Optional<byte[]> ends) {}
@@ -29,6 +33,10 @@ final class VirtualStream extends SocketChannel implements Ready {
     private final Line.Way inward;
     private final Line.Way outward;
     private final Queue<Piece> input = new ArrayDeque<>();
+    /** What the kernel holds while the line has stopped. */
+    private final ByteArrayOutputStream held = new ByteArrayOutputStream();
+
+    private boolean resets;
     private boolean lastWasDamaged;
     private int leftOver;
     private boolean full;
@@ -106,6 +114,12 @@ final class VirtualStream extends SocketChannel implements Ready {
         if (full || offered.length == 0) {
             return 0;
         }
+        if (plug.line.isStopped()) {
+            hold(offered);
+            from.position(from.limit());
+            leftOver = 0;
+            return offered.length;
+        }
         full = offered.length > 1 && world.chance(CUTS);
         byte[] taken = full ? Arrays.copyOf(offered, world.random.nextInt(1, offered.length)) : offered;
         from.position(from.position() + taken.length);
@@ -122,9 +136,44 @@ final class VirtualStream extends SocketChannel implements Ready {
         return taken.length;
     }
 
+    private void hold(byte[] bytes) {
+        if (held.size() == 0) {
+            long noticedNs = world.nowNs() + PATIENCE_NS + 10 * World.MS;
+            plug.line.whenResumed(() -> {
+                byte[] late = held.toByteArray();
+                held.reset();
+                wiring.tap.released(noticedNs);
+                outward.inOrder(() -> plug.onBytes(this, late));
+            });
+        }
+        held.writeBytes(bytes);
+    }
+
+    @Override
+    public int bytes() {
+        return held.size();
+    }
+
+    @Override
+    public long patienceNs() {
+        return PATIENCE_NS;
+    }
+
+    /** The link takes every virtual stream for a socket, which keeps its bytes. */
+    @Override
+    public void discard() {}
+
     @Override
     protected void implCloseSelectableChannel() {
-        outward.inOrder(() -> plug.onClosed(this));
+        if (resets) {
+            held.reset();
+        }
+        Runnable close = () -> outward.inOrder(() -> plug.onClosed(this));
+        if (held.size() > 0) {
+            plug.line.whenResumed(close);
+        } else {
+            close.run();
+        }
     }
 
     @Override
@@ -142,12 +191,13 @@ final class VirtualStream extends SocketChannel implements Ready {
 
     @Override
     public <T> SocketChannel setOption(SocketOption<T> name, T value) {
+        resets |= name.equals(StandardSocketOptions.SO_LINGER);
         return this;
     }
 
     @Override
     public Set<SocketOption<?>> supportedOptions() {
-        return Set.of();
+        return Set.of(StandardSocketOptions.SO_LINGER);
     }
 
     @Override
