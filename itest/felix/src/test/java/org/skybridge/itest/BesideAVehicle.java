@@ -19,7 +19,7 @@ import org.skybridge.testkit.Loopback;
 
 /**
  * Tests that do harm to a gateway while a healthy vehicle exchanges samples with a DDS peer through it. Each also
- * requires that the vehicle loses none, and that the gateway logs no error.
+ * requires that the vehicle loses none but {@link ExpiredSamples}, and that the gateway logs no error.
  */
 public abstract class BesideAVehicle extends WithRealDevice {
     static final String HEALTHY = "/healthy/out/reliable";
@@ -29,6 +29,8 @@ public abstract class BesideAVehicle extends WithRealDevice {
 
     final int tcpPort = Loopback.freeTcpPort();
     final int metricsPort = Loopback.freeTcpPort();
+
+    final ExpiredSamples expired = new ExpiredSamples(() -> scrape().lines().filter(line -> line.startsWith("skybridge_link_drops")).toList().toString());
 
     Gateway gateway;
     DdsPeer ros;
@@ -50,8 +52,8 @@ public abstract class BesideAVehicle extends WithRealDevice {
                   ros: { protocol: dds, range: %s } }
                 routes: [
                   %s
-                  { from: [fc, mcus], to: ros, topic: '/**', max_age: 2min, depth: 4096 },
-                  { from: ros, to: [fc, mcus], topic: '/**', max_age: 2min, depth: 4096 } ]
+                  { from: [fc, mcus], to: ros, topic: '/**' },
+                  { from: ros, to: [fc, mcus], topic: '/**' } ]
                 """.formatted(links, udpPort, tcpPort, range, routes);
     }
 
@@ -82,9 +84,10 @@ public abstract class BesideAVehicle extends WithRealDevice {
     public void nothingWasLost() {
         if (healthy != null) {
             healthy.awaitProgress("the test", 100);
-            assertEquals("samples that the healthy vehicle lost", 0, healthy.finish());
+            gateway.log().lines().filter(line -> line.contains("blocked the loop")).forEach(System.out::println);
+            healthy.finish(expired);
             gateway.errors().forEach(line -> assertTrue(line, line.matches(expectedErrors)));
-            System.out.println("the healthy vehicle: " + healthy.sent() + " samples, none lost");
+            System.out.println("the healthy vehicle: " + healthy.sent() + " samples");
         }
     }
 

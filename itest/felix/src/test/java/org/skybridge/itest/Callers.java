@@ -1,5 +1,7 @@
 package org.skybridge.itest;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -38,6 +40,18 @@ final class Callers {
             CompletableFuture<byte[]> reply = client.apply(request);
             return () -> reply.getNow(null);
         };
+    }
+
+    /** Returns the reply. It calls again for each call that the gateway has counted as expired. */
+    static byte[] call(Background threads, String what, Caller caller, byte[] request, ExpiredSamples expired) {
+        List<Supplier<byte[]>> calls = new ArrayList<>(List.of(caller.apply(request)));
+        return await(threads, what, () -> {
+            byte[] reply = calls.get(calls.size() - 1).get();
+            if (reply == null && expired.accountFor(calls.size())) {
+                calls.add(caller.apply(request));
+            }
+            return reply;
+        });
     }
 
     static byte[] await(Background threads, String what, Supplier<byte[]> call) {

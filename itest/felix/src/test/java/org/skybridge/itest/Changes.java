@@ -50,34 +50,33 @@ final class Changes {
     private final List<String> left = new ArrayList<>();
     private final Forwarder forwarder;
     private final int domain;
-    private final String limits;
+    
     private String moreLinks = "";
     private String moreRoutes = "";
     private boolean tcp;
     private boolean extended;
     private int baudChanges;
 
-    /** {@code limits} ends each route, as in {@code , depth: 10}. */
-    Changes(Forwarder forwarder, int domain, String limits) {
+    Changes(Forwarder forwarder, int domain) {
         this.forwarder = forwarder;
         this.domain = domain;
-        this.limits = limits;
+        
     }
 
     /** A gateway file. An extended one has one more link, and a route to it ahead of the others. */
-    static String yaml(String uri, int domain, String limits, boolean extended) {
+    static String yaml(String uri, int domain, boolean extended) {
         String spare = "spare: { protocol: xrce-agent, at: 'udp-listen://:" + Loopback.freeUdpPort() + "' }";
         String route = "- { from: fc, to: spare, topic: /fmu/out/best_effort, rate_limit: 10 }";
         return """
                 links:
                   fc: { protocol: xrce-agent, at: "%1$s", domain: %2$d }
                   ros: { protocol: dds, range: localhost, domain: %2$d }
-                  %4$s
+                  %3$s
                 routes:
-                  %5$s
-                  - { from: fc, to: ros, topic: "/**"%3$s }
-                  - { from: ros, to: fc, topic: "/**"%3$s }
-                """.formatted(uri, domain, limits, extended ? spare : "", extended ? route : "");
+                  %4$s
+                  - { from: fc, to: ros, topic: "/**" }
+                  - { from: ros, to: fc, topic: "/**" }
+                """.formatted(uri, domain, extended ? spare : "", extended ? route : "");
     }
 
     /** Adds links and routes that no change touches. Each is a line with no indent. */
@@ -88,7 +87,7 @@ final class Changes {
     }
 
     String yaml() {
-        String own = yaml(forwarder.uri(false, BAUDS.get(0)), domain, limits, extended);
+        String own = yaml(forwarder.uri(false, BAUDS.get(0)), domain, extended);
         return own.replace("routes:", moreLinks + "routes:") + moreRoutes;
     }
 

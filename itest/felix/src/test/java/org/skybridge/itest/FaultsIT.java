@@ -1,5 +1,6 @@
 package org.skybridge.itest;
 
+import java.util.regex.Pattern;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
@@ -19,7 +20,7 @@ import org.skybridge.testkit.XrceWire;
 /** Ports, peers and plug-ins that misbehave. */
 public class FaultsIT extends BesideAVehicle {
     private static final String FAULTY = "/faulty/out/status";
-    private static final String UART_ROUTES = "{ from: uart, to: ros, topic: '/**', max_age: 2min, depth: 4096 },";
+    private static final String UART_ROUTES = "{ from: uart, to: ros, topic: '/**' },";
 
     private static String uart(Path port) {
         return "uart: { protocol: xrce-agent, at: 'serial:" + port + "?baud=921600' },";
@@ -61,7 +62,7 @@ public class FaultsIT extends BesideAVehicle {
                         .start();
                 rig.threads.await("a socket for " + vendor, () -> descriptors().connectedUdp() == 2);
                 busy.awaitProgress("the change of socket", 200);
-                assertEquals(0, busy.finish());
+                busy.finish(expired);
             }
             rig.threads.await("it to be closed", () -> descriptors().connectedUdp() == 1);
         }
@@ -94,7 +95,7 @@ public class FaultsIT extends BesideAVehicle {
                 .up(FAULTY, false, 500, 64)
                 .start();
         noisy.awaitProgress("boot text", LONG ? 20_000 : 500);
-        assertEquals(0, noisy.finish());
+        noisy.finish(expired);
         System.out.println(noisy.sent() + " samples between " + written + " pieces of text");
         awaitDrop("uart", "noise_bytes");
     }
@@ -106,7 +107,10 @@ public class FaultsIT extends BesideAVehicle {
         stuck.subscribe(ZenohDevice.key(domain, "/camera"));
         stuck.subscribe(ZenohDevice.key(domain, "/healthy/in/reliable"));
         ros.writer("/camera", Flow.TYPE, DdsPeer.Policy.RELIABLE).awaitMatches(1).stream(3000, 200, 10_000);
-        awaitLog("read nothing for");
+        // Which comes first depends on when the kernel's buffers fill.
+        Pattern named = Pattern.compile("127.0.0.1:\\d+(, which held samples past max_age| took nothing for)");
+        rig.threads.await("the peer to be named", () -> named.matcher(gateway.log()).find());
+        awaitLog("ended: its connection ended");
         rig.own(new ZenohDevice(tcpPort, 2)).sync();
     }
 

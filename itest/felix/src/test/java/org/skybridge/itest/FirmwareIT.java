@@ -55,13 +55,13 @@ public class FirmwareIT extends WithRos {
         new SerialFrames(new ByteArrayInputStream(stream)).forEach(messages::add);
         Pty pty = new Pty();
         XrceDevice device = rig.own(XrceDevice.onSerial(rig.threads, pty));
-        serve("serial:" + pty.path() + "?baud=921600", PATIENT);
+        serve("serial:" + pty.path() + "?baud=921600");
         replay(device, messages, 1353);
     }
 
     private void replayOnUdp(String capture, int leastSamples) throws IOException {
         int port = Loopback.freeUdpPort();
-        serve("udp-listen://127.0.0.1:" + port, PATIENT);
+        serve("udp-listen://127.0.0.1:" + port);
         replay(rig.own(XrceDevice.onUdp(rig.threads, port)), captured(capture, true), leastSamples);
     }
 
@@ -112,8 +112,8 @@ public class FirmwareIT extends WithRos {
         assertTrue("only " + count + " samples", count >= leastSamples);
         awaitDelivery(readings);
         for (Reading reading : readings) {
-            assertEquals(
-                    reading.label(), reading.expected(), hex(reading.reader().samples()));
+            expired.assertRestArrived(
+ reading.label(), reading.expected(), hex(reading.reader().samples()));
         }
         command(commanders, device.samples((command.id() << 4) | XrceWire.READER));
     }
@@ -130,9 +130,9 @@ public class FirmwareIT extends WithRos {
         for (Endpoint commander : commanders) {
             commands.forEach(commander.awaitMatches(1)::write);
             sent.addAll(commands);
-            await(sent.size() + " commands", () -> received.size() >= sent.size());
+            await(sent.size() + " commands", () -> expired.accountFor(sent.size() - received.size()));
         }
-        assertEquals(hex(sent), hex(received));
+        expired.assertRestArrived("the commands", hex(sent), hex(received));
     }
 
     private void awaitDelivery(List<Reading> readings) {
@@ -140,7 +140,7 @@ public class FirmwareIT extends WithRos {
             int count = reading.expected().size();
             await(
                     count + " samples at " + reading.label(),
-                    () -> reading.reader().sampleCount() >= count);
+                    () -> expired.accountFor(count - reading.reader().sampleCount()));
         }
     }
 

@@ -55,11 +55,11 @@ public class FleetIT extends WithRealDevice {
                     namespace: /uav_{address}
                     devices: [127.0.1.1 as /leader, 127.0.1.0/24 key 1]
                   ros:   { protocol: dds, range: localhost, domain: %2$d }
-                  zenoh: { protocol: zenoh-router, at: 'tcp-listen://127.0.0.1:%d', domain: 0, max_age: 60s }
+                  zenoh: { protocol: zenoh-router, at: 'tcp-listen://127.0.0.1:%d', domain: 0 }
                 routes:
-                  - { from: radio, to: ros, topic: '/**'%s }
-                  - { from: [ros, zenoh], to: radio, topic: '/**'%4$s }
-                """.formatted(port, domain, zenohPort, WithRos.PATIENT)));
+                  - { from: radio, to: ros, topic: '/**' }
+                  - { from: [ros, zenoh], to: radio, topic: '/**' }
+                """.formatted(port, domain, zenohPort)));
         DdsPeer ros = rig.own(DdsPeer.start(DdsVendor.CYCLONE, domain, "enclave=/;"));
         List<Vehicle> fleet = new ArrayList<>();
         for (int number = 1; number <= VEHICLES; number++) {
@@ -87,8 +87,7 @@ public class FleetIT extends WithRealDevice {
         for (Vehicle vehicle : fleet) {
             String name = namespace(vehicle.number());
             Service service = new Service(0, name + "/fmu/vehicle_command", COMMAND);
-            byte[] reply = Callers.await(
-                    rig.threads, name, Callers.on(rig.threads, node, service).apply(new byte[BYTES]));
+            byte[] reply = Callers.call(rig.threads, name, Callers.on(rig.threads, node, service), new byte[BYTES], expiredAt(gateway));
             assertEquals(vehicle.number(), DdsPeer.numberOf(reply));
             vehicle.reader().awaitSamples(5);
             rig.threads.await("commands for " + name, () -> vehicle.commands().size() >= 5);

@@ -23,6 +23,9 @@ final class Flow {
     /** Fewer than any socket on the way can hold, so that a starved receiver loses none. */
     private static final int IN_FLIGHT = 100;
 
+    /** If all that were under way have expired, only a further sample can show that the way is open. */
+    private static final long SILENCE_NS = 1_000_000_000;
+
     private static final int HEADER_BYTES = 16;
 
     private final Predicate<byte[]> sender;
@@ -30,8 +33,9 @@ final class Flow {
     private final int bytes;
     private final AtomicInteger sent = new AtomicInteger();
     private volatile boolean stopped;
+    private long sentNs = System.nanoTime();
 
-    /** {@code ended} counts the samples that have arrived, or whose loss is accounted for. */
+    /** {@code ended} is one more than the number of the latest sample that is no longer under way. */
     Flow(Predicate<byte[]> sender, IntSupplier ended) {
         this(sender, ended, BYTES);
     }
@@ -82,18 +86,19 @@ final class Flow {
         return numbers;
     }
 
-    /** Requires the first {@code count} samples once each and in order, but for those that were cut. */
-    static void assertWhole(String what, int count, List<byte[]> received, List<byte[]> cut) {
+    /** Requires the first {@code count} samples once each and in order, but for those that were cut or have expired. */
+    static void assertWhole(String what, int count, List<byte[]> received, List<byte[]> cut, ExpiredSamples expired) {
         Set<Integer> excused = Set.copyOf(numbers(cut));
         List<Integer> expected = IntStream.range(0, count)
                 .filter(n -> !excused.contains(n))
                 .boxed()
                 .toList();
-        List<Integer> actual = numbers(received);
-        for (int i = 0; i < Math.min(expected.size(), actual.size()); i++) {
-            assertEquals(what + ", sample " + i, expected.get(i), actual.get(i));
-        }
-        assertEquals(what + ", samples", expected.size(), actual.size());
+        expired.assertRestArrived(what, expected, numbers(received));
+    }
+
+    /** One more than the number of the latest of these samples. */
+    static int reached(List<byte[]> samples) {
+        return samples.isEmpty() ? 0 : Bytes.littleEndian(samples.get(samples.size() - 1)).getInt(8) + 1;
     }
 
     Flow start(Background threads, int perSecond) {
@@ -105,9 +110,10 @@ final class Flow {
     private synchronized void sendUpTo(long due) {
         while (!stopped
                 && sent.get() < due
-                && sent.get() - ended.getAsInt() < IN_FLIGHT
+                && (sent.get() - ended.getAsInt() < IN_FLIGHT || System.nanoTime() - sentNs > SILENCE_NS)
                 && sender.test(sample(sent.get(), bytes))) {
             sent.incrementAndGet();
+ sentNs = System.nanoTime();
         }
     }
 

@@ -45,7 +45,7 @@ public class HotSwapIT extends WithRos {
         String path = line.path().toString();
         Forwarder forwarder = rig.own(
                 new Forwarder(rig.threads, rig.own(new FileInputStream(path)), rig.own(new FileOutputStream(path))));
-        Changes changes = new Changes(forwarder, domain, PATIENT);
+        Changes changes = new Changes(forwarder, domain);
         apply(changes.yaml());
         declare(device.connect(1), forwarder);
         topics.forEach(topic -> topic.flow().start(rig.threads, PER_SECOND));
@@ -61,16 +61,16 @@ public class HotSwapIT extends WithRos {
                 replaced.put(label, loaderOf(kind.substring(Changes.UPDATE.length())));
             }
             changes.make(kind, file, this::gogo);
-            awaitProgress(label, BETWEEN_CHANGES);
+            awaitProgress(label);
             if (i == Changes.ROUND) {
                 threads = entries("task");
                 descriptors = entries("fd");
             }
         }
         topics.forEach(topic -> topic.flow().stop());
-        awaitProgress("the end", 0);
+        await("the last samples", () -> expired.accountFor(topics.stream().mapToInt(topic -> topic.flow().sent() - topic.flow().ended()).sum()));
         for (Topic topic : topics) {
-            Flow.assertWhole(topic.name(), topic.flow().sent(), topic.received().get(), topic.cut());
+            Flow.assertWhole(topic.name(), topic.flow().sent(), topic.received().get(), topic.cut(), expired);
             System.out.printf(
                     Locale.ROOT,
                     "%s: %d samples at %.0f/s, %d cut with a wire%n",
@@ -97,23 +97,23 @@ public class HotSwapIT extends WithRos {
             String out = reliable ? "/fmu/out/reliable" : "/fmu/out/best_effort";
             Endpoint reader = ros.reader(out, Flow.TYPE, policy(reliable));
             List<byte[]> cutOut = reliable ? List.of() : forwarder.cutFromDevice;
-            Flow up = new Flow(device.writer(out, Flow.TYPE, reliable), () -> reader.sampleCount() + cutOut.size());
+            Flow up = new Flow(device.writer(out, Flow.TYPE, reliable), () -> Math.max(Flow.reached(reader.inbox()), Flow.reached(cutOut)));
             topics.add(new Topic(out, up, reader::samples, cutOut));
 
             String in = out.replace("/out/", "/in/");
             Endpoint writer = ros.writer(in, Flow.TYPE, policy(reliable));
             List<byte[]> received = device.reader(in, Flow.TYPE, reliable);
             List<byte[]> cutIn = reliable ? List.of() : forwarder.cutToDevice;
-            Flow down = new Flow(Flow.into(writer), () -> received.size() + cutIn.size());
+            Flow down = new Flow(Flow.into(writer), () -> Math.max(Flow.reached(received), Flow.reached(cutIn)));
             topics.add(new Topic(in, down, () -> received, cutIn));
             endpoints.addAll(List.of(reader.awaitMatches(1), writer.awaitMatches(1)));
         }
         awaitKnownToGateway(2, 2);
     }
 
-    private void awaitProgress(String after, int samples) {
+    private void awaitProgress(String after) {
         List<Integer> goals =
-                topics.stream().map(topic -> topic.flow().sent() + samples).toList();
+                topics.stream().map(topic -> topic.flow().sent() + BETWEEN_CHANGES).toList();
         for (int i = 0; i < topics.size(); i++) {
             Topic topic = topics.get(i);
             int goal = goals.get(i);

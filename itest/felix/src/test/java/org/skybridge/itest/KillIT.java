@@ -24,7 +24,7 @@ public class KillIT extends WithRealDevice {
         Random random = new Random(seed);
         int port = Loopback.freeUdpPort();
         // On a loaded machine two starts can outlast the default timeout.
-        String yaml = Changes.yaml("udp-listen://:" + port, domain, WithRos.PATIENT, false)
+        String yaml = Changes.yaml("udp-listen://:" + port, domain, false)
                 .replace("xrce-agent,", "xrce-agent, session_timeout: never,");
         long startNs = System.nanoTime();
         Gateway gateway = rig.own(Gateway.run(folder(), yaml));

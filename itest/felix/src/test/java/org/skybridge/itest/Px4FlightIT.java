@@ -65,7 +65,7 @@ public class Px4FlightIT extends WithRealDevice {
         Path simulator = Needs.peer("bin/px4-sitl");
         Pty line = rig.own(new Pty());
         Forwarder forwarder = forward(line);
-        Changes changes = new Changes(forwarder, domain, "");
+        Changes changes = new Changes(forwarder, domain);
         Gateway gateway = rig.own(Gateway.run(folder(), changes.yaml()));
         Changes.Shell shell = shellOf(gateway);
         declare(rig.own(DdsPeer.start(DdsVendor.FAST_DDS, domain)));

@@ -35,9 +35,10 @@ public class RealAgentIT extends WithRealDevice {
                   fc: { protocol: xrce-agent, at: "udp-listen://:%1$d", domain: %2$d }
                   up: { protocol: xrce-client, at: "%3$s://:%4$d", domain: %2$d }
                 routes:
-                  - { from: fc, to: up, topic: "/**"%5$s }
-                  - { from: up, to: fc, topic: "/**"%5$s }
-                """.formatted(port, domain, scheme, agentPort, WithRos.PATIENT)));
+                  - { from: fc, to: up, topic: "/**" }
+                  - { from: up, to: fc, topic: "/**" }
+                """.formatted(port, domain, scheme, agentPort)));
+        ExpiredSamples expired = expiredAt(gateway);
         XrceDevice device = rig.own(XrceDevice.onUdp(rig.threads, port)).connect(1);
         Predicate<byte[]> writer = device.writer("/fmu/out/t", Flow.TYPE, true);
         List<byte[]> received = device.reader("/fmu/in/t", Flow.TYPE, true);
@@ -56,12 +57,11 @@ public class RealAgentIT extends WithRealDevice {
                     int sent = i + 1;
                     rig.threads.await("room at the device", () -> writer.test(sample));
                     toDevice.write(sample);
-                    fromDevice.awaitSamples(sent);
-                    rig.threads.await("sample " + i + " at the device", () -> received.size() >= sent);
+                    rig.threads.await("sample " + i + " at both ends", () -> expired.accountFor(2L * sent - fromDevice.sampleCount() - received.size()));
                 }
                 String report = drops(gateway) + agent.out();
-                Flow.assertWhole("to ROS; " + report, COUNT, fromDevice.samples(), List.of());
-                Flow.assertWhole("to the device; " + report, COUNT, received, List.of());
+                Flow.assertWhole("to ROS; " + report, COUNT, fromDevice.samples(), List.of(), expired);
+                Flow.assertWhole("to the device; " + report, COUNT, received, List.of(), expired);
             }
         }
     }

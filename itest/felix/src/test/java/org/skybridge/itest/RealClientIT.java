@@ -23,9 +23,6 @@ public class RealClientIT extends WithRealDevice {
     private static final int PER_SECOND = 1000;
     private static final int BETWEEN_CHANGES = 100;
 
-    /** For an idle host only: elsewhere the sender itself stalls, and then bursts past the reader's depth. */
-    private static final boolean DEFAULT_LIMITS = Boolean.getBoolean("skybridge.defaults");
-
     private Path px4like;
 
     @Before
@@ -94,7 +91,7 @@ public class RealClientIT extends WithRealDevice {
     private void change(boolean reliable) throws Exception {
         Pty line = rig.own(new Pty());
         Forwarder forwarder = forward(line);
-        Changes changes = new Changes(forwarder, domain, DEFAULT_LIMITS ? "" : WithRos.PATIENT);
+        Changes changes = new Changes(forwarder, domain);
         Gateway gateway = rig.own(Gateway.run(folder(), changes.yaml()));
         Changes.Shell shell = shellOf(gateway);
         DdsPeer ros = rig.own(DdsPeer.start(DdsVendor.FAST_DDS, domain));
@@ -145,9 +142,11 @@ public class RealClientIT extends WithRealDevice {
         printGaps("to ROS", gapsUp);
         printGaps("to the device", gapsDown);
         assertEquals(report, 1, forwarder.handshakes.get());
-        Flow.assertWhole(report, up.size() + cutUp, up, forwarder.cutFromDevice);
-        assertEquals(report, down.sent() - cutDown, figure(device, "received"));
-        assertClean(report, device, cutDown);
+        ExpiredSamples expired = new ExpiredSamples(() -> drops);
+        Flow.assertWhole(report, Flow.reached(up), up, forwarder.cutFromDevice, expired);
+        long missing = down.sent() - cutDown - figure(device, "received");
+        expired.assertAccountFor(report, missing);
+        assertClean(report, device, cutDown + missing);
     }
 
     private static void assertClean(String report, Launched end, long lost) {

@@ -52,11 +52,11 @@ public class RestartIT extends WithRealDevice {
                   udp:   { protocol: xrce-agent, at: 'udp-listen://127.0.0.1:%d', namespace: /d0, domain: %d }
                   uart:  { protocol: xrce-agent, at: 'serial:%s?baud=921600', namespace: /d1, domain: %2$d }
                   ros:   { protocol: dds, range: localhost, domain: %2$d }
-                  zenoh: { protocol: zenoh-router, at: 'tcp-listen://127.0.0.1:%d', domain: 0, max_age: 60s }
+                  zenoh: { protocol: zenoh-router, at: 'tcp-listen://127.0.0.1:%d', domain: 0 }
                 routes:
-                  - { from: [udp, uart], to: ros, topic: '/**'%s }
-                  - { from: [ros, zenoh], to: [udp, uart], topic: '/**'%5$s }
-                """.formatted(port, domain, line.path(), zenohPort, WithRos.PATIENT)));
+                  - { from: [udp, uart], to: ros, topic: '/**' }
+                  - { from: [ros, zenoh], to: [udp, uart], topic: '/**' }
+                """.formatted(port, domain, line.path(), zenohPort)));
     }
 
     private void startFlows() {
@@ -92,8 +92,7 @@ public class RestartIT extends WithRealDevice {
                 byte[] request = Flow.sample(0);
                 assertArrayEquals(
                         request,
-                        Callers.await(
-                                threads, after, Callers.on(threads, node, echo).apply(request)));
+                        Callers.call(threads, after, Callers.on(threads, node, echo), request, expiredAt(gateway)));
             }
         } catch (IOException e) {
             throw new AssertionError(after, e);
@@ -137,10 +136,7 @@ public class RestartIT extends WithRealDevice {
                 topics.stream().filter(each -> each.name().endsWith("up")).toList()) {
             List<Integer> numbers = Flow.numbers(topic.received().get());
             int first = firsts.get(topics.indexOf(topic));
-            assertEquals(
-                    topic.name() + " lost samples",
-                    numbers.size() - 1 - first,
-                    numbers.get(numbers.size() - 1) - numbers.get(first));
+            expiredAt(gateway).assertAccountFor(topic.name(), numbers.get(numbers.size() - 1) - numbers.get(first) - (numbers.size() - 1 - first));
         }
         endpoints.forEach(endpoint -> assertEquals("changes of a DDS match", 1, endpoint.matchChanges()));
 

@@ -36,7 +36,7 @@ public class SlowPeersIT extends WithRos {
     public void twiceALinesCapacityLeavesTheSessionAndEveryTopicAlive() throws IOException {
         Pty pty = new Pty();
         XrceDevice device = rig.own(XrceDevice.onSerial(rig.threads, pty));
-        serve("serial:" + pty.path() + "?baud=230400", ", max_age: 2min, depth: 10");
+        serve("serial:" + pty.path() + "?baud=230400");
         device.connect(1);
         DdsPeer ros = rig.own(DdsPeer.start(DdsVendor.CYCLONE, domain));
         List<Endpoint> writers = new ArrayList<>();
@@ -57,7 +57,7 @@ public class SlowPeersIT extends WithRos {
             device.syncTime();
             // Each round trip is paid for with a few samples, so that the replies do not fill the line themselves.
             BooleanSupplier done = () ->
-                    arrived.getAsInt() + drops().get("fc").getOrDefault("queue_full", 0L) == (long) TOPICS * count;
+                    arrived.getAsInt() + ExpiredSamples.sum(drops().get("fc").toString(), "queue_full|too_old") == (long) TOPICS * count;
             rig.threads.await("more samples", () -> arrived.getAsInt() > before + 10 || done.getAsBoolean());
             return done.getAsBoolean();
         });
@@ -67,7 +67,8 @@ public class SlowPeersIT extends WithRos {
         Set<String> reasons = new TreeSet<>(drops().get("fc").keySet());
         // The link resumes the session that another test left, and finds no wire to it.
         reasons.remove("no_wire");
-        assertEquals(Set.of("queue_full"), reasons);
+        // A queue grows until its oldest sample has expired, and then keeps to the reader's depth.
+ assertEquals(Set.of("queue_full", "too_old"), reasons);
         // This device never connects again, so an answer shows that its session has held.
         device.syncTime();
         for (List<byte[]> samples : received) {
@@ -81,14 +82,14 @@ public class SlowPeersIT extends WithRos {
     @Test
     public void aShellClientThatReadsNothingHoldsUpNoSample() throws Exception {
         int port = Loopback.freeUdpPort();
-        serve("udp-listen://127.0.0.1:" + port, PATIENT);
+        serve("udp-listen://127.0.0.1:" + port);
         XrceDevice device = rig.own(XrceDevice.onUdp(rig.threads, port)).connect(1);
         Predicate<byte[]> writer = device.writer("/fmu/out/t", Flow.TYPE, false);
         Endpoint reader = rig.own(DdsPeer.start(DdsVendor.CYCLONE, domain))
                 .reader("/fmu/out/t", Flow.TYPE, policy(true))
                 .awaitMatches(1);
         awaitKnownToGateway(0, 1);
-        Flow flow = new Flow(writer, reader::sampleCount).start(rig.threads, 5000);
+        Flow flow = new Flow(writer, () -> Flow.reached(reader.inbox())).start(rig.threads, 5000);
 
         AtomicInteger stuck = new AtomicInteger();
         CompletableFuture<Boolean> released = new CompletableFuture<>();
@@ -117,7 +118,7 @@ public class SlowPeersIT extends WithRos {
         int goal = flow.sent() + 2 * Qos.MAX_DEPTH;
         await("more samples than the ring holds", () -> flow.ended() >= goal);
         flow.stop();
-        await("the last sample", () -> flow.ended() >= flow.sent());
-        Flow.assertWhole("/fmu/out/t", flow.sent(), reader.samples(), List.of());
+        await("the last sample", () -> expired.accountFor(flow.sent() - flow.ended()));
+        Flow.assertWhole("/fmu/out/t", flow.sent(), reader.samples(), List.of(), expired);
     }
 }

@@ -48,7 +48,7 @@ public class SoakIT extends WithRealDevice {
         String path = line.path().toString();
         Forwarder forwarder = rig.own(
                 new Forwarder(rig.threads, rig.own(new FileInputStream(path)), rig.own(new FileOutputStream(path))));
-        Changes changes = new Changes(forwarder, domain, WithRos.PATIENT)
+        Changes changes = new Changes(forwarder, domain)
                 .beside("""
                         sim: { protocol: xrce-agent, at: 'udp-listen://:%2$d', domain: %1$d, namespace: '/uav{key}' }
                         mcus: { protocol: zenoh-router, at: 'tcp-listen://:%3$d', domain: %1$d }
@@ -94,7 +94,8 @@ public class SoakIT extends WithRealDevice {
                     visits.get(),
                     readings.get(readings.size() - 1));
         }
-        long missing = traffic.finish();
+        ExpiredSamples expired = expiredAt(gateway);
+        long missing = traffic.stop(expired);
         String drops = drops(gateway);
         System.out.printf(
                 Locale.ROOT,
@@ -105,12 +106,7 @@ public class SoakIT extends WithRealDevice {
                 drops);
 
         // On a starved machine an update can outlast the time for which input is held back.
-        long counted = Pattern.compile("\"(no_registry|queue_full)\":(\\d+)")
-                .matcher(drops)
-                .results()
-                .mapToLong(drop -> Long.parseLong(drop.group(2)))
-                .sum();
-        assertTrue(missing + " are missing; " + drops, missing <= counted);
+        expired.assertAccountFor("the vehicle", Math.max(0, missing - ExpiredSamples.sum(drops, "no_registry")));
         assertEquals("handshakes", 1, forwarder.handshakes.get());
         assertEquals(List.of(), gateway.errors());
         readings.get(readings.size() - 1).assertFlat(readings.get(readings.size() / 6), SLACK);

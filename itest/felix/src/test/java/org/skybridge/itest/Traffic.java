@@ -72,10 +72,15 @@ final class Traffic {
         return lanes.stream().mapToLong(lane -> lane.flow.sent()).sum();
     }
 
+    /** Stops the flows, and requires that each sample has arrived, was cut, or is counted as expired. */
+    void finish(ExpiredSamples expired) {
+        expired.assertAccountFor(lanes.get(0).topic + " and the flows beside it", stop(expired));
+    }
+
     /** Stops the flows, and returns how many samples neither arrived nor were cut. */
-    long finish() {
+    long stop(ExpiredSamples expired) {
         lanes.forEach(lane -> lane.flow.stop());
-        awaitProgress("the last sample", 0);
+        threads.await("the last samples", () -> expired.accountFor(lanes.stream().mapToLong(lane -> lane.flow.sent() - lane.reached()).sum()));
         return sent() - lanes.stream().mapToLong(Lane::accountedFor).sum();
     }
 

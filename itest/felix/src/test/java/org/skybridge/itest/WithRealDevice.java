@@ -99,6 +99,10 @@ public abstract class WithRealDevice {
                 .collect(Collectors.joining(" "));
     }
 
+    static ExpiredSamples expiredAt(Gateway gateway) {
+        return new ExpiredSamples(() -> drops(gateway));
+    }
+
     /** Prints the longest gap that each kind of change has come with. */
     static void printGaps(String what, Map<String, Double> longestMs) {
         longestMs.forEach(

@@ -16,10 +16,8 @@ import org.skybridge.testkit.DdsPeer.Policy;
 
 /** Tests on Felix that have a DDS domain of their own. */
 public abstract class WithRos extends OnFelix {
-    /** For routes whose test is not about their limits. */
-    static final String PATIENT = ", max_age: 2min, depth: 4096";
-
     final Rig rig = new Rig();
+    final ExpiredSamples expired = new ExpiredSamples(() -> drops().toString());
     int domain;
 
     @Before
@@ -35,8 +33,8 @@ public abstract class WithRos extends OnFelix {
         }
     }
 
-    void serve(String uri, String limits) throws IOException {
-        apply(Changes.yaml(uri, domain, limits, false));
+    void serve(String uri) throws IOException {
+ apply(Changes.yaml(uri, domain, false));
     }
 
     /** A peer's own match comes first, and says nothing of the gateway's. */

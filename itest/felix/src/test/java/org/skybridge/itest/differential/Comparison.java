@@ -35,7 +35,7 @@ public class Comparison {
         List<Object[]> all = new ArrayList<>();
         for (int i = 0; i < Integer.getInteger("skybridge.seeds", 1); i++) {
             for (Scenario scenario : Scenario.values()) {
-                if (scenario.name().matches(System.getProperty("skybridge.scenarios", Scenario.LANDED))) {
+                if (scenario.name().matches(System.getProperty("skybridge.scenarios", ".*"))) {
                     all.add(new Object[] {scenario, Long.getLong("skybridge.seed", 1) + i});
                 }
             }

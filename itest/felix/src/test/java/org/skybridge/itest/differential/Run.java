@@ -266,7 +266,7 @@ final class Run implements AutoCloseable {
                                 gateway.log()
                                         .lines()
                                         .filter(each -> !each.contains(" INFO "))
-                                        .limit(20)
+                                        .limit(6)
                                         .toList());
     }
 

@@ -218,7 +218,7 @@ enum Scenario {
         }
     };
 
-    static final String LANDED = ".*";
+    
 
     /** How many times longer than in CI a script is. */
     private static final int LENGTH = WithRealDevice.LONG ? 5 : 1;
