@@ -1,6 +1,5 @@
 package org.skybridge.itest;
 
-import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
@@ -30,7 +29,10 @@ public abstract class BesideAVehicle extends WithRealDevice {
     final int tcpPort = Loopback.freeTcpPort();
     final int metricsPort = Loopback.freeTcpPort();
 
-    final ExpiredSamples expired = new ExpiredSamples(() -> scrape().lines().filter(line -> line.startsWith("skybridge_link_drops")).toList().toString());
+    final ExpiredSamples expired = new ExpiredSamples(() -> scrape().lines()
+            .filter(line -> line.startsWith("skybridge_link_drops"))
+            .toList()
+            .toString());
 
     Gateway gateway;
     DdsPeer ros;
@@ -84,7 +86,10 @@ public abstract class BesideAVehicle extends WithRealDevice {
     public void nothingWasLost() {
         if (healthy != null) {
             healthy.awaitProgress("the test", 100);
-            gateway.log().lines().filter(line -> line.contains("blocked the loop")).forEach(System.out::println);
+            gateway.log()
+                    .lines()
+                    .filter(line -> line.contains("blocked the loop"))
+                    .forEach(System.out::println);
             healthy.finish(expired);
             gateway.errors().forEach(line -> assertTrue(line, line.matches(expectedErrors)));
             System.out.println("the healthy vehicle: " + healthy.sent() + " samples");

@@ -50,7 +50,7 @@ final class Changes {
     private final List<String> left = new ArrayList<>();
     private final Forwarder forwarder;
     private final int domain;
-    
+
     private String moreLinks = "";
     private String moreRoutes = "";
     private boolean tcp;
@@ -60,7 +60,6 @@ final class Changes {
     Changes(Forwarder forwarder, int domain) {
         this.forwarder = forwarder;
         this.domain = domain;
-        
     }
 
     /** A gateway file. An extended one has one more link, and a route to it ahead of the others. */

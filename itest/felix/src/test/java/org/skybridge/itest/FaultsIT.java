@@ -1,6 +1,5 @@
 package org.skybridge.itest;
 
-import java.util.regex.Pattern;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
@@ -10,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
 import org.junit.Test;
 import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.DdsPeer.Endpoint;
@@ -109,7 +109,8 @@ public class FaultsIT extends BesideAVehicle {
         ros.writer("/camera", Flow.TYPE, DdsPeer.Policy.RELIABLE).awaitMatches(1).stream(3000, 200, 10_000);
         // Which comes first depends on when the kernel's buffers fill.
         Pattern named = Pattern.compile("127.0.0.1:\\d+(, which held samples past max_age| took nothing for)");
-        rig.threads.await("the peer to be named", () -> named.matcher(gateway.log()).find());
+        rig.threads.await(
+                "the peer to be named", () -> named.matcher(gateway.log()).find());
         awaitLog("ended: its connection ended");
         rig.own(new ZenohDevice(tcpPort, 2)).sync();
     }

@@ -113,7 +113,7 @@ public class FirmwareIT extends WithRos {
         awaitDelivery(readings);
         for (Reading reading : readings) {
             expired.assertRestArrived(
- reading.label(), reading.expected(), hex(reading.reader().samples()));
+                    reading.label(), reading.expected(), hex(reading.reader().samples()));
         }
         command(commanders, device.samples((command.id() << 4) | XrceWire.READER));
     }

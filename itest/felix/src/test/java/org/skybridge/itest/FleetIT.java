@@ -87,7 +87,8 @@ public class FleetIT extends WithRealDevice {
         for (Vehicle vehicle : fleet) {
             String name = namespace(vehicle.number());
             Service service = new Service(0, name + "/fmu/vehicle_command", COMMAND);
-            byte[] reply = Callers.call(rig.threads, name, Callers.on(rig.threads, node, service), new byte[BYTES], expiredAt(gateway));
+            byte[] reply = Callers.call(
+                    rig.threads, name, Callers.on(rig.threads, node, service), new byte[BYTES], expiredAt(gateway));
             assertEquals(vehicle.number(), DdsPeer.numberOf(reply));
             vehicle.reader().awaitSamples(5);
             rig.threads.await("commands for " + name, () -> vehicle.commands().size() >= 5);

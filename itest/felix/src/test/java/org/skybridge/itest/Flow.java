@@ -1,7 +1,6 @@
 package org.skybridge.itest;
 
 import static org.junit.Assert.assertArrayEquals;
-import static org.junit.Assert.assertEquals;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -98,7 +97,9 @@ final class Flow {
 
     /** One more than the number of the latest of these samples. */
     static int reached(List<byte[]> samples) {
-        return samples.isEmpty() ? 0 : Bytes.littleEndian(samples.get(samples.size() - 1)).getInt(8) + 1;
+        return samples.isEmpty()
+                ? 0
+                : Bytes.littleEndian(samples.get(samples.size() - 1)).getInt(8) + 1;
     }
 
     Flow start(Background threads, int perSecond) {
@@ -113,7 +114,7 @@ final class Flow {
                 && (sent.get() - ended.getAsInt() < IN_FLIGHT || System.nanoTime() - sentNs > SILENCE_NS)
                 && sender.test(sample(sent.get(), bytes))) {
             sent.incrementAndGet();
- sentNs = System.nanoTime();
+            sentNs = System.nanoTime();
         }
     }
 

@@ -68,7 +68,11 @@ public class HotSwapIT extends WithRos {
             }
         }
         topics.forEach(topic -> topic.flow().stop());
-        await("the last samples", () -> expired.accountFor(topics.stream().mapToInt(topic -> topic.flow().sent() - topic.flow().ended()).sum()));
+        await(
+                "the last samples",
+                () -> expired.accountFor(topics.stream()
+                        .mapToInt(topic -> topic.flow().sent() - topic.flow().ended())
+                        .sum()));
         for (Topic topic : topics) {
             Flow.assertWhole(topic.name(), topic.flow().sent(), topic.received().get(), topic.cut(), expired);
             System.out.printf(
@@ -97,7 +101,9 @@ public class HotSwapIT extends WithRos {
             String out = reliable ? "/fmu/out/reliable" : "/fmu/out/best_effort";
             Endpoint reader = ros.reader(out, Flow.TYPE, policy(reliable));
             List<byte[]> cutOut = reliable ? List.of() : forwarder.cutFromDevice;
-            Flow up = new Flow(device.writer(out, Flow.TYPE, reliable), () -> Math.max(Flow.reached(reader.inbox()), Flow.reached(cutOut)));
+            Flow up = new Flow(
+                    device.writer(out, Flow.TYPE, reliable),
+                    () -> Math.max(Flow.reached(reader.inbox()), Flow.reached(cutOut)));
             topics.add(new Topic(out, up, reader::samples, cutOut));
 
             String in = out.replace("/out/", "/in/");
@@ -112,8 +118,9 @@ public class HotSwapIT extends WithRos {
     }
 
     private void awaitProgress(String after) {
-        List<Integer> goals =
-                topics.stream().map(topic -> topic.flow().sent() + BETWEEN_CHANGES).toList();
+        List<Integer> goals = topics.stream()
+                .map(topic -> topic.flow().sent() + BETWEEN_CHANGES)
+                .toList();
         for (int i = 0; i < topics.size(); i++) {
             Topic topic = topics.get(i);
             int goal = goals.get(i);

@@ -29,8 +29,7 @@ public class RealAgentIT extends WithRealDevice {
         Path program = Needs.peer("bin/MicroXRCEAgent");
         assumeOnlyLoopback();
         int port = Loopback.freeUdpPort();
-        Gateway gateway =
-                rig.own(Gateway.run(folder(), """
+        Gateway gateway = rig.own(Gateway.run(folder(), """
                 links:
                   fc: { protocol: xrce-agent, at: "udp-listen://:%1$d", domain: %2$d }
                   up: { protocol: xrce-client, at: "%3$s://:%4$d", domain: %2$d }
@@ -57,7 +56,9 @@ public class RealAgentIT extends WithRealDevice {
                     int sent = i + 1;
                     rig.threads.await("room at the device", () -> writer.test(sample));
                     toDevice.write(sample);
-                    rig.threads.await("sample " + i + " at both ends", () -> expired.accountFor(2L * sent - fromDevice.sampleCount() - received.size()));
+                    rig.threads.await(
+                            "sample " + i + " at both ends",
+                            () -> expired.accountFor(2L * sent - fromDevice.sampleCount() - received.size()));
                 }
                 String report = drops(gateway) + agent.out();
                 Flow.assertWhole("to ROS; " + report, COUNT, fromDevice.samples(), List.of(), expired);

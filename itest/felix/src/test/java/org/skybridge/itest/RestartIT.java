@@ -136,7 +136,10 @@ public class RestartIT extends WithRealDevice {
                 topics.stream().filter(each -> each.name().endsWith("up")).toList()) {
             List<Integer> numbers = Flow.numbers(topic.received().get());
             int first = firsts.get(topics.indexOf(topic));
-            expiredAt(gateway).assertAccountFor(topic.name(), numbers.get(numbers.size() - 1) - numbers.get(first) - (numbers.size() - 1 - first));
+            expiredAt(gateway)
+                    .assertAccountFor(
+                            topic.name(),
+                            numbers.get(numbers.size() - 1) - numbers.get(first) - (numbers.size() - 1 - first));
         }
         endpoints.forEach(endpoint -> assertEquals("changes of a DDS match", 1, endpoint.matchChanges()));
 

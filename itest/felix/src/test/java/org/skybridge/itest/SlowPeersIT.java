@@ -57,7 +57,8 @@ public class SlowPeersIT extends WithRos {
             device.syncTime();
             // Each round trip is paid for with a few samples, so that the replies do not fill the line themselves.
             BooleanSupplier done = () ->
-                    arrived.getAsInt() + ExpiredSamples.sum(drops().get("fc").toString(), "queue_full|too_old") == (long) TOPICS * count;
+                    arrived.getAsInt() + ExpiredSamples.sum(drops().get("fc").toString(), "queue_full|too_old")
+                            == (long) TOPICS * count;
             rig.threads.await("more samples", () -> arrived.getAsInt() > before + 10 || done.getAsBoolean());
             return done.getAsBoolean();
         });
@@ -68,7 +69,7 @@ public class SlowPeersIT extends WithRos {
         // The link resumes the session that another test left, and finds no wire to it.
         reasons.remove("no_wire");
         // A queue grows until its oldest sample has expired, and then keeps to the reader's depth.
- assertEquals(Set.of("queue_full", "too_old"), reasons);
+        assertEquals(Set.of("queue_full", "too_old"), reasons);
         // This device never connects again, so an answer shows that its session has held.
         device.syncTime();
         for (List<byte[]> samples : received) {

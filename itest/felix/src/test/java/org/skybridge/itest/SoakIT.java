@@ -1,7 +1,6 @@
 package org.skybridge.itest;
 
 import static org.junit.Assert.assertEquals;
-import static org.junit.Assert.assertTrue;
 
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
@@ -12,7 +11,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.junit.Test;
 import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.DdsPeer.Endpoint;
@@ -48,8 +46,8 @@ public class SoakIT extends WithRealDevice {
         String path = line.path().toString();
         Forwarder forwarder = rig.own(
                 new Forwarder(rig.threads, rig.own(new FileInputStream(path)), rig.own(new FileOutputStream(path))));
-        Changes changes = new Changes(forwarder, domain)
-                .beside("""
+        Changes changes =
+                new Changes(forwarder, domain).beside("""
                         sim: { protocol: xrce-agent, at: 'udp-listen://:%2$d', domain: %1$d, namespace: '/uav{key}' }
                         mcus: { protocol: zenoh-router, at: 'tcp-listen://:%3$d', domain: %1$d }
                         """.formatted(domain, udpPort, tcpPort), """

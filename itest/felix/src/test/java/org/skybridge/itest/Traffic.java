@@ -80,7 +80,11 @@ final class Traffic {
     /** Stops the flows, and returns how many samples neither arrived nor were cut. */
     long stop(ExpiredSamples expired) {
         lanes.forEach(lane -> lane.flow.stop());
-        threads.await("the last samples", () -> expired.accountFor(lanes.stream().mapToLong(lane -> lane.flow.sent() - lane.reached()).sum()));
+        threads.await(
+                "the last samples",
+                () -> expired.accountFor(lanes.stream()
+                        .mapToLong(lane -> lane.flow.sent() - lane.reached())
+                        .sum()));
         return sent() - lanes.stream().mapToLong(Lane::accountedFor).sum();
     }
 

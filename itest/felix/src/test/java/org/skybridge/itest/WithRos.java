@@ -34,7 +34,7 @@ public abstract class WithRos extends OnFelix {
     }
 
     void serve(String uri) throws IOException {
- apply(Changes.yaml(uri, domain, false));
+        apply(Changes.yaml(uri, domain, false));
     }
 
     /** A peer's own match comes first, and says nothing of the gateway's. */

@@ -37,7 +37,8 @@ final class Ledger implements Tap {
             Set.of("noise_bytes", "bad_crc", "cut_frame", "wrong_address", "lost_on_wire", "lost_frame");
 
     /** The reasons for which reliable data may be lost. */
-    private static final Set<String> PAST_BOUNDS = Set.of("too_old", "queue_full", "expired", "expired_in_stream", "line_stopped");
+    private static final Set<String> PAST_BOUNDS =
+            Set.of("too_old", "queue_full", "expired", "expired_in_stream", "line_stopped");
 
     final List<Flow> flows = new ArrayList<>();
     final List<Violation> violations = new ArrayList<>();
@@ -98,7 +99,9 @@ final class Ledger implements Tap {
         } else if (entry.arrivedNs >= 0 && entry.arrivedNs + jitterNs < receiver.subscribedNs) {
             report(Violation.Kind.STALE, entry + " is from before " + receiver + " subscribed");
         } else if (receiver instanceof Firmware && ages.ofDeliveryNs(entry) > ages.oldestNs) {
-            report(Violation.Kind.STALE, entry + " reached " + receiver + " " + ages.ofDeliveryNs(entry) / MS + " ms old");
+            report(
+                    Violation.Kind.STALE,
+                    entry + " reached " + receiver + " " + ages.ofDeliveryNs(entry) / MS + " ms old");
         } else {
             entry.flow.onDelivered(entry, world.nowNs());
         }

@@ -1,6 +1,5 @@
 package org.skybridge.sim;
 
-import org.skybridge.api.wire.Medium;
 import static org.skybridge.sim.machine.World.MS;
 import static org.skybridge.sim.machine.World.SECOND;
 
@@ -13,6 +12,7 @@ import java.util.stream.Stream;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.plan.Plan;
+import org.skybridge.api.wire.Medium;
 import org.skybridge.sim.machine.Line;
 import org.skybridge.sim.machine.VirtualGateway;
 import org.skybridge.sim.machine.World;
@@ -35,12 +35,12 @@ final class Mischief {
         SWAP,
         UPDATE,
         RELOAD,
- INTRUDER,
- FADE,
- STOP,
- CHURN,
- BURST
- }
+        INTRUDER,
+        FADE,
+        STOP,
+        CHURN,
+        BURST
+    }
 
     static final long LENGTH_NS = 3 * SECOND;
 

@@ -86,10 +86,15 @@ final class Simulation {
         scene.note(file);
         gateway.apply(file);
         ledger.jitterNs = (strikes(Mischief.Fault.DELAY) ? Scene.LONGEST_DELAY_NS : 0)
-                + (strikes(Mischief.Fault.REORDERING) || strikes(Mischief.Fault.REPETITION) || strikes(Mischief.Fault.CHURN) ? Line.HELD_BACK_NS : 0);
+                + (strikes(Mischief.Fault.REORDERING)
+                                || strikes(Mischief.Fault.REPETITION)
+                                || strikes(Mischief.Fault.CHURN)
+                        ? Line.HELD_BACK_NS
+                        : 0);
         ledger.ages.transitNs = ledger.jitterNs + MS;
         if (scene.bounded) {
-            ledger.ages.oldestNs = MAX_AGE_NS + 2 * ledger.ages.transitNs + (strikes(Mischief.Fault.STALL) ? UNSEEN_STALL_NS : 0);
+            ledger.ages.oldestNs =
+                    MAX_AGE_NS + 2 * ledger.ages.transitNs + (strikes(Mischief.Fault.STALL) ? UNSEEN_STALL_NS : 0);
         }
         scene.parties.forEach(party -> world.after(world.between(0, 50 * MS), party::boot));
         ledger.flows.forEach(this::publish);
@@ -107,7 +112,7 @@ final class Simulation {
 
         publishing = false;
         await(
- 10 * SECOND,
+                10 * SECOND,
                 () -> ledger.flows.stream()
                         .allMatch(
                                 flow -> flow.entries.isEmpty() || flow.entries.get(flow.entries.size() - 1).delivered));

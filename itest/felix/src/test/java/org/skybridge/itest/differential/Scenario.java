@@ -218,8 +218,6 @@ enum Scenario {
         }
     };
 
-    
-
     /** How many times longer than in CI a script is. */
     private static final int LENGTH = WithRealDevice.LONG ? 5 : 1;
 

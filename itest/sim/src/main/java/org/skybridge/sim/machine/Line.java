@@ -1,10 +1,10 @@
 package org.skybridge.sim.machine;
 
-import java.util.ArrayList;
-import java.util.List;
 import static org.skybridge.sim.machine.World.MS;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /** The way between the gateway and one peer, and what it does to the traffic in both directions. */
 public final class Line {
@@ -102,9 +102,9 @@ public final class Line {
 
         /** The same array if a serial line has spared it. */
         byte[] damage(byte[] bytes) {
- if (world.chance(fading)) {
- return new byte[0];
- }
+            if (world.chance(fading)) {
+                return new byte[0];
+            }
             if (world.chance(loss)) {
                 return Arrays.copyOf(bytes, world.random.nextInt(bytes.length));
             }

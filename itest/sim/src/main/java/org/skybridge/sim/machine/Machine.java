@@ -1,15 +1,15 @@
 package org.skybridge.sim.machine;
 
-import java.nio.channels.SelectableChannel;
-import org.skybridge.link.KernelQueue;
 import static org.skybridge.sim.machine.World.MS;
 
 import java.net.InetAddress;
 import java.nio.channels.DatagramChannel;
+import java.nio.channels.SelectableChannel;
 import java.nio.channels.Selector;
 import java.time.Instant;
 import java.util.List;
 import org.skybridge.link.Host;
+import org.skybridge.link.KernelQueue;
 import org.skybridge.scheduler.Platform;
 import org.skybridge.testkit.FakeLink;
 

@@ -1,12 +1,11 @@
 package org.skybridge.sim.machine;
 
 import java.io.ByteArrayOutputStream;
-import java.net.StandardSocketOptions;
-import org.skybridge.link.KernelQueue;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketOption;
+import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
@@ -16,6 +15,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import org.skybridge.link.KernelQueue;
 
 /** The gateway's end of a TCP connection or a serial line. Reads and writes are cut at random places. */
 final class VirtualStream extends SocketChannel implements Ready, KernelQueue {
