@@ -1,5 +1,6 @@
 package org.skybridge.api;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /** Something that is held until closed. Closing twice is harmless. */
@@ -7,4 +8,14 @@ import org.osgi.annotation.versioning.ConsumerType;
 public interface Handle extends AutoCloseable {
     @Override
     void close();
+
+    /** A handle that runs its action when it is first closed. */
+    static Handle once(Runnable action) {
+        AtomicBoolean open = new AtomicBoolean(true);
+        return () -> {
+            if (open.getAndSet(false)) {
+                action.run();
+            }
+        };
+    }
 }

@@ -1,6 +1,6 @@
 /** What all the other packages use. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package org.skybridge.api;
 

@@ -1,5 +1,6 @@
 package org.skybridge.link;
 
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.bundle.Capability;
 import org.osgi.framework.BundleContext;
@@ -14,9 +15,10 @@ import org.skybridge.api.link.Links;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Loop;
-import org.skybridge.api.route.Router;
+import org.skybridge.api.route.ResumableRouter;
 import org.skybridge.api.wire.Framing;
 import org.skybridge.api.wire.Transport;
+import org.skybridge.link.exchange.ReplaceableRouter;
 
 /** Offers the links, and hands them providers as they come and go. Each unbinding returns when the loop has let go. */
 @Component(service = {})
@@ -26,18 +28,46 @@ import org.skybridge.api.wire.Transport;
         effective = "active")
 public final class LinkComponent {
     private final LinkManager links;
+    private final Loop loop;
+    private final BundleContext context;
+    private final ReplaceableRouter router;
+    private final AtomicReference<@Nullable ResumableRouter> bound = new AtomicReference<>();
     private @Nullable ServiceRegistration<Links> service;
+    private boolean active;
 
     @Activate
-    public LinkComponent(
-            @Reference Loop loop, @Reference Buffers buffers, @Reference Router router, BundleContext context) {
+    public LinkComponent(@Reference Loop loop, @Reference Buffers buffers, BundleContext context) {
+        this.loop = loop;
+        this.context = context;
+        router = new ReplaceableRouter(loop);
         SessionFolder sessions = SessionFolder.in(loop, context.getProperty("skybridge.state"));
         links = new LinkManager(loop, buffers, router, System.getenv(), sessions);
     }
 
     @Activate
-    void activate(BundleContext context) {
-        service = context.registerService(Links.class, links, null);
+    synchronized void activate() {
+        active = true;
+        registerOnce();
+    }
+
+    /** The first plan needs a router. After that the links stay, with a router or without. */
+    private synchronized void registerOnce() {
+        if (active && service == null && bound.get() != null) {
+            service = context.registerService(Links.class, links, null);
+        }
+    }
+
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+    void setRouter(ResumableRouter next) {
+        bound.set(next);
+        links.added(() -> router.bind(next));
+        registerOnce();
+    }
+
+    void unsetRouter(ResumableRouter old) {
+        if (bound.compareAndSet(old, null)) {
+            loop.run("remove the router", router::unbind);
+        }
     }
 
     @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
@@ -68,7 +98,8 @@ public final class LinkComponent {
     }
 
     @Deactivate
-    void deactivate() {
+    synchronized void deactivate() {
+        active = false;
         if (service != null) {
             service.unregister();
         }

@@ -129,7 +129,8 @@ public final class LinkManager implements Links, Handle {
         });
     }
 
-    private void added(Runnable change) {
+    /** Makes a change on the loop that may let a refused plan be applied, and then tells the listeners. */
+    void added(Runnable change) {
         loop.run("add a provider", change);
         listeners.forEach(Runnable::run);
     }

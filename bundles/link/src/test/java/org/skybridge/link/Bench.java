@@ -35,7 +35,7 @@ import org.skybridge.frame.LengthPrefixFraming;
 import org.skybridge.frame.XrceSerialFraming;
 import org.skybridge.frame.ZenohSerialFraming;
 import org.skybridge.registry.TopicRegistry;
-import org.skybridge.router.Switchboard;
+import org.skybridge.router.RuleRouter;
 import org.skybridge.scheduler.BufferBudget;
 import org.skybridge.scheduler.SelectorLoop;
 import org.skybridge.testkit.Await;
@@ -63,7 +63,7 @@ final class Bench extends ExternalResource {
     private final List<AutoCloseable> owned = new ArrayList<>();
     private volatile boolean running = true;
     private Thread driver;
-    private Switchboard router;
+    private RuleRouter router;
     private Publisher down;
 
     @Override
@@ -77,7 +77,7 @@ final class Bench extends ExternalResource {
         });
         driver.start();
         Registry registry = new TopicRegistry(buffers, loop::clockNs);
-        router = loop.call("start", () -> new Switchboard(loop));
+        router = loop.call("start", () -> new RuleRouter(loop));
         loop.run("start", () -> router.useRegistry(registry));
         links = new LinkManager(loop, buffers, router, Map.of(), new SessionFolder(loop, null, ""), host());
         List.of(protocol, client).forEach(links::add);

@@ -1,6 +1,7 @@
 package org.skybridge.router;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
@@ -16,6 +17,9 @@ import org.skybridge.api.route.Sink;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.router.forwarding.TopicNodes;
+import org.skybridge.router.topics.IdleEndpoints;
+import org.skybridge.router.topics.TopicResolver;
 
 /**
  * The link {@code local}: one device whose writers are the nodes that applications advertise, and whose readers are
@@ -25,17 +29,17 @@ final class LocalLink {
     private static final Qos READER_QOS = new Qos(false, false, 64);
 
     private final Loop loop;
-    private final Nodes nodes;
-    private final Resolver resolver;
-    private final RoutedDevice device;
+    private final TopicNodes nodes;
+    private final TopicResolver resolver;
+    private final DeviceAttachment applications;
     private final Map<TopicId, Entry> entries = new HashMap<>();
     private @Nullable Handle listening;
 
-    LocalLink(Loop loop, Nodes nodes, Resolver resolver, Side side) {
-        this.loop = loop;
-        this.nodes = nodes;
-        this.resolver = resolver;
-        device = side.openDevice("", 0, "");
+    LocalLink(RouterParts router, DeviceAttachment applications) {
+        this.applications = applications;
+        loop = router.loop;
+        nodes = router.nodes;
+        resolver = router.topics;
     }
 
     void attach(Registry registry) {
@@ -79,13 +83,11 @@ final class LocalLink {
         Topic topic = node == null ? null : topicOf(node);
         if (topic == null) {
             if (entry != null) {
-                entry.linger.by(loop.nowNs() + NetworkSide.LINGER_NS);
+                entry.linger.by(loop.nowNs() + IdleEndpoints.LINGER_NS);
             }
         } else if (entry != null && entry.topic.equals(topic)) {
             entry.linger.cancel();
-            if (entry.anchor instanceof Writer writer) {
-                writer.source().routes.forEach(Route::wake);
-            }
+            resolver.wakeRoutesOf(applications.device, id);
         } else {
             if (entry != null) {
                 entry.close(id);
@@ -109,9 +111,9 @@ final class LocalLink {
         Entry entry = new Entry(id, topic);
         entries.put(id, entry);
         entry.attach(registry, id);
-        entry.anchor = entry.incoming
-                ? device.openReader(topic, "", entry)
-                : device.open(new Writer(device, topic, "", id, nodes, resolver));
+        entry.endpoint = entry.incoming
+                ? applications.openReader(topic, "", entry)
+                : applications.openWriter(topic, "", List.of(), id);
     }
 
     void close() {
@@ -125,7 +127,7 @@ final class LocalLink {
         final Task linger;
 
         @Nullable
-        Handle anchor;
+        Handle endpoint;
 
         private @Nullable Publisher publisher;
 
@@ -151,19 +153,18 @@ final class LocalLink {
         @Override
         public boolean offer(Sample sample, long expiresNs) {
             if (publisher == null || !publisher.publish(sample)) {
-                device.side.counting.dropped(DropReason.NO_BUFFER, 1);
+                applications.device.link.counting.dropped(DropReason.NO_BUFFER, 1);
             }
             return true;
         }
 
         void close(TopicId id) {
-            if (anchor != null) {
-                anchor.close();
+            if (endpoint != null) {
+                endpoint.close();
             }
             detach();
-            Registry registry = nodes.registry();
-            if (incoming && registry != null) {
-                registry.remove(id);
+            if (incoming && nodes.registry() != null) {
+                nodes.removeNode(id);
             }
             linger.close();
             entries.remove(id);

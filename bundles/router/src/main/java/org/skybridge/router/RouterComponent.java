@@ -13,55 +13,68 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.registry.Registry;
+import org.skybridge.api.route.ResumableRouter;
 import org.skybridge.api.route.Router;
+import org.skybridge.api.route.Transform;
 import org.skybridge.api.types.Types;
 
-/** Offers the router, and hands it the registry and the definitions as they come and go. */
+/** Offers the router, and hands it the registry, the definitions and the transforms as they come and go. */
 @Component(service = {})
 @Capability(
         namespace = "osgi.service",
-        attribute = "objectClass:List<String>=\"org.skybridge.api.route.Router\"",
+        attribute =
+                "objectClass:List<String>=\"org.skybridge.api.route.Router,org.skybridge.api.route.ResumableRouter\"",
         effective = "active")
 public final class RouterComponent {
     private final Loop loop;
-    private final Switchboard switchboard;
+    private final RuleRouter router;
     private final AtomicReference<@Nullable Registry> registry = new AtomicReference<>();
     private final AtomicReference<@Nullable Types> types = new AtomicReference<>();
-    private @Nullable ServiceRegistration<Router> service;
+    private @Nullable ServiceRegistration<?> service;
 
     @Activate
     public RouterComponent(@Reference Loop loop) {
         this.loop = loop;
-        switchboard = loop.call("start the router", () -> new Switchboard(loop));
+        router = loop.call("start the router", () -> new RuleRouter(loop));
     }
 
     @Activate
     void activate(BundleContext context) {
-        service = context.registerService(Router.class, switchboard, null);
+        service = context.registerService(
+                new String[] {Router.class.getName(), ResumableRouter.class.getName()}, router, null);
     }
 
     @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
     void setRegistry(Registry bound) {
         registry.set(bound);
-        loop.run("attach the registry", () -> switchboard.useRegistry(bound));
+        loop.run("attach the registry", () -> router.useRegistry(bound));
     }
 
     void unsetRegistry(Registry unbound) {
         if (registry.compareAndSet(unbound, null)) {
-            loop.run("detach the registry", () -> switchboard.useRegistry(null));
+            loop.run("detach the registry", () -> router.useRegistry(null));
         }
     }
 
     @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
     void setTypes(Types bound) {
         types.set(bound);
-        loop.run("attach the definitions", () -> switchboard.useTypes(bound));
+        loop.run("attach the definitions", () -> router.useTypes(bound));
     }
 
     void unsetTypes(Types unbound) {
         if (types.compareAndSet(unbound, null)) {
-            loop.run("detach the definitions", () -> switchboard.useTypes(null));
+            loop.run("detach the definitions", () -> router.useTypes(null));
         }
+    }
+
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+    void addTransform(Transform transform) {
+        loop.run("add a transform", () -> router.addTransform(transform));
+    }
+
+    void removeTransform(Transform transform) {
+        loop.run("remove a transform", () -> router.removeTransform(transform));
     }
 
     @Deactivate
@@ -70,6 +83,6 @@ public final class RouterComponent {
             service.unregister();
         }
         registry.set(null);
-        loop.run("stop the router", switchboard::close);
+        loop.run("stop the router", router::close);
     }
 }

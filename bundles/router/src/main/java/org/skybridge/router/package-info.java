@@ -1,4 +1,7 @@
-/** Rules in, routes out; and the forwarding of samples along them. */
+/**
+ * Joins the links' endpoints as the plan's rules say. This package has the router's face to the links, and passes each
+ * declaration to one of the packages below it. Start at {@link org.skybridge.router.RuleRouter}.
+ */
 @NullMarked
 package org.skybridge.router;
 

@@ -6,6 +6,7 @@ import static org.junit.Assert.assertTrue;
 import java.util.List;
 import org.junit.Test;
 import org.skybridge.api.route.Device;
+import org.skybridge.router.topics.IdleEndpoints;
 
 /** What the router keeps for devices is bounded. */
 public class BoundsTest extends OnRig {
@@ -15,7 +16,7 @@ public class BoundsTest extends OnRig {
         Rig.FakeNetwork ros = rig.network("ros");
         rig.apply(Rig.rule("fc", "ros", "/**"));
         Device device = fc.openDevice("a", 1);
-        for (int i = 0; i <= Lingering.MAX_ENDPOINTS; i++) {
+        for (int i = 0; i <= IdleEndpoints.MAX_ENDPOINTS; i++) {
             device.openWriter(Rig.topic("/t" + i, Rig.VOLATILE), "").close();
         }
         rig.turn();
@@ -35,7 +36,7 @@ public class BoundsTest extends OnRig {
         for (int i = 0; i < 256; i++) {
             rig.read(fc.openDevice("reader" + i, i), Rig.topic("/all", Rig.VOLATILE));
         }
-        assertEquals(Nodes.MAX_ROUTES, rig.router.routes().size());
-        assertTrue(rig.health.codes().contains(Side.LIMIT));
+        assertEquals(65_536, rig.router.routes().size());
+        assertTrue(rig.health.codes().contains("limit_reached"));
     }
 }

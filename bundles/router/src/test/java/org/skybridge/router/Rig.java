@@ -129,7 +129,7 @@ final class Rig implements AutoCloseable {
     final AtomicLong clockNs = new AtomicLong();
     final BufferBudget buffers = new BufferBudget(64 << 20);
     final SelectorLoop loop;
-    final Switchboard router;
+    final RuleRouter router;
     final FakeHealth health = new FakeHealth();
     final Map<String, LinkSpec> specs = new LinkedHashMap<>();
     TopicRegistry registry;
@@ -145,7 +145,7 @@ final class Rig implements AutoCloseable {
             throw new UncheckedIOException(e);
         }
         loop.yield(0);
-        router = new Switchboard(loop);
+        router = new RuleRouter(loop);
         link(TopicId.LOCAL);
         startRegistry();
     }

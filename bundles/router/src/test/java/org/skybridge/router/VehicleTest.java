@@ -133,6 +133,21 @@ public class VehicleTest extends OnRig {
     }
 
     @Test
+    public void aRebootedVehicleGoesBeforeASecondOneThatHasWaited() {
+        AtomicBoolean on = new AtomicBoolean(true);
+        Vehicle unused = connect(quiet("a", on), 0);
+        Vehicle twin = connect("twin");
+        rig.pass(2100 * MS, twin.device);
+        on.set(false);
+        rig.pass(100 * MS, twin.device);
+        Vehicle rebooted = connect(quiet("b", new AtomicBoolean(true)), 0);
+        rig.pass(4000 * MS, twin.device);
+        rig.publish(ros.inlet("/fmu/in/cmd"), 1);
+
+        assertEquals(List.of(List.of(1), List.of()), List.of(rebooted.commands.got, twin.commands.got));
+    }
+
+    @Test
     public void aVehicleThatWasAwayForAWhileGetsItsCommandsAtOnce() {
         Vehicle unused = connect(quiet("a", new AtomicBoolean(false)), 0);
         rig.pass(3500 * MS);

@@ -16,6 +16,7 @@ import org.skybridge.api.health.Health;
 import org.skybridge.api.plan.Commands;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Exchange;
+import org.skybridge.api.route.FramePort;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
@@ -223,6 +224,11 @@ public final class FakeExchange implements Exchange {
     public Handle offerServer(Service service, Mark mark) {
         servers.add(service);
         return () -> servers.remove(service);
+    }
+
+    @Override
+    public FramePort openFramePort(String family, FramePort.Receiver receiver) {
+        throw new UnsupportedOperationException("test frames with the real router");
     }
 
     @Override

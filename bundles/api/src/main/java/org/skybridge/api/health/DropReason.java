@@ -34,6 +34,10 @@ public enum DropReason {
     NO_MEMORY("the session's share of memory was spent", "Send smaller samples, or give the gateway more memory."),
     NO_BUFFER("the gateway's buffer budget was spent", "Give the gateway more memory; sky:loop shows its use."),
     NO_REGISTRY("the registry bundle was not running", "Start the registry bundle."),
+    NO_ROUTER("the router bundle was not running", "Start the router bundle."),
+    NOT_CONVERTED(
+            "a transform could not convert them",
+            "See the findings and the log of the bundle that converts the topic."),
     UNANSWERED("the server did not answer", "Check that the server still runs."),
     BEFORE_SUBSCRIPTION("they came before the device subscribed", ""),
     RATE_LIMIT("the route's rate_limit kept a newer one", ""),

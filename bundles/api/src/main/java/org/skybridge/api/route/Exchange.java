@@ -37,6 +37,9 @@ public interface Exchange {
     /** Reports a server on the network until the handle is closed; the mark is that of the gateway which made it. */
     Handle offerServer(Service service, Mark mark);
 
+    /** Gives one of this link's peers a place among the ports of a family, such as {@code mavlink}. */
+    FramePort openFramePort(String family, FramePort.Receiver receiver);
+
     /** What this link is to announce of itself on its network. */
     Mark mark();
 

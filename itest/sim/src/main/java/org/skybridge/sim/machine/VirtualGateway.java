@@ -29,8 +29,9 @@ import org.skybridge.frame.XrceSerialFraming;
 import org.skybridge.frame.ZenohSerialFraming;
 import org.skybridge.link.LinkManager;
 import org.skybridge.link.SessionFolder;
+import org.skybridge.link.exchange.ReplaceableRouter;
 import org.skybridge.registry.TopicRegistry;
-import org.skybridge.router.Switchboard;
+import org.skybridge.router.RuleRouter;
 import org.skybridge.scheduler.BufferBudget;
 import org.skybridge.scheduler.SelectorLoop;
 import org.skybridge.testkit.FakeHandover;
@@ -54,6 +55,7 @@ public final class VirtualGateway {
 
     /** What can be updated in flight. */
     public enum Bundle {
+        ROUTER,
         FRAME,
         TRANSPORTS,
         REGISTRY,
@@ -73,7 +75,8 @@ public final class VirtualGateway {
 
     private final Parts parts;
     private final BufferBudget buffers = new BufferBudget(64 << 20);
-    private final Switchboard router;
+    private final ReplaceableRouter routerOfLinks;
+    private RuleRouter router;
     private final FakeHandover handover = new FakeHandover();
     private final Map<Bundle, List<Runnable>> removals = new TreeMap<>();
     private TopicRegistry registry;
@@ -97,12 +100,12 @@ public final class VirtualGateway {
             loop.followWallClock();
         }
         loop.yield(0);
-        router = new Switchboard(loop, machine.world.random);
+        routerOfLinks = new ReplaceableRouter(loop);
         sessions = new SessionFolder(loop, null, "");
         links = new LinkManager(
                 parts.loopOfLinks().apply(loop),
                 parts.buffersOfLinks().apply(buffers),
-                router,
+                routerOfLinks,
                 Map.of(),
                 sessions,
                 machine);
@@ -131,6 +134,12 @@ public final class VirtualGateway {
         List<Runnable> undo = new ArrayList<>();
         removals.put(bundle, undo);
         switch (bundle) {
+            case ROUTER -> {
+                router = new RuleRouter(loop, random);
+                router.useRegistry(registry);
+                routerOfLinks.bind(router);
+                undo.add(routerOfLinks::unbind);
+            }
             case FRAME ->
                 Stream.of(new LengthPrefixFraming(), new XrceSerialFraming(), new ZenohSerialFraming())
                         .map(parts.framings())

@@ -1,0 +1,206 @@
+package org.skybridge.link.exchange;
+
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.call.Caller;
+import org.skybridge.api.call.Replies;
+import org.skybridge.api.call.Requests;
+import org.skybridge.api.call.Server;
+import org.skybridge.api.call.Service;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.DropReport;
+import org.skybridge.api.route.Device;
+import org.skybridge.api.route.Exchange;
+import org.skybridge.api.route.Inlet;
+import org.skybridge.api.route.Sink;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.api.topic.Topic;
+
+/** The device that an engine is given. */
+final class DeviceExchange implements Device {
+    private final Function<Exchange, Device> opener;
+    private final DropReport counting;
+    private final Consumer<DeviceExchange> onClosed;
+    private final Declarations<Device> declarations;
+
+    /** It outlasts {@link #close}, for {@link #continues}. */
+    private @Nullable Device atRouter;
+
+    private @Nullable Runnable probe;
+    private long heardNs;
+
+    // As the last router gave them.
+    private boolean refused;
+    private boolean reachesOtherHosts;
+
+    DeviceExchange(Function<Exchange, Device> opener, DropReport counting, Consumer<DeviceExchange> onClosed) {
+        this.opener = opener;
+        this.counting = counting;
+        this.onClosed = onClosed;
+        declarations = new Declarations<>(counting);
+    }
+
+    void open(Exchange exchange) {
+        Device device = opener.apply(exchange);
+        atRouter = device;
+        if (heardNs != 0) {
+            device.heard(heardNs);
+        }
+        if (probe != null) {
+            device.probeWith(probe);
+        }
+        declarations.declareAgain(device);
+    }
+
+    void detach() {
+        refused = isRefused();
+        reachesOtherHosts = reachesOtherHosts();
+        atRouter = null;
+        declarations.detach();
+    }
+
+    boolean wasRefused() {
+        return refused;
+    }
+
+    @Override
+    public Inlet openWriter(Topic topic, String node, List<Sample> history) {
+        // The topic's node keeps the history for later routers.
+        AtomicReference<List<Sample>> once = new AtomicReference<>(history);
+        return declarations.add(new Writer(
+                device -> device.openWriter(topic, node, Objects.requireNonNull(once.getAndSet(List.of())))));
+    }
+
+    @Override
+    public Handle openReader(Topic topic, String node, Sink sink) {
+        return declarations.declare(device -> device.openReader(topic, node, sink));
+    }
+
+    @Override
+    public Handle reopenReader(Topic topic, String node, Sink sink) {
+        return declarations.declare(device -> device.reopenReader(topic, node, sink));
+    }
+
+    @Override
+    public Replies openServer(Service service, String node, int atOnce, Server server) {
+        return declarations.add(new ServerEnd(device -> device.openServer(service, node, atOnce, server)));
+    }
+
+    @Override
+    public Requests openClient(Service service, String node) {
+        return declarations.add(new ClientEnd(device -> device.openClient(service, node)));
+    }
+
+    @Override
+    public Handle claim(Topic topic) {
+        return declarations.declare(device -> device.claim(topic));
+    }
+
+    @Override
+    public DropReport dropsOf(String name) {
+        return declarations.report(device -> device.dropsOf(name));
+    }
+
+    @Override
+    public boolean isRefused() {
+        return atRouter == null ? refused : atRouter.isRefused();
+    }
+
+    @Override
+    public boolean reachesOtherHosts() {
+        return atRouter == null ? reachesOtherHosts : atRouter.reachesOtherHosts();
+    }
+
+    @Override
+    public void probeWith(Runnable action) {
+        probe = action;
+        if (atRouter != null) {
+            atRouter.probeWith(action);
+        }
+    }
+
+    @Override
+    public void heard(long nowNs) {
+        heardNs = nowNs;
+        if (atRouter != null) {
+            atRouter.heard(nowNs);
+        }
+    }
+
+    @Override
+    public void continues(Device earlier) {
+        if (atRouter != null && earlier instanceof DeviceExchange previous && previous.atRouter != null) {
+            atRouter.continues(previous.atRouter);
+        }
+    }
+
+    @Override
+    public void close() {
+        onClosed.accept(this);
+        probe = null;
+        if (atRouter != null) {
+            atRouter.close();
+        }
+        declarations.clear();
+    }
+
+    private final class Writer extends Declaration<Device, Inlet> implements Inlet {
+        Writer(Function<Device, Inlet> opener) {
+            super(declarations, opener);
+        }
+
+        @Override
+        public void publish(Sample sample) {
+            if (opened != null) {
+                opened.publish(sample);
+            } else {
+                counting.dropped(DropReason.NO_ROUTER, 1);
+            }
+        }
+
+        @Override
+        public void dropped(DropReason reason, long samples) {
+            if (opened != null) {
+                opened.dropped(reason, samples);
+            } else {
+                counting.dropped(reason, samples);
+            }
+        }
+    }
+
+    private final class ServerEnd extends Declaration<Device, Replies> implements Replies {
+        ServerEnd(Function<Device, Replies> opener) {
+            super(declarations, opener);
+        }
+
+        @Override
+        public void reply(long call, Sample reply) {
+            if (opened != null) {
+                opened.reply(call, reply);
+            } else {
+                counting.dropped(DropReason.NO_ROUTER, 1);
+            }
+        }
+    }
+
+    private final class ClientEnd extends Declaration<Device, Requests> implements Requests {
+        ClientEnd(Function<Device, Requests> opener) {
+            super(declarations, opener);
+        }
+
+        @Override
+        public void call(Sample request, Caller caller) {
+            if (opened != null) {
+                opened.call(request, caller);
+            } else {
+                counting.dropped(DropReason.NO_ROUTER, 1);
+                caller.onFailure();
+            }
+        }
+    }
+}

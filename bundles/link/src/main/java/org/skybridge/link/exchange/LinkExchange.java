@@ -1,0 +1,198 @@
+package org.skybridge.link.exchange;
+
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.WeakHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.call.Service;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.DropReport;
+import org.skybridge.api.health.Health;
+import org.skybridge.api.plan.Commands;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.route.Device;
+import org.skybridge.api.route.Exchange;
+import org.skybridge.api.route.FramePort;
+import org.skybridge.api.route.Mark;
+import org.skybridge.api.route.Network;
+import org.skybridge.api.route.Router;
+import org.skybridge.api.topic.Topic;
+
+/** The exchange that one engine is given. */
+final class LinkExchange implements Router.Attachment {
+    final DropReport counting;
+
+    /** Closed devices too, since an engine may keep one to name it in {@link Device#continues}. */
+    private final Set<DeviceExchange> everyDevice = Collections.newSetFromMap(new WeakHashMap<>());
+
+    private final Set<DeviceExchange> openDevices = new LinkedHashSet<>();
+    private final LinkSpec spec;
+    private final Health health;
+    private final Consumer<LinkExchange> onClosed;
+    private final Declarations<Exchange> declarations;
+    private Router.@Nullable Attachment attachment;
+    private @Nullable NetworkEndpoints network;
+
+    // As the last router gave them.
+    private Mark mark = Mark.NONE;
+    private Commands commands = Commands.DEFAULT;
+    private int domain;
+
+    LinkExchange(LinkSpec spec, Health health, Consumer<LinkExchange> onClosed) {
+        this.spec = spec;
+        this.health = health;
+        this.onClosed = onClosed;
+        counting = DropReport.counting(health);
+        declarations = new Declarations<>(counting);
+    }
+
+    void attach(Router router) {
+        attachment = router.attach(spec, health);
+        mark = attachment.mark();
+        declarations.parent = attachment;
+    }
+
+    void declareNetwork() {
+        declarations.declareAgain(Objects.requireNonNull(attachment));
+    }
+
+    void declareDevices(boolean refused) {
+        for (DeviceExchange device : List.copyOf(openDevices)) {
+            if (device.wasRefused() == refused) {
+                device.open(Objects.requireNonNull(attachment));
+            }
+        }
+    }
+
+    void closeUnadoptedEndpoints() {
+        if (network != null) {
+            network.closeUnadopted();
+        }
+    }
+
+    void detach() {
+        commands = commands();
+        domain = domain();
+        attachment = null;
+        declarations.detach();
+        everyDevice.forEach(DeviceExchange::detach);
+        if (network != null) {
+            network.routerIsStopping(true);
+        }
+    }
+
+    void onRouterStopped() {
+        if (network != null) {
+            network.routerIsStopping(false);
+        }
+    }
+
+    @Override
+    public Device openDevice(String name, long key, String address) {
+        DeviceExchange device =
+                new DeviceExchange(exchange -> exchange.openDevice(name, key, address), counting, openDevices::remove);
+        everyDevice.add(device);
+        openDevices.add(device);
+        if (attachment != null) {
+            device.open(attachment);
+        }
+        return device;
+    }
+
+    @Override
+    public void serve(Network served) {
+        NetworkEndpoints endpoints = new NetworkEndpoints(served, counting);
+        network = endpoints;
+        tell(exchange -> exchange.serve(endpoints));
+    }
+
+    @Override
+    public void renames(String from, String to) {
+        tell(exchange -> exchange.renames(from, to));
+    }
+
+    private void tell(Consumer<Exchange> statement) {
+        Handle unused = declarations.declare(exchange -> {
+            statement.accept(exchange);
+            return () -> {};
+        });
+    }
+
+    @Override
+    public Handle offer(Topic topic, Mark writer) {
+        return declarations.declare(exchange -> exchange.offer(topic, writer));
+    }
+
+    @Override
+    public Handle offerServer(Service service, Mark server) {
+        return declarations.declare(exchange -> exchange.offerServer(service, server));
+    }
+
+    @Override
+    public Handle meet(Mark link) {
+        return declarations.declare(exchange -> exchange.meet(link));
+    }
+
+    @Override
+    public FramePort openFramePort(String family, FramePort.Receiver receiver) {
+        return declarations.add(new Port(exchange -> exchange.openFramePort(family, receiver)));
+    }
+
+    @Override
+    public DropReport dropsOf(String topic) {
+        return declarations.report(exchange -> exchange.dropsOf(topic));
+    }
+
+    @Override
+    public Mark mark() {
+        return mark;
+    }
+
+    @Override
+    public void resume() {
+        if (attachment != null) {
+            attachment.resume();
+        }
+    }
+
+    @Override
+    public Commands commands() {
+        return attachment == null ? commands : attachment.commands();
+    }
+
+    @Override
+    public int domain() {
+        return attachment == null ? domain : attachment.domain();
+    }
+
+    @Override
+    public void close() {
+        if (attachment != null) {
+            attachment.close();
+        }
+        closeUnadoptedEndpoints();
+        onClosed.accept(this);
+    }
+
+    private final class Port extends Declaration<Exchange, FramePort> implements FramePort {
+        Port(Function<Exchange, FramePort> opener) {
+            super(declarations, opener);
+        }
+
+        @Override
+        public void forward(ByteBuffer frame, int source, int target, long receivedNs) {
+            if (opened != null) {
+                opened.forward(frame, source, target, receivedNs);
+            } else {
+                counting.dropped(DropReason.NO_ROUTER, 1);
+            }
+        }
+    }
+}

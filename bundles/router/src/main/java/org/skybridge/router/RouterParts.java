@@ -1,0 +1,72 @@
+package org.skybridge.router;
+
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.route.RouterState;
+import org.skybridge.router.calls.CallResolver;
+import org.skybridge.router.forwarding.TopicNodes;
+import org.skybridge.router.frames.FrameSwitch;
+import org.skybridge.router.links.DropFindings;
+import org.skybridge.router.links.KnownTypes;
+import org.skybridge.router.links.RoutingTable;
+import org.skybridge.router.relay.OtherGateways;
+import org.skybridge.router.topics.TopicResolver;
+import org.skybridge.router.vehicles.RoutedDevice;
+import org.skybridge.router.vehicles.VehicleClaims;
+
+/** The parts of one router, joined to each other. */
+final class RouterParts {
+    final Loop loop;
+    final RoutingTable table = new RoutingTable();
+    final KnownTypes types = new KnownTypes();
+    final DropFindings dropFindings;
+    final OtherGateways gateways;
+    final VehicleClaims claims;
+    final TopicNodes nodes;
+    final TopicResolver topics;
+    final CallResolver calls;
+    final FrameSwitch frames;
+
+    /** Set while the links declare again what they had declared to an earlier router. */
+    @Nullable
+    RouterState inherited;
+
+    RouterParts(Loop loop, RandomGenerator random) {
+        this.loop = loop;
+        dropFindings = new DropFindings(loop);
+        gateways = new OtherGateways(table, random.nextInt(1, Integer.MAX_VALUE), this::onGatewaysChanged);
+        claims = new VehicleClaims(loop, table, this::onDeviceChanged);
+        nodes = new TopicNodes(loop, types);
+        topics = new TopicResolver(table, nodes, types, gateways);
+        calls = new CallResolver(loop, table, types, gateways, random.nextLong(1L << 62));
+        frames = new FrameSwitch(loop, table);
+    }
+
+    /** The time of a declaration. One that is only repeated is older than anything that waits in a socket. */
+    long declaredNs() {
+        return inherited != null ? 0 : loop.nowNs();
+    }
+
+    long openedNs(String device) {
+        return inherited == null ? loop.nowNs() : inherited.openedNs().getOrDefault(device, loop.nowNs());
+    }
+
+    private void onGatewaysChanged() {
+        calls.reviseSoon();
+        topics.reviseOffersSoon();
+    }
+
+    private void onDeviceChanged(RoutedDevice device) {
+        calls.reviseSoon();
+        topics.reviseDevice(device);
+    }
+
+    void close() {
+        topics.close();
+        calls.close();
+        claims.close();
+        dropFindings.close();
+        nodes.use(null);
+    }
+}

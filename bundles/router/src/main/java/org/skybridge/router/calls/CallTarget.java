@@ -1,0 +1,301 @@
+package org.skybridge.router.calls;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.call.Caller;
+import org.skybridge.api.call.Replies;
+import org.skybridge.api.call.Server;
+import org.skybridge.api.call.Service;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.RouterState;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.router.links.RoutedLink;
+import org.skybridge.router.vehicles.RoutedDevice;
+
+/** Where calls end: one server, the calls that wait for it, and those that it has taken and not answered. */
+final class CallTarget extends CallEnd implements Replies {
+    static final int MAX_TAKEN = 1024;
+    private static final long MAX_AGE_NS = 60_000_000_000L;
+    private static final long RETRY_NS = 5_000_000;
+    private static final long LONGEST_BUSY_NS = 5_000_000_000L;
+
+    private static final class Call {
+        final long id;
+        final CallRoute route;
+        final Caller caller;
+
+        /** While it is queued, when it is too old; once it is taken, when its reply is given up. */
+        long deadlineNs;
+
+        /** Until then it counts against what the server can hold. */
+        long busyUntilNs;
+
+        Call(long id, CallRoute route, Caller caller, long deadlineNs) {
+            this.id = id;
+            this.route = route;
+            this.caller = caller;
+            this.deadlineNs = deadlineNs;
+        }
+    }
+
+    private record Queued(Call call, Sample request) {}
+
+    /** On a network: whether a server is there. */
+    boolean reported;
+
+    /** When a device opened it; 0 on a network. */
+    long sinceNs;
+
+    /** On a network: has the router's client join it, so that the replies to adopted calls arrive. */
+    Runnable join = () -> {};
+
+    /** A device's claim on the service, which ends with the server. */
+    Handle claim = () -> {};
+
+    private final CallResolver calls;
+    private final Loop loop;
+    private final int atOnce;
+    private final Server server;
+
+    private final Task task;
+    private final ArrayDeque<Queued> queue = new ArrayDeque<>();
+    private final Map<Long, Call> taken = new LinkedHashMap<>();
+    private final List<Call> busy = new ArrayList<>();
+    private boolean offering;
+
+    CallTarget(
+            CallResolver calls,
+            RoutedLink link,
+            @Nullable RoutedDevice device,
+            Service service,
+            int atOnce,
+            Server server) {
+        super(link, device, service);
+        this.calls = calls;
+        this.loop = calls.loop;
+        this.atOnce = Math.max(1, Math.min(atOnce, MAX_TAKEN));
+        this.server = server;
+
+        task = loop.task("calls", this::expire);
+    }
+
+    void take(CallRoute route, Sample request, Caller caller) {
+        long receivedNs = request.receivedNs() == 0 ? loop.nowNs() : request.receivedNs();
+        long maxAgeNs = Math.min(route.rule.limits().maxAgeNs(), MAX_AGE_NS);
+        Call call = new Call(calls.nextId(), route, caller, receivedNs + maxAgeNs);
+        if (receivedNs < sinceNs) {
+            fail(call, DropReason.BEFORE_SUBSCRIPTION);
+        } else if (route.queued >= route.depth() || !calls.hasRoom(request.length())) {
+            fail(call, DropReason.QUEUE_FULL);
+        } else {
+            Sample copy = new Sample()
+                    .copy(request.buffer(), request.offset(), request.length())
+                    .stamp(request.encoding(), request.origin(), request.sequence(), receivedNs);
+            queue.add(new Queued(call, copy));
+            hold(queue.getLast());
+            offerQueued();
+        }
+    }
+
+    @Override
+    public void reply(long id, Sample reply) {
+        Call call = taken.remove(id);
+        if (call == null) {
+            link.health.drops("late_reply").increment();
+            return;
+        }
+        busy.remove(call);
+        call.caller.onReply(reply);
+        if (!queue.isEmpty()) {
+            // Not from within the server's own work.
+            task.soon();
+        }
+    }
+
+    /** On the timer, so that no call pays for a walk through the others. */
+    private void expire() {
+        long nowNs = loop.nowNs();
+        endQueued(call -> nowNs >= call.deadlineNs, DropReason.TOO_OLD);
+        while (!taken.isEmpty() && nowNs >= oldestTaken().deadlineNs) {
+            abandon(oldestTaken(), DropReason.UNANSWERED);
+        }
+        releaseOverdueSlots(nowNs);
+        offerQueued();
+    }
+
+    private void offerQueued() {
+        if (offering) {
+            task.soon();
+            return;
+        }
+        long nowNs = loop.nowNs();
+        offering = true;
+        try {
+            boolean room = true;
+            while (room && !queue.isEmpty() && !isRefused() && (busy.size() < atOnce || releaseOverdueSlots(nowNs))) {
+                room = offerFirst(nowNs);
+            }
+        } finally {
+            offering = false;
+            if (!closed && !queue.isEmpty()) {
+                task.by(nowNs + RETRY_NS);
+            } else if (!closed && !taken.isEmpty()) {
+                task.by(oldestTaken().deadlineNs);
+            }
+        }
+    }
+
+    /**
+     * Stops counting overdue calls against the server's limit, so that one lost reply does not block later calls.
+     *
+     * @return true if at least one slot was freed
+     */
+    private boolean releaseOverdueSlots(long nowNs) {
+        return busy.removeIf(call -> nowNs >= call.busyUntilNs);
+    }
+
+    /** The call is taken before it is offered, since the server may answer at once. */
+    private boolean offerFirst(long nowNs) {
+        Queued first = queue.remove();
+        Call call = first.call();
+        long expiresNs = call.deadlineNs;
+        release(first);
+        if (nowNs >= expiresNs) {
+            fail(call, DropReason.TOO_OLD);
+            return true;
+        }
+        call.deadlineNs = nowNs + service.replyTimeoutNs();
+        markTaken(call, nowNs);
+        if (!offer(call, first.request(), expiresNs) && taken.remove(call.id) != null) {
+            busy.remove(call);
+            call.deadlineNs = expiresNs;
+            queue.addFirst(first);
+            hold(first);
+            return false;
+        }
+        call.route.forwarded++;
+        if (taken.size() > MAX_TAKEN) {
+            abandon(oldestTaken(), DropReason.UNANSWERED);
+        }
+        return true;
+    }
+
+    /** It is busy for half of max_age, so that a request which waits behind an unanswered one still gets through. */
+    private void markTaken(Call call, long nowNs) {
+        call.busyUntilNs = nowNs + Math.min(call.route.rule.limits().maxAgeNs() / 2, LONGEST_BUSY_NS);
+        taken.put(call.id, call);
+        busy.add(call);
+    }
+
+    /** Removes a route's calls without ending them. */
+    List<RouterState.Call> handOver(CallRoute route) {
+        List<RouterState.Call> left = new ArrayList<>();
+        for (Call call : List.copyOf(taken.values())) {
+            if (call.route.equals(route) && taken.remove(call.id) != null) {
+                left.add(new RouterState.Call(link.name(), call.id, call.caller, call.deadlineNs, null));
+            }
+        }
+        for (Queued queued : List.copyOf(queue)) {
+            Call call = queued.call();
+            if (call.route.equals(route) && queue.remove(queued)) {
+                left.add(new RouterState.Call(link.name(), call.id, call.caller, call.deadlineNs, queued.request()));
+            }
+        }
+        return left;
+    }
+
+    void adopt(CallRoute route, List<RouterState.Call> inherited) {
+        join.run();
+        for (RouterState.Call left : inherited) {
+            Call call = new Call(left.id(), route, left.caller(), left.deadlineNs());
+            Sample request = left.request();
+            if (request == null) {
+                markTaken(call, loop.nowNs());
+            } else {
+                queue.add(new Queued(call, request));
+                hold(queue.getLast());
+            }
+        }
+        task.soon();
+    }
+
+    private boolean offer(Call call, Sample request, long expiresNs) {
+        if (device != null) {
+            device.liveness.onSent();
+        }
+        try {
+            return server.offer(call.id, request, expiresNs);
+        } catch (RuntimeException | Error fault) {
+            abandon(call, DropReason.SINK_FAULT);
+            throw fault;
+        }
+    }
+
+    private Call oldestTaken() {
+        return taken.values().iterator().next();
+    }
+
+    void endCallsOf(CallRoute route) {
+        endQueued(call -> call.route.equals(route), DropReason.ROUTE_CLOSED);
+        for (Call call : List.copyOf(taken.values())) {
+            if (call.route.equals(route)) {
+                abandon(call, DropReason.ROUTE_CLOSED);
+            }
+        }
+    }
+
+    private void endQueued(Predicate<Call> over, DropReason loss) {
+        for (Queued queued : queue.stream().filter(q -> over.test(q.call())).toList()) {
+            if (queue.remove(queued)) {
+                release(queued);
+                fail(queued.call(), loss);
+            }
+        }
+    }
+
+    private void hold(Queued queued) {
+        queued.call().route.queued++;
+        calls.queuedBytes += queued.request().length();
+    }
+
+    private void release(Queued queued) {
+        queued.call().route.queued--;
+        calls.queuedBytes -= queued.request().length();
+    }
+
+    /** The server may still be at work on it, so it stays busy. */
+    private void abandon(Call call, DropReason loss) {
+        if (taken.remove(call.id) != null) {
+            if (!closed) {
+                server.abandon(call.id);
+            }
+            fail(call, loss);
+        }
+    }
+
+    private static void fail(Call call, DropReason loss) {
+        call.route.losses.add(loss, 1);
+        if (!call.route.client.closed) {
+            call.caller.onFailure();
+        }
+    }
+
+    void dispose() {
+        closeRoutes();
+        task.close();
+        claim.close();
+    }
+
+    @Override
+    public void close() {
+        calls.remove(this);
+    }
+}

@@ -1,0 +1,194 @@
+package org.skybridge.router.forwarding;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.registry.Publisher;
+import org.skybridge.api.registry.Registry;
+import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.registry.TopicSpec;
+import org.skybridge.api.route.Inlet;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.api.topic.Topic;
+import org.skybridge.router.links.RoutedLink;
+import org.skybridge.router.vehicles.RoutedDevice;
+
+/** A topic node, and the routes that read it. It outlives the registry's bundle, and finds its node again by name. */
+public final class TopicSource implements Inlet {
+    private static final int RTPS_ALIGNMENT = 4;
+
+    public final RoutedLink link;
+    public final @Nullable RoutedDevice device;
+    public final Topic topic;
+    public final TopicId id;
+    final boolean ownsNode;
+    public final List<SampleRoute> routes = new ArrayList<>(2);
+
+    private final TopicNodes nodes;
+
+    private final Sample unpadded = new Sample();
+    private @Nullable Publisher publisher;
+    private int size;
+    private boolean sizeReported;
+    private boolean closed;
+
+    /** With {@code ownsNode} false, an application publishes to the node and the router only reads it. */
+    public TopicSource(
+            TopicNodes nodes,
+            RoutedLink link,
+            @Nullable RoutedDevice device,
+            Topic topic,
+            TopicId name,
+            boolean ownsNode) {
+        this.nodes = nodes;
+        this.link = link;
+        this.device = device;
+        this.topic = topic;
+        this.ownsNode = ownsNode;
+        id = nodes.add(this, name);
+        size = definedSize();
+        attach();
+    }
+
+    @Override
+    public void publish(Sample sample) {
+        if (device != null && device.isMuted()) {
+            link.vehicleRefused.increment();
+        } else if (publisher == null) {
+            dropped(DropReason.NO_REGISTRY, 1);
+        } else if (size == TopicSpec.VARIABLE || sample.length() == size) {
+            forward(publisher, sample);
+        } else if (sample.length() == ((size + RTPS_ALIGNMENT - 1) & -RTPS_ALIGNMENT)) {
+            unpadded.wrap(sample.buffer(), sample.offset(), size)
+                    .stamp(sample.encoding(), sample.origin(), sample.sequence(), sample.receivedNs());
+            forward(publisher, unpadded);
+        } else {
+            wrongSize(sample.length());
+        }
+    }
+
+    @Override
+    public boolean feedsDevice() {
+        for (int i = 0; i < routes.size(); i++) {
+            if (routes.get(i).target.isReader()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void forward(Publisher node, Sample sample) {
+        if (!node.publish(sample)) {
+            dropped(DropReason.NO_BUFFER, 1);
+        } else if (routes.isEmpty()) {
+            link.noRoute.increment();
+        }
+    }
+
+    /** Puts a sample from before a restart into the node. Call it before there are routes, which then see it as history. */
+    public void restore(Sample sample) {
+        if (publisher != null) {
+            publisher.publish(sample);
+        }
+    }
+
+    @Override
+    public void dropped(DropReason reason, long samples) {
+        link.counting.dropped(reason, samples);
+        for (int i = 0; i < routes.size(); i++) {
+            routes.get(i).onSourceDropped(reason, samples);
+        }
+    }
+
+    /** Also for the routes of a node that an application publishes to, which has no size of the router's. */
+    void wrongSize(int length) {
+        link.wrongSize.increment();
+        if (!sizeReported) {
+            sizeReported = true;
+            link.health.raise(
+                    "wrong_size",
+                    label(),
+                    topic.name() + " has samples of " + length + " bytes, but the definition of " + topic.type()
+                            + " gives " + size + "; they are dropped",
+                    "The sender was likely built with another version of the message. Use the same message"
+                            + " definitions for the firmware, the ROS nodes and the file's types: folders.");
+        }
+    }
+
+    /** The size that the type's definition gives, or 0. */
+    int size() {
+        return size;
+    }
+
+    private int definedSize() {
+        return nodes.types.sizeOf(topic.type());
+    }
+
+    void recheckSize() {
+        if (definedSize() != size) {
+            detach();
+            size = definedSize();
+            clearSizeReport();
+            attach();
+        }
+    }
+
+    private void clearSizeReport() {
+        if (sizeReported) {
+            sizeReported = false;
+            link.health.clear("wrong_size", label());
+        }
+    }
+
+    void attach() {
+        Registry registry = nodes.registry();
+        if (registry != null && ownsNode) {
+            try {
+                publisher = registry.advertise(id, new TopicSpec(topic.type(), size, topic.qos()));
+            } catch (RefusedException e) {
+                link.reportLimit(label(), e);
+            }
+        }
+        routes.forEach(SampleRoute::attach);
+    }
+
+    void detach() {
+        routes.forEach(SampleRoute::detach);
+        if (publisher != null) {
+            publisher.close();
+            publisher = null;
+        }
+    }
+
+    public String owner() {
+        return device == null ? link.name() : device.label();
+    }
+
+    public String label() {
+        return owner() + " " + topic.name();
+    }
+
+    /** What the next router knows it by. A hash is left out, since that router may not have learnt it yet. */
+    String key() {
+        return label() + " " + topic.domain() + " " + topic.type() + " "
+                + topic.qos().reliable() + " " + topic.qos().durable();
+    }
+
+    public boolean isClosed() {
+        return closed;
+    }
+
+    /** Call it when no route is left. */
+    @Override
+    public void close() {
+        if (!closed) {
+            closed = true;
+            detach();
+            clearSizeReport();
+            link.clearLimit(label());
+            nodes.remove(this, id, ownsNode);
+        }
+    }
+}

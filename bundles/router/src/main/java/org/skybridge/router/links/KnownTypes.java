@@ -1,0 +1,70 @@
+package org.skybridge.router.links;
+
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.call.Service;
+import org.skybridge.api.registry.TopicSpec;
+import org.skybridge.api.topic.Topic;
+import org.skybridge.api.types.MessageType;
+import org.skybridge.api.types.Types;
+
+/** What the router knows of types: their definitions, which may come and go, and the hashes that networks reported. */
+public final class KnownTypes {
+    private static final int MAX_LEARNT = 16_384;
+
+    private final Map<String, String> learnt = new HashMap<>();
+    private @Nullable Types definitions;
+
+    public void use(@Nullable Types next) {
+        definitions = next;
+    }
+
+    public boolean hasDefinitions() {
+        return definitions != null;
+    }
+
+    /** The size of every sample of a type, or {@link TopicSpec#VARIABLE}. */
+    public int sizeOf(String type) {
+        MessageType defined = find(type);
+        return defined == null ? TopicSpec.VARIABLE : defined.fixedSize();
+    }
+
+    public void learn(Topic topic) {
+        learn(topic.type(), topic.hash());
+    }
+
+    public void learn(Service service) {
+        learn(service.type(), service.hashes().service());
+        learn(service.requestType(), service.hashes().request());
+        learn(service.replyType(), service.hashes().reply());
+    }
+
+    /** A topic that has a hash keeps it. */
+    public Topic withHash(Topic topic) {
+        return topic.hash().isEmpty()
+                ? new Topic(topic.domain(), topic.name(), topic.type(), hashOf(topic.type()), topic.qos())
+                : topic;
+    }
+
+    public Service withHashes(Service service) {
+        var hashes =
+                new Service.Hashes(hashOf(service.type()), hashOf(service.requestType()), hashOf(service.replyType()));
+        return new Service(service.domain(), service.name(), service.type(), hashes);
+    }
+
+    private void learn(String type, String hash) {
+        if (!hash.isEmpty() && learnt.size() < MAX_LEARNT) {
+            learnt.put(type, hash);
+        }
+    }
+
+    private String hashOf(String type) {
+        MessageType defined = find(type);
+        return defined != null ? defined.hash() : learnt.getOrDefault(type, "");
+    }
+
+    private @Nullable MessageType find(String type) {
+        return definitions == null ? null : definitions.find(type);
+    }
+}

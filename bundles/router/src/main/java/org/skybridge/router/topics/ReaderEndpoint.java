@@ -1,0 +1,165 @@
+package org.skybridge.router.topics;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.skybridge.api.plan.Rule;
+import org.skybridge.api.route.Sink;
+import org.skybridge.api.route.Transform;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.api.topic.Topic;
+import org.skybridge.router.forwarding.Backlog;
+import org.skybridge.router.forwarding.RouteTarget;
+import org.skybridge.router.forwarding.SampleRoute;
+import org.skybridge.router.forwarding.TopicSource;
+import org.skybridge.router.links.RoutedLink;
+import org.skybridge.router.links.RuleTable;
+import org.skybridge.router.vehicles.RoutedDevice;
+
+/** A device's reader. It owns every route that ends in it. */
+final class ReaderEndpoint extends DeviceEndpoint implements RouteTarget {
+    /** What a link calls a topic that this reader wants from it. */
+    record SourceName(String link, String name) {}
+
+    private final Backlog backlog;
+    private final Sink sink;
+    private final long sinceNs;
+    private final List<SourceName> sourceNames = new ArrayList<>(2);
+    private Topic topic;
+
+    ReaderEndpoint(
+            LinkTopics link,
+            RoutedDevice device,
+            Topic declared,
+            String node,
+            Sink sink,
+            long sinceNs,
+            TopicResolver resolver) {
+        super(device, declared, node, resolver);
+        this.sink = sink;
+        this.sinceNs = sinceNs;
+        backlog = link.backlog;
+        topic = device.withNamespace(declared);
+    }
+
+    @Override
+    Map<RouteKey, Rule> wantedRoutes() {
+        forgetSourceNames();
+        topic = device.withNamespace(declared);
+        RuleTable.Verdict verdict = resolver.table.into(device.link, topic.name(), topic.domain());
+        findings.noRoute(topic.name(), verdict, "to");
+        Map<RouteKey, Rule> wanted = new LinkedHashMap<>();
+        for (RuleTable.Match match : device.isRefused() ? List.<RuleTable.Match>of() : verdict.matches()) {
+            SourceName name = new SourceName(match.rule().from(), match.name());
+            sourceNames.add(name);
+            resolver.readersBySource.add(name, this);
+            LinkTopics from = resolver.link(name.link());
+            if (from != null) {
+                addWriters(wanted, from, match);
+                if (from.network != null && from.link != device.link) {
+                    addNetwork(wanted, from.network, match);
+                }
+            }
+        }
+        findings.clearOthers();
+        return wanted;
+    }
+
+    private void addWriters(Map<RouteKey, Rule> wanted, LinkTopics from, RuleTable.Match match) {
+        int domain = resolver.table.sourceDomain(match.rule(), device.link, topic.domain());
+        for (WriterEndpoint writer : from.writers.get(match.name())) {
+            TopicSource source = writer.source();
+            // Applications share one device, and what is routed to them is never routed again.
+            boolean returns = writer.device == device && !device.link.isLocal();
+            if (returns || writer.device.isMuted() || (domain >= 0 && source.topic.domain() != domain)) {
+                continue;
+            }
+            if (topic.type().isEmpty()
+                    || source.topic.type().isEmpty()
+                    || topic.type().equals(source.topic.type())) {
+                wanted.putIfAbsent(new RouteKey(source, null, SampleRoute.UNCHANGED), match.rule());
+            } else {
+                findings.typeMismatch(topic, source.owner(), source.topic.type());
+            }
+        }
+    }
+
+    private void addNetwork(Map<RouteKey, Rule> wanted, NetworkTopics network, RuleTable.Match match) {
+        Topic onNetwork = network.topicFor(topic, match);
+        if (onNetwork.type().isEmpty()) {
+            // An application names no type, so it gets the topic as the network publishes it.
+            Topic offered = network.offered(onNetwork.domain(), onNetwork.name());
+            if (offered == null) {
+                return;
+            }
+            onNetwork = network.topicFor(offered, match);
+        }
+        for (Transform.Form form : formsOf(onNetwork, Transform.Direction.TO_DEVICE)) {
+            String name = form.topic().name();
+            boolean taken = wanted.keySet().stream()
+                    .anyMatch(key -> key.source().link == network.link
+                            && key.source().topic.name().equals(name));
+            if (!taken && !resolver.table.rules().denies(match.rule(), name)) {
+                wanted.put(new RouteKey(network.source(form.topic(), true), null, form.converter()), match.rule());
+            }
+        }
+    }
+
+    private void forgetSourceNames() {
+        sourceNames.forEach(name -> resolver.readersBySource.remove(name, this));
+        sourceNames.clear();
+    }
+
+    @Override
+    void withdraw() {
+        forgetSourceNames();
+        findings.clearOthers();
+    }
+
+    @Override
+    RouteTarget target(RouteKey key) {
+        return this;
+    }
+
+    @Override
+    public RoutedLink link() {
+        return device.link;
+    }
+
+    @Override
+    public Backlog backlog() {
+        return backlog;
+    }
+
+    @Override
+    public Topic topic() {
+        return topic;
+    }
+
+    @Override
+    public boolean offer(Sample sample, long expiresNs) {
+        device.liveness.onSent();
+        return sink.offer(sample, expiresNs);
+    }
+
+    @Override
+    public boolean isReader() {
+        return true;
+    }
+
+    @Override
+    public boolean leadsToDevice() {
+        return !device.link.isLocal();
+    }
+
+    @Override
+    public String owner() {
+        return device.label();
+    }
+
+    @Override
+    public long sinceNs() {
+        return sinceNs;
+    }
+}

@@ -1,0 +1,117 @@
+package org.skybridge.router.topics;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.plan.Rule;
+import org.skybridge.api.route.Mark;
+import org.skybridge.api.route.Transform;
+import org.skybridge.router.forwarding.RouteTarget;
+import org.skybridge.router.forwarding.SampleRoute;
+import org.skybridge.router.forwarding.TopicSource;
+import org.skybridge.router.relay.OtherGateways;
+
+/** A writer, a reader or a network's offer. Each route has one owner, which works out its routes from the rules. */
+abstract class RouteOwner implements Handle {
+    /** What tells one route of an owner from another. A null {@code outlet} stands for the owner itself. */
+    record RouteKey(TopicSource source, NetworkTopics.@Nullable OutletKey outlet, Transform.Converter converter) {}
+
+    final TopicResolver resolver;
+
+    private final Map<RouteKey, SampleRoute> routes = new LinkedHashMap<>(2);
+    private boolean closed;
+
+    RouteOwner(TopicResolver resolver) {
+        this.resolver = resolver;
+    }
+
+    /** The routes that it should have now, with the rule for each. */
+    abstract Map<RouteKey, Rule> wantedRoutes();
+
+    /** Takes itself out of every index. Its routes are closed by then. */
+    abstract void withdraw();
+
+    /** The ROS node that it belongs to, on a network where its topic has this name; or empty. */
+    String nodeAt(String shown) {
+        return "";
+    }
+
+    /** Null if the network refuses. */
+    @Nullable
+    RouteTarget target(RouteKey key) {
+        NetworkTopics.OutletKey outlet = Objects.requireNonNull(key.outlet());
+        return outlet.network().acquire(outlet, key.source());
+    }
+
+    /** Closes the routes that are no longer wanted, opens the new ones, and leaves the rest where they are. */
+    final void revise() {
+        if (closed) {
+            return;
+        }
+        Map<RouteKey, Rule> wanted = wantedRoutes();
+        List.copyOf(routes.keySet()).stream()
+                .filter(key -> !wanted.containsKey(key))
+                .forEach(this::closeRoute);
+        wanted.forEach((key, rule) -> {
+            SampleRoute route = routes.get(key);
+            if (route != null) {
+                route.follow(rule);
+                return;
+            }
+            RouteTarget target = resolver.nodes.hasRoomForRoute(key.source()) ? target(key) : null;
+            if (target != null) {
+                routes.put(
+                        key,
+                        new SampleRoute(
+                                resolver.nodes, resolver.gateways, key.source(), target, key.converter(), rule));
+            }
+            resolver.touch(key.source());
+        });
+        routes.values().forEach(route -> {
+            if (route.target instanceof NetworkWriter writer) {
+                writer.nameNode(nodeAt(writer.topic().name()));
+            }
+        });
+    }
+
+    final void closeRoutes(Predicate<TopicSource> from) {
+        List.copyOf(routes.keySet()).stream()
+                .filter(key -> from.test(key.source()))
+                .forEach(this::closeRoute);
+    }
+
+    private void closeRoute(RouteKey key) {
+        Objects.requireNonNull(routes.remove(key)).close();
+        resolver.touch(key.source());
+    }
+
+    /** Adds a route from a source to a network, unless an earlier rule leads to that name there. */
+    static void addRoute(
+            Map<RouteKey, Rule> wanted, TopicSource source, NetworkTopics network, Transform.Form form, Rule rule) {
+        boolean taken = wanted.keySet().stream()
+                .map(RouteKey::outlet)
+                .anyMatch(earlier -> earlier != null
+                        && earlier.network() == network
+                        && earlier.topic().name().equals(form.topic().name()));
+        if (!taken) {
+            Mark mark = OtherGateways.writerMark(source.link, network.link);
+            wanted.put(
+                    new RouteKey(source, new NetworkTopics.OutletKey(network, form.topic(), mark), form.converter()),
+                    rule);
+        }
+    }
+
+    @Override
+    public final void close() {
+        if (!closed) {
+            closed = true;
+            closeRoutes(source -> true);
+            withdraw();
+            resolver.remove(this);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package org.skybridge.router.vehicles;
+
+import org.skybridge.api.support.FindingSet;
+import org.skybridge.api.topic.Topic;
+import org.skybridge.router.links.RuleTable;
+
+/** The findings about one writer or reader. Each revision raises them anew, and the others are cleared. */
+public final class EndpointFindings {
+
+    private final RoutedDevice device;
+    private final FindingSet findings;
+
+    public EndpointFindings(RoutedDevice device) {
+        findings = new FindingSet(device.link.health);
+        this.device = device;
+    }
+
+    /** Says nothing where a rule denies the topic, since that is the operator's wish. */
+    public void noRoute(String topic, RuleTable.Verdict verdict, String direction) {
+        if (verdict.matches().isEmpty() && !verdict.denied()) {
+            String link = device.link.name();
+            raise(
+                    "no_route",
+                    topic,
+                    "no route carries " + topic + " " + direction + " " + device.label(),
+                    "Add a route with '" + direction + ": " + link + "' that matches it, or one with 'deny: true' if"
+                            + " it is meant to stay.");
+        }
+    }
+
+    public void transformAbsent(String topic) {
+        raise(
+                "transform_absent",
+                topic,
+                topic + " is not carried for " + device.label() + ", since the bundle that converts it has stopped",
+                "Start that bundle again.");
+    }
+
+    public void typeMismatch(Topic reader, String writer, String type) {
+        raise(
+                "type_mismatch",
+                reader.name(),
+                device.label() + " reads " + reader.name() + " as " + reader.type() + ", but " + writer + " writes "
+                        + type,
+                "Use one type on both sides, or route the two to different names.");
+    }
+
+    private void raise(String code, String topic, String problem, String advice) {
+        findings.raise(code, device.label() + " " + topic, problem, advice);
+    }
+
+    public void clearOthers() {
+        findings.clearUnrenewed();
+    }
+}

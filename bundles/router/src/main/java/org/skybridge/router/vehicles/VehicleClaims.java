@@ -1,0 +1,287 @@
+package org.skybridge.router.vehicles;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.topic.Topic;
+import org.skybridge.router.links.MultiMap;
+import org.skybridge.router.links.RoutingTable;
+
+/**
+ * Keeps each command topic and service to one vehicle. A second vehicle that asks for one is refused, in both
+ * directions, until the first has closed or is {@link DeviceLiveness#isSilent silent}.
+ *
+ * <p>A newcomer with the holder's link, address and key is most likely the same vehicle after a reboot. For as long as
+ * the holder does not speak again, the newcomer's samples flow in place of the holder's. Its commands still wait.
+ */
+public final class VehicleClaims {
+    private static final long CHECK_NS = 50_000_000;
+    private static final String REFUSED = "vehicle_refused";
+    private static final String WAITING = "vehicle_waiting";
+
+    /** A command, on the link that it comes from. */
+    private record Command(String link, int domain, String name) {}
+
+    /** What one reader or server asks for. The commands that this comes to depend on the plan. */
+    private static final class Request {
+        final Supplier<List<Command>> commands;
+        final List<Command> held = new ArrayList<>(0);
+
+        Request(Supplier<List<Command>> commands) {
+            this.commands = commands;
+        }
+    }
+
+    private static final class Claim {
+        final RoutedDevice holder;
+        int requests;
+
+        Claim(RoutedDevice holder) {
+            this.holder = holder;
+        }
+    }
+
+    private record Refusal(long sinceNs, String command) {}
+
+    private final Loop loop;
+    private final RoutingTable table;
+    private final Task check;
+    private final Consumer<RoutedDevice> onChange;
+    private final MultiMap<RoutedDevice, Request> requests = new MultiMap<>();
+    private final Map<Command, Claim> claims = new HashMap<>();
+    private final Map<RoutedDevice, Refusal> refusals = new LinkedHashMap<>();
+
+    /** The code of the finding that stands for a device. */
+    private final Map<RoutedDevice, String> reported = new HashMap<>();
+
+    /** {@code onChange} is told of each device that may have been refused, muted or let in. */
+    public VehicleClaims(Loop loop, RoutingTable table, Consumer<RoutedDevice> onChange) {
+        this.loop = loop;
+        this.table = table;
+        this.onChange = onChange;
+        check = loop.task("vehicle claims", this::check);
+    }
+
+    /** Claims a name that a device has declared, whenever it is a command's name at either end of a rule. */
+    public Handle claimIfCommand(RoutedDevice device, int declaredDomain, String declaredName) {
+        return open(device, () -> {
+            String name = device.nameOf(declaredName);
+            List<Command> sources = sourcesOf(device, device.domainOf(declaredDomain), name);
+            boolean isCommand = device.link.isCommand(name, table.commands())
+                    || sources.stream()
+                            .anyMatch(source -> !source.name().equals(name)
+                                    && table.commands().includes(source.name()));
+            return isCommand ? sources : List.of();
+        });
+    }
+
+    /** Claims a command that the device's own network brings it, and so needs no rule. */
+    public Handle claimOnOwnNetwork(RoutedDevice device, Topic topic) {
+        return open(
+                device,
+                () -> Stream.concat(
+                                Stream.of(new Command(device.link.name(), topic.domain(), topic.name())),
+                                sourcesOf(device, topic.domain(), topic.name()).stream())
+                        .toList());
+    }
+
+    private List<Command> sourcesOf(RoutedDevice device, int domain, String name) {
+        return table.into(device.link, name, domain).matches().stream()
+                .map(match -> new Command(
+                        match.rule().from(), table.sourceDomain(match.rule(), device.link, domain), match.name()))
+                .toList();
+    }
+
+    private Handle open(RoutedDevice device, Supplier<List<Command>> commands) {
+        Request request = new Request(commands);
+        requests.add(device, request);
+        take(device, request);
+        return () -> {
+            requests.remove(device, request);
+            release(device, request);
+        };
+    }
+
+    private void take(RoutedDevice device, Request request) {
+        for (Command command : request.commands.get()) {
+            device.liveness.watchAsVehicle();
+            if (!device.isRefused() && take(device, command)) {
+                request.held.add(command);
+            }
+        }
+    }
+
+    private boolean take(RoutedDevice device, Command command) {
+        Claim claim = claims.get(command);
+        if (claim != null && claim.holder != device && !claim.holder.isRefused()) {
+            RoutedDevice holder = claim.holder;
+            if (!givesWay(holder, device)) {
+                if (device.mayBeRebootOf(holder)) {
+                    setSuccessor(holder, device);
+                }
+                refuse(device, holder, command);
+                holder.liveness.probeNow();
+                return false;
+            }
+            refuse(holder, device, command);
+        }
+        if (claim == null || claim.holder != device) {
+            claim = new Claim(device);
+            claims.put(command, claim);
+        }
+        claim.requests++;
+        return true;
+    }
+
+    private void release(RoutedDevice device, Request request) {
+        for (Command command : request.held) {
+            Claim claim = claims.get(command);
+            if (claim != null && claim.holder == device && --claim.requests == 0) {
+                claims.remove(command);
+            }
+        }
+        request.held.clear();
+    }
+
+    private void releaseAll(RoutedDevice device) {
+        requests.get(device).forEach(request -> release(device, request));
+    }
+
+    private void takeAll(RoutedDevice device) {
+        List.copyOf(requests.get(device)).forEach(request -> take(device, request));
+    }
+
+    /** The plan or the networks have changed. The devices that are served ask first, and then the refused ones. */
+    public void renewAll() {
+        List<RoutedDevice> refused = refusedInTurn();
+        requests.keys().forEach(this::releaseAll);
+        List.copyOf(requests.keys()).forEach(this::takeAll);
+        refused.forEach(this::askAgain);
+    }
+
+    private List<RoutedDevice> refusedInTurn() {
+        return refusals.keySet().stream()
+                .sorted(Comparator.comparing(RoutedDevice::isMuted))
+                .toList();
+    }
+
+    /** A vehicle that has rebooted goes before another that has waited for longer. */
+    private static boolean givesWay(RoutedDevice holder, RoutedDevice other) {
+        RoutedDevice successor = holder.successor;
+        boolean isNext =
+                successor == null || successor == other || successor.liveness.isSilent() || other.mayBeRebootOf(holder);
+        return isNext && holder.liveness.isSilent() && !other.liveness.isSilent();
+    }
+
+    /** The holder has spoken, so its supposed successor is a second vehicle after all. */
+    public void onHolderHeard(RoutedDevice holder) {
+        setSuccessor(holder, null);
+    }
+
+    private void setSuccessor(RoutedDevice holder, @Nullable RoutedDevice next) {
+        RoutedDevice before = holder.successor;
+        holder.successor = next;
+        if (before != null) {
+            onChange.accept(before);
+        }
+        onChange.accept(holder);
+    }
+
+    private void refuse(RoutedDevice device, RoutedDevice holder, Command command) {
+        device.refusedFor = holder;
+        refusals.put(device, new Refusal(loop.nowNs(), command.name()));
+        check.by(loop.nowNs() + CHECK_NS);
+        onChange.accept(device);
+    }
+
+    private void endRefusal(RoutedDevice device) {
+        RoutedDevice holder = device.refusedFor;
+        device.refusedFor = null;
+        refusals.remove(device);
+        if (holder != null && holder.successor == device) {
+            setSuccessor(holder, null);
+        }
+    }
+
+    private void askAgain(RoutedDevice device) {
+        endRefusal(device);
+        releaseAll(device);
+        takeAll(device);
+        if (!device.isRefused()) {
+            withdrawReport(device);
+            onChange.accept(device);
+        }
+    }
+
+    private void check() {
+        new LinkedHashMap<>(refusals).forEach((device, refusal) -> {
+            RoutedDevice holder = Objects.requireNonNull(device.refusedFor);
+            if (holder.isRefused() || givesWay(holder, device)) {
+                askAgain(device);
+            } else if (device.liveness.isSilent()) {
+                withdrawReport(device);
+            } else {
+                report(device, holder, refusal);
+            }
+        });
+        if (!refusals.isEmpty()) {
+            check.by(loop.nowNs() + CHECK_NS);
+        }
+    }
+
+    private void report(RoutedDevice device, RoutedDevice holder, Refusal refusal) {
+        String code = holder.liveness.heardNs() > refusal.sinceNs() ? REFUSED : WAITING;
+        if (code.equals(reported.get(device))) {
+            return;
+        }
+        withdrawReport(device);
+        reported.put(device, code);
+        String conflict = "it asks for " + refusal.command() + ", which belongs to " + holder.label();
+        if (code.equals(REFUSED)) {
+            device.link.health.raise(
+                    code,
+                    device.label(),
+                    device.label() + " is refused: " + conflict + "; nothing is carried to or from it",
+                    "Give each vehicle a namespace or a domain of its own, in its firmware or with 'namespace:' on its link.");
+        } else {
+            device.link.health.raise(
+                    code,
+                    device.label(),
+                    device.label() + " gets no commands yet: " + conflict,
+                    "After a reboot, it gets them as soon as its earlier session has been silent for 3 s.");
+        }
+    }
+
+    private void withdrawReport(RoutedDevice device) {
+        String code = reported.remove(device);
+        if (code != null) {
+            device.link.health.clear(code, device.label());
+        }
+    }
+
+    /** A device has closed, and so have its claims. */
+    public void onClosed(RoutedDevice device) {
+        endRefusal(device);
+        withdrawReport(device);
+        for (RoutedDevice waiting : refusedInTurn()) {
+            if (waiting.refusedFor == device) {
+                askAgain(waiting);
+            }
+        }
+    }
+
+    public void close() {
+        check.close();
+    }
+}
