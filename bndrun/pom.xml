@@ -132,7 +132,7 @@
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
             <manifestEntries>
-              <Class-Path>felix.jar picocli.jar jline.jar</Class-Path>
+              <Class-Path>felix.jar picocli.jar jline.jar api.jar</Class-Path>
               <Add-Opens>java.base/java.net java.base/java.security</Add-Opens>
               <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
             </manifestEntries>
@@ -216,6 +216,8 @@
                 <xslt in="${project.build.directory}/index.xml" out="${dist}/bundles/index.xml" style="src/main/index.xsl"/>
                 <copy file="${project.build.directory}/launcher.jar" todir="${dist}/lib"/>
                 <copy file="${org.apache.felix:org.apache.felix.framework:jar}" tofile="${dist}/lib/felix.jar"/>
+                <!-- The launcher uses the helpers in it. Bundles never see this copy. -->
+                <copy file="${org.skybridge:api:jar}" tofile="${dist}/lib/api.jar"/>
                 <copy file="${info.picocli:picocli:jar}" tofile="${dist}/lib/picocli.jar"/>
                 <copy file="${org.jline:jline:jar}" tofile="${dist}/lib/jline.jar"/>
                 <copy todir="${dist}">

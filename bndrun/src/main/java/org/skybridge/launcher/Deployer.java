@@ -1,17 +1,10 @@
 package org.skybridge.launcher;
 
-import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
-import static java.nio.file.StandardWatchEventKinds.ENTRY_DELETE;
-import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
-
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.WatchKey;
-import java.nio.file.WatchService;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
 import java.util.Comparator;
@@ -22,8 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
@@ -36,7 +27,8 @@ import org.osgi.framework.BundleListener;
 import org.osgi.framework.startlevel.BundleStartLevel;
 import org.osgi.framework.wiring.BundleRevision;
 import org.osgi.framework.wiring.BundleRevisions;
-import org.osgi.framework.wiring.FrameworkWiring;
+import org.skybridge.api.UserFiles;
+import org.skybridge.api.support.FileWatcher;
 
 /**
  * Keeps the framework in step with the jars in {@code deploy/}. A jar installs a bundle, or updates the one that has its
@@ -44,7 +36,6 @@ import org.osgi.framework.wiring.FrameworkWiring;
  */
 final class Deployer {
     private static final Logger LOG = Logger.getLogger(Deployer.class.getName());
-    private static final long QUIET_MS = 150;
 
     /** Tells one state of a file from the next. */
     private record Stamp(
@@ -55,6 +46,8 @@ final class Deployer {
 
     private final Container container;
     private final Path cache;
+    private final Path folder;
+    private final FileWatcher watcher = new FileWatcher("skybridge-deployer", this::watchAndScan);
     private final Map<Path, Stamp> seen = new HashMap<>();
     private final Map<Path, Copy> waiting = new LinkedHashMap<>();
     private final Map<Path, Copy> accepted = new HashMap<>();
@@ -62,29 +55,26 @@ final class Deployer {
     private final Set<Path> copies = new HashSet<>();
     private long serial;
 
-    Deployer(Container container, Path cache) {
+    Deployer(Container container, Path cache, Path folder) {
+        this.folder = folder;
         this.container = container;
         this.cache = cache;
     }
 
-    void watch(Path folder) throws IOException {
+    /** From now on, applies each change of the folder. */
+    void watch() {
         // A bundle that others import stays in use until it is refreshed, and Gogo's update does not do that.
         BundleListener refresher = event -> {
-            if (endsUpdate(event) && isStillImported(event.getBundle())) {
-                wiring().refreshBundles(null);
+            try {
+                if (endsUpdate(event) && isStillImported(event.getBundle())) {
+                    container.refresh(done -> {});
+                }
+            } catch (BundleException e) {
+                LOG.warning(e.getMessage());
             }
         };
         container.context().addBundleListener(refresher);
-        WatchService watcher;
-        try {
-            watcher = folder.getFileSystem().newWatchService();
-        } catch (IOException e) {
-            LOG.warning("jars in " + folder + " are read at start only: " + Failure.reason(e));
-            return;
-        }
-        Thread thread = new Thread(() -> follow(folder, watcher), "skybridge-deployer");
-        thread.setDaemon(true);
-        thread.start();
+        watchAndScan();
     }
 
     /** A refresh that begins before the bundle has started again takes the lock that its start needs. */
@@ -101,27 +91,20 @@ final class Deployer {
                 .anyMatch(wires -> wires != null && !wires.isEmpty());
     }
 
-    private void follow(Path folder, WatchService watcher) {
-        try (watcher) {
-            while (true) {
-                Files.createDirectories(folder).register(watcher, ENTRY_CREATE, ENTRY_DELETE, ENTRY_MODIFY);
-                try {
-                    scan(folder);
-                } catch (IOException | UncheckedIOException e) {
-                    LOG.warning("cannot read " + folder + ": " + Failure.reason(e));
-                }
-                for (WatchKey key = watcher.take(); key != null; key = watcher.poll(QUIET_MS, TimeUnit.MILLISECONDS)) {
-                    key.pollEvents();
-                    key.reset();
-                }
-            }
-        } catch (IOException | InterruptedException | RuntimeException e) {
-            LOG.log(Level.WARNING, "no longer watching " + folder, e);
+    private void watchAndScan() {
+        try {
+            watcher.watch(Set.of(folder), why -> LOG.warning(why + "; jars are read at start only"));
+            Files.createDirectories(folder);
+            scan();
+        } catch (IOException | RuntimeException e) {
+            LOG.warning("cannot deploy from " + folder + ": " + UserFiles.reason(e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         }
     }
 
     /** Applies what has changed since the last scan. */
-    void scan(Path folder) throws IOException, InterruptedException {
+    synchronized void scan() throws IOException, InterruptedException {
         List<Path> files = List.of();
         if (Files.isDirectory(folder)) {
             try (Stream<Path> entries = Files.list(folder)) {
@@ -166,7 +149,7 @@ final class Deployer {
             }
             waiting.put(file, new Copy(file, name, jar, serial));
         } catch (IOException | IllegalArgumentException e) {
-            LOG.warning(file + " changes nothing: it is not a whole bundle (" + Failure.reason(e) + ")");
+            LOG.warning(file + " changes nothing: it is not a whole bundle (" + UserFiles.reason(e) + ")");
         }
     }
 
@@ -183,7 +166,7 @@ final class Deployer {
                     waiting.remove(copy.file());
                     deploy(copy);
                 } catch (BundleException e) {
-                    unresolved.put(copy.file(), Failure.reason(e));
+                    unresolved.put(copy.file(), UserFiles.reason(e));
                 }
             }
         } while (waiting.size() < before);
@@ -193,7 +176,7 @@ final class Deployer {
     private void requireResolvable(Path jar) throws BundleException {
         Bundle trial = container.context().installBundle(Container.reference(jar));
         try {
-            if (!wiring().resolveBundles(List.of(trial))) {
+            if (!container.wiring().resolveBundles(List.of(trial))) {
                 // Only the attempt to start it tells what is missing.
                 trial.start(Bundle.START_TRANSIENT);
             }
@@ -204,13 +187,12 @@ final class Deployer {
 
     private void deploy(Copy copy) throws InterruptedException {
         Copy previous = running.get(copy.name());
-        boolean update = container.bundle(copy.name()) != null;
-        List<Bundle> active = Stream.of(container.context().getBundles())
-                .filter(bundle -> bundle.getState() == Bundle.ACTIVE)
-                .toList();
+        Map<String, Bundle> active = new HashMap<>(container.bundles());
+        boolean update = active.containsKey(copy.name());
+        active.values().removeIf(bundle -> bundle.getState() != Bundle.ACTIVE);
         try {
-            run(copy.name(), copy.jar());
-            for (Bundle bundle : active) {
+            container.replace(copy.name(), copy.jar());
+            for (Bundle bundle : active.values()) {
                 if (bundle.getState() == Bundle.INSTALLED) {
                     throw new BundleException(bundle.getSymbolicName() + " does not resolve against it");
                 }
@@ -221,7 +203,7 @@ final class Deployer {
         } catch (IOException | BundleException e) {
             LOG.log(Level.WARNING, copy.file() + " is taken out again", e);
             restore(copy.name(), previous);
-            restart(active);
+            restart(active.keySet());
         }
     }
 
@@ -239,33 +221,20 @@ final class Deployer {
     private void restore(String name, @Nullable Copy copy) throws InterruptedException {
         running.compute(name, (key, value) -> copy);
         try {
-            run(name, copy != null ? copy.jar() : container.shipped(name));
+            container.replace(name, copy != null ? copy.jar() : container.shipped(name));
         } catch (IOException | BundleException e) {
             LOG.log(Level.SEVERE, "cannot restore " + name, e);
         }
     }
 
-    private static void restart(List<Bundle> bundles) {
-        for (Bundle bundle : bundles) {
+    private void restart(Set<String> names) throws InterruptedException {
+        for (String name : names) {
             try {
-                bundle.start();
+                container.start(name);
             } catch (BundleException e) {
-                LOG.log(Level.SEVERE, "cannot restart " + bundle.getSymbolicName(), e);
+                LOG.log(Level.SEVERE, "cannot restart " + name, e);
             }
         }
-    }
-
-    private void run(String name, @Nullable Path jar) throws IOException, BundleException, InterruptedException {
-        Bundle bundle = container.bundle(name);
-        if (jar != null) {
-            container.install(name, jar);
-        } else if (bundle != null) {
-            bundle.uninstall();
-        }
-        // Refreshes run in turn, so this one also waits for any that the update has set off.
-        CountDownLatch refreshed = new CountDownLatch(1);
-        wiring().refreshBundles(null, event -> refreshed.countDown());
-        refreshed.await();
     }
 
     private void deleteUnusedCopies() throws IOException {
@@ -275,9 +244,5 @@ final class Deployer {
             Files.deleteIfExists(jar);
             copies.remove(jar);
         }
-    }
-
-    private FrameworkWiring wiring() {
-        return container.context().getBundle().adapt(FrameworkWiring.class);
     }
 }

@@ -1,10 +1,7 @@
 package org.skybridge.launcher;
 
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.FileAlreadyExistsException;
-import java.nio.file.FileSystemException;
-import java.nio.file.NoSuchFileException;
+import org.skybridge.api.UserFiles;
 
 /** Ends a command with one message for the operator. */
 final class Failure extends RuntimeException {
@@ -19,7 +16,7 @@ final class Failure extends RuntimeException {
     }
 
     Failure(String what, IOException cause) {
-        super(what + ": " + reason(cause), cause);
+        super(what + ": " + UserFiles.reason(cause), cause);
         this.status = FAILED;
     }
 
@@ -34,20 +31,5 @@ final class Failure extends RuntimeException {
 
     int status() {
         return status;
-    }
-
-    /** The JDK gives the commonest file errors no message but the path. */
-    static String reason(Exception e) {
-        if (e instanceof NoSuchFileException) {
-            return "no such file or folder";
-        }
-        if (e instanceof AccessDeniedException) {
-            return "permission denied";
-        }
-        if (e instanceof FileAlreadyExistsException file) {
-            return file.getFile() + " is not a folder";
-        }
-        String reason = e instanceof FileSystemException file ? file.getReason() : e.getMessage();
-        return reason == null ? e.getClass().getSimpleName() : reason;
     }
 }

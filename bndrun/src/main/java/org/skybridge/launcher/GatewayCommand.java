@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.logging.Level;
 import java.util.stream.Stream;
+import org.skybridge.api.Words;
 import picocli.CommandLine.ParseResult;
 
 /** The command lines that start a gateway: {@code run FILE}, and MicroXRCEAgent's, which become a gateway file. */
@@ -115,7 +116,7 @@ final class GatewayCommand {
         if (ports.isEmpty()) {
             throw Failure.usage(source + " names no serial port");
         }
-        if (ports.stream().anyMatch(port -> !LogFormat.printable(port).equals(port))) {
+        if (ports.stream().anyMatch(port -> !Words.printable(port).equals(port))) {
             throw Failure.usage(source + " must name serial ports in plain UTF-8 text");
         }
         return one ? ports.subList(0, 1) : ports;

@@ -1,11 +1,9 @@
 package org.skybridge.launcher;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +17,11 @@ final class Launch {
     private volatile @Nullable Prompt prompt;
     private volatile boolean serving;
 
-    private Launch(LogWriter logs, StateFolder state, Map<String, String> properties) {
+    private Launch(LogWriter logs, StateFolder state, Path deploy, Map<String, String> properties) {
         this.logs = logs;
         this.state = state;
         this.container = new Container(state, properties);
-        this.deployer = new Deployer(container, state.cache());
+        this.deployer = new Deployer(container, state.cache(), deploy);
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "skybridge-stop"));
     }
 
@@ -31,9 +29,11 @@ final class Launch {
     static int serve(Gateway gateway) throws IOException, InterruptedException {
         LogWriter logs = LogWriter.install(gateway.level());
         Path folder = StateFolder.locate(gateway.name());
-        StateFolder state = stateOfGateway(folder);
-        Launch launch = new Launch(logs, state, gateway.properties());
-        launch.start(state.deploy());
+        StateFolder state = StateFolder.claim(folder)
+                .orElseThrow(() -> new Failure("another gateway (process " + StateFolder.holder(folder)
+                        + ") is running with the state folder " + folder + "; stop it, or set SKYBRIDGE_STATE"));
+        Launch launch = new Launch(logs, state, state.deploy(), gateway.properties());
+        launch.start();
         if (gateway.properties().containsKey(Gateway.METRICS) && launch.container.call("metrics", List.of()) != 0) {
             return Failure.FAILED;
         }
@@ -63,65 +63,39 @@ final class Launch {
         boolean demo = name.equals("demo");
         LogWriter logs = LogWriter.install(Level.WARNING);
         StateFolder state = demo ? stateOfDemo() : StateFolder.temporary();
-        Launch launch = new Launch(logs, state, Map.of());
         // A file may use a transport that is deployed for it, so it is checked with the same jars.
-        boolean checksFile = name.equals("check") && !args.isEmpty();
-        launch.start(
-                checksFile
-                        ? StateFolder.deployOf(StateFolder.locate(Gateway.nameOfFile(Path.of(args.get(0)))))
-                        : state.deploy());
+        Path deploy = name.equals("check") && !args.isEmpty()
+                ? StateFolder.deployOf(StateFolder.locate(Gateway.nameOfFile(Path.of(args.get(0)))))
+                : state.deploy();
+        Launch launch = new Launch(logs, state, deploy, Map.of());
+        launch.start();
         if (demo) {
             launch.openToChanges();
         }
         return launch.container.call(name, args);
     }
 
-    /** A full or read-only disk must not keep a vehicle from its gateway. */
-    private static StateFolder stateOfGateway(Path folder) {
-        try {
-            return StateFolder.claim(folder)
-                    .orElseThrow(() -> new Failure("another gateway (process " + StateFolder.holder(folder)
-                            + ") is running with the state folder " + folder + "; stop it, or set SKYBRIDGE_STATE"));
-        } catch (Failure failure) {
-            if (!(failure.getCause() instanceof IOException cause) || !Files.isDirectory(folder)) {
-                throw failure;
-            }
-            StateFolder temporary = StateFolder.temporary();
-            Logger.getLogger(Launch.class.getName())
-                    .warning(
-                            "cannot write to the state folder " + folder + " (" + Failure.reason(cause)
-                                    + "); using a temporary one, so its jars are not deployed and no session outlives this process");
-            return temporary;
-        }
-    }
-
-    /** The demo takes a lasting folder where it can, so that {@code skybridge shell} finds it. */
+    /** The first demo takes a lasting folder, so that {@code skybridge shell} finds it. */
     private static StateFolder stateOfDemo() {
-        Optional<StateFolder> lasting;
-        try {
-            lasting = StateFolder.claim(StateFolder.locate("demo"));
-        } catch (Failure unusable) {
-            Main.report(unusable);
-            lasting = Optional.empty();
+        Path lasting = StateFolder.locate("demo");
+        StateFolder state = StateFolder.claim(lasting).orElseGet(StateFolder::temporary);
+        if (!state.path().equals(lasting)) {
+            System.err.println("To reach this demo's shell, set SKYBRIDGE_STATE=" + state.path());
         }
-        if (lasting.isPresent()) {
-            return lasting.get();
-        }
-        StateFolder state = StateFolder.temporary();
-        System.err.println("To reach this demo's shell, set SKYBRIDGE_STATE=" + state.path());
         return state;
     }
 
-    private void start(Path deploy) throws IOException, InterruptedException {
+    private void start() throws IOException, InterruptedException {
         container.start();
-        deployer.scan(deploy);
-        container.rise(Container.Stage.PROGRAMS);
+        deployer.scan();
+        container.startStage(Container.Stage.LINKS);
+        container.startStage(Container.Stage.PROGRAMS);
     }
 
-    private void openToChanges() throws IOException, InterruptedException {
-        deployer.watch(state.deploy());
+    private void openToChanges() throws InterruptedException {
+        deployer.watch();
         container.offerShellSocket(ShellSocket.listen(state.path()));
-        container.rise(Container.Stage.SHELL);
+        container.startStage(Container.Stage.SHELL);
     }
 
     private void openPrompt() throws IOException {

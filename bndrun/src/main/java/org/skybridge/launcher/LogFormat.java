@@ -6,13 +6,12 @@ import java.util.Locale;
 import java.util.logging.Formatter;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
-import java.util.regex.Pattern;
+import org.skybridge.api.Words;
 
 /** One line for each event, whatever the text holds. */
 final class LogFormat extends Formatter {
     static final int LONGEST_MESSAGE = 2000;
     private static final int DEEPEST_CAUSE = 4;
-    private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
     private final DateTimeFormatter time = DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS'Z '", Locale.ROOT)
             .withZone(ZoneOffset.UTC);
@@ -21,13 +20,6 @@ final class LogFormat extends Formatter {
     /** The journal stamps the time itself, and reads the priority from a prefix. */
     LogFormat(boolean journal) {
         this.journal = journal;
-    }
-
-    /** Escapes what could forge a line or steer a terminal. */
-    static String printable(String text) {
-        return UNPRINTABLE
-                .matcher(text)
-                .replaceAll(c -> String.format("\\\\u%04x", c.group().codePointAt(0)));
     }
 
     @Override
@@ -54,7 +46,7 @@ final class LogFormat extends Formatter {
             message.replace(LONGEST_MESSAGE, message.length(), "...");
         }
         String head = journal ? "<" + priority + ">" : time.format(event.getInstant()) + word;
-        return head + printable(message.toString()) + "\n";
+        return head + Words.printable(message.toString()) + "\n";
     }
 
     /** The bundle, for the product's loggers. */

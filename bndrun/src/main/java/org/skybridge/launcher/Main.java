@@ -3,6 +3,7 @@ package org.skybridge.launcher;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import org.skybridge.api.Words;
 
 /** Picks the command by its first word. Only the commands that have options of their own load the parser. */
 public final class Main {
@@ -75,7 +76,7 @@ public final class Main {
     }
 
     static int report(Failure failure) {
-        System.err.println("skybridge: " + LogFormat.printable(String.valueOf(failure.getMessage())));
+        System.err.println("skybridge: " + Words.printable(String.valueOf(failure.getMessage())));
         return failure.status();
     }
 }

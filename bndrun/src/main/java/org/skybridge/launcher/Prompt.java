@@ -17,6 +17,7 @@ import org.jline.terminal.Size;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Words;
 
 /**
  * The Gogo prompt, with line editing and completion. It is a client of the shell's socket even in the gateway's own
@@ -63,7 +64,7 @@ final class Prompt {
         new ShellRequest(state).close();
         Prompt prompt = new Prompt(state);
         System.out.println(
-                "Gateway " + LogFormat.printable(state.toString()) + ". 'sky:help' lists commands; Ctrl-D leaves.");
+                "Gateway " + Words.printable(state.toString()) + ". 'sky:help' lists commands; Ctrl-D leaves.");
         while (prompt.converse() == Ending.INTERRUPTED) {
             System.out.println("Ctrl-D leaves the shell. The gateway goes on.");
         }

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.skybridge.api.Words;
 
 /** {@code skybridge shell}: finds the gateway, then runs one command, a script on standard input, or a prompt. */
 final class ShellCommand {
@@ -75,8 +76,8 @@ final class ShellCommand {
         }
         if (running.size() > 1) {
             for (Path state : running) {
-                System.err.println(LogFormat.printable(
-                        "SKYBRIDGE_STATE=" + state + "  (process " + StateFolder.holder(state) + ")"));
+                System.err.println(
+                        Words.printable("SKYBRIDGE_STATE=" + state + "  (process " + StateFolder.holder(state) + ")"));
             }
             throw new Failure(running.size() + " gateways are running; choose one by setting the variable as above");
         }

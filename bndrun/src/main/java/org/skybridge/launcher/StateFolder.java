@@ -14,8 +14,10 @@ import java.nio.file.attribute.UserPrincipal;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.Set;
+import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.UserFiles;
 
 /** A gateway's private folder. Whoever can enter it can run code in the gateway, so only its owner may. */
 final class StateFolder {
@@ -25,6 +27,7 @@ final class StateFolder {
     private static final Set<PosixFilePermission> PRIVATE = PosixFilePermissions.fromString("rwx------");
     private static final String LOCK = "gateway.pid";
     private static final String DEPLOY = "deploy";
+    private static final String TEMPORARY = "skybridge-";
     /** For Felix's files, JNA's library and some deployed jars. */
     private static final long CACHE_BYTES = 4 << 20;
 
@@ -38,7 +41,8 @@ final class StateFolder {
         this.lock = lock;
         Path inside = path.resolve("bundle-cache");
         deleteTree(inside);
-        cache = lock == null || hasRoom(path) ? Files.createDirectory(inside) : newTemporaryFolder();
+        boolean hasRoom = lock == null || path.toFile().getUsableSpace() >= CACHE_BYTES;
+        cache = hasRoom ? Files.createDirectory(inside) : Files.createTempDirectory(TEMPORARY);
         Files.createDirectories(deploy());
     }
 
@@ -66,7 +70,12 @@ final class StateFolder {
         return folder.resolve(DEPLOY);
     }
 
-    /** Makes, checks and locks the folder. Empty if another gateway holds it. */
+    /**
+     * Makes, checks and locks the folder. A bad disk must not keep a vehicle from its gateway, so a temporary folder
+     * stands in for one that cannot be written.
+     *
+     * @return empty if another gateway holds the folder
+     */
     static Optional<StateFolder> claim(Path path) {
         try {
             if (!Files.isDirectory(path)) {
@@ -83,28 +92,21 @@ final class StateFolder {
                     .write(StandardCharsets.UTF_8.encode(ProcessHandle.current().pid() + "\n"));
             return Optional.of(new StateFolder(path, lock));
         } catch (IOException e) {
-            throw new Failure("cannot use the state folder " + path + " (SKYBRIDGE_STATE chooses another)", e);
+            Logger.getLogger(StateFolder.class.getName())
+                    .warning(
+                            "cannot write to the state folder " + path + " (" + UserFiles.reason(e)
+                                    + "); using a temporary one, so its jars are not deployed and no session outlives this process");
+            return Optional.of(temporary());
         }
     }
 
     /** A folder that {@link #release} deletes. */
     static StateFolder temporary() {
         try {
-            return new StateFolder(newTemporaryFolder(), null);
+            return new StateFolder(Files.createTempDirectory(TEMPORARY), null);
         } catch (IOException e) {
             throw new Failure("cannot make a folder in " + System.getProperty("java.io.tmpdir"), e);
         }
-    }
-
-    /** In memory, if the disk is full. */
-    private static Path newTemporaryFolder() throws IOException {
-        Path usual = Path.of(System.getProperty("java.io.tmpdir"));
-        Path memory = Path.of("/dev/shm");
-        return Files.createTempDirectory(hasRoom(usual) || !hasRoom(memory) ? usual : memory, "skybridge-");
-    }
-
-    private static boolean hasRoom(Path folder) {
-        return Files.isWritable(folder) && folder.toFile().getUsableSpace() >= CACHE_BYTES;
     }
 
     /** The id of the process that holds the folder. Not for that process: closing the file would drop its lock. */
@@ -134,8 +136,7 @@ final class StateFolder {
             Files.deleteIfExists(ShellSocket.in(path));
             deleteTree(lock == null ? path : cache());
         } catch (IOException | UncheckedIOException e) {
-            java.util.logging.Logger.getLogger(StateFolder.class.getName())
-                    .warning("cannot tidy " + path + ": " + Failure.reason(e));
+            Logger.getLogger(StateFolder.class.getName()).warning("cannot tidy " + path + ": " + UserFiles.reason(e));
         }
     }
 

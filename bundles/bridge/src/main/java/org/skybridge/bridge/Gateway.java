@@ -1,8 +1,6 @@
 package org.skybridge.bridge;
 
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +17,7 @@ import org.skybridge.api.Threads;
 import org.skybridge.api.link.Links;
 import org.skybridge.api.plan.GatewayFile;
 import org.skybridge.api.plan.Plan;
+import org.skybridge.api.support.FileWatcher;
 import org.skybridge.api.types.Types;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,19 +28,17 @@ import org.slf4j.LoggerFactory;
  */
 final class Gateway implements GatewayFile, Handle {
     private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
-    /** How long files and providers must be left alone before an attempt. */
+    /** Bundles often start together, so an attempt waits this long for the next provider. */
     private static final long QUIET_MS = 200;
     /** How often an unfinished file is looked at; its close raises no event. */
     private static final long UNFINISHED_MS = 500;
     /** How long a first failure may be put down to bundles that have yet to start. */
     private static final long STARTING_MS = 3000;
-    /** At start, a file that has rested this long is spared the search for its writer. */
-    private static final Duration LONG_FINISHED = Duration.ofMinutes(10);
 
     private final Links links;
     private final Map<String, String> environment;
     private final TypeFolders types;
-    private final FileWatcher watcher = new FileWatcher(() -> attemptIn(QUIET_MS));
+    private final FileWatcher watcher = new FileWatcher("skybridge-files", () -> attemptIn(0));
     private final ScheduledThreadPoolExecutor timer =
             new ScheduledThreadPoolExecutor(1, work -> Threads.daemon("skybridge-bridge", work));
     private final AtomicReference<@Nullable ScheduledFuture<?>> pending = new AtomicReference<>();
@@ -51,6 +48,7 @@ final class Gateway implements GatewayFile, Handle {
     private volatile boolean settled;
     private @Nullable Source source;
     private @Nullable List<Path> appliedTypeFolders;
+    private Snapshot appliedFiles = new Snapshot();
     private String reported = "";
     private boolean starting = true;
     private boolean closed;
@@ -171,12 +169,13 @@ final class Gateway implements GatewayFile, Handle {
         try {
             Compilation compilation = new Compilation(links, environment, files);
             Configuration configuration = compilation.gateway(compilation.open(from));
-            refuseUnfinished(files);
             if (!deliberate) {
+                refuseUnfinished(files);
                 refuseLostRoutes(from, configuration);
             }
             boolean isFirst = links.plan().links().isEmpty();
             String difference = apply(configuration);
+            appliedFiles = files;
             if (!reported.isEmpty() || !(isFirst || difference.equals(Difference.NONE))) {
                 LOG.info("Applied {}: {}", from.name(), difference);
             }
@@ -193,7 +192,7 @@ final class Gateway implements GatewayFile, Handle {
             problem = String.valueOf(e.getMessage());
             throw e;
         } finally {
-            watcher.watch(files.files());
+            watcher.watch(files.files(), why -> LOG.warn("{}; after saving a file there, run sky:reload", why));
             // A change between the reading and the watching raised no event.
             if (!files.isCurrent()) {
                 attemptIn(QUIET_MS);
@@ -201,13 +200,12 @@ final class Gateway implements GatewayFile, Handle {
         }
     }
 
-    /** The start of a file is often a valid file. What was read is whole if nobody writes it and it is still there. */
+    /**
+     * The start of a gateway file is often a valid one, so a save is applied only when its writer has closed the file.
+     * Nothing has been saved at a start, or while the files hold what was last applied.
+     */
     private void refuseUnfinished(Snapshot files) {
-        long restingSinceMs = Instant.now().minus(LONG_FINISHED).toEpochMilli();
-        boolean isFirst = links.plan().links().isEmpty();
-        Optional<String> writer = OpenWriters.find(files.files().stream()
-                .filter(file -> !isFirst || file.toFile().lastModified() > restingSinceMs)
-                .toList());
+        Optional<String> writer = appliedFiles.isCurrent() ? Optional.empty() : OpenWriters.find(files.files());
         if (writer.isPresent() || !files.isCurrent()) {
             attemptIn(UNFINISHED_MS);
             throw new RefusedException(writer.orElse("the configuration changed while it was read"));

@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
@@ -24,7 +25,7 @@ import org.skybridge.api.topic.Topic;
 /** The file's {@code links}. */
 final class LinkTable {
     static final List<String> KEYS = List.of("protocol", "at", "domain", "namespace");
-    private static final Set<String> TLS_FILES = Set.of("ca", "cert", "key");
+
     private static final int MAX_LINKS = 64;
     private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_-]{0,31}");
     private static final Pattern RELATIVE_PATH = Pattern.compile("(?:~|\\.\\.?)/");
@@ -90,9 +91,9 @@ final class LinkTable {
         return protocol != null && protocol.has(trait);
     }
 
-    boolean speaks(String link, String protocolName) {
-        ProtocolInfo protocol = protocolByLink.get(link);
-        return protocol != null && protocol.name().equals(protocolName);
+    /** Whether the link serves devices, and no ROS nodes. */
+    boolean servesOnlyDevices(String link) {
+        return has(link, ProtocolInfo.Trait.SERVES_DEVICES) && !has(link, ProtocolInfo.Trait.REACHES_ROS);
     }
 
     /** Whether a sample can come in and go out by this link without returning to its source. */
@@ -113,9 +114,7 @@ final class LinkTable {
         }
         protocolByLink.put(name, protocol);
         // The nodes on a link that reaches ROS also find each other there, under their own names.
-        boolean onlyDevices =
-                protocol.has(ProtocolInfo.Trait.SERVES_DEVICES) && !protocol.has(ProtocolInfo.Trait.REACHES_ROS);
-        if (!namespace.isEmpty() && !onlyDevices) {
+        if (!namespace.isEmpty() && !servesOnlyDevices(name)) {
             fields.report("namespace", protocol.name() + " takes no namespace; rename topics in a route, with 'as'");
         }
         List<LinkUri> at = List.of();
@@ -148,11 +147,12 @@ final class LinkTable {
     }
 
     private LinkUri address(String name, ProtocolInfo protocol, Value at, String text) {
-        LinkUri uri = withPathsResolved(LinkUri.parse(text), at);
-        // An address in use stays valid while its transport's bundle is stopped.
-        if (!isInUse(protocol, uri)) {
-            running.checkAddress(protocol.name(), uri);
-        }
+        LinkUri written = LinkUri.parse(text);
+        LinkUri uri = inUse(protocol, written, at).orElseGet(() -> {
+            LinkUri resolved = withPathsResolved(written, at, key -> running.isPathParameter(written.scheme(), key));
+            running.checkAddress(protocol.name(), resolved);
+            return resolved;
+        });
         String other = linkByClaim.putIfAbsent(uri.scheme() + ":" + endpoint(uri), name);
         if (other != null) {
             throw new RefusedException("link '" + other + "' is already at " + uri);
@@ -160,11 +160,10 @@ final class LinkTable {
         return uri;
     }
 
-    private static LinkUri withPathsResolved(LinkUri uri, Value at) {
+    private static LinkUri withPathsResolved(LinkUri uri, Value at, Predicate<String> isPath) {
         Map<String, String> parameters = new HashMap<>(uri.parameters());
-        parameters.replaceAll((key, value) -> isPath(key) || (uri.scheme().equals("tls") && TLS_FILES.contains(key))
-                ? at.resolve(value).toString()
-                : value);
+        parameters.replaceAll(
+                (key, value) -> isPath.test(key) ? at.resolve(value).toString() : value);
         String target = uri.target();
         return new LinkUri(
                 uri.scheme(),
@@ -172,14 +171,19 @@ final class LinkTable {
                 parameters);
     }
 
-    private static boolean isPath(String key) {
-        return key.equals("refs") || key.endsWith("_file");
-    }
-
-    private boolean isInUse(ProtocolInfo protocol, LinkUri uri) {
+    /**
+     * The running address that was compiled from this one, if any. It stays valid while its transport's bundle is
+     * stopped. The transport cannot be asked then, so its paths are the parameters that hold absolute paths.
+     */
+    private Optional<LinkUri> inUse(ProtocolInfo protocol, LinkUri written, Value at) {
         return running.plan().links().stream()
-                .anyMatch(link ->
-                        link.protocol().equals(protocol.name()) && link.at().contains(uri));
+                .filter(link -> link.protocol().equals(protocol.name()))
+                .flatMap(link -> link.at().stream())
+                .filter(used -> used.equals(withPathsResolved(
+                        written,
+                        at,
+                        key -> used.parameters().getOrDefault(key, "").startsWith("/"))))
+                .findFirst();
     }
 
     /** One spelling for what several can name: a port by its symbolic link, or loopback by default. */
@@ -206,8 +210,11 @@ final class LinkTable {
             }
             List<Value> items = value.items();
             List<String> texts = items.stream()
-                    .flatMap(item ->
-                            item.as(text -> isPath(key) ? value.resolve(text).toString() : text).stream())
+                    .flatMap(item -> item
+                            .as(text -> running.isPathOption(protocol.name(), key)
+                                    ? value.resolve(text).toString()
+                                    : text)
+                            .stream())
                     .toList();
             if (items.isEmpty() || texts.size() < items.size()) {
                 continue;

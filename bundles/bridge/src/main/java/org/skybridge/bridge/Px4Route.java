@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.registry.TopicId;
@@ -26,8 +27,7 @@ record Px4Route(
         implements Route {
     static final String KEY = "dds_topics";
     static final List<String> KEYS = List.of(KEY, "device", "ros", "namespace");
-    private static final String AGENT = "xrce-agent";
-    private static final String CLIENT = "xrce-client";
+
     private static final String COMMAND_SERVICE = "/**/fmu/vehicle_command";
 
     static Px4Route read(Fields fields, LinkTable links, long maxAgeNs, Function<Path, List<Px4Topic>> tables) {
@@ -38,14 +38,14 @@ record Px4Route(
         String ros = fields.need("ros", links::known).orElse("");
         if (!ros.isEmpty() && ros.equals(device)) {
             fields.report("ros", "'device' and 'ros' are the same link");
-        } else if (links.speaks(ros, AGENT)) {
-            fields.report("ros", "'" + ros + "' is an " + AGENT + " link, so it belongs under 'device'");
+        } else if (links.servesOnlyDevices(ros)) {
+            fields.report("ros", "'" + ros + "' serves devices, so it belongs under 'device'");
         }
         String namespace = fields.get("namespace", Scalars::namespace).orElse("");
         if (namespace.contains("{")) {
             fields.report("namespace", "{key} belongs in the namespace of a link");
         }
-        boolean isClient = links.speaks(ros, CLIENT) && !links.speaks(device, AGENT);
+        boolean isClient = links.has(ros, ProtocolInfo.Trait.ACTS_AS_DEVICE) && !links.servesOnlyDevices(device);
         return new Px4Route(
                 topics, device, ros, namespace, isClient, maxAgeNs, fields.map().place());
     }

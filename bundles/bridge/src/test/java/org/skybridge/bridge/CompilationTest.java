@@ -347,4 +347,14 @@ public class CompilationTest {
             }
         }
     }
+
+    @Test
+    public void anAddressWithRelativePathsStaysAsItIsWhileItsTransportIsStopped() {
+        String yaml = "links: { a: { protocol: zenoh-client, at: 'tls://h:1?ca=pki/ca.pem&name=h' } }";
+        Plan running = bench.compile(yaml);
+        bench.links.apply(running);
+        bench.links.transportsStopped = true;
+        assertEquals(running, bench.compile(yaml));
+        assertContains(bench.errors(yaml.replace("ca.pem", "other.pem")), "unknown scheme");
+    }
 }

@@ -29,7 +29,11 @@ final class FakeLinks implements Links {
                     Set.of(SERVES_DEVICES),
                     Set.of("refs", "session_timeout", "stream_history", "devices", "remap", "clock"),
                     ""),
-            new ProtocolInfo("xrce-client", Set.of(REACHES_ROS, DIALS), Set.of("key", "mtu", "participant"), ""),
+            new ProtocolInfo(
+                    "xrce-client",
+                    Set.of(REACHES_ROS, DIALS, ProtocolInfo.Trait.ACTS_AS_DEVICE),
+                    Set.of("key", "mtu", "participant"),
+                    ""),
             new ProtocolInfo("zenoh-router", Set.of(SERVES_DEVICES, REACHES_ROS), Set.of("lease", "max_age"), ""),
             new ProtocolInfo("zenoh-client", Set.of(DIALS), Set.of("lease", "max_age"), ""),
             new ProtocolInfo("dds", Set.of(REACHES_ROS, OWN_SOCKETS), Set.of("range", "peers"), "")));
@@ -56,6 +60,16 @@ final class FakeLinks implements Links {
         if (key.equals("range") && !ranges.contains(value)) {
             throw new RefusedException(Words.unknown("range", value, ranges));
         }
+    }
+
+    @Override
+    public boolean isPathOption(String protocol, String key) {
+        return key.equals("refs");
+    }
+
+    @Override
+    public boolean isPathParameter(String scheme, String key) {
+        return !transportsStopped && scheme.equals("tls") && !key.equals("name");
     }
 
     @Override

@@ -125,7 +125,6 @@ public class GatewayTest {
         try (Writer writer = Files.newBufferedWriter(file)) {
             writer.append(carrying("/**")).flush();
             awaitProblem("open for writing");
-            assertThrows(RefusedException.class, gateway::reload);
             writer.append("  - { from: fc, to: ros, deny: /secret }\n").flush();
         }
         awaitTopic("/secret");
@@ -142,6 +141,25 @@ public class GatewayTest {
             awaitProblem("process " + writer.pid());
         }
         awaitTopic("/b");
+    }
+
+    @Test
+    public void aStartAndAReloadReadAFileThatIsHeldOpen() throws IOException {
+        Path file = bench.path("gateway.yaml");
+        try (Writer writer = Files.newBufferedWriter(file)) {
+            writer.append(carrying("/a")).flush();
+            run(file);
+            awaitTopic("/a");
+
+            writer.append("  - { from: fc, to: ros, topic: /b }\n").flush();
+            awaitProblem("open for writing");
+            assertEquals("1 rule added", gateway.reload());
+
+            int applied = links.applied.size();
+            gateway.typesArrived();
+            Await.until("a later attempt", () -> links.applied.size() > applied);
+            assertEquals("", gateway.problem());
+        }
     }
 
     @Test

@@ -163,6 +163,17 @@ public final class LinkManager implements Links, Handle {
     }
 
     @Override
+    public boolean isPathOption(String protocol, String key) {
+        return providers.requireProtocol(protocol).isPathOption(key);
+    }
+
+    @Override
+    public boolean isPathParameter(String scheme, String key) {
+        Transport transport = providers.transport(scheme);
+        return transport != null && transport.isPathParameter(key);
+    }
+
+    @Override
     public Handle onProviderAdded(Runnable listener) {
         listeners.add(listener);
         return () -> listeners.remove(listener);

@@ -9,14 +9,33 @@ import java.util.List;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
 import org.skybridge.api.plan.TopicPattern;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
 
-/** The words of {@code sky:record}. */
+/** One call of {@code sky:record}. picocli fills in its fields. */
 final class RecordCommand {
     static final String USAGE = "start FILE [TOPIC...] | stop | status [--json]";
 
+    static final String SUMMARY = "Record topics to an MCAP file";
     private static final Duration STOP_PATIENCE = Duration.ofSeconds(30);
 
     private final Recorder recorder;
+
+    @Parameters(index = "0", arity = "0..1")
+    String action = "status";
+
+    @Parameters(index = "1..*")
+    List<String> words = new ArrayList<>();
+
+    @Option(names = "--json")
+    boolean json;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true)
+    boolean help;
 
     RecordCommand(Recorder recorder) {
         this.recorder = recorder;
@@ -24,22 +43,19 @@ final class RecordCommand {
 
     /** A relative file name counts from the folder. */
     String run(Path folder, List<String> given) throws IOException, InterruptedException {
-        List<String> words = new ArrayList<>(given);
-        boolean json = words.removeIf("--json"::equals);
-        if (words.contains("--help")) {
-            return "usage: sky:record " + USAGE;
+        try {
+            new CommandLine(this).setExpandAtFiles(false).parseArgs(given.toArray(String[]::new));
+        } catch (ParameterException e) {
+            throw new RefusedException(e.getMessage() + "; usage: sky:record " + USAGE, e);
         }
-        for (String word : words) {
-            if (word.startsWith("-")) {
-                throw new RefusedException(Words.unknown("option", word, List.of("--json", "--help")));
-            }
+        if (help) {
+            return "Usage: sky:record " + USAGE + "\n" + SUMMARY + ". With no TOPIC it records all.";
         }
-        String action = words.isEmpty() ? "status" : words.remove(0);
         Status status = switch (action) {
-            case "start" -> start(folder, words);
-            case "stop" -> stop(words);
+            case "start" -> start(folder);
+            case "stop" -> stop();
             case "status" -> {
-                expectNothing(words);
+                expectNoWords();
                 yield recorder.status();
             }
             default -> throw new RefusedException(Words.unknown("action", action, List.of("start", "stop", "status")));
@@ -47,7 +63,7 @@ final class RecordCommand {
         return json ? status.json() : status.text();
     }
 
-    private Status start(Path folder, List<String> words) {
+    private Status start(Path folder) {
         if (words.isEmpty() || words.get(0).isEmpty()) {
             throw new RefusedException("name a file: sky:record start flight.mcap '/fmu/out/**'");
         }
@@ -62,8 +78,8 @@ final class RecordCommand {
         }
     }
 
-    private Status stop(List<String> words) throws InterruptedException {
-        expectNothing(words);
+    private Status stop() throws InterruptedException {
+        expectNoWords();
         Status status = recorder.stop(STOP_PATIENCE);
         if (status.state() != Status.State.STOPPED) {
             throw new RefusedException(status.text());
@@ -71,7 +87,7 @@ final class RecordCommand {
         return status;
     }
 
-    private static void expectNothing(List<String> words) {
+    private void expectNoWords() {
         if (!words.isEmpty()) {
             throw new RefusedException("usage: sky:record " + USAGE);
         }

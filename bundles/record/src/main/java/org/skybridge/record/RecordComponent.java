@@ -32,7 +32,12 @@ import org.skybridge.api.types.Types;
 @Component(
         service = RecordComponent.class,
         immediate = true,
-        property = {"osgi.command.scope=sky", "osgi.command.function=record"})
+        property = {
+            "osgi.command.scope=sky",
+            "osgi.command.function=record",
+            "skybridge.command.usage=sky:record " + RecordCommand.USAGE,
+            "service.description=" + RecordCommand.SUMMARY
+        })
 public final class RecordComponent {
     private static final Duration SHUTDOWN_PATIENCE = Duration.ofSeconds(3);
 
@@ -52,9 +57,8 @@ public final class RecordComponent {
         recorder = new Recorder(buffers, loop, new Gateway());
     }
 
-    @Descriptor("Record topics to an MCAP file")
-    public String record(
-            CommandSession session, @Descriptor(RecordCommand.USAGE + ": no TOPIC means all") String... words)
+    @Descriptor(RecordCommand.SUMMARY)
+    public String record(CommandSession session, @Descriptor(RecordCommand.USAGE) String... words)
             throws IOException, InterruptedException {
         return new RecordCommand(recorder)
                 .run(Objects.requireNonNullElse(session.currentDir(), Path.of("")), List.of(words));

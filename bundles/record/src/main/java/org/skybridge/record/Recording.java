@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Threads;
@@ -16,6 +17,9 @@ import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.registry.Registry;
+import org.skybridge.api.registry.TopicFollower;
+import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.registry.TopicSpec;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,7 +34,11 @@ final class Recording {
     private final Thread thread = Threads.daemon("skybridge-record", this::run);
     private final Spool spool;
     private final Scribe scribe;
-    private final Taps taps;
+    private final Tracks tracks = new Tracks();
+    private final TopicFollower follower;
+    private final AtomicBoolean refusalLogged = new AtomicBoolean();
+    private final long startNs;
+    private final long startWallNs;
     private volatile Status.State state = Status.State.RECORDING;
     private volatile boolean stopping;
     private volatile String problem = "";
@@ -47,11 +55,11 @@ final class Recording {
             Surroundings gateway) {
         this.file = file;
         this.writer = writer;
-        Tracks tracks = new Tracks();
-        long startNs = loop.clockNs();
+        startNs = loop.clockNs();
+        startWallNs = loop.wallNs(startNs);
         spool = new Spool(buffers, () -> LockSupport.unpark(thread));
         scribe = new Scribe(writer, tracks, gateway);
-        taps = new Taps(patterns, tracks, spool, losses, startNs, loop.wallNs(startNs));
+        follower = new TopicFollower("sky:record", TopicFollower.matching(patterns), new Intake());
     }
 
     void start() {
@@ -60,18 +68,12 @@ final class Recording {
 
     /** Moves to another registry, or with null waits for one. */
     void use(@Nullable Registry registry) {
-        taps.detach();
-        if (registry != null && !stopping) {
-            taps.attach(registry);
-            if (stopping) {
-                taps.detach();
-            }
-        }
+        follower.attach(registry);
     }
 
     /** Takes no more samples, and has the file finished. */
     void stop() {
-        taps.detach();
+        follower.close();
         stopping = true;
         LockSupport.unpark(thread);
     }
@@ -90,7 +92,7 @@ final class Recording {
                 now == Status.State.RECORDING && stopping ? Status.State.STOPPING : now,
                 file.toString(),
                 problem,
-                taps.count(),
+                follower.size(),
                 samples,
                 bytes,
                 losses.counts(),
@@ -158,6 +160,33 @@ final class Recording {
         if (problem.isEmpty()) {
             problem = "cannot write: " + UserFiles.reason(cause);
             LOG.warn("Recording to {} has stopped; {}. What was written can be read", file, problem);
+        }
+    }
+
+    /** Copies each sample to the spool on its publisher's thread, so that no cursor waits for the disk. */
+    private final class Intake implements TopicFollower.Listener {
+        @Override
+        public TopicFollower.Receiver onTopic(TopicId id, TopicSpec spec) {
+            int channel = tracks.cdrChannel(new Tracks.Track(id, spec.type(), spec.qos()));
+            return (sample, missed) -> {
+                if (missed > 0) {
+                    losses.overrun.addAndGet(missed);
+                }
+                // A retained sample is older than the recording, and is dated to its start.
+                long wallNs = startWallNs + Math.max(0, sample.receivedNs() - startNs);
+                if (channel == Tracks.NONE) {
+                    losses.tooManyTopics.incrementAndGet();
+                } else if (!spool.add(Tracks.channel(channel, sample.encoding()), wallNs, sample)) {
+                    losses.queueFull.incrementAndGet();
+                }
+            };
+        }
+
+        @Override
+        public void onRefused(TopicId id, String reason) {
+            if (!refusalLogged.getAndSet(true)) {
+                LOG.warn("{} is not recorded, and more topics may follow: {}", id.name(), reason);
+            }
         }
     }
 }

@@ -58,8 +58,8 @@ final class Scribe {
         lookDueNs = System.nanoTime() + Math.max(LOOK_PERIOD_NS, routes.size() * LOOK_PERIOD_PER_ROUTE_NS);
         Map<String, String> found = new HashMap<>();
         for (RouteInfo route : routes) {
-            String link = route.to().split("/", 2)[0];
-            boolean toDevice = !link.equals(TopicId.LOCAL) && (!link.equals(route.to()) || deviceLinks.contains(link));
+            String link = route.toLink();
+            boolean toDevice = !link.equals(TopicId.LOCAL) && (route.endsAtDevice() || deviceLinks.contains(link));
             if (toDevice && unmarked.remove(route.topic())) {
                 found.put(route.topic(), route.to());
             }

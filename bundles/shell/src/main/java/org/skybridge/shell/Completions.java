@@ -7,6 +7,7 @@ import org.skybridge.api.Words;
 import org.skybridge.api.link.LinkInfo;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.api.types.MessageType;
+import picocli.CommandLine.Model.OptionSpec;
 
 /** What may come next at the prompt. The client picks those that fit what has been typed. */
 final class Completions {
@@ -22,7 +23,7 @@ final class Completions {
     /** Felix's and Gogo's own commands are known without their scope. */
     static List<String> commandNames(Set<String> commands) {
         return commands.stream()
-                .map(name -> name.replaceFirst("^(felix|gogo):", ""))
+                .map(name -> name.replaceFirst("^(felix|gogo|bundle):", ""))
                 .toList();
     }
 
@@ -31,7 +32,11 @@ final class Completions {
             return commandNames(commands).stream();
         }
         String command = words.get(0);
-        Stream<String> options = Help.find(command).stream().flatMap(method -> Help.options(method).keySet().stream());
+        Stream<String> options = SkyCommands.describe(command).stream()
+                .flatMap(spec -> spec.options().stream())
+                .filter(option -> !option.usageHelp())
+                .map(OptionSpec::longestName)
+                .sorted();
         if (words.get(words.size() - 1).equals("--type")) {
             return Stream.ofNullable(services.types)
                     .flatMap(types -> types.all().stream())

@@ -4,8 +4,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.apache.felix.service.command.Descriptor;
-import org.apache.felix.service.command.Parameter;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
 import org.skybridge.api.health.Finding;
@@ -15,6 +13,8 @@ import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.LoopInfo;
 import org.skybridge.api.plan.GatewayFile;
 import org.skybridge.api.route.Router;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** Gathers the reasons why data is not flowing. */
 public final class Doctor {
@@ -27,10 +27,8 @@ public final class Doctor {
         this.services = services;
     }
 
-    @Descriptor("Say why data is not flowing, and what to do")
-    public void doctor(
-            @Descriptor(Show.AS_JSON) @Parameter(names = "--json", presentValue = "true", absentValue = "false")
-                    boolean json) {
+    @Command(name = "doctor", description = "Say why data is not flowing, and what to do")
+    public void doctor(@Option(names = "--json", description = Show.AS_JSON) boolean json) {
         List<Finding> findings = examine();
         if (Listings.printedAsJson(json, findings)) {
             return;

@@ -2,14 +2,14 @@ package org.skybridge.shell;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.reflect.Method;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import org.apache.felix.gogo.runtime.CommandNotFoundException;
 import org.apache.felix.service.command.CommandProcessor;
 import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Converter;
@@ -34,7 +34,7 @@ final class Interpreter {
 
     CommandSession open(Reply reply, Caller caller) {
         CommandSession session = processor.createSession(InputStream.nullInputStream(), reply.out(), reply.err());
-        session.put("SCOPE", "gogo:felix:*");
+        session.put("SCOPE", BundleCommands.SCOPE + ":gogo:felix:*");
         session.put(Caller.VARIABLE, caller);
         return session;
     }
@@ -43,7 +43,7 @@ final class Interpreter {
         Line line = new Line(List.of(), "");
         try {
             if (request.kind() == Request.COMPLETE) {
-                reply.print(String.join("\n", Completions.after(request.words(), Help.commandsOf(session), services)));
+                reply.print(String.join("\n", Completions.after(request.words(), commandsOf(session), services)));
                 reply.end(0);
                 return;
             }
@@ -61,14 +61,7 @@ final class Interpreter {
 
     private static int run(Line line, CommandSession session, Reply reply) throws Exception {
         List<String> words = line.words();
-        Optional<Method> own = ownCommand(line);
-        if (own.isPresent()) {
-            if (words.contains("--help") || words.contains("-h")) {
-                reply.print(Help.explanation(own.get()));
-                return 0;
-            }
-            refuseUnknownOptions(words, own.get());
-        }
+        boolean own = !words.isEmpty() && words.get(0).startsWith(SkyCommands.PREFIX);
         StringBuilder source = new StringBuilder();
         for (int i = 0; i < words.size(); i++) {
             session.put(ARGUMENT + i, words.get(i));
@@ -83,39 +76,25 @@ final class Interpreter {
         }
         // Felix's commands report a failure by writing to standard error, and grep by its result.
         boolean failed = session.get(PIPE_FAILURE) != null
-                || (own.isEmpty() && reply.complained())
+                || (!own && reply.complained())
                 || (piped && Boolean.FALSE.equals(result));
         return failed ? 1 : 0;
     }
 
-    private static Optional<Method> ownCommand(Line line) {
-        return line.words().stream().findFirst().flatMap(Help::find);
-    }
-
-    /** Gogo would take a misspelt option for a topic. */
-    private static void refuseUnknownOptions(List<String> words, Method command) {
-        Set<String> options = Help.options(command).keySet();
-        for (String word : words) {
-            if (word.matches("--?[A-Za-z].*") && !options.contains(word)) {
-                throw new RefusedException(Words.unknown("option", word, options));
-            }
-        }
-    }
-
     private static String explain(Exception e, Line line, CommandSession session) {
-        String message = String.valueOf(e.getMessage());
-        String notFound = "Command not found: ";
-        if (message.startsWith(notFound)) {
-            List<String> commands = Completions.commandNames(Help.commandsOf(session));
-            return Words.unknown("command", message.substring(notFound.length()).replace("*:", ""), commands);
+        if (e instanceof CommandNotFoundException unknown) {
+            return Words.unknown("command", unknown.getCommand(), Completions.commandNames(commandsOf(session)));
         }
-        if (message.startsWith("Cannot coerce")) {
-            return ownCommand(line)
-                    .map(command -> "usage: " + Help.usage(command))
-                    .orElse("the arguments in '" + line
-                            + "' do not fit the command, or name no bundle; see 'lb' and 'help COMMAND'");
+        if (e instanceof IllegalArgumentException) {
+            return "the arguments in '" + line + "' do not fit (" + e.getMessage() + "); see 'lb' and 'help COMMAND'";
         }
-        return e instanceof RefusedException ? message : e.toString();
+        return e instanceof RefusedException ? String.valueOf(e.getMessage()) : e.toString();
+    }
+
+    private static Set<String> commandsOf(CommandSession session) {
+        Set<String> names = new TreeSet<>();
+        ((Collection<?>) session.get(".commands")).forEach(name -> names.add(name.toString()));
+        return names;
     }
 
     private void recall(String prompt, CommandSession session) throws Exception {

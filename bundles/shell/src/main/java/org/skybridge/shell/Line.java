@@ -18,7 +18,7 @@ record Line(List<String> words, String rest) {
      */
     static Line parse(String typed) {
         String text = typed.strip();
-        if (!text.startsWith(Help.PREFIX)) {
+        if (!text.startsWith(SkyCommands.PREFIX)) {
             return new Line(List.of(), text);
         }
         List<String> words = new ArrayList<>();

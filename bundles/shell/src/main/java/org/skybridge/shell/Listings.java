@@ -1,11 +1,9 @@
 package org.skybridge.shell;
 
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
-import org.apache.felix.service.command.Descriptor;
-import org.apache.felix.service.command.Parameter;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Table;
 import org.skybridge.api.Words;
@@ -18,10 +16,13 @@ import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.route.RouteInfo;
 import org.skybridge.api.topic.Qos;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** The commands that print one snapshot. */
 public final class Listings {
-    private static final String PATTERNS = "[PATTERN...]: only the topics that match, with * and **";
+    private static final String PATTERNS = "only the topics that match, with * and **";
 
     /** A topic node. {@code ageNs} is that of its newest sample, or null. */
     record TopicRow(
@@ -46,10 +47,8 @@ public final class Listings {
         this.services = services;
     }
 
-    @Descriptor("List the links, what they wait for, and their drops")
-    public void links(
-            @Descriptor(Show.AS_JSON) @Parameter(names = "--json", presentValue = "true", absentValue = "false")
-                    boolean json) {
+    @Command(name = "links", description = "List the links, what they wait for, and their drops")
+    public void links(@Option(names = "--json", description = Show.AS_JSON) boolean json) {
         List<LinkInfo> links = services.links().links();
         if (printedAsJson(json, links)) {
             return;
@@ -75,10 +74,8 @@ public final class Listings {
         }
     }
 
-    @Descriptor("List the devices and the remote participants")
-    public void sessions(
-            @Descriptor(Show.AS_JSON) @Parameter(names = "--json", presentValue = "true", absentValue = "false")
-                    boolean json) {
+    @Command(name = "sessions", description = "List the devices and the remote participants")
+    public void sessions(@Option(names = "--json", description = Show.AS_JSON) boolean json) {
         List<SessionInfo> sessions = services.links().sessions();
         if (printedAsJson(json, sessions)) {
             return;
@@ -99,11 +96,11 @@ public final class Listings {
         System.out.print(table);
     }
 
-    @Descriptor("List the topic nodes")
+    @Command(name = "topics", description = "List the topic nodes")
     public void topics(
-            @Descriptor(Show.AS_JSON) @Parameter(names = "--json", presentValue = "true", absentValue = "false")
-                    boolean json,
-            @Descriptor(PATTERNS) String... patterns) {
+            @Option(names = "--json", description = Show.AS_JSON) boolean json,
+            @Parameters(paramLabel = "PATTERN", arity = "0..*", description = PATTERNS) @Nullable
+                    List<String> patterns) {
         Predicate<String> wanted = anyOf(patterns);
         List<TopicInfo> topics = services.registry().topics().stream()
                 .filter(topic -> wanted.test(topic.id().name()))
@@ -135,11 +132,11 @@ public final class Listings {
         System.out.print(table);
     }
 
-    @Descriptor("List the live routes, with what they forwarded and dropped")
+    @Command(name = "routes", description = "List the live routes, with what they forwarded and dropped")
     public void routes(
-            @Descriptor(Show.AS_JSON) @Parameter(names = "--json", presentValue = "true", absentValue = "false")
-                    boolean json,
-            @Descriptor(PATTERNS) String... patterns) {
+            @Option(names = "--json", description = Show.AS_JSON) boolean json,
+            @Parameters(paramLabel = "PATTERN", arity = "0..*", description = PATTERNS) @Nullable
+                    List<String> patterns) {
         Predicate<String> wanted = anyOf(patterns);
         List<RouteInfo> routes = services.router().routes().stream()
                 .filter(route -> wanted.test(route.topic()) || wanted.test(route.as()))
@@ -166,10 +163,8 @@ public final class Listings {
         System.out.print(table);
     }
 
-    @Descriptor("Show where the loop's time goes")
-    public void loop(
-            @Descriptor(Show.AS_JSON) @Parameter(names = "--json", presentValue = "true", absentValue = "false")
-                    boolean json) {
+    @Command(name = "loop", description = "Show where the loop's time goes")
+    public void loop(@Option(names = "--json", description = Show.AS_JSON) boolean json) {
         LoopInfo loop = services.loop().info();
         if (printedAsJson(json, loop)) {
             return;
@@ -198,9 +193,11 @@ public final class Listings {
         return json;
     }
 
-    private static Predicate<String> anyOf(String[] patterns) {
-        List<TopicPattern> parsed =
-                Arrays.stream(patterns).map(TopicPattern::parse).toList();
+    private static Predicate<String> anyOf(@Nullable List<String> patterns) {
+        List<TopicPattern> parsed = Stream.ofNullable(patterns)
+                .flatMap(List::stream)
+                .map(TopicPattern::parse)
+                .toList();
         return name -> parsed.isEmpty() || parsed.stream().anyMatch(pattern -> pattern.matches(name));
     }
 

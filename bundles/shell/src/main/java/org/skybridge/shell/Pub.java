@@ -6,9 +6,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
-import org.apache.felix.service.command.CommandSession;
-import org.apache.felix.service.command.Descriptor;
-import org.apache.felix.service.command.Parameter;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
 import org.skybridge.api.plan.TopicPattern;
@@ -22,6 +19,9 @@ import org.skybridge.api.route.Router;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.types.MessageType;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** Publishes from the {@code local} link, as a deployed bundle would. */
 public final class Pub {
@@ -32,23 +32,28 @@ public final class Pub {
     private static final long LOOK_NS = 20_000_000;
 
     private final Services services;
+    private final Caller caller;
 
-    Pub(Services services) {
+    Pub(Services services, Caller caller) {
+        this.caller = caller;
         this.services = services;
     }
 
-    @Descriptor("Publish a value from the link 'local'")
+    @Command(name = "pub", description = "Publish a value from the link 'local'")
     public void pub(
-            CommandSession session,
-            @Descriptor("TYPE: where no route, node or network tells it") @Parameter(names = "--type", absentValue = "")
+            @Option(
+                            names = "--type",
+                            paramLabel = "TYPE",
+                            defaultValue = "",
+                            description = "where no route, node or network tells it")
                     String type,
-            @Descriptor("N: publish this many times") @Parameter(names = "-n", absentValue = "1") String count,
-            @Descriptor("HZ: at this rate; default 10") @Parameter(names = "--rate", absentValue = "10") String rate,
-            @Descriptor("VALUE is the CDR body, in hex")
-                    @Parameter(names = "--hex", presentValue = "true", absentValue = "false")
-                    boolean hex,
-            @Descriptor("TOPIC: its name") String topic,
-            @Descriptor("VALUE: YAML or JSON, such as {data: hello}") String value) {
+            @Option(names = "-n", paramLabel = "N", defaultValue = "1", description = "publish this many times")
+                    String count,
+            @Option(names = "--rate", paramLabel = "HZ", defaultValue = "10", description = "at this rate; default 10")
+                    String rate,
+            @Option(names = "--hex", description = "VALUE is the CDR body, in hex") boolean hex,
+            @Parameters(paramLabel = "TOPIC", description = "its name") String topic,
+            @Parameters(paramLabel = "VALUE", description = "YAML or JSON, such as {data: hello}") String value) {
         long times = Caller.count(count);
         if (!rate.matches("\\d{1,4}(\\.\\d{1,3})?") || Double.parseDouble(rate) == 0) {
             throw new RefusedException("--rate needs a number from 0.001 to 9999, not '" + rate + "'");
@@ -66,7 +71,7 @@ public final class Pub {
                 : new TopicSpec(typeName, TopicSpec.VARIABLE, Qos.DEFAULT);
         Publisher publisher = services.registry().advertise(id, spec);
         try {
-            send(Caller.of(session), publisher, spec, body, times, (long) (1e9 / Double.parseDouble(rate)));
+            send(publisher, spec, body, times, (long) (1e9 / Double.parseDouble(rate)));
         } finally {
             // Closing unadvertises the node for every publisher, so one that was there before stays.
             Registry registry = services.registry;
@@ -78,7 +83,7 @@ public final class Pub {
         }
     }
 
-    private void send(Caller caller, Publisher first, TopicSpec spec, byte[] body, long times, long intervalNs) {
+    private void send(Publisher first, TopicSpec spec, byte[] body, long times, long intervalNs) {
         TopicId id = first.id();
         // The router hears of the node through the loop; this returns when it has.
         services.loop().run("sky:pub", () -> {});
@@ -105,12 +110,12 @@ public final class Pub {
                 }
             }
         }
-        List<RouteInfo> routes = awaitDelivery(caller, id, before, times);
+        List<RouteInfo> routes = awaitDelivery(id, before, times);
         caller.sleepUntil(System.nanoTime() + (network ? DISCOVERY_NS / 2 : 0));
         report(id, routes, before, times);
     }
 
-    private List<RouteInfo> awaitDelivery(Caller caller, TopicId id, Map<String, Long> before, long times) {
+    private List<RouteInfo> awaitDelivery(TopicId id, Map<String, Long> before, long times) {
         long startNs = System.nanoTime();
         while (true) {
             List<RouteInfo> routes = routesOf(id);
@@ -155,7 +160,7 @@ public final class Pub {
 
     /** A device has declared its reader already; a network's readers must first discover ours. */
     private boolean reachesNetwork(RouteInfo route) {
-        return !route.to().contains("/") && !route.to().equals(TopicId.LOCAL);
+        return !route.endsAtDevice() && !route.to().equals(TopicId.LOCAL);
     }
 
     private String typeOf(String topic) {

@@ -3,17 +3,8 @@ package org.skybridge.shell;
 import static org.osgi.service.component.annotations.ReferenceCardinality.OPTIONAL;
 import static org.osgi.service.component.annotations.ReferencePolicyOption.GREEDY;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
-import org.apache.felix.service.command.CommandProcessor;
 import org.jspecify.annotations.Nullable;
-import org.osgi.framework.BundleContext;
-import org.osgi.framework.FrameworkUtil;
-import org.osgi.framework.ServiceRegistration;
-import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
-import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.Links;
@@ -44,36 +35,6 @@ public final class Services {
 
     @Reference(cardinality = OPTIONAL, policyOption = GREEDY)
     volatile @Nullable GatewayFile file;
-
-    private final List<ServiceRegistration<?>> registrations = new ArrayList<>();
-
-    @Activate
-    void activate(BundleContext context) {
-        for (Object commands : commands()) {
-            Map<String, Object> properties = Map.of(
-                    CommandProcessor.COMMAND_SCOPE,
-                    Help.SCOPE,
-                    CommandProcessor.COMMAND_FUNCTION,
-                    Help.namesIn(commands.getClass()));
-            registrations.add(context.registerService(Object.class, commands, FrameworkUtil.asDictionary(properties)));
-        }
-    }
-
-    @Deactivate
-    void deactivate() {
-        registrations.forEach(ServiceRegistration::unregister);
-    }
-
-    List<Object> commands() {
-        return List.of(
-                new Listings(this),
-                new Changes(this),
-                new Doctor(this),
-                new Watching(this),
-                new Pub(this),
-                new Top(this),
-                new Help());
-    }
 
     Loop loop() {
         return present(loop, "scheduler");

@@ -1,11 +1,10 @@
 package org.skybridge.shell;
 
 import java.util.List;
-import org.apache.felix.service.command.CommandSession;
-import org.apache.felix.service.command.Descriptor;
-import org.apache.felix.service.command.Parameter;
 import org.skybridge.api.link.Links;
 import org.skybridge.api.registry.Registry;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** The live view. It draws over the screen and changes no mode, so ending it leaves nothing to restore. */
 public final class Top {
@@ -14,21 +13,22 @@ public final class Top {
     private static final String CLEAR_BELOW = "\033[J";
 
     private final Services services;
+    private final Caller caller;
 
-    Top(Services services) {
+    Top(Services services, Caller caller) {
+        this.caller = caller;
         this.services = services;
     }
 
-    @Descriptor("Show links, topics and the loop, live")
+    @Command(name = "top", description = "Show links, topics and the loop, live")
     public void top(
-            CommandSession session,
-            @Descriptor("N: end after this many seconds; 1 if there is no terminal")
-                    @Parameter(names = "-n", absentValue = "")
+            @Option(
+                            names = "-n",
+                            paramLabel = "N",
+                            defaultValue = "",
+                            description = "end after this many seconds; 1 if there is no terminal")
                     String count,
-            @Descriptor("print one JSON object each second")
-                    @Parameter(names = "--json", presentValue = "true", absentValue = "false")
-                    boolean json) {
-        Caller caller = Caller.of(session);
+            @Option(names = "--json", description = "print one JSON object each second") boolean json) {
         boolean screen = caller.columns() > 0 && !json;
         long frames = count.isEmpty() && caller.columns() == 0 ? 1 : Caller.count(count);
         Dashboard dashboard = new Dashboard();

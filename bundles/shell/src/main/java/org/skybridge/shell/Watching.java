@@ -1,30 +1,33 @@
 package org.skybridge.shell;
 
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import org.apache.felix.service.command.CommandSession;
-import org.apache.felix.service.command.Descriptor;
-import org.apache.felix.service.command.Parameter;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.skybridge.api.Words;
+import org.skybridge.api.registry.TopicFollower;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.topic.Sample;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** The commands that follow one topic. */
 public final class Watching {
-    private static final String TOPIC = "TOPIC: its name, from any source";
+    private static final String TOPIC = "its name, from any source";
 
     /** One source's traffic in one period. */
     record Rate(String topic, String source, double hz, double bytesPerSecond, long longestGapNs) {}
 
-    private static final class Meter {
+    /** Counts on the publisher's thread, and is read on the command's. */
+    private static final class Meter implements TopicFollower.Receiver {
         private long samples;
         private long bytes;
         private long lastNs;
         private long longestGapNs;
 
-        void count(Sample sample, long missed) {
+        @Override
+        public synchronized void onSample(Sample sample, long missed) {
             samples += 1 + missed;
             bytes += (1 + missed) * sample.length();
             if (lastNs != 0 && missed == 0) {
@@ -33,7 +36,11 @@ public final class Watching {
             lastNs = sample.receivedNs();
         }
 
-        Rate take(TopicId id, double seconds) {
+        synchronized boolean hasCounted() {
+            return lastNs != 0;
+        }
+
+        synchronized Rate take(TopicId id, double seconds) {
             Rate rate = new Rate(id.name(), Show.source(id), samples / seconds, bytes / seconds, longestGapNs);
             samples = 0;
             bytes = 0;
@@ -43,59 +50,60 @@ public final class Watching {
     }
 
     private final Services services;
+    private final Caller caller;
 
-    Watching(Services services) {
+    Watching(Services services, Caller caller) {
+        this.caller = caller;
         this.services = services;
     }
 
-    @Descriptor("Print a topic's samples; in hex if its type is unknown")
+    @Command(name = "echo", description = "Print a topic's samples; in hex if its type is unknown")
     public void echo(
-            CommandSession session,
-            @Descriptor("N: end after this many samples") @Parameter(names = "-n", absentValue = "") String count,
-            @Descriptor("print one JSON object for each")
-                    @Parameter(names = "--json", presentValue = "true", absentValue = "false")
-                    boolean json,
-            @Descriptor(TOPIC) String topic) {
-        Caller caller = Caller.of(session);
+            @Option(names = "-n", paramLabel = "N", defaultValue = "", description = "end after this many samples")
+                    String count,
+            @Option(names = "--json", description = "print one JSON object for each") boolean json,
+            @Parameters(paramLabel = "TOPIC", description = TOPIC) String topic) {
         long left = Caller.count(count);
-        try (Tap tap = new Tap(services, "sky:echo", topic)) {
+        EchoQueue queue = new EchoQueue();
+        try (Tap tap = new Tap(services, "sky:echo", topic, queue)) {
             while (left > 0) {
-                int read = tap.read(left, (id, sample, missed) -> {
-                    String type = tap.typeOf(id);
-                    Echoed echoed = Echoed.of(id, type, services.type(type), sample, missed);
+                tap.keepFollowing();
+                EchoQueue.Entry next = queue.poll();
+                if (next != null) {
+                    Echoed echoed =
+                            Echoed.of(next.id(), next.type(), services.type(next.type()), next.sample(), next.missed());
                     System.out.print(json ? Json.of(echoed) + "\n" : echoed.text());
-                });
-                left -= read;
-                caller.doze(System.nanoTime() + (read == 0 ? Caller.SECOND_NS : 0));
+                    left--;
+                }
+                caller.doze(System.nanoTime() + (next == null ? Caller.SECOND_NS : 0));
             }
         }
     }
 
-    @Descriptor("Print a topic's rate each second")
+    @Command(name = "hz", description = "Print a topic's rate each second")
     public void hz(
-            CommandSession session,
-            @Descriptor("N: end after this many seconds") @Parameter(names = "-n", absentValue = "") String count,
-            @Descriptor("print one JSON list each second")
-                    @Parameter(names = "--json", presentValue = "true", absentValue = "false")
-                    boolean json,
-            @Descriptor(TOPIC) String topic) {
-        Caller caller = Caller.of(session);
+            @Option(names = "-n", paramLabel = "N", defaultValue = "", description = "end after this many seconds")
+                    String count,
+            @Option(names = "--json", description = "print one JSON list each second") boolean json,
+            @Parameters(paramLabel = "TOPIC", description = TOPIC) String topic) {
         long periods = Caller.count(count);
-        Map<TopicId, Meter> meters = new LinkedHashMap<>();
-        Tap.Reader counter = (id, sample, missed) ->
-                meters.computeIfAbsent(id, unused -> new Meter()).count(sample, missed);
-        try (Tap tap = new Tap(services, "sky:hz", topic)) {
+        Map<TopicId, Meter> meters = new ConcurrentSkipListMap<>(Comparator.comparing(Show::source));
+        try (Tap tap =
+                new Tap(services, "sky:hz", topic, (id, spec) -> meters.computeIfAbsent(id, unused -> new Meter()))) {
             long startNs = System.nanoTime();
             for (long period = 0; period < periods; period++) {
                 long endNs = startNs + Caller.SECOND_NS;
                 while (endNs - System.nanoTime() > 0) {
-                    caller.doze(tap.read(Long.MAX_VALUE, counter) == 0 ? endNs : System.nanoTime());
+                    tap.keepFollowing();
+                    caller.doze(endNs);
                 }
                 long nowNs = System.nanoTime();
                 double seconds = (nowNs - startNs) / 1e9;
                 startNs = nowNs;
-                List<Rate> rates = new ArrayList<>();
-                meters.forEach((id, meter) -> rates.add(meter.take(id, seconds)));
+                List<Rate> rates = meters.entrySet().stream()
+                        .filter(node -> node.getValue().hasCounted())
+                        .map(node -> node.getValue().take(node.getKey(), seconds))
+                        .toList();
                 if (!Listings.printedAsJson(json, rates)) {
                     print(topic, rates);
                 }

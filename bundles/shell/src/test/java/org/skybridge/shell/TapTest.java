@@ -21,6 +21,7 @@ public class TapTest {
 
     private final Services services = new Services();
     private final FakeBuffers buffers = new FakeBuffers();
+    private final EchoQueue queue = new EchoQueue();
     private TopicRegistry registry;
 
     @Before
@@ -42,21 +43,18 @@ public class TapTest {
         registry.remove(ID);
     }
 
-    private static List<Integer> drain(Tap tap) {
+    private List<Integer> drain(Tap tap) {
+        tap.keepFollowing();
         List<Integer> got = new ArrayList<>();
-        int read;
-        do {
-            read = tap.read(
-                    1,
-                    (id, sample, missed) ->
-                            got.add(ByteBuffer.wrap(sample.toBytes()).getInt()));
-        } while (read > 0);
+        for (EchoQueue.Entry next = queue.poll(); next != null; next = queue.poll()) {
+            got.add(ByteBuffer.wrap(next.sample().toBytes()).getInt());
+        }
         return got;
     }
 
     @Test
     public void showsPublishersThatCameAndWentBetweenTwoReads() {
-        try (Tap tap = new Tap(services, "test", "/a")) {
+        try (Tap tap = new Tap(services, "test", "/a", queue)) {
             publishAndGo(4, 1, 2);
             publishAndGo(4, 3);
             publish(4, 4);
@@ -67,18 +65,20 @@ public class TapTest {
 
     @Test
     public void keepsLittleForAReaderThatIsStuck() {
-        try (Tap tap = new Tap(services, "test", "/a")) {
+        try (Tap tap = new Tap(services, "test", "/a", queue)) {
             for (int number = 1; number <= 5; number++) {
                 publishAndGo(200_000, number);
             }
             assertEquals(List.of(1, 2), drain(tap));
+            publishAndGo(4, 6);
+            assertEquals(3, queue.poll().missed());
         }
     }
 
     @Test
     public void showsEachNewSampleOnceThroughAnUpdateOfTheRegistry() {
         Publisher before = publish(4, 1);
-        try (Tap tap = new Tap(services, "test", "/a")) {
+        try (Tap tap = new Tap(services, "test", "/a", queue)) {
             publish(4, 2);
             FakeHandover handover = new FakeHandover();
             registry.beginHandover();

@@ -35,6 +35,11 @@ public final class AgentProtocol implements Protocol {
     }
 
     @Override
+    public boolean isPathOption(String key) {
+        return key.equals(AgentOptions.REFS);
+    }
+
+    @Override
     public void checkOption(String key, String value) {
         switch (key) {
             case AgentOptions.SESSION_TIMEOUT -> AgentOptions.timeoutNs(value);

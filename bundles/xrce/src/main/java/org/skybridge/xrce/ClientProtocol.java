@@ -16,7 +16,7 @@ import org.skybridge.api.wire.Framing;
 public final class ClientProtocol implements Protocol {
     private static final ProtocolInfo INFO = new ProtocolInfo(
             "xrce-client",
-            Set.of(ProtocolInfo.Trait.DIALS, ProtocolInfo.Trait.REACHES_ROS),
+            Set.of(ProtocolInfo.Trait.DIALS, ProtocolInfo.Trait.REACHES_ROS, ProtocolInfo.Trait.ACTS_AS_DEVICE),
             ClientOptions.KEYS,
             Framing.XRCE_SERIAL);
 

@@ -4,6 +4,7 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -12,9 +13,11 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
+import org.osgi.framework.BundleActivator;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.Loopback;
 
@@ -105,6 +108,103 @@ public class DeployIT {
             Files.delete(jar);
             gateway.launched().awaitOutput("com.example.extra is removed");
             assertEquals("", listed(gateway, "com.example.extra"));
+        }
+    }
+
+    private Path plugIn(Class<? extends BundleActivator> activator, String file) throws IOException {
+        return Jars.ofActivator(
+                activator, "org.skybridge.api", scratch.getRoot().toPath().resolve(file));
+    }
+
+    @Test
+    public void anUpdateWhoseActivatorBlocksIsNamedAndUndone() throws IOException {
+        try (Gateway gateway = start()) {
+            String shipped = listed(gateway, FRAME);
+            Path jar = plugIn(SleepingActivator.class, "sleeping.jar");
+            gateway.deploy(Jars.withHeaders(jar, jar, Map.of("Bundle-SymbolicName", FRAME)));
+            gateway.launched()
+                    .awaitOutput("the update of " + FRAME + " has not returned after 10 s; it is blocked in "
+                            + SleepingActivator.class.getName() + ".start");
+            gateway.deploy(variant("transport.tcp", "later.jar", Map.of()));
+            gateway.launched().awaitOutput("updated org.skybridge.transport.tcp");
+            assertEquals(shipped, listed(gateway, FRAME));
+        }
+    }
+
+    @Test
+    public void anActivatorThatIgnoresInterruptsStopsNeitherTheStartNorItsOwnRepair() throws IOException {
+        Files.createDirectories(scratch.getRoot().toPath().resolve("state/deploy"));
+        plugIn(DeadlockedActivator.class, "state/deploy/plug-in.jar");
+        Gateway gateway = start();
+        try (Launched process = gateway.launched()) {
+            process.awaitOutput("the start of DeadlockedActivator has not returned");
+            assertTrue(gateway.shell("sky:links").contains(" up "));
+
+            variant(
+                    "frame",
+                    "state/deploy/plug-in.jar",
+                    Map.of(
+                            "Bundle-SymbolicName",
+                            "DeadlockedActivator",
+                            "Bundle-Version",
+                            "2.0.0",
+                            "Service-Component",
+                            ""));
+            process.awaitOutput("installed DeadlockedActivator");
+            String both = listed(gateway, "DeadlockedActivator");
+            assertTrue(both, both.matches("(?s).*Starting.*Active.*2\\.0\\.0.*"));
+
+            // A refresh would stop the users of the API, and then wait for ever for the blocked one.
+            gateway.deploy(variant("api", "api.jar", Map.of()));
+            process.awaitOutput("DeadlockedActivator is blocked, and keeps a replaced bundle in use");
+            gateway.deploy(variant("transport.tcp", "later.jar", Map.of()));
+            process.awaitOutput("later.jar");
+            assertTrue(gateway.shell("sky:links").contains(" up "));
+        }
+    }
+
+    @Test
+    public void aGatewayThatRunsOutOfHeapExits() throws IOException {
+        try (Gateway gateway = start()) {
+            gateway.deploy(plugIn(GreedyActivator.class, "greedy.jar"));
+            Launched.Result result = gateway.launched().await();
+            assertEquals(result.toString(), 3, result.status());
+            assertTrue(result.toString(), result.err().contains("OutOfMemoryError"));
+        }
+    }
+
+    /** A leak in any one bundle would add a loader in each round, and so pass the bound by the third. */
+    @Test
+    public void theNumberOfClassLoadersDoesNotGrowWithTheNumberOfUpdates() throws IOException {
+        String round =
+                Stream.of("frame", "xrce", "registry", "router", "link", "bridge", "types", "record", "transport.udp")
+                                .map(name -> "update org.skybridge." + name + "\n")
+                                .collect(Collectors.joining())
+                        + "sky:topics --json\nsky:record status\nupdate org.skybridge.shell\n";
+        try (Gateway gateway = start()) {
+            int done = 0;
+            int afterOne = 0;
+            for (int rounds : List.of(1, 4, 12)) {
+                try (Launched shell = gateway.startShell()) {
+                    try (var in = shell.process().outputWriter(StandardCharsets.UTF_8)) {
+                        in.write(round.repeat(rounds - done) + "sky:topics --json\n");
+                    }
+                    Launched.Result result = shell.await();
+                    assertEquals(result.toString(), 0, result.status());
+                }
+                gateway.deploy(variant("transport.tcp", rounds + ".jar", Map.of("Bundle-Version", "9.0." + rounds)));
+                gateway.launched().awaitOutput("/" + rounds + ".jar");
+                done = rounds;
+                if (rounds == 1) {
+                    classLoaders(gateway);
+                    afterOne = classLoaders(gateway);
+                }
+                int bound = afterOne + Vitals.LOADERS_THAT_THE_JVM_KEEPS;
+                Await.until(
+                        "at most " + bound + " class loaders after " + rounds + " rounds",
+                        () -> classLoaders(gateway) <= bound);
+                System.out.println(classLoaders(gateway) + " class loaders after " + rounds + " rounds");
+            }
         }
     }
 

@@ -107,6 +107,32 @@ public class LauncherIT {
     }
 
     @Test
+    public void aProtocolAndATransportSayWhichOfTheirOptionsArePaths() throws IOException {
+        Files.writeString(Files.createDirectory(folder.resolve("etc")).resolve("g.yaml"), """
+                links:
+                  fc: { protocol: xrce-agent, at: 'serial:/dev/absent', refs: agent.xml }
+                """);
+        Launched.Result refs = start("check", "etc/g.yaml").await();
+        assertTrue(refs.toString(), (refs.out() + refs.err()).contains("/etc/agent.xml"));
+        Files.writeString(
+                folder.resolve("etc/g.yaml"),
+                "links: { up: { protocol: zenoh-client, at: 'tls://localhost:1?ca=ca.pem' } }");
+        assertOneMessage(start("check", "etc/g.yaml"), "/etc/ca.pem");
+    }
+
+    @Test
+    public void aStateFolderThatCannotBeMadeGivesWayToATemporaryOne() throws IOException {
+        Map<String, String> belowAFile =
+                Map.of("SKYBRIDGE_STATE", folder.resolve("a.yaml/state").toString());
+        try (Launched gateway = Launched.skybridge(folder, belowAFile, "run", "a.yaml")) {
+            gateway.awaitOutput("using a temporary one");
+            gateway.awaitOutput(Gateway.READY);
+            gateway.process().destroy();
+            gateway.await();
+        }
+    }
+
+    @Test
     public void itIgnoresHangUpAndStopsCleanlyOnTerm() throws Exception {
         try (Gateway gateway = Gateway.start(folder, Map.of(), "run", "a.yaml")) {
             gateway.launched().signal("HUP");

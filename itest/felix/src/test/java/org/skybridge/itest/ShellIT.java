@@ -56,6 +56,8 @@ public class ShellIT {
         assertPrints("sky:echo TOPIC [-n N] [--json]", "sky:help");
         assertPrints("sky:record start FILE", "sky:help");
         assertPrints("felix:lb", "help");
+        assertPrints("end after this many samples", "sky:echo", "--help");
+        assertPrints("Usage: sky:record start FILE", "sky:record", "-h");
     }
 
     @Test
@@ -65,6 +67,20 @@ public class ShellIT {
         assertFails("usage: sky:swap LINK URI", "sky:swap", "fc");
         assertFails("'fx'", "sky:swap", "fx", "udp-listen://127.0.0.1:1");
         assertFails("999", "update", "999");
+    }
+
+    @Test
+    public void aBundleStartsByTheNameThatStoppedIt() {
+        gateway.shell("stop", "org.skybridge.types");
+        assertPrints("Resolved", "lb", "-s", "org.skybridge.types");
+        assertEquals("", gateway.shell("start", "org.skybridge.types").strip());
+        assertPrints("Active", "lb", "-s", "org.skybridge.types");
+        assertEquals(
+                "",
+                gateway.shell("start -t 1; start org.skybridge.types; refresh; resolve")
+                        .strip());
+        assertEquals("", gateway.shell("refresh"));
+        assertFails("did you mean 'org.skybridge.frame'", "start", "org.skybridge.fram");
     }
 
     @Test

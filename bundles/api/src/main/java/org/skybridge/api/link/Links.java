@@ -19,6 +19,12 @@ public interface Links {
     /** See {@link Protocol#checkOption}. */
     void checkOption(String protocol, String key, String value);
 
+    /** See {@link Protocol#isPathOption}. */
+    boolean isPathOption(String protocol, String key);
+
+    /** See {@link org.skybridge.api.wire.Transport#isPathParameter}. False if no installed transport takes the scheme. */
+    boolean isPathParameter(String scheme, String key);
+
     /** Tells the listener, on some thread, when a protocol, transport or framing arrives. It must not block. */
     Handle onProviderAdded(Runnable listener);
 

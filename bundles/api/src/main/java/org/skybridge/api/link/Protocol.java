@@ -18,6 +18,14 @@ public interface Protocol {
     /** Checks the value of one of {@link ProtocolInfo#options}, and throws {@link RefusedException} if it is wrong. */
     default void checkOption(String key, String value) {}
 
+    /**
+     * Whether this option names a file. A gateway file's relative paths are made absolute before {@link #checkOption}
+     * sees them. By default these are the options whose names end in {@code _file}.
+     */
+    default boolean isPathOption(String key) {
+        return key.endsWith("_file");
+    }
+
     /** Whether a frame looks like a device opening a session of this protocol. It explains a port that stays dead. */
     default boolean recognises(ByteBuffer frame) {
         return false;

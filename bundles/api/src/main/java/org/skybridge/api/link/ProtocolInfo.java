@@ -18,7 +18,9 @@ public record ProtocolInfo(String name, Set<Trait> traits, Set<String> options, 
         /** Its peers connect again by themselves, so the link may reset a connection to take old samples back. */
         PEERS_RECONNECT,
         /** It has no {@code at}, and opens its sockets through {@link Datagrams}. */
-        OWN_SOCKETS
+        OWN_SOCKETS,
+        /** Its peer takes it for a flight controller. It gets only the topics that it names, and limits its own rates. */
+        ACTS_AS_DEVICE
     }
 
     public ProtocolInfo {

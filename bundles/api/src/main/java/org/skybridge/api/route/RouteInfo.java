@@ -19,4 +19,14 @@ public record RouteInfo(
         String rule,
         long forwarded,
         int queued,
-        Map<String, Long> drops) {}
+        Map<String, Long> drops) {
+    /** The link that it leads to. */
+    public String toLink() {
+        return endsAtDevice() ? to.substring(0, to.indexOf('/')) : to;
+    }
+
+    /** Whether it leads to one device of its link. A link's name has no slash. */
+    public boolean endsAtDevice() {
+        return to.contains("/");
+    }
+}

@@ -23,6 +23,14 @@ public interface Transport {
     void check(LinkUri uri);
 
     /**
+     * Whether this parameter of an address names a file. A gateway file's relative paths are made absolute before
+     * {@link #check} sees them. By default these are the parameters whose names end in {@code _file}.
+     */
+    default boolean isPathParameter(String key) {
+        return key.endsWith("_file");
+    }
+
+    /**
      * Opens a checked address. A running link tries again until it succeeds.
      *
      * @throws PortAbsentException if the other side is not there yet, which a starting gateway waits for

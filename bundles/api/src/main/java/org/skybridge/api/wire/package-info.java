@@ -1,6 +1,6 @@
 /** Transports and framings. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package org.skybridge.api.wire;
 

@@ -39,6 +39,11 @@ public final class TlsTransport implements Transport {
     }
 
     @Override
+    public boolean isPathParameter(String key) {
+        return Set.of(Credentials.CA, Credentials.CERT, Credentials.KEY).contains(key);
+    }
+
+    @Override
     public void check(LinkUri uri) {
         uri.allowParameters(Credentials.CA, Credentials.CERT, Credentials.KEY, NAME);
         engine(uri);

@@ -1,4 +1,4 @@
-package org.skybridge.bridge;
+package org.skybridge.api.support;
 
 import static java.nio.file.StandardWatchEventKinds.ENTRY_CREATE;
 import static java.nio.file.StandardWatchEventKinds.ENTRY_DELETE;
@@ -6,6 +6,7 @@ import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
 import static java.nio.file.StandardWatchEventKinds.OVERFLOW;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.ClosedWatchServiceException;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -18,50 +19,68 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.Threads;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.skybridge.api.UserFiles;
 
 /**
- * Reports when a path may have come to hold something else: its file was written or replaced, or a folder or symbolic
- * link on the way to it was. Its thread sleeps in the kernel between events.
+ * Reports when a path may have come to hold something else: its file was written or replaced, an entry of its folder
+ * was, or a folder or symbolic link on the way to it was. Its thread sleeps in the kernel between events.
  */
-final class FileWatcher implements Handle {
-    private static final Logger LOG = LoggerFactory.getLogger(FileWatcher.class);
+public final class FileWatcher implements Handle {
+    /** A save or a copy raises many events. They are reported as one, once none has come for this long. */
+    private static final long QUIET_NS = 200_000_000;
+
     private static final int MAX_SYMBOLIC_LINKS = 40;
 
+    private final String threadName;
     private final Runnable onChange;
     private final Set<WatchKey> keys = new HashSet<>();
-    private volatile Set<Path> names = Set.of();
+    private Set<Path> names = Set.of();
+    private Set<WatchKey> wholeFolders = Set.of();
     private @Nullable WatchService service;
 
-    FileWatcher(Runnable onChange) {
+    /** {@code onChange} runs on the watcher's thread. It may block, and may call {@link #watch}. */
+    public FileWatcher(String threadName, Runnable onChange) {
+        this.threadName = threadName;
         this.onChange = onChange;
     }
 
-    /** Watches these absolute paths, in place of the earlier ones. Call it again after each change. */
-    void watch(Set<Path> files) {
+    /**
+     * Watches these absolute paths, in place of the earlier ones. They need not exist. Call it again after each change,
+     * since the paths may then lead elsewhere.
+     *
+     * @param onFailure is told of each folder that cannot be watched, and why
+     */
+    public synchronized void watch(Set<Path> paths, Consumer<String> onFailure) {
         Set<Path> passed = new HashSet<>();
-        Set<Path> homes = new HashSet<>();
-        for (Path file : files) {
-            homes.add(follow(file, passed).getParent());
-        }
+        Set<Path> ends = new HashSet<>();
+        paths.forEach(path -> ends.add(follow(path, passed)));
         names = passed.stream().map(Path::getFileName).collect(Collectors.toSet());
+        Set<Path> folders = new HashSet<>();
+        passed.forEach(entry -> folders.add(entry.getParent()));
+        ends.stream().filter(Files::isDirectory).forEach(folders::add);
+
+        wholeFolders = new HashSet<>();
         Set<WatchKey> stale = new HashSet<>(keys);
-        for (Path folder : passed.stream().map(Path::getParent).collect(Collectors.toSet())) {
-            boolean isHome = homes.contains(folder);
+        for (Path folder : folders) {
+            boolean holdsEnd = ends.stream().anyMatch(end -> folder.equals(end) || folder.equals(end.getParent()));
             try {
-                WatchKey key = isHome
+                WatchKey key = holdsEnd
                         ? folder.register(service(), ENTRY_CREATE, ENTRY_DELETE, ENTRY_MODIFY)
                         : folder.register(service(), ENTRY_CREATE);
                 keys.add(key);
                 stale.remove(key);
+                if (ends.contains(folder)) {
+                    wholeFolders.add(key);
+                }
             } catch (IOException e) {
-                if (isHome && Files.isDirectory(folder)) {
-                    LOG.warn("Cannot watch {} ({}); after saving a file there, run sky:reload", folder, e.toString());
+                if (holdsEnd && Files.isDirectory(folder)) {
+                    onFailure.accept("cannot watch " + folder + " (" + UserFiles.reason(e) + ")");
                 }
             }
         }
@@ -98,8 +117,7 @@ final class FileWatcher implements Handle {
         if (service == null) {
             WatchService opened = FileSystems.getDefault().newWatchService();
             service = opened;
-            Thread thread = Threads.daemon("skybridge-files", () -> report(opened));
-            thread.start();
+            Threads.daemon(threadName, () -> report(opened)).start();
         }
         return service;
     }
@@ -107,31 +125,42 @@ final class FileWatcher implements Handle {
     private void report(WatchService events) {
         try {
             while (true) {
-                WatchKey key = events.take();
-                List<WatchEvent<?>> seen = key.pollEvents();
-                key.reset();
-                if (seen.stream().anyMatch(this::concernsFiles)) {
+                if (concernsPaths(events.take())) {
+                    awaitQuiet(events);
                     onChange.run();
                 }
             }
         } catch (ClosedWatchServiceException | InterruptedException closed) {
-            LOG.debug("Stopped watching");
+            // The watcher was closed, so its thread ends.
         }
     }
 
-    // By name alone: a key keeps its folder's old path when the folder is renamed.
-    private boolean concernsFiles(WatchEvent<?> event) {
-        return event.kind().equals(OVERFLOW) || names.contains(event.context());
+    private void awaitQuiet(WatchService events) throws InterruptedException {
+        long quietAtNs = System.nanoTime() + QUIET_NS;
+        while (quietAtNs - System.nanoTime() > 0) {
+            WatchKey key = events.poll(quietAtNs - System.nanoTime(), TimeUnit.NANOSECONDS);
+            if (key != null && concernsPaths(key)) {
+                quietAtNs = System.nanoTime() + QUIET_NS;
+            }
+        }
+    }
+
+    /** Takes the key's events. It compares names only, since a key keeps the old path of a folder that is renamed. */
+    private synchronized boolean concernsPaths(WatchKey key) {
+        List<WatchEvent<?>> events = key.pollEvents();
+        key.reset();
+        return wholeFolders.contains(key)
+                || events.stream().anyMatch(event -> event.kind().equals(OVERFLOW) || names.contains(event.context()));
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         try {
             if (service != null) {
                 service.close();
             }
         } catch (IOException e) {
-            LOG.warn("Cannot stop watching files: {}", e.toString());
+            throw new UncheckedIOException(e);
         }
     }
 }
