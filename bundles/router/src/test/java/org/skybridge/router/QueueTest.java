@@ -314,6 +314,18 @@ public class QueueTest extends OnRig {
     }
 
     @Test
+    public void aPeerThatReportsThousandsOfTopicsHoldsNoTurnUp() {
+        Rig.FakeNetwork fleet = rig.network("fleet");
+        fleet.onOpen = () -> rig.clockNs.addAndGet(MS);
+        rig.apply(rule("ros", "fleet", "/**"));
+        IntStream.range(0, 2000).forEach(i -> ros.exchange.offer(topic("/t" + i, VOLATILE), Mark.NONE));
+        rig.turn();
+        assertEquals(1, fleet.outlets.size());
+        rig.pass(20_000 * MS);
+        assertEquals(2000, fleet.outlets.size());
+    }
+
+    @Test
     public void publishersThatComeAndGoLeaveARouteBetweenNetworksStanding() {
         Rig.FakeNetwork fleet = rig.network("fleet");
         rig.apply(rule("ros", "fleet", "/**"));

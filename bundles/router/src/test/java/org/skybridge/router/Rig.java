@@ -98,9 +98,11 @@ final class Rig implements AutoCloseable {
         final Map<Topic, Inlet> subscriptions = new LinkedHashMap<>();
         Router.Attachment exchange;
         int subscribed;
+        Runnable onOpen = () -> {};
 
         @Override
         public Outlet openOutlet(Topic topic, Mark writer, Runnable onDemand) {
+            onOpen.run();
             Recorder outlet = new Recorder();
             outlet.topic = topic;
             outlet.onDemand = onDemand;

@@ -47,6 +47,12 @@ final class NetworkOffer extends RouteOwner {
         this.key = key;
     }
 
+    void closeIfUnused() {
+        if (reports.isEmpty() && !standing) {
+            close();
+        }
+    }
+
     /** With the QoS that matches every publisher. */
     Topic topic() {
         for (Topic report : reports) {
@@ -107,5 +113,7 @@ final class NetworkOffer extends RouteOwner {
     }
 
     @Override
-    void withdraw() {}
+    void withdraw() {
+        network.forget(this);
+    }
 }

@@ -161,21 +161,20 @@ public final class NetworkTopics {
         return offers.computeIfAbsent(key, unused -> {
             NetworkOffer offer = new NetworkOffer(this, key, resolver);
             offersByName.add(key.name(), offer);
-            resolver.addSoon(offer);
+            resolver.add(offer);
             return offer;
         });
     }
 
     /** The engine is in the middle of its own work, so the router calls back into it only later. */
     private void changed(NetworkOffer offer) {
-        resolver.reviseSoon(offer);
+        resolver.reviseInBackground(offer);
         resolver.reviseReadersOf(link, offer.key.name());
-        resolver.later(() -> {
-            if (offer.reports.isEmpty() && !offer.standing && offers.remove(offer.key, offer)) {
-                offersByName.remove(offer.key.name(), offer);
-                offer.close();
-            }
-        });
+    }
+
+    void forget(NetworkOffer offer) {
+        offers.remove(offer.key, offer);
+        offersByName.remove(offer.key.name(), offer);
     }
 
     @Nullable

@@ -44,6 +44,8 @@ public final class TopicResolver {
     final MultiMap<ReaderEndpoint.SourceName, ReaderEndpoint> readersBySource = new MultiMap<>();
 
     private final Task settling;
+    private final Task background;
+    private final Set<NetworkOffer> changedOffers = new LinkedHashSet<>();
     private final Map<String, LinkTopics> links = new LinkedHashMap<>();
     private final Set<RouteOwner> owners = new LinkedHashSet<>();
     private final MultiMap<RoutedDevice, DeviceEndpoint> byDevice = new MultiMap<>();
@@ -59,6 +61,7 @@ public final class TopicResolver {
         this.types = types;
         this.gateways = gateways;
         settling = nodes.loop.task("resolve routes", this::settle);
+        background = nodes.loop.task("resolve offers", this::reviseOneOffer);
     }
 
     public LinkTopics attach(RoutedLink link) {
@@ -125,7 +128,8 @@ public final class TopicResolver {
     /** A device's next frame may carry a sample already, so its routes are made at once. */
     private <E extends DeviceEndpoint> E open(E endpoint) {
         byDevice.add(endpoint.device, endpoint);
-        addSoon(endpoint);
+        add(endpoint);
+        stale.add(endpoint);
         settle();
         return endpoint;
     }
@@ -143,9 +147,24 @@ public final class TopicResolver {
         }
     }
 
-    void addSoon(RouteOwner owner) {
+    void add(RouteOwner owner) {
         owners.add(owner);
-        reviseSoon(owner);
+    }
+
+    /** A peer may report thousands of topics at once, and no sample is to wait while each gets its endpoints. */
+    void reviseInBackground(NetworkOffer offer) {
+        changedOffers.add(offer);
+        background.inBackground();
+    }
+
+    private void reviseOneOffer() {
+        if (!changedOffers.isEmpty()) {
+            background.inBackground();
+            NetworkOffer offer = takeFirst(changedOffers);
+            stale.add(offer);
+            deferred.add(offer::closeIfUnused);
+            settle();
+        }
     }
 
     void remove(RouteOwner owner) {
@@ -265,5 +284,6 @@ public final class TopicResolver {
 
     public void close() {
         settling.close();
+        background.close();
     }
 }
