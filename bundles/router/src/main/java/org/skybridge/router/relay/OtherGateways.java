@@ -122,12 +122,12 @@ public final class OtherGateways {
     }
 
     /** {@link #repeaters} holds while this stays the same. */
-    public long version() {
+    long version() {
         return version;
     }
 
     /** The writers on a network whose samples a route from there is to drop. */
-    public List<Mark> repeaters(Place from, RoutedLink to, String as) {
+    List<Mark> repeaters(Place from, RoutedLink to, String as) {
         return writersAt(from.link(), from.domain(), from.name())
                 .filter(writer -> repeats(writer, from, to, as))
                 .toList();
