@@ -28,5 +28,11 @@
       <groupId>org.skybridge</groupId>
       <artifactId>testkit</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.skybridge</groupId>
+      <artifactId>router</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

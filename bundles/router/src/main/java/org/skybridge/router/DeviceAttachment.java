@@ -103,6 +103,16 @@ final class DeviceAttachment implements Device {
     }
 
     @Override
+    public void onRefusalChanged(Runnable listener) {
+        device.onRefusalChanged = listener;
+    }
+
+    @Override
+    public boolean isSilent() {
+        return device.liveness.isSilent();
+    }
+
+    @Override
     public boolean isRefused() {
         return device.isRefused();
     }

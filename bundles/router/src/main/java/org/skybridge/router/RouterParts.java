@@ -58,6 +58,7 @@ final class RouterParts {
     }
 
     private void onDeviceChanged(RoutedDevice device) {
+        device.onRefusalChanged.run();
         calls.reviseSoon();
         topics.reviseDevice(device);
     }

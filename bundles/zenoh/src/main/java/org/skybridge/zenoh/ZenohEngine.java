@@ -1,56 +1,91 @@
 package org.skybridge.zenoh;
 
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.health.Health;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.topic.Sample;
-import org.skybridge.zenoh.codec.Wire;
+import org.skybridge.zenoh.codec.Init;
 import org.skybridge.zenoh.codec.WireReader;
+import org.skybridge.zenoh.codec.Zenoh;
+import org.skybridge.zenoh.codec.Zid;
+import org.skybridge.zenoh.mapping.LivelinessTokens;
+import org.skybridge.zenoh.ros.ZenohNetwork;
+import org.skybridge.zenoh.routing.Broker;
+import org.skybridge.zenoh.routing.DeclarationKind;
+import org.skybridge.zenoh.routing.Face;
+import org.skybridge.zenoh.session.SessionListener;
+import org.skybridge.zenoh.session.SessionQuota;
+import org.skybridge.zenoh.session.SessionSender;
+import org.skybridge.zenoh.session.ZenohContext;
+import org.skybridge.zenoh.session.ZenohSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What the router and the client have in common: sessions, the routing among them, and the gateway's endpoints. */
-abstract class ZenohEngine implements Engine {
+/**
+ * What the router role and the client role share. The engine gives each frame to its session, and each open session to
+ * the broker.
+ */
+abstract class ZenohEngine implements Engine, SessionListener {
     private static final Logger LOG = LoggerFactory.getLogger(ZenohEngine.class);
-    private static final int MAX_REPORTS = 32;
 
-    final Node node;
+    final ZenohContext context;
     final Broker broker;
-    final Dispatcher dispatcher;
-    final Set<Session> sessions = new LinkedHashSet<>();
+    final ZenohNetwork network;
 
-    private final Endpoints endpoints;
+    /** The sessions that are not open yet, oldest first. */
+    final Set<ZenohSession> handshakes = new LinkedHashSet<>();
+
+    /** The open sessions. */
+    final Map<ZenohSession, Face> faces = new LinkedHashMap<>();
+
     private final Sample batch = new Sample();
     private final WireReader reader = new WireReader();
-    private final Set<Report> reports = new LinkedHashSet<>();
 
-    private record Report(String code, String subject) {}
+    ZenohEngine(ZenohContext context) {
+        this.context = context;
+        this.broker = new Broker(context);
 
-    ZenohEngine(Node node) {
-        this.node = node;
-        this.broker = new Broker(node);
-        this.dispatcher = new Dispatcher(node, broker);
-        this.endpoints = new Endpoints(node, broker);
-        node.link().exchange().serve(endpoints);
+        this.network = new ZenohNetwork(context, broker);
+        context.link().exchange().serve(network);
     }
 
     /** The session that is to read a batch, or null if none is. */
-    abstract @Nullable Session sessionFor(Peer peer, int firstHeader);
+    abstract @Nullable ZenohSession sessionFor(Peer peer, int firstHeader);
 
-    /** The session is over, and so is the connection if there is one. */
-    abstract void hangUp(Peer peer);
+    /** Makes way for a session that is about to open, and returns an id for it that is unique on the link. */
+    String admit(ZenohSession session, Zid zid) {
+        return zid.text();
+    }
+
+    /** Sends a newly opened session what this role owes it. */
+    abstract void greet(Face face);
+
+    final ZenohSession startHandshake(Peer peer, boolean dials) {
+        ZenohSession session = new ZenohSession(context, this, peer, dials);
+        handshakes.add(session);
+        return session;
+    }
+
+    /** A copy of all sessions, open or not. */
+    final List<ZenohSession> allSessions() {
+        return Stream.concat(faces.keySet().stream(), handshakes.stream()).toList();
+    }
 
     @Override
     public final void onFrame(Peer peer, ByteBuffer frame, long receivedNs) {
         if (frame.hasRemaining()) {
-            Session session = sessionFor(peer, frame.get(frame.position()) & 0xff);
+            ZenohSession session = sessionFor(peer, frame.get(frame.position()) & 0xff);
             if (session != null) {
                 session.onBatch(read(frame), receivedNs);
             }
@@ -59,10 +94,13 @@ abstract class ZenohEngine implements Engine {
 
     @Override
     public final boolean continues(Peer peer, ByteBuffer frame, String address) {
-        return peer.session() instanceof Session session && session.isContinuedBy(read(frame));
+        return peer.session() instanceof ZenohSession session && session.isContinuedBy(read(frame));
     }
 
-    /** A plain array is parsed several times faster than a buffer, so a frame that lies in none is copied first. */
+    /**
+     * Wraps a frame in the reader. A frame that lies in no array is copied first, because an array is parsed several
+     * times faster than a buffer.
+     */
     private WireReader read(ByteBuffer frame) {
         if (frame.hasArray() && frame.arrayOffset() == 0) {
             return reader.wrap(frame, frame.position(), frame.limit());
@@ -71,60 +109,74 @@ abstract class ZenohEngine implements Engine {
                 batch.copy(frame, frame.position(), frame.remaining()).buffer(), 0, frame.remaining());
     }
 
-    /** A Zenoh node that loses its connection opens a new session, so nothing is kept. */
+    /** Ends the peer's session, because a Zenoh node that loses its connection opens a new one. */
     @Override
     public void onPeerLost(Peer peer) {
-        if (peer.session() instanceof Session session) {
+        if (peer.session() instanceof ZenohSession session) {
             session.end("its connection ended", false);
         }
     }
 
-    void onOpen(Session session, Face face) {
-        LOG.info("{}: session {} opened", node.link().name(), session.name());
-        broker.open(face);
+    @Override
+    public final Face onOpen(ZenohSession session, Init remote, Init agreed, SessionSender sender, SessionQuota quota) {
+        handshakes.remove(session);
+        Face face = broker.open(admit(session, remote.zid()), session, remote, agreed, sender, quota);
+        LOG.info("{}: session {} opened", context.link().name(), session.name());
+        faces.put(session, face);
+        greet(face);
+        return face;
     }
 
-    void onClosed(Session session, String why) {
-        sessions.remove(session);
-        Face face = session.face();
+    @Override
+    public void onClosed(ZenohSession session, String why) {
+        handshakes.remove(session);
+        Face face = faces.remove(session);
         if (face != null) {
-            LOG.info("{}: session {} ended: {}", node.link().name(), session.name(), why);
+            LOG.info("{}: session {} ended: {}", context.link().name(), session.name(), why);
             broker.close(face);
-        }
-    }
-
-    /** Sends a Close, and hangs up. */
-    void dismiss(Peer peer, int reason) {
-        peer.send(ByteBuffer.wrap(new byte[] {Wire.CLOSE | Wire.WHOLE_SESSION, (byte) reason}));
-        hangUp(peer);
-    }
-
-    /** Raises a finding about a session that is gone. Only the latest stand, since nothing else would clear them. */
-    final void report(String code, String subject, String problem, String advice) {
-        Health health = node.link().health();
-        health.raise(code, subject, problem, advice);
-        if (reports.add(new Report(code, subject)) && reports.size() > MAX_REPORTS) {
-            Report oldest = reports.iterator().next();
-            reports.remove(oldest);
-            health.clear(oldest.code(), oldest.subject());
         }
     }
 
     @Override
     public final List<SessionInfo> sessions() {
-        List<SessionInfo> open = new ArrayList<>();
-        for (Session session : sessions) {
-            Face face = session.face();
-            if (face != null) {
-                open.add(session.info(face));
-            }
-        }
-        return open;
+        return faces.entrySet().stream()
+                .map(open -> describe(open.getKey(), open.getValue()))
+                .toList();
+    }
+
+    private SessionInfo describe(ZenohSession session, Face face) {
+        long nowNs = context.link().nowNs();
+        Map<String, String> details = new TreeMap<>(Map.of(
+                "mode", face.remote.mode().name().toLowerCase(Locale.ROOT),
+                "batch_bytes", String.valueOf(session.batchBytes()),
+                "lease_ms", String.valueOf(TimeUnit.NANOSECONDS.toMillis(session.leaseNs())),
+                "queryables", String.valueOf(face.count(DeclarationKind.QUERYABLE)),
+                "tokens", String.valueOf(face.count(DeclarationKind.TOKEN)),
+                "queued", String.valueOf(face.sender.queued())));
+        return new SessionInfo(
+                context.link().name(),
+                face.id,
+                face.remote.mode() == Init.Mode.ROUTER ? "" : firstNodeOf(face),
+                session.peer.address(),
+                nowNs - session.startedNs(),
+                nowNs - session.heardNs(),
+                face.publishers(),
+                face.count(DeclarationKind.SUBSCRIBER),
+                details);
+    }
+
+    /** The first ROS node that a session has announced, or an empty string. */
+    private static String firstNodeOf(Face face) {
+        return face.declarations().stream()
+                .map(declaration -> LivelinessTokens.nodeName(declaration.key))
+                .filter(name -> !name.isEmpty())
+                .findFirst()
+                .orElse("");
     }
 
     @Override
     public void close() {
-        List.copyOf(sessions).forEach(session -> session.close(Wire.GENERIC, "the link is closing"));
-        endpoints.close();
+        allSessions().forEach(session -> session.close(Zenoh.GENERIC, "the link is closing"));
+        network.close();
     }
 }

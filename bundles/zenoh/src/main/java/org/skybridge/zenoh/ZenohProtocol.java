@@ -13,16 +13,18 @@ import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.Quantities;
 import org.skybridge.api.wire.Framing;
 import org.skybridge.zenoh.codec.Zid;
+import org.skybridge.zenoh.session.ZenohContext;
+import org.skybridge.zenoh.session.ZenohOptions;
 
 /** What the two roles' services share. */
 abstract class ZenohProtocol implements Protocol {
     private final ProtocolInfo info;
-    private final Function<Node, Engine> engine;
+    private final Function<ZenohContext, Engine> engine;
     private final Random random;
 
-    ZenohProtocol(String name, Set<ProtocolInfo.Trait> traits, Function<Node, Engine> engine, Random random) {
+    ZenohProtocol(String name, Set<ProtocolInfo.Trait> traits, Function<ZenohContext, Engine> engine, Random random) {
         this.random = random;
-        this.info = new ProtocolInfo(name, traits, Options.KEYS, Framing.ZENOH_SERIAL);
+        this.info = new ProtocolInfo(name, traits, ZenohOptions.KEYS, Framing.ZENOH_SERIAL);
         this.engine = engine;
     }
 
@@ -42,8 +44,8 @@ abstract class ZenohProtocol implements Protocol {
             throw new RefusedException("a Zenoh link takes no namespace, since its nodes also reach each other by their"
                     + " own names; rename its topics with 'as:' in a route");
         }
-        Options options = Options.of(link.options());
+        ZenohOptions options = ZenohOptions.of(link.options());
         Zid zid = Zid.ofGateway(random);
-        return context -> engine.apply(new Node(context, zid, options));
+        return context -> engine.apply(new ZenohContext(context, zid, options));
     }
 }

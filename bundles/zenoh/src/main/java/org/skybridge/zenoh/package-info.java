@@ -1,4 +1,10 @@
-/** Zenoh sessions, the routing among them, and their place in the gateway. */
+/**
+ * The protocols {@code zenoh-router} and {@code zenoh-client}, and what differs between the two roles: accepting or
+ * dialling sessions, and gossip. Start at {@code ZenohEngine}, which joins the packages below.
+ *
+ * <p>Each package imports only those after it in this list: {@code ros}, {@code mapping}, {@code routing}, {@code
+ * session}, {@code codec}.
+ */
 @NullMarked
 package org.skybridge.zenoh;
 

@@ -59,8 +59,8 @@ public class CaptureTest {
         return batches;
     }
 
-    private static Client replay(Rig rig, String name) {
-        Client device = rig.unopened();
+    private static ScriptedPeer replay(Rig rig, String name) {
+        ScriptedPeer device = rig.unopened();
         device.peer.medium = name.startsWith("udp") ? Medium.DATAGRAM : Medium.STREAM;
         batches(name, true).forEach(batch -> rig.link.deliver(rig.engine, device.peer, batch));
         return device;
@@ -70,10 +70,10 @@ public class CaptureTest {
     public void routesEveryPushOfEveryCapture() {
         PUSHES.forEach((name, pushes) -> {
             Rig rig = new Rig();
-            Client listener = rig.pico().subscribe("**");
+            ScriptedPeer listener = rig.pico().subscribe("**");
             replay(rig, name).take();
             assertEquals(name, (int) pushes, listener.take().size());
-            for (Client.Put put : listener.puts) {
+            for (ScriptedPeer.Put put : listener.puts) {
                 for (int i = 0; i < put.value().length; i++) {
                     assertEquals(name, (byte) i, put.value()[i]);
                 }
@@ -90,8 +90,8 @@ public class CaptureTest {
     @Test
     public void keepsBothChannelsThroughInvertedFragmentFlags() {
         Rig rig = new Rig();
-        Client listener = rig.pico().subscribe("**");
-        Client device = rig.unopened();
+        ScriptedPeer listener = rig.pico().subscribe("**");
+        ScriptedPeer device = rig.unopened();
         device.peer.medium = Medium.DATAGRAM;
         batches("tcp-peer-fragment-flag", true).forEach(batch -> rig.link.deliver(rig.engine, device.peer, batch));
         assertEquals(
@@ -102,7 +102,7 @@ public class CaptureTest {
     @Test
     public void answersARealClientsInterestsAndQuery() {
         Rig rig = new Rig();
-        rig.pico().subscribe("demo/**").declare(Client.TOKEN, 1, "demo/alive/remote");
+        rig.pico().subscribe("demo/**").declare(ScriptedPeer.TOKEN, 1, "demo/alive/remote");
         replay(rig, "tcp-client-session")
                 .expect(
                         "init",
@@ -141,10 +141,10 @@ public class CaptureTest {
 
     @Test
     public void asAClientReadsAListeningPeer() {
-        Rig rig = new Rig(new ClientProtocol(), Map.of());
+        Rig rig = new Rig(new ZenohClientProtocol(), Map.of());
         FakeExchange.FakeInlet down = rig.tap(new Topic(0, "demo/down", "", Qos.DEFAULT));
         Outlet up = rig.outlet(new Topic(0, "demo/up", "", Qos.DEFAULT));
-        Client listener = rig.unopened();
+        ScriptedPeer listener = rig.unopened();
         rig.engine.onPeerUp(listener.peer);
         batches("tcp-client-to-peer", false).forEach(batch -> rig.link.deliver(rig.engine, listener.peer, batch));
         assertEquals(3, down.samples.size());
@@ -156,9 +156,9 @@ public class CaptureTest {
 
     @Test
     public void takesARealCachesHistoryOnce() {
-        Rig rig = new Rig(new ClientProtocol(), Map.of());
+        Rig rig = new Rig(new ZenohClientProtocol(), Map.of());
         FakeExchange.FakeInlet latched = rig.tap(new Topic(0, "demo/latched", "", new Qos(true, true, 2)));
-        Client listener = rig.unopened();
+        ScriptedPeer listener = rig.unopened();
         for (int connection = 0; connection < 2; connection++) {
             rig.engine.onPeerUp(listener.peer);
             batches("tcp-peer-transient-local", false)
@@ -181,11 +181,11 @@ public class CaptureTest {
         for (int seed = 0; seed < 1500; seed++) {
             Random random = new Random(seed);
             Rig rig = new Rig();
-            Client listener = rig.pico()
+            ScriptedPeer listener = rig.pico()
                     .subscribe("**")
-                    .declare(Client.QUERYABLE, 1, "**")
+                    .declare(ScriptedPeer.QUERYABLE, 1, "**")
                     .interest(0x79, 1, 0x3f, "**");
-            Client talker = rig.pico();
+            ScriptedPeer talker = rig.pico();
             rig.tap(Rig.rosTopic("/chatter", "", new Qos(true, true, 2)));
             rig.write(rig.outlet(new Topic(0, "demo/latched", "", new Qos(true, true, 2))), (byte) 1);
             FakePeer noisy = new FakePeer("noisy");

@@ -18,9 +18,9 @@ import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.MalformedException;
 import org.skybridge.zenoh.codec.Open;
 import org.skybridge.zenoh.codec.Payload;
-import org.skybridge.zenoh.codec.Wire;
 import org.skybridge.zenoh.codec.WireReader;
 import org.skybridge.zenoh.codec.WireWriter;
+import org.skybridge.zenoh.codec.Zenoh;
 import org.skybridge.zenoh.codec.Zid;
 
 /**
@@ -70,7 +70,7 @@ final class PicoDevice extends Firmware {
         // Numbers of seven bits wrap all the time, but cannot tell a late datagram from a new one.
         int resolution = plug.medium() == Medium.DATAGRAM || world.chance(0.5) ? 0x0a : 0x08;
         offer = new Init(
-                Wire.VERSION,
+                Zenoh.VERSION,
                 Init.Mode.CLIENT,
                 new Zid(Long.toHexString(world.random.nextLong() | 1)),
                 resolution,
@@ -92,7 +92,7 @@ final class PicoDevice extends Firmware {
 
     @Override
     void sayGoodbye() {
-        plug.send(new byte[] {Wire.CLOSE | Wire.WHOLE_SESSION, Wire.GENERIC});
+        plug.send(new byte[] {Zenoh.CLOSE | Zenoh.WHOLE_SESSION, Zenoh.GENERIC});
     }
 
     @Override
@@ -102,8 +102,10 @@ final class PicoDevice extends Firmware {
 
     @Override
     boolean send(Flow flow, byte[] body) {
-        WireWriter out =
-                frame(flow.reliable).u8(Wire.PUSH | Wire.SUFFIX).key(key(flow)).u8(Wire.PUT);
+        WireWriter out = frame(flow.reliable)
+                .u8(Zenoh.PUSH | Zenoh.SUFFIX)
+                .key(key(flow))
+                .u8(Zenoh.PUT);
         plug.send(out.varint((long) CDR_HEADER_BYTES + body.length)
                 .u16(0x100)
                 .u16(0)
@@ -117,11 +119,11 @@ final class PicoDevice extends Firmware {
         WireReader in = reader(Wiring.copy(frame));
         try {
             int header = in.u8();
-            switch (header & Wire.ID) {
-                case Wire.INIT -> onInit(header, in);
-                case Wire.OPEN -> onOpen(Open.read(header, in));
-                case Wire.CLOSE -> startOver("the router closed the session");
-                case Wire.FRAME, Wire.FRAGMENT -> onData(header, in);
+            switch (header & Zenoh.ID) {
+                case Zenoh.INIT -> onInit(header, in);
+                case Zenoh.OPEN -> onOpen(Open.read(header, in));
+                case Zenoh.CLOSE -> startOver("the router closed the session");
+                case Zenoh.FRAME, Zenoh.FRAGMENT -> onData(header, in);
                 default -> heardNs = running ? world.nowNs() : heardNs;
             }
         } catch (MalformedException e) {
@@ -155,8 +157,8 @@ final class PicoDevice extends Firmware {
         WireWriter out = frame(true);
         int id = 0;
         for (Flow flow : read()) {
-            out.u8(Wire.DECLARE)
-                    .u8(Wire.DECLARE_SUBSCRIBER | Wire.SUFFIX)
+            out.u8(Zenoh.DECLARE)
+                    .u8(Zenoh.DECLARE_SUBSCRIBER | Zenoh.SUFFIX)
                     .varint(++id)
                     .key(key(flow));
         }
@@ -164,7 +166,7 @@ final class PicoDevice extends Firmware {
     }
 
     private void onData(int header, WireReader in) throws MalformedException {
-        Channel channel = Wire.has(header, Wire.RELIABLE) ? reliable : bestEffort;
+        Channel channel = Zenoh.has(header, Zenoh.RELIABLE) ? reliable : bestEffort;
         int sequence = (int) in.varint();
         int skipped = (sequence - channel.expected) & offer.sequenceMask();
         if (!running || (plug.medium() == Medium.DATAGRAM && skipped > offer.sequenceMask() / 2)) {
@@ -172,17 +174,17 @@ final class PicoDevice extends Firmware {
         }
         heardNs = world.nowNs();
         channel.expected = sequence + 1;
-        int extension = Wire.has(header, Wire.EXTENDED) ? in.u8() : 0;
-        if (extension == Wire.EXT_FIRST_FRAGMENT) {
+        int extension = Zenoh.has(header, Zenoh.EXTENDED) ? in.u8() : 0;
+        if (extension == Zenoh.EXT_FIRST_FRAGMENT) {
             channel.fragments = new ByteArrayOutputStream();
-        } else if (skipped > 0 || extension == Wire.EXT_DROP_FRAGMENTS) {
+        } else if (skipped > 0 || extension == Zenoh.EXT_DROP_FRAGMENTS) {
             channel.fragments = null;
         }
-        if ((header & Wire.ID) == Wire.FRAME) {
+        if ((header & Zenoh.ID) == Zenoh.FRAME) {
             dispatch(in);
         } else if (channel.fragments != null) {
             channel.fragments.write(in.array(), in.at(), in.remaining());
-            if (!Wire.has(header, Wire.MORE_FRAGMENTS)) {
+            if (!Zenoh.has(header, Zenoh.MORE_FRAGMENTS)) {
                 dispatch(reader(channel.fragments.toByteArray()));
                 channel.fragments = null;
             }
@@ -192,11 +194,11 @@ final class PicoDevice extends Firmware {
     private void dispatch(WireReader in) throws MalformedException {
         while (in.remaining() > 0) {
             int header = in.u8();
-            if (header == Wire.DECLARE && in.u8() == (Wire.DECLARE_KEY | Wire.SUFFIX)) {
+            if (header == Zenoh.DECLARE && in.u8() == (Zenoh.DECLARE_KEY | Zenoh.SUFFIX)) {
                 long alias = in.varint();
                 in.varint();
                 aliases.put(alias, in.passedText(in.skipSized()));
-            } else if ((header & Wire.ID) == Wire.PUSH) {
+            } else if ((header & Zenoh.ID) == Zenoh.PUSH) {
                 long alias = in.varint();
                 String key = alias == 0 ? in.passedText(in.skipSized()) : aliases.get(alias);
                 if (key == null) {
@@ -213,7 +215,7 @@ final class PicoDevice extends Firmware {
     }
 
     private WireWriter frame(boolean isReliable) {
-        return writer().u8(Wire.FRAME | (isReliable ? Wire.RELIABLE : 0))
+        return writer().u8(Zenoh.FRAME | (isReliable ? Zenoh.RELIABLE : 0))
                 .varint((isReliable ? reliable : bestEffort).next++ & offer.sequenceMask());
     }
 

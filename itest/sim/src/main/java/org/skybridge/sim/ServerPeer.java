@@ -10,7 +10,7 @@ import org.skybridge.sim.machine.Plug;
 import org.skybridge.testkit.FakeExchange;
 import org.skybridge.testkit.FakePeer;
 import org.skybridge.xrce.AgentProtocol;
-import org.skybridge.zenoh.RouterProtocol;
+import org.skybridge.zenoh.ZenohRouterProtocol;
 
 /** What one of the gateway's client links dials: a Zenoh router, or an XRCE agent. */
 final class ServerPeer extends EnginePeer implements Plug.Owner {
@@ -26,7 +26,7 @@ final class ServerPeer extends EnginePeer implements Plug.Owner {
 
     @Override
     Protocol protocol() {
-        return agent ? new AgentProtocol() : new RouterProtocol(world.random);
+        return agent ? new AgentProtocol() : new ZenohRouterProtocol(world.random);
     }
 
     @Override

@@ -149,6 +149,14 @@ public final class FakeExchange implements Exchange {
         }
 
         @Override
+        public void onRefusalChanged(Runnable listener) {}
+
+        @Override
+        public boolean isSilent() {
+            return false;
+        }
+
+        @Override
         public boolean isRefused() {
             return refused;
         }
@@ -181,6 +189,10 @@ public final class FakeExchange implements Exchange {
     public final List<FakeDevice> devices = new ArrayList<>();
     public final List<Topic> offers = new ArrayList<>();
     public final List<Service> servers = new ArrayList<>();
+
+    /** If set, devices are opened there, so that a real router judges their claims. */
+    public Exchange judge;
+
     public Network network;
     public int domain;
     public long resumes;
@@ -204,6 +216,9 @@ public final class FakeExchange implements Exchange {
 
     @Override
     public Device openDevice(String name, long key, String address) {
+        if (judge != null) {
+            return judge.openDevice(name, key, address);
+        }
         FakeDevice device = new FakeDevice(name, key);
         devices.add(device);
         return device;

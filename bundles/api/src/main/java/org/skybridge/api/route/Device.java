@@ -22,8 +22,6 @@ import org.skybridge.api.topic.Topic;
  */
 @ProviderType
 public interface Device extends Handle {
-    /** For {@link #heard}, from a link that probes its device itself: it counts as heard until told otherwise. */
-    long ALIVE = Long.MAX_VALUE;
 
     default Inlet openWriter(Topic topic, String node) {
         return openWriter(topic, node, List.of());
@@ -52,6 +50,15 @@ public interface Device extends Handle {
 
     /** Whether another vehicle holds a command topic that this one has asked for. */
     boolean isRefused();
+
+    /**
+     * Runs the listener whenever {@link #isRefused} may have changed. The router is at work then, so the listener must
+     * not declare or close anything.
+     */
+    void onRefusalChanged(Runnable listener);
+
+    /** Whether the router takes the device for gone: it has not been {@link #heard} for some time, in spite of probes. */
+    boolean isSilent();
 
     /** Where to report drops of a topic or service, named as it was declared, on its way to this device. */
     DropReport dropsOf(String name);

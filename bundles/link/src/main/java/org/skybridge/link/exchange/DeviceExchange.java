@@ -32,10 +32,11 @@ final class DeviceExchange implements Device {
     private @Nullable Device atRouter;
 
     private @Nullable Runnable probe;
+    private Runnable onRefusalChanged = () -> {};
     private long heardNs;
 
-    // As the last router gave them.
-    private boolean refused;
+    // As the last router gave them. A device that no router has judged yet counts as refused.
+    private boolean refused = true;
     private boolean reachesOtherHosts;
 
     DeviceExchange(Function<Exchange, Device> opener, DropReport counting, Consumer<DeviceExchange> onClosed) {
@@ -54,7 +55,9 @@ final class DeviceExchange implements Device {
         if (probe != null) {
             device.probeWith(probe);
         }
+        device.onRefusalChanged(() -> onRefusalChanged.run());
         declarations.declareAgain(device);
+        onRefusalChanged.run();
     }
 
     void detach() {
@@ -104,6 +107,16 @@ final class DeviceExchange implements Device {
     @Override
     public DropReport dropsOf(String name) {
         return declarations.report(device -> device.dropsOf(name));
+    }
+
+    @Override
+    public void onRefusalChanged(Runnable listener) {
+        onRefusalChanged = listener;
+    }
+
+    @Override
+    public boolean isSilent() {
+        return atRouter != null && atRouter.isSilent();
     }
 
     @Override

@@ -8,9 +8,11 @@ import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import org.junit.After;
 import org.junit.Before;
 import org.junit.Test;
@@ -252,6 +254,29 @@ public class ReplaceableRouterTest {
 
         assertEquals(List.of(List.of(1), List.of()), List.of(right.got, wrong.got));
         assertEquals(List.of("open reader"), ros.events);
+    }
+
+    @Test
+    public void anEngineThatKeepsItsOwnSamplesFromARefusedDeviceFollowsEveryRouter() {
+        Map<Device, Boolean> refused = new LinkedHashMap<>();
+        Function<String, Device> claiming = name -> {
+            Device device = fc.openDevice(name, 0);
+            device.onRefusalChanged(() -> refused.put(device, device.isRefused()));
+            device.claim(COMMAND);
+            refused.put(device, device.isRefused());
+            return device;
+        };
+        Device holder = claiming.apply("a");
+        Device second = claiming.apply("b");
+        links.unbind();
+        Device unjudged = claiming.apply("c");
+        assertEquals(Map.of(holder, false, second, true, unjudged, true), refused);
+        holder.close();
+        refused.remove(holder);
+        startRouter();
+        assertEquals(Map.of(second, false, unjudged, true), refused);
+        second.close();
+        assertEquals(false, refused.get(unjudged));
     }
 
     @Test

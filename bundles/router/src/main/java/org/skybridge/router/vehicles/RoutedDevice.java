@@ -21,6 +21,9 @@ public final class RoutedDevice {
     /** The refused device that may be this one after a reboot, and whose samples flow in place of this one's. */
     public @Nullable RoutedDevice successor;
 
+    /** Tells the device's engine that {@link #isRefused} may have changed. */
+    public Runnable onRefusalChanged = () -> {};
+
     private final long key;
     private final String address;
 

@@ -88,12 +88,16 @@ public final class VehicleClaims {
 
     /** Claims a command that the device's own network brings it, and so needs no rule. */
     public Handle claimOnOwnNetwork(RoutedDevice device, Topic topic) {
-        return open(
+        Handle claim = open(
                 device,
                 () -> Stream.concat(
                                 Stream.of(new Command(device.link.name(), topic.domain(), topic.name())),
                                 sourcesOf(device, topic.domain(), topic.name()).stream())
                         .toList());
+        return () -> {
+            claim.close();
+            wakeWaitersOf(device);
+        };
     }
 
     private List<Command> sourcesOf(RoutedDevice device, int domain, String name) {
@@ -274,6 +278,11 @@ public final class VehicleClaims {
     public void onClosed(RoutedDevice device) {
         endRefusal(device);
         withdrawReport(device);
+        wakeWaitersOf(device);
+    }
+
+    /** Lets the devices that were refused for this one ask again, because it has given commands up. */
+    private void wakeWaitersOf(RoutedDevice device) {
         for (RoutedDevice waiting : refusedInTurn()) {
             if (waiting.refusedFor == device) {
                 askAgain(waiting);

@@ -37,7 +37,7 @@ public record Init(
 
     /** The most that this implementation offers. */
     public static Init offer(Mode mode, Zid zid, int batchBytes) {
-        return new Init(Wire.VERSION, mode, zid, DEFAULT_RESOLUTION, batchBytes, true, false);
+        return new Init(Zenoh.VERSION, mode, zid, DEFAULT_RESOLUTION, batchBytes, true, false);
     }
 
     /** Reads what follows the header. An acknowledgement's cookie goes to the consumer. */
@@ -50,18 +50,18 @@ public record Init(
         int zidBytes = (identity >> 4) + 1;
         in.skip(zidBytes);
         Zid zid = Zid.fromWire(in.passed(zidBytes));
-        int resolution = Wire.has(header, SIZES) ? in.u8() : DEFAULT_RESOLUTION;
-        int batchBytes = Wire.has(header, SIZES) ? in.u16() : DEFAULT_BATCH_BYTES;
-        if (Wire.has(header, Wire.ACK)) {
+        int resolution = Zenoh.has(header, SIZES) ? in.u8() : DEFAULT_RESOLUTION;
+        int batchBytes = Zenoh.has(header, SIZES) ? in.u16() : DEFAULT_BATCH_BYTES;
+        if (Zenoh.has(header, Zenoh.ACK)) {
             cookie.accept(in.passed(in.skipSized()));
         }
         boolean patched = false;
         boolean qos = false;
-        for (boolean more = Wire.has(header, Wire.EXTENDED); more; ) {
+        for (boolean more = Zenoh.has(header, Zenoh.EXTENDED); more; ) {
             more = in.nextExtension();
             switch (in.extension()) {
                 case EXT_PATCH -> patched = in.extensionValue() != 0;
-                case EXT_QOS_CHANNELS, Wire.EXT_QOS -> qos = true;
+                case EXT_QOS_CHANNELS, Zenoh.EXT_QOS -> qos = true;
                 default -> in.ignoreExtension();
             }
         }
@@ -71,13 +71,18 @@ public record Init(
     /** With a cookie it is an acknowledgement. Every extension that is left out is thereby declined. */
     public WireWriter write(WireWriter out, byte @Nullable [] cookie) {
         byte[] id = zid.toWire();
-        out.u8(Wire.INIT | SIZES | (cookie != null ? Wire.ACK : 0) | (marksFragments ? Wire.EXTENDED : 0));
+        out.u8(Zenoh.INIT | SIZES | (cookie != null ? Zenoh.ACK : 0) | (marksFragments ? Zenoh.EXTENDED : 0));
         out.u8(version).u8((id.length - 1) << 4 | mode.number).raw(id);
         out.u8(resolution).u16(batchBytes);
         if (cookie != null) {
             out.sized(cookie);
         }
         return marksFragments ? out.u8(EXT_PATCH).u8(1) : out;
+    }
+
+    /** Whether the sender is zenoh-pico, which has little memory and understands less than the Rust core. */
+    public boolean isPico() {
+        return !offersQos && !zid.isGateway() && mode != Mode.ROUTER;
     }
 
     /** This side's identity, with the lesser of both sides' sizes. */

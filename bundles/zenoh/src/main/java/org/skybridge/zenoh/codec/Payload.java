@@ -44,23 +44,23 @@ public final class Payload {
     public void readQuery(WireReader in) throws MalformedException {
         begin(in);
         int header = in.u8();
-        if ((header & Wire.ID) != Wire.QUERY) {
-            throw MalformedException.unknown("request body", header & Wire.ID);
+        if ((header & Zenoh.ID) != Zenoh.QUERY) {
+            throw MalformedException.unknown("request body", header & Zenoh.ID);
         }
         skipConsolidation(in, header);
-        parametersLength = Wire.has(header, Wire.PARAMETERS) ? in.skipSized() : 0;
+        parametersLength = Zenoh.has(header, Zenoh.PARAMETERS) ? in.skipSized() : 0;
         parametersAt = in.at() - parametersLength;
         valueLength = 0;
         attachmentLength = 0;
-        for (boolean more = Wire.has(header, Wire.EXTENDED); more; ) {
+        for (boolean more = Zenoh.has(header, Zenoh.EXTENDED); more; ) {
             more = in.nextExtension();
-            if (in.extension() == Wire.EXT_QUERY_VALUE) {
+            if (in.extension() == Zenoh.EXT_QUERY_VALUE) {
                 inner.wrap(buffer, in.at() - (int) in.extensionValue(), in.at());
                 readEncoding(inner, inner.varint(32));
                 valueAt = inner.at();
                 valueLength = inner.remaining();
             } else {
-                attachmentOrIgnored(in, Wire.EXT_QUERY_ATTACHMENT);
+                attachmentOrIgnored(in, Zenoh.EXT_QUERY_ATTACHMENT);
             }
         }
         length = in.at() - start;
@@ -69,14 +69,14 @@ public final class Payload {
     public void readResponse(WireReader in) throws MalformedException {
         begin(in);
         int header = in.u8();
-        switch (header & Wire.ID) {
-            case Wire.REPLY -> {
+        switch (header & Zenoh.ID) {
+            case Zenoh.REPLY -> {
                 skipConsolidation(in, header);
                 in.skipExtensions(header);
                 putOrDelete(in);
             }
-            case Wire.ERROR -> value(in, header);
-            default -> throw MalformedException.unknown("response body", header & Wire.ID);
+            case Zenoh.ERROR -> value(in, header);
+            default -> throw MalformedException.unknown("response body", header & Zenoh.ID);
         }
         length = in.at() - start;
     }
@@ -89,19 +89,19 @@ public final class Payload {
     }
 
     private static void skipConsolidation(WireReader in, int header) throws MalformedException {
-        if (Wire.has(header, Wire.CONSOLIDATED)) {
+        if (Zenoh.has(header, Zenoh.CONSOLIDATED)) {
             in.varint();
         }
     }
 
     private void putOrDelete(WireReader in) throws MalformedException {
         int header = in.u8();
-        isPut = (header & Wire.ID) == Wire.PUT;
-        if (!isPut && (header & Wire.ID) != Wire.DELETE) {
-            throw MalformedException.unknown("sample kind", header & Wire.ID);
+        isPut = (header & Zenoh.ID) == Zenoh.PUT;
+        if (!isPut && (header & Zenoh.ID) != Zenoh.DELETE) {
+            throw MalformedException.unknown("sample kind", header & Zenoh.ID);
         }
         timestamp = 0;
-        if (Wire.has(header, Wire.TIMESTAMPED)) {
+        if (Zenoh.has(header, Zenoh.TIMESTAMPED)) {
             timestamp = in.varint();
             int idBytes = in.skipSized();
             if (idBytes == 0 || idBytes > MAX_ZID_BYTES) {
@@ -116,11 +116,11 @@ public final class Payload {
     }
 
     private void value(WireReader in, int header) throws MalformedException {
-        readEncoding(in, Wire.has(header, Wire.ENCODED) ? in.varint(32) : 0);
+        readEncoding(in, Zenoh.has(header, Zenoh.ENCODED) ? in.varint(32) : 0);
         attachmentLength = 0;
-        for (boolean more = Wire.has(header, Wire.EXTENDED); more; ) {
+        for (boolean more = Zenoh.has(header, Zenoh.EXTENDED); more; ) {
             more = in.nextExtension();
-            attachmentOrIgnored(in, Wire.EXT_ATTACHMENT);
+            attachmentOrIgnored(in, Zenoh.EXT_ATTACHMENT);
         }
         valueLength = in.skipSized();
         valueAt = in.at() - valueLength;

@@ -107,9 +107,9 @@ public final class WireReader {
     /** Passes one extension, and tells whether another follows. */
     public boolean nextExtension() throws MalformedException {
         int header = u8();
-        extension = header & ~Wire.EXTENDED;
+        extension = header & ~Zenoh.EXTENDED;
         extensionValue = body(header);
-        return Wire.has(header, Wire.EXTENDED);
+        return Zenoh.has(header, Zenoh.EXTENDED);
     }
 
     public int extension() {
@@ -123,13 +123,13 @@ public final class WireReader {
 
     /** The last extension is of no use here, which is a fault if its sender insists on it. */
     public void ignoreExtension() throws MalformedException {
-        if (Wire.has(extension, MANDATORY)) {
+        if (Zenoh.has(extension, MANDATORY)) {
             throw MalformedException.unknown("mandatory extension", extension);
         }
     }
 
     public void skipExtensions(int header) throws MalformedException {
-        for (boolean more = Wire.has(header, Wire.EXTENDED); more; ) {
+        for (boolean more = Zenoh.has(header, Zenoh.EXTENDED); more; ) {
             more = nextExtension();
             ignoreExtension();
         }
@@ -138,11 +138,11 @@ public final class WireReader {
     /** Passes a message's extensions, and returns the value of one of them. A routers' node id is let by. */
     public long extensionOr(int header, int wanted, long absent) throws MalformedException {
         long value = absent;
-        for (boolean more = Wire.has(header, Wire.EXTENDED); more; ) {
+        for (boolean more = Zenoh.has(header, Zenoh.EXTENDED); more; ) {
             more = nextExtension();
             if (extension == wanted) {
                 value = extensionValue;
-            } else if (extension != Wire.EXT_NODE_ID) {
+            } else if (extension != Zenoh.EXT_NODE_ID) {
                 ignoreExtension();
             }
         }
@@ -152,7 +152,7 @@ public final class WireReader {
     /** Passes the rest of an operations message, such as a peer's gossip. */
     public void skipOam(int header) throws MalformedException {
         varint(16);
-        extensionOr(header, Wire.EXT_PRIORITY, 0);
+        extensionOr(header, Zenoh.EXT_PRIORITY, 0);
         body(header);
     }
 

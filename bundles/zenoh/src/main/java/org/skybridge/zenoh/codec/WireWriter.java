@@ -65,7 +65,7 @@ public final class WireWriter {
         return this;
     }
 
-    /** A key in full, for a header that has {@link Wire#SUFFIX}. */
+    /** A key in full, for a header that has {@link Zenoh#SUFFIX}. */
     public WireWriter key(KeyExpr key) {
         return u8(0).sized(key.bytes());
     }

@@ -36,7 +36,7 @@ import org.skybridge.scheduler.BufferBudget;
 import org.skybridge.scheduler.SelectorLoop;
 import org.skybridge.testkit.FakeHandover;
 import org.skybridge.xrce.AgentProtocol;
-import org.skybridge.zenoh.RouterProtocol;
+import org.skybridge.zenoh.ZenohRouterProtocol;
 
 /** The product's scheduler, links, framings, protocols, router, registry and bridge on a {@link Machine}. */
 public final class VirtualGateway {
@@ -162,7 +162,8 @@ public final class VirtualGateway {
                         registry::beginHandover, () -> router.useRegistry(null), () -> registry.leave(handover)));
             }
             case XRCE -> install(undo, new AgentProtocol(), new org.skybridge.xrce.ClientProtocol());
-            case ZENOH -> install(undo, new RouterProtocol(random), new org.skybridge.zenoh.ClientProtocol(random));
+            case ZENOH ->
+                install(undo, new ZenohRouterProtocol(random), new org.skybridge.zenoh.ZenohClientProtocol(random));
             case DDS -> install(undo, new DdsProtocol(random));
         }
     }

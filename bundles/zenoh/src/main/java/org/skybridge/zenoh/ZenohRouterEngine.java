@@ -1,0 +1,145 @@
+package org.skybridge.zenoh;
+
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.link.Crowd;
+import org.skybridge.api.link.Peer;
+import org.skybridge.api.wire.Medium;
+import org.skybridge.zenoh.codec.Init;
+import org.skybridge.zenoh.codec.WireWriter;
+import org.skybridge.zenoh.codec.Zenoh;
+import org.skybridge.zenoh.codec.Zid;
+import org.skybridge.zenoh.routing.Face;
+import org.skybridge.zenoh.session.ZenohContext;
+import org.skybridge.zenoh.session.ZenohSession;
+
+/** The router role: it accepts clients and peers, and relays all that passes between them. */
+final class ZenohRouterEngine extends ZenohEngine {
+    private static final int MAX_SESSIONS = 1024;
+    private static final int MAX_HANDSHAKES = 256;
+
+    /**
+     * The least time between two Closes on a serial line. A second Close could reach zenoh-pico while it reconnects,
+     * and zenoh-pico would then give up for good.
+     */
+    private static final long SERIAL_CLOSE_INTERVAL_NS = TimeUnit.SECONDS.toNanos(3);
+
+    private static final int GOSSIP = 1;
+    private static final int BYTES_BODY = 0x40;
+    private static final int WITH_ZID_AND_MODE = 0x03;
+    private static final int GOSSIP_ROUTER = 1;
+
+    private long nextSerialCloseNs;
+
+    ZenohRouterEngine(ZenohContext context) {
+        super(context);
+    }
+
+    @Override
+    @Nullable
+    ZenohSession sessionFor(Peer peer, int firstHeader) {
+        ZenohSession current = (ZenohSession) peer.session();
+        if ((firstHeader & (Zenoh.ID | Zenoh.ACK)) == Zenoh.INIT) {
+            if (current != null) {
+                current.end("it began a new session", false);
+            }
+            return accept(peer);
+        }
+        if (current == null) {
+            context.drops().noSession.increment();
+            // The peer's session is unknown here. A Close makes the peer reconnect now, not when its lease runs out.
+            boolean due = peer.medium() != Medium.SERIAL || context.link().nowNs() >= nextSerialCloseNs;
+            if (due && (firstHeader & Zenoh.ID) != Zenoh.CLOSE) {
+                ZenohSession.sendClose(peer, Zenoh.INVALID);
+                hangUp(peer);
+            }
+        }
+        return current;
+    }
+
+    private @Nullable ZenohSession accept(Peer peer) {
+        if (faces.size() >= MAX_SESSIONS && !makeRoom(peer)) {
+            context.drops().tooManySessions.increment();
+            context.sessionFaults()
+                    .raise(
+                            "too_many_sessions",
+                            context.link().name(),
+                            "it has " + MAX_SESSIONS + " sessions, and refuses more",
+                            "Spread the devices over several links.");
+            // zenoh-pico tries again after a hang-up, but never after a Close.
+            peer.hangUp();
+            return null;
+        }
+        if (handshakes.size() >= MAX_HANDSHAKES) {
+            ZenohSession oldest = handshakes.iterator().next();
+            context.drops().tooManySessions.increment();
+            oldest.end("too many handshakes", false);
+            hangUp(oldest.peer);
+        }
+        return startHandshake(peer, false);
+    }
+
+    private boolean makeRoom(Peer newcomer) {
+        ZenohSession crowding =
+                Crowd.givesWay(faces.keySet(), each -> each.peer.address(), ZenohSession::heardNs, newcomer.address());
+        if (crowding != null) {
+            context.drops().tooManySessions.increment();
+            crowding.end("the link is full, and its host has most of the sessions", false);
+            hangUp(crowding.peer);
+        }
+        return crowding != null;
+    }
+
+    /**
+     * Closes an earlier session with the same identity, since its node has reconnected. A live vehicle's session stays:
+     * two vehicles that were given one identity must not take the commands from each other.
+     */
+    @Override
+    String admit(ZenohSession session, Zid zid) {
+        String id = zid.text();
+        for (ZenohSession other : List.copyOf(faces.keySet())) {
+            Face earlier = faces.get(other);
+            if (earlier == null || !earlier.remote.zid().equals(zid)) {
+                continue;
+            }
+            if (network.isLiveVehicle(earlier)) {
+                id = zid + "@" + session.peer.address();
+            } else {
+                other.close(Zenoh.GENERIC, "it came back at " + session.peer.address());
+            }
+        }
+        return id;
+    }
+
+    @Override
+    void greet(Face face) {
+        if (face.remote.mode() == Init.Mode.PEER && !face.isPico) {
+            sendGossip(face);
+        }
+    }
+
+    /**
+     * Sends the first gossip, for which a peer waits. The gossip names this router alone, so that peers never connect
+     * to each other and no sample has two ways to go.
+     */
+    private void sendGossip(Face peer) {
+        WireWriter states = new WireWriter(new byte[32]).varint(1);
+        states.varint(WITH_ZID_AND_MODE).varint(0).varint(1); // options, the node's number, its state's number
+        states.sized(context.zid().toWire()).u8(GOSSIP_ROUTER).varint(0); // no links
+        context.message()
+                .start()
+                .u8(Zenoh.NETWORK_OAM | BYTES_BODY)
+                .varint(GOSSIP)
+                .sized(states.toBytes());
+        peer.sender.sendControl(context.message());
+    }
+
+    @Override
+    public void hangUp(Peer peer) {
+        if (peer.medium() == Medium.SERIAL) {
+            nextSerialCloseNs = context.link().nowNs() + SERIAL_CLOSE_INTERVAL_NS;
+        }
+        peer.hangUp();
+    }
+}

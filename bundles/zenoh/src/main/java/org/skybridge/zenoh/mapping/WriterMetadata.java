@@ -1,0 +1,96 @@
+package org.skybridge.zenoh.mapping;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.HexFormat;
+import org.skybridge.zenoh.codec.Payload;
+import org.skybridge.zenoh.codec.WireWriter;
+
+/**
+ * What a Put tells of its writer. rmw_zenoh's attachment is {@code sequence:i64 | sourceNs:i64 | 16 | gid}; its first
+ * releases put a name before each field. A gateway's mark is the schema of the encoding, which routers leave alone and
+ * rmw_zenoh does not read.
+ */
+public final class WriterMetadata {
+    private static final int ATTACHMENT_BYTES = 33;
+    private static final int NAMED_ATTACHMENT_BYTES = 77;
+    private static final int NAMED_SEQUENCE_AT = 16;
+    private static final int NAMED_TIME_AT = 41;
+    private static final int GID_BYTES = 16;
+    private static final byte[] MARK_PREFIX = "sky:".getBytes(StandardCharsets.US_ASCII);
+    private static final int MARK_BYTES = MARK_PREFIX.length + 16;
+    private static final int WITH_SCHEMA = 1;
+    private static final long SECOND_NS = 1_000_000_000;
+
+    private WriterMetadata() {}
+
+    /** Writes the body of rmw_zenoh's attachment extension. */
+    public static void writeAttachment(WireWriter head, long sequence, long wallNs, byte[] gid) {
+        head.varint(ATTACHMENT_BYTES).u64(sequence).u64(wallNs).sized(gid);
+    }
+
+    /**
+     * Writes a timestamp. Zenoh's time has the seconds since 1970 in its high half, and their fraction in the low
+     * half.
+     */
+    public static void writeTimestamp(WireWriter head, long wallNs, byte[] clock) {
+        head.varint(((wallNs / SECOND_NS) << 32) | (((wallNs % SECOND_NS) << 32) / SECOND_NS))
+                .sized(clock);
+    }
+
+    /** The encoding field of a marked writer. */
+    public static byte[] encoding(long origin) {
+        byte[] digits = HexFormat.of().toHexDigits(origin).getBytes(StandardCharsets.US_ASCII);
+        return new WireWriter(new byte[MARK_BYTES + 2])
+                .varint(WITH_SCHEMA)
+                .varint(MARK_BYTES)
+                .raw(MARK_PREFIX)
+                .raw(digits)
+                .toBytes();
+    }
+
+    public static boolean hasAttachment(Payload put) {
+        return put.attachmentLength == ATTACHMENT_BYTES || put.attachmentLength == NAMED_ATTACHMENT_BYTES;
+    }
+
+    /** A copy of rmw_zenoh's attachment, in either form; empty if there is none. */
+    public static byte[] attachment(Payload query) {
+        return hasAttachment(query)
+                ? Arrays.copyOfRange(query.bytes, query.attachmentAt, query.attachmentAt + query.attachmentLength)
+                : new byte[0];
+    }
+
+    /** Makes a request's attachment that of its reply, which repeats the number and the client's GID. */
+    public static void restamp(byte[] attachment, long wallNs) {
+        ByteBuffer.wrap(attachment)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(attachment.length == ATTACHMENT_BYTES ? Long.BYTES : NAMED_TIME_AT, wallNs);
+    }
+
+    public static long sequence(Payload put) {
+        return put.buffer.getLong(
+                put.attachmentAt + (put.attachmentLength == ATTACHMENT_BYTES ? 0 : NAMED_SEQUENCE_AT));
+    }
+
+    public static long gidDigest(Payload put) {
+        int at = put.attachmentAt + put.attachmentLength - GID_BYTES;
+        return put.buffer.getLong(at) * 31 + put.buffer.getLong(at + Long.BYTES);
+    }
+
+    /** Returns the origin that a gateway has marked the Put with, or 0 if the Put has no mark. */
+    public static long markedOrigin(Payload put) {
+        byte[] bytes = put.bytes;
+        int digitsAt = put.schemaAt + MARK_PREFIX.length;
+        if (put.schemaLength != MARK_BYTES
+                || !Arrays.equals(MARK_PREFIX, 0, MARK_PREFIX.length, bytes, put.schemaAt, digitsAt)) {
+            return 0;
+        }
+        long origin = 0;
+        for (int i = digitsAt; i < put.schemaAt + MARK_BYTES; i++) {
+            origin = origin << 4 | (Character.digit(bytes[i], 16) & 0xf);
+        }
+        return origin;
+    }
+}

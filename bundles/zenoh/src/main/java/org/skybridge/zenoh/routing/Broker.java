@@ -1,0 +1,267 @@
+package org.skybridge.zenoh.routing;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.skybridge.api.Handle;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.zenoh.codec.Init;
+import org.skybridge.zenoh.codec.KeyExpr;
+import org.skybridge.zenoh.codec.Message;
+import org.skybridge.zenoh.codec.Payload;
+import org.skybridge.zenoh.codec.WireWriter;
+import org.skybridge.zenoh.codec.Zenoh;
+import org.skybridge.zenoh.session.SessionQuota;
+import org.skybridge.zenoh.session.SessionSender;
+import org.skybridge.zenoh.session.ZenohContext;
+import org.skybridge.zenoh.session.ZenohDrops;
+import org.skybridge.zenoh.session.ZenohSession;
+
+/** Zenoh's own routing on one link. The broker keeps the declarations, and takes each sample to its subscribers. */
+public final class Broker {
+    /** Stands for the QoS of a message that has no QoS extension. */
+    static final long DEFAULT_QOS = -1;
+
+    /** Hears what the sessions do. The gateway's own endpoints follow the sessions through this interface. */
+    public interface Observer {
+        default void onOpened(Face face) {}
+
+        default void onDeclaration(Declaration declaration, boolean made) {}
+
+        default void onPublisher(Interest publisher, boolean made) {}
+
+        /**
+         * A sample has come under a key that the gateway does not subscribe to. If the gateway subscribes during this
+         * call, it still gets that sample.
+         */
+        default void onUnsubscribedKey(Face from, KeyExpr key) {}
+
+        /** Some session's {@link AccessControl} now answers differently. */
+        default void onAccessChanged() {}
+
+        default void onClosed(Face face) {}
+    }
+
+    public final DeclarationTable declarations = new DeclarationTable();
+    final InterestTable interests;
+    public final QueryTable queries;
+    private final UpstreamInterests upstream;
+    private final MessageDemux demux;
+
+    private final ZenohContext context;
+    private final ZenohDrops drops;
+    private final Message message;
+    private Observer observer = new Observer() {};
+
+    public Broker(ZenohContext context) {
+        this.context = context;
+        this.drops = context.drops();
+        this.message = context.message();
+        this.interests = new InterestTable(message, declarations);
+        this.queries = new QueryTable(context, declarations);
+        this.demux = new MessageDemux(context, this);
+        this.upstream = new UpstreamInterests(message);
+    }
+
+    public void observe(Observer observer) {
+        this.observer = observer;
+    }
+
+    /** Adds a session that has opened. Its network messages are to go to the returned face. */
+    public Face open(
+            String id, ZenohSession session, Init remote, Init agreed, SessionSender sender, SessionQuota quota) {
+        Face face = new Face(context, demux, id, session, remote, agreed, sender, quota);
+        interests.open(face);
+        observer.onOpened(face);
+        return face;
+    }
+
+    /** Resolves all routes again, because an {@link AccessControl} now answers differently. */
+    public void onAccessChanged() {
+        declarations.invalidateRoutes();
+        observer.onAccessChanged();
+    }
+
+    /**
+     * Makes a session this link's way to a router. The router is told all that the gateway declares, and is asked for
+     * all that the gateway watches.
+     */
+    public void connectUpstream(Face face) {
+        // In this order, a writer's token comes before its samples.
+        upstream.join(face);
+        interests.tellEverything(face);
+    }
+
+    public void close(Face face) {
+        upstream.leave(face);
+        List.copyOf(face.interests.keySet()).forEach(id -> withdraw(face, id));
+        interests.close(face);
+        List.copyOf(face.declared.keySet()).forEach(id -> undeclare(face, id));
+        queries.close(face);
+        observer.onClosed(face);
+    }
+
+    /** A second declaration under one id replaces the first. */
+    void declare(Face face, Face.Id id, Declaration declaration) {
+        Declaration earlier = face.declared.get(id);
+        if (earlier != null && earlier.key.equals(declaration.key) && earlier.complete == declaration.complete) {
+            face.quota.refund(earlier.key.text());
+            return;
+        }
+        face.declared.put(id, declaration);
+        face.access.onDeclared(declaration);
+        add(declaration);
+        if (earlier != null) {
+            face.quota.refund(earlier.key.text());
+            remove(earlier);
+        }
+    }
+
+    void undeclare(Face face, Face.Id id) {
+        Declaration declaration = face.declared.remove(id);
+        if (declaration != null) {
+            face.quota.refund(declaration.key.text());
+            remove(declaration);
+        }
+    }
+
+    /** Makes one of the gateway's own declarations. */
+    public Handle declare(Declaration declaration) {
+        add(declaration);
+        return () -> remove(declaration);
+    }
+
+    private void add(Declaration declaration) {
+        declarations.of(declaration.kind).add(declaration.key, declaration);
+        changed(declaration, true);
+    }
+
+    private void remove(Declaration declaration) {
+        declarations.of(declaration.kind).remove(declaration.key, declaration);
+        if (declaration.owner != null) {
+            declaration.owner.access.onUndeclared(declaration);
+        }
+        changed(declaration, false);
+    }
+
+    private void changed(Declaration declaration, boolean made) {
+        if (declaration.kind != DeclarationKind.TOKEN) {
+            declarations.invalidateRoutes();
+        }
+        interests.onDeclaration(declaration, made);
+        if (declaration.owner != null) {
+            observer.onDeclaration(declaration, made);
+        }
+    }
+
+    /** Keeps an interest in future declarations. */
+    void register(Interest interest) {
+        withdraw(interest.owner(), interest.id());
+        interest.owner().interests.put(interest.id(), interest);
+        interests.add(interest);
+        if (interest.isPublisher()) {
+            observer.onPublisher(interest, true);
+        }
+    }
+
+    void withdraw(Face face, long id) {
+        Interest interest = face.interests.remove(id);
+        if (interest != null) {
+            face.quota.refund(interest.key().text());
+            interests.remove(interest);
+            if (interest.isPublisher()) {
+                observer.onPublisher(interest, false);
+            }
+        }
+    }
+
+    /**
+     * Asks an upstream router to report a kind of declaration on a key, until the handle is closed. A link in the
+     * router role hears all declarations anyway.
+     */
+    public Handle watch(DeclarationKind kind, KeyExpr key) {
+        UpstreamInterests.Filter filter = new UpstreamInterests.Filter(kind, key);
+        upstream.add(filter);
+        return () -> upstream.remove(filter, this::undeclare);
+    }
+
+    /** Takes a sample to all that subscribe to its key, but not back to its sender. */
+    void push(Face from, Resource resource, long qos, Payload sample, boolean reliable, long receivedNs, long nowNs) {
+        if (resource.sampleVersion != declarations.version()) {
+            resolve(from, resource);
+        }
+        PushDestination[] destinations = resource.destinations;
+        Declaration.Handler[] handlers = resource.handlers;
+        if (resource.refusal != null) {
+            resource.refusal.increment();
+        } else if (destinations.length + handlers.length == 0) {
+            drops.noSubscriber.increment();
+        }
+        long expiresNs = receivedNs + context.options().maxAgeNs();
+        for (PushDestination destination : destinations) {
+            if (expiresNs <= nowNs) {
+                destination.drops().dropped(DropReason.TOO_OLD, 1);
+            } else if (receivedNs < destination.sinceNs()) {
+                destination.drops().dropped(DropReason.BEFORE_SUBSCRIPTION, 1);
+            } else {
+                WireWriter head = message.start(sample.buffer, sample.start, sample.length);
+                if (qos == DEFAULT_QOS) {
+                    destination.startPush(head, 0);
+                } else {
+                    destination
+                            .startPush(head, Zenoh.EXTENDED)
+                            .u8(Zenoh.EXT_QOS)
+                            .varint(qos);
+                }
+                destination.face().sender.send(message, reliable, expiresNs, destination.drops());
+            }
+        }
+        if (sample.isPut) {
+            for (Declaration.Handler handler : handlers) {
+                handler.onSample(from, sample, receivedNs);
+            }
+        }
+    }
+
+    private void resolve(Face from, Resource resource) {
+        KeyExpr key = resource.key;
+        List<Declaration> subscribers = new ArrayList<>();
+        resource.refusal = from.refuses(key) ? drops.vehicleRefused : null;
+        if (resource.refusal == null) {
+            if (declarations.of(DeclarationKind.SUBSCRIBER).intersecting(key).stream()
+                    .allMatch(each -> each.owner != null)) {
+                observer.onUnsubscribedKey(from, key);
+            }
+            subscribers.addAll(declarations.of(DeclarationKind.SUBSCRIBER).intersecting(key));
+            subscribers.removeIf(each -> each.isOf(from));
+        }
+        if (subscribers.removeIf(each -> each.owner == null && !each.handler.accepts(key))) {
+            resource.refusal = drops.hashMismatch;
+        }
+        if (subscribers.removeIf(Declaration::isRefused)) {
+            resource.refusal = drops.vehicleRefused;
+        }
+        resource.handlers = subscribers.stream()
+                .filter(each -> each.owner == null)
+                .map(each -> each.handler)
+                .toArray(Declaration.Handler[]::new);
+        resource.destinations = destinations(subscribers, key, key.text()).toArray(PushDestination[]::new);
+        resource.sampleVersion = declarations.version();
+    }
+
+    /** Returns one destination for each session among the subscribers' owners. Findings about drops use the name. */
+    public List<PushDestination> destinations(List<Declaration> subscribers, KeyExpr key, String name) {
+        Map<Face, Long> sinceNs = new LinkedHashMap<>();
+        for (Declaration subscriber : subscribers) {
+            if (subscriber.owner != null) {
+                long allowedNs = subscriber.owner.access.allowedSinceNs(subscriber.key);
+                sinceNs.merge(subscriber.owner, Math.max(subscriber.sinceNs, allowedNs), Math::min);
+            }
+        }
+        List<PushDestination> destinations = new ArrayList<>();
+        sinceNs.forEach((face, since) -> destinations.add(
+                new PushDestination(face, key, face.localScopes.idOf(key), since, face.dropsOf(name))));
+        return destinations;
+    }
+}

@@ -1,0 +1,9 @@
+/**
+ * Zenoh's routing among the sessions of one link: declarations, interests, samples and queries. Nothing here knows of
+ * ROS. Start at {@code Broker}. The gateway takes part through a {@code Broker.Observer} and its own {@code
+ * Declaration}s, and refuses keys through an {@code AccessControl}.
+ */
+@NullMarked
+package org.skybridge.zenoh.routing;
+
+import org.jspecify.annotations.NullMarked;

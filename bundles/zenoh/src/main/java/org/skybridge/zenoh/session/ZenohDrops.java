@@ -1,0 +1,67 @@
+package org.skybridge.zenoh.session;
+
+import org.skybridge.api.health.Counter;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.DropReport;
+import org.skybridge.api.health.Health;
+
+/** The reasons for which a Zenoh link loses a message. The manual explains each. */
+public final class ZenohDrops {
+    final Counter malformed;
+    public final Counter noSession;
+    public final Counter tooManySessions;
+    final Counter repeatedFrame;
+    final Counter lostFrame;
+    final Counter brokenFragments;
+    public final Counter oversize;
+    public final Counter noMemory;
+    final Counter slowSubscriber;
+    final Counter sessionClosed;
+    public final Counter expired;
+    final Counter beforeSubscription;
+    public final Counter vehicleRefused;
+    public final Counter noSubscriber;
+    public final Counter tooManyQueries;
+    public final Counter lateReply;
+    public final Counter notCdr;
+    public final Counter hashMismatch;
+    public final Counter repeatedSample;
+
+    /** For a message on its way to a session that is not a device's. */
+    public final DropReport ofOthers = this::count;
+
+    ZenohDrops(Health health) {
+        malformed = health.drops("malformed");
+        noSession = health.drops("no_session");
+        tooManySessions = health.drops("too_many_sessions");
+        repeatedFrame = health.drops("repeated_frame");
+        lostFrame = health.drops("lost_frame");
+        brokenFragments = health.drops("broken_fragments");
+        oversize = health.drops("oversize");
+        noMemory = health.drops("no_memory");
+        slowSubscriber = health.drops("slow_subscriber");
+        sessionClosed = health.drops("session_closed");
+        expired = health.drops("expired");
+        beforeSubscription = health.drops("before_subscription");
+        vehicleRefused = health.drops("vehicle_refused");
+        noSubscriber = health.drops("no_subscriber");
+        tooManyQueries = health.drops("too_many_queries");
+        lateReply = health.drops("late_reply");
+        notCdr = health.drops("not_cdr");
+        hashMismatch = health.drops("type_hash_mismatch");
+        repeatedSample = health.drops("repeated_sample");
+    }
+
+    private void count(DropReason reason, long messages) {
+        Counter counter = switch (reason) {
+            case QUEUE_FULL -> slowSubscriber;
+            case NO_MEMORY -> noMemory;
+            case SESSION_ENDED -> sessionClosed;
+            case BEFORE_SUBSCRIPTION -> beforeSubscription;
+
+            case NOT_CDR -> notCdr;
+            default -> expired;
+        };
+        counter.add(messages);
+    }
+}
