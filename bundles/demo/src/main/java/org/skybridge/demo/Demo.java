@@ -167,7 +167,7 @@ final class Demo {
     private RefusedException failure(String what) {
         return new RefusedException(what + "; "
                 + links.links().stream()
-                        .map(link -> link.name() + ": " + link.state() + ", dropped " + link.drops())
+                        .map(link -> link.name() + ": " + link.status() + ", dropped " + link.drops())
                         .collect(Collectors.joining("; ")));
     }
 }

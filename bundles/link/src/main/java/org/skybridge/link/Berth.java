@@ -3,6 +3,7 @@ package org.skybridge.link;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.link.LinkState;
 import org.skybridge.api.wire.Port;
 import org.skybridge.api.wire.PortAbsentException;
 import org.skybridge.api.wire.Transport;
@@ -21,14 +22,17 @@ final class Berth {
     @Nullable
     Wire wire;
 
-    /** Why it is not open; empty until an attempt has failed. */
-    String trouble = "";
+    /** Why it is not open, while it is not. */
+    Status status = Status.OPENING;
 
     long retryAtNs;
 
     private final Link link;
     private long backoffNs = FIRST_RETRY_NS;
-    private String logged = "";
+
+    /** Why its last wire ended, if that was logged and nothing else has gone wrong since. */
+    private @Nullable String loggedLoss;
+
     private String finding = "";
     private boolean opening;
     private boolean closed;
@@ -45,7 +49,7 @@ final class Berth {
         }
         Transport transport = link.shop.providers.transport(address.uri().scheme());
         if (transport == null) {
-            trouble = "waiting for the " + address.uri().scheme() + " transport";
+            status = Status.waitingFor("the " + address.uri().scheme() + " transport");
             return;
         }
         opening = true;
@@ -100,24 +104,24 @@ final class Berth {
             failed(e);
             return;
         }
-        trouble = "";
+        status = Status.OPENING;
         clearFinding();
         // A far end that accepts and hangs up again and again is logged once, not each time.
-        if (backoffNs == FIRST_RETRY_NS || !logged.startsWith("lost")) {
+        if (backoffNs == FIRST_RETRY_NS || loggedLoss == null) {
             LOG.info("{}: {} at {}", link.name(), link.spec.protocol(), address.uri());
         }
     }
 
     void failed(Exception fault) {
         String reason = Workshop.describe(fault);
-        trouble = "waiting for " + address.uri().target() + ": " + reason;
+        status = Status.waitingFor(address.uri().target() + ": " + reason);
         backOff();
         String code = fault instanceof AccessDeniedException ? "no_permission" : "port_unavailable";
         if (!code.equals(finding)) {
             clearFinding();
         }
         finding = code;
-        logged = "";
+        loggedLoss = null;
         link.health.raise(code, address.uri().target(), "cannot open " + address.uri() + ": " + reason, advice(fault));
     }
 
@@ -133,14 +137,14 @@ final class Berth {
     /** Its wire ended by itself. */
     void lost(Wire gone, String reason) {
         wire = null;
-        trouble = "lost " + address.uri().target() + ": " + reason;
+        status = new Status(LinkState.WAITING, "lost " + address.uri().target() + ": " + reason);
         if (gone.carried && link.shop.loop.nowNs() - gone.openedNs > LONGEST_NETWORK_RETRY_NS) {
             backoffNs = FIRST_RETRY_NS;
-            logged = "";
+            loggedLoss = null;
         }
-        if (!trouble.equals(logged)) {
-            logged = trouble;
-            LOG.warn("{}: {}; its sessions are kept while it opens again", link.name(), trouble);
+        if (!reason.equals(loggedLoss)) {
+            loggedLoss = reason;
+            LOG.warn("{}: {}; its sessions are kept while it opens again", link.name(), status.text());
         }
         backOff();
     }

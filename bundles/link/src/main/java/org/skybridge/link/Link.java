@@ -9,6 +9,7 @@ import org.skybridge.api.Handle;
 import org.skybridge.api.health.Counter;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.LinkInfo;
+import org.skybridge.api.link.LinkState;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.link.SessionInfo;
@@ -186,15 +187,16 @@ final class Link {
         return engine == null ? List.of() : engine.sessions();
     }
 
-    private String state() {
+    private Status status() {
         if (running == null) {
-            return trouble.isEmpty() ? "waiting for the " + spec.protocol() + " protocol" : "cannot start: " + trouble;
+            return trouble.isEmpty()
+                    ? Status.waitingFor("the " + spec.protocol() + " protocol")
+                    : new Status(LinkState.FAILED, "cannot start: " + trouble);
         }
-        String waiting = wires.trouble();
-        if (waiting.isEmpty() && !router.waitingFor().isEmpty()) {
-            return "waiting for " + router.waitingFor();
-        }
-        return waiting.isEmpty() ? "up" : waiting;
+        Status status = wires.status();
+        return status.state() == LinkState.UP && !router.waitingFor().isEmpty()
+                ? Status.waitingFor(router.waitingFor())
+                : status;
     }
 
     LinkInfo info() {
@@ -202,12 +204,14 @@ final class Link {
         boolean strayed = active != null
                 && !spec.at().isEmpty()
                 && !active.uri().equals(spec.at().get(0));
+        Status status = status();
         return new LinkInfo(
                 name(),
                 spec.protocol(),
                 wires.describeActive(),
                 strayed ? spec.at().get(0).toString() : "",
-                state(),
+                status.state(),
+                status.text(),
                 sessions().size(),
                 wires.bytesPerSecond(),
                 health.framesIn,

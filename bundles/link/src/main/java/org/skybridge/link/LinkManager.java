@@ -11,6 +11,7 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
 import org.skybridge.api.health.Finding;
 import org.skybridge.api.link.LinkInfo;
+import org.skybridge.api.link.LinkState;
 import org.skybridge.api.link.Links;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.ProtocolInfo;
@@ -251,7 +252,19 @@ public final class LinkManager implements Links, Handle {
             // It has no wire and no session, so it is worth a line only for its losses.
             if (!localHealth.dropped().isEmpty()) {
                 infos.add(new LinkInfo(
-                        TopicId.LOCAL, TopicId.LOCAL, "", "", "up", 0, 0, 0, 0, 0, 0, localHealth.dropped()));
+                        TopicId.LOCAL,
+                        TopicId.LOCAL,
+                        "",
+                        "",
+                        LinkState.UP,
+                        "up",
+                        0,
+                        0,
+                        0,
+                        0,
+                        0,
+                        0,
+                        localHealth.dropped()));
             }
             return infos;
         });

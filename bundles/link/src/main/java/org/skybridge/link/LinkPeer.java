@@ -121,7 +121,7 @@ final class LinkPeer implements Peer {
 
     @Override
     public String address() {
-        return lane == null ? lastAddress + " (lost)" : lane.address();
+        return lane == null ? lastAddress : lane.address();
     }
 
     @Override

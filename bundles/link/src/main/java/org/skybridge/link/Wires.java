@@ -3,6 +3,7 @@ package org.skybridge.link;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.link.LinkState;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.wire.Medium;
 import org.slf4j.Logger;
@@ -256,7 +257,7 @@ final class Wires {
                 if (berth.retryAtNs > nowNs) {
                     supervision.by(berth.retryAtNs);
                 }
-                if (berth.trouble.isEmpty()) {
+                if (berth.status.state() == LinkState.OPENING) {
                     return;
                 }
             } else if (link.dials()) {
@@ -323,19 +324,15 @@ final class Wires {
         return wire == null ? 0 : wire.bytesPerSecond();
     }
 
-    /** What the link waits for, or an empty string. */
-    String trouble() {
+    Status status() {
         Wire wire = activeWire();
         if (wire != null) {
             String framing = wire.address.framing();
             return framing.isEmpty() || link.shop.providers.framing(framing) != null
-                    ? ""
-                    : "waiting for the " + framing + " framing";
+                    ? Status.UP
+                    : Status.waitingFor("the " + framing + " framing");
         }
-        if (berths.isEmpty()) {
-            return "";
-        }
-        return berths.get(0).trouble.isEmpty() ? "opening" : berths.get(0).trouble;
+        return berths.isEmpty() ? Status.UP : berths.get(0).status;
     }
 
     void close() {

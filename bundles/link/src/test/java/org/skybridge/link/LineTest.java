@@ -87,7 +87,7 @@ public class LineTest {
         far.await("P0");
         assertEquals(before, far.frames.indexOf("P0"));
         assertEquals(Set.of("too_old"), bench.fc().drops().keySet());
-        assertEquals(List.of("line_saturated"), bench.findings());
+        assertEquals(List.of("dropped_for_device", "line_saturated"), bench.findings());
     }
 
     @Test
@@ -104,8 +104,8 @@ public class LineTest {
             healthy.await("N" + sent);
             bench.jump(100 * MS);
         }
-        assertEquals(List.of("stuck_peer"), bench.findings());
-        assertTrue(bench.links.findings().get(0).problem().contains(":" + stuck.getLocalPort()));
+        assertEquals(List.of("dropped_for_device", "stuck_peer"), bench.findings());
+        assertTrue(bench.links.findings().get(1).problem().contains(":" + stuck.getLocalPort()));
         assertEquals(sent, healthy.frames.size());
     }
 

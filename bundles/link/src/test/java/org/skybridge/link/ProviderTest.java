@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.Rule;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.LinkState;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.Framing;
@@ -43,7 +44,7 @@ public class ProviderTest {
             byte[] frame = far.encode(Numbers.frame('N', 1, 0x7E7D00 + cut, 20));
             bench.feed(far, Arrays.copyOf(frame, cut));
             bench.links.remove(framing);
-            assertEquals("waiting for the xrce-serial framing", bench.fc().state());
+            assertEquals("waiting for the xrce-serial framing", bench.fc().status());
             far.write(Arrays.copyOfRange(frame, cut, frame.length));
             bench.publish(cut, 6);
             framing = new XrceSerialFraming();
@@ -72,18 +73,18 @@ public class ProviderTest {
         bench.links.remove(bench.serialTransport);
         far.send('N', 1, 1);
         bench.awaitNumber(1);
-        assertEquals("up", bench.fc().state());
+        assertEquals("up", bench.fc().status());
     }
 
     @Test
     public void withoutItsProtocolALinkKeepsItsPortAndSaysWhatItWaitsFor() {
         Far far = serialSession();
         bench.links.remove(bench.protocol);
-        assertEquals("waiting for the numbers protocol", bench.fc().state());
+        assertEquals("waiting for the numbers protocol", bench.fc().status());
         bench.feed(far, far.encode(Numbers.frame('N', 1, 1, 6)));
         assertEquals(Map.of("no_protocol", 1L), bench.fc().drops());
         bench.links.add(bench.protocol);
-        Await.until("the engine", () -> bench.fc().state().equals("up"));
+        Await.until("the engine", () -> bench.fc().state() == LinkState.UP);
         bench.hello(far, 2);
     }
 
@@ -131,7 +132,7 @@ public class ProviderTest {
         assertEquals(
                 "link 'fc': told to fail",
                 assertThrows(RefusedException.class, () -> bench.apply(failing)).getMessage());
-        Await.until("the engine", () -> bench.fc().state().equals("up"));
+        Await.until("the engine", () -> bench.fc().state() == LinkState.UP);
         bench.hello(Far.udp(port), 1);
     }
 
@@ -141,7 +142,7 @@ public class ProviderTest {
         bench.run("udp-listen://:" + port);
         Far far = bench.hello(Far.udp(port), 1);
         bench.run("udp-listen://127.0.0.1:" + port);
-        Await.until("the port", () -> bench.fc().state().equals("up"));
+        Await.until("the port", () -> bench.fc().state() == LinkState.UP);
         far.send('N', 1, 1);
         bench.awaitNumber(1);
         assertEquals(List.of("hello 1"), bench.protocol.events);
@@ -152,7 +153,7 @@ public class ProviderTest {
         int port = Loopback.freeUdpPort();
         bench.apply(Bench.link("old", "numbers", "udp-listen://:" + port));
         bench.run("udp-listen://:" + port);
-        bench.passUntil("the port", () -> bench.fc().state().equals("up"));
+        bench.passUntil("the port", () -> bench.fc().state() == LinkState.UP);
         bench.hello(Far.udp(port), 1);
     }
 

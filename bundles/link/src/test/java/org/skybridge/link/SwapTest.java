@@ -20,6 +20,7 @@ import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.LinkState;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.Loopback;
 import org.skybridge.testkit.Pty;
@@ -216,19 +217,19 @@ public class SwapTest {
     public void aLinkWaitsForItsPortAndKeepsItsSessionThroughAnUnplug() throws IOException {
         Path stable = folder.getRoot().toPath().resolve("by-id");
         bench.run(serial(stable));
-        assertTrue(bench.fc().state(), bench.fc().state().startsWith("waiting for " + stable));
+        assertTrue(bench.fc().status(), bench.fc().status().startsWith("waiting for " + stable));
         assertEquals(List.of("port_unavailable"), bench.findings());
         for (int plugged = 0; plugged < 3; plugged++) {
             Pty pty = new Pty();
             Files.createSymbolicLink(stable, pty.path());
-            bench.passUntil("the port", () -> bench.fc().state().equals("up"));
+            bench.passUntil("the port", () -> bench.fc().state() == LinkState.UP);
             Far far = plugged == 0 ? bench.hello(Far.of(pty, bench.serial), 1) : Far.of(pty, bench.serial);
             far.send('N', 1, plugged);
             bench.awaitNumber(plugged);
             assertEquals(List.of(), bench.findings());
             Files.delete(stable);
             far.close();
-            Await.until("the loss", () -> !bench.fc().state().equals("up"));
+            Await.until("the loss", () -> bench.fc().state() != LinkState.UP);
         }
         assertEquals(List.of("hello 1", "lost", "reopened", "lost", "reopened", "lost"), bench.protocol.events);
     }
@@ -283,7 +284,7 @@ public class SwapTest {
         second.close();
         bench.passUntil(
                 "the first address",
-                () -> bench.fc().state().equals("up") && bench.fc().planned().isEmpty());
+                () -> bench.fc().state() == LinkState.UP && bench.fc().planned().isEmpty());
     }
 
     @Test

@@ -5,6 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.LinkInfo;
+import org.skybridge.api.link.LinkState;
 import org.skybridge.api.link.Links;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.registry.Registry;
@@ -39,11 +40,11 @@ record Sources(
         if (all.isEmpty()) {
             obstacles.add("there are no links");
         }
-        all.stream().filter(link -> !isUp(link)).forEach(link -> obstacles.add(link.name() + ": " + link.state()));
+        all.stream().filter(link -> !isUp(link)).forEach(link -> obstacles.add(link.name() + ": " + link.status()));
         return obstacles;
     }
 
     static boolean isUp(LinkInfo link) {
-        return link.state().equals("up");
+        return link.state() == LinkState.UP;
     }
 }

@@ -28,6 +28,7 @@ import org.junit.rules.Timeout;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.health.Finding;
 import org.skybridge.api.link.LinkInfo;
+import org.skybridge.api.link.LinkState;
 import org.skybridge.api.link.Links;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.loop.Loop;
@@ -74,7 +75,20 @@ public class MetricsServerTest {
     private MetricsServer server;
 
     private static LinkInfo link(String state) {
-        return new LinkInfo("fc", "xrce-agent", "", "", state, 1, 92_160, 11, 12, 13, 14, Map.of("bad_crc", 6L));
+        return new LinkInfo(
+                "fc",
+                "xrce-agent",
+                "",
+                "",
+                state.equals("up") ? LinkState.UP : LinkState.WAITING,
+                state,
+                1,
+                92_160,
+                11,
+                12,
+                13,
+                14,
+                Map.of("bad_crc", 6L));
     }
 
     private static TopicInfo topic(String name) {

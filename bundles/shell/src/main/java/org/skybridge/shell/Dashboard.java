@@ -94,7 +94,7 @@ final class Dashboard {
             String bars =
                     trend(link.name(), "both", link.bytesIn() + link.bytesOut()).sparkline();
             Double load = link.bytesPerSecond() == 0 ? null : Math.max(in, out) / link.bytesPerSecond();
-            linkRates.add(new LinkRate(link.name(), link.state(), link.sessions(), in, out, load, bars, link.drops()));
+            linkRates.add(new LinkRate(link.name(), link.status(), link.sessions(), in, out, load, bars, link.drops()));
         }
         List<TopicRate> topicRates = new ArrayList<>();
         for (TopicInfo topic : topics) {

@@ -8,6 +8,7 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
 import org.skybridge.api.health.Finding;
 import org.skybridge.api.link.LinkInfo;
+import org.skybridge.api.link.LinkState;
 import org.skybridge.api.link.Links;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.LoopInfo;
@@ -134,12 +135,12 @@ public final class Doctor {
         }
         findings.addAll(links.findings());
         for (LinkInfo link : links.links()) {
-            if (!link.state().equals("up")) {
+            if (link.state() != LinkState.UP) {
                 findings.add(new Finding(
                         link.name(),
                         "link_waiting",
                         link.name(),
-                        link.state(),
+                        link.status(),
                         "It carries on by itself once that is there; 'sky:swap' moves it to another address."));
             }
         }

@@ -59,7 +59,7 @@ public final class Listings {
                     link.name(),
                     link.protocol(),
                     link.at(),
-                    link.state(),
+                    link.status(),
                     link.sessions(),
                     link.framesIn(),
                     link.framesOut(),

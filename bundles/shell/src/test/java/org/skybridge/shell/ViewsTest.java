@@ -13,6 +13,7 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.Table;
 import org.skybridge.api.health.Finding;
 import org.skybridge.api.link.LinkInfo;
+import org.skybridge.api.link.LinkState;
 import org.skybridge.api.loop.LoopInfo;
 import org.skybridge.api.plan.GatewayFile;
 import org.skybridge.api.registry.TopicId;
@@ -23,7 +24,8 @@ public class ViewsTest {
     private static final LoopInfo IDLE = new LoopInfo(0, 0, 0, 0, 0, 0, List.of());
 
     private static LinkInfo link(long bytes) {
-        return new LinkInfo("fc", "xrce-agent", "", "", "up", 1, 1000, 0, 0, bytes, 0, Map.of("bad_crc", 3L));
+        return new LinkInfo(
+                "fc", "xrce-agent", "", "", LinkState.UP, "up", 1, 1000, 0, 0, bytes, 0, Map.of("bad_crc", 3L));
     }
 
     private static List<TopicInfo> topics(int count, long round) {

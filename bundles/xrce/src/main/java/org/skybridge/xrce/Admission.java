@@ -157,7 +157,7 @@ final class Admission {
         SessionRecord record = new SessionRecord(freeName(hello.key()), peer.address(), hello, Map.of(), List.of());
         AgentSession session = new AgentSession(agent, channel, link.store().open(peer), record, namespace);
         if (maybeEcho) {
-            session.suspectEcho();
+            session.identity.suspectCopy();
         }
         for (AgentSession other : agent.sessions()) {
             if (other.hello.key() == hello.key() && other.namespace.equals(namespace)) {

@@ -26,7 +26,9 @@ final class AgentEngine implements Engine {
     private final boolean tracing = LOG.isTraceEnabled();
     private final Header header = new Header();
     private final Submessage first = new Submessage();
-    private final Continuity continuity = new Continuity();
+
+    /** For a frame that the link asks about. */
+    private final Header candidate = new Header();
 
     AgentEngine(LinkContext link, AgentOptions options) {
         this.link = link;
@@ -58,7 +60,7 @@ final class AgentEngine implements Engine {
         if (!header.read(frame)) {
             drops.malformed.increment();
         } else if (session != null && header.belongsTo(session.streams.channel.terms())) {
-            if (session.isContradictedBy(header, frame)) {
+            if (!session.identity.accept(header, frame)) {
                 agent.end(session, "the device in its place is in another session");
                 onFrame(peer, frame, receivedNs);
             } else {
@@ -102,7 +104,8 @@ final class AgentEngine implements Engine {
     public boolean continues(Peer peer, ByteBuffer frame, String address) {
         AgentSession session = AgentSession.of(peer);
         return session != null
-                && continuity.continues(session, frame, link.nowNs(), strangers.orphanSpokeBefore(session.heardNs()))
+                && candidate.read(frame)
+                && session.identity.isContinuedBy(candidate, frame, strangers.orphanSpokeBefore(session.heardNs()))
                 && session.namespace.equals(agent.options.roster().admit(address, session.hello.key()));
     }
 

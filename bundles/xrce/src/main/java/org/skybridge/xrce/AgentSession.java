@@ -36,15 +36,15 @@ final class AgentSession implements Endpoints.Owner {
     final DeviceClock clock;
     final long openedNs;
     final Keeping keeping;
+    final SessionIdentity identity;
 
     private final Agent agent;
     private final LinkContext link;
     private final Channel channel;
     private final Liveness liveness;
     private final CdrWriter result = new CdrWriter(2);
-    private @Nullable Doubt doubt;
+
     private @Nullable StreamOffset offset;
-    private @Nullable Echo echo;
 
     private long greetedNs;
     private boolean confirmed = true;
@@ -67,6 +67,7 @@ final class AgentSession implements Endpoints.Owner {
         clock = new DeviceClock(link.store().uptimeNs(0));
         channel.counters().keepIn(slot);
         keeping = new Keeping(link, slot, this);
+        identity = new SessionIdentity(this, channel);
         device = link.exchange().openDevice(name, Integer.toUnsignedLong(hello.key()), Crowd.host(address));
         device.heard(openedNs);
         streams = new Streams(channel, this::onSubmessage);
@@ -93,8 +94,7 @@ final class AgentSession implements Endpoints.Owner {
     void resumeAfterRestart(Keeping.Vitals vitals) {
         spoken = true;
         confirmed = false;
-        // A datagram's sender is known by its port number, which no other device comes by.
-        doubt = peer.medium() == Medium.DATAGRAM ? null : new Doubt(vitals, streams);
+        identity.challenge(vitals);
         // PX4 sends nothing for up to a second while it waits for the answer to a ping.
         channel.control().pongUnasked();
         liveness.probe();
@@ -107,43 +107,30 @@ final class AgentSession implements Endpoints.Owner {
     }
 
     void onPortReopened() {
-        if (peer.medium() != Medium.DATAGRAM) {
-            keeping.noteVitals();
-            doubt = new Doubt(keeping.vitals(), streams);
-        }
+        keeping.noteVitals();
+        identity.challenge(keeping.vitals());
         ReliableOutput.heartbeat(channel, Xrce.RELIABLE);
     }
 
     /** Whether the device on the line is known to be this session's own. */
     boolean isProved() {
-        return confirmed && (doubt == null || doubt.isProved());
+        return confirmed && identity.isProved();
     }
 
     boolean isConfirmed() {
         return confirmed;
     }
 
-    boolean isContradictedBy(Header header, ByteBuffer frame) {
-        return (doubt != null && doubt.contradicts(header, frame)) || (echo != null && echo.shows(header, frame));
-    }
-
     /** Whether a CREATE_CLIENT like its own, received at this time, is most likely a copy that the network made. */
     boolean isEchoed(long receivedNs) {
-        return spoken && peer.medium() == Medium.DATAGRAM && receivedNs - greetedNs < Echo.LIKELY_NS;
-    }
-
-    /** See {@link Echo}. */
-    void suspectEcho() {
-        echo = new Echo(channel.counters());
+        return spoken && peer.medium() == Medium.DATAGRAM && receivedNs - greetedNs < SessionIdentity.COPY_NS;
     }
 
     void onFrame(Header header, ByteBuffer frame, long receivedNs) {
         if (!isWorking()) {
             agent.strangers.forget(peer.address());
         }
-        if (doubt != null) {
-            doubt.onFrame(header, frame);
-        }
+
         spoken = true;
         wireLost = false;
         keeping.onHeard(receivedNs);
@@ -220,7 +207,7 @@ final class AgentSession implements Endpoints.Owner {
                 link.name(),
                 name,
                 participants.isEmpty() ? "" : participants.get(0).name(),
-                peer.address(),
+                wireLost ? peer.address() + " (lost)" : peer.address(),
                 link.nowNs() - openedNs,
                 link.nowNs() - heardNs(),
                 objects.table.count(Xrce.WRITER),
@@ -265,9 +252,7 @@ final class AgentSession implements Endpoints.Owner {
         if (agentNs != AgentClock.UNKNOWN) {
             channel.control().timestampReply(agentNs, deviceNs);
         }
-        if (isProved()) {
-            doubt = null;
-        }
+
         clock.onTimestamp(deviceNs, link.nowNs());
         keeping.onTimestamp(deviceNs);
         reportSync();

@@ -76,7 +76,7 @@ final class Keeping {
     void supersede() {
         if (!isSuperseded()) {
             slot.set(SUPERSEDED, 1);
-            stragglersEndNs = link.nowNs() + Echo.LIKELY_NS;
+            stragglersEndNs = link.nowNs() + SessionIdentity.COPY_NS;
         }
     }
 

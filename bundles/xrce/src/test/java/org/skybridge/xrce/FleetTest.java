@@ -109,7 +109,7 @@ public class FleetTest {
         old.send(ScriptedDevice.PING);
         assertFalse(rig.engine.continues(old.peer, ping, "10.0.0.2:3"));
 
-        rig.link.advance(Echo.LIKELY_NS);
+        rig.link.advance(SessionIdentity.COPY_NS);
         assertFalse(rig.engine.continues(old.peer, ping, "10.0.0.2:3"));
         old.send(ScriptedDevice.PING);
         assertTrue("it is another vehicle after all", rig.engine.continues(old.peer, ping, "10.0.0.2:3"));

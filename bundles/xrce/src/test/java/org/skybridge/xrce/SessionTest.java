@@ -41,7 +41,7 @@ public class SessionTest {
     @Test
     public void aNewSessionGetsNothingMeantForTheOld() {
         ScriptedDevice device = rig.readyDevice("a:1").read(1);
-        rig.link.advance(Echo.LIKELY_NS);
+        rig.link.advance(SessionIdentity.COPY_NS);
         rig.offer(new byte[8]);
         device.hello(1);
         assertEquals(List.of(), device.take(Xrce.DATA));
@@ -58,7 +58,7 @@ public class SessionTest {
         heir.send(write);
         assertEquals(1, rig.last().writers.get(0).count);
         assertEquals(List.of(), rig.last().readers);
-        rig.link.advance(Echo.LIKELY_NS);
+        rig.link.advance(SessionIdentity.COPY_NS);
         heir.hello(1).read(1);
         assertEquals("/a", rig.last().readers.get(0).topic().name());
 

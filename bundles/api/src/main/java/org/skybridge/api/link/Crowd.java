@@ -14,9 +14,9 @@ public final class Crowd {
 
     /** A peer's address without the port number, which is new for each session. A serial port stays as it is. */
     public static String host(String address) {
-        String plain = address.replace(" (lost)", "");
-        int colon = plain.lastIndexOf(':');
-        return plain.startsWith("/") || colon <= plain.lastIndexOf(']') ? plain : plain.substring(0, colon);
+
+        int colon = address.lastIndexOf(':');
+        return address.startsWith("/") || colon <= address.lastIndexOf(']') ? address : address.substring(0, colon);
     }
 
     /** Who gives way to a newcomer at a full table: the quietest of another host that has over half of it, if any. */

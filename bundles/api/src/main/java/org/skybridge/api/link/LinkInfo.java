@@ -7,7 +7,7 @@ import java.util.Map;
  *
  * @param at the address in use, or empty
  * @param planned the address in the file, where a swap or a failover has led away from it; else empty
- * @param state {@code up}, or what it waits for
+ * @param status for people: {@code up}, or what it waits for
  * @param bytesPerSecond the line rate that it is paced to, or 0
  * @param drops by reason, without those at 0
  */
@@ -16,7 +16,8 @@ public record LinkInfo(
         String protocol,
         String at,
         String planned,
-        String state,
+        LinkState state,
+        String status,
         int sessions,
         long bytesPerSecond,
         long framesIn,

@@ -10,7 +10,7 @@ import org.skybridge.api.wire.Medium;
 /** The far end of a link. It stays the same object when the link moves to another wire. On the loop. */
 @ProviderType
 public interface Peer {
-    /** For people; it changes when the peer moves. */
+    /** Where it was last heard: {@code HOST:PORT}, or a name such as a serial port's. It changes when the peer moves. */
     String address();
 
     Medium medium();
