@@ -220,6 +220,24 @@
                 <copy file="${org.skybridge:api:jar}" tofile="${dist}/lib/api.jar"/>
                 <copy file="${info.picocli:picocli:jar}" tofile="${dist}/lib/picocli.jar"/>
                 <copy file="${org.jline:jline:jar}" tofile="${dist}/lib/jline.jar"/>
+                <!-- For those who write bundles: the API without the product's own helpers. -->
+                <property name="api.sources" location="${project.basedir}/../bundles/api/src/main/java"/>
+                <patternset id="for.plugins" excludes="org/skybridge/api/support/**"/>
+                <zip destfile="${dist}/sdk/api.jar">
+                  <zipfileset src="${org.skybridge:api:jar}"><patternset refid="for.plugins"/></zipfileset>
+                </zip>
+                <zip destfile="${dist}/sdk/api-sources.jar">
+                  <fileset dir="${api.sources}"><patternset refid="for.plugins"/></fileset>
+                </zip>
+                <sequential unless:set="quick">
+                  <delete dir="${project.build.directory}/javadoc"/>
+                  <javadoc destdir="${project.build.directory}/javadoc" classpathref="maven.compile.classpath" encoding="UTF-8"
+                           windowtitle="Skybridge API" failonerror="true"
+                           additionalparam="-quiet -notimestamp -Xdoclint:none -J-XX:TieredStopAtLevel=1">
+                    <fileset dir="${api.sources}"><patternset refid="for.plugins"/></fileset>
+                  </javadoc>
+                  <zip destfile="${dist}/sdk/api-javadoc.jar" basedir="${project.build.directory}/javadoc"/>
+                </sequential>
                 <copy todir="${dist}">
                   <fileset dir="${project.basedir}/src/main/dist"/>
                   <fileset dir="${project.basedir}/.." includes="README.md LICENSE THIRD-PARTY.md docs/**"/>

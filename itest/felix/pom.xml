@@ -90,6 +90,8 @@
           <argLine>-XX:+UseSerialGC --add-opens java.base/java.net=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <pax.exam.logging>none</pax.exam.logging>
+            <maven.home>${maven.home}</maven.home>
+            <skybridge.repository>${settings.localRepository}</skybridge.repository>
             <skybridge.version>${project.version}</skybridge.version>
           </systemPropertyVariables>
         </configuration>
