@@ -7,6 +7,15 @@ import java.util.Map;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.launcher.framework.Container;
+import org.skybridge.launcher.framework.Deployer;
+import org.skybridge.launcher.options.GatewaySettings;
+import org.skybridge.launcher.process.Failure;
+import org.skybridge.launcher.process.LogWriter;
+import org.skybridge.launcher.process.ShellSocket;
+import org.skybridge.launcher.process.StateFolder;
+import org.skybridge.launcher.shell.Prompt;
+import org.skybridge.launcher.shell.ShellCommand;
 
 /** One process with a framework in it, from the first bundle to the clean stop. */
 final class Launch {
@@ -26,7 +35,7 @@ final class Launch {
     }
 
     /** Serves until a signal or {@code stop 0} ends it. */
-    static int serve(Gateway gateway) throws IOException, InterruptedException {
+    static int serve(GatewaySettings gateway) throws IOException, InterruptedException {
         LogWriter logs = LogWriter.install(gateway.level());
         Path folder = StateFolder.locate(gateway.name());
         StateFolder state = StateFolder.claim(folder)
@@ -34,7 +43,8 @@ final class Launch {
                         + ") is running with the state folder " + folder + "; stop it, or set SKYBRIDGE_STATE"));
         Launch launch = new Launch(logs, state, state.deploy(), gateway.properties());
         launch.start();
-        if (gateway.properties().containsKey(Gateway.METRICS) && launch.container.call("metrics", List.of()) != 0) {
+        if (gateway.properties().containsKey(GatewaySettings.METRICS)
+                && launch.container.call("metrics", List.of()) != 0) {
             return Failure.FAILED;
         }
         int status = launch.container.call("run", List.of());
@@ -51,7 +61,7 @@ final class Launch {
         if (System.getenv("NOTIFY_SOCKET") != null) {
             launch.container.call("ready", List.of());
         }
-        if (Main.onTerminal()) {
+        if (ShellCommand.onTerminal()) {
             launch.openPrompt();
         }
         launch.container.awaitStop();
@@ -65,7 +75,7 @@ final class Launch {
         StateFolder state = demo ? stateOfDemo() : StateFolder.temporary();
         // A file may use a transport that is deployed for it, so it is checked with the same jars.
         Path deploy = name.equals("check") && !args.isEmpty()
-                ? StateFolder.deployOf(StateFolder.locate(Gateway.nameOfFile(Path.of(args.get(0)))))
+                ? StateFolder.deployOf(StateFolder.locate(GatewaySettings.nameOfFile(Path.of(args.get(0)))))
                 : state.deploy();
         Launch launch = new Launch(logs, state, deploy, Map.of());
         launch.start();

@@ -3,7 +3,11 @@ package org.skybridge.launcher;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import org.skybridge.api.Words;
+import org.skybridge.launcher.options.Completion;
+import org.skybridge.launcher.options.GatewayCommand;
+import org.skybridge.launcher.options.GatewaySettings;
+import org.skybridge.launcher.process.Failure;
+import org.skybridge.launcher.shell.ShellCommand;
 
 /** Picks the command by its first word. Only the commands that have options of their own load the parser. */
 public final class Main {
@@ -36,9 +40,9 @@ public final class Main {
         try {
             status = execute(List.of(args));
         } catch (Failure e) {
-            status = report(e);
+            status = e.report();
         } catch (IOException e) {
-            status = report(new Failure("input or output failed", e));
+            status = new Failure("input or output failed", e).report();
         } catch (InterruptedException e) {
             status = Failure.FAILED;
         }
@@ -64,19 +68,10 @@ public final class Main {
                 return Launch.program(command, rest);
             }
             default -> {
-                Optional<Gateway> gateway = GatewayCommand.parse(command, rest);
+                Optional<GatewaySettings> gateway = GatewayCommand.parse(command, rest);
                 return gateway.isPresent() ? Launch.serve(gateway.get()) : 0;
             }
         }
         return 0;
-    }
-
-    static boolean onTerminal() {
-        return Boolean.getBoolean("skybridge.terminal");
-    }
-
-    static int report(Failure failure) {
-        System.err.println("skybridge: " + Words.printable(String.valueOf(failure.getMessage())));
-        return failure.status();
     }
 }

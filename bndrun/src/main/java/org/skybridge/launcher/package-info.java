@@ -1,4 +1,8 @@
-/** The command line, and the process around the framework: state folder, deployment, logs and the shell's client. */
+/**
+ * The program {@code skybridge}. Start at {@code Main}, which picks the command, then {@code Launch}, which runs a
+ * gateway from start to stop. It uses {@code options}, {@code framework} and {@code shell}, which all use
+ * {@code process}.
+ */
 @NullMarked
 package org.skybridge.launcher;
 

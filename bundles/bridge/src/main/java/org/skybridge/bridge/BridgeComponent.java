@@ -20,21 +20,22 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.Links;
 import org.skybridge.api.plan.GatewayFile;
 import org.skybridge.api.types.Types;
+import org.skybridge.bridge.yaml.ConfigSource;
 
 /**
- * Runs a {@link Gateway} on what Configuration Admin names, or else the framework's properties. It is also the program
+ * Runs a {@link PlanUpdater} on what Configuration Admin names, or else the framework's properties. It is also the program
  * {@code run}.
  */
 @Component(immediate = true, configurationPid = "org.skybridge.bridge", property = "skybridge.program=run")
 public final class BridgeComponent implements GatewayFile, ToIntFunction<List<String>> {
     private final BundleContext context;
     private final AtomicReference<@Nullable Types> types = new AtomicReference<>();
-    private final Gateway gateway;
+    private final PlanUpdater gateway;
 
     @Activate
     public BridgeComponent(BundleContext context, @Reference Links links) {
         this.context = context;
-        gateway = new Gateway(links, () -> Optional.ofNullable(types.get()), System.getenv());
+        gateway = new PlanUpdater(links, () -> Optional.ofNullable(types.get()), System.getenv());
     }
 
     @Activate
@@ -47,10 +48,11 @@ public final class BridgeComponent implements GatewayFile, ToIntFunction<List<St
         configure(properties, gateway::change);
     }
 
-    private void configure(Map<String, Object> properties, Consumer<Source> use) {
+    private void configure(Map<String, Object> properties, Consumer<ConfigSource> use) {
         try {
-            Source.of(properties.get("file"), properties.get("yaml"))
-                    .or(() -> Source.of(context.getProperty("skybridge.file"), context.getProperty("skybridge.yaml")))
+            ConfigSource.of(properties.get("file"), properties.get("yaml"))
+                    .or(() -> ConfigSource.of(
+                            context.getProperty("skybridge.file"), context.getProperty("skybridge.yaml")))
                     .ifPresent(use);
         } catch (RefusedException e) {
             gateway.refuse(String.valueOf(e.getMessage()));
@@ -81,7 +83,7 @@ public final class BridgeComponent implements GatewayFile, ToIntFunction<List<St
             gateway.applyFirst();
             return 0;
         } catch (RefusedException e) {
-            Check.print(e, System.err);
+            CheckCommand.print(e, System.err);
             return 1;
         }
     }

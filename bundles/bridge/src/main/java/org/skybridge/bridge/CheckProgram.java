@@ -12,10 +12,10 @@ import org.osgi.service.component.annotations.ReferencePolicyOption;
 import org.skybridge.api.link.Links;
 import org.skybridge.api.types.Types;
 
-/** Offers {@link Check} to the launcher. */
+/** Offers {@link CheckCommand} to the launcher. */
 @Component(property = "skybridge.program=check")
 public final class CheckProgram implements ToIntFunction<List<String>> {
-    private final Check check;
+    private final CheckCommand check;
 
     @Activate
     public CheckProgram(
@@ -23,7 +23,7 @@ public final class CheckProgram implements ToIntFunction<List<String>> {
             @Reference(cardinality = ReferenceCardinality.OPTIONAL, policyOption = ReferencePolicyOption.GREEDY)
                     @Nullable
                     Types types) {
-        check = new Check(links, () -> Optional.ofNullable(types), System.getenv(), System.out, System.err);
+        check = new CheckCommand(links, () -> Optional.ofNullable(types), System.getenv(), System.out, System.err);
     }
 
     @Override

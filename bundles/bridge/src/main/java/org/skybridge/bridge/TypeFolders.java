@@ -9,9 +9,10 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.types.MessageType;
 import org.skybridge.api.types.Types;
+import org.skybridge.bridge.compile.RouteEntry;
 
 /** Gives the file's {@code types} to the {@link Types} service, which may be absent. One thread at a time loads. */
-final class TypeFolders implements Route.Definitions {
+final class TypeFolders implements RouteEntry.Definitions {
     private final Supplier<Optional<Types>> service;
     private final boolean rosIsSourced;
     private final Consumer<String> warnings;

@@ -1,4 +1,7 @@
-/** Compiles the gateway file to a plan, and keeps the running plan in step with it. */
+/**
+ * Keeps the running plan in step with the gateway file, and provides {@code skybridge check}. Start at
+ * {@code PlanUpdater}. It uses {@code compile}, which uses {@code yaml}.
+ */
 @NullMarked
 package org.skybridge.bridge;
 

@@ -3,10 +3,10 @@ package org.skybridge.bridge;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
-import static org.skybridge.bridge.Workbench.LINKS;
-import static org.skybridge.bridge.Workbench.assertContains;
-import static org.skybridge.bridge.Workbench.brief;
-import static org.skybridge.bridge.Workbench.withRoutes;
+import static org.skybridge.bridge.BridgeFixture.LINKS;
+import static org.skybridge.bridge.BridgeFixture.assertContains;
+import static org.skybridge.bridge.BridgeFixture.brief;
+import static org.skybridge.bridge.BridgeFixture.withRoutes;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -27,15 +27,19 @@ import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.plan.Plan;
 import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
+import org.skybridge.bridge.compile.Compilation;
+import org.skybridge.bridge.yaml.ConfigSource;
+import org.skybridge.bridge.yaml.FileSnapshot;
 
 public class CompilationTest {
     @org.junit.Rule
-    public final Workbench bench = new Workbench();
+    public final BridgeFixture bench = new BridgeFixture();
 
     @Test
     public void noStartOfASealedFileIsAccepted() {
         String whole = "sealed: true\r\n"
-                + Workbench.withRoutes("{ from: fc, to: ros, topic: /** }", "{ from: fc, to: ros, deny: /a }") + "...";
+                + BridgeFixture.withRoutes("{ from: fc, to: ros, topic: /** }", "{ from: fc, to: ros, deny: /a }")
+                + "...";
         assertEquals(2, bench.compile(whole + "\r\n\r\n").rules().size());
         for (int length = 0; length < whole.length(); length++) {
             assertFalse(bench.errors(whole.substring(0, length)).isEmpty());
@@ -44,7 +48,7 @@ public class CompilationTest {
 
     @Test
     public void theFilesMaxAgeHoldsForEachRouteThatGivesNone() {
-        String routes = Workbench.withRoutes(
+        String routes = BridgeFixture.withRoutes(
                 "{ from: fc, to: ros, topic: /a }", "{ from: fc, to: ros, topic: /b, max_age: 1s }");
         assertEquals(
                 List.of(200_000_000L, 1_000_000_000L),
@@ -112,9 +116,9 @@ public class CompilationTest {
 
     @Test
     public void aTildeIsTheHomeFolder() {
-        Path home = Source.resolve(Path.of("/etc"), "~");
+        Path home = ConfigSource.resolve(Path.of("/etc"), "~");
         assertTrue(home.isAbsolute() && !home.startsWith("/etc"));
-        assertEquals(home.resolve("ws"), Source.resolve(Path.of("/etc"), "~/ws"));
+        assertEquals(home.resolve("ws"), ConfigSource.resolve(Path.of("/etc"), "~/ws"));
     }
 
     @Test
@@ -280,7 +284,7 @@ public class CompilationTest {
 
     @Test
     public void boundsSizeNestingAndAliases() {
-        assertContains(bench.errors(LINKS + "#".repeat(Snapshot.MAX_BYTES)), "is larger than");
+        assertContains(bench.errors(LINKS + "#".repeat(FileSnapshot.MAX_BYTES)), "is larger than");
         assertContains(bench.errors("links: " + "[".repeat(100_000)), "nested more than");
         assertContains(bench.errors("links: [" + "a,".repeat(100_000) + "]"), "keys and values");
         assertContains(bench.errors("links: &self { <<: *self }"), "refer to themselves");
@@ -333,9 +337,9 @@ public class CompilationTest {
                 text.replace(at, at + random.nextInt(4), String.valueOf(noise.charAt(random.nextInt(noise.length()))));
             }
             try {
-                Compilation compilation = new Compilation(bench.links, Map.of(), new Snapshot());
+                Compilation compilation = new Compilation(bench.links, Map.of(), new FileSnapshot());
                 compilation
-                        .gateway(compilation.open(new Source.Text(text.toString())))
+                        .gateway(compilation.open(new ConfigSource.Text(text.toString())))
                         .plan(type -> Optional.empty());
             } catch (RefusedException e) {
                 e.getMessage()

@@ -4,9 +4,9 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
-import static org.skybridge.bridge.Workbench.assertContains;
-import static org.skybridge.bridge.Workbench.brief;
-import static org.skybridge.bridge.Workbench.withRoutes;
+import static org.skybridge.bridge.BridgeFixture.assertContains;
+import static org.skybridge.bridge.BridgeFixture.brief;
+import static org.skybridge.bridge.BridgeFixture.withRoutes;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,6 +16,7 @@ import java.util.Map;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.Rule;
+import org.skybridge.bridge.compile.Scalars;
 import org.skybridge.testkit.Needs;
 
 public class Px4RouteTest {
@@ -29,7 +30,7 @@ public class Px4RouteTest {
             """;
 
     @org.junit.Rule
-    public final Workbench bench = new Workbench();
+    public final BridgeFixture bench = new BridgeFixture();
 
     @Test
     public void everyGenerationOfTheTableIsReadUnchanged() throws IOException {

@@ -5,8 +5,8 @@ import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertNotEquals;
 import static org.junit.Assert.assertNotNull;
 import static org.junit.Assert.assertThrows;
-import static org.skybridge.bridge.Workbench.LINKS;
-import static org.skybridge.bridge.Workbench.withRoutes;
+import static org.skybridge.bridge.BridgeFixture.LINKS;
+import static org.skybridge.bridge.BridgeFixture.withRoutes;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -23,6 +23,9 @@ import java.util.stream.Collectors;
 import org.junit.Before;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
+import org.skybridge.bridge.compile.Compilation;
+import org.skybridge.bridge.compile.Px4Route;
+import org.skybridge.bridge.compile.TopicRoute;
 import org.skybridge.testkit.Needs;
 import org.snakeyaml.engine.v2.api.Load;
 import org.snakeyaml.engine.v2.api.LoadSettings;
@@ -33,7 +36,7 @@ public class SchemaTest {
     private static final ObjectMapper JSON = new ObjectMapper();
 
     @org.junit.Rule
-    public final Workbench bench = new Workbench();
+    public final BridgeFixture bench = new BridgeFixture();
 
     private JsonNode text;
     private Schema schema;

@@ -25,13 +25,13 @@ final class Demo {
     private record Change(String title, Runnable action) {}
 
     private final Links links;
-    private final Crew crew;
+    private final RegistryUsers crew;
     private final Consumer<String> updateBundle;
     private final PrintStream out;
     private final CountDownLatch stopped = new CountDownLatch(1);
 
     /** {@code updateBundle} takes a bundle's short name, and refuses if it cannot update it. */
-    Demo(Links links, Crew crew, Consumer<String> updateBundle, PrintStream out) {
+    Demo(Links links, RegistryUsers crew, Consumer<String> updateBundle, PrintStream out) {
         this.links = links;
         this.crew = crew;
         this.updateBundle = updateBundle;
@@ -52,12 +52,12 @@ final class Demo {
         if (!links.plan().links().isEmpty()) {
             throw new RefusedException("the demo needs a gateway with no links of its own");
         }
-        int port = Wiring.freeUdpPort();
-        links.apply(Wiring.plan(port, domain));
+        int port = DemoPlan.freeUdpPort();
+        links.apply(DemoPlan.plan(port, domain));
         out.printf(
                 "A simulated vehicle speaks XRCE over UDP port %d to this gateway, which passes it on to ROS 2"
                         + " (domain %d, this host only).%nRates are measured as samples come out of the link '%s'.%n%n",
-                port, domain, Wiring.AGENT);
+                port, domain, DemoPlan.AGENT);
         crew.board();
         awaitBothDirections();
         List<Change> changes = List.of(
@@ -92,15 +92,15 @@ final class Demo {
             }
             crew.sendCommand();
             pause(RETRY);
-            heard |= crew.meter.take().of(Feed.IMU) > 0;
+            heard |= crew.meter.take().of(VehicleTopic.IMU) > 0;
         }
     }
 
     /** The listener moves first; it reads the old socket until the vehicle has followed. */
     private void swapToTcp() {
-        int port = Wiring.freeTcpPort();
-        links.swap(Wiring.AGENT, Wiring.address("tcp-listen", port));
-        links.swap(Wiring.VEHICLE, Wiring.address("tcp", port));
+        int port = DemoPlan.freeTcpPort();
+        links.swap(DemoPlan.AGENT, DemoPlan.address("tcp-listen", port));
+        links.swap(DemoPlan.VEHICLE, DemoPlan.address("tcp", port));
     }
 
     private void show(Change change, int second) throws InterruptedException {
@@ -122,14 +122,14 @@ final class Demo {
                 reading.longestGapNs() / 1e6,
                 TimeUnit.NANOSECONDS.toMillis(Vehicle.TICK_NS),
                 reading.lost(),
-                reading.lost() + reading.of(Feed.IMU));
+                reading.lost() + reading.of(VehicleTopic.IMU));
     }
 
     private Meter.Reading measure(int second, int periodS) throws InterruptedException {
         pause(Duration.ofSeconds(periodS));
         Meter.Reading reading = crew.meter.take();
         StringBuilder line = new StringBuilder(String.format(Locale.ROOT, "%3d s", second));
-        for (Feed feed : Feed.values()) {
+        for (VehicleTopic feed : VehicleTopic.values()) {
             line.append(
                     String.format(Locale.ROOT, "  %s %.0f Hz", feed.label, reading.of(feed) * 1e9 / reading.spanNs()));
         }
@@ -148,11 +148,11 @@ final class Demo {
                   export ROS_DOMAIN_ID=%4$d ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST   # on Humble: ROS_LOCALHOST_ONLY=1
                   ros2 topic echo %5$s
                   ros2 topic pub --once %6$s %7$s '{linear: {z: 1.0}}'""".formatted(
-                        Wiring.AGENT,
-                        Wiring.freeTcpPort(),
-                        Wiring.VEHICLE,
+                        DemoPlan.AGENT,
+                        DemoPlan.freeTcpPort(),
+                        DemoPlan.VEHICLE,
                         domain,
-                        Feed.POSE.topic,
+                        VehicleTopic.POSE.topic,
                         Vehicle.COMMAND_TOPIC,
                         Vehicle.COMMAND_TYPE));
         out.println(endless ? "Ctrl-C ends the demo.\n" : "");

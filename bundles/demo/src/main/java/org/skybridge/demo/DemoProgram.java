@@ -23,7 +23,7 @@ import org.skybridge.api.registry.Registry;
 @Component(property = "skybridge.program=demo")
 public final class DemoProgram implements ToIntFunction<List<String>> {
     private final BundleContext context;
-    private final Crew crew = new Crew();
+    private final RegistryUsers crew = new RegistryUsers();
     private final Demo demo;
 
     @Activate

@@ -19,14 +19,14 @@ final class Meter {
      * @param longestGapNs between two IMU samples
      * @param lost IMU samples that were skipped
      */
-    record Reading(long spanNs, Map<Feed, Long> samples, long longestGapNs, long lost) {
-        long of(Feed feed) {
+    record Reading(long spanNs, Map<VehicleTopic, Long> samples, long longestGapNs, long lost) {
+        long of(VehicleTopic feed) {
             return samples.getOrDefault(feed, 0L);
         }
     }
 
     private final LongSupplier clockNs;
-    private final Map<Feed, AtomicLong> samples = new EnumMap<>(Feed.class);
+    private final Map<VehicleTopic, AtomicLong> samples = new EnumMap<>(VehicleTopic.class);
     private long sinceNs;
     private long longestGapNs;
     private long lost;
@@ -39,7 +39,7 @@ final class Meter {
     }
 
     /** Measures one feed until the handle is closed. */
-    Handle attach(Registry registry, Feed feed) {
+    Handle attach(Registry registry, VehicleTopic feed) {
         Subscription subscription = registry.subscribe(TopicId.toLocal(feed.topic), "demo-meter");
         Sample sample = new Sample();
         Runnable drain = () -> drain(feed, subscription, sample);
@@ -48,18 +48,18 @@ final class Meter {
         return subscription;
     }
 
-    private synchronized void drain(Feed feed, Subscription subscription, Sample sample) {
+    private synchronized void drain(VehicleTopic feed, Subscription subscription, Sample sample) {
         while (subscription.update(sample)) {
             count(feed, sample);
         }
     }
 
-    synchronized void count(Feed feed, Sample sample) {
+    synchronized void count(VehicleTopic feed, Sample sample) {
         samples.computeIfAbsent(feed, first -> new AtomicLong()).incrementAndGet();
-        if (feed != Feed.IMU || sample.length() < 2 * Integer.BYTES) {
+        if (feed != VehicleTopic.IMU || sample.length() < 2 * Integer.BYTES) {
             return;
         }
-        ByteBuffer bytes = Cdr.bytesOf(sample);
+        ByteBuffer bytes = BodyWriter.bytesOf(sample);
         long stampNs = Integer.toUnsignedLong(bytes.getInt(sample.offset())) * 1_000_000_000
                 + bytes.getInt(sample.offset() + Integer.BYTES);
         long nowNs = clockNs.getAsLong();
@@ -79,7 +79,7 @@ final class Meter {
     synchronized Reading take() {
         long nowNs = clockNs.getAsLong();
         long gapNs = lastStampNs == 0 ? 0 : Math.max(longestGapNs, nowNs - lastArrivalNs);
-        Map<Feed, Long> counts = new EnumMap<>(Feed.class);
+        Map<VehicleTopic, Long> counts = new EnumMap<>(VehicleTopic.class);
         samples.forEach((feed, count) -> counts.put(feed, count.getAndSet(0)));
         Reading reading = new Reading(nowNs - sinceNs, counts, gapNs, lost);
         sinceNs = nowNs;

@@ -7,7 +7,7 @@ import org.skybridge.api.topic.Sample;
 final class Vehicle {
     static final int TICKS_PER_SECOND = 200;
     static final long TICK_NS = 1_000_000_000 / TICKS_PER_SECOND;
-    static final String COMMAND_TOPIC = Feed.PREFIX + "cmd_vel";
+    static final String COMMAND_TOPIC = VehicleTopic.PREFIX + "cmd_vel";
     static final String COMMAND_TYPE = "geometry_msgs/msg/Twist";
 
     private static final double TICK_S = 1.0 / TICKS_PER_SECOND;
@@ -22,7 +22,7 @@ final class Vehicle {
     private static final int GOOD_HEALTH = 1;
     private static final int LITHIUM_POLYMER = 3;
 
-    private final Cdr cdr = new Cdr();
+    private final BodyWriter cdr = new BodyWriter();
     private final long startNs;
     private long tick;
     private double eastM;
@@ -67,18 +67,18 @@ final class Vehicle {
     }
 
     private static double component(Sample twist, int index, double limit) {
-        double value = Cdr.bytesOf(twist).getDouble(twist.offset() + index * Double.BYTES);
+        double value = BodyWriter.bytesOf(twist).getDouble(twist.offset() + index * Double.BYTES);
         return Math.max(-limit, Math.min(value, limit));
     }
 
-    boolean isDue(Feed feed) {
+    boolean isDue(VehicleTopic feed) {
         return tick % (TICKS_PER_SECOND / feed.hertz) == 0;
     }
 
     /** Valid until the next call. */
-    Sample report(Feed feed) {
+    Sample report(VehicleTopic feed) {
         long stampNs = startNs + tick * TICK_NS;
-        Cdr message = switch (feed) {
+        BodyWriter message = switch (feed) {
             case IMU -> imu(cdr.begin(stampNs, "base_link"));
             case POSE -> orientation(cdr.begin(stampNs, "map").vector(eastM, northM, heightM));
             case BATTERY -> battery(cdr.begin(stampNs, "base_link"));
@@ -91,22 +91,22 @@ final class Vehicle {
         return String.format(Locale.ROOT, "%s at %.1f, %.1f, %.1f m", status, eastM, northM, heightM);
     }
 
-    private Cdr imu(Cdr out) {
+    private BodyWriter imu(BodyWriter out) {
         unknownCovariance(orientation(out));
         unknownCovariance(out.vector(0, 0, turnRadS));
         return unknownCovariance(out.vector(-leftMs * turnRadS, forwardMs * turnRadS, GRAVITY_M_S2));
     }
 
-    private Cdr orientation(Cdr out) {
+    private BodyWriter orientation(BodyWriter out) {
         return out.vector(0, 0, Math.sin(yawRad / 2)).float64(Math.cos(yawRad / 2));
     }
 
-    private static Cdr unknownCovariance(Cdr out) {
+    private static BodyWriter unknownCovariance(BodyWriter out) {
         return out.vector(0, 0, 0).vector(0, 0, 0).vector(0, 0, 0);
     }
 
-    /** A fresh pack goes in whenever one is empty. */
-    private Cdr battery(Cdr out) {
+    /** The battery starts full again each time that it is empty. */
+    private BodyWriter battery(BodyWriter out) {
         double chargeAh = CAPACITY_AH - (tick * TICK_S / 3600 * CURRENT_A) % CAPACITY_AH;
         double cellV = 3.5 + 0.7 * chargeAh / CAPACITY_AH;
         double temperatureC = 30;

@@ -1,4 +1,6 @@
-/** The program {@code demo}. */
+/**
+ * {@code skybridge demo}: a simulated vehicle whose samples pass through the gateway. Start at {@code Demo}.
+ */
 @NullMarked
 package org.skybridge.demo;
 

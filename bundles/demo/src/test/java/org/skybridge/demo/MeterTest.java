@@ -18,18 +18,18 @@ public class MeterTest {
     private void tick(boolean arrives) {
         nowNs += Vehicle.TICK_NS;
         vehicle.advance();
-        Sample sent = vehicle.report(Feed.IMU);
+        Sample sent = vehicle.report(VehicleTopic.IMU);
         if (arrives) {
-            meter.count(Feed.IMU, arrived.copy(sent.buffer(), sent.offset(), sent.length()));
+            meter.count(VehicleTopic.IMU, arrived.copy(sent.buffer(), sent.offset(), sent.length()));
         }
     }
 
     @Test
     public void measuresLossAndTheLongestGap() {
         List.of(true, true, false, false, true, false, true).forEach(this::tick);
-        assertEquals(new Meter.Reading(35_000_000, Map.of(Feed.IMU, 4L), 15_000_000, 3), meter.take());
+        assertEquals(new Meter.Reading(35_000_000, Map.of(VehicleTopic.IMU, 4L), 15_000_000, 3), meter.take());
         tick(true);
-        assertEquals(new Meter.Reading(5_000_000, Map.of(Feed.IMU, 1L), 5_000_000, 0), meter.take());
+        assertEquals(new Meter.Reading(5_000_000, Map.of(VehicleTopic.IMU, 1L), 5_000_000, 0), meter.take());
     }
 
     @Test

@@ -21,7 +21,7 @@ public class VehicleTest {
         return new Sample().copy(bytes, 0, bytes.capacity()).stamp(encoding, 0, 0, 0);
     }
 
-    private ByteBuffer report(Feed feed) {
+    private ByteBuffer report(VehicleTopic feed) {
         return ByteBuffer.wrap(vehicle.report(feed).toBytes()).order(ByteOrder.LITTLE_ENDIAN);
     }
 
@@ -37,10 +37,10 @@ public class VehicleTest {
         flyOneSecond();
         assertTrue(vehicle.obey(twist(ByteOrder.BIG_ENDIAN, 0, 3, 0, 0, 0, 0)));
         flyOneSecond();
-        ByteBuffer pose = report(Feed.POSE);
+        ByteBuffer pose = report(VehicleTopic.POSE);
         assertEquals(
                 "0900000000000000040000006d617000",
-                HexFormat.of().formatHex(vehicle.report(Feed.POSE).toBytes(), 0, 16));
+                HexFormat.of().formatHex(vehicle.report(VehicleTopic.POSE).toBytes(), 0, 16));
         double[] values = new double[7];
         pose.position(16).asDoubleBuffer().get(values);
         assertArrayEquals(new double[] {2, 3, 11, 0, 0, 0, 1}, values, 1e-9);
@@ -57,19 +57,19 @@ public class VehicleTest {
 
     @Test
     public void fieldsLieWhereTheirDefinitionsPutThem() {
-        ByteBuffer imu = report(Feed.IMU);
+        ByteBuffer imu = report(VehicleTopic.IMU);
         assertEquals(24 + 37 * 8, imu.limit());
         assertEquals(1, imu.getDouble(24 + 3 * 8), 0);
         assertEquals(9.81, imu.getDouble(24 + 27 * 8), 0.01);
-        ByteBuffer battery = report(Feed.BATTERY);
+        ByteBuffer battery = report(VehicleTopic.BATTERY);
         assertEquals(16.8, battery.getFloat(24), 0.01);
         assertEquals(1, battery.getFloat(48), 0);
         assertEquals(
                 "0201030104000000",
-                HexFormat.of().formatHex(vehicle.report(Feed.BATTERY).toBytes(), 52, 60));
+                HexFormat.of().formatHex(vehicle.report(VehicleTopic.BATTERY).toBytes(), 52, 60));
         assertEquals(97, battery.limit());
         assertEquals(
                 "09000000686f766572696e6700",
-                HexFormat.of().formatHex(vehicle.report(Feed.STATUS).toBytes()));
+                HexFormat.of().formatHex(vehicle.report(VehicleTopic.STATUS).toBytes()));
     }
 }

@@ -48,7 +48,8 @@ public final class MetricsComponent implements ToIntFunction<List<String>> {
             return;
         }
         try {
-            MetricsServer started = MetricsServer.start(where, () -> new Sources(loop, links, router, registry));
+            MetricsServer started =
+                    MetricsServer.start(where, () -> new GatewayServices(loop, links, router, registry));
             server = started;
             InetSocketAddress address = started.address();
             if (address.getAddress().isLoopbackAddress()) {

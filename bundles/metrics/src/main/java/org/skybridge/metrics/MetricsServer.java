@@ -40,19 +40,19 @@ final class MetricsServer implements Handle {
     private static final Pattern GZIP = Pattern.compile("(?i)\\bgzip\\b(?!\\s*;\\s*q=0(\\.0*)?\\s*(,|$))");
 
     private final HttpServer server;
-    private final Supplier<Sources> sources;
+    private final Supplier<GatewayServices> sources;
     private final RequestThreads threads = new RequestThreads();
 
     /** One scrape is put together at a time, which bounds the memory and processor time that scrapers take. */
     private final Lock collecting = new ReentrantLock(true);
 
-    private MetricsServer(HttpServer server, Supplier<Sources> sources) {
+    private MetricsServer(HttpServer server, Supplier<GatewayServices> sources) {
         this.server = server;
         this.sources = sources;
     }
 
     /** @param where {@code [HOST:]PORT} */
-    static MetricsServer start(String where, Supplier<Sources> sources) throws IOException {
+    static MetricsServer start(String where, Supplier<GatewayServices> sources) throws IOException {
         InetSocketAddress address = Sockets.resolve(parse(where)).get(0);
         HttpServer server;
         try {

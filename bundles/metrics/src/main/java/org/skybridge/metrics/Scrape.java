@@ -20,7 +20,7 @@ final class Scrape {
 
     private Scrape() {}
 
-    static Exposition of(Sources sources) {
+    static Exposition of(GatewayServices sources) {
         Scrape scrape = new Scrape();
         if (sources.links() != null) {
             sources.links().links().forEach(scrape::link);
@@ -42,7 +42,10 @@ final class Scrape {
 
     private void link(LinkInfo link) {
         Labels name = labels("link", link.name());
-        out.add(Metric.LINK_UP, labels("link", link.name(), "protocol", link.protocol()), Sources.isUp(link) ? 1 : 0);
+        out.add(
+                Metric.LINK_UP,
+                labels("link", link.name(), "protocol", link.protocol()),
+                GatewayServices.isUp(link) ? 1 : 0);
         out.add(Metric.LINK_SESSIONS, name, link.sessions());
         out.add(Metric.LINK_PACE_BYTES_PER_SECOND, name, (double) link.bytesPerSecond());
         Labels received = name.add("direction", "in");

@@ -68,8 +68,8 @@ public class MetricsServerTest {
             "waitingFor", "",
             "info", new LoopInfo(5, 1_500_000_000, 2, 0, 10, 20, List.of(new LoopInfo.Work("fc", 4, 3, 2, 1, 0, "")))));
 
-    private volatile Sources sources =
-            new Sources(fake(Loop.class), fake(Links.class), fake(Router.class), fake(Registry.class));
+    private volatile GatewayServices sources =
+            new GatewayServices(fake(Loop.class), fake(Links.class), fake(Router.class), fake(Registry.class));
     private volatile boolean stalled;
     private final List<Socket> stuck = new ArrayList<>();
     private MetricsServer server;
@@ -242,7 +242,7 @@ public class MetricsServerTest {
 
     @Test
     public void withoutTheServicesTheProcessIsStillReported() throws IOException {
-        sources = new Sources(null, null, null, null);
+        sources = new GatewayServices(null, null, null, null);
         assertEquals(1, series("skybridge_heap_bytes").size());
         assertEquals("the loop is not running\n", get("/health", 503));
     }

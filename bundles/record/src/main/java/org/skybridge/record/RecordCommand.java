@@ -19,7 +19,7 @@ final class RecordCommand {
     static final String USAGE = "start FILE [TOPIC...] | stop | status [--json]";
 
     static final String SUMMARY = "Record topics to an MCAP file";
-    private static final Duration STOP_PATIENCE = Duration.ofSeconds(30);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
 
     private final Recorder recorder;
 
@@ -51,7 +51,7 @@ final class RecordCommand {
         if (help) {
             return "Usage: sky:record " + USAGE + "\n" + SUMMARY + ". With no TOPIC it records all.";
         }
-        Status status = switch (action) {
+        RecordingStatus status = switch (action) {
             case "start" -> start(folder);
             case "stop" -> stop();
             case "status" -> {
@@ -63,7 +63,7 @@ final class RecordCommand {
         return json ? status.json() : status.text();
     }
 
-    private Status start(Path folder) {
+    private RecordingStatus start(Path folder) {
         if (words.isEmpty() || words.get(0).isEmpty()) {
             throw new RefusedException("name a file: sky:record start flight.mcap '/fmu/out/**'");
         }
@@ -78,10 +78,10 @@ final class RecordCommand {
         }
     }
 
-    private Status stop() throws InterruptedException {
+    private RecordingStatus stop() throws InterruptedException {
         expectNoWords();
-        Status status = recorder.stop(STOP_PATIENCE);
-        if (status.state() != Status.State.STOPPED) {
+        RecordingStatus status = recorder.stop(STOP_TIMEOUT);
+        if (status.state() != RecordingStatus.State.STOPPED) {
             throw new RefusedException(status.text());
         }
         return status;

@@ -39,7 +39,7 @@ import org.skybridge.api.types.Types;
             "service.description=" + RecordCommand.SUMMARY
         })
 public final class RecordComponent {
-    private static final Duration SHUTDOWN_PATIENCE = Duration.ofSeconds(3);
+    private static final Duration SHUTDOWN_TIMEOUT = Duration.ofSeconds(3);
 
     private final Recorder recorder;
 
@@ -54,7 +54,7 @@ public final class RecordComponent {
 
     @Activate
     public RecordComponent(@Reference Loop loop, @Reference Buffers buffers) {
-        recorder = new Recorder(buffers, loop, new Gateway());
+        recorder = new Recorder(buffers, loop, new RunningGateway());
     }
 
     @Descriptor(RecordCommand.SUMMARY)
@@ -75,10 +75,10 @@ public final class RecordComponent {
 
     @Deactivate
     void deactivate() throws InterruptedException {
-        recorder.stop(SHUTDOWN_PATIENCE);
+        recorder.stop(SHUTDOWN_TIMEOUT);
     }
 
-    private final class Gateway implements Surroundings {
+    private final class RunningGateway implements GatewayView {
         @Override
         public @Nullable MessageType type(String name) {
             Types known = types;
@@ -91,7 +91,7 @@ public final class RecordComponent {
             try {
                 return running == null ? List.of() : running.routes();
             } catch (RefusedException stalled) {
-                // The question comes again, and the samples must not wait for it.
+                // The recording asks again later, so its samples need not wait for a stalled loop.
                 return List.of();
             }
         }

@@ -16,6 +16,7 @@ import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.registry.Registry;
+import org.skybridge.record.mcap.McapWriter;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,29 +26,29 @@ final class Recorder {
 
     private final Buffers buffers;
     private final Loop loop;
-    private final Surroundings gateway;
+    private final GatewayView gateway;
     private @Nullable Registry registry;
     private volatile @Nullable Recording latest;
 
-    Recorder(Buffers buffers, Loop loop, Surroundings gateway) {
+    Recorder(Buffers buffers, Loop loop, GatewayView gateway) {
         this.buffers = buffers;
         this.loop = loop;
         this.gateway = gateway;
     }
 
     synchronized void bind(Registry next) {
-        use(next);
+        attach(next);
     }
 
-    /** A replacement may have been bound first. */
+    /** Detaches from a registry, unless its replacement has been bound already. */
     synchronized void unbind(Registry gone) {
         if (gone.equals(registry)) {
-            use(null);
+            attach(null);
         }
     }
 
     /** Refused, leaving no file behind, if it cannot start. */
-    Status start(Path file, List<TopicPattern> patterns) {
+    RecordingStatus start(Path file, List<TopicPattern> patterns) {
         refuseIfRecording();
         try {
             FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
@@ -63,7 +64,7 @@ final class Recorder {
         }
     }
 
-    Status start(Path file, SeekableByteChannel channel, List<TopicPattern> patterns) throws IOException {
+    RecordingStatus start(Path file, SeekableByteChannel channel, List<TopicPattern> patterns) throws IOException {
         // On Unix it has no name from the moment that it is open, so a kill leaves nothing behind.
         FileChannel scratch = FileChannel.open(
                 Files.createTempFile(file.toAbsolutePath().getParent(), ".skybridge-index", null),
@@ -81,37 +82,37 @@ final class Recorder {
     }
 
     /** Waits for the file to be finished, though not for ever on a stuck disk. */
-    Status stop(Duration patience) throws InterruptedException {
+    RecordingStatus stop(Duration timeout) throws InterruptedException {
         Recording recording;
         synchronized (this) {
             recording = latest;
             if (recording == null) {
-                return Status.IDLE;
+                return RecordingStatus.IDLE;
             }
             recording.stop();
         }
-        recording.awaitEnd(patience);
+        recording.awaitEnd(timeout);
         return recording.status();
     }
 
-    Status status() {
+    RecordingStatus status() {
         Recording recording = latest;
-        return recording == null ? Status.IDLE : recording.status();
+        return recording == null ? RecordingStatus.IDLE : recording.status();
     }
 
-    private synchronized Status begin(Recording recording) {
+    private synchronized RecordingStatus begin(Recording recording) {
         refuseIfRecording();
         latest = recording;
         recording.start();
-        recording.use(registry);
+        recording.attach(registry);
         LOG.info("Recording to {}", recording.status().file());
         return recording.status();
     }
 
-    private void use(@Nullable Registry next) {
+    private void attach(@Nullable Registry next) {
         registry = next;
         if (latest != null) {
-            latest.use(next);
+            latest.attach(next);
         }
     }
 

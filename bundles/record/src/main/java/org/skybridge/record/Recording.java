@@ -20,26 +20,28 @@ import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.TopicFollower;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicSpec;
+import org.skybridge.record.mcap.ChunkQueue;
+import org.skybridge.record.mcap.McapWriter;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One file being written, by a thread of its own. One thread at a time calls {@link #use} and {@link #stop}. */
+/** One file being written, by a thread of its own. One thread at a time calls {@link #attach} and {@link #stop}. */
 final class Recording {
     private static final Logger LOG = LoggerFactory.getLogger(Recording.class);
     private static final long FLUSH_PERIOD_NS = TimeUnit.MILLISECONDS.toNanos(500);
 
     private final Path file;
     private final McapWriter writer;
-    private final Losses losses = new Losses();
+    private final MissedSamples losses = new MissedSamples();
     private final Thread thread = Threads.daemon("skybridge-record", this::run);
-    private final Spool spool;
-    private final Scribe scribe;
-    private final Tracks tracks = new Tracks();
+    private final ChunkQueue chunks;
+    private final ChunkWriter chunkWriter;
+    private final ChannelTable channels = new ChannelTable();
     private final TopicFollower follower;
     private final AtomicBoolean refusalLogged = new AtomicBoolean();
     private final long startNs;
     private final long startWallNs;
-    private volatile Status.State state = Status.State.RECORDING;
+    private volatile RecordingStatus.State state = RecordingStatus.State.RECORDING;
     private volatile boolean stopping;
     private volatile String problem = "";
     private volatile long samples;
@@ -52,14 +54,14 @@ final class Recording {
             List<TopicPattern> patterns,
             Buffers buffers,
             Loop loop,
-            Surroundings gateway) {
+            GatewayView gateway) {
         this.file = file;
         this.writer = writer;
         startNs = loop.clockNs();
         startWallNs = loop.wallNs(startNs);
-        spool = new Spool(buffers, () -> LockSupport.unpark(thread));
-        scribe = new Scribe(writer, tracks, gateway);
-        follower = new TopicFollower("sky:record", TopicFollower.matching(patterns), new Intake());
+        chunks = new ChunkQueue(buffers, () -> LockSupport.unpark(thread));
+        chunkWriter = new ChunkWriter(writer, channels, gateway);
+        follower = new TopicFollower("sky:record", TopicFollower.matching(patterns), new SampleCopier());
     }
 
     void start() {
@@ -67,7 +69,7 @@ final class Recording {
     }
 
     /** Moves to another registry, or with null waits for one. */
-    void use(@Nullable Registry registry) {
+    void attach(@Nullable Registry registry) {
         follower.attach(registry);
     }
 
@@ -78,25 +80,25 @@ final class Recording {
         LockSupport.unpark(thread);
     }
 
-    void awaitEnd(Duration patience) throws InterruptedException {
-        thread.join(patience.toMillis());
+    void awaitEnd(Duration timeout) throws InterruptedException {
+        thread.join(timeout.toMillis());
     }
 
     boolean ended() {
-        return state != Status.State.RECORDING;
+        return state != RecordingStatus.State.RECORDING;
     }
 
-    Status status() {
-        Status.State now = state;
-        return new Status(
-                now == Status.State.RECORDING && stopping ? Status.State.STOPPING : now,
+    RecordingStatus status() {
+        RecordingStatus.State now = state;
+        return new RecordingStatus(
+                now == RecordingStatus.State.RECORDING && stopping ? RecordingStatus.State.STOPPING : now,
                 file.toString(),
                 problem,
                 follower.size(),
                 samples,
                 bytes,
                 losses.counts(),
-                scribe.undefined());
+                chunkWriter.undefined());
     }
 
     private void run() {
@@ -107,8 +109,8 @@ final class Recording {
                 fail(e);
             } finally {
                 stop();
-                spool.close();
-                losses.writeFailed.set(spool.accepted() - writer.messages());
+                chunks.close();
+                losses.writeFailed.set(chunks.accepted() - writer.messages());
             }
             try {
                 Map<String, String> missed = new HashMap<>();
@@ -122,7 +124,7 @@ final class Recording {
         } finally {
             samples = writer.messages();
             bytes = writer.bytes();
-            state = problem.isEmpty() ? Status.State.STOPPED : Status.State.FAILED;
+            state = problem.isEmpty() ? RecordingStatus.State.STOPPED : RecordingStatus.State.FAILED;
         }
         LOG.info("Recording {}", status().text());
     }
@@ -137,13 +139,13 @@ final class Recording {
             boolean due = last || System.nanoTime() - flushDueNs >= 0;
             if (due) {
                 flushDueNs = System.nanoTime() + FLUSH_PERIOD_NS;
-                spool.seal();
+                chunks.seal();
             }
-            for (ByteBuffer block = spool.poll(); block != null; block = spool.poll()) {
+            for (ByteBuffer block = chunks.poll(); block != null; block = chunks.poll()) {
                 try {
-                    scribe.write(block);
+                    chunkWriter.write(block);
                 } finally {
-                    spool.recycle(block);
+                    chunks.recycle(block);
                 }
                 samples = writer.messages();
                 bytes = writer.bytes();
@@ -153,7 +155,7 @@ final class Recording {
                 syncedBytes = writer.bytes();
             }
         }
-        scribe.markCommands();
+        chunkWriter.markCommands();
     }
 
     private void fail(Exception cause) {
@@ -163,20 +165,20 @@ final class Recording {
         }
     }
 
-    /** Copies each sample to the spool on its publisher's thread, so that no cursor waits for the disk. */
-    private final class Intake implements TopicFollower.Listener {
+    /** Copies each sample to the queue on its publisher's thread, so that no cursor waits for the disk. */
+    private final class SampleCopier implements TopicFollower.Listener {
         @Override
         public TopicFollower.Receiver onTopic(TopicId id, TopicSpec spec) {
-            int channel = tracks.cdrChannel(new Tracks.Track(id, spec.type(), spec.qos()));
+            int channel = channels.cdrChannel(new ChannelTable.Track(id, spec.type(), spec.qos()));
             return (sample, missed) -> {
                 if (missed > 0) {
                     losses.overrun.addAndGet(missed);
                 }
                 // A retained sample is older than the recording, and is dated to its start.
                 long wallNs = startWallNs + Math.max(0, sample.receivedNs() - startNs);
-                if (channel == Tracks.NONE) {
+                if (channel == ChannelTable.NONE) {
                     losses.tooManyTopics.incrementAndGet();
-                } else if (!spool.add(Tracks.channel(channel, sample.encoding()), wallNs, sample)) {
+                } else if (!chunks.add(ChannelTable.channel(channel, sample.encoding()), wallNs, sample)) {
                     losses.queueFull.incrementAndGet();
                 }
             };

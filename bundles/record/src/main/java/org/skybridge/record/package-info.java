@@ -1,4 +1,7 @@
-/** {@code sky:record} and {@code skybridge replay}. The file format is in {@code docs/recording.md}. */
+/**
+ * {@code sky:record}: follows topics and writes them to a file. Start at {@code Recorder}, then {@code Recording}. It
+ * and {@code replay} use {@code mcap}.
+ */
 @NullMarked
 package org.skybridge.record;
 

@@ -17,7 +17,7 @@ import org.skybridge.api.types.MessageType;
 import org.skybridge.testkit.Needs;
 
 /** Against Foxglove's own MCAP library and message decoder. */
-public class FoxgloveTest extends Studio {
+public class FoxgloveTest extends RecorderFixture {
     private List<String> foxglove(String... arguments) throws Exception {
         Path modules = Needs.peer("mcap/node_modules");
         List<String> line = new ArrayList<>(List.of(

@@ -20,12 +20,13 @@ import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.record.mcap.ChunkQueue;
 import org.skybridge.registry.TopicRegistry;
 import org.skybridge.testkit.Allocation;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.FakeHandover;
 
-public class RecordingTest extends Studio {
+public class RecordingTest extends RecorderFixture {
     @Test
     public void recordsMatchingTopicsFromTheStartToTheirLastSample() throws Exception {
         Publisher early = advertise("/out/early");
@@ -117,7 +118,7 @@ public class RecordingTest extends Studio {
         awaitWritten(10);
         disk.capacity = Files.size(file) + 200;
         assertTrue(publisher.publish(sample(new byte[1000])));
-        Await.until("the failure", () -> recorder.status().state() == Status.State.FAILED);
+        Await.until("the failure", () -> recorder.status().state() == RecordingStatus.State.FAILED);
         publish(publisher, 0, 10);
         assertEquals(Map.of("write_failed", 1L), recorder.status().missed());
         String message =
@@ -140,14 +141,15 @@ public class RecordingTest extends Studio {
             for (int i = 0; i < 100; i++) {
                 assertTrue(publisher.publish(image));
             }
-            assertTrue(spoolBuffers.used.get() <= Spool.MAX_BYTES);
+            assertTrue(spoolBuffers.used.get() <= ChunkQueue.MAX_BYTES);
             assertTrue(ringBuffers.used.get() < 5_000_000);
             assertEquals(
-                    Status.State.STOPPING, recorder.stop(Duration.ofMillis(1)).state());
+                    RecordingStatus.State.STOPPING,
+                    recorder.stop(Duration.ofMillis(1)).state());
         } finally {
             disk.stuck.unlock();
         }
-        Status status = recorder.stop(PATIENCE);
+        RecordingStatus status = recorder.stop(PATIENCE);
         assertEquals(24, status.samples());
         assertEquals(Map.of("queue_full", 76L), status.missed());
     }

@@ -15,8 +15,12 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.record.mcap.Mcap;
+import org.skybridge.record.mcap.McapReader;
+import org.skybridge.record.mcap.RecordBuilder;
+import org.skybridge.record.replay.RecordingSummary;
 
-public class ReplayTest extends Studio {
+public class ReplayTest extends RecorderFixture {
     private void recordCommandsAndTelemetry() throws Exception {
         route("/cmd_vel", "fc/1");
         route("/odom", "ros");
@@ -81,8 +85,8 @@ public class ReplayTest extends Studio {
             }
             Files.write(file, damaged);
             try {
-                McapReader.survey(file, new Contents());
-                McapReader.read(file, new Contents());
+                McapReader.survey(file, new RecordingSummary());
+                McapReader.read(file, new RecordingSummary());
             } catch (RuntimeException e) {
                 assertTrue("seed " + seed + ": " + e, e instanceof RefusedException);
             }
@@ -98,7 +102,7 @@ public class ReplayTest extends Studio {
         byte[] bytes = new byte[records.size()];
         records.view().get(bytes);
         Files.write(file, bytes);
-        Contents contents = new Contents();
+        RecordingSummary contents = new RecordingSummary();
         assertEquals(1, McapReader.survey(file, contents).damaged());
         assertEquals(2, contents.durationNs());
     }

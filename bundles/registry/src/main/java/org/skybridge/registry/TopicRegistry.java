@@ -36,9 +36,9 @@ public final class TopicRegistry implements Registry {
     private static final String HANDOVER_KEY = "org.skybridge.registry";
 
     private final Buffers buffers;
-    private final Shares shares;
+    private final RingBudgets shares;
     private final LongSupplier clockNs;
-    private final Map<TopicId, Node> nodes = new LinkedHashMap<>();
+    private final Map<TopicId, TopicNode> nodes = new LinkedHashMap<>();
     private final List<Consumer<TopicId>> listeners = new CopyOnWriteArrayList<>();
     private boolean handingOver;
     private boolean handedOver;
@@ -48,7 +48,7 @@ public final class TopicRegistry implements Registry {
     public TopicRegistry(Buffers buffers, LongSupplier clockNs) {
         this.buffers = buffers;
         this.clockNs = clockNs;
-        shares = new Shares(buffers);
+        shares = new RingBudgets(buffers);
     }
 
     /** Takes over what the registry before it left, if anything. Call it before any other use. */
@@ -56,9 +56,10 @@ public final class TopicRegistry implements Registry {
         if (handover.collect(HANDOVER_KEY) instanceof List<?> saved) {
             for (Object plain : saved) {
                 SavedNode earlier = SavedNode.fromPlain((Map<?, ?>) plain, buffers);
-                Node node = new Node(earlier, shares.join(earlier.info().id()), clockNs);
+                TopicNode node =
+                        new TopicNode(earlier, shares.join(earlier.info().id()), clockNs);
                 nodes.put(node.id, node);
-                dropIfSpent(node);
+                dropIfUnused(node);
             }
             bookmarked = true;
             collectedNs = clockNs.getAsLong();
@@ -97,7 +98,7 @@ public final class TopicRegistry implements Registry {
     public Subscription subscribe(TopicId id, String reader) {
         Subscription subscription;
         synchronized (this) {
-            Node node = nodeFor(id);
+            TopicNode node = nodeFor(id);
             subscription = node.subscribe(reader, closed -> unsubscribe(node, closed));
         }
         announce(id);
@@ -116,29 +117,29 @@ public final class TopicRegistry implements Registry {
     @Override
     public void remove(TopicId id) {
         synchronized (this) {
-            Node node = nodes.get(id);
+            TopicNode node = nodes.get(id);
             if (node == null) {
                 return;
             }
             node.remove();
-            dropIfSpent(node);
+            dropIfUnused(node);
         }
         announce(id);
     }
 
     @Override
     public synchronized @Nullable TopicInfo topic(TopicId id) {
-        Node node = nodes.get(id);
+        TopicNode node = nodes.get(id);
         return node == null ? null : node.info();
     }
 
     @Override
     public List<TopicInfo> topics() {
-        List<Node> all;
+        List<TopicNode> all;
         synchronized (this) {
             all = List.copyOf(nodes.values());
         }
-        return all.stream().map(Node::info).toList();
+        return all.stream().map(TopicNode::info).toList();
     }
 
     @Override
@@ -159,8 +160,8 @@ public final class TopicRegistry implements Registry {
             throw new RefusedException(Words.printable(id.name()) + " cannot have samples of " + spec.size()
                     + " bytes; the most is " + Sample.MAX_BYTES);
         }
-        Node node = nodeFor(id);
-        return new Writer(node, node.advertise(spec));
+        TopicNode node = nodeFor(id);
+        return new NodePublisher(node, node.advertise(spec));
     }
 
     private synchronized Publisher openLowestFree(TopicId id, TopicSpec spec) {
@@ -174,11 +175,11 @@ public final class TopicRegistry implements Registry {
     }
 
     private boolean advertised(TopicId id) {
-        Node node = nodes.get(id);
+        TopicNode node = nodes.get(id);
         return node != null && node.advertised();
     }
 
-    private Node nodeFor(TopicId id) {
+    private TopicNode nodeFor(TopicId id) {
         if (handedOver) {
             throw new RefusedException("this registry has been replaced; use the new service");
         }
@@ -187,47 +188,47 @@ public final class TopicRegistry implements Registry {
                     + "; they run from 0 to " + (MAX_INSTANCES - 1));
         }
         expireBookmarks();
-        Node node = nodes.get(id);
+        TopicNode node = nodes.get(id);
         if (node == null) {
             if (nodes.size() >= MAX_NODES) {
                 dropOldestIdle(id);
             }
-            node = new Node(id, shares.join(id), clockNs);
+            node = new TopicNode(id, shares.join(id), clockNs);
             nodes.put(id, node);
         }
         return node;
     }
 
     private void dropOldestIdle(TopicId newcomer) {
-        Node idle = nodes.values().stream()
+        TopicNode idle = nodes.values().stream()
                 .filter(node -> !node.advertised() && node.idle())
                 .findFirst()
                 .orElseThrow(() -> new RefusedException("no room for " + Words.printable(newcomer.name())
                         + ": the registry holds " + MAX_NODES + " topics, all in use"));
         idle.remove();
-        dropIfSpent(idle);
+        dropIfUnused(idle);
     }
 
     private void expireBookmarks() {
         if (bookmarked && clockNs.getAsLong() - collectedNs > BOOKMARK_LIFE_NS) {
             bookmarked = false;
-            nodes.values().forEach(Node::dropBookmarks);
-            List.copyOf(nodes.values()).forEach(this::dropIfSpent);
+            nodes.values().forEach(TopicNode::dropBookmarks);
+            List.copyOf(nodes.values()).forEach(this::dropIfUnused);
         }
     }
 
-    private void unsubscribe(Node node, Reader reader) {
+    private void unsubscribe(TopicNode node, NodeSubscription reader) {
         synchronized (this) {
             if (!node.unsubscribe(reader, handingOver)) {
                 return;
             }
-            dropIfSpent(node);
+            dropIfUnused(node);
         }
         announce(node.id);
     }
 
-    private void dropIfSpent(Node node) {
-        if (node.spent() && nodes.remove(node.id, node)) {
+    private void dropIfUnused(TopicNode node) {
+        if (node.canBeDropped() && nodes.remove(node.id, node)) {
             shares.leave(node.id);
         }
     }
@@ -241,12 +242,12 @@ public final class TopicRegistry implements Registry {
         listeners.forEach(listener -> listener.accept(id));
     }
 
-    private final class Writer implements Publisher {
-        private final Node node;
+    private final class NodePublisher implements Publisher {
+        private final TopicNode node;
         private final int epoch;
         private final AtomicBoolean closed = new AtomicBoolean();
 
-        Writer(Node node, int epoch) {
+        NodePublisher(TopicNode node, int epoch) {
             this.node = node;
             this.epoch = epoch;
         }

@@ -7,6 +7,8 @@ import org.skybridge.api.Words;
 import org.skybridge.api.link.LinkInfo;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.api.types.MessageType;
+import org.skybridge.shell.commands.Services;
+import org.skybridge.shell.commands.SkyCommands;
 import picocli.CommandLine.Model.OptionSpec;
 
 /** What may come next at the prompt. The client picks those that fit what has been typed. */

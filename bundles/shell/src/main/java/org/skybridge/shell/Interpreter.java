@@ -15,8 +15,12 @@ import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Converter;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Words;
+import org.skybridge.shell.commands.BundleCommands;
+import org.skybridge.shell.commands.Services;
+import org.skybridge.shell.commands.ShellClient;
+import org.skybridge.shell.commands.SkyCommands;
 
-/** Runs requests in Gogo, each in a session of its own, so that nothing of a command outlasts it but its variables. */
+/** Runs each request in a new Gogo session. Only a prompt's variables are carried from one request to the next. */
 final class Interpreter {
     private static final int REMEMBERED_PROMPTS = 16;
     private static final String ARGUMENT = "__word";
@@ -32,15 +36,15 @@ final class Interpreter {
         this.services = services;
     }
 
-    CommandSession open(Reply reply, Caller caller) {
+    CommandSession open(Reply reply, ShellClient caller) {
         CommandSession session = processor.createSession(InputStream.nullInputStream(), reply.out(), reply.err());
         session.put("SCOPE", BundleCommands.SCOPE + ":gogo:felix:*");
-        session.put(Caller.VARIABLE, caller);
+        session.put(ShellClient.VARIABLE, caller);
         return session;
     }
 
     void answer(Request request, CommandSession session, Reply reply) throws IOException {
-        Line line = new Line(List.of(), "");
+        TypedLine line = new TypedLine(List.of(), "");
         try {
             if (request.kind() == Request.COMPLETE) {
                 reply.print(String.join("\n", Completions.after(request.words(), commandsOf(session), services)));
@@ -48,18 +52,18 @@ final class Interpreter {
                 return;
             }
             line = request.kind() == Request.LINE
-                    ? Line.parse(String.join(" ", request.words()))
-                    : new Line(request.words(), "");
-            recall(request.prompt(), session);
+                    ? TypedLine.parse(String.join(" ", request.words()))
+                    : new TypedLine(request.words(), "");
+            restoreVariables(request.prompt(), session);
             int status = run(line, session, reply);
-            remember(request.prompt(), session);
+            saveVariables(request.prompt(), session);
             reply.end(status);
         } catch (Exception e) {
             reply.fail(explain(e, line, session));
         }
     }
 
-    private static int run(Line line, CommandSession session, Reply reply) throws Exception {
+    private static int run(TypedLine line, CommandSession session, Reply reply) throws Exception {
         List<String> words = line.words();
         boolean own = !words.isEmpty() && words.get(0).startsWith(SkyCommands.PREFIX);
         StringBuilder source = new StringBuilder();
@@ -76,12 +80,12 @@ final class Interpreter {
         }
         // Felix's commands report a failure by writing to standard error, and grep by its result.
         boolean failed = session.get(PIPE_FAILURE) != null
-                || (!own && reply.complained())
+                || (!own && reply.wroteError())
                 || (piped && Boolean.FALSE.equals(result));
         return failed ? 1 : 0;
     }
 
-    private static String explain(Exception e, Line line, CommandSession session) {
+    private static String explain(Exception e, TypedLine line, CommandSession session) {
         if (e instanceof CommandNotFoundException unknown) {
             return Words.unknown("command", unknown.getCommand(), Completions.commandNames(commandsOf(session)));
         }
@@ -97,7 +101,7 @@ final class Interpreter {
         return names;
     }
 
-    private void recall(String prompt, CommandSession session) throws Exception {
+    private void restoreVariables(String prompt, CommandSession session) throws Exception {
         Map<String, Object> kept;
         synchronized (variables) {
             kept = variables.getOrDefault(prompt, Map.of());
@@ -112,7 +116,7 @@ final class Interpreter {
         }
     }
 
-    private void remember(String prompt, CommandSession session) {
+    private void saveVariables(String prompt, CommandSession session) {
         if (prompt.isEmpty()) {
             return;
         }

@@ -13,7 +13,7 @@ final class Reply {
     private final SocketChannel channel;
     private final OutputStream out = new Frames('O');
     private final OutputStream err = new Frames('E');
-    private volatile boolean complained;
+    private volatile boolean wroteError;
 
     Reply(SocketChannel channel) {
         this.channel = channel;
@@ -31,8 +31,8 @@ final class Reply {
         return err;
     }
 
-    boolean complained() {
-        return complained;
+    boolean wroteError() {
+        return wroteError;
     }
 
     void print(String text) throws IOException {
@@ -75,7 +75,7 @@ final class Reply {
         @Override
         public void write(byte[] bytes, int offset, int length) throws IOException {
             if (kind == 'E' && length > 0) {
-                complained = true;
+                wroteError = true;
             }
             send(kind, length, ByteBuffer.wrap(bytes, offset, length));
         }

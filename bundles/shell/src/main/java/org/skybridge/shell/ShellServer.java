@@ -22,6 +22,8 @@ import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.Threads;
+import org.skybridge.shell.commands.Services;
+import org.skybridge.shell.commands.ShellClient;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -52,7 +54,7 @@ public final class ShellServer {
         this.acceptor = start("skybridge-shell", this::accept);
     }
 
-    /** It does not wait for commands, since one of them may be the update that brought it here. */
+    /** Stops accepting clients. It does not wait for running commands, since one may be the update of this bundle. */
     @Deactivate
     void close() throws IOException, InterruptedException {
         selector.close();
@@ -78,7 +80,7 @@ public final class ShellServer {
                 return;
             } catch (IOException e) {
                 LOG.warn("cannot accept a shell client: {}", e.getMessage());
-                LockSupport.parkNanos(Caller.SECOND_NS);
+                LockSupport.parkNanos(ShellClient.SECOND_NS);
             }
         }
     }
@@ -103,7 +105,7 @@ public final class ShellServer {
         try (client) {
             reply.greet();
             try {
-                attend(
+                runWhileConnected(
                         client,
                         Request.read(new DataInputStream(new BufferedInputStream(Channels.newInputStream(client)))),
                         reply);
@@ -118,9 +120,10 @@ public final class ShellServer {
     }
 
     /** The command gets a thread of its own, while this one waits for the connection to end. */
-    private void attend(SocketChannel client, Request request, Reply reply) throws InterruptedException {
+    private void runWhileConnected(SocketChannel client, Request request, Reply reply) throws InterruptedException {
         AtomicBoolean gone = new AtomicBoolean();
-        try (CommandSession session = interpreter.open(reply, new Caller(request.columns(), request.rows(), gone))) {
+        try (CommandSession session =
+                interpreter.open(reply, new ShellClient(request.columns(), request.rows(), gone))) {
             Thread command = start("skybridge-shell-command", () -> {
                 try (client) {
                     interpreter.answer(request, session, reply);

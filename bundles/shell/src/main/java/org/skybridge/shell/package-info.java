@@ -1,4 +1,7 @@
-/** The {@code sky:} commands, and Gogo over a Unix socket. Commands run on their own threads, and read snapshots. */
+/**
+ * Serves Gogo on a Unix socket. Start at {@code ShellServer}, which gives each request a thread, then
+ * {@code Interpreter}. It uses {@code commands}, which uses {@code format}.
+ */
 @NullMarked
 package org.skybridge.shell;
 

@@ -1,4 +1,6 @@
-/** systemd's readiness and watchdog notifications. */
+/**
+ * systemd's readiness and watchdog notifications. Start at {@code SystemdComponent}.
+ */
 @NullMarked
 package org.skybridge.systemd;
 

@@ -13,8 +13,15 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.types.cdr.Struct;
+import org.skybridge.types.definition.BaseType;
+import org.skybridge.types.definition.Definition;
+import org.skybridge.types.definition.DefinitionParser;
+import org.skybridge.types.definition.DefinitionText;
+import org.skybridge.types.definition.Field;
+import org.skybridge.types.files.StandardTypes;
 
-/** Parses sources and joins each type to those that it uses. A bad one costs only itself and its dependants. */
+/** Parses sources and joins each type to those that it uses. A bad definition is left out, with the types that use it. */
 final class Catalog {
     static final int MAX_DEPTH = 32;
 
@@ -24,11 +31,11 @@ final class Catalog {
     private final Set<String> problems = new LinkedHashSet<>();
 
     /** The standard types stand in for those that no source names. */
-    Catalog(List<Source> sources) {
-        Map<String, Source> byName = new LinkedHashMap<>();
+    Catalog(List<DefinitionText> sources) {
+        Map<String, DefinitionText> byName = new LinkedHashMap<>();
         sources.forEach(source -> byName.putIfAbsent(source.name(), source));
         StandardTypes.sources().forEach(source -> byName.putIfAbsent(source.name(), source));
-        for (Source source : byName.values()) {
+        for (DefinitionText source : byName.values()) {
             try {
                 DefinitionParser.parse(source).forEach(definition -> definitions.put(definition.name(), definition));
             } catch (RefusedException e) {
@@ -75,12 +82,12 @@ final class Catalog {
     private void settle(Definition definition) {
         Map<String, Struct> used = new HashMap<>();
         for (Field field : definition.fields()) {
-            if (field.base() != Base.NESTED) {
+            if (field.base() != BaseType.NESTED) {
                 continue;
             }
             Struct type = types.get(field.nested());
             if (type == null && field.nested().contains("/srv/")) {
-                // A part of the same file, whose fault has been told.
+                // A part of the same file, whose error has been reported.
                 bad.add(definition.name());
                 return;
             }

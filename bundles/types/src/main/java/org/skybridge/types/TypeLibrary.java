@@ -9,13 +9,16 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.loop.Handover;
 import org.skybridge.api.types.MessageType;
 import org.skybridge.api.types.Types;
+import org.skybridge.types.cdr.Struct;
+import org.skybridge.types.definition.DefinitionText;
+import org.skybridge.types.files.DefinitionFinder;
 
 /** The definitions in use. A load builds a new table aside and then switches to it, so a look-up never waits. */
 public final class TypeLibrary implements Types {
     private static final String HANDOVER_KEY = "org.skybridge.types";
 
     private final String prefixPath;
-    private List<Source> sources;
+    private List<DefinitionText> sources;
     private volatile Map<String, Struct> types;
 
     /** {@code prefixPath} is the value of {@code AMENT_PREFIX_PATH}, or empty. */
@@ -23,7 +26,7 @@ public final class TypeLibrary implements Types {
         this(prefixPath, List.of());
     }
 
-    private TypeLibrary(String prefixPath, List<Source> sources) {
+    private TypeLibrary(String prefixPath, List<DefinitionText> sources) {
         this.prefixPath = prefixPath;
         this.sources = sources;
         this.types = new Catalog(sources).types();
@@ -33,13 +36,13 @@ public final class TypeLibrary implements Types {
         return Objects.requireNonNullElse(System.getenv("AMENT_PREFIX_PATH"), "");
     }
 
-    /** Starts from the texts that the library before it left, so the files may have changed or gone since. */
+    /** Starts from the texts that the previous library handed over. The files are not read, since they may have changed. */
     static TypeLibrary collect(String prefixPath, Handover handover) {
-        List<Source> sources = new ArrayList<>();
+        List<DefinitionText> sources = new ArrayList<>();
         if (handover.collect(HANDOVER_KEY) instanceof List<?> left) {
             for (Object item : left) {
                 String[] parts = (String[]) item;
-                sources.add(new Source(parts[0], parts[1], parts[2]));
+                sources.add(new DefinitionText(parts[0], parts[1], parts[2]));
             }
         }
         return new TypeLibrary(prefixPath, sources);
@@ -55,7 +58,7 @@ public final class TypeLibrary implements Types {
 
     @Override
     public synchronized List<String> load(List<Path> folders) {
-        SourceFinder finder = new SourceFinder();
+        DefinitionFinder finder = new DefinitionFinder();
         folders.forEach(finder::search);
         finder.searchPrefixes(prefixPath);
         sources = finder.sources();

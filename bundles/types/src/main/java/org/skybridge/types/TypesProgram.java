@@ -9,6 +9,9 @@ import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.osgi.service.component.annotations.Component;
 import org.skybridge.api.RefusedException;
+import org.skybridge.types.cdr.Struct;
+import org.skybridge.types.definition.DefinitionText;
+import org.skybridge.types.files.DefinitionFinder;
 
 /** {@code skybridge types DIR...}: the types of those folders, or with no folder all that are known. */
 @Component(property = "skybridge.program=types")
@@ -29,11 +32,11 @@ public final class TypesProgram implements ToIntFunction<List<String>> {
             out.print(USAGE);
             return 0;
         }
-        SourceFinder finder = new SourceFinder();
+        DefinitionFinder finder = new DefinitionFinder();
         Set<String> asked;
         try {
             folders.forEach(folder -> finder.search(Path.of(folder)));
-            asked = finder.sources().stream().map(Source::name).collect(Collectors.toSet());
+            asked = finder.sources().stream().map(DefinitionText::name).collect(Collectors.toSet());
             finder.searchPrefixes(prefixPath);
         } catch (RefusedException | InvalidPathException e) {
             err.println("skybridge: " + e.getMessage());

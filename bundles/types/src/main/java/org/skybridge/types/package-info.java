@@ -1,4 +1,7 @@
-/** Reads {@code .msg} and {@code .srv} files, and gives their sizes, hashes and CDR values. */
+/**
+ * The library of message types, and {@code skybridge types}. Start at {@code TypeLibrary}. It uses {@code files} and
+ * {@code cdr}, which both use {@code definition}.
+ */
 @NullMarked
 package org.skybridge.types;
 

@@ -13,6 +13,7 @@ import org.junit.Test;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.types.MessageType;
+import org.skybridge.types.definition.DefinitionText;
 
 public class CdrTest {
     static Sample sample(byte[] body) {
@@ -25,9 +26,9 @@ public class CdrTest {
 
     private static MessageType type(String text) {
         Catalog catalog = new Catalog(List.of(
-                new Source("p/msg/T", "T.msg", text),
-                new Source("p/msg/Odd", "Odd.msg", "uint8 a\nuint32 b\nuint8 c"),
-                new Source("p/msg/None", "None.msg", "")));
+                new DefinitionText("p/msg/T", "T.msg", text),
+                new DefinitionText("p/msg/Odd", "Odd.msg", "uint8 a\nuint32 b\nuint8 c"),
+                new DefinitionText("p/msg/None", "None.msg", "")));
         assertEquals(List.of(), catalog.problems());
         return catalog.types().get("p/msg/T");
     }

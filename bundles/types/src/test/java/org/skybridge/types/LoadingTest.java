@@ -23,6 +23,8 @@ import org.junit.rules.TemporaryFolder;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.loop.Handover;
 import org.skybridge.testkit.FakeHandover;
+import org.skybridge.types.definition.DefinitionText;
+import org.skybridge.types.files.StandardTypes;
 
 public class LoadingTest {
     @Rule
@@ -91,7 +93,7 @@ public class LoadingTest {
                 """;
         breaches.lines().forEach(line -> {
             List<String> problems =
-                    new Catalog(List.of(new Source("p/msg/T", "T.msg", "int8 first\n" + line))).problems();
+                    new Catalog(List.of(new DefinitionText("p/msg/T", "T.msg", "int8 first\n" + line))).problems();
             assertEquals(line, 1, problems.size());
             assertTrue(problems.get(0), problems.get(0).startsWith("T.msg:2: "));
         });
@@ -99,14 +101,14 @@ public class LoadingTest {
 
     @Test
     public void cyclesLongChainsAndHugeTypesAreRefused() {
-        List<Source> sources = new ArrayList<>(List.of(
-                new Source("p/msg/A", "A", "B[] b"),
-                new Source("p/msg/B", "B", "A a"),
-                new Source("p/msg/Big", "Big", "uint8[8000000] a"),
-                new Source("p/msg/Huge", "Huge", "Big[999999999] a"),
-                new Source("p/msg/C5000", "C", "")));
+        List<DefinitionText> sources = new ArrayList<>(List.of(
+                new DefinitionText("p/msg/A", "A", "B[] b"),
+                new DefinitionText("p/msg/B", "B", "A a"),
+                new DefinitionText("p/msg/Big", "Big", "uint8[8000000] a"),
+                new DefinitionText("p/msg/Huge", "Huge", "Big[999999999] a"),
+                new DefinitionText("p/msg/C5000", "C", "")));
         for (int i = 0; i < 5000; i++) {
-            sources.add(new Source("p/msg/C" + i, "C" + i, "C" + (i + 1) + "[] a\nC" + (i + 1) + "[] b"));
+            sources.add(new DefinitionText("p/msg/C" + i, "C" + i, "C" + (i + 1) + "[] a\nC" + (i + 1) + "[] b"));
         }
         Catalog catalog = new Catalog(sources);
         assertEquals(

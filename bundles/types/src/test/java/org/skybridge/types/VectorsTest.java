@@ -28,6 +28,7 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.types.MessageType;
 import org.skybridge.testkit.Needs;
+import org.skybridge.types.files.StandardTypes;
 
 /** Real definitions against samples and hashes that other implementations made. */
 public class VectorsTest {

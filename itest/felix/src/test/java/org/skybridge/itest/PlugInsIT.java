@@ -1,31 +1,32 @@
 package org.skybridge.itest;
 
-import java.lang.reflect.Member;
-import java.lang.reflect.Modifier;
-import java.lang.reflect.Method;
-import java.net.URL;
-import java.net.URLClassLoader;
-import org.junit.Rule;
-import java.nio.file.Path;
-import org.junit.rules.TemporaryFolder;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.nio.file.Files;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
-import java.io.IOException;
-import java.util.jar.JarFile;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.skybridge.testkit.Needs;
-import java.util.stream.Collectors;
-import org.skybridge.testkit.Await;
-import java.util.List;
-import org.junit.Test;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
-import static org.junit.Assume.assumeTrue;
 import static org.junit.Assert.assertTrue;
+import static org.junit.Assume.assumeTrue;
+
+import java.io.IOException;
+import java.lang.reflect.Member;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.jar.JarFile;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.Rule;
+import org.junit.Test;
+import org.junit.rules.TemporaryFolder;
+import org.skybridge.testkit.Await;
+import org.skybridge.testkit.Needs;
 
 /** What the distribution offers to someone who writes a bundle outside this project. */
 public class PlugInsIT {
@@ -41,7 +42,8 @@ public class PlugInsIT {
         String page = Files.readString(Distribution.home().resolve("docs/writing-a-bundle.md"));
         Files.writeString(folder.resolve("pom.xml"), firstBlock(page, "xml"));
         Files.writeString(
-                Files.createDirectories(folder.resolve("src/main/java/com/example")).resolve("Doubler.java"),
+                Files.createDirectories(folder.resolve("src/main/java/com/example"))
+                        .resolve("Doubler.java"),
                 firstBlock(page, "java"));
         // The page pins the plug-in versions that build this project, so they are in the local repository.
         List<String> maven = List.of(
@@ -58,7 +60,9 @@ public class PlugInsIT {
             gateway.deploy(folder.resolve("target/doubler-1.0.0.jar"));
             gateway.launched().awaitOutput("installed com.example.doubler");
             try (Launched echo = gateway.startShell("sky:echo /doubled -n 1")) {
-                Await.until("the echo to subscribe", () -> gateway.shell("sky:topics --json /doubled").contains("sky:echo"));
+                Await.until(
+                        "the echo to subscribe",
+                        () -> gateway.shell("sky:topics --json /doubled").contains("sky:echo"));
                 gateway.shell("sky:pub /number {data: 21} --type std_msgs/msg/Float32");
                 String out = echo.await().out();
                 assertTrue(out, out.contains("data: 42.0"));
@@ -82,15 +86,22 @@ public class PlugInsIT {
     /** A jar that was built earlier needs each member that it calls, no new method to implement, and the same major version. */
     @Test
     public void plugInsThatWereBuiltEarlierStillLink() throws Exception {
-        List<String> promised = Files.readAllLines(Needs.root().resolve("itest/felix/src/test/resources/plug-in-api.txt")).stream()
-                .filter(line -> !line.startsWith("#"))
-                .toList();
+        List<String> promised =
+                Files.readAllLines(Needs.root().resolve("itest/felix/src/test/resources/plug-in-api.txt")).stream()
+                        .filter(line -> !line.startsWith("#"))
+                        .toList();
         Path jar = SDK.resolve("api.jar");
         try (URLClassLoader loader = new URLClassLoader(new URL[] {jar.toUri().toURL()}, null);
                 JarFile bundle = new JarFile(Distribution.bundle("api").toFile())) {
-            String exports = bundle.getManifest().getMainAttributes().getValue("Export-Package").replaceAll(";uses:=\"[^\"]*\"", "");
+            String exports = bundle.getManifest()
+                    .getMainAttributes()
+                    .getValue("Export-Package")
+                    .replaceAll(";uses:=\"[^\"]*\"", "");
             Set<String> missing = new TreeSet<>(promised);
-            for (String name : promised.stream().map(line -> line.substring(0, line.indexOf(' '))).distinct().toList()) {
+            for (String name : promised.stream()
+                    .map(line -> line.substring(0, line.indexOf(' ')))
+                    .distinct()
+                    .toList()) {
                 Class<?> type = loader.loadClass(API + name);
                 assertTrue(name, Modifier.isPublic(type.getModifiers()));
                 assertTrue(name + " in " + exports, exports.contains(type.getPackageName() + ";version=\"1."));

@@ -9,6 +9,12 @@ import java.util.stream.Stream;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.fuzz.Target;
+import org.skybridge.record.mcap.Mcap;
+import org.skybridge.record.mcap.McapReader;
+import org.skybridge.record.mcap.QosProfiles;
+import org.skybridge.record.mcap.RecordBuilder;
+import org.skybridge.record.replay.Player;
+import org.skybridge.record.replay.RecordingSummary;
 import org.skybridge.registry.TopicRegistry;
 import org.skybridge.sim.machine.Wiring;
 import org.skybridge.testkit.FakeBuffers;
@@ -20,7 +26,7 @@ public final class McapTarget implements Target, Player.Pace {
     @Override
     public void accept(byte[] input) throws IOException, InterruptedException {
         Files.write(file, input);
-        Contents contents = new Contents();
+        RecordingSummary contents = new RecordingSummary();
         Player player = new Player(
                 contents,
                 new TopicRegistry(new FakeBuffers(), () -> 1),

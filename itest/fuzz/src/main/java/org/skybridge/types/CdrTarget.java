@@ -9,6 +9,7 @@ import java.util.stream.IntStream;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.fuzz.Target;
+import org.skybridge.types.cdr.Struct;
 
 /** A body is refused, or gives values that can be encoded and come back. The first byte chooses type and byte order. */
 public final class CdrTarget implements Target {

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.skybridge.fuzz.Target;
+import org.skybridge.types.cdr.Struct;
+import org.skybridge.types.definition.DefinitionText;
 
 /** Two messages and a service, parted by form feeds. Each is accepted or named as bad, and its defaults can be sent. */
 public final class DefinitionTarget implements Target {
@@ -36,7 +38,7 @@ public final class DefinitionTarget implements Target {
     static Catalog catalog(String texts) {
         String[] files = texts.split("\f", NAMES.size());
         return new Catalog(IntStream.range(0, files.length)
-                .mapToObj(i -> new Source(NAMES.get(i), "file" + i, files[i]))
+                .mapToObj(i -> new DefinitionText(NAMES.get(i), "file" + i, files[i]))
                 .toList());
     }
 

@@ -4,13 +4,18 @@ import java.util.Map;
 import java.util.Optional;
 import org.skybridge.api.link.Links;
 import org.skybridge.api.plan.Plan;
+import org.skybridge.bridge.compile.Compilation;
+import org.skybridge.bridge.yaml.ConfigSource;
+import org.skybridge.bridge.yaml.FileSnapshot;
 
 /** Lets the simulation compile a gateway file as the bridge does, without its threads and its file watcher. */
 public final class Plans {
     private Plans() {}
 
     public static Plan compile(Links links, String yaml) {
-        Compilation compilation = new Compilation(links, Map.of(), new Snapshot());
-        return compilation.gateway(compilation.open(new Source.Text(yaml))).plan(type -> Optional.empty());
+        Compilation compilation = new Compilation(links, Map.of(), new FileSnapshot());
+        return compilation
+                .gateway(compilation.open(new ConfigSource.Text(yaml)))
+                .plan(type -> Optional.empty());
     }
 }

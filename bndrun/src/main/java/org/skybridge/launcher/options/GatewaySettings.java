@@ -1,0 +1,38 @@
+package org.skybridge.launcher.options;
+
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.logging.Level;
+
+/**
+ * A gateway as the command line asks for it.
+ *
+ * @param name names its default state folder
+ * @param properties hands the configuration to the bundles
+ * @param notice is logged once it runs; may be empty
+ */
+public record GatewaySettings(String name, Map<String, String> properties, Level level, String notice) {
+    public static final String METRICS = "skybridge.metrics";
+
+    private static final int LONGEST_LABEL = 32;
+
+    GatewaySettings with(String property, String value) {
+        Map<String, String> more = new HashMap<>(properties);
+        more.put(property, value);
+        return new GatewaySettings(name, more, level, notice);
+    }
+
+    /** A name that a person recognises, and that differs for each identity. */
+    static String name(String label, String identity) {
+        String plain = label.replaceAll("[^A-Za-z0-9_-]", "_");
+        return plain.substring(0, Math.min(plain.length(), LONGEST_LABEL)) + "-"
+                + HexFormat.of().toHexDigits(identity.hashCode());
+    }
+
+    public static String nameOfFile(Path file) {
+        Path whole = file.toAbsolutePath().normalize();
+        return name(String.valueOf(whole.getFileName()).replaceFirst("\\.[^.]*$", ""), whole.toString());
+    }
+}

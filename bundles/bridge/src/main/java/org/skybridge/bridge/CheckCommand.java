@@ -1,0 +1,63 @@
+package org.skybridge.bridge;
+
+import java.io.PrintStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.Words;
+import org.skybridge.api.link.Links;
+import org.skybridge.api.types.Types;
+import org.skybridge.bridge.compile.Compilation;
+import org.skybridge.bridge.compile.Configuration;
+import org.skybridge.bridge.compile.Px4Topic;
+import org.skybridge.bridge.yaml.ConfigSource;
+import org.skybridge.bridge.yaml.FileSnapshot;
+import org.skybridge.bridge.yaml.YamlMap;
+
+/** {@code skybridge check FILE}. */
+record CheckCommand(
+        Links links,
+        Supplier<Optional<Types>> types,
+        Map<String, String> environment,
+        PrintStream out,
+        PrintStream err) {
+    /** Returns the exit status. */
+    int run(List<String> arguments) {
+        if (arguments.contains("--help") || arguments.contains("-h")) {
+            out.println("Usage: skybridge check FILE");
+            out.println(
+                    "Prints what a gateway file or PX4's dds_topics.yaml compiles to, or its errors. Opens no link.");
+            return 0;
+        }
+        if (arguments.size() != 1) {
+            err.println("usage: skybridge check FILE");
+            return 2;
+        }
+        try {
+            out.print(table(ConfigSource.file(arguments.get(0))));
+            return 0;
+        } catch (RefusedException e) {
+            print(e, err);
+            return 1;
+        }
+    }
+
+    static void print(RefusedException refusal, PrintStream err) {
+        String.valueOf(refusal.getMessage()).lines().map(Words::printable).forEach(err::println);
+    }
+
+    private String table(ConfigSource source) {
+        Compilation compilation = new Compilation(links, environment, new FileSnapshot());
+        YamlMap top = compilation.open(source);
+        if (Px4Topic.isTable(top)) {
+            return PlanTables.of(compilation.px4Table(top));
+        }
+        Configuration configuration = compilation.gateway(top);
+        TypeFolders folders =
+                new TypeFolders(types, environment, bad -> err.println("warning: " + Words.printable(bad)));
+        folders.load(configuration.typeFolders());
+        return PlanTables.of(configuration.plan(folders));
+    }
+}

@@ -1,0 +1,253 @@
+package org.skybridge.bridge;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.Threads;
+import org.skybridge.api.link.Links;
+import org.skybridge.api.plan.GatewayFile;
+import org.skybridge.api.plan.Plan;
+import org.skybridge.api.support.FileWatcher;
+import org.skybridge.api.types.Types;
+import org.skybridge.bridge.compile.Compilation;
+import org.skybridge.bridge.compile.Configuration;
+import org.skybridge.bridge.compile.DefaultRoutes;
+import org.skybridge.bridge.yaml.ConfigSource;
+import org.skybridge.bridge.yaml.FileSnapshot;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps the running plan in step with its source. An attempt reads the source, compiles it and applies the plan.
+ * It holds this object's lock, on the caller's thread or the timer's. Scheduling an attempt never blocks.
+ */
+final class PlanUpdater implements GatewayFile, Handle {
+    private static final Logger LOG = LoggerFactory.getLogger(PlanUpdater.class);
+    /** Bundles often start together, so an attempt waits this long for the next provider. */
+    private static final long QUIET_MS = 200;
+    /** How often an unfinished file is looked at; its close raises no event. */
+    private static final long UNFINISHED_MS = 500;
+    /** A failure is not logged for this long after the start, since a provider that it lacks may still be starting. */
+    private static final long STARTING_MS = 3000;
+
+    private final Links links;
+    private final Map<String, String> environment;
+    private final TypeFolders types;
+    private final FileWatcher watcher = new FileWatcher("skybridge-files", () -> attemptIn(0));
+    private final ScheduledThreadPoolExecutor timer =
+            new ScheduledThreadPoolExecutor(1, work -> Threads.daemon("skybridge-bridge", work));
+    private final AtomicReference<@Nullable ScheduledFuture<?>> pending = new AtomicReference<>();
+    private final Handle providerListener;
+
+    private volatile String problem = "";
+    private volatile boolean upToDate;
+    private @Nullable ConfigSource source;
+    private @Nullable List<Path> appliedTypeFolders;
+    private FileSnapshot appliedFiles = new FileSnapshot();
+    private String reported = "";
+    private boolean starting = true;
+    private boolean closed;
+
+    PlanUpdater(Links links, Supplier<Optional<Types>> typeService, Map<String, String> environment) {
+        this.links = links;
+        this.environment = environment;
+        this.types = new TypeFolders(typeService, environment, bad -> LOG.warn("{}", bad));
+        timer.setRemoveOnCancelPolicy(true);
+        timer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+        timer.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
+        providerListener = links.onProviderAdded(() -> {
+            if (!upToDate) {
+                attemptIn(QUIET_MS);
+            }
+        });
+    }
+
+    /** Applies the source after a short delay, in which the bundles that start with this one register their providers. */
+    synchronized void start(ConfigSource first) {
+        source = first;
+        attemptIn(QUIET_MS);
+    }
+
+    /** Switches to a source that the operator has configured, and applies it at once. */
+    synchronized void change(ConfigSource next) {
+        source = next;
+        attemptAndLog(true);
+    }
+
+    /** Notes a source that cannot be used. The last good one stays. */
+    synchronized void refuse(String reason) {
+        problem = reason;
+        logProblem();
+    }
+
+    /** Compiles again, because a type's version is part of the topic names that a PX4 table gives. */
+    void typesArrived() {
+        types.forget();
+        attemptIn(QUIET_MS);
+    }
+
+    /** Applies the source now, unless that is done. The caller reports a refusal. */
+    synchronized void applyFirst() {
+        starting = false;
+        ScheduledFuture<?> waiting = pending.getAndSet(null);
+        boolean wasDue = waiting != null && waiting.cancel(false);
+        if (wasDue || !upToDate) {
+            attemptForCaller();
+        }
+    }
+
+    @Override
+    public synchronized String reload() {
+        types.forget();
+        return attemptForCaller();
+    }
+
+    @Override
+    public String problem() {
+        return problem;
+    }
+
+    private String attemptForCaller() {
+        try {
+            return attempt(true);
+        } finally {
+            reported = problem;
+        }
+    }
+
+    private void attemptIn(long delayMs) {
+        ScheduledFuture<?> earlier =
+                pending.getAndSet(timer.schedule(() -> attemptAndLog(false), delayMs, TimeUnit.MILLISECONDS));
+        if (earlier != null) {
+            earlier.cancel(false);
+        }
+    }
+
+    private synchronized void attemptAndLog(boolean requested) {
+        if (closed || source == null) {
+            return;
+        }
+        try {
+            attempt(requested);
+        } catch (RefusedException e) {
+            if (starting) {
+                var unused = timer.schedule(this::endStarting, STARTING_MS, TimeUnit.MILLISECONDS);
+            } else {
+                logProblem();
+            }
+        } catch (RuntimeException e) {
+            problem = e.toString();
+            LOG.error("The configuration was not applied", e);
+        }
+    }
+
+    private synchronized void endStarting() {
+        starting = false;
+        logProblem();
+    }
+
+    private void logProblem() {
+        if (!problem.equals(reported)) {
+            problem.lines().forEach(line -> LOG.error("Not applied: {}", line));
+        }
+        reported = problem;
+    }
+
+    private String attempt(boolean requested) {
+        ConfigSource from = source;
+        if (closed || from == null) {
+            throw new RefusedException(closed ? "the bridge has stopped" : "this gateway has no gateway file");
+        }
+        // Before the providers are looked at, so that one that arrives meanwhile brings another attempt.
+        upToDate = false;
+        FileSnapshot files = new FileSnapshot();
+        try {
+            Compilation compilation = new Compilation(links, environment, files);
+            Configuration configuration = compilation.gateway(compilation.open(from));
+            if (!requested) {
+                refuseUnfinished(files);
+                refuseLostRoutes(from, configuration);
+            }
+            boolean isFirst = links.plan().links().isEmpty();
+            String difference = apply(configuration);
+            appliedFiles = files;
+            if (!reported.isEmpty() || !(isFirst || difference.equals(PlanDifference.NONE))) {
+                LOG.info("Applied {}: {}", from.name(), difference);
+            }
+            problem = "";
+            reported = "";
+            starting = false;
+            upToDate = true;
+            return difference;
+        } catch (RefusedException e) {
+            if (!requested && !files.isCurrent()) {
+                // A later save has overtaken this one, and gets an attempt of its own.
+                return PlanDifference.NONE;
+            }
+            problem = String.valueOf(e.getMessage());
+            throw e;
+        } finally {
+            watcher.watch(files.files(), why -> LOG.warn("{}; after saving a file there, run sky:reload", why));
+            // A change between the reading and the watching raised no event.
+            if (!files.isCurrent()) {
+                attemptIn(QUIET_MS);
+            }
+        }
+    }
+
+    /**
+     * The start of a gateway file is often a valid one, so a save is applied only when its writer has closed the file.
+     * Nothing has been saved at a start, or while the files hold what was last applied.
+     */
+    private void refuseUnfinished(FileSnapshot files) {
+        Optional<String> writer = appliedFiles.isCurrent() ? Optional.empty() : OpenWriters.find(files.files());
+        if (writer.isPresent() || !files.isCurrent()) {
+            attemptIn(UNFINISHED_MS);
+            throw new RefusedException(writer.orElse("the configuration changed while it was read"));
+        }
+    }
+
+    /** Refuses a save that has lost {@code routes}. Its writer may have died there, and every topic would then cross. */
+    private void refuseLostRoutes(ConfigSource from, Configuration configuration) {
+        Plan running = links.plan();
+        if (!configuration.defaultRules().isEmpty() && !running.links().isEmpty() && !DefaultRoutes.areIn(running)) {
+            throw new RefusedException(from.name() + ": 'routes' is gone, which would let every topic cross;"
+                    + " if the file is whole, confirm with sky:reload");
+        }
+    }
+
+    private String apply(Configuration configuration) {
+        Plan before = links.plan();
+        types.load(configuration.typeFolders());
+        try {
+            Plan plan = configuration.plan(types);
+            links.apply(plan);
+            appliedTypeFolders = configuration.typeFolders();
+            return PlanDifference.between(before, plan);
+        } catch (RefusedException e) {
+            if (appliedTypeFolders != null) {
+                types.load(appliedTypeFolders);
+            }
+            throw e;
+        }
+    }
+
+    /** Waits for an attempt that is under way. The running plan stays. */
+    @Override
+    public synchronized void close() {
+        closed = true;
+        providerListener.close();
+        timer.shutdown();
+        watcher.close();
+    }
+}

@@ -1,0 +1,29 @@
+package org.skybridge.bridge.compile;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.skybridge.api.plan.Commands;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.plan.Plan;
+import org.skybridge.api.plan.Rule;
+
+/**
+ * A gateway file that has no errors.
+ *
+ * @param defaultRules empty if the file has {@code routes}
+ */
+public record Configuration(
+        List<LinkSpec> links,
+        List<RouteEntry> routes,
+        List<Rule> defaultRules,
+        List<Path> typeFolders,
+        int domain,
+        Commands commands) {
+    /** Call it once {@link #typeFolders} are loaded. */
+    public Plan plan(RouteEntry.Definitions definitions) {
+        List<Rule> rules = new ArrayList<>(defaultRules);
+        routes.forEach(route -> rules.addAll(route.rules(definitions)));
+        return new Plan(links, rules, domain, commands);
+    }
+}

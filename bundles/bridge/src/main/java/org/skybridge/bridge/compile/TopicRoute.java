@@ -1,0 +1,147 @@
+package org.skybridge.bridge.compile;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.ProtocolInfo;
+import org.skybridge.api.plan.Quantities;
+import org.skybridge.api.plan.Rule;
+import org.skybridge.api.plan.TopicPattern;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.bridge.yaml.YamlMap;
+import org.skybridge.bridge.yaml.YamlValue;
+
+/** A route with {@code from} and {@code to}: a rule for each source, sink and topic. */
+public record TopicRoute(
+        List<Hop> hops,
+        List<TopicPattern> allowed,
+        List<TopicPattern> denied,
+        Optional<TopicPattern> as,
+        String type,
+        Rule.Limits limits,
+        String place)
+        implements RouteEntry {
+    public static final List<String> KEYS =
+            List.of("from", "to", "topic", "as", "type", "rate_limit", "max_age", "depth", "qos", "deny");
+    public static final List<String> QOS_KEYS = List.of("reliability", "durability");
+    private static final List<String> CARRYING_KEYS = List.of("as", "type", "rate_limit", "max_age", "depth", "qos");
+
+    record Hop(String from, String to) {}
+
+    static TopicRoute read(YamlMap fields, LinkTable links, long maxAgeNs) {
+        List<Hop> hops = hops(fields, links);
+        Optional<YamlValue> deny = fields.get("deny").filter(value -> !value.isOneOf("false", "no", "off"));
+        boolean deniesTopic =
+                deny.filter(value -> value.isOneOf("true", "yes", "on")).isPresent();
+        List<TopicPattern> topics =
+                patterns(deny.isEmpty() || deniesTopic ? fields.require("topic") : fields.get("topic"));
+        if (deniesTopic || (deny.isPresent() && !fields.has("topic"))) {
+            CARRYING_KEYS.forEach(key -> fields.report(key, "'" + key + "' has no effect on a route that only denies"));
+        }
+        Rule.Limits limits = limits(fields, maxAgeNs);
+        if (limits.intervalNs() > 0
+                && topics.stream().anyMatch(topic -> topic.toString().contains("*"))) {
+            hops.stream()
+                    .map(Hop::to)
+                    .filter(to -> links.has(to, ProtocolInfo.Trait.SERVES_DEVICES))
+                    .forEach(to -> fields.report(
+                            "rate_limit",
+                            "a rate_limit towards the devices of '" + to
+                                    + "' must name its topic; a wildcard could thin commands"));
+        }
+        return new TopicRoute(
+                hops,
+                deniesTopic ? List.of() : topics,
+                deniesTopic
+                        ? topics
+                        : deny.map(list -> list.oneOrMore(TopicRoute::exception))
+                                .orElse(List.of()),
+                fields.get("as", text -> renaming(topics, Scalars.pattern(text))),
+                fields.get("type", Scalars::type).orElse(""),
+                limits,
+                fields.map().place());
+    }
+
+    private static List<Hop> hops(YamlMap fields, LinkTable links) {
+        List<String> sources = linkNames(fields.require("from"), links);
+        List<String> sinks = linkNames(fields.require("to"), links);
+        List<Hop> hops = sources.stream()
+                .flatMap(from -> sinks.stream().map(to -> new Hop(from, to)))
+                .filter(hop -> !hop.from().equals(hop.to()) || links.joinsItself(hop.to()))
+                .toList();
+        if (hops.isEmpty() && !sources.isEmpty() && !sinks.isEmpty()) {
+            fields.report("to", "nothing can cross from '" + sinks.get(0) + "' to itself");
+        }
+        return hops;
+    }
+
+    private static List<String> linkNames(Optional<YamlValue> value, LinkTable links) {
+        return value.stream()
+                .flatMap(names -> names.oneOrMore(links::known).stream())
+                .distinct()
+                .toList();
+    }
+
+    private static List<TopicPattern> patterns(Optional<YamlValue> value) {
+        return value.map(topics -> topics.oneOrMore(Scalars::pattern)).orElse(List.of());
+    }
+
+    /** A bare word may be a misspelt {@code true}, and taking it for a topic would allow what was to be denied. */
+    private static TopicPattern exception(String text) {
+        if (!text.contains("/") && !text.contains("*")) {
+            throw new RefusedException("deny is true, false, or topics that have a / or *; not '" + text + "'");
+        }
+        return Scalars.pattern(text);
+    }
+
+    private static TopicPattern renaming(List<TopicPattern> topics, TopicPattern as) {
+        if (topics.size() > 1) {
+            throw new RefusedException("'as' renames one topic or pattern; give each its own route");
+        }
+        if (topics.size() == 1 && !as.hasWildcardsOf(topics.get(0))) {
+            throw new RefusedException(
+                    "'" + as + "' must have the same wildcards as '" + topics.get(0) + "', in the same order");
+        }
+        return as;
+    }
+
+    private static Rule.Limits limits(YamlMap fields, long maxAgeNs) {
+        Optional<YamlMap> qos = fields.get("qos").flatMap(YamlValue::fields);
+        qos.ifPresent(keys -> keys.allow(QOS_KEYS));
+        return new Rule.Limits(
+                fields.get("rate_limit", Scalars::intervalNs).orElse(0L),
+                fields.get("max_age", text -> Quantities.durationNs("max_age", text))
+                        .orElse(maxAgeNs),
+                fields.get("depth", text -> Scalars.integer(text, "depth", 1, Qos.MAX_DEPTH))
+                        .orElse(0),
+                choice(qos, "reliability", "reliable", "best_effort"),
+                choice(qos, "durability", "transient_local", "volatile"));
+    }
+
+    private static @Nullable Boolean choice(Optional<YamlMap> qos, String key, String yes, String no) {
+        return qos.flatMap(fields -> fields.get(key, text -> Scalars.either(text, key, yes, no)))
+                .orElse(null);
+    }
+
+    @Override
+    public long size() {
+        return (long) hops.size() * (allowed.size() + denied.size());
+    }
+
+    @Override
+    public List<Rule> rules(Definitions definitions) {
+        List<Rule> rules = new ArrayList<>();
+        for (Hop hop : hops) {
+            for (TopicPattern topic : denied) {
+                rules.add(Rule.of(hop.from(), hop.to(), topic, Rule.Kind.DENY, place));
+            }
+            for (TopicPattern topic : allowed) {
+                rules.add(
+                        new Rule(hop.from(), hop.to(), topic, as.orElse(topic), type, Rule.Kind.ALLOW, limits, place));
+            }
+        }
+        return rules;
+    }
+}

@@ -1,0 +1,7 @@
+/**
+ * The MCAP file format, as {@code docs/recording.md} describes it. Start at {@code McapWriter} or {@code McapReader}.
+ */
+@NullMarked
+package org.skybridge.record.mcap;
+
+import org.jspecify.annotations.NullMarked;

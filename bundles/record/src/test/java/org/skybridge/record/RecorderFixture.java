@@ -1,0 +1,190 @@
+package org.skybridge.record;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.lang.reflect.Proxy;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.junit.After;
+import org.junit.Before;
+import org.junit.Rule;
+import org.junit.rules.TemporaryFolder;
+import org.skybridge.api.link.Links;
+import org.skybridge.api.plan.Plan;
+import org.skybridge.api.registry.Publisher;
+import org.skybridge.api.registry.Subscription;
+import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.registry.TopicInfo;
+import org.skybridge.api.registry.TopicSpec;
+import org.skybridge.api.route.RouteInfo;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.api.types.MessageType;
+import org.skybridge.record.replay.Replay;
+import org.skybridge.registry.TopicRegistry;
+import org.skybridge.scheduler.BufferBudget;
+import org.skybridge.scheduler.SelectorLoop;
+import org.skybridge.testkit.Await;
+import org.skybridge.testkit.FakeBuffers;
+import org.skybridge.types.TypeLibrary;
+
+/** A recorder and a replay on a real registry and a real loop. The recorder's clock is the test's. */
+public abstract class RecorderFixture implements GatewayView {
+    static final String INT32 = "std_msgs/msg/Int32";
+    static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    @Rule
+    public final TemporaryFolder folder = new TemporaryFolder();
+
+    final AtomicLong clockNs = new AtomicLong(1);
+    final FakeBuffers spoolBuffers = new FakeBuffers();
+    final FakeBuffers ringBuffers = new FakeBuffers();
+    final TypeLibrary types = new TypeLibrary("");
+    final List<RouteInfo> routes = new CopyOnWriteArrayList<>();
+    TopicRegistry registry;
+    Recorder recorder;
+    Path file;
+    SelectorLoop clock;
+
+    /** What a replay did. Each sample is its topic and its bytes in hexadecimal. */
+    record Played(
+            int status,
+            String text,
+            List<Plan> plans,
+            List<String> samples,
+            List<Long> timesNs,
+            List<TopicInfo> topics) {}
+
+    @Before
+    public void open() throws IOException {
+        clock = new SelectorLoop(clockNs::get, new BufferBudget(0));
+        registry = new TopicRegistry(ringBuffers, clock::clockNs);
+        recorder = new Recorder(spoolBuffers, clock, this);
+        recorder.bind(registry);
+        file = folder.getRoot().toPath().resolve("flight.mcap");
+    }
+
+    @After
+    public void close() throws InterruptedException {
+        recorder.stop(PATIENCE);
+        clock.close();
+        assertEquals(0, spoolBuffers.used.get());
+    }
+
+    @Override
+    public MessageType type(String name) {
+        return types.find(name);
+    }
+
+    @Override
+    public List<RouteInfo> routes() {
+        return routes;
+    }
+
+    @Override
+    public Set<String> deviceLinks() {
+        return Set.of("mcus");
+    }
+
+    String command(String... words) throws IOException, InterruptedException {
+        return new RecordCommand(recorder).run(folder.getRoot().toPath(), List.of(words));
+    }
+
+    Publisher advertise(String topic, String type, Qos qos) {
+        return registry.advertise(new TopicId("fc", "1", 0, topic, 0), new TopicSpec(type, TopicSpec.VARIABLE, qos));
+    }
+
+    Publisher advertise(String topic) {
+        return advertise(topic, INT32, new Qos(false, false, 1));
+    }
+
+    void route(String topic, String to) {
+        routes.add(new RouteInfo("ros", topic, to, topic, INT32, Qos.DEFAULT, "", 0, 0, Map.of()));
+    }
+
+    static Sample sample(byte[] body) {
+        return new Sample().wrap(ByteBuffer.wrap(body), 0, body.length);
+    }
+
+    static void publish(Publisher publisher, int from, int to) {
+        for (int value = from; value < to; value++) {
+            assertTrue(publisher.publish(sample(ByteBuffer.allocate(4)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .putInt(value)
+                    .array())));
+        }
+    }
+
+    static List<String> expected(String topic, int from, int to) {
+        return IntStream.range(from, to)
+                .mapToObj(value -> topic + " " + HexFormat.of().toHexDigits(Integer.reverseBytes(value)))
+                .toList();
+    }
+
+    void awaitWritten(long samples) {
+        Await.until(samples + " samples in the file", () -> recorder.status().samples() == samples);
+    }
+
+    Played replay(Path recording, String... options) throws IOException, InterruptedException {
+        List<String> arguments = new ArrayList<>(List.of(recording.toString(), "--wait", "0"));
+        arguments.addAll(List.of(options));
+        List<Plan> plans = new ArrayList<>();
+        Links links = (Links) Proxy.newProxyInstance(
+                Links.class.getClassLoader(),
+                new Class<?>[] {Links.class},
+                (proxy, method, args) -> method.getName().equals("apply") && plans.add((Plan) args[0]));
+        ByteArrayOutputStream text = new ByteArrayOutputStream();
+        PrintStream out = new PrintStream(text, true, StandardCharsets.UTF_8);
+        List<String> samples = new ArrayList<>();
+        List<Long> timesNs = new ArrayList<>();
+        TopicRegistry target = new TopicRegistry(new FakeBuffers(), System::nanoTime);
+        Set<TopicId> heard = new HashSet<>();
+        target.listen(id -> {
+            if (heard.add(id)) {
+                Subscription reader = target.subscribe(TopicId.fromLocal(id.name()), "test");
+                Sample sample = new Sample();
+                reader.onPublishInline(() -> {
+                    reader.update(sample);
+                    samples.add(id.name() + " " + HexFormat.of().formatHex(sample.toBytes())
+                            + (sample.encoding() == Sample.Encoding.CDR_BE ? " BE" : ""));
+                    timesNs.add(sample.receivedNs());
+                });
+            }
+        });
+        try (SelectorLoop loop = new SelectorLoop(System::nanoTime, new BufferBudget(0))) {
+            AtomicBoolean done = new AtomicBoolean();
+            Thread turning = new Thread(() -> {
+                while (!done.get()) {
+                    loop.yield(PATIENCE.toNanos());
+                }
+            });
+            turning.start();
+            try {
+                int status = new Replay(links, target, loop, types::find, List::of, out, out)
+                        .run(arguments, Map.of("ROS_DOMAIN_ID", "7"));
+                return new Played(
+                        status, text.toString(StandardCharsets.UTF_8), plans, samples, timesNs, target.topics());
+            } finally {
+                loop.post("end", () -> done.set(true));
+                turning.join();
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package org.skybridge.shell.commands;
+
+import static org.osgi.service.component.annotations.ReferenceCardinality.OPTIONAL;
+import static org.osgi.service.component.annotations.ReferencePolicyOption.GREEDY;
+
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.Links;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.plan.GatewayFile;
+import org.skybridge.api.registry.Registry;
+import org.skybridge.api.route.Router;
+import org.skybridge.api.types.MessageType;
+import org.skybridge.api.types.Types;
+
+/** The services that commands read. Each is null while its bundle is stopped or updated, so commands keep none. */
+@Component(service = Services.class, immediate = true)
+public final class Services {
+    @Reference(cardinality = OPTIONAL, policyOption = GREEDY)
+    volatile @Nullable Loop loop;
+
+    @Reference(cardinality = OPTIONAL, policyOption = GREEDY)
+    public volatile @Nullable Links links;
+
+    @Reference(cardinality = OPTIONAL, policyOption = GREEDY)
+    public volatile @Nullable Router router;
+
+    @Reference(cardinality = OPTIONAL, policyOption = GREEDY)
+    public volatile @Nullable Registry registry;
+
+    @Reference(cardinality = OPTIONAL, policyOption = GREEDY)
+    public volatile @Nullable Types types;
+
+    @Reference(cardinality = OPTIONAL, policyOption = GREEDY)
+    volatile @Nullable GatewayFile file;
+
+    Loop loop() {
+        return present(loop, "scheduler");
+    }
+
+    Links links() {
+        return present(links, "link");
+    }
+
+    Router router() {
+        return present(router, "router");
+    }
+
+    Registry registry() {
+        return present(registry, "registry");
+    }
+
+    GatewayFile file() {
+        return present(file, "bridge");
+    }
+
+    @Nullable
+    MessageType type(String name) {
+        Types known = types;
+        return known == null ? null : known.find(name);
+    }
+
+    static String absent(String bundle) {
+        return "the bundle org.skybridge." + bundle + " is not serving";
+    }
+
+    private static <T> T present(@Nullable T service, String bundle) {
+        if (service == null) {
+            throw new RefusedException(absent(bundle) + "; see 'lb' and 'scr:list'");
+        }
+        return service;
+    }
+}

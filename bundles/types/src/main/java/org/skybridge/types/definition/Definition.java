@@ -1,0 +1,10 @@
+package org.skybridge.types.definition;
+
+import java.util.List;
+
+/**
+ * A type as it is written, before the types that it uses are looked up.
+ *
+ * @param version PX4's {@code MESSAGE_VERSION}, or 0
+ */
+public record Definition(String name, String file, String text, List<Field> fields, int version) {}
