@@ -10,12 +10,17 @@ final class Ages {
     /** Input that is read within this time of its earliest arrival has not waited in a socket. */
     private static final long PROMPT_NS = 20 * Rtps.MILLISECOND_NS;
 
+    private static final long UNKNOWN = Long.MAX_VALUE;
+
     private final LinkContext link;
     private final boolean sameClock;
     private final long sinceNs;
     private final long announcedNs;
     /** The next sample to deliver cannot have arrived before this. */
     private long floorNs;
+
+    /** Of a writer on this host. It is near 0, unless the writer has a clock of its own, as in a virtual machine. */
+    private long leastDelayNs = UNKNOWN;
 
     private long offsetNs;
     private boolean offsetKnown;
@@ -42,6 +47,9 @@ final class Ages {
         if (change.sourceWallNs != Change.NO_TIME && !(offsetKnown && mayHaveWaited(receivedNs))) {
             offsetNs = change.sourceWallNs - receivedNs;
             offsetKnown = true;
+            if (sameClock && !mayHaveWaited(receivedNs)) {
+                leastDelayNs = Math.min(leastDelayNs, Math.max(0, receivedNs - writtenNs(change, receivedNs)));
+            }
         }
     }
 
@@ -51,10 +59,17 @@ final class Ages {
     }
 
     /**
-     * When a sample that came straight through arrived. After a stall, all that lay in the socket is known only to have
-     * come after the stall began, and its source time tells which part is still fresh.
+     * When a sample that came straight through was written, as far as that is known. After a stall, all that lay in the
+     * socket may have come at its start, and only source times tell which part is still fresh. On this host they also
+     * show a sample that has waited in its publisher.
      */
     long arrivalNs(Change change, long receivedNs) {
+        if (canDate(change) && leastDelayNs != UNKNOWN) {
+            long writtenNs = writtenNs(change, receivedNs) + leastDelayNs;
+            if (receivedNs - writtenNs > PROMPT_NS) {
+                return writtenNs;
+            }
+        }
         return mayHaveWaited(receivedNs) ? within(writtenNs(change, receivedNs), receivedNs, link.nowNs()) : receivedNs;
     }
 

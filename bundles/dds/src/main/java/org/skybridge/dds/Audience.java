@@ -47,6 +47,12 @@ final class Audience extends Agenda.Item {
         begin();
     }
 
+    void takeAsHistory() {
+        feed.skipNewest();
+        readers.forEach(ReaderProxy::takeAsHistory);
+        heard();
+    }
+
     /** Starts serving the readers that are new, or were kept waiting. */
     void begin() {
         heartbeatNs = shared.link.nowNs();

@@ -26,6 +26,9 @@ final class Discovery implements Handle {
     /** How long a participant that has said goodbye is kept for an announcement that its samples still wait for. */
     private static final long LINGER_NS = Rtps.SECOND_NS;
 
+    /** A participant that has not listed its writers by then may have no list. */
+    private static final long PUBLICATIONS_TIMEOUT_NS = 15 * Rtps.SECOND_NS;
+
     private static final long REFUSAL_PERIOD_NS = 100 * Rtps.MILLISECOND_NS;
     private static final int PARTICIPANT_BYTES = 8192;
 
@@ -131,6 +134,9 @@ final class Discovery implements Handle {
     void sweep(long nowNs) {
         for (RemoteParticipant participant : participants.values()) {
             participant.dropEarlyMessagesBefore(nowNs - EarlyMessages.KEEP_NS);
+            if (nowNs - participant.discoveredNs > PUBLICATIONS_TIMEOUT_NS) {
+                endpoints.showReadersTo(participant);
+            }
             if (nowNs >= participant.leavesNs) {
                 backlog.add(() -> remove(participant, "left"));
             } else if (nowNs - participant.heardNs > Math.min(participant.data.leaseNs(), MAX_LEASE_NS)) {

@@ -11,6 +11,28 @@ final class EndpointDiscovery {
     /** The pair of built-in endpoints for publications, or that for subscriptions. */
     private record Channel(Announcements history, Writer writer, Reader reader) {}
 
+    /** Leaves the reading of each announcement to the backlog. */
+    private final class Incoming implements Reader.Listener {
+        private final boolean ofWriters;
+
+        Incoming(boolean ofWriters) {
+            this.ofWriters = ofWriters;
+        }
+
+        @Override
+        public void onChange(RemoteEndpoint from, Change change, long receivedNs) {
+            Change kept = change.copy();
+            backlog.add(kept.length, () -> onAnnouncement(from.participant, kept, ofWriters, receivedNs));
+        }
+
+        @Override
+        public void onCaughtUp(RemoteEndpoint from) {
+            if (ofWriters) {
+                backlog.add(() -> showReadersTo(from.participant));
+            }
+        }
+    }
+
     private final Shared shared;
     private final Matchmaker matchmaker;
     private final Sockets sockets;
@@ -42,10 +64,7 @@ final class EndpointDiscovery {
         return new Channel(
                 history,
                 new Writer(shared, EndpointData.builtin(writer, true), history, () -> {}),
-                new Reader(shared, EndpointData.builtin(reader, false), (from, change, receivedNs) -> {
-                    Change kept = change.copy();
-                    backlog.add(kept.length, () -> onChange(from.participant, kept, ofWriters, receivedNs));
-                }));
+                new Reader(shared, EndpointData.builtin(reader, false), new Incoming(ofWriters)));
     }
 
     void open(LocalEndpoint endpoint) {
@@ -61,21 +80,29 @@ final class EndpointDiscovery {
     }
 
     void connect(RemoteParticipant participant) {
-        for (LocalEndpoint local : builtins()) {
-            Channel channel =
-                    local == publications.writer() || local == publications.reader() ? publications : subscriptions;
-            LocalEndpoint opposite = local.data().writer() ? channel.reader() : channel.writer();
-            Guid guid = participant.data.guid().with(opposite.data().guid().entity());
-            EndpointData data = EndpointData.builtin(guid, opposite.data().writer());
-            RemoteEndpoint remote = new RemoteEndpoint(
-                    participant,
-                    data,
-                    participant.discoveryOutbox(),
-                    participant.discoveredNs,
-                    participant.discoveredNs);
-            participant.endpoints.put(guid, remote);
-            local.match(remote);
+        connect(publications.writer(), participant, Rtps.PUBLICATIONS_READER);
+        connect(publications.reader(), participant, Rtps.PUBLICATIONS_WRITER);
+        connect(subscriptions.reader(), participant, Rtps.SUBSCRIPTIONS_WRITER);
+    }
+
+    /**
+     * A node writes as soon as it has matched one of our readers, and a busy node can take seconds more to announce its
+     * writer. So it is told of our readers only once we know its writers. Repeated calls do nothing.
+     */
+    void showReadersTo(RemoteParticipant participant) {
+        if (!participant.gone && !participant.isShownReaders) {
+            participant.isShownReaders = true;
+            connect(subscriptions.writer(), participant, Rtps.SUBSCRIPTIONS_READER);
         }
+    }
+
+    private static void connect(LocalEndpoint local, RemoteParticipant participant, int entity) {
+        Guid guid = participant.data.guid().with(entity);
+        EndpointData data = EndpointData.builtin(guid, !local.data().writer());
+        RemoteEndpoint remote = new RemoteEndpoint(
+                participant, data, participant.discoveryOutbox(), participant.discoveredNs, participant.discoveredNs);
+        participant.endpoints.put(guid, remote);
+        local.match(remote);
     }
 
     /** Forgets a participant's endpoints, one in each step, and then closes it. */
@@ -95,14 +122,17 @@ final class EndpointDiscovery {
         return List.of(publications.writer(), publications.reader(), subscriptions.writer(), subscriptions.reader());
     }
 
-    private void onChange(RemoteParticipant participant, Change change, boolean ofWriter, long receivedNs) {
+    private void onAnnouncement(RemoteParticipant participant, Change change, boolean ofWriter, long receivedNs) {
         if (participant.gone) {
             return;
         }
         EndpointData data = change.ended ? null : EndpointData.read(change, ofWriter);
         Guid guid = change.ended ? Parameters.keyOf(change) : data == null ? null : data.guid();
         RemoteEndpoint known = guid == null ? null : participant.endpoints.get(guid);
-        if (guid == null || !guid.hasPrefixOf(participant.data.guid()) || (known != null && known.isBuiltin())) {
+        if (guid == null
+                || !guid.hasPrefixOf(participant.data.guid())
+                || guid.entity() == Rtps.SUBSCRIPTIONS_READER
+                || (known != null && known.isBuiltin())) {
             shared.drops.malformed.increment();
             return;
         }

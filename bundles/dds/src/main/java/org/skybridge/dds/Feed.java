@@ -77,6 +77,13 @@ final class Feed implements Handle {
         }
     }
 
+    /** The newest change of the history gets no first transmission. */
+    void skipNewest() {
+        flush();
+        newest = history.last();
+        next = newest + 1;
+    }
+
     /** A reader spoke, and may have opened the window. */
     void heard() {
         if (timer != null) {

@@ -12,6 +12,9 @@ final class Reader implements LocalEndpoint {
         /** The change is borrowed until the call returns. */
         void onChange(RemoteEndpoint writer, Change change, long receivedNs);
 
+        /** For the first time, it has every change that this writer is known to have. */
+        default void onCaughtUp(RemoteEndpoint writer) {}
+
         /** Changes that were meant for this reader will never be delivered. */
         default void onLoss(DropReason reason, long changes) {}
 

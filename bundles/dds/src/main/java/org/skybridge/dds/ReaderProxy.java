@@ -22,7 +22,7 @@ final class ReaderProxy {
     /** Cyclone DDS applies a gap, or a heartbeat's first number, to all its readers, whichever one is named. */
     private final boolean sharesGaps;
 
-    private final long lastBeforeMatch;
+    private long lastBeforeMatch;
     private boolean begun;
     private long start;
     private long acknowledgedBelow;
@@ -59,6 +59,18 @@ final class ReaderProxy {
         acknowledgedBelow = start;
         replaysLeft = start <= lastBeforeMatch ? REPLAYS : 0;
         remind();
+    }
+
+    /** All that the writer holds now counts as written before the match. */
+    void takeAsHistory() {
+        lastBeforeMatch = history.last();
+        if (durable) {
+            replaysLeft = REPLAYS;
+        } else {
+            start = lastBeforeMatch + 1;
+            acknowledgedBelow = start;
+        }
+        heartbeat(true);
     }
 
     int writerEntity() {

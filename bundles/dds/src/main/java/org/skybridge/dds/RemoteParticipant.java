@@ -38,6 +38,8 @@ final class RemoteParticipant implements Handle {
     long heardNs;
     /** When it is to be removed, if it has said goodbye and is still kept. */
     long leavesNs = Agenda.NEVER;
+    /** It has been told of our readers. */
+    boolean isShownReaders;
     /** Its lease had ended once. */
     boolean hasReturned;
     /** It has been removed, and steps of the backlog may still name it. */

@@ -38,6 +38,15 @@ final class TopicWriter implements Outlet, Graph.Member {
 
     @Override
     public boolean offer(Sample sample, long expiresNs) {
+        return offer(sample, expiresNs, false);
+    }
+
+    @Override
+    public boolean offerHistory(Sample sample) {
+        return offer(sample, Long.MAX_VALUE, true);
+    }
+
+    private boolean offer(Sample sample, long expiresNs, boolean isHistory) {
         long nowNs = shared.link.nowNs();
         if (sample.encoding() == Sample.Encoding.OPAQUE) {
             shared.drops.notCdr.increment();
@@ -46,12 +55,12 @@ final class TopicWriter implements Outlet, Graph.Member {
         } else if (nowNs >= expiresNs) {
             shared.drops.expired.increment();
         } else if (!closed) {
-            write(sample, expiresNs, nowNs);
+            write(sample, expiresNs, nowNs, isHistory);
         }
         return true;
     }
 
-    private void write(Sample sample, long expiresNs, long nowNs) {
+    private void write(Sample sample, long expiresNs, long nowNs, boolean isHistory) {
         writer.setUndecided(false);
         long sourceWallNs = shared.link.wallNs(sample.receivedNs() == 0 ? nowNs : sample.receivedNs());
         int scheme = Change.schemeOf(sample);
@@ -63,7 +72,11 @@ final class TopicWriter implements Outlet, Graph.Member {
         } else if (!history.add(change, nowNs)) {
             shared.drops.noMemory.increment();
         }
-        writer.send(change);
+        if (isHistory) {
+            writer.sendAsHistory();
+        } else {
+            writer.send(change);
+        }
         change.reset(0, Change.NO_TIME);
     }
 

@@ -72,6 +72,12 @@ final class Writer implements LocalEndpoint {
         }
     }
 
+    /** Treats the newest change as if it were from before every match, so that only durable readers get it. */
+    void sendAsHistory() {
+        audiences.forEach(Audience::takeAsHistory);
+        trim();
+    }
+
     /** Lets the history forget what no reader needs any more. */
     void trim() {
         long needed = history.last() + 1;

@@ -32,6 +32,7 @@ final class WriterProxy implements Handle {
     private long doubtfulThrough = UNKNOWN;
 
     private boolean delivered;
+    private boolean caughtUp;
     private boolean lossSeen;
     private long heardNs;
     private int lastHeartbeatCount;
@@ -245,7 +246,7 @@ final class WriterProxy implements Handle {
     /** Whether a change, or a part of it, is still of use. */
     private boolean admit(Change change, long earliestNs, long receivedNs) {
         long sequence = change.sequence;
-        heardNs = receivedNs;
+        heardNs = earliestNs;
         if (sequence < next) {
             countDuplicate();
             return false;
@@ -329,6 +330,10 @@ final class WriterProxy implements Handle {
             window.close();
         } else {
             lose(sequence);
+            if (!caughtUp && !lacksSomething()) {
+                caughtUp = true;
+                reader.listener.onCaughtUp(writer);
+            }
         }
     }
 

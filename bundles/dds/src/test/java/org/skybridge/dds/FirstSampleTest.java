@@ -1,6 +1,7 @@
 package org.skybridge.dds;
 
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 import static org.skybridge.dds.FakeNetwork.MS;
 import static org.skybridge.dds.FakeNetwork.SECOND;
@@ -10,6 +11,7 @@ import static org.skybridge.dds.Gateway.numbers;
 import static org.skybridge.dds.Stranger.WRITER;
 
 import java.net.InetSocketAddress;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.junit.Test;
@@ -167,6 +169,23 @@ public class FirstSampleTest {
         writer.goodbye();
         assertTrue(inlet.samples.isEmpty());
         assertEquals(Map.of(DropReason.LOST_UPSTREAM, 1L), inlet.drops);
+    }
+
+    @Test
+    public void aNodeLearnsOfOurReadersOnlyOnceWeKnowItsWriters() {
+        gateway.subscribe("/a", RELIABLE);
+        Stranger node = new Stranger(network, host, 1).hello();
+        node.send(out -> Submessages.heartbeat(out, 0, Rtps.PUBLICATIONS_WRITER, 1, 1, 1, true));
+        network.run(SECOND);
+        assertFalse(wasOfferedReaders());
+        node.announce(WRITER, "/a", RELIABLE);
+        assertTrue(wasOfferedReaders());
+    }
+
+    private boolean wasOfferedReaders() {
+        String heartbeat = "07011c00000004c7000004c2";
+        return network.sent.stream()
+                .anyMatch(packet -> HexFormat.of().formatHex(packet.bytes).contains(heartbeat));
     }
 
     private Stranger far(int vendor) {

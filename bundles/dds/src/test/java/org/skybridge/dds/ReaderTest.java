@@ -119,6 +119,28 @@ public class ReaderTest {
         assertAgesAfterAStall(500 * SECOND);
     }
 
+    @Test
+    public void aSampleThatWaitedInItsPublisherOnThisHostShowsItsAge() {
+        FakeInlet inlet = subscribe(BEST_EFFORT, RELIABLE);
+        long startNs = network.nowNs();
+        long startWallNs = writer.wallNs();
+        writer.data(1, startWallNs);
+        network.run(3 * SECOND);
+        writer.data(2, startWallNs + SECOND);
+        assertEquals(List.of(0L, SECOND), stampsSince(startNs, inlet));
+    }
+
+    @Test
+    public void aWriterOnThisHostWhoseClockIsBehindDoesNotLookOld() {
+        FakeInlet inlet = subscribe(RELIABLE, RELIABLE);
+        writer.heartbeat(1, 0);
+        long startNs = network.nowNs();
+        writer.data(1, writer.wallNs() - 5 * SECOND);
+        network.run(SECOND);
+        writer.data(2, writer.wallNs() - 5 * SECOND);
+        assertEquals(List.of(0L, SECOND), stampsSince(startNs, inlet));
+    }
+
     private void assertAgesAfterAStall(long skewNs) {
         FakeInlet inlet = subscribe(BEST_EFFORT, RELIABLE);
         long startNs = network.nowNs();

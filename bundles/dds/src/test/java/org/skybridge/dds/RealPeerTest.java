@@ -125,6 +125,28 @@ public class RealPeerTest {
     }
 
     @Test
+    public void restoredHistoryReachesOnlyTheDurableOfTwoMatchedReaders() {
+        Outlet outlet = gateway.outlet("/up", new Qos(true, true, 3));
+        Endpoint durable = matched(outlet, peer.reader("/up", TYPE, Policy.RELIABLE.transientLocal()));
+        try (DdsPeer second = DdsPeer.start(vendor, domain.id)) {
+            Endpoint plain = second.reader("/up", TYPE, Policy.RELIABLE);
+            network.until("its match", () -> plain.matches() == 1);
+            network.until(
+                    "both",
+                    () -> gateway.engine.sessions().stream()
+                                    .mapToInt(s -> s.readers())
+                                    .sum()
+                            == 2);
+            outlet.offerHistory(Gateway.sample(DdsPeer.numbered(0, 8)));
+            gateway.write(outlet, 1, 8);
+            network.until("the durable reader", () -> durable.sampleCount() == 2);
+            network.until("the volatile reader", () -> plain.sampleCount() > 0);
+            assertNumbered(durable.samples(), 0, 2, 8);
+            assertNumbered(plain.samples(), 1, 1, 8);
+        }
+    }
+
+    @Test
     public void eachNewWritersOnlySampleArrives() {
         FakeInlet inlet = gateway.subscribe("/down", BEST_EFFORT);
         network.until("the peer", () -> !gateway.engine.sessions().isEmpty());

@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.Test;
 import org.skybridge.api.link.Datagrams;
 import org.skybridge.api.route.Outlet;
@@ -35,6 +36,25 @@ public class WriterTest {
     private final FakeNetwork.Host host = network.host();
     private final Gateway gateway = host.gateway("subnet");
     private final Gateway other = host.gateway();
+
+    @Test
+    public void historyGoesOnlyToDurableReadersEvenIfOthersAreMatched() {
+        Outlet latched = gateway.outlet("/latched", new Qos(true, true, 5));
+        Gateway node = host.gateway();
+        List<FakeInlet> inlets = Stream.of(
+                        new Qos(true, true, 5), new Qos(false, true, 5), RELIABLE, Gateway.BEST_EFFORT)
+                .map(qos -> node.subscribe("/latched", qos))
+                .toList();
+        network.run(SECOND);
+        latched.offerHistory(Gateway.sample(DdsPeer.numbered(1, 8)));
+        latched.offerHistory(Gateway.sample(DdsPeer.numbered(2, 8)));
+        network.run(SECOND);
+        gateway.write(latched, 3, 8);
+        network.run(SECOND);
+        assertEquals(
+                List.of(List.of(1, 2, 3), List.of(1, 2, 3), List.of(3), List.of(3)),
+                inlets.stream().map(Gateway::numbers).toList());
+    }
 
     @Test
     public void demandFollowsTheFirstAndTheLastReader() {
