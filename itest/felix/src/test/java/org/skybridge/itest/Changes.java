@@ -37,7 +37,7 @@ final class Changes {
             "update transport.tls",
             "update transport.udp",
             "update frame",
-            "update frame",
+            "update router",
             "update registry",
             "update registry",
             "update bridge",

@@ -21,6 +21,7 @@ import org.skybridge.api.wire.Framing;
 import org.skybridge.sim.Violation.Kind;
 import org.skybridge.sim.machine.Intercept;
 import org.skybridge.sim.machine.VirtualGateway.Parts;
+import org.skybridge.sim.machine.World;
 import org.skybridge.xrce.AgentProtocol;
 
 /** Each test breaks the product in one place, and some seed must fail by the check that is meant for it. */
@@ -45,6 +46,18 @@ public class PlantedFaultsTest {
     @Test
     public void aCommandThatIsSentAgainAfterItHasExpired() {
         assertCaught(Kind.STALE, sinks(sink -> (sample, expiresNs) -> sink.offer(sample, Long.MAX_VALUE)));
+    }
+
+    @Test
+    public void aReliableBurstThatExpiresOnAHealthyLine() {
+        long maxAgeNs = 500 * World.MS;
+        Simulation.Outcome caught = assertCaught(
+                Kind.LOST,
+                sinks(
+                        sink -> (sample, expiresNs) ->
+                                sink.offer(sample, Math.min(expiresNs, sample.receivedNs() + maxAgeNs)),
+                        Set.of(QuietBoard.LINK)));
+        assertTrue(caught.toString(), caught.faults().contains(Mischief.Fault.BURST));
     }
 
     @Test
@@ -118,7 +131,7 @@ public class PlantedFaultsTest {
         assertCaught(Kind.LEAK, new Parts(real -> real, real -> real, real -> real, keeping));
     }
 
-    private static void assertCaught(Kind kind, Parts parts) {
+    private static Simulation.Outcome assertCaught(Kind kind, Parts parts) {
         Simulation.Outcome caught = LongStream.range(0, MOST_SEEDS)
                 .mapToObj(seed -> Simulation.run(seed, parts))
                 .filter(outcome -> outcome.violations().stream().anyMatch(violation -> violation.kind() == kind))
@@ -128,6 +141,7 @@ public class PlantedFaultsTest {
         assertTrue(
                 "the seed fails anyway",
                 Simulation.run(caught.seed(), Parts.AS_BUILT).passed());
+        return caught;
     }
 
     private static Parts agent(UnaryOperator<Protocol> change) {
@@ -165,12 +179,16 @@ public class PlantedFaultsTest {
     }
 
     private static Parts sinks(UnaryOperator<Sink> change) {
+        return sinks(change, Set.of("fc", "swarm"));
+    }
+
+    private static Parts sinks(UnaryOperator<Sink> change, Set<String> links) {
         return devices(
                 "openReader",
                 (arguments, real) -> {
                     arguments[arguments.length - 1] = change.apply((Sink) arguments[arguments.length - 1]);
                     return real.get();
                 },
-                Set.of("fc", "swarm"));
+                links);
     }
 }

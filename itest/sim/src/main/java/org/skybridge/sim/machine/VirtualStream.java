@@ -22,6 +22,9 @@ final class VirtualStream extends SocketChannel implements Ready, KernelQueue {
     private static final double CUTS = 0.1;
     private static final long PATIENCE_NS = 50 * World.MS;
 
+    /** Bytes are overdue after the patience, counted from when the slowest line would have sent a whole frame. */
+    private static final long NOTICE_NS = PATIENCE_NS + 60 * World.MS;
+
     /** {@code ends} is the frame that it completes, if that came whole. */
     private record Piece(ByteBuffer bytes, Optional<byte[]> ends) {}
 
@@ -35,6 +38,9 @@ final class VirtualStream extends SocketChannel implements Ready, KernelQueue {
     private final Queue<Piece> input = new ArrayDeque<>();
     /** What the kernel holds while the line has stopped. */
     private final ByteArrayOutputStream held = new ByteArrayOutputStream();
+
+    /** When the link first asked what the kernel holds, which it does once it has sent a sample that can expire. */
+    private long watchedNs;
 
     private boolean resets;
     private boolean lastWasDamaged;
@@ -138,11 +144,11 @@ final class VirtualStream extends SocketChannel implements Ready, KernelQueue {
 
     private void hold(byte[] bytes) {
         if (held.size() == 0) {
-            long noticedNs = world.nowNs() + PATIENCE_NS + 10 * World.MS;
+            long stoppedNs = world.nowNs();
             plug.line.whenResumed(() -> {
                 byte[] late = held.toByteArray();
                 held.reset();
-                wiring.tap.released(noticedNs);
+                wiring.tap.released(Math.max(stoppedNs, watchedNs) + NOTICE_NS);
                 outward.inOrder(() -> plug.onBytes(this, late));
             });
         }
@@ -151,6 +157,7 @@ final class VirtualStream extends SocketChannel implements Ready, KernelQueue {
 
     @Override
     public int bytes() {
+        watchedNs = watchedNs == 0 ? world.nowNs() : watchedNs;
         return held.size();
     }
 
