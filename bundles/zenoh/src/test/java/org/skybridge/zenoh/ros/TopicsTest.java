@@ -242,6 +242,8 @@ public class TopicsTest {
     @Test
     public void nothingIsAllocatedForAMessage() {
         ScriptedPeer reader = rig.pico().subscribe("0/**").subscribe("text").declare(ScriptedPeer.QUERYABLE, 1, "svc");
+        // As a vehicle, it is also reported to the router for each batch. Its probe takes the first request id.
+        reader.subscribe("uav/fmu/in/command").answerProbes();
         String key = rosKey("/t", HASH);
         node.send(out -> ScriptedPeer.key(out.u8(0x1e).u8(0x20).u8(1), key));
         FakeExchange.FakeInlet tap = rig.tap(rosTopic("/t", HASH, Qos.DEFAULT));
@@ -255,7 +257,7 @@ public class TopicsTest {
         }));
         ByteBuffer answer = ByteBuffer.allocate(16);
         Sample sample = rig.sample(new byte[100]);
-        int[] request = {0};
+        int[] request = {1};
         long bytes = Allocation.bytesPerRun(5000, () -> {
             rig.engine.onFrame(node.peer, batch, rig.link.nowNs());
             rig.link.endTurn();
