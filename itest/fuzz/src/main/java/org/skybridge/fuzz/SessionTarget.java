@@ -20,7 +20,7 @@ import org.skybridge.sim.machine.Wiring;
 import org.skybridge.testkit.FakeLink;
 import org.skybridge.testkit.FakePeer;
 import org.skybridge.testkit.FakeStore;
-import org.skybridge.xrce.AgentProtocol;
+import org.skybridge.xrce.agent.AgentProtocol;
 
 /**
  * A saved session is set aside or resumed, whatever its record and its numbers; a damaged file is never taken for

@@ -37,7 +37,7 @@ import org.skybridge.sim.machine.Tap;
 import org.skybridge.sim.machine.VirtualGateway;
 import org.skybridge.sim.machine.Wiring;
 import org.skybridge.sim.machine.World;
-import org.skybridge.xrce.AgentProtocol;
+import org.skybridge.xrce.agent.AgentProtocol;
 
 /**
  * A gateway on virtual sockets, with the links that one input names. What one protocol declares crosses to the others, and an

@@ -20,7 +20,7 @@ import org.skybridge.sim.machine.Machine;
 import org.skybridge.sim.machine.VirtualGateway;
 import org.skybridge.sim.machine.Wiring;
 import org.skybridge.sim.machine.World;
-import org.skybridge.xrce.Counters;
+import org.skybridge.xrce.stream.Counters;
 
 /** One seed's gateway, peers and flows, and the gateway file that joins them. */
 final class Scene {

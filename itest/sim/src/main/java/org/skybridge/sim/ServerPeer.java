@@ -9,7 +9,7 @@ import org.skybridge.frame.LengthPrefixFraming;
 import org.skybridge.sim.machine.Plug;
 import org.skybridge.testkit.FakeExchange;
 import org.skybridge.testkit.FakePeer;
-import org.skybridge.xrce.AgentProtocol;
+import org.skybridge.xrce.agent.AgentProtocol;
 import org.skybridge.zenoh.ZenohRouterProtocol;
 
 /** What one of the gateway's client links dials: a Zenoh router, or an XRCE agent. */

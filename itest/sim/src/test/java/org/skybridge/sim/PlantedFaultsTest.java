@@ -22,7 +22,7 @@ import org.skybridge.sim.Violation.Kind;
 import org.skybridge.sim.machine.Intercept;
 import org.skybridge.sim.machine.VirtualGateway.Parts;
 import org.skybridge.sim.machine.World;
-import org.skybridge.xrce.AgentProtocol;
+import org.skybridge.xrce.agent.AgentProtocol;
 
 /** Each test breaks the product in one place, and some seed must fail by the check that is meant for it. */
 public class PlantedFaultsTest {

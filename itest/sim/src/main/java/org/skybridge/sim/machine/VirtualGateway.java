@@ -35,7 +35,7 @@ import org.skybridge.router.RuleRouter;
 import org.skybridge.scheduler.BufferBudget;
 import org.skybridge.scheduler.SelectorLoop;
 import org.skybridge.testkit.FakeHandover;
-import org.skybridge.xrce.AgentProtocol;
+import org.skybridge.xrce.agent.AgentProtocol;
 import org.skybridge.zenoh.ZenohRouterProtocol;
 
 /** The product's scheduler, links, framings, protocols, router, registry and bridge on a {@link Machine}. */
@@ -161,7 +161,7 @@ public final class VirtualGateway {
                 undo.addAll(List.of(
                         registry::beginHandover, () -> router.useRegistry(null), () -> registry.leave(handover)));
             }
-            case XRCE -> install(undo, new AgentProtocol(), new org.skybridge.xrce.ClientProtocol());
+            case XRCE -> install(undo, new AgentProtocol(), new org.skybridge.xrce.client.ClientProtocol());
             case ZENOH ->
                 install(undo, new ZenohRouterProtocol(random), new org.skybridge.zenoh.ZenohClientProtocol(random));
             case DDS -> install(undo, new DdsProtocol(random));

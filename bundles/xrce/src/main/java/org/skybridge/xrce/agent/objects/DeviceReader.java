@@ -1,0 +1,124 @@
+package org.skybridge.xrce.agent.objects;
+
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.health.DropReport;
+import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.Sink;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.xrce.sample.SizeGuard;
+import org.skybridge.xrce.stream.Streams;
+import org.skybridge.xrce.wire.ReadData;
+import org.skybridge.xrce.wire.Xrce;
+
+/** A running read: the end of the routes towards one reader or replier of a device. */
+final class DeviceReader implements Sink, Handle {
+    /** A device that asks for a few samples at a time misses none between its requests, if it asks again this soon. */
+    private static final long GRACE_NS = Xrce.SECOND_NS;
+
+    static final String ADVICE = "make the sample smaller, or read it on a reliable stream and raise the"
+            + " device's MTU or its stream history";
+
+    final DropReport drops;
+
+    private final Streams streams;
+    private final LinkContext link;
+    private final SizeGuard sizeGuard;
+    private final Runnable onFinished;
+    private @Nullable Handle route;
+    private @Nullable Task timer;
+    private ReadData read;
+    private int delivered;
+    private long endNs = Xrce.NEVER;
+    private long pausedUntilNs;
+
+    /** {@code onFinished} is to close it. */
+    DeviceReader(Streams streams, String subject, DropReport drops, ReadData read, Runnable onFinished) {
+        this.drops = drops;
+        this.streams = streams;
+        this.read = read;
+        this.onFinished = onFinished;
+        link = streams.context.link();
+        sizeGuard = new SizeGuard(link.health(), subject, ADVICE);
+        restart(read);
+    }
+
+    /** Closing the read closes its source. */
+    void feedFrom(Handle source) {
+        route = source;
+    }
+
+    /** A new request replaces the limits of the old one. */
+    void restart(ReadData next) {
+        read = next;
+        delivered = 0;
+        pausedUntilNs = 0;
+        endNs = next.maxSeconds() == 0 ? Xrce.NEVER : link.nowNs() + next.maxSeconds() * Xrce.SECOND_NS;
+        scheduleEnd();
+        if (route != null) {
+            link.exchange().resume();
+        }
+    }
+
+    @Override
+    public boolean offer(Sample sample, long expiresNs) {
+        long nowNs = link.nowNs();
+        if (nowNs >= endNs) {
+            return false;
+        }
+        if (nowNs < pausedUntilNs) {
+            timer().by(pausedUntilNs);
+            return false;
+        }
+        if (streams.measuresFor(read.stream(), sample.length())) {
+            return false;
+        }
+        if (sizeGuard.drops(streams, read.stream(), sample)) {
+            return true;
+        }
+        if (!streams.offer(read.stream(), Xrce.DATA, read.request(), sample, expiresNs, drops)) {
+            return false;
+        }
+        long drainNs = read.bytesPerSecond() == 0 ? 0 : sample.length() * Xrce.SECOND_NS / read.bytesPerSecond();
+        pausedUntilNs = nowNs + Math.max(drainNs, read.paceMs() * Xrce.MILLISECOND_NS);
+        if (read.maxSamples() != ReadData.UNLIMITED && ++delivered == read.maxSamples()) {
+            endNs = nowNs;
+            scheduleEnd();
+        }
+        return true;
+    }
+
+    @Override
+    public void close() {
+        if (route != null) {
+            route.close();
+        }
+        if (timer != null) {
+            timer.close();
+        }
+        sizeGuard.close();
+    }
+
+    private void scheduleEnd() {
+        if (endNs != Xrce.NEVER) {
+            timer().by(endNs + GRACE_NS);
+        }
+    }
+
+    private void onTimer() {
+        if (link.nowNs() - GRACE_NS >= endNs) {
+            onFinished.run();
+        } else {
+            scheduleEnd();
+            link.exchange().resume();
+        }
+    }
+
+    private Task timer() {
+        if (timer == null) {
+            timer = link.task("xrce read", this::onTimer);
+        }
+        return timer;
+    }
+}

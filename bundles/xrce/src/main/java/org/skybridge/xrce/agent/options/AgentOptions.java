@@ -1,0 +1,81 @@
+package org.skybridge.xrce.agent.options;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.Words;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.plan.Quantities;
+import org.skybridge.api.topic.Topic;
+import org.skybridge.xrce.entity.Profiles;
+import org.skybridge.xrce.wire.Xrce;
+
+/**
+ * The settings of an {@code xrce-agent} link.
+ *
+ * @param history the slots that every device's reliable input stream has, which the protocol does not announce
+ * @param domainOverride the domain of a device that asks for 255
+ * @param clockTopic the topic whose time devices are given, or empty for this host's
+ */
+public record AgentOptions(
+        long sessionTimeoutNs,
+        int history,
+        Profiles profiles,
+        @Nullable Integer domainOverride,
+        boolean linkHasDomain,
+        DeviceAllowList allowList,
+        List<RemapRule> remaps,
+        String clockTopic) {
+    public static final int MAX_HISTORY = 256;
+    public static final String DEVICES = "devices";
+    public static final String REMAP = "remap";
+    public static final String CLOCK = "clock";
+    public static final String REFS = "refs";
+    public static final String SESSION_TIMEOUT = "session_timeout";
+    public static final String STREAM_HISTORY = "stream_history";
+
+    private static final String DOMAIN_OVERRIDE = "XRCE_DOMAIN_ID_OVERRIDE";
+    private static final long LONGEST_TIMEOUT_SECONDS = 365 * 86_400;
+
+    /** Blocks. */
+    public static AgentOptions of(LinkSpec link, Map<String, String> environment) {
+        String override = environment.getOrDefault(DOMAIN_OVERRIDE, "");
+        return new AgentOptions(
+                timeoutNs(link.options().getOrDefault(SESSION_TIMEOUT, "60")),
+                history(link.options().getOrDefault(STREAM_HISTORY, "4")),
+                new Profiles(link.options().get(REFS)),
+                override.isBlank()
+                        ? null
+                        : (int) Quantities.wholeNumber(DOMAIN_OVERRIDE, override, 0, Topic.MAX_DOMAIN),
+                link.domain() != null,
+                DeviceAllowList.parse(link.options().getOrDefault(DEVICES, "")),
+                RemapRule.parseAll(link.options().getOrDefault(REMAP, "")),
+                clockTopic(link.options().getOrDefault(CLOCK, "system")));
+    }
+
+    public static long timeoutNs(String value) {
+        if (value.strip().equalsIgnoreCase("never")) {
+            return Xrce.NEVER;
+        }
+        return Quantities.wholeNumber(SESSION_TIMEOUT + " (seconds, or never)", value, 1, LONGEST_TIMEOUT_SECONDS)
+                * Xrce.SECOND_NS;
+    }
+
+    public static int history(String value) {
+        return (int) Quantities.wholeNumber(STREAM_HISTORY, value, 1, MAX_HISTORY);
+    }
+
+    public static String clockTopic(String value) {
+        if (value.equalsIgnoreCase("system")) {
+            return "";
+        }
+        if (value.length() < 2
+                || value.length() > Topic.MAX_NAME
+                || !RemapRule.ABSOLUTE.matcher(value).matches()) {
+            throw new RefusedException(
+                    CLOCK + " is 'system' or a topic such as /clock, not '" + Words.printable(value) + "'");
+        }
+        return value;
+    }
+}
