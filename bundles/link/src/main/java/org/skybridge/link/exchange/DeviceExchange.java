@@ -26,7 +26,7 @@ final class DeviceExchange implements Device {
     private final Function<Exchange, Device> opener;
     private final DropReport counting;
     private final Consumer<DeviceExchange> onClosed;
-    private final Declarations<Device> declarations;
+    private final Registrations<Device> registrations;
 
     /** It outlasts {@link #close}, for {@link #continues}. */
     private @Nullable Device atRouter;
@@ -43,7 +43,7 @@ final class DeviceExchange implements Device {
         this.opener = opener;
         this.counting = counting;
         this.onClosed = onClosed;
-        declarations = new Declarations<>(counting);
+        registrations = new Registrations<>(counting);
     }
 
     void open(Exchange exchange) {
@@ -56,7 +56,7 @@ final class DeviceExchange implements Device {
             device.probeWith(probe);
         }
         device.onRefusalChanged(() -> onRefusalChanged.run());
-        declarations.declareAgain(device);
+        registrations.declareAgain(device);
         onRefusalChanged.run();
     }
 
@@ -64,7 +64,7 @@ final class DeviceExchange implements Device {
         refused = isRefused();
         reachesOtherHosts = reachesOtherHosts();
         atRouter = null;
-        declarations.detach();
+        registrations.detach();
     }
 
     boolean wasRefused() {
@@ -75,38 +75,38 @@ final class DeviceExchange implements Device {
     public Inlet openWriter(Topic topic, String node, List<Sample> history) {
         // The topic's node keeps the history for later routers.
         AtomicReference<List<Sample>> once = new AtomicReference<>(history);
-        return declarations.add(new Writer(
+        return registrations.add(new Writer(
                 device -> device.openWriter(topic, node, Objects.requireNonNull(once.getAndSet(List.of())))));
     }
 
     @Override
     public Handle openReader(Topic topic, String node, Sink sink) {
-        return declarations.declare(device -> device.openReader(topic, node, sink));
+        return registrations.declare(device -> device.openReader(topic, node, sink));
     }
 
     @Override
     public Handle reopenReader(Topic topic, String node, Sink sink) {
-        return declarations.declare(device -> device.reopenReader(topic, node, sink));
+        return registrations.declare(device -> device.reopenReader(topic, node, sink));
     }
 
     @Override
     public Replies openServer(Service service, String node, int atOnce, Server server) {
-        return declarations.add(new ServerEnd(device -> device.openServer(service, node, atOnce, server)));
+        return registrations.add(new ServerEnd(device -> device.openServer(service, node, atOnce, server)));
     }
 
     @Override
     public Requests openClient(Service service, String node) {
-        return declarations.add(new ClientEnd(device -> device.openClient(service, node)));
+        return registrations.add(new ClientEnd(device -> device.openClient(service, node)));
     }
 
     @Override
     public Handle claim(Topic topic) {
-        return declarations.declare(device -> device.claim(topic));
+        return registrations.declare(device -> device.claim(topic));
     }
 
     @Override
     public DropReport dropsOf(String name) {
-        return declarations.report(device -> device.dropsOf(name));
+        return registrations.report(device -> device.dropsOf(name));
     }
 
     @Override
@@ -159,12 +159,12 @@ final class DeviceExchange implements Device {
         if (atRouter != null) {
             atRouter.close();
         }
-        declarations.clear();
+        registrations.clear();
     }
 
-    private final class Writer extends Declaration<Device, Inlet> implements Inlet {
+    private final class Writer extends Registration<Device, Inlet> implements Inlet {
         Writer(Function<Device, Inlet> opener) {
-            super(declarations, opener);
+            super(registrations, opener);
         }
 
         @Override
@@ -186,9 +186,9 @@ final class DeviceExchange implements Device {
         }
     }
 
-    private final class ServerEnd extends Declaration<Device, Replies> implements Replies {
+    private final class ServerEnd extends Registration<Device, Replies> implements Replies {
         ServerEnd(Function<Device, Replies> opener) {
-            super(declarations, opener);
+            super(registrations, opener);
         }
 
         @Override
@@ -201,9 +201,9 @@ final class DeviceExchange implements Device {
         }
     }
 
-    private final class ClientEnd extends Declaration<Device, Requests> implements Requests {
+    private final class ClientEnd extends Registration<Device, Requests> implements Requests {
         ClientEnd(Function<Device, Requests> opener) {
-            super(declarations, opener);
+            super(registrations, opener);
         }
 
         @Override

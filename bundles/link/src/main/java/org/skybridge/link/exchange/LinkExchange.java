@@ -36,7 +36,7 @@ final class LinkExchange implements Router.Attachment {
     private final LinkSpec spec;
     private final Health health;
     private final Consumer<LinkExchange> onClosed;
-    private final Declarations<Exchange> declarations;
+    private final Registrations<Exchange> registrations;
     private Router.@Nullable Attachment attachment;
     private @Nullable NetworkEndpoints network;
 
@@ -50,17 +50,17 @@ final class LinkExchange implements Router.Attachment {
         this.health = health;
         this.onClosed = onClosed;
         counting = DropReport.counting(health);
-        declarations = new Declarations<>(counting);
+        registrations = new Registrations<>(counting);
     }
 
     void attach(Router router) {
         attachment = router.attach(spec, health);
         mark = attachment.mark();
-        declarations.parent = attachment;
+        registrations.parent = attachment;
     }
 
     void declareNetwork() {
-        declarations.declareAgain(Objects.requireNonNull(attachment));
+        registrations.declareAgain(Objects.requireNonNull(attachment));
     }
 
     void declareDevices(boolean refused) {
@@ -81,7 +81,7 @@ final class LinkExchange implements Router.Attachment {
         commands = commands();
         domain = domain();
         attachment = null;
-        declarations.detach();
+        registrations.detach();
         everyDevice.forEach(DeviceExchange::detach);
         if (network != null) {
             network.routerIsStopping(true);
@@ -119,7 +119,7 @@ final class LinkExchange implements Router.Attachment {
     }
 
     private void tell(Consumer<Exchange> statement) {
-        Handle unused = declarations.declare(exchange -> {
+        Handle unused = registrations.declare(exchange -> {
             statement.accept(exchange);
             return () -> {};
         });
@@ -127,27 +127,27 @@ final class LinkExchange implements Router.Attachment {
 
     @Override
     public Handle offer(Topic topic, Mark writer) {
-        return declarations.declare(exchange -> exchange.offer(topic, writer));
+        return registrations.declare(exchange -> exchange.offer(topic, writer));
     }
 
     @Override
     public Handle offerServer(Service service, Mark server) {
-        return declarations.declare(exchange -> exchange.offerServer(service, server));
+        return registrations.declare(exchange -> exchange.offerServer(service, server));
     }
 
     @Override
     public Handle meet(Mark link) {
-        return declarations.declare(exchange -> exchange.meet(link));
+        return registrations.declare(exchange -> exchange.meet(link));
     }
 
     @Override
     public FramePort openFramePort(String family, FramePort.Receiver receiver) {
-        return declarations.add(new Port(exchange -> exchange.openFramePort(family, receiver)));
+        return registrations.add(new Port(exchange -> exchange.openFramePort(family, receiver)));
     }
 
     @Override
     public DropReport dropsOf(String topic) {
-        return declarations.report(exchange -> exchange.dropsOf(topic));
+        return registrations.report(exchange -> exchange.dropsOf(topic));
     }
 
     @Override
@@ -181,9 +181,9 @@ final class LinkExchange implements Router.Attachment {
         onClosed.accept(this);
     }
 
-    private final class Port extends Declaration<Exchange, FramePort> implements FramePort {
+    private final class Port extends Registration<Exchange, FramePort> implements FramePort {
         Port(Function<Exchange, FramePort> opener) {
-            super(declarations, opener);
+            super(registrations, opener);
         }
 
         @Override

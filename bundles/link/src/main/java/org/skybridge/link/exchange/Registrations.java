@@ -12,12 +12,12 @@ import org.skybridge.api.health.DropReason;
 import org.skybridge.api.health.DropReport;
 
 /** The standing declarations of one link or one device, in the order in which they were made. */
-final class Declarations<P> {
+final class Registrations<P> {
     /** The link's or the device's side of the router; null while there is no router. */
     @Nullable
     P parent;
 
-    private final Set<Declaration<P, ?>> standing = new LinkedHashSet<>();
+    private final Set<Registration<P, ?>> standing = new LinkedHashSet<>();
 
     /** Engines keep these for as long as they like, and never close them. */
     private final Set<Report> reports = Collections.newSetFromMap(new WeakHashMap<>(2));
@@ -25,24 +25,24 @@ final class Declarations<P> {
     private final DropReport counting;
 
     /** {@code counting} takes the drops while there is no router. */
-    Declarations(DropReport counting) {
+    Registrations(DropReport counting) {
         this.counting = counting;
     }
 
-    <D extends Declaration<P, ?>> D add(D declaration) {
+    <D extends Registration<P, ?>> D add(D registration) {
         if (parent != null) {
-            declaration.open(parent);
+            registration.open(parent);
         }
-        standing.add(declaration);
-        return declaration;
+        standing.add(registration);
+        return registration;
     }
 
     Handle declare(Function<P, Handle> opener) {
-        return add(new Declaration<>(this, opener));
+        return add(new Registration<>(this, opener));
     }
 
-    boolean remove(Declaration<P, ?> declaration) {
-        return standing.remove(declaration);
+    boolean remove(Registration<P, ?> registration) {
+        return standing.remove(registration);
     }
 
     DropReport report(Function<P, DropReport> lookUp) {
@@ -53,9 +53,9 @@ final class Declarations<P> {
 
     void declareAgain(P next) {
         parent = next;
-        for (Declaration<P, ?> declaration : List.copyOf(standing)) {
-            if (standing.contains(declaration) && declaration.opened == null) {
-                declaration.open(next);
+        for (Registration<P, ?> registration : List.copyOf(standing)) {
+            if (standing.contains(registration) && registration.opened == null) {
+                registration.open(next);
             }
         }
     }
@@ -63,7 +63,7 @@ final class Declarations<P> {
     /** Lets go of every object of the router, without closing any. */
     void detach() {
         parent = null;
-        standing.forEach(declaration -> declaration.opened = null);
+        standing.forEach(registration -> registration.opened = null);
         reports.forEach(report -> report.found = null);
     }
 

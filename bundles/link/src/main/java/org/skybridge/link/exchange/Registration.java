@@ -5,15 +5,15 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 
 /** Something that an engine has opened at the router, with the way to open it again at the next one. */
-class Declaration<P, T extends Handle> implements Handle {
+class Registration<P, T extends Handle> implements Handle {
     /** What it is at the router; null while there is none. */
     @Nullable
     T opened;
 
-    private final Declarations<P> group;
+    private final Registrations<P> group;
     private final Function<P, T> opener;
 
-    Declaration(Declarations<P> group, Function<P, T> opener) {
+    Registration(Registrations<P> group, Function<P, T> opener) {
         this.group = group;
         this.opener = opener;
     }
