@@ -30,7 +30,7 @@ public final class Completion {
         GATEWAYS.forEach(name -> all.addSubcommand(name, GatewayOptions.specOf(name)));
         // Bundles parse these commands' options, so their names are repeated here.
         return all.addSubcommand("demo", taking("--seconds"))
-                .addSubcommand("replay", taking("--domain", "--ros-range", "--to-devices", "--wait"))
+                .addSubcommand("replay", taking("--commands", "--domain", "--ros-range", "--to-devices", "--wait"))
                 .addSubcommand("check", taking())
                 .addSubcommand("types", taking())
                 .addSubcommand("shell", taking())

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.util.Collection;
 import java.util.Locale;
@@ -37,7 +38,10 @@ public final class Json {
             json.writeStartObject();
             for (RecordComponent component : value.getClass().getRecordComponents()) {
                 json.writeFieldName(component.getName());
-                write(json, component.getAccessor().invoke(value));
+                Method accessor = component.getAccessor();
+                // A command's record of results need not be public.
+                accessor.setAccessible(true);
+                write(json, accessor.invoke(value));
             }
             json.writeEndObject();
         } else if (value instanceof Map<?, ?> map) {

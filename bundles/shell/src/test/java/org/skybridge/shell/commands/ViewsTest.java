@@ -71,6 +71,8 @@ public class ViewsTest {
                         new java.math.BigInteger("18446744073709551615"),
                         "\033\u009b",
                         null)));
+        record Local(int n) {}
+        assertEquals("{\"n\":1}", Json.of(new Local(1)));
         assertEquals("{\"reliable\":true,\"durable\":false,\"depth\":10}", Json.of(Qos.DEFAULT));
     }
 
