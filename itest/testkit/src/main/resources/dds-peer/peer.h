@@ -8,7 +8,8 @@
  *   relate ID HEX                   Fast DDS: the related sample identity (GUID, then the number's 8 bytes, high
  *                                   first) of the writer's next samples
  *   write ID HEX                    a payload, with its encapsulation header
- *   first ID HEX                    the same, as soon as the writer has a match; later commands wait for that
+ *   timed ID HEX                    the same, with a "wrote" event when the library has taken it
+ *   first ID HEX                    as timed, once the writer has a match; later commands wait for that
  *   stream ID COUNT RATE BYTES      numbered bodies, from a thread of their own; a rate of 0 is no limit
  *   close ID
  * Events, one a line on standard output:
@@ -69,16 +70,20 @@ static void report(const char *event, int id, const unsigned char *payload, size
     free(hex);
 }
 
+static void write_timed(int id, const unsigned char *payload, size_t bytes) {
+    vendor_write(id, payload, bytes);
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    printf("wrote %d %lld\n", id, now.tv_sec * 1000000000LL + now.tv_nsec);
+}
+
 static void write_on_match(int id, const unsigned char *payload, size_t bytes) {
     pthread_mutex_lock(&matches_lock);
     while (!matches[id]) {
         pthread_cond_wait(&matches_changed, &matches_lock);
     }
     pthread_mutex_unlock(&matches_lock);
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    vendor_write(id, payload, bytes);
-    printf("wrote %d %lld\n", id, now.tv_sec * 1000000000LL + now.tv_nsec);
+    write_timed(id, payload, bytes);
 }
 
 static void pass_hex(void (*take)(int, const unsigned char *, size_t), int id, const char *hex) {
@@ -126,6 +131,8 @@ int main(int argc, char **argv) {
         require(sscanf(line, "%15s %d %n", command, &id, &rest) == 2 && id >= 0 && id < MAX_ENDPOINTS, "read a command");
         if (!strcmp(command, "write")) {
             pass_hex(vendor_write, id, line + rest);
+        } else if (!strcmp(command, "timed")) {
+            pass_hex(write_timed, id, line + rest);
         } else if (!strcmp(command, "first")) {
             pass_hex(write_on_match, id, line + rest);
         } else if (!strcmp(command, "relate")) {

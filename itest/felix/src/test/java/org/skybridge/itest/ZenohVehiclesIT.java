@@ -2,9 +2,9 @@ package org.skybridge.itest;
 
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertTrue;
 import static org.skybridge.itest.ZenohLab.numbers;
 
-import static org.junit.Assert.assertTrue;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
@@ -22,36 +22,38 @@ public class ZenohVehiclesIT {
     public final ZenohLab lab = new ZenohLab();
 
     private final int port = Loopback.freeTcpPort();
-private final String endpoint = "tcp/127.0.0.1:" + port;
+    private final String endpoint = "tcp/127.0.0.1:" + port;
 
-/** The long lease keeps a frozen vehicle's session open, so that only the probes can find it out. */
-private Gateway gatewayWithCommands() throws IOException {
-Needs.peer("zenoh-pico-" + ZenohLab.PICO);
-Gateway gateway = lab.gateway("links: { mcus: { protocol: zenoh-router, at: 'tcp-listen://127.0.0.1:" + port + "', lease: 600s } }");
-lab.pico(ZenohLab.PICO, endpoint, "z_pub", "-k", COMMANDS);
-return gateway;
-}
+    /** The long lease keeps a frozen vehicle's session open, so that only the probes can find it out. */
+    private Gateway gatewayWithCommands() throws IOException {
+        Needs.peer("zenoh-pico-" + ZenohLab.PICO);
+        Gateway gateway = lab.gateway(
+                "links: { mcus: { protocol: zenoh-router, at: 'tcp-listen://127.0.0.1:" + port + "', lease: 600s } }");
+        lab.pico(ZenohLab.PICO, endpoint, "z_pub", "-k", COMMANDS);
+        return gateway;
+    }
 
-@Test
-public void aFrozenVehicleIsNamedAndAWildcardTwinThenTakesOverForGood() throws Exception {
-Gateway gateway = gatewayWithCommands();
-Launched first = lab.pico(ZenohLab.PICO, endpoint, "z_sub", "-k", COMMANDS);
-Await.until("two commands", () -> numbers(first, COMMANDS).size() >= 2);
-first.signal("STOP");
-gateway.launched().awaitOutput("has not answered");
+    @Test
+    public void aFrozenVehicleIsNamedAndAWildcardTwinThenTakesOverForGood() throws Exception {
+        Gateway gateway = gatewayWithCommands();
+        Launched first = lab.pico(ZenohLab.PICO, endpoint, "z_sub", "-k", COMMANDS);
+        Await.until("two commands", () -> numbers(first, COMMANDS).size() >= 2);
+        first.signal("STOP");
+        gateway.launched().awaitOutput("has not answered");
 
-Launched second = lab.pico(ZenohLab.PICO, endpoint, "z_sub", "-k", "uav/fmu/in/**");
-second.awaitOutput("Received");
-first.signal("CONT");
-gateway.launched().awaitOutput("is refused");
-int before = numbers(second, COMMANDS).size();
-Await.until("commands for 3 s", () -> numbers(second, COMMANDS).size() >= before + 3);
-assertTrue(Collections.max(numbers(first, COMMANDS)) < numbers(second, COMMANDS).get(0));
-}
+        Launched second = lab.pico(ZenohLab.PICO, endpoint, "z_sub", "-k", "uav/fmu/in/**");
+        second.awaitOutput("Received");
+        first.signal("CONT");
+        gateway.launched().awaitOutput("is refused");
+        int before = numbers(second, COMMANDS).size();
+        Await.until("commands for 3 s", () -> numbers(second, COMMANDS).size() >= before + 3);
+        assertTrue(Collections.max(numbers(first, COMMANDS))
+                < numbers(second, COMMANDS).get(0));
+    }
 
-@Test
-public void theFirstKeepsThemUntilItFreezesThoughItsLeaseRunsOn() throws Exception {
-Gateway gateway = gatewayWithCommands();
+    @Test
+    public void theFirstKeepsThemUntilItFreezesThoughItsLeaseRunsOn() throws Exception {
+        Gateway gateway = gatewayWithCommands();
         Launched first = lab.pico(ZenohLab.PICO, endpoint, "z_sub", "-k", COMMANDS);
         first.awaitOutput("Received");
         Launched second = lab.pico(ZenohLab.PICO, endpoint, "z_sub", "-k", COMMANDS);

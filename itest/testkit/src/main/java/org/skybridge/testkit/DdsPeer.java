@@ -17,8 +17,10 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 import org.skybridge.api.topic.RosNames;
 
 /**
@@ -62,7 +64,7 @@ public final class DdsPeer implements AutoCloseable {
         private final AtomicInteger matchChanges = new AtomicInteger();
         private final Gaps gaps = new Gaps();
         private volatile boolean streamed;
-        private volatile long firstWrittenNs;
+        private final Queue<LongConsumer> timedWrites = new ConcurrentLinkedQueue<>();
 
         private Endpoint(int id, String topic) {
             this.id = id;
@@ -119,15 +121,22 @@ public final class DdsPeer implements AutoCloseable {
             command("write " + id + " " + HexFormat.of().formatHex(payload));
         }
 
-        /** Has the peer write a little-endian body at the moment when this writer first has a match. */
-        public void writeOnMatch(byte[] body) {
-            command("first " + id + " 00010000" + HexFormat.of().formatHex(body));
+        /** Also tells when the vendor's library had taken the body, by {@link System#nanoTime}, on the peer's thread. */
+        public void write(byte[] body, LongConsumer onWritten) {
+            writeTimed("timed", body, onWritten);
         }
 
-        /** Waits for that write, and returns its time on the clock of {@link System#nanoTime}. */
-        public long awaitWrittenOnMatch() {
-            await("the first sample on " + topic, () -> firstWrittenNs != 0);
-            return firstWrittenNs;
+        /** Has the peer write the body at the moment when this writer first has a match. Returns that time. */
+        public long writeOnMatch(byte[] body) {
+            AtomicLong writtenNs = new AtomicLong();
+            writeTimed("first", body, writtenNs::set);
+            await("the first sample on " + topic, () -> writtenNs.get() != 0);
+            return writtenNs.get();
+        }
+
+        private void writeTimed(String verb, byte[] body, LongConsumer onWritten) {
+            timedWrites.add(onWritten);
+            command(verb + " " + id + " 00010000" + HexFormat.of().formatHex(body));
         }
 
         /** Starts writing the {@link #numbered} bodies from 0 on. A rate of 0 is as fast as it can. */
@@ -306,7 +315,7 @@ public final class DdsPeer implements AutoCloseable {
                         endpoint(words[1]).received(body(HexFormat.of().parseHex(words[2])));
                     case "guid" -> endpoint(words[1]).guid = words[2];
                     case "identity" -> endpoint(words[1]).identities = words[2];
-                    case "wrote" -> endpoint(words[1]).firstWrittenNs = Long.parseLong(words[2]);
+                    case "wrote" -> endpoint(words[1]).timedWrites.remove().accept(Long.parseLong(words[2]));
                     case "streamed" -> endpoint(words[1]).streamed = true;
                     default -> otherOutput.add(line);
                 }

@@ -42,6 +42,13 @@ final class HostDelays {
         ignoredNs = 2 * PERIOD_NS;
     }
 
+    /** A node's library can hold a write for a second, behind the node's own discovery. That is not the gateway's time either. */
+    void onWritten(long askedNs, long doneNs) {
+        if (doneNs - askedNs > ignoredNs) {
+            spans.add(askedNs, doneNs);
+        }
+    }
+
     /** Waits until the delays up to now are known. */
     Spans upToNow(Background threads) {
         long nowNs = System.nanoTime();

@@ -1,5 +1,6 @@
 package org.skybridge.itest.differential;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +54,7 @@ final class Losses {
 
     synchronized boolean passesUp(byte[] message) {
         XrceWire.Part first = XrceWire.parts(message).get(0);
-        return !faded && survives("up " + first.id() + " " + first.u16(0));
+        return !faded && survives("up " + first.id() + " " + Arrays.toString(Arrays.copyOf(first.payload(), 2)));
     }
 
     synchronized boolean passesDown(byte[] message) {

@@ -135,15 +135,18 @@ final class Run implements AutoCloseable {
     }
 
     void write(Writer writer, Expectation expectation) {
-        writer.endpoint().write(Command.body(record(writer.topic(), expectation).number, writer.bytes()));
+        Command command = record(writer.topic(), expectation);
+        writer.endpoint()
+                .write(
+                        Command.body(command.number, writer.bytes()),
+                        doneNs -> hostDelays.onWritten(command.writtenNs, doneNs));
     }
 
     /** Has a new writer of the node write one command as soon as it has matched, as {@code ros2 topic pub --once} does. */
     void writeOnce(DdsPeer node, Topic topic, Policy policy) {
         Command command = record(topic, Expectation.FRESH);
         DdsPeer.Endpoint writer = node.writer(topic.name(), Command.TYPE, policy);
-        writer.writeOnMatch(Command.body(command.number, 56));
-        command.writtenNs = writer.awaitWrittenOnMatch();
+        command.writtenNs = writer.writeOnMatch(Command.body(command.number, 56));
     }
 
     /** Writes on every writer at the rate. A late round is not made up for, so a busy host causes no burst. */

@@ -1,8 +1,8 @@
 package org.skybridge.xrce.stream;
 
-import org.skybridge.xrce.wire.Xrce;
 import java.util.stream.IntStream;
 import org.skybridge.api.link.Store;
+import org.skybridge.xrce.wire.Xrce;
 
 /** Lets the simulation start the agent's sessions at another sequence number than 0. */
 public final class Counters {
