@@ -8,7 +8,7 @@ import java.util.TreeMap;
 
 /** The history of a discovery writer: one change for each open endpoint, and goodbyes until all have heard them. */
 final class Announcements implements History {
-    private static final int MAX_GOODBYES = 2 * Participant.MAX_ENDPOINTS;
+    private static final int MAX_GOODBYES = 2 * EndpointDiscovery.MAX_LOCAL_ENDPOINTS;
 
     private final TreeMap<Long, Change> changes = new TreeMap<>();
     private final Map<Guid, Long> open = new HashMap<>();

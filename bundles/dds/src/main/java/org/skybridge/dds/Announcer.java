@@ -36,6 +36,7 @@ final class Announcer implements Handle {
     private record Content(List<InetAddress> addresses, long sequence) {}
 
     private final Shared shared;
+    private final SavedIdentities identities;
     private final int domain;
     private final Guid self;
     private final Sockets sockets;
@@ -55,13 +56,13 @@ final class Announcer implements Handle {
 
     /** {@code participants} is a live view of those that are known. */
     Announcer(
-            Shared shared,
-            int domain,
+            Shared shared, SavedIdentities identities, int domain,
             Guid self,
             Sockets sockets,
             Backlog backlog,
             Collection<RemoteParticipant> participants) {
         this.shared = shared;
+        this.identities = identities;
         this.domain = domain;
         this.self = self;
         this.sockets = sockets;
@@ -86,7 +87,7 @@ final class Announcer implements Handle {
 
     /** Announces to a new participant now, and a few more times until it answers. */
     void greet(RemoteParticipant participant) {
-        for (Guid predecessor : shared.identities.predecessors(domain)) {
+        for (Guid predecessor : identities.predecessors(domain)) {
             later(() -> participant.discoveryOutbox().sendNow(goodbye(predecessor)));
         }
         announceTo(participant);
@@ -100,7 +101,7 @@ final class Announcer implements Handle {
         if (round) {
             boolean probes =
                     quickRoundsLeft > 0 || !sockets.isEasilyFound() || ++rounds % ROUNDS_PER_NEEDLESS_PROBE == 0;
-            for (Guid predecessor : shared.identities.predecessors(domain)) {
+            for (Guid predecessor : identities.predecessors(domain)) {
                 ByteBuffer goodbye = goodbye(predecessor);
                 sockets.broadcast(reachable -> goodbye, probes, this::later);
             }

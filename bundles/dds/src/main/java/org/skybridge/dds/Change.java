@@ -1,11 +1,17 @@
 package org.skybridge.dds;
 
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.topic.Sample;
 
 /** What a writer says under one sequence number: a view of a body, and its inline QoS. Reused, and only borrowed. */
 final class Change {
+    /** A remote port, whose address may change. */
+    interface Destination {
+        InetSocketAddress address();
+    }
+
     static final long NO_TIME = 0;
     private static final ByteBuffer EMPTY = ByteBuffer.allocate(0);
 
@@ -34,7 +40,7 @@ final class Change {
 
     /** The one port that a request or a reply is for; readers elsewhere are told of a gap. */
     @Nullable
-    Outbox addressee;
+    Destination addressee;
 
     static int schemeOf(Sample cdr) {
         return cdr.encoding() == Sample.Encoding.CDR_LE ? Rtps.CDR_LE : Rtps.CDR_BE;
@@ -50,8 +56,8 @@ final class Change {
     }
 
     /** By the address: the participants of one Cyclone DDS process share a port, and what they have of a writer. */
-    boolean isFor(Outbox outbox) {
-        return addressee == null || addressee.address().equals(outbox.address());
+    boolean isFor(Destination port) {
+        return addressee == null || addressee.address().equals(port.address());
     }
 
     int identityBytes() {

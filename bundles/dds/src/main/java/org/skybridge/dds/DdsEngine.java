@@ -29,24 +29,26 @@ final class DdsEngine implements Engine, Network, CallNetwork {
     private static final long SWEEP_NS = Rtps.SECOND_NS;
     private static final int SWEEPS_PER_ADDRESS_CHECK = 3;
     private static final int SWEEPS_PER_RELAX = 10;
+    private static final int SWEEPS_PER_FINDINGS_CHECK = 30;
     /** Long enough for the last acknowledgements, and for a topic that is closed only to be opened again. */
     private static final int UNUSED_SWEEPS = 3;
     /** Longer than Cyclone DDS takes to announce itself again. */
     private static final int LONELY_SWEEPS = 10;
 
-    /** A participant, and for how many sweeps it has been unused, or used with nobody there. */
+    /** A joined domain, and for how many sweeps it has been unused, or used with nobody there. */
     private static final class Presence {
-        final Participant participant;
+        final RosDomain ros;
         int unusedSweeps;
         int lonelySweeps;
         Findings.@Nullable Problem problem;
 
-        Presence(Participant participant) {
-            this.participant = participant;
+        Presence(RosDomain ros) {
+            this.ros = ros;
         }
     }
 
     private final Shared shared;
+    private final SavedIdentities identities;
     private final Supplier<Guid> guids;
     private final boolean domainFromEnvironment;
     private final int ownDomain;
@@ -58,6 +60,7 @@ final class DdsEngine implements Engine, Network, CallNetwork {
     /** @param domainFromEnvironment whether it is ROS_DOMAIN_ID that set the link's own domain */
     DdsEngine(LinkContext link, Reach reach, Supplier<Guid> guids, boolean domainFromEnvironment) {
         this.shared = new Shared(link, reach);
+        identities = new SavedIdentities(link);
         this.guids = guids;
         this.domainFromEnvironment = domainFromEnvironment;
         ownDomain = link.exchange().domain();
@@ -65,10 +68,10 @@ final class DdsEngine implements Engine, Network, CallNetwork {
     }
 
     DdsEngine start() {
-        participant(ownDomain);
-        for (int domain : shared.identities.domains()) {
+        join(ownDomain);
+        for (int domain : identities.domains()) {
             try {
-                participant(domain);
+                join(domain);
             } catch (RefusedException e) {
                 // With no port to say goodbye from, the old participant's lease runs out by itself.
             }
@@ -80,12 +83,12 @@ final class DdsEngine implements Engine, Network, CallNetwork {
 
     @Override
     public Outlet openOutlet(Topic topic, Mark writer, Runnable onDemand) {
-        return participant(topic.domain()).openOutlet(topic, writer, onDemand);
+        return join(topic.domain()).openOutlet(topic, writer, onDemand);
     }
 
     @Override
     public Handle subscribe(Topic topic, Inlet inlet) {
-        return participant(topic.domain()).subscribe(topic, inlet);
+        return join(topic.domain()).subscribe(topic, inlet);
     }
 
     @Override
@@ -101,12 +104,12 @@ final class DdsEngine implements Engine, Network, CallNetwork {
 
     @Override
     public Handle openServer(Service service, Mark mark, Requests requests) {
-        return participant(service.domain()).openServer(service, mark, requests);
+        return join(service.domain()).openServer(service, mark, requests);
     }
 
     @Override
     public Client openClient(Service service, Replies replies) {
-        return participant(service.domain()).openClient(service, replies);
+        return join(service.domain()).openClient(service, replies);
     }
 
     @Override
@@ -119,11 +122,11 @@ final class DdsEngine implements Engine, Network, CallNetwork {
     @Override
     public List<SessionInfo> sessions() {
         return domains.values().stream()
-                .flatMap(presence -> presence.participant.sessions().stream())
+                .flatMap(presence -> presence.ros.participant.sessions().stream())
                 .toList();
     }
 
-    private Participant participant(int domain) {
+    private RosDomain join(int domain) {
         Presence presence = domains.get(domain);
         if (presence == null) {
             if (closed) {
@@ -136,11 +139,11 @@ final class DdsEngine implements Engine, Network, CallNetwork {
                 throw new RefusedException(
                         "cannot join DDS domain " + domain + ": a link joins " + MAX_DOMAINS + " at most");
             }
-            presence = new Presence(new Participant(shared, domain, guids.get()));
+            presence = new Presence(new RosDomain(shared, new Participant(shared, identities, domain, guids.get())));
             domains.put(domain, presence);
         }
         presence.unusedSweeps = 0;
-        return presence.participant;
+        return presence.ros;
     }
 
     private void sweep() {
@@ -149,27 +152,29 @@ final class DdsEngine implements Engine, Network, CallNetwork {
         if (++sweeps % SWEEPS_PER_ADDRESS_CHECK == 0) {
             shared.hosts.refresh();
         }
-        shared.findings.sweep(nowNs);
-        shared.identities.sweep(nowNs);
+        if (sweeps % SWEEPS_PER_FINDINGS_CHECK == 0) {
+ shared.findings.clearUnseen();
+ }
+        identities.sweep(nowNs);
         for (Presence presence : List.copyOf(domains.values())) {
-            Participant participant = presence.participant;
-            participant.sweep(nowNs);
+            Participant participant = presence.ros.participant;
+            presence.ros.sweep(nowNs);
             if (sweeps % SWEEPS_PER_RELAX == 0) {
-                participant.relax(nowNs);
+                presence.ros.relax(nowNs);
             }
-            boolean used = participant.hasEndpoints();
+            boolean used = presence.ros.hasEndpoints();
             presence.lonelySweeps = used && participant.isAlone() ? presence.lonelySweeps + 1 : 0;
             presence.unusedSweeps = used || participant.domain == ownDomain ? 0 : presence.unusedSweeps + 1;
             presence.problem = shared.findings.replace(presence.problem, used ? domainProblem(presence) : null);
             if (presence.unusedSweeps >= UNUSED_SWEEPS) {
                 domains.remove(participant.domain);
-                participant.close();
+ presence.ros.close();
             }
         }
     }
 
     private Findings.@Nullable Problem domainProblem(Presence presence) {
-        int domain = presence.participant.domain;
+        int domain = presence.ros.participant.domain;
         String subject = "domain " + domain;
         boolean lonely = presence.lonelySweeps >= LONELY_SWEEPS;
         if (shared.reach.range() == Reach.Range.OFF) {
@@ -207,7 +212,7 @@ final class DdsEngine implements Engine, Network, CallNetwork {
         closed = true;
         List<Presence> open = List.copyOf(domains.values());
         domains.clear();
-        open.forEach(presence -> presence.participant.close());
+        open.forEach(presence -> presence.ros.close());
         sweeper.close();
         shared.unsent.close();
         shared.waiting.close();

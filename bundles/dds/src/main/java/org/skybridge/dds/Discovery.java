@@ -48,14 +48,14 @@ final class Discovery implements Handle {
     private long refusalNotedNs;
     private boolean closed;
 
-    Discovery(Shared shared, int domain, Guid self, Sockets sockets, Backlog backlog, EndpointDiscovery endpoints) {
+    Discovery(Shared shared, SavedIdentities identities, int domain, Guid self, Sockets sockets, Backlog backlog, EndpointDiscovery endpoints) {
         this.shared = shared;
         this.domain = domain;
         this.self = self;
         this.sockets = sockets;
         this.endpoints = endpoints;
         this.backlog = backlog;
-        announcer = new Announcer(shared, domain, self, sockets, backlog, participants.values());
+        announcer = new Announcer(shared, identities, domain, self, sockets, backlog, participants.values());
     }
 
     @Nullable

@@ -118,7 +118,7 @@ final class Dispatcher {
 
     /** A writer goes on sending to the participant that had this port before, until that one's lease ends. */
     private boolean passOver(int at, int length) {
-        if (length >= 12 && !isBuiltin(Rtps.octets(in, at + 8))) {
+        if (length >= 12 && !Rtps.isBuiltin(Rtps.octets(in, at + 8))) {
             shared.drops.otherParticipant.increment();
         }
         return true;
@@ -159,7 +159,7 @@ final class Dispatcher {
             findSender();
             return true;
         }
-        List<WriterProxy> proxies = proxies(at + 8, true);
+        List<WriterMatch> proxies = proxies(at + 8, true);
         for (int i = 0; i < proxies.size(); i++) {
             if (proxies.get(i).isFor(Rtps.octets(in, at + 4))) {
                 proxies.get(i).onData(change, receivedNs);
@@ -186,7 +186,7 @@ final class Dispatcher {
         fragments.count = (int) ((length + size - 1) / size);
         fragments.fragmentBytes = size;
         fragments.sampleBytes = sampleBytes;
-        List<WriterProxy> proxies = proxies(at + 8, first == 0);
+        List<WriterMatch> proxies = proxies(at + 8, first == 0);
         for (int i = 0; i < proxies.size(); i++) {
             if (proxies.get(i).isFor(Rtps.octets(in, at + 4))) {
                 proxies.get(i).onFragments(change, fragments, receivedNs);
@@ -207,7 +207,7 @@ final class Dispatcher {
         if ((flags & Rtps.FLAG_INLINE_QOS) == 0) {
             return qosAt;
         }
-        boolean builtin = isBuiltin(Rtps.octets(in, at + 8));
+        boolean builtin = Rtps.isBuiltin(Rtps.octets(in, at + 8));
         for (inlineQos.open(in, qosAt, end, little); inlineQos.next(); ) {
             if (inlineQos.id() == Parameters.STATUS) {
                 change.ended = (inlineQos.octets() & ENDED_BITS) != 0;
@@ -227,7 +227,7 @@ final class Dispatcher {
             return false;
         }
         int count = Rtps.i32(in, at + 24, little);
-        List<WriterProxy> proxies = proxies(at + 4, false);
+        List<WriterMatch> proxies = proxies(at + 4, false);
         for (int i = 0; i < proxies.size(); i++) {
             if (proxies.get(i).isFor(Rtps.octets(in, at))) {
                 proxies.get(i).onHeartbeat(first, last, count, (flags & Rtps.FLAG_FINAL) == 0, receivedNs);
@@ -241,7 +241,7 @@ final class Dispatcher {
         if (from < 1 || set.read(Rtps.sequence(in, at + 16, little), in, at + 24, end, little) < 0) {
             return false;
         }
-        List<WriterProxy> proxies = proxies(at + 4, false);
+        List<WriterMatch> proxies = proxies(at + 4, false);
         for (int i = 0; i < proxies.size(); i++) {
             if (proxies.get(i).isFor(Rtps.octets(in, at))) {
                 proxies.get(i).onGap(from, set);
@@ -252,7 +252,7 @@ final class Dispatcher {
 
     private boolean readAckNack(int flags, int at, int end) {
         int countAt = set.read(Rtps.sequence(in, at + 8, little), in, at + 16, end - 4, little);
-        ReaderProxy proxy = countAt < 0 ? null : readerProxy(at);
+        ReaderMatch proxy = countAt < 0 ? null : readerProxy(at);
         boolean asks = (flags & Rtps.FLAG_FINAL) == 0;
         if (proxy != null) {
             proxy.onAckNack(set, Rtps.i32(in, countAt, little), asks);
@@ -265,7 +265,7 @@ final class Dispatcher {
 
     private boolean readNackFrag(int at, int end) {
         int countAt = set.read(Rtps.i32(in, at + 16, little), in, at + 20, end - 4, little);
-        ReaderProxy proxy = countAt < 0 ? null : readerProxy(at);
+        ReaderMatch proxy = countAt < 0 ? null : readerProxy(at);
         if (proxy != null) {
             proxy.onNackFrag(Rtps.sequence(in, at + 8, little), set, Rtps.i32(in, countAt, little));
         }
@@ -278,9 +278,7 @@ final class Dispatcher {
         return writer != null && !writer.data.isTopic();
     }
 
-    static boolean isBuiltin(int entity) {
-        return (entity & 0xc0) != 0;
-    }
+    
 
     private @Nullable RemoteEndpoint endpoint(int entityAt) {
         return sender == null
@@ -289,13 +287,13 @@ final class Dispatcher {
     }
 
     /** The matches of the submessage's writer. If that is not announced yet, the submessage is kept for later. */
-    private List<WriterProxy> proxies(int writerAt, boolean isSample) {
+    private List<WriterMatch> proxies(int writerAt, boolean isSample) {
         RemoteEndpoint writer = endpoint(writerAt);
         if (writer != null && !writer.writerProxies.isEmpty()) {
             return writer.writerProxies;
         }
         int entity = Rtps.octets(in, writerAt);
-        if (isBuiltin(entity)) {
+        if (Rtps.isBuiltin(entity)) {
             return List.of();
         }
         if (writer == null && sender != null) {
@@ -318,7 +316,7 @@ final class Dispatcher {
     }
 
     /** From a reader's id and a writer's. */
-    private @Nullable ReaderProxy readerProxy(int at) {
+    private @Nullable ReaderMatch readerProxy(int at) {
         RemoteEndpoint reader = endpoint(at);
         if (reader == null) {
             return null;

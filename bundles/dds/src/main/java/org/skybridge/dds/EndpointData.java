@@ -31,6 +31,8 @@ record EndpointData(
         Mark mark,
         String pair,
         List<InetSocketAddress> locators) {
+    static final String GRAPH_TOPIC = "ros_discovery_info";
+
     private static final int BEST_EFFORT = 1;
     private static final int RELIABLE = 2;
     private static final int KEEP_LAST = 0;
@@ -193,7 +195,7 @@ record EndpointData(
 
     /** False for the two halves of a service, and for ROS 2's graph. */
     boolean isTopic() {
-        return !topic.startsWith("rq/") && !topic.startsWith("rr/") && !topic.equals(Graph.TOPIC);
+        return !topic.startsWith("rq/") && !topic.startsWith("rr/") && !topic.equals(GRAPH_TOPIC);
     }
 
     Topic toTopic(int domain) {

@@ -5,6 +5,7 @@ import java.util.function.BiConsumer;
 
 /** Tells other participants of our writers and readers, and learns of theirs (SEDP). */
 final class EndpointDiscovery {
+    static final int MAX_LOCAL_ENDPOINTS = 16_000;
     static final int MAX_PER_PARTICIPANT = 16_384;
     static final int MAX_ENDPOINTS = 3 * MAX_PER_PARTICIPANT;
 

@@ -1,74 +1,47 @@
 package org.skybridge.dds;
 
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.Health;
-import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.support.FindingSet;
 
-/** Keeps a link's findings bounded, and clears those whose cause is no longer seen. */
+/** A link's findings. Their number is bounded, since other participants decide how many there are. */
 final class Findings {
-    private static final int MAX_OF_A_KIND = 256;
-    private static final long FORGET_NS = 60 * Rtps.SECOND_NS;
-
-    private record Key(String code, String subject) {}
+    private static final int CAPACITY = 256;
 
     /** What is wrong, in the terms of {@link Health#raise}. */
-    record Problem(String code, String subject, String problem, String advice) {}
+    record Problem(String code, String subject, String problem, String advice) {
+        private void raiseIn(FindingSet set) {
+            set.raise(code, subject, problem, advice);
+        }
+    }
 
-    private final LinkContext link;
-    private final Map<String, Set<String>> subjects = new HashMap<>();
-    private final Map<Key, Long> lastSeenNs = new HashMap<>();
+    private final FindingSet states;
+    private final FindingSet events;
 
-    Findings(LinkContext link) {
-        this.link = link;
+    Findings(Health health) {
+        states = new FindingSet(health, CAPACITY);
+        events = new FindingSet(health, CAPACITY);
     }
 
     /** Puts one problem, or none, in the place of another. Returns the one that now stands. */
     @Nullable
     Problem replace(@Nullable Problem old, @Nullable Problem fresh) {
-        if (Objects.equals(old, fresh)) {
-            return old;
+        if (old != null && !old.equals(fresh)) {
+            states.clear(old.code(), old.subject());
         }
-        if (old != null) {
-            clear(old.code(), old.subject());
+        if (fresh != null && !Objects.equals(old, fresh)) {
+            fresh.raiseIn(states);
         }
-        return fresh != null && raise(fresh) ? fresh : null;
+        return fresh;
     }
 
-    /** Raises a problem that stands for as long as it keeps being seen. */
+    /** Raises a problem that stands until it has not been seen between two calls of {@link #clearUnseen}. */
     void seen(Problem problem) {
-        Key key = new Key(problem.code(), problem.subject());
-        if (lastSeenNs.containsKey(key) || raise(problem)) {
-            lastSeenNs.put(key, link.nowNs());
-        }
+        problem.raiseIn(events);
     }
 
-    void sweep(long nowNs) {
-        for (Key key : List.copyOf(lastSeenNs.keySet())) {
-            if (nowNs - lastSeenNs.getOrDefault(key, nowNs) > FORGET_NS) {
-                lastSeenNs.remove(key);
-                clear(key.code(), key.subject());
-            }
-        }
-    }
-
-    private boolean raise(Problem problem) {
-        Set<String> standing = subjects.computeIfAbsent(problem.code(), unused -> new HashSet<>());
-        if (standing.size() >= MAX_OF_A_KIND) {
-            return false;
-        }
-        standing.add(problem.subject());
-        link.health().raise(problem.code(), problem.subject(), problem.problem(), problem.advice());
-        return true;
-    }
-
-    private void clear(String code, String subject) {
-        subjects.computeIfAbsent(code, unused -> new HashSet<>()).remove(subject);
-        link.health().clear(code, subject);
+    void clearUnseen() {
+        events.clearUnrenewed();
     }
 }

@@ -30,8 +30,11 @@ final class Graph extends Agenda.Item implements LocalEndpoint, Handle {
         void nameNodes(Set<String> nodes);
     }
 
-    static final String TOPIC = "ros_discovery_info";
+    static final String TOPIC = EndpointData.GRAPH_TOPIC;
     static final String TYPE = "rmw_dds_common/msg/ParticipantEntitiesInfo";
+
+    /** Its key is above those that other endpoints get. */
+    private static final int WRITER = 0xffffff00 | Rtps.KEYLESS_WRITER;
 
     private static final int SHORT_GID_BYTES = 16;
     private static final int LONG_GID_BYTES = 24;
@@ -40,7 +43,7 @@ final class Graph extends Agenda.Item implements LocalEndpoint, Handle {
 
     private final Shared shared;
     private final Participant participant;
-    private final EndpointDiscovery discovery;
+    
     private final Map<Guid, Set<String>> nodesOf = new HashMap<>();
 
     /** Empty until an endpoint has a node. */
@@ -48,10 +51,10 @@ final class Graph extends Agenda.Item implements LocalEndpoint, Handle {
 
     private boolean closed;
 
-    Graph(Shared shared, Participant participant, EndpointDiscovery discovery) {
+    Graph(Shared shared, Participant participant) {
         this.shared = shared;
         this.participant = participant;
-        this.discovery = discovery;
+        
     }
 
     void name(EndpointData endpoint, Set<String> nodes) {
@@ -69,9 +72,9 @@ final class Graph extends Agenda.Item implements LocalEndpoint, Handle {
         }
         if (forms.isEmpty()) {
             Topic topic = new Topic(participant.domain, TOPIC, TYPE, new Qos(true, true, 1));
-            EndpointData data = EndpointData.of(participant.guid.with(Participant.GRAPH_WRITER), topic, Mark.NONE);
+            EndpointData data = EndpointData.of(participant.guid.with(WRITER), topic, Mark.NONE);
             forms = List.of(form(data, SHORT_GID_BYTES), form(data, LONG_GID_BYTES));
-            discovery.open(this);
+            participant.open(this);
         }
         Map<String, List<Guid>> nodes = new TreeMap<>();
         new TreeMap<>(nodesOf)

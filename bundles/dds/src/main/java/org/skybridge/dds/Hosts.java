@@ -12,7 +12,7 @@ import org.skybridge.api.link.LinkContext;
 
 /** Which addresses are this host's, which may get in, and where a participant is to be reached. */
 final class Hosts {
-    static final InetAddress LOOPBACK = ipv4(0x7f000001);
+    static final InetAddress LOOPBACK = Rtps.ipv4(0x7f000001);
 
     private static final long FRESH_NS = Rtps.SECOND_NS;
 
@@ -30,14 +30,7 @@ final class Hosts {
         refresh();
     }
 
-    static InetAddress ipv4(int address) {
-        try {
-            return InetAddress.getByAddress(
-                    ByteBuffer.allocate(4).putInt(address).array());
-        } catch (UnknownHostException e) {
-            throw new IllegalStateException("four bytes are an address", e);
-        }
-    }
+    
 
     void refresh() {
         askedNs = link.nowNs();

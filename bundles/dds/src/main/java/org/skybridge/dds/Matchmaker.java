@@ -69,7 +69,7 @@ final class Matchmaker {
     }
 
     void remove(RemoteEndpoint remote) {
-        remote.writerProxies.forEach(WriterProxy::finish);
+        remote.writerProxies.forEach(WriterMatch::finish);
         Family family = change(remote.data);
         List<LocalEndpoint> locals = List.copyOf(family.locals);
         family.remotes.remove(remote);

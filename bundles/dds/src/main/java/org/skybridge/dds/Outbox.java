@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 
 /** Gathers what one turn has for one port of a remote participant into as few datagrams as fit the path. */
-final class Outbox extends Agenda.Item implements Handle {
+final class Outbox extends Agenda.Item implements Change.Destination, Handle {
     /** Fits Ethernet, and a WireGuard tunnel over it. */
     static final int NETWORK_BYTES = 1392;
 
@@ -55,7 +55,8 @@ final class Outbox extends Agenda.Item implements Handle {
         return this;
     }
 
-    InetSocketAddress address() {
+    @Override
+    public InetSocketAddress address() {
         return address;
     }
 

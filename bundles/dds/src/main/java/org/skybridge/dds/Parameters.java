@@ -157,7 +157,7 @@ final class Parameters {
         int kind = i32();
         int port = i32();
         if (take(16) && kind == UDP_V4 && port > 0 && port <= 0xffff && locators.size() < MAX_LOCATORS) {
-            locators.add(new InetSocketAddress(Hosts.ipv4(Rtps.octets(in, at - 4)), port));
+            locators.add(new InetSocketAddress(Rtps.ipv4(Rtps.octets(in, at - 4)), port));
         }
     }
 

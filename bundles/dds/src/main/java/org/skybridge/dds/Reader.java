@@ -56,17 +56,19 @@ final class Reader implements LocalEndpoint {
     public void match(RemoteEndpoint remote) {
         WriterProxy proxy = new WriterProxy(shared, this, remote);
         remote.writerProxies =
-                Stream.concat(remote.writerProxies.stream(), Stream.of(proxy)).toList();
+                Stream.concat(remote.writerProxies.stream(), Stream.<WriterMatch>of(proxy)).toList();
         writers.add(proxy);
         proxy.start();
     }
 
     @Override
     public void unmatch(RemoteEndpoint remote) {
-        writers.removeIf(proxy -> proxy.writer.equals(remote));
-        remote.writerProxies.stream().filter(proxy -> proxy.reader == this).forEach(WriterProxy::close);
-        remote.writerProxies = remote.writerProxies.stream()
-                .filter(proxy -> proxy.reader != this)
-                .toList();
+        for (WriterProxy proxy : List.copyOf(writers)) {
+            if (proxy.writer.equals(remote)) {
+                writers.remove(proxy);
+                proxy.close();
+                remote.writerProxies = remote.writerProxies.stream().filter(other -> other != proxy).toList();
+            }
+        }
     }
 }

@@ -3,7 +3,7 @@ package org.skybridge.dds;
 import org.jspecify.annotations.Nullable;
 
 /** What one of our writers owes one remote reader. */
-final class ReaderProxy {
+final class ReaderProxy implements ReaderMatch {
     /** A best-effort reader never says when it has matched, so it is sent the retained samples a few times. */
     private static final int REPLAYS = 4;
     /** A reader that keeps asking and never advances, as one with a full history does, is answered at leisure. */
@@ -73,7 +73,8 @@ final class ReaderProxy {
         heartbeat(true);
     }
 
-    int writerEntity() {
+    @Override
+    public int writerEntity() {
         return writer.data().guid().entity();
     }
 
@@ -86,7 +87,8 @@ final class ReaderProxy {
         return reliable && durable ? start : firstUnacknowledged();
     }
 
-    void heartbeat(boolean asks) {
+    @Override
+    public void heartbeat(boolean asks) {
         if (!reliable || !begun) {
             return;
         }
@@ -109,7 +111,8 @@ final class ReaderProxy {
         return true;
     }
 
-    void onAckNack(NumberSet missing, int count, boolean asks) {
+    @Override
+    public void onAckNack(NumberSet missing, int count, boolean asks) {
         if (!reliable || !begun) {
             return;
         }
@@ -143,7 +146,8 @@ final class ReaderProxy {
         audience.heard();
     }
 
-    void onNackFrag(long sequence, NumberSet missing, int count) {
+    @Override
+    public void onNackFrag(long sequence, NumberSet missing, int count) {
         if (!reliable || count == lastNackFragCount || sequence < acknowledgedBelow || !wasSent(sequence)) {
             return;
         }

@@ -10,9 +10,9 @@ final class RemoteEndpoint {
     final RemoteParticipant participant;
     final Outbox outbox;
     /** Of a writer: one for each of our readers. Replaced, never changed: a delivery may end a match. */
-    List<WriterProxy> writerProxies = List.of();
+    List<WriterMatch> writerProxies = List.of();
     /** Of a reader: one for each of our writers. */
-    final List<ReaderProxy> readerProxies = new ArrayList<>(0);
+    final List<ReaderMatch> readerProxies = new ArrayList<>(0);
 
     final EndpointData data;
     /** Of a writer: what it wrote before this time is history. */
@@ -52,7 +52,7 @@ final class RemoteEndpoint {
 
     /** Its match with one of our writers. */
     @Nullable
-    ReaderProxy proxyAt(int writerEntity) {
+    ReaderMatch proxyAt(int writerEntity) {
         for (int i = 0; i < readerProxies.size(); i++) {
             if (readerProxies.get(i).writerEntity() == writerEntity) {
                 return readerProxies.get(i);

@@ -1,5 +1,7 @@
 package org.skybridge.dds;
 
+import java.net.UnknownHostException;
+import java.net.InetAddress;
 import java.nio.ByteBuffer;
 
 /** Numbers that RTPS fixes, and its primitive types in a little-endian buffer. */
@@ -66,6 +68,18 @@ final class Rtps {
     /** The discovery port of a participant index. Its user port is the next one. */
     static int unicastPort(int domain, int index) {
         return multicastPort(domain) + 10 + 2 * index;
+    }
+
+    static boolean isBuiltin(int entity) {
+        return (entity & 0xc0) != 0;
+    }
+
+    static InetAddress ipv4(int address) {
+        try {
+            return InetAddress.getByAddress(ByteBuffer.allocate(4).putInt(address).array());
+        } catch (UnknownHostException e) {
+            throw new IllegalStateException("four bytes are an address", e);
+        }
     }
 
     static int align(int bytes) {

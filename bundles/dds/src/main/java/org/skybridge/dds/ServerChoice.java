@@ -63,7 +63,7 @@ final class ServerChoice {
         if (nowNs - probedNs >= PROBE_PERIOD_NS) {
             probedNs = nowNs;
             for (RemoteEndpoint server : servers) {
-                ReaderProxy proxy = server.proxyAt(writerEntity);
+                ReaderMatch proxy = server.proxyAt(writerEntity);
                 if (proxy != null) {
                     proxy.heartbeat(true);
                 }

@@ -20,8 +20,8 @@ final class ServiceClient extends ServiceEnd implements CallNetwork.Client {
     /** The router bounds the calls, and says when it gives one up. */
     private final Map<Long, Long> callOfSequence = new HashMap<>();
 
-    ServiceClient(Shared shared, Participant participant, Service service, Replies replies) {
-        super(shared, participant, service, false, Mark.NONE);
+    ServiceClient(Shared shared, RosDomain domain, Service service, Replies replies) {
+        super(shared, domain, service, false, Mark.NONE);
         this.replies = replies;
         choice = new ServerChoice(writer.data().guid().entity());
         id = writer.data().guid().origin();

@@ -15,12 +15,12 @@ abstract class ServiceEnd implements Graph.Member, Reader.Listener {
     final Writer writer;
     final Reader reader;
 
-    private final Participant participant;
+    private final RosDomain domain;
     private final Letters letters;
 
-    ServiceEnd(Shared shared, Participant participant, Service service, boolean serves, Mark mark) {
+    ServiceEnd(Shared shared, RosDomain domain, Service service, boolean serves, Mark mark) {
         this.shared = shared;
-        this.participant = participant;
+        this.domain = domain;
         Topic requests = new Topic(
                 service.domain(),
                 service.ddsRequestTopic(),
@@ -33,8 +33,8 @@ abstract class ServiceEnd implements Graph.Member, Reader.Listener {
                 service.replyType(),
                 service.hashes().reply(),
                 QOS);
-        EndpointData writes = participant.describe(serves ? replies : requests, Rtps.KEYLESS_WRITER, Mark.NONE);
-        EndpointData reads = participant.describe(serves ? requests : replies, Rtps.KEYLESS_READER, mark);
+        EndpointData writes = domain.describe(serves ? replies : requests, Rtps.KEYLESS_WRITER, Mark.NONE);
+        EndpointData reads = domain.describe(serves ? requests : replies, Rtps.KEYLESS_READER, mark);
         String pair = UserData.ofPair(serves, writes.guid());
         letters = new Letters(shared);
         writer = new Writer(shared, writes.pairedBy(pair), letters, () -> {});
@@ -55,13 +55,13 @@ abstract class ServiceEnd implements Graph.Member, Reader.Listener {
 
     @Override
     public final void nameNodes(Set<String> nodes) {
-        participant.graph.name(writer.data(), nodes);
-        participant.graph.name(reader.data(), nodes);
+        domain.graph.name(writer.data(), nodes);
+        domain.graph.name(reader.data(), nodes);
     }
 
     @Override
     public void close() {
-        participant.remove(this);
+        domain.remove(this);
         letters.close();
     }
 }

@@ -41,8 +41,8 @@ final class ServiceServer extends ServiceEnd {
     };
     private boolean closed;
 
-    ServiceServer(Shared shared, Participant participant, Service service, Mark mark, Requests requests) {
-        super(shared, participant, service, true, mark);
+    ServiceServer(Shared shared, RosDomain domain, Service service, Mark mark, Requests requests) {
+        super(shared, domain, service, true, mark);
         this.requests = requests;
         name = Words.printable(service.name());
     }

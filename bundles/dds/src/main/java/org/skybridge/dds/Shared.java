@@ -14,7 +14,7 @@ final class Shared {
     final Hosts hosts;
     final Drops drops;
     final Findings findings;
-    final SavedIdentities identities;
+    
     final Buffers histories;
     final Buffers reassembly;
     /** Outboxes to send at the end of the turn. */
@@ -29,8 +29,8 @@ final class Shared {
         this.reach = reach;
         hosts = new Hosts(link, reach);
         drops = new Drops(link.health());
-        findings = new Findings(link);
-        identities = new SavedIdentities(link);
+        findings = new Findings(link.health());
+        
         histories = new Share(link.buffers(), HISTORY_BYTES);
         reassembly = new Share(link.buffers(), REASSEMBLY_BYTES);
         unsent = new Agenda(link, "dds send", 0);

@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Sockets implements Handle {
     private static final Logger LOG = LoggerFactory.getLogger(Sockets.class);
-    private static final InetAddress GROUP = Hosts.ipv4(0xefff0001);
+    private static final InetAddress GROUP = Rtps.ipv4(0xefff0001);
     private static final int INDEXES = 120;
     private static final int PROBED_INDEXES = 33;
     /** What Fast DDS probes by default; Cyclone DDS and ROS 2 probe more. */
@@ -73,7 +73,7 @@ final class Sockets implements Handle {
     /** Takes the lowest free participant index. */
     static Sockets open(Shared shared, int domain, Datagrams.Receiver onDiscovery, Datagrams.Receiver onUser) {
         Datagrams datagrams = shared.link.datagrams();
-        InetAddress address = shared.reach.loopbackOnly() ? Hosts.LOOPBACK : Hosts.ipv4(0);
+        InetAddress address = shared.reach.loopbackOnly() ? Hosts.LOOPBACK : Rtps.ipv4(0);
         int index = 0;
         for (; index < INDEXES && Rtps.unicastPort(domain, index) < 0xffff; index++) {
             int port = Rtps.unicastPort(domain, index);

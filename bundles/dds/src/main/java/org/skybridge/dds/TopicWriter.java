@@ -8,7 +8,7 @@ import org.skybridge.api.topic.Sample;
 /** The router's end of one of our writers. */
 final class TopicWriter implements Outlet, Graph.Member {
     private final Shared shared;
-    private final Participant participant;
+    private final RosDomain domain;
     private final SampleRing history;
     private final Writer writer;
     private final Change change = new Change();
@@ -16,9 +16,9 @@ final class TopicWriter implements Outlet, Graph.Member {
     private long withheldBefore;
     private boolean closed;
 
-    TopicWriter(Shared shared, Participant participant, EndpointData data) {
+    TopicWriter(Shared shared, RosDomain domain, EndpointData data) {
         this.shared = shared;
-        this.participant = participant;
+        this.domain = domain;
         history = new SampleRing(shared.link.buffers(), shared.histories, data.durable() ? data.depth() : 0);
         writer = new Writer(shared, data, history, this::demandChanged);
     }
@@ -99,7 +99,7 @@ final class TopicWriter implements Outlet, Graph.Member {
 
     @Override
     public void nameNodes(Set<String> nodes) {
-        participant.graph.name(writer.data(), nodes);
+        domain.graph.name(writer.data(), nodes);
     }
 
     private void demandChanged() {
@@ -112,7 +112,7 @@ final class TopicWriter implements Outlet, Graph.Member {
     public void close() {
         if (!closed) {
             closed = true;
-            participant.remove(this);
+            domain.remove(this);
             history.close();
         }
     }

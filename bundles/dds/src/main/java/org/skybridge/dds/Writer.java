@@ -1,5 +1,7 @@
 package org.skybridge.dds;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -12,7 +14,7 @@ final class Writer implements LocalEndpoint {
     private final History history;
     private final Runnable onDemand;
     private final List<Audience> audiences = new ArrayList<>(0);
-    private final Set<RemoteEndpoint> readers = new LinkedHashSet<>(0);
+    private final Map<RemoteEndpoint, ReaderProxy> readers = new LinkedHashMap<>(0);
     private int reliableReaders;
     private boolean undecided;
 
@@ -35,8 +37,7 @@ final class Writer implements LocalEndpoint {
 
     /** In the order in which they were matched. */
     Set<RemoteEndpoint> readers() {
-        return readers;
-    }
+        return readers.keySet(); }
 
     boolean hasReaders() {
         return !audiences.isEmpty();
@@ -100,7 +101,7 @@ final class Writer implements LocalEndpoint {
             audiences.add(audience);
         }
         ReaderProxy reader = new ReaderProxy(shared, this, audience, remote);
-        readers.add(remote);
+        readers.put(remote, reader);
         remote.readerProxies.add(reader);
         reliableReaders += reader.reliable ? 1 : 0;
         audience.add(reader);
@@ -111,8 +112,8 @@ final class Writer implements LocalEndpoint {
 
     @Override
     public void unmatch(RemoteEndpoint remote) {
-        ReaderProxy reader = remote.proxyAt(data.guid().entity());
-        if (reader == null || !readers.remove(remote)) {
+        ReaderProxy reader = readers.remove(remote);
+ if (reader == null) {
             return;
         }
         remote.readerProxies.remove(reader);

@@ -6,10 +6,9 @@ import org.skybridge.api.health.DropReason;
 import org.skybridge.api.topic.Sample;
 
 /** What one of our readers has of one remote writer: it puts changes in order, and knows which are missing. */
-final class WriterProxy implements Handle {
-    private static final long UNKNOWN = -1;
-    /** How long a writer that sends no heartbeat is suspected of pushing its history. */
-    private static final long WARY_NS = 2 * Rtps.SECOND_NS;
+final class WriterProxy implements WriterMatch, Handle {
+    /** How long a best-effort sample waits for its other fragments. */
+    private static final long FRAGMENTS_TIMEOUT_NS = 2 * Rtps.SECOND_NS;
 
     final Reader reader;
     final RemoteEndpoint writer;
@@ -18,9 +17,10 @@ final class WriterProxy implements Handle {
 
     private final boolean reliable;
     private final boolean durable;
-    private final long matchedNs;
+    
     private final Window window;
     private final Ages ages;
+    private final HistoryFilter history;
     private final Asker asker;
     /** The next change to deliver. */
     private long next = 1;
@@ -28,8 +28,7 @@ final class WriterProxy implements Handle {
     private long highest;
 
     private long highestNs;
-    /** The last number of the first heartbeat: what lies up to there may be from before the match. */
-    private long doubtfulThrough = UNKNOWN;
+    
 
     private boolean delivered;
     private boolean caughtUp;
@@ -44,12 +43,13 @@ final class WriterProxy implements Handle {
         this.writer = writer;
         reliable = reader.data().reliable();
         durable = reader.data().durable();
-        matchedNs = shared.link.nowNs();
+        
         window = new Window(writer.participant.reassembly);
         asker = new Asker(shared, this, writer, reader.data().guid().entity(), window);
         // The writer may match first, as soon as it can know of the reader, and then owes what it writes.
         long sinceNs = Math.max(reader.openedNs, writer.sinceNs);
         ages = new Ages(shared.link, writer.participant.onThisHost, sinceNs, writer.announcedNs);
+        history = new HistoryFilter(writer, ages, reader.openedNs, shared.link.nowNs());
     }
 
     void start() {
@@ -60,11 +60,11 @@ final class WriterProxy implements Handle {
 
     /** A heartbeat shows that the writer has matched the reader. */
     boolean hasHeardWriter() {
-        return doubtfulThrough != UNKNOWN;
+        return history.hasHeartbeat();
     }
 
-    /** Samples that came before the writer's announcement found no room. A reliable reader asks for them again. */
-    void missedEarly(long samples) {
+    @Override
+    public void missedEarly(long samples) {
         if (!reliable && samples > 0) {
             reader.listener.onLoss(DropReason.LOST_UPSTREAM, samples);
         }
@@ -106,13 +106,15 @@ final class WriterProxy implements Handle {
         return !closed && (!hasHeardWriter() || next <= highest);
     }
 
-    boolean isFor(int readerEntity) {
+    @Override
+    public boolean isFor(int readerEntity) {
         return !closed
                 && (readerEntity == Rtps.ANY_READER
                         || readerEntity == reader.data().guid().entity());
     }
 
-    void onData(Change change, long earliestNs) {
+    @Override
+    public void onData(Change change, long earliestNs) {
         long receivedNs = ages.arrivalNs(change, earliestNs);
         long sequence = change.sequence;
         boolean repaired = sequence <= highest;
@@ -136,7 +138,8 @@ final class WriterProxy implements Handle {
         settle(opensGap || (!repaired && asker.mayAskAgain()));
     }
 
-    void onFragments(Change head, Fragments part, long earliestNs) {
+    @Override
+    public void onFragments(Change head, Fragments part, long earliestNs) {
         long receivedNs = ages.arrivalNs(head, earliestNs);
         long sequence = head.sequence;
         boolean repaired = sequence <= highest;
@@ -167,8 +170,9 @@ final class WriterProxy implements Handle {
         settle(opensGap);
     }
 
-    void onHeartbeat(long first, long last, int count, boolean asks, long receivedNs) {
-        boolean isFirst = doubtfulThrough == UNKNOWN;
+    @Override
+    public void onHeartbeat(long first, long last, int count, boolean asks, long receivedNs) {
+        boolean isFirst = !hasHeardWriter();
         if (!reliable || (!isFirst && count == lastHeartbeatCount)) {
             return;
         }
@@ -176,7 +180,7 @@ final class WriterProxy implements Handle {
         heardNs = receivedNs;
         learn(last, receivedNs);
         if (isFirst) {
-            doubtfulThrough = last;
+            history.onFirstHeartbeat(last);
             asker.progressed();
             if (!durable) {
                 // These may be history, or the writer's first samples. Only their arrival can tell.
@@ -202,8 +206,8 @@ final class WriterProxy implements Handle {
         }
     }
 
-    /** Gone are the numbers from {@code from} to just below the set's base, and those in the set. */
-    void onGap(long from, NumberSet also) {
+    @Override
+    public void onGap(long from, NumberSet also) {
         if (!reliable) {
             return;
         }
@@ -219,18 +223,17 @@ final class WriterProxy implements Handle {
         skipTo(next);
     }
 
-    /** The writer is gone, so no gap will be filled. */
-    void finish() {
-        if (!durable && !delivered && next <= doubtfulThrough) {
-            reportDoubtful(doubtfulThrough + 1 - next - window.changes());
+    @Override
+    public void finish() {
+        if (!durable && !delivered && next < history.firstOwed()) { reportDoubtful(history.firstOwed() - next - window.changes());
         }
         skipTo(highest + 1);
     }
 
-    /** Gives back memory that is idle, or that holds a best-effort sample whose other fragments are lost. */
-    void relax(long nowNs) {
+    @Override
+    public void relax(long nowNs) {
         Held partial = window.first();
-        if (!reliable && partial != null && nowNs - partial.receivedNs > WARY_NS) {
+        if (!reliable && partial != null && nowNs - partial.receivedNs > FRAGMENTS_TIMEOUT_NS) {
             skipTo(partial.change.sequence + 1);
         }
         window.relax();
@@ -238,7 +241,7 @@ final class WriterProxy implements Handle {
 
     /** Discovery repeats itself as a matter of course. */
     private void countDuplicate() {
-        if (!Dispatcher.isBuiltin(writer.data.guid().entity())) {
+        if (!Rtps.isBuiltin(writer.data.guid().entity())) {
             shared.drops.duplicate.increment();
         }
     }
@@ -270,7 +273,7 @@ final class WriterProxy implements Handle {
 
     private @Nullable Held open(long sequence, int bytes, long receivedNs, boolean repaired) {
         // Before the first heartbeat, nobody knows where the writer starts.
-        boolean tooFar = doubtfulThrough == UNKNOWN ? window.size() >= Window.SPAN : sequence - next >= Window.SPAN;
+        boolean tooFar = !hasHeardWriter() ? window.size() >= Window.SPAN : sequence - next >= Window.SPAN;
         if (tooFar) {
             shared.drops.windowFull.increment();
             return null;
@@ -340,8 +343,8 @@ final class WriterProxy implements Handle {
     /** What is passed over is lost, unless it is discovery's or may be from before the match. */
     private void lose(long below) {
         if (below > next) {
-            long owedFrom = Math.max(next, doubtfulThrough + 1);
-            if (below > owedFrom && !writer.isBuiltin() && (delivered || doubtfulThrough != UNKNOWN)) {
+            long owedFrom = Math.max(next, history.firstOwed());
+            if (below > owedFrom && !writer.isBuiltin() && (delivered || hasHeardWriter())) {
                 shared.drops.lost.add(below - owedFrom);
                 lossSeen = true;
                 reader.listener.onLoss(DropReason.LOST_UPSTREAM, below - owedFrom);
@@ -355,8 +358,8 @@ final class WriterProxy implements Handle {
     private void deliver(Change change, long receivedNs, boolean repaired) {
         next = change.sequence + 1;
         asker.delivered();
-        boolean doubtful = !durable && mayBeHistory(change, receivedNs);
-        if (doubtful && isHistory(change, receivedNs, repaired)) {
+        boolean doubtful = !durable && history.mayBeHistory(change, receivedNs);
+        if (doubtful && !delivered && history.isHistory(change, receivedNs, repaired)) {
             shared.drops.beforeMatch.increment();
             reportDoubtful(ages.canDate(change) ? 0 : 1);
             return;
@@ -373,34 +376,9 @@ final class WriterProxy implements Handle {
         reader.listener.onChange(writer, change, stampNs);
     }
 
-    private boolean mayBeHistory(Change change, long receivedNs) {
-        return doubtfulThrough == UNKNOWN ? receivedNs - matchedNs < WARY_NS : change.sequence <= doubtfulThrough;
-    }
-
-    /** Another host's clock tells nothing, so there it depends on how the change came. */
-    private boolean isHistory(Change change, long receivedNs, boolean repaired) {
-        if (delivered) {
-            return false;
-        }
-        if (ages.canDate(change)) {
-            return ages.predatesMatch(change);
-        }
-        if (receivedNs < reader.openedNs) {
-            return true;
-        }
-        return switch (writer.participant.vendor) {
-            // It sends a volatile reader nothing from before its match, even when asked. But its match may be an old
-            // one.
-            case Rtps.VENDOR_FAST_DDS -> repaired && writer.wasMatchedBefore && writer.sinceNs >= reader.openedNs;
-            // It sends whatever it is asked for, but names the reader in all but a first transmission.
-            case Rtps.VENDOR_CYCLONE -> repaired && !change.toAllReaders;
-            default -> repaired;
-        };
-    }
-
-    /** Changes that may be history are given up. A volatile writer that came after the reader has none, so they are lost. */
+    /** Reports changes that are given up because they may be history, unless the writer can have some. */
     private void reportDoubtful(long changes) {
-        if (changes > 0 && !writer.data.durable() && writer.sinceNs > reader.openedNs) {
+        if (changes > 0 && !history.writerMayHaveHistory()) {
             reader.listener.onLoss(DropReason.LOST_UPSTREAM, changes);
         }
     }

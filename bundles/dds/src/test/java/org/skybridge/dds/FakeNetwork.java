@@ -240,7 +240,7 @@ final class FakeNetwork {
 
     /** An address of 192.0.2.0/24, which is kept for examples. */
     static InetAddress address(int number) {
-        return Hosts.ipv4(0xc0000200 + number);
+        return Rtps.ipv4(0xc0000200 + number);
     }
 
     Host host() {

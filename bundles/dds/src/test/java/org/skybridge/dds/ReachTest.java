@@ -113,7 +113,7 @@ public class ReachTest {
         stranger.announce(
                 Stranger.READER,
                 stranger.describe(Stranger.READER, "/a", Gateway.TYPE, RELIABLE)
-                        .locator(Parameters.ENDPOINT_UNICAST, new InetSocketAddress(Hosts.ipv4(0xefff0001), 7401)));
+                        .locator(Parameters.ENDPOINT_UNICAST, new InetSocketAddress(Rtps.ipv4(0xefff0001), 7401)));
         outlet.offer(Gateway.sample(new byte[4]), Long.MAX_VALUE);
         network.run(4 * SECOND);
         assertTrue(network.sent.stream().anyMatch(FakeNetwork.Packet::hasSample));
