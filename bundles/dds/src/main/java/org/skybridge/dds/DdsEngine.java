@@ -21,46 +21,55 @@ import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.dds.context.DiscoveryScope;
+import org.skybridge.dds.context.Findings;
+import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.discovery.SavedGuids;
+import org.skybridge.dds.participant.Participant;
+import org.skybridge.dds.ros.GraphPublisher;
+import org.skybridge.dds.ros.RosDomain;
+import org.skybridge.dds.wire.Guid;
+import org.skybridge.dds.wire.Rtps;
 
 /** A {@code dds} link: one participant for the link's own domain, and one for each other domain in use. */
-final class DdsEngine implements Engine, Network, CallNetwork {
-    static final int MAX_DOMAINS = 128;
+public final class DdsEngine implements Engine, Network, CallNetwork {
+    public static final int MAX_DOMAINS = 128;
 
     private static final long SWEEP_NS = Rtps.SECOND_NS;
     private static final int SWEEPS_PER_ADDRESS_CHECK = 3;
-    private static final int SWEEPS_PER_RELAX = 10;
+    private static final int SWEEPS_PER_MEMORY_RELEASE = 10;
     private static final int SWEEPS_PER_FINDINGS_CHECK = 30;
     /** Long enough for the last acknowledgements, and for a topic that is closed only to be opened again. */
     private static final int UNUSED_SWEEPS = 3;
     /** Longer than Cyclone DDS takes to announce itself again. */
-    private static final int LONELY_SWEEPS = 10;
+    private static final int ALONE_SWEEPS = 10;
 
     /** A joined domain, and for how many sweeps it has been unused, or used with nobody there. */
-    private static final class Presence {
+    private static final class JoinedDomain {
         final RosDomain ros;
         int unusedSweeps;
-        int lonelySweeps;
+        int aloneSweeps;
         Findings.@Nullable Problem problem;
 
-        Presence(RosDomain ros) {
+        JoinedDomain(RosDomain ros) {
             this.ros = ros;
         }
     }
 
-    private final Shared shared;
-    private final SavedIdentities identities;
+    private final SharedResources shared;
+    private final SavedGuids savedGuids;
     private final Supplier<Guid> guids;
     private final boolean domainFromEnvironment;
     private final int ownDomain;
-    private final Map<Integer, Presence> domains = new TreeMap<>();
+    private final Map<Integer, JoinedDomain> domains = new TreeMap<>();
     private final Task sweeper;
     private long sweeps;
     private boolean closed;
 
     /** @param domainFromEnvironment whether it is ROS_DOMAIN_ID that set the link's own domain */
-    DdsEngine(LinkContext link, Reach reach, Supplier<Guid> guids, boolean domainFromEnvironment) {
-        this.shared = new Shared(link, reach);
-        identities = new SavedIdentities(link);
+    DdsEngine(LinkContext link, DiscoveryScope reach, Supplier<Guid> guids, boolean domainFromEnvironment) {
+        this.shared = new SharedResources(link, reach);
+        savedGuids = new SavedGuids(link);
         this.guids = guids;
         this.domainFromEnvironment = domainFromEnvironment;
         ownDomain = link.exchange().domain();
@@ -69,7 +78,7 @@ final class DdsEngine implements Engine, Network, CallNetwork {
 
     DdsEngine start() {
         join(ownDomain);
-        for (int domain : identities.domains()) {
+        for (int domain : savedGuids.domains()) {
             try {
                 join(domain);
             } catch (RefusedException e) {
@@ -93,8 +102,8 @@ final class DdsEngine implements Engine, Network, CallNetwork {
 
     @Override
     public boolean staysOnHost() {
-        return shared.reach.range() != Reach.Range.SUBNET
-                && shared.reach.peers().isEmpty();
+        return shared.scope.range() != DiscoveryScope.Range.SUBNET
+                && shared.scope.peers().isEmpty();
     }
 
     @Override
@@ -114,7 +123,7 @@ final class DdsEngine implements Engine, Network, CallNetwork {
 
     @Override
     public void nameNodes(Handle endpoint, Set<String> nodes) {
-        if (endpoint instanceof Graph.Member member) {
+        if (endpoint instanceof GraphPublisher.Member member) {
             member.nameNodes(nodes);
         }
     }
@@ -122,13 +131,13 @@ final class DdsEngine implements Engine, Network, CallNetwork {
     @Override
     public List<SessionInfo> sessions() {
         return domains.values().stream()
-                .flatMap(presence -> presence.ros.participant.sessions().stream())
+                .flatMap(joined -> joined.ros.participant.sessions().stream())
                 .toList();
     }
 
     private RosDomain join(int domain) {
-        Presence presence = domains.get(domain);
-        if (presence == null) {
+        JoinedDomain joined = domains.get(domain);
+        if (joined == null) {
             if (closed) {
                 throw new RefusedException("link " + shared.link.name() + " is closed");
             }
@@ -139,11 +148,11 @@ final class DdsEngine implements Engine, Network, CallNetwork {
                 throw new RefusedException(
                         "cannot join DDS domain " + domain + ": a link joins " + MAX_DOMAINS + " at most");
             }
-            presence = new Presence(new RosDomain(shared, new Participant(shared, identities, domain, guids.get())));
-            domains.put(domain, presence);
+            joined = new JoinedDomain(new RosDomain(shared, new Participant(shared, savedGuids, domain, guids.get())));
+            domains.put(domain, joined);
         }
-        presence.unusedSweeps = 0;
-        return presence.ros;
+        joined.unusedSweeps = 0;
+        return joined.ros;
     }
 
     private void sweep() {
@@ -153,38 +162,38 @@ final class DdsEngine implements Engine, Network, CallNetwork {
             shared.hosts.refresh();
         }
         if (sweeps % SWEEPS_PER_FINDINGS_CHECK == 0) {
- shared.findings.clearUnseen();
- }
-        identities.sweep(nowNs);
-        for (Presence presence : List.copyOf(domains.values())) {
-            Participant participant = presence.ros.participant;
-            presence.ros.sweep(nowNs);
-            if (sweeps % SWEEPS_PER_RELAX == 0) {
-                presence.ros.relax(nowNs);
+            shared.findings.clearUnseen();
+        }
+        savedGuids.sweep(nowNs);
+        for (JoinedDomain joined : List.copyOf(domains.values())) {
+            Participant participant = joined.ros.participant;
+            joined.ros.sweep(nowNs);
+            if (sweeps % SWEEPS_PER_MEMORY_RELEASE == 0) {
+                joined.ros.releaseIdleMemory(nowNs);
             }
-            boolean used = presence.ros.hasEndpoints();
-            presence.lonelySweeps = used && participant.isAlone() ? presence.lonelySweeps + 1 : 0;
-            presence.unusedSweeps = used || participant.domain == ownDomain ? 0 : presence.unusedSweeps + 1;
-            presence.problem = shared.findings.replace(presence.problem, used ? domainProblem(presence) : null);
-            if (presence.unusedSweeps >= UNUSED_SWEEPS) {
+            boolean used = joined.ros.hasEndpoints();
+            joined.aloneSweeps = used && participant.isAlone() ? joined.aloneSweeps + 1 : 0;
+            joined.unusedSweeps = used || participant.domain == ownDomain ? 0 : joined.unusedSweeps + 1;
+            joined.problem = shared.findings.replace(joined.problem, used ? domainProblem(joined) : null);
+            if (joined.unusedSweeps >= UNUSED_SWEEPS) {
                 domains.remove(participant.domain);
- presence.ros.close();
+                joined.ros.close();
             }
         }
     }
 
-    private Findings.@Nullable Problem domainProblem(Presence presence) {
-        int domain = presence.ros.participant.domain;
+    private Findings.@Nullable Problem domainProblem(JoinedDomain joined) {
+        int domain = joined.ros.participant.domain;
         String subject = "domain " + domain;
-        boolean lonely = presence.lonelySweeps >= LONELY_SWEEPS;
-        if (shared.reach.range() == Reach.Range.OFF) {
+        boolean alone = joined.aloneSweeps >= ALONE_SWEEPS;
+        if (shared.scope.range() == DiscoveryScope.Range.OFF) {
             return new Findings.Problem(
                     "no_participants",
                     subject,
                     "ROS_AUTOMATIC_DISCOVERY_RANGE is OFF, so no ROS 2 node can be found",
                     "unset it, or set it to LOCALHOST");
         }
-        if (domain != ownDomain && (lonely || domainFromEnvironment)) {
+        if (domain != ownDomain && (alone || domainFromEnvironment)) {
             return new Findings.Problem(
                     "domain_mismatch",
                     subject,
@@ -195,12 +204,12 @@ final class DdsEngine implements Engine, Network, CallNetwork {
                     "run ROS 2 with ROS_DOMAIN_ID=" + domain + ", or change the device's domain (UXRCE_DDS_DOM_ID on"
                             + " PX4), or give its link a domain");
         }
-        if (lonely) {
+        if (alone) {
             return new Findings.Problem(
                     "no_participants",
                     subject,
                     "there is no other participant in DDS domain " + domain + " within the range "
-                            + shared.reach.range().word(),
+                            + shared.scope.range().word(),
                     "start the ROS 2 nodes with ROS_DOMAIN_ID=" + domain + "; for nodes on other hosts, widen the"
                             + " range or list them as peers");
         }
@@ -210,9 +219,9 @@ final class DdsEngine implements Engine, Network, CallNetwork {
     @Override
     public void close() {
         closed = true;
-        List<Presence> open = List.copyOf(domains.values());
+        List<JoinedDomain> open = List.copyOf(domains.values());
         domains.clear();
-        open.forEach(presence -> presence.ros.close());
+        open.forEach(joined -> joined.ros.close());
         sweeper.close();
         shared.unsent.close();
         shared.waiting.close();

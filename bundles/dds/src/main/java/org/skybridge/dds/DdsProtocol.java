@@ -13,6 +13,9 @@ import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.dds.context.DiscoveryScope;
+import org.skybridge.dds.wire.Guid;
+import org.skybridge.dds.wire.Rtps;
 
 /** Adds {@code protocol: dds}. */
 @Component
@@ -20,7 +23,7 @@ public final class DdsProtocol implements Protocol {
     private static final ProtocolInfo INFO = new ProtocolInfo(
             "dds",
             Set.of(ProtocolInfo.Trait.REACHES_ROS, ProtocolInfo.Trait.OWN_SOCKETS),
-            Set.of(Reach.RANGE, Reach.PEERS),
+            Set.of(DiscoveryScope.RANGE, DiscoveryScope.PEERS),
             "");
 
     /** The vendor id 0, then six bytes by which this gateway's participants know each other. */
@@ -44,16 +47,16 @@ public final class DdsProtocol implements Protocol {
 
     @Override
     public void checkOption(String key, String value) {
-        if (key.equals(Reach.RANGE)) {
-            Reach.range(value);
-        } else if (key.equals(Reach.PEERS)) {
-            Reach.hosts(key, value);
+        if (key.equals(DiscoveryScope.RANGE)) {
+            DiscoveryScope.range(value);
+        } else if (key.equals(DiscoveryScope.PEERS)) {
+            DiscoveryScope.hosts(key, value);
         }
     }
 
     @Override
     public Function<LinkContext, Engine> prepare(LinkSpec link, Map<String, String> environment) {
-        Reach reach = Reach.of(link.options(), environment);
+        DiscoveryScope reach = DiscoveryScope.of(link.options(), environment);
         boolean domainFromEnvironment = link.domain() == null
                 && !environment.getOrDefault("ROS_DOMAIN_ID", "").isBlank();
         Supplier<Guid> guids = () -> new Guid(prefixHead, participants.incrementAndGet(), Rtps.PARTICIPANT);

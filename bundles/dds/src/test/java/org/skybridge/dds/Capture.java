@@ -7,6 +7,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.skybridge.api.topic.Qos;
+import org.skybridge.dds.context.DiscoveryScope;
+import org.skybridge.dds.context.HostAddresses;
+import org.skybridge.dds.fixture.FakeNetwork;
+import org.skybridge.dds.fixture.Gateway;
+import org.skybridge.dds.fixture.ScriptedParticipant;
+import org.skybridge.dds.wire.CacheChange;
+import org.skybridge.dds.wire.EndpointData;
+import org.skybridge.dds.wire.Guid;
+import org.skybridge.dds.wire.Rtps;
 import org.skybridge.testkit.FakeExchange;
 import org.skybridge.testkit.Pcap;
 
@@ -37,7 +46,7 @@ final class Capture {
             ByteBuffer in = frame.datagram();
             for (int at = Rtps.HEADER_BYTES; at < in.limit(); at += 4 + Rtps.u16(in, at + 2, true)) {
                 if (in.get(at) == Rtps.DATA && Rtps.octets(in, at + 12) == Rtps.SUBSCRIPTIONS_WRITER) {
-                    Change change = new Change().payload(in, at + 24, Rtps.u16(in, at + 2, true) - 20);
+                    CacheChange change = new CacheChange().payload(in, at + 24, Rtps.u16(in, at + 2, true) - 20);
                     EndpointData data = EndpointData.read(change, false);
                     if (data != null) {
                         return data.guid();
@@ -51,7 +60,7 @@ final class Capture {
     /** Starts a gateway with the reader's GUID and the capture's clock, and subscribes. */
     FakeExchange.FakeInlet impersonate(Gateway gateway, Qos qos) {
         gateway.epochNs = frames.get(0).wallNs() - gateway.nowNs();
-        Reach reach = new Reach(Reach.Range.LOCALHOST, Set.of());
+        DiscoveryScope reach = new DiscoveryScope(DiscoveryScope.Range.LOCALHOST, Set.of());
         DdsEngine engine = new DdsEngine(gateway, reach, () -> reader.with(Rtps.PARTICIPANT), false).start();
         gateway.engine = engine;
         for (int key = 1; key < reader.entity() >> 8; key++) {
@@ -65,7 +74,10 @@ final class Capture {
         ((FakeNetwork.Host) gateway.datagrams())
                 .ports
                 .get(Rtps.unicastPort(0, 0))
-                .onDatagram(datagram, new InetSocketAddress(Hosts.LOOPBACK, Stranger.PORT), gateway.nowNs());
+                .onDatagram(
+                        datagram,
+                        new InetSocketAddress(HostAddresses.LOOPBACK, ScriptedParticipant.PORT),
+                        gateway.nowNs());
         gateway.link.endTurn();
     }
 }

@@ -15,6 +15,9 @@ import org.junit.Test;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.dds.fixture.FakeNetwork;
+import org.skybridge.dds.fixture.Gateway;
+import org.skybridge.dds.wire.Rtps;
 import org.skybridge.testkit.FakeExchange.FakeInlet;
 
 /** Replays what Cyclone DDS and Fast DDS sent each other. */

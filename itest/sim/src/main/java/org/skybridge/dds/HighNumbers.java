@@ -2,6 +2,10 @@ package org.skybridge.dds;
 
 import java.lang.reflect.Field;
 import org.skybridge.api.route.Network;
+import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.ros.TopicWriter;
+import org.skybridge.dds.writer.HistoryCache;
+import org.skybridge.dds.writer.TopicHistory;
 import org.skybridge.sim.machine.Intercept;
 
 /** Lets the simulation start a DDS engine's counters just short of where 32 bits wrap. */
@@ -11,7 +15,7 @@ public final class HighNumbers {
     /** The network of an engine that has just started. Its heartbeats and its writers' samples wrap after so many. */
     public static Network after(int numbers, Network network) {
         try {
-            field(Shared.class, "count")
+            field(SharedResources.class, "count")
                     .setInt(field(DdsEngine.class, "shared").get(network), Integer.MAX_VALUE - numbers);
         } catch (IllegalAccessException e) {
             throw new LinkageError(e.getMessage(), e);
@@ -26,10 +30,10 @@ public final class HighNumbers {
         });
     }
 
-    private static void startAt(History ring, long sequence) {
+    private static void startAt(HistoryCache ring, long sequence) {
         try {
-            field(SampleRing.class, "first").setLong(ring, sequence);
-            field(SampleRing.class, "last").setLong(ring, sequence - 1);
+            field(TopicHistory.class, "first").setLong(ring, sequence);
+            field(TopicHistory.class, "last").setLong(ring, sequence - 1);
         } catch (IllegalAccessException e) {
             throw new LinkageError(e.getMessage(), e);
         }

@@ -1,0 +1,45 @@
+package org.skybridge.dds.context;
+
+import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.loop.Buffers;
+import org.skybridge.api.loop.Share;
+import org.skybridge.dds.wire.Rtps;
+
+/** What the participants of one link share: its context, scope, counters, memory budgets and batched tasks. */
+public final class SharedResources {
+    private static final long HISTORY_BYTES = 32L << 20;
+    private static final long REASSEMBLY_BYTES = 40L << 20;
+
+    public final LinkContext link;
+    public final DiscoveryScope scope;
+    public final HostAddresses hosts;
+    public final DropCounters drops;
+    public final Findings findings;
+
+    public final Buffers histories;
+    public final Buffers reassembly;
+    /** Outboxes to send at the end of the turn. */
+    public final BatchedTask unsent;
+    /** Writers and readers that wait for an answer. */
+    public final BatchedTask waiting;
+
+    private int count;
+
+    public SharedResources(LinkContext link, DiscoveryScope scope) {
+        this.link = link;
+        this.scope = scope;
+        hosts = new HostAddresses(link, scope);
+        drops = new DropCounters(link.health());
+        findings = new Findings(link.health());
+
+        histories = new Share(link.buffers(), HISTORY_BYTES);
+        reassembly = new Share(link.buffers(), REASSEMBLY_BYTES);
+        unsent = new BatchedTask(link, "dds send", 0);
+        waiting = new BatchedTask(link, "dds repair", 40 * Rtps.MILLISECOND_NS);
+    }
+
+    /** For heartbeats and acknowledgements. It rises across matches, since a peer may remember an earlier one. */
+    public int nextCount() {
+        return ++count;
+    }
+}

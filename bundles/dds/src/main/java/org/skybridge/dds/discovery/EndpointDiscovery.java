@@ -1,0 +1,210 @@
+package org.skybridge.dds.discovery;
+
+import java.util.List;
+import java.util.function.BiConsumer;
+import org.skybridge.dds.context.DiscoveryQueue;
+import org.skybridge.dds.context.Findings;
+import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.reader.StatefulReader;
+import org.skybridge.dds.remote.EarlyMessages;
+import org.skybridge.dds.remote.LocalEndpoint;
+import org.skybridge.dds.remote.RemoteEndpoint;
+import org.skybridge.dds.remote.RemoteParticipant;
+import org.skybridge.dds.transport.ParticipantSockets;
+import org.skybridge.dds.wire.CacheChange;
+import org.skybridge.dds.wire.EndpointData;
+import org.skybridge.dds.wire.Guid;
+import org.skybridge.dds.wire.ParameterReader;
+import org.skybridge.dds.wire.Rtps;
+import org.skybridge.dds.writer.StatefulWriter;
+
+/** Tells other participants of our writers and readers, and learns of theirs (SEDP). */
+public final class EndpointDiscovery {
+    public static final int MAX_LOCAL_ENDPOINTS = 16_000;
+    static final int MAX_PER_PARTICIPANT = 16_384;
+    static final int MAX_ENDPOINTS = 3 * MAX_PER_PARTICIPANT;
+
+    /** The pair of built-in endpoints for publications, or that for subscriptions. */
+    private record Channel(EndpointHistory history, StatefulWriter writer, StatefulReader reader) {}
+
+    /** Leaves the reading of each announcement to the discovery queue. */
+    private final class Incoming implements StatefulReader.Listener {
+        private final boolean ofWriters;
+
+        Incoming(boolean ofWriters) {
+            this.ofWriters = ofWriters;
+        }
+
+        @Override
+        public void onChange(RemoteEndpoint from, CacheChange change, long receivedNs) {
+            CacheChange kept = change.copy();
+            discoveryQueue.add(kept.length, () -> onAnnouncement(from.participant, kept, ofWriters, receivedNs));
+        }
+
+        @Override
+        public void onCaughtUp(RemoteEndpoint from) {
+            if (ofWriters) {
+                discoveryQueue.add(() -> showReadersTo(from.participant));
+            }
+        }
+    }
+
+    private final SharedResources shared;
+    private final EndpointMatcher matcher;
+    private final ParticipantSockets sockets;
+    private final DiscoveryQueue discoveryQueue;
+    private final BiConsumer<RemoteParticipant, EarlyMessages.Message> replay;
+    private final Channel publications;
+    private final Channel subscriptions;
+    private int remoteEndpoints;
+
+    /** {@code replay} takes a message that has waited for its writer's announcement. */
+    public EndpointDiscovery(
+            SharedResources shared,
+            Guid self,
+            ParticipantSockets sockets,
+            DiscoveryQueue discoveryQueue,
+            EndpointMatcher matcher,
+            BiConsumer<RemoteParticipant, EarlyMessages.Message> replay) {
+        this.sockets = sockets;
+        this.discoveryQueue = discoveryQueue;
+        this.replay = replay;
+        this.shared = shared;
+        this.matcher = matcher;
+        publications = channel(self.with(Rtps.PUBLICATIONS_WRITER), self.with(Rtps.PUBLICATIONS_READER), true);
+        subscriptions = channel(self.with(Rtps.SUBSCRIPTIONS_WRITER), self.with(Rtps.SUBSCRIPTIONS_READER), false);
+    }
+
+    private Channel channel(Guid writer, Guid reader, boolean ofWriters) {
+        EndpointHistory history = new EndpointHistory();
+        return new Channel(
+                history,
+                new StatefulWriter(shared, EndpointData.builtin(writer, true), history, () -> {}),
+                new StatefulReader(shared, EndpointData.builtin(reader, false), new Incoming(ofWriters)));
+    }
+
+    public void open(LocalEndpoint endpoint) {
+        Channel channel = endpoint.data().writer() ? publications : subscriptions;
+        channel.writer().send(channel.history().announce(endpoint.data(), wallNs()));
+        matcher.add(endpoint);
+    }
+
+    public void close(LocalEndpoint endpoint) {
+        matcher.remove(endpoint);
+        Channel channel = endpoint.data().writer() ? publications : subscriptions;
+        channel.writer().send(channel.history().withdraw(endpoint.data().guid(), wallNs()));
+    }
+
+    void connect(RemoteParticipant participant) {
+        connect(publications.writer(), participant, Rtps.PUBLICATIONS_READER);
+        connect(publications.reader(), participant, Rtps.PUBLICATIONS_WRITER);
+        connect(subscriptions.reader(), participant, Rtps.SUBSCRIPTIONS_WRITER);
+    }
+
+    /**
+     * A node writes as soon as it has matched one of our readers, and a busy node can take seconds more to announce its
+     * writer. So it is told of our readers only once we know its writers. Repeated calls do nothing.
+     */
+    void showReadersTo(RemoteParticipant participant) {
+        if (!participant.gone && !participant.isShownReaders) {
+            participant.isShownReaders = true;
+            connect(subscriptions.writer(), participant, Rtps.SUBSCRIPTIONS_READER);
+        }
+    }
+
+    private static void connect(LocalEndpoint local, RemoteParticipant participant, int entity) {
+        Guid guid = participant.data.guid().with(entity);
+        EndpointData data = EndpointData.builtin(guid, !local.data().writer());
+        RemoteEndpoint remote = new RemoteEndpoint(
+                participant, data, participant.discoveryOutbox(), participant.discoveredNs, participant.discoveredNs);
+        participant.endpoints.put(guid, remote);
+        local.match(remote);
+    }
+
+    /** Forgets a participant's endpoints, one in each step, and then closes it. */
+    void disconnect(RemoteParticipant participant) {
+        participant.gone = true;
+        for (RemoteEndpoint remote : List.copyOf(participant.endpoints.values())) {
+            if (remote.isBuiltin()) {
+                builtins().forEach(local -> local.unmatch(remote));
+            } else {
+                discoveryQueue.add(() -> forget(remote));
+            }
+        }
+        discoveryQueue.add(participant::close);
+    }
+
+    private List<LocalEndpoint> builtins() {
+        return List.of(publications.writer(), publications.reader(), subscriptions.writer(), subscriptions.reader());
+    }
+
+    private void onAnnouncement(RemoteParticipant participant, CacheChange change, boolean ofWriter, long receivedNs) {
+        if (participant.gone) {
+            return;
+        }
+        EndpointData data = change.ended ? null : EndpointData.read(change, ofWriter);
+        Guid guid = change.ended ? ParameterReader.keyOf(change) : data == null ? null : data.guid();
+        RemoteEndpoint known = guid == null ? null : participant.endpoints.get(guid);
+        if (guid == null
+                || !guid.hasPrefixOf(participant.data.guid())
+                || guid.entity() == Rtps.SUBSCRIPTIONS_READER
+                || (known != null && known.isBuiltin())) {
+            shared.drops.malformed.increment();
+            return;
+        }
+        if (known != null && data != null && known.data.matchesLike(data)) {
+            return;
+        }
+        if (known != null) {
+            sockets.drainUserPort();
+            forget(known);
+        }
+        if (data != null && hasRoom(participant, data)) {
+            // A writer can match as soon as its participant knows ours. One that has changed was read before.
+            long sinceNs = known == null ? participant.discoveredNs : receivedNs;
+            RemoteEndpoint remote =
+                    new RemoteEndpoint(participant, data, participant.outbox(data.locators()), sinceNs, receivedNs);
+            remote.wasMatchedBefore = known != null || participant.hasReturned;
+            participant.endpoints.put(guid, remote);
+            remoteEndpoints++;
+            matcher.add(remote);
+            long evicted = participant.early.takeEvicted(guid.entity());
+            remote.writerProxies.forEach(proxy -> proxy.missedEarly(evicted));
+            participant.early.take(guid.entity()).forEach(message -> replay.accept(participant, message));
+        }
+    }
+
+    private boolean hasRoom(RemoteParticipant participant, EndpointData data) {
+        if (participant.endpoints.size() < MAX_PER_PARTICIPANT
+                && remoteEndpoints < MAX_ENDPOINTS
+                && participant.memory.charge(bytesOf(data))) {
+            return true;
+        }
+        shared.drops.discoveryFull.increment();
+        shared.findings.seen(new Findings.Problem(
+                "discovery_full",
+                "participant " + participant.data.guid().prefixText(),
+                "endpoints of participant " + participant.describe() + " are ignored: a domain holds " + MAX_ENDPOINTS
+                        + ", and " + MAX_PER_PARTICIPANT
+                        + " of one participant, within its share of the gateway's memory",
+                "split the system into several domains"));
+        return false;
+    }
+
+    /** A writer may bring a topic node, a route and a counterpart on another network with it. */
+    private static long bytesOf(EndpointData data) {
+        long characters = (long) data.topic().length() + data.type().length();
+        return data.writer() ? 2560 + 8 * characters : 1024 + 2 * characters;
+    }
+
+    private void forget(RemoteEndpoint remote) {
+        remote.participant.endpoints.remove(remote.data.guid());
+        remoteEndpoints--;
+        remote.participant.memory.refund(bytesOf(remote.data));
+        matcher.remove(remote);
+    }
+
+    private long wallNs() {
+        return shared.link.wallNs(shared.link.nowNs());
+    }
+}

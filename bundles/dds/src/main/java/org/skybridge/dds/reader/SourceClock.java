@@ -1,0 +1,98 @@
+package org.skybridge.dds.reader;
+
+import org.skybridge.api.link.LinkContext;
+import org.skybridge.dds.wire.CacheChange;
+import org.skybridge.dds.wire.Rtps;
+
+/**
+ * Judges when one writer's samples were written, so that an old command shows its age. A writer on this host shares
+ * our wall clock; another one's clock is known only by its offset at the last sample that came straight through.
+ */
+final class SourceClock {
+    /** Input that is read within this time of its earliest arrival has not waited in a socket. */
+    private static final long PROMPT_NS = 20 * Rtps.MILLISECOND_NS;
+
+    private static final long UNKNOWN = Long.MAX_VALUE;
+
+    private final LinkContext link;
+    private final boolean sameClock;
+    private final long sinceNs;
+    private final long announcedNs;
+    /** The next sample to deliver cannot have arrived before this. */
+    private long floorNs;
+
+    /** Of a writer on this host. It is near 0, unless the writer has a clock of its own, as in a virtual machine. */
+    private long leastDelayNs = UNKNOWN;
+
+    private long offsetNs;
+    private boolean offsetKnown;
+
+    /** Nothing written before {@code sinceNs} is owed to a volatile reader. */
+    SourceClock(LinkContext link, boolean sameClock, long sinceNs, long announcedNs) {
+        this.announcedNs = announcedNs;
+        this.link = link;
+        this.sameClock = sameClock;
+        this.sinceNs = sinceNs;
+        this.floorNs = sinceNs;
+    }
+
+    boolean canDate(CacheChange change) {
+        return sameClock && change.sourceWallNs != CacheChange.NO_TIME;
+    }
+
+    /** For a change that {@link #canDate}. */
+    boolean predatesMatch(CacheChange change) {
+        return change.sourceWallNs < link.wallNs(sinceNs);
+    }
+
+    void arrivedDirectly(CacheChange change, long receivedNs) {
+        if (change.sourceWallNs != CacheChange.NO_TIME && !(offsetKnown && mayHaveWaited(receivedNs))) {
+            offsetNs = change.sourceWallNs - receivedNs;
+            offsetKnown = true;
+            if (sameClock && !mayHaveWaited(receivedNs)) {
+                leastDelayNs = Math.min(leastDelayNs, Math.max(0, receivedNs - writtenNs(change, receivedNs)));
+            }
+        }
+    }
+
+    /** At this time, all that the writer had written was delivered. */
+    void upToDate(long receivedNs) {
+        floorNs = Math.max(floorNs, receivedNs);
+    }
+
+    /**
+     * When a sample that came straight through was written, as far as that is known. After a stall, all that lay in the
+     * socket may have come at its start, and only source times tell which part is still fresh. On this host they also
+     * show a sample that has waited in its publisher.
+     */
+    long arrivalNs(CacheChange change, long receivedNs) {
+        if (canDate(change) && leastDelayNs != UNKNOWN) {
+            long writtenNs = writtenNs(change, receivedNs) + leastDelayNs;
+            if (receivedNs - writtenNs > PROMPT_NS) {
+                return writtenNs;
+            }
+        }
+        return mayHaveWaited(receivedNs) ? within(writtenNs(change, receivedNs), receivedNs, link.nowNs()) : receivedNs;
+    }
+
+    /** When a repaired sample could first have arrived. It was known to exist at {@code latestNs}. */
+    long firstChanceNs(CacheChange change, long latestNs) {
+        // A writer is announced before it writes.
+        return within(writtenNs(change, announcedNs), floorNs, latestNs);
+    }
+
+    private boolean mayHaveWaited(long receivedNs) {
+        return link.nowNs() - receivedNs > PROMPT_NS;
+    }
+
+    private long writtenNs(CacheChange change, long otherwiseNs) {
+        if (canDate(change)) {
+            return change.sourceWallNs - (link.wallNs(link.nowNs()) - link.nowNs());
+        }
+        return offsetKnown && change.sourceWallNs != CacheChange.NO_TIME ? change.sourceWallNs - offsetNs : otherwiseNs;
+    }
+
+    private static long within(long timeNs, long earliestNs, long latestNs) {
+        return Math.min(Math.max(timeNs, earliestNs), latestNs);
+    }
+}
