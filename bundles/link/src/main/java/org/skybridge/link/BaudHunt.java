@@ -18,16 +18,16 @@ final class BaudHunt {
 
     private static final long LOSE_NS = 5_000_000_000L;
 
-    private final Wire wire;
+    private final LinkScope link;
+private final MonitoredLine wire;
     private int index;
     private long sinceNs;
     private boolean framed;
     private boolean found;
     private boolean tuning;
 
-    BaudHunt(Wire wire) {
-        this.wire = wire;
-        sinceNs = wire.link.shop.loop.nowNs();
+    BaudHunt(LinkScope link, MonitoredLine wire) { this.link = link; this.wire = wire;
+        sinceNs = link.loop.nowNs();
     }
 
     void onFrame() {
@@ -35,12 +35,12 @@ final class BaudHunt {
     }
 
     void review(long nowNs, boolean bytesCome) {
-        if (!wire.address.huntsBaud() || tuning) {
+        if (!wire.address().huntsBaud() || tuning) {
             return;
         }
         if (framed && !found) {
             found = true;
-            LOG.info("{}: the device speaks at {} baud", wire.link.name(), RATES.get(index));
+            LOG.info("{}: the device speaks at {} baud", link.name(), RATES.get(index));
         }
         if (framed || (found && !bytesCome)) {
             framed = false;
@@ -52,22 +52,20 @@ final class BaudHunt {
     }
 
     private void tryNext() {
-        Workshop shop = wire.link.shop;
-        Transport transport = shop.providers.transport(wire.address.uri().scheme());
+        Workshop shop = link.shop;
+        Transport transport = shop.providers.transport(wire.address().uri().scheme());
         if (transport == null) {
             return;
         }
         index = (index + 1) % RATES.size();
         tuning = true;
-        LinkUri next = wire.address.uri().with("baud", RATES.get(index));
+        LinkUri next = wire.address().uri().with("baud", RATES.get(index));
         shop.offLoop(
-                wire.link.name() + " baud",
+                link.name() + " baud",
                 () -> TransportCall.make(() -> transport.retune(next)),
                 bytesPerSecond -> {
                     tuned();
-                    if (!wire.isClosed()) {
-                        wire.retuned(bytesPerSecond);
-                    }
+                    wire.onBaudChanged(bytesPerSecond);
                 },
                 // The port does not do this rate, and stays at the one before.
                 fault -> tuned());
@@ -76,13 +74,13 @@ final class BaudHunt {
     private void tuned() {
         tuning = false;
         framed = false;
-        sinceNs = wire.link.shop.loop.nowNs();
+        sinceNs = link.loop.nowNs();
     }
 
     /** The wire's address, with the rate in place of {@code auto} once it is found. */
     LinkUri describe() {
-        return found && wire.address.huntsBaud()
-                ? wire.address.uri().with("baud", RATES.get(index))
-                : wire.address.uri();
+        return found && wire.address().huntsBaud()
+                ? wire.address().uri().with("baud", RATES.get(index))
+                : wire.address().uri();
     }
 }

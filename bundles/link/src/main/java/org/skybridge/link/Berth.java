@@ -1,5 +1,6 @@
 package org.skybridge.link;
 
+import org.skybridge.api.UserFiles;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,8 @@ final class Berth {
 
     long retryAtNs;
 
-    private final Link link;
+    private final LinkScope link;
+private final WireListener listener;
     private long backoffNs = FIRST_RETRY_NS;
 
     /** Why its last wire ended, if that was logged and nothing else has gone wrong since. */
@@ -37,8 +39,9 @@ final class Berth {
     private boolean opening;
     private boolean closed;
 
-    Berth(Link link, Address address) {
+    Berth(LinkScope link, WireListener listener, Address address) {
         this.link = link;
+this.listener = listener;
         this.address = address;
     }
 
@@ -89,17 +92,17 @@ final class Berth {
                 () -> TransportCall.make(() -> transport.retune(address.toOpen())),
                 bytesPerSecond -> {
                     if (bytesPerSecond == Transport.REOPEN) {
-                        link.wires.onLost(kept, "its parameters changed");
+                        listener.onLost(kept, "its parameters changed");
                     } else if (!kept.isClosed()) {
                         kept.retuned(address, bytesPerSecond);
                     }
                 },
-                fault -> link.wires.onLost(kept, Workshop.describe(fault)));
+                fault -> listener.onLost(kept, UserFiles.reason(fault)));
     }
 
     void take(Port port) {
         try {
-            wire = Wire.of(link, address, port);
+            wire = Wire.of(link, listener, address, port);
         } catch (IOException e) {
             failed(e);
             return;
@@ -108,12 +111,12 @@ final class Berth {
         clearFinding();
         // A far end that accepts and hangs up again and again is logged once, not each time.
         if (backoffNs == FIRST_RETRY_NS || loggedLoss == null) {
-            LOG.info("{}: {} at {}", link.name(), link.spec.protocol(), address.uri());
+            LOG.info("{}: {} at {}", link.name(), link.protocol.name(), address.uri());
         }
     }
 
     void failed(Exception fault) {
-        String reason = Workshop.describe(fault);
+        String reason = UserFiles.reason(fault);
         status = Status.waitingFor(address.uri().target() + ": " + reason);
         backOff();
         String code = fault instanceof AccessDeniedException ? "no_permission" : "port_unavailable";
@@ -138,7 +141,7 @@ final class Berth {
     void lost(Wire gone, String reason) {
         wire = null;
         status = new Status(LinkState.WAITING, "lost " + address.uri().target() + ": " + reason);
-        if (gone.carried && link.shop.loop.nowNs() - gone.openedNs > LONGEST_NETWORK_RETRY_NS) {
+        if (gone.carried && link.loop.nowNs() - gone.openedNs > LONGEST_NETWORK_RETRY_NS) {
             backoffNs = FIRST_RETRY_NS;
             loggedLoss = null;
         }
@@ -150,7 +153,7 @@ final class Berth {
     }
 
     private void backOff() {
-        retryAtNs = link.shop.loop.nowNs() + backoffNs;
+        retryAtNs = link.loop.nowNs() + backoffNs;
         boolean local = address.uri().target().startsWith("/");
         backoffNs = Math.min(2 * backoffNs, local ? LONGEST_PORT_RETRY_NS : LONGEST_NETWORK_RETRY_NS);
     }

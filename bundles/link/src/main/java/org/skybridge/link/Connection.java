@@ -1,5 +1,6 @@
 package org.skybridge.link;
 
+import org.skybridge.api.UserFiles;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.EnumMap;
@@ -25,7 +26,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
     /** A read that gives less than this has emptied the channel; a terminal gives 4 kB at most. */
     private static final int FULL_READ = 2048;
 
-    private final Link link;
+    private final LinkScope link;
     private final String address;
     private final Conduit conduit;
     private final Consumer<String> onEnd;
@@ -52,10 +53,10 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
         this.address = address;
         this.conduit = conduit;
         this.onEnd = onEnd;
-        Loop loop = link.shop.loop;
+        Loop loop = link.loop;
 
         arrival = new Arrival(loop);
-        out = new Outflow(wire, address, conduit, this::watchAgain, onEnd);
+        out = new Outflow(link, wire.buffers, wire.line::wrote, address, conduit, this::watchAgain, onEnd);
         readOn = loop.task(link.name() + " input", () -> read(READS_PER_TURN));
         acknowledge = loop.task(link.name() + " input", conduit::acknowledge);
         in = new GrowingBuffer(wire.buffers);
@@ -76,7 +77,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
 
     /** Takes up the wire's pace and framing. Without the framing, input stays in the kernel. */
     void reconfigure() {
-        out.followPace();
+        out.pace(wire.bytesPerSecond());
         Framing next = link.shop.providers.framing(wire.address.framing());
         if (next != framing) {
             framing = next;
@@ -135,7 +136,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
                 readOn.at(0);
             }
         } catch (IOException e) {
-            onEnd.accept(Workshop.describe(e));
+            onEnd.accept(UserFiles.reason(e));
         } finally {
             reading = false;
         }
@@ -192,7 +193,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
     public void onFrame(ByteBuffer frame, int from) {
         if (!closed && !out.isHangingUp()) {
 
-            link.deliver(this, frame, from, receivedNs);
+            wire.listener.onFrame(this, frame, from, receivedNs);
         }
     }
 
@@ -203,7 +204,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
 
     @Override
     public void onRestart() {
-        link.peers.onRestart(this);
+        wire.listener.onRestart(this);
     }
 
     @Override
@@ -230,7 +231,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
         } else if (link.dials()) {
             // A serial line has no connection to end, but its framing may have a handshake to repeat.
             greet();
-            link.later(() -> link.peers.onRestart(this));
+            wire.listener.onHangUp(this);
         }
     }
 
@@ -249,7 +250,7 @@ final class Connection extends Lane implements Watch.Handler, FrameHandler {
         }
         closed = true;
         out.close();
-        if (peer != null && link.shop.loop.nowNs() - peer.heardNs > Outflow.STUCK_NS) {
+        if (peer != null && link.loop.nowNs() - peer.heardNs() > Outflow.STUCK_NS) {
             // The kernel would go on trying, and deliver old commands whenever the far end came back.
             conduit.discardOnClose();
         }

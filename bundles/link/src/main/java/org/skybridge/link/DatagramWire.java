@@ -22,10 +22,10 @@ final class DatagramWire extends Wire {
     private final @Nullable DatagramLane only;
     private @Nullable DatagramLane latest;
 
-    DatagramWire(Link link, Address address, DatagramChannel channel) throws IOException {
-        super(link, address, 0);
-        socket = new UdpSocket(link.shop, link.health, channel, this::onDatagram, () -> link.wires.onUnreachable(this));
-        pacer = new Pacer(link.shop.loop, link.name(), link::resume);
+    DatagramWire(LinkScope link, WireListener listener, Address address, DatagramChannel channel) throws IOException {
+        super(link, listener, address, 0);
+        socket = new UdpSocket(link.shop, link.health, channel, this::onDatagram, () -> listener.onUnreachable(this));
+        pacer = new Pacer(link.loop, link.name(), link::resume);
         InetSocketAddress far = socket.connectedTo();
         only = far == null ? null : new DatagramLane(far);
         reconfigure();
@@ -46,7 +46,7 @@ final class DatagramWire extends Wire {
             lane = lanes.get(from);
             latest = lane;
         }
-        link.deliver(lane != null ? lane : new DatagramLane(from), datagram, FrameCodec.NO_ADDRESS, receivedNs);
+        listener.onFrame(lane != null ? lane : new DatagramLane(from), datagram, FrameCodec.NO_ADDRESS, receivedNs);
     }
 
     @Override
@@ -115,7 +115,7 @@ final class DatagramWire extends Wire {
         @Override
         void hangUp() {
             if (link.dials()) {
-                link.later(() -> link.peers.onRestart(this));
+                listener.onHangUp(this);
             }
         }
 

@@ -17,11 +17,11 @@ final class Dialects {
 
     private Dialects() {}
 
-    static String ofFrame(ByteBuffer frame, Link link) {
+    static String ofFrame(ByteBuffer frame, LinkScope link) {
         if (mavlinkBytes(frame, frame.position()) == frame.remaining()) {
             return MAVLINK;
         }
-        Protocol own = link.shop.providers.protocol(link.spec.protocol());
+        Protocol own = link.shop.providers.protocol(link.protocol.name());
         if (own != null && own.recognises(view(frame))) {
             return "";
         }
@@ -36,17 +36,17 @@ final class Dialects {
         return frame.duplicate().order(ByteOrder.LITTLE_ENDIAN);
     }
 
-    static String ofBytes(ByteBuffer bytes, Wire wire) {
+    static String ofBytes(ByteBuffer bytes, Providers providers, String ownFraming) {
         for (int start = 0; start < bytes.limit(); start++) {
             if (startsMavlinkChain(bytes, start)) {
                 return MAVLINK;
             }
         }
-        Providers providers = wire.link.shop.providers;
+        
         // Only serial framings have a check sum, without which noise would pass for frames.
         for (Protocol protocol : providers.protocols) {
             Framing framing = providers.framing(protocol.info().serialFraming());
-            if (framing != null && !framing.name().equals(wire.address.framing()) && decodes(framing, bytes)) {
+            if (framing != null && !framing.name().equals(ownFraming) && decodes(framing, bytes)) {
                 return framing.name() + " framing";
             }
         }

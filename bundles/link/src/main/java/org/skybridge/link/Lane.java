@@ -9,7 +9,7 @@ abstract class Lane {
     final Wire wire;
 
     @Nullable
-    LinkPeer peer;
+    PathUser peer;
 
     /** Its peer has moved to another lane, so what still comes here is an echo. */
     boolean left;
@@ -18,7 +18,9 @@ abstract class Lane {
         this.wire = wire;
     }
 
-    abstract String address();
+    boolean hasSession() { return peer != null && peer.session() != null; }
+
+abstract String address();
 
     abstract int room();
 

@@ -11,7 +11,8 @@ final class LineWatch {
     private static final int SAMPLE_BYTES = 2048;
     private static final double SATURATED = 0.9;
 
-    private final Wire wire;
+    private final LinkScope link;
+private final MonitoredLine wire;
     private final BaudHunt hunt;
 
     /** The first bytes of a window in which no session has spoken. */
@@ -26,10 +27,9 @@ final class LineWatch {
     private String foreign = "";
     private String finding = "";
 
-    LineWatch(Wire wire) {
-        this.wire = wire;
-        hunt = new BaudHunt(wire);
-        windowNs = lastBytesNs = wire.link.shop.loop.nowNs();
+    LineWatch(LinkScope link, MonitoredLine wire) { this.link = link; this.wire = wire;
+        hunt = new BaudHunt(link, wire);
+        windowNs = lastBytesNs = link.loop.nowNs();
     }
 
     void read(ByteBuffer bytes, int offset, int count) {
@@ -55,7 +55,7 @@ final class LineWatch {
         hunt.onFrame();
         if (!framed) {
             framed = true;
-            foreign = Dialects.ofFrame(frame, wire.link);
+            foreign = Dialects.ofFrame(frame, link);
         }
     }
 
@@ -79,10 +79,10 @@ final class LineWatch {
     }
 
     private void judge(long nowNs, double bytesPerSecond) {
-        String at = wire.address.uri().toString();
+        String at = wire.address().uri().toString();
         if (bytesIn == 0) {
             // A device in session may have nothing to say for long; one that was streaming is its protocol's to miss.
-            if (nowNs - lastBytesNs >= NO_BYTES_NS && !wire.link.peers.hasSessions()) {
+            if (nowNs - lastBytesNs >= NO_BYTES_NS && !wire.hasSessions()) {
                 raise("no_bytes", "no bytes arrive at " + at, adviceOnSilence());
             } else if (finding.equals("line_saturated")) {
                 close();
@@ -91,11 +91,11 @@ final class LineWatch {
         }
         if (!understood) {
             String other =
-                    foreign.isEmpty() ? Dialects.ofBytes(sample.duplicate().flip(), wire) : foreign;
+                    foreign.isEmpty() ? Dialects.ofBytes(sample.duplicate().flip(), link.shop.providers, wire.address().framing()) : foreign;
             if (!other.isEmpty()) {
                 raise(
                         other.equals(Dialects.MAVLINK) ? "mavlink" : "other_protocol",
-                        other + " arrives at " + at + ", not " + wire.link.spec.protocol(),
+                        other + " arrives at " + at + ", not " + link.protocol.name(),
                         adviceOnProtocol(other));
                 return;
             }
@@ -120,10 +120,10 @@ final class LineWatch {
     }
 
     private String adviceOnSilence() {
-        if (wire.address.medium() == Medium.SERIAL) {
+        if (wire.address().medium() == Medium.SERIAL) {
             return "Check that the device is powered and its client started on this port, and that TX and RX are crossed.";
         }
-        return wire.onlyLane() == null
+        return wire.listens()
                 ? "Check that the device's client is started with this host and port. A listener on 127.0.0.1 hears only this host."
                 : "Check that the other side runs at that address, and speaks this protocol.";
     }
@@ -135,7 +135,7 @@ final class LineWatch {
     }
 
     private String adviceOnNoise() {
-        return wire.address.medium() == Medium.SERIAL
+        return wire.address().medium() == Medium.SERIAL
                 ? "The baud rates likely differ: set the device's, or use baud=auto. Otherwise check the wiring and the ground."
                 : "If a serial line is forwarded here, add ?framing=serial to the address.";
     }
@@ -145,7 +145,7 @@ final class LineWatch {
             close();
             finding = code;
         }
-        wire.link.health.raise(code, wire.address.uri().target(), problem, advice);
+        link.health.raise(code, wire.address().uri().target(), problem, advice);
     }
 
     LinkUri withFoundBaud() {
@@ -155,7 +155,7 @@ final class LineWatch {
     /** Withdraws its finding. */
     void close() {
         if (!finding.isEmpty()) {
-            wire.link.health.clear(finding, wire.address.uri().target());
+            link.health.clear(finding, wire.address().uri().target());
             finding = "";
         }
     }

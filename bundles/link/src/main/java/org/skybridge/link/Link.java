@@ -1,5 +1,6 @@
 package org.skybridge.link;
 
+import org.skybridge.api.UserFiles;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
@@ -30,14 +31,14 @@ final class Link {
     final Workshop shop;
     final LinkHealth health;
     final ProtocolInfo protocol;
-    final Peers peers;
+    
     final Wires wires;
     LinkSpec spec;
 
     private final Router router;
     private final Map<String, String> environment;
     private final Task restart;
-    private final Counter faults;
+    private final LinkScope scope;
     private final LinkStore store;
     private @Nullable RunningEngine running;
     private @Nullable Handle hold;
@@ -45,17 +46,17 @@ final class Link {
     private boolean preparing;
     private boolean closed;
 
-    Link(Workshop shop, Router router, Map<String, String> environment, LinkSpec spec, ProtocolInfo protocol) {
+    Link(Workshop shop, SessionFolder sessions, Router router, Map<String, String> environment, LinkSpec spec, ProtocolInfo protocol) {
         this.shop = shop;
         this.router = router;
         this.environment = environment;
         this.spec = spec;
         this.protocol = protocol;
-        health = new LinkHealth(spec.name());
-        faults = health.drops("protocol_fault");
-        store = shop.sessions.of(spec.name());
-        peers = new Peers(this, dials());
-        wires = new Wires(this);
+        scope = new LinkScope(spec.name(), protocol, shop, this::resume);
+health = scope.health;
+        store = sessions.of(spec.name());
+        
+        wires = new Wires(scope);
         restart = shop.loop.task(name() + " restart", this::prepareAgain);
     }
 
@@ -63,49 +64,26 @@ final class Link {
         return spec.name();
     }
 
-    boolean dials() {
-        return protocol.has(ProtocolInfo.Trait.DIALS);
-    }
 
-    @Nullable
-    Engine engine() {
+    private @Nullable Engine engine() {
         return running == null ? null : running.engine();
     }
 
-    /** A fault in one frame costs that frame, and not the bytes or the sessions around it. */
-    void deliver(Lane lane, ByteBuffer frame, int station, long receivedNs) {
-        try {
-            peers.onFrame(lane, frame, station, receivedNs);
-        } catch (RuntimeException | LinkageError e) {
-            faults.increment();
-            if (Long.bitCount(faults.value()) == 1) {
-                LOG.error("{}: fault {} in a frame from {}", name(), faults.value(), lane.address(), e);
-            }
-        }
-    }
 
-    void resume() {
+    private void resume() {
         if (running != null) {
             running.attachment.resume();
         }
     }
 
-    /** For a call into the engine that the engine itself has caused. */
-    void later(Runnable work) {
-        Workshop.post(shop.loop, name() + " restart", () -> {
-            if (!closed) {
-                work.run();
-            }
-        });
-    }
 
     /** Throws what the engine's start throws. */
     void start(RunningEngine.Prepared prepared) {
         releaseHold();
-        store.serve(this);
-        running = new RunningEngine(shop, router, spec, health, prepared);
+        store.serve(scope, wires.peers);
+        running = new RunningEngine(shop, router, spec, health, store, prepared);
         trouble = "";
-        peers.onEngineStarted(Objects.requireNonNull(engine()));
+        wires.peers.onEngineStarted(Objects.requireNonNull(engine()));
     }
 
     /** For a link that is running already: if the engine does not start, it says why and tries again. */
@@ -122,7 +100,7 @@ final class Link {
         if (running != null) {
             running.close();
             running = null;
-            peers.onEngineStopped();
+            wires.peers.onEngineStopped();
             health.clearAll();
         }
     }
@@ -174,7 +152,7 @@ final class Link {
     }
 
     private void failed(Throwable fault) {
-        String reason = Workshop.describe(fault);
+        String reason = UserFiles.reason(fault);
         if (!reason.equals(trouble)) {
             LOG.error("{}: cannot start {}: {}", name(), spec.protocol(), reason);
         }

@@ -37,6 +37,7 @@ public final class LinkManager implements Links, Handle {
     private final Map<String, String> environment;
     private final Providers providers = new Providers();
     private final Workshop shop;
+private final SessionFolder sessions;
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     private final Object changing = new Object();
     private final LinkHealth localHealth = new LinkHealth(TopicId.LOCAL);
@@ -68,7 +69,8 @@ public final class LinkManager implements Links, Handle {
         this.loop = loop;
         this.router = router;
         this.environment = environment;
-        shop = new Workshop(loop, buffers, providers, sessions, host);
+        shop = new Workshop(loop, buffers, providers, host);
+this.sessions = sessions;
         LinkSpec localSpec = new LinkSpec(TopicId.LOCAL, TopicId.LOCAL, List.of(), null, "", Map.of());
         local = loop.call("start the links", () -> router.attach(localSpec, localHealth));
     }
@@ -101,7 +103,7 @@ public final class LinkManager implements Links, Handle {
             for (Wire wire : wires()) {
                 if (transport.schemes().contains(wire.address.uri().scheme())
                         && wire.isMadeBy(transport.getClass().getClassLoader())) {
-                    wire.link.wires.onLost(wire, "its transport stopped");
+                    wire.listener.onLost(wire, "its transport stopped");
                 }
             }
         });
@@ -183,7 +185,7 @@ public final class LinkManager implements Links, Handle {
     @Override
     public void apply(Plan next) {
         synchronized (changing) {
-            PlanChange change = new PlanChange(shop, environment, snapshots(), next);
+            PlanChange change = new PlanChange(shop, sessions, environment, snapshots(), next);
             try {
                 change.prepare();
                 loop.run("apply a plan", () -> change.commit(links, router));
@@ -299,6 +301,7 @@ public final class LinkManager implements Links, Handle {
                 router.apply(Plan.EMPTY);
             });
             shop.close();
+sessions.close();
         }
     }
 }

@@ -10,7 +10,9 @@ import org.skybridge.api.wire.FrameCodec;
 import org.skybridge.api.wire.Medium;
 
 /** A far end, on whichever lane it was last heard. */
-final class LinkPeer implements Peer {
+final class LinkPeer implements Peer, PathUser {
+private static final int FRAMES_TO_TRUST = 4;
+
     @Nullable
     Lane lane;
 
@@ -42,7 +44,8 @@ final class LinkPeer implements Peer {
     long soughtNs;
 
     private int lastHeardStation = FrameCodec.NO_ADDRESS;
-    private int detourStation = FrameCodec.NO_ADDRESS;
+    private int framesFromStation;
+private int detourStation = FrameCodec.NO_ADDRESS;
 
     private final Peers peers;
     private final Counter unreachable;
@@ -55,7 +58,11 @@ final class LinkPeer implements Peer {
         this.unreachable = unreachable;
     }
 
-    void recall(Place place, int lastStation) {
+    static @Nullable LinkPeer on(Lane lane) { return (LinkPeer) lane.peer; }
+
+@Override public long heardNs() { return heardNs; }
+
+void recall(Place place, int lastStation) {
         station = lastStation;
         recalled = place;
         lastAddress = place.far();
@@ -83,10 +90,11 @@ final class LinkPeer implements Peer {
         }
     }
 
-    /** No check sum covers the address, so a session takes a new one only from two frames in a row. */
+    /** No check sum covers the address, so a session takes a new one only from several frames in a row. */
     void heardFrom(int from) {
+framesFromStation = from == lastHeardStation ? Math.min(framesFromStation + 1, FRAMES_TO_TRUST) : 1;
         boolean trusted = session == null
-                || from == lastHeardStation
+                || framesFromStation == FRAMES_TO_TRUST
                 || from == FrameCodec.NO_ADDRESS
                 || station == FrameCodec.NO_ADDRESS;
         lastHeardStation = from;

@@ -27,22 +27,21 @@ final class LinkStore implements Store {
     private final ArrayDeque<SavedSlot> vacant = new ArrayDeque<>();
 
     private final Set<SavedSlot> failing = new HashSet<>();
-    private @Nullable Link link;
+    private @Nullable LinkScope link;
+private @Nullable Peers peers;
 
     LinkStore(SessionFolder folder) {
         this.folder = folder;
     }
 
-    void load(Path file, ByteBuffer head, SessionFile.Contents contents, int[] numbers) throws IOException {
-        SavedSlot slot = new SavedSlot(this, file, head, contents, numbers);
-        slot.loadRetained(file);
-        used.add(slot);
-    }
+    /** Takes a session that an earlier process saved. */
+void add(SavedSlot slot) { used.add(slot); }
 
     /** An engine of this link is about to start. */
-    void serve(Link next) {
+    void serve(LinkScope next, Peers nextPeers) {
         if (link != next) {
             link = next;
+peers = nextPeers;
             used.forEach(SavedSlot::forgetPeer);
         }
     }
@@ -58,9 +57,9 @@ final class LinkStore implements Store {
 
     @Override
     public List<Slot> inherit() {
-        Link heir = Objects.requireNonNull(link);
+        LinkScope heir = Objects.requireNonNull(link);
         for (SavedSlot slot : List.copyOf(used)) {
-            if (!slot.passTo(heir)) {
+            if (!slot.passTo(heir.protocol.name(), Objects.requireNonNull(peers))) {
                 LOG.warn("{}: a session is set aside: it was of another protocol, or not saved", heir.name());
                 slot.discard();
             }
@@ -79,9 +78,9 @@ final class LinkStore implements Store {
     }
 
     private Slot begin(@Nullable LinkPeer peer) {
-        Link owner = Objects.requireNonNull(link);
+        LinkScope owner = Objects.requireNonNull(link);
         SavedSlot slot = vacant.isEmpty() ? new SavedSlot(this, folder.newFile(owner.name())) : vacant.remove();
-        slot.begin(peer, owner.spec.protocol());
+        slot.begin(peer, owner.protocol.name());
         used.add(slot);
         return slot;
     }

@@ -1,5 +1,6 @@
 package org.skybridge.link;
 
+import org.skybridge.api.UserFiles;
 import java.io.IOException;
 import java.net.StandardSocketOptions;
 import java.nio.channels.ServerSocketChannel;
@@ -28,11 +29,11 @@ final class ListenerWire extends Wire {
     private final Task acceptAgain;
     private final Map<SocketChannel, Connection> connections = new LinkedHashMap<>();
 
-    ListenerWire(Link link, Address address, ServerSocketChannel channel) throws IOException {
-        super(link, address, 0);
+    ListenerWire(LinkScope link, WireListener listener, Address address, ServerSocketChannel channel) throws IOException {
+        super(link, listener, address, 0);
         this.channel = channel;
-        watch = link.shop.loop.watch(link.name() + " accept", channel, (readable, writable) -> accept());
-        acceptAgain = link.shop.loop.task(link.name() + " accept", () -> watch.interest(true, false));
+        watch = link.loop.watch(link.name() + " accept", channel, (readable, writable) -> accept());
+        acceptAgain = link.loop.task(link.name() + " accept", () -> watch.interest(true, false));
     }
 
     private void accept() {
@@ -46,9 +47,9 @@ final class ListenerWire extends Wire {
             }
         } catch (IOException e) {
             // Out of descriptors, most likely. The socket stays ready, so it must not be watched for a moment.
-            LOG.warn("{}: cannot accept a connection: {}", link.name(), Workshop.describe(e));
+            LOG.warn("{}: cannot accept a connection: {}", link.name(), UserFiles.reason(e));
             watch.interest(false, false);
-            acceptAgain.at(link.shop.loop.nowNs() + ACCEPT_PAUSE_NS);
+            acceptAgain.at(link.loop.nowNs() + ACCEPT_PAUSE_NS);
         }
     }
 
@@ -67,7 +68,7 @@ final class ListenerWire extends Wire {
             Connection connection =
                     new Connection(this, from, Conduit.of(socket, socket), reason -> end(socket, reason));
             connections.put(socket, connection);
-            if (!link.peers.hasSessions()) {
+            if (!listener.hasSessions()) {
                 connection.greet();
             }
         } catch (IOException e) {
@@ -80,14 +81,14 @@ final class ListenerWire extends Wire {
     private boolean makeRoom(String newcomer) {
         Map.Entry<SocketChannel, Connection> leaving = connections.entrySet().stream()
                 .filter(entry ->
-                        entry.getValue().peer == null || entry.getValue().peer.session() == null)
+                        !entry.getValue().hasSession())
                 .findFirst()
                 .orElse(null);
         if (leaving == null) {
             leaving = Crowd.givesWay(
                     connections.entrySet(),
                     entry -> entry.getValue().address(),
-                    entry -> Objects.requireNonNull(entry.getValue().peer).heardNs,
+                    entry -> Objects.requireNonNull(entry.getValue().peer).heardNs(),
                     newcomer);
         }
         if (leaving != null) {
@@ -102,7 +103,7 @@ final class ListenerWire extends Wire {
         if (connection != null) {
             LOG.debug("{}: the connection from {} ended: {}", link.name(), connection.address(), reason);
             connection.close();
-            link.peers.onLaneLost(connection, link.wires.devicesMayMove());
+            listener.onLaneLost(connection);
         }
     }
 

@@ -1,5 +1,6 @@
 package org.skybridge.link;
 
+import org.skybridge.api.UserFiles;
 import java.io.IOException;
 import java.net.BindException;
 import java.nio.file.AccessDeniedException;
@@ -63,7 +64,7 @@ interface Opening {
                 return inPlaceOfOwnListener(address);
             }
             String advice = e instanceof AccessDeniedException ? ". " + Berth.advice(e) : "";
-            throw new RefusedException("cannot open " + address.uri() + ": " + Workshop.describe(e) + advice, e);
+            throw new RefusedException("cannot open " + address.uri() + ": " + UserFiles.reason(e) + advice, e);
         }
     }
 

@@ -1,5 +1,8 @@
 package org.skybridge.link;
 
+import org.skybridge.api.UserFiles;
+import org.skybridge.api.loop.Buffers;
+import java.util.function.IntConsumer;
 import static org.skybridge.link.SendQueue.NEVER;
 
 import java.io.IOException;
@@ -17,7 +20,7 @@ import org.skybridge.api.wire.FrameCodec;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A {@link Connection}'s output: paced, gathered into one write a turn, and taken back when the line stops. */
+/** A connection's output: paced, gathered into one write a turn, and taken back when the line stops. */
 final class Outflow {
     static final long STUCK_NS = 5_000_000_000L;
 
@@ -36,8 +39,8 @@ final class Outflow {
     private static final long LONGEST_POLL_NS = 20_000_000;
     private static final long FINDING_NS = 60_000_000_000L;
 
-    private final Wire wire;
-    private final Link link;
+    private final IntConsumer onQueued;
+    private final LinkScope link;
     private final Loop loop;
     private final String address;
     private final Conduit conduit;
@@ -58,18 +61,19 @@ final class Outflow {
     private boolean hangingUp;
     private boolean closed;
 
-    Outflow(Wire wire, String address, Conduit conduit, Runnable onBlockedChange, Consumer<String> onEnd) {
-        this.wire = wire;
+    Outflow(LinkScope link, Buffers buffers, IntConsumer onQueued, String address, Conduit conduit, Runnable onBlockedChange, Consumer<String> onEnd) {
+        this.link = link;
+this.onQueued = onQueued;
         this.address = address;
         this.conduit = conduit;
         this.onBlockedChange = onBlockedChange;
         this.onEnd = onEnd;
-        link = wire.link;
-        loop = link.shop.loop;
+        
+        loop = link.loop;
         pacer = new Pacer(loop, link.name(), link::resume);
         flush = loop.task(link.name() + " output", this::flush);
         expiry = loop.task(link.name() + " output", this::onExpiry);
-        queue = new SendQueue(wire.buffers);
+        queue = new SendQueue(buffers);
         window = new SendWindow(queue, conduit.isDevice() ? LEAST_DEVICE_WINDOW : LEAST_SOCKET_WINDOW);
         queueFull = link.health.drops("send_queue_full");
         if (conduit.isDevice()) {
@@ -89,14 +93,13 @@ final class Outflow {
                         link.health.raise(
                                 "queue_unseen",
                                 link.name(),
-                                "old commands cannot be taken back from the kernel: " + Workshop.describe(fault),
+                                "old commands cannot be taken back from the kernel: " + UserFiles.reason(fault),
                                 "This needs Linux, and a jna.tmpdir that allows writing and execution.");
                     }
                 });
     }
 
-    void followPace() {
-        pacer.rate(wire.bytesPerSecond());
+    void pace(long bytesPerSecond) { pacer.rate(bytesPerSecond);
     }
 
     /** Whether to call {@link #flush} when the channel takes bytes again. */
@@ -177,7 +180,7 @@ final class Outflow {
     private void queued(int bytes, long expiresNs, @Nullable DropReport report, int samples) {
         queue.added(bytes, expiresNs, report, samples);
         pacer.spend(bytes);
-        wire.line.wrote(bytes);
+        onQueued.accept(bytes);
         if (!isStopped()) {
             flush.soon();
         }
@@ -197,7 +200,7 @@ final class Outflow {
                 write(nowNs);
             }
         } catch (IOException e) {
-            onEnd.accept(Workshop.describe(e));
+            onEnd.accept(UserFiles.reason(e));
             return;
         }
         if (hangingUp) {

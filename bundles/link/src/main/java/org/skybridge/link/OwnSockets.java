@@ -1,5 +1,6 @@
 package org.skybridge.link;
 
+import org.skybridge.api.UserFiles;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.Inet4Address;
@@ -40,7 +41,7 @@ final class OwnSockets implements Datagrams, Handle {
         try {
             return shop.host.addresses();
         } catch (IOException e) {
-            LOG.warn("{}: cannot list the network interfaces: {}", health.link, Workshop.describe(e));
+            LOG.warn("{}: cannot list the network interfaces: {}", health.link, UserFiles.reason(e));
             return List.of();
         }
     }
@@ -96,7 +97,7 @@ final class OwnSockets implements Datagrams, Handle {
             senders.add(sender);
             return sender;
         } catch (IOException e) {
-            LOG.debug("{}: no connected socket for {}: {}", health.link, to, Workshop.describe(e));
+            LOG.debug("{}: no connected socket for {}: {}", health.link, to, UserFiles.reason(e));
             return null;
         }
     }

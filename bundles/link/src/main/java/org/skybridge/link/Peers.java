@@ -22,7 +22,19 @@ final class Peers {
     private static final long FIRST_SEEK_NS = 20_000_000;
     private static final long LONGEST_SEEK_NS = 1_000_000_000;
 
-    private final Link link;
+    /** The link's open wires, as its peers need them. */
+interface OpenWires {
+List<Wire> open();
+
+/** A frame of a session came over the wire. */
+void onCarried(Wire wire);
+
+/** Something has changed that may close a wire or call for a seek. */
+void superviseSoon();
+}
+
+private final LinkScope link;
+private final OpenWires wires;
     private final Counter unreachable;
     private final Counter noProtocol;
     private final Counter afterMove;
@@ -31,12 +43,13 @@ final class Peers {
     /** A link that dials has this one peer, for good. */
     private final @Nullable LinkPeer server;
 
-    Peers(Link link, boolean dials) {
-        this.link = link;
+    private @Nullable Engine engine;
+
+Peers(LinkScope link, OpenWires wires) { this.link = link; this.wires = wires;
         unreachable = link.health.drops("no_wire");
         noProtocol = link.health.drops("no_protocol");
         afterMove = link.health.drops("after_move");
-        server = dials ? new LinkPeer(this, unreachable) : null;
+        server = link.dials() ? new LinkPeer(this, unreachable) : null;
     }
 
     void track(LinkPeer peer, boolean hasSession) {
@@ -57,12 +70,9 @@ final class Peers {
 
     /** Gives a recalled peer its lane, if that can be had without a word from the far end and nobody has taken it. */
     void reach(LinkPeer peer, Place place) {
-        for (Wire wire : link.wires.open()) {
+        for (Wire wire : wires.open()) {
             Lane lane = place.isOn(wire) ? wire.laneTo(place.far()) : null;
-            if (lane != null && (lane.peer == null || lane.peer.session() == null)) {
-                if (lane.peer != null) {
-                    lane.peer.moveTo(null);
-                }
+            if (lane != null && !lane.hasSession()) { LinkPeer stranger = LinkPeer.on(lane); if (stranger != null) { stranger.moveTo(null); }
                 peer.moveTo(lane);
                 return;
             }
@@ -71,12 +81,13 @@ final class Peers {
 
     void onFrame(Lane lane, ByteBuffer frame, int station, long receivedNs) {
         link.health.framesIn++;
-        Engine engine = link.engine();
+Engine engine = this.engine;
+        
         if (engine == null) {
             noProtocol.increment();
             return;
         }
-        LinkPeer peer = server != null ? server : lane.peer;
+        LinkPeer peer = server != null ? server : LinkPeer.on(lane);
         if (server == null && (peer == null || peer.session() == null)) {
             if (lane.left && lane.wire.retiring) {
                 afterMove.increment();
@@ -91,9 +102,9 @@ final class Peers {
         engine.onFrame(peer, frame, receivedNs);
         // Only a session counts as life: a stray datagram must neither end a swap nor hold off a failover.
         if (peer.session() != null || server != null) {
-            peer.heardNs = wire.heardNs = link.shop.loop.nowNs();
+            peer.heardNs = wire.heardNs = link.loop.nowNs();
             wire.line.understood();
-            link.wires.onCarried(wire);
+            wires.onCarried(wire);
         } else {
             wire.line.stray(frame.limit(end).position(start));
         }
@@ -114,10 +125,10 @@ final class Peers {
             }
 
             link.resume();
-            link.wires.superviseSoon();
+            wires.superviseSoon();
             return peer;
         }
-        peer = lane.peer;
+        peer = LinkPeer.on(lane);
         if (peer == null) {
             peer = new LinkPeer(this, unreachable);
             peer.moveTo(lane);
@@ -131,7 +142,7 @@ final class Peers {
             return null;
         }
         // What was sent before the device moved comes first.
-        link.wires.drainOthers(lane.wire);
+        wires.open().stream().filter(other -> other != lane.wire).forEach(Wire::drain);
         LinkPeer found = null;
         for (LinkPeer peer : inSession) {
             if (wasLostOn(peer, lane.wire)) {
@@ -160,18 +171,18 @@ final class Peers {
 
     void onHoldChanged() {
         link.resume();
-        link.wires.superviseSoon();
+        wires.superviseSoon();
     }
 
     /** With {@code mayMove}, the engine hears of it only if the peer does not turn up elsewhere in time. */
     void onLaneLost(Lane lane, boolean mayMove) {
-        LinkPeer peer = lane.peer;
+        LinkPeer peer = LinkPeer.on(lane);
         if (peer == null) {
             return;
         }
         peer.moveTo(null);
         if (mayMove && peer != server) {
-            peer.lostAtNs = link.shop.loop.nowNs() + MOVE_NS;
+            peer.lostAtNs = link.loop.nowNs() + MOVE_NS;
         } else {
             tellLost(peer);
         }
@@ -179,8 +190,8 @@ final class Peers {
 
     /** The framing says that the far end starts afresh. */
     void onRestart(Lane lane) {
-        LinkPeer peer = lane.peer;
-        Engine engine = link.engine();
+        LinkPeer peer = LinkPeer.on(lane);
+        
         if (peer != null && engine != null) {
             tellLost(peer);
             if (peer == server) {
@@ -191,7 +202,7 @@ final class Peers {
 
     private void tellLost(LinkPeer peer) {
         peer.lostAtNs = 0;
-        Engine engine = link.engine();
+        
         if (engine != null && (peer == server || peer.session() != null)) {
             engine.onPeerLost(peer);
         }
@@ -211,7 +222,7 @@ final class Peers {
 
     /** Has the engine call each peer that may be on this lane, since a quiet device never speaks unasked. */
     void seekOn(Lane next, long nowNs, Task again) {
-        Engine engine = link.engine();
+        
         if (engine == null || server != null) {
             return;
         }
@@ -226,7 +237,7 @@ final class Peers {
     }
 
     private static boolean mayWaitOn(Lane next, LinkPeer peer) {
-        if (next.peer != null && next.peer.session() != null) {
+        if (next.hasSession()) {
             return next.peer == peer && peer.held;
         }
         if (peer.lane != null) {
@@ -267,21 +278,22 @@ final class Peers {
         if (!running && lane instanceof Connection connection) {
             connection.greet();
         }
-        Engine engine = link.engine();
+        
         if (!running && engine != null) {
             engine.onPeerUp(server);
         }
         link.resume();
     }
 
-    void onEngineStarted(Engine engine) {
-        if (server != null && server.lane != null) {
-            engine.onPeerUp(server);
+    boolean hasEngine() { return engine != null; }
+
+void onEngineStarted(Engine started) { engine = started;
+        if (server != null && server.lane != null) { started.onPeerUp(server);
         }
     }
 
     /** Sessions are the engine's own objects, and would pin its bundle. */
-    void onEngineStopped() {
+    void onEngineStopped() { engine = null;
         List.copyOf(inSession).forEach(peer -> peer.session(null));
     }
 }

@@ -28,6 +28,7 @@ final class PlanChange {
     record Snapshot(Link link, LinkSpec spec, List<Address> open) {}
 
     private final Workshop shop;
+private final SessionFolder sessions;
     private final Map<String, String> environment;
     private final Map<String, Snapshot> before;
     private final Plan plan;
@@ -35,8 +36,9 @@ final class PlanChange {
     private final List<Link> restarted = new ArrayList<>();
     private volatile boolean committed;
 
-    PlanChange(Workshop shop, Map<String, String> environment, Map<String, Snapshot> before, Plan plan) {
+    PlanChange(Workshop shop, SessionFolder sessions, Map<String, String> environment, Map<String, Snapshot> before, Plan plan) {
         this.shop = shop;
+this.sessions = sessions;
         this.environment = environment;
         this.before = before;
         this.plan = plan;
@@ -151,7 +153,7 @@ final class PlanChange {
     }
 
     private Link newLink(Router router, Step step) {
-        return new Link(shop, router, environment, step.spec(), step.protocol());
+        return new Link(shop, sessions, router, environment, step.spec(), step.protocol());
     }
 
     private void start(Step step, Link link, Map<String, Link> running) {

@@ -34,14 +34,16 @@ final class RunningEngine implements LinkContext, Handle {
     private final Workshop shop;
     private final Share buffers;
     private final LinkHealth health;
+private final Store store;
     private final OwnSockets sockets;
 
     private final Set<OwnTask> tasks = new HashSet<>();
     private @Nullable Engine engine;
 
-    RunningEngine(Workshop shop, Router router, LinkSpec spec, LinkHealth health, Prepared prepared) {
+    RunningEngine(Workshop shop, Router router, LinkSpec spec, LinkHealth health, Store store, Prepared prepared) {
         this.shop = shop;
         this.health = health;
+this.store = store;
         buffers = new Share(shop.buffers);
         protocol = prepared.protocol();
 
@@ -104,7 +106,7 @@ final class RunningEngine implements LinkContext, Handle {
 
     @Override
     public Store store() {
-        return shop.sessions.of(name());
+        return store;
     }
 
     /** The router lets go first, since it closes its endpoints through the engine. */

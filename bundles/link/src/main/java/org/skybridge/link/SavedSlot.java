@@ -83,12 +83,12 @@ final class SavedSlot implements Store.Slot {
     }
 
     /** False if the link's engine cannot take it over. */
-    boolean passTo(Link heir) {
-        if (!valid || place == null || !protocol.equals(heir.spec.protocol())) {
+    boolean passTo(String heirsProtocol, Peers peers) {
+        if (!valid || place == null || !protocol.equals(heirsProtocol)) {
             return false;
         }
         if (peer == null && !place.equals(Place.NOWHERE)) {
-            follow(heir.peers.recall(place, numbers[STATION] - 1));
+            follow(peers.recall(place, numbers[STATION] - 1));
         }
         return true;
     }
@@ -230,7 +230,7 @@ final class SavedSlot implements Store.Slot {
             SessionFile.write(file, contents);
             tell(this::onWritten);
         } catch (IOException e) {
-            String reason = e instanceof AccessDeniedException ? file + ": permission denied" : Workshop.describe(e);
+            String reason = file + ": " + UserFiles.reason(e);
             tell(() -> retryLater(contents.revision(), reason));
         }
     }

@@ -1,5 +1,6 @@
 package org.skybridge.link;
 
+import org.skybridge.api.UserFiles;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -52,7 +53,7 @@ public final class SessionFolder implements Handle {
                 files.forEach(this::load);
                 deleteOrphanedSamples(folder);
             } catch (IOException e) {
-                LOG.warn("cannot read the saved sessions in {}: {}", folder, Workshop.describe(e));
+                LOG.warn("cannot read the saved sessions in {}: {}", folder, UserFiles.reason(e));
             }
         }
     }
@@ -91,12 +92,15 @@ public final class SessionFolder implements Handle {
             if (contents == null) {
                 Files.delete(file);
             } else if (contents.boot().equals(boot)) {
-                of(name.group(1)).load(file, SessionFile.map(file), contents, numbers);
+                LinkStore store = of(name.group(1));
+SavedSlot slot = new SavedSlot(store, file, SessionFile.map(file), contents, numbers);
+slot.loadRetained(file);
+store.add(slot);
             } else {
                 setAside(file, "it is from an earlier boot of this host");
             }
         } catch (IOException e) {
-            setAside(file, Workshop.describe(e));
+            setAside(file, UserFiles.reason(e));
         }
     }
 
@@ -118,7 +122,7 @@ public final class SessionFolder implements Handle {
         try {
             Files.move(file, file.resolveSibling("set-aside"), StandardCopyOption.REPLACE_EXISTING);
         } catch (IOException e) {
-            LOG.warn("cannot move {}: {}", file, Workshop.describe(e));
+            LOG.warn("cannot move {}: {}", file, UserFiles.reason(e));
         }
     }
 

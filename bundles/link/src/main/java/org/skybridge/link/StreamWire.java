@@ -9,14 +9,14 @@ import org.skybridge.api.wire.Port;
 final class StreamWire extends Wire {
     private final Connection connection;
 
-    StreamWire(Link link, Address address, Port port) throws IOException {
-        super(link, address, port instanceof Port.Device device ? device.bytesPerSecond() : 0);
+    StreamWire(LinkScope link, WireListener listener, Address address, Port port) throws IOException {
+        super(link, listener, address, port instanceof Port.Device device ? device.bytesPerSecond() : 0);
         Conduit conduit = port instanceof Port.Stream stream
                 ? Conduit.of(stream.selectable(), stream.bytes())
                 : Conduit.of((Port.Device) port);
-        connection = new Connection(this, address.uri().target(), conduit, reason -> link.wires.onLost(this, reason));
+        connection = new Connection(this, address.uri().target(), conduit, reason -> listener.onLost(this, reason));
         // A session that is moving here must not be told to start again.
-        if (!link.dials() && !link.peers.hasSessions()) {
+        if (!link.dials() && !listener.hasSessions()) {
             connection.greet();
         }
     }

@@ -7,10 +7,11 @@ import org.skybridge.api.loop.Share;
 import org.skybridge.api.wire.Port;
 
 /** An open port. It carries a {@link Lane} to each far end. */
-abstract class Wire {
+abstract class Wire implements MonitoredLine {
     static final int DRAIN_READS = 1024;
 
-    final Link link;
+    final LinkScope link;
+final WireListener listener;
     final long openedNs;
     final LineWatch line;
     final Share buffers;
@@ -27,25 +28,26 @@ abstract class Wire {
     private long portBytesPerSecond;
     private boolean closed;
 
-    Wire(Link link, Address address, long portBytesPerSecond) {
+    Wire(LinkScope link, WireListener listener, Address address, long portBytesPerSecond) {
         this.link = link;
+this.listener = listener;
         this.address = address;
         this.portBytesPerSecond = portBytesPerSecond;
-        openedNs = heardNs = link.shop.loop.nowNs();
+        openedNs = heardNs = link.loop.nowNs();
         buffers = new Share(link.shop.buffers);
-        line = new LineWatch(this);
+        line = new LineWatch(link, this);
     }
 
     /** Takes over a port, or closes it and throws. */
-    static Wire of(Link link, Address address, Port port) throws IOException {
+    static Wire of(LinkScope link, WireListener listener, Address address, Port port) throws IOException {
         try {
             if (port instanceof Port.Datagram datagram) {
-                return new DatagramWire(link, address, datagram.channel());
+                return new DatagramWire(link, listener, address, datagram.channel());
             }
-            if (port instanceof Port.Listener listener) {
-                return new ListenerWire(link, address, listener.channel());
+            if (port instanceof Port.Listener server) {
+                return new ListenerWire(link, listener, address, server.channel());
             }
-            return new StreamWire(link, address, port);
+            return new StreamWire(link, listener, address, port);
         } catch (IOException e) {
             link.shop.discard(port);
             throw e;
@@ -76,20 +78,23 @@ abstract class Wire {
         return false;
     }
 
-    final long bytesPerSecond() {
+    @Override public final Address address() { return address; }
+
+@Override public final boolean listens() { return onlyLane() == null; }
+
+@Override public final boolean hasSessions() { return listener.hasSessions(); }
+
+@Override public final long bytesPerSecond() {
         return address.pace(portBytesPerSecond);
     }
 
     final void retuned(Address next, long nextPortBytesPerSecond) {
         line.close();
         address = next;
-        retuned(nextPortBytesPerSecond);
+        onBaudChanged(nextPortBytesPerSecond);
     }
 
-    final void retuned(long nextPortBytesPerSecond) {
-        portBytesPerSecond = nextPortBytesPerSecond;
-        reconfigure();
-    }
+    @Override public final void onBaudChanged(long nextPortBytesPerSecond) { if (!closed) { portBytesPerSecond = nextPortBytesPerSecond; reconfigure(); } }
 
     final long portBytesPerSecond() {
         return portBytesPerSecond;

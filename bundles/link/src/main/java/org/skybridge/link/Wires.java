@@ -1,5 +1,7 @@
 package org.skybridge.link;
 
+import org.skybridge.api.health.Counter;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +12,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a link's best address open: reconnects, fails over and returns, and retires a wire once its devices have left. */
-final class Wires {
+final class Wires implements Peers.OpenWires, WireListener {
     private static final Logger LOG = LoggerFactory.getLogger(Wires.class);
 
     /** PX4 speaks at least once a second, and gives up after three. */
@@ -33,7 +35,11 @@ final class Wires {
         }
     }
 
-    private final Link link;
+    /** The peers that move between these wires. */
+final Peers peers;
+
+private final LinkScope link;
+private final Counter faults;
     private final Task supervision;
     private final List<Berth> berths = new ArrayList<>();
     private final List<Retired> retired = new ArrayList<>();
@@ -41,13 +47,14 @@ final class Wires {
     /** The wire that carried the latest frame. */
     private @Nullable Wire current;
 
-    Wires(Link link) {
-        this.link = link;
-        supervision = link.shop.loop.task(link.name() + " supervision", this::supervise);
+    Wires(LinkScope link) { this.link = link;
+peers = new Peers(link, this);
+faults = link.health.drops("protocol_fault");
+        supervision = link.loop.task(link.name() + " supervision", this::supervise);
     }
 
     /** The open wires, retired ones included. */
-    List<Wire> open() {
+    @Override public List<Wire> open() {
         List<Wire> wires = new ArrayList<>();
         for (Berth berth : berths) {
             if (berth.wire != null) {
@@ -69,7 +76,7 @@ final class Wires {
         berths.forEach(Berth::close);
         berths.clear();
         for (Address address : addresses) {
-            Berth berth = new Berth(link, address);
+            Berth berth = new Berth(link, this, address);
             berths.add(berth);
             Opening opening = berths.size() == 1 ? first : Opening.NONE;
             for (Wire wire : List.copyOf(before)) {
@@ -91,7 +98,7 @@ final class Wires {
         current = null;
         Wire best = berths.isEmpty() ? null : berths.get(0).wire;
         if (best != null) {
-            link.peers.dial(best, true);
+            peers.dial(best, true);
         }
         supervise();
     }
@@ -123,7 +130,7 @@ final class Wires {
     }
 
     /** For each frame of a session. */
-    void onCarried(Wire wire) {
+    @Override public void onCarried(Wire wire) {
         if (wire == current || wire.retiring || wire.isClosed()) {
             return;
         }
@@ -140,25 +147,37 @@ final class Wires {
         }
         for (Retired old : retired) {
             if (old.successorCarriedNs == 0) {
-                old.successorCarriedNs = link.shop.loop.nowNs();
+                old.successorCarriedNs = link.loop.nowNs();
             }
         }
         supervision.soon();
     }
 
-    void drainOthers(Wire wire) {
-        for (Wire other : open()) {
-            if (other != wire) {
-                other.drain();
-            }
-        }
-    }
+    /** A fault in one frame costs that frame, and not the bytes or the sessions around it. */
+@Override public void onFrame(Lane lane, ByteBuffer frame, int station, long receivedNs) {
+try {
+peers.onFrame(lane, frame, station, receivedNs);
+} catch (RuntimeException | LinkageError e) {
+faults.increment();
+if (Long.bitCount(faults.value()) == 1) {
+LOG.error("{}: fault {} in a frame from {}", link.name(), faults.value(), lane.address(), e);
+}
+}
+}
 
-    boolean devicesMayMove() {
+@Override public void onRestart(Lane lane) { peers.onRestart(lane); }
+
+@Override public void onHangUp(Lane lane) { Workshop.post(link.loop, link.name() + " restart", () -> peers.onRestart(lane)); }
+
+@Override public void onLaneLost(Lane lane) { peers.onLaneLost(lane, devicesMayMove()); }
+
+@Override public boolean hasSessions() { return peers.hasSessions(); }
+
+    private boolean devicesMayMove() {
         return berths.size() > 1 || !retired.isEmpty();
     }
 
-    void onLost(Wire wire, String reason) {
+    @Override public void onLost(Wire wire, String reason) {
         if (wire.isClosed()) {
             return;
         }
@@ -167,14 +186,14 @@ final class Wires {
             if (berth.wire == wire) {
                 berth.lost(wire, reason);
             } else if (berth.retryAtNs == Long.MAX_VALUE) {
-                berth.retryAtNs = link.shop.loop.nowNs() + ROUND_NS;
+                berth.retryAtNs = link.loop.nowNs() + ROUND_NS;
             }
         }
         supervision.soon();
     }
 
     /** Datagrams have no connection to lose, so only a refusal or silence tells a dialling link to try its next address. */
-    void onUnreachable(Wire wire) {
+    @Override public void onUnreachable(Wire wire) {
         if (link.dials() && berths.size() > 1 && !wire.retiring) {
             List<Berth> own =
                     berths.stream().filter(berth -> berth.wire == wire).toList();
@@ -191,15 +210,15 @@ final class Wires {
             current = null;
         }
         wire.close();
-        lanes.forEach(lane -> link.peers.onLaneLost(lane, mayMove));
+        lanes.forEach(lane -> peers.onLaneLost(lane, mayMove));
     }
 
-    void superviseSoon() {
+    @Override public void superviseSoon() {
         supervision.soon();
     }
 
     private void supervise() {
-        long nowNs = link.shop.loop.nowNs();
+        long nowNs = link.loop.nowNs();
         if (berths.isEmpty()) {
             return;
         }
@@ -218,7 +237,7 @@ final class Wires {
                         "Point that device at the link's new address, or give it a link of its own.");
             }
         }
-        boolean moving = link.peers.expireMoves(nowNs);
+        boolean moving = peers.expireMoves(nowNs);
 
         for (int i = 0; i < berths.size(); i++) {
             Wire wire = berths.get(i).wire;
@@ -232,7 +251,7 @@ final class Wires {
         Wire active = activeWire();
         Lane next = active == null ? null : active.onlyLane();
         if (next != null) {
-            link.peers.seekOn(next, nowNs, supervision);
+            peers.seekOn(next, nowNs, supervision);
         }
     }
 
@@ -261,7 +280,7 @@ final class Wires {
                     return;
                 }
             } else if (link.dials()) {
-                link.peers.dial(wire, false);
+                peers.dial(wire, false);
                 closeBelow(i);
                 if (wire.address.medium() == Medium.DATAGRAM && nowNs - wire.heardNs > UNANSWERED_NS) {
                     onUnreachable(wire);
@@ -293,8 +312,8 @@ final class Wires {
             return old.successorCarriedNs != 0;
         }
         // While the protocol is away, nobody knows which sessions there are.
-        return link.engine() != null
-                && !link.peers.isHeardOn(old.wire, old.successorCarriedNs == 0 ? 0 : nowNs - Peers.MOVE_NS);
+        return peers.hasEngine()
+                && !peers.isHeardOn(old.wire, old.successorCarriedNs == 0 ? 0 : nowNs - Peers.MOVE_NS);
     }
 
     /** The address that carries the traffic, else the best that is open, else the first. */

@@ -24,16 +24,16 @@ final class Workshop implements Handle {
     final Loop loop;
     final Buffers buffers;
     final Providers providers;
-    final SessionFolder sessions;
+    
 
     final Host host;
 
     /** One serves all sockets, but for a swap, which empties one socket in the middle of reading another. */
     private final ArrayDeque<ByteBuffer> datagramBuffers = new ArrayDeque<>();
 
-    Workshop(Loop loop, Buffers buffers, Providers providers, SessionFolder sessions, Host host) {
+    Workshop(Loop loop, Buffers buffers, Providers providers,  Host host) {
         this.host = host;
-        this.sessions = sessions;
+        
         this.loop = loop;
         this.buffers = buffers;
         this.providers = providers;
@@ -101,17 +101,10 @@ final class Workshop implements Handle {
         }
     }
 
-    /** The words of a fault, for the operator. */
-    static String describe(Throwable fault) {
-        if (fault instanceof AccessDeniedException) {
-            return "permission denied";
-        }
-        return Objects.requireNonNullElse(fault.getMessage(), fault.getClass().getSimpleName());
-    }
 
     @Override
     public void close() {
         host.close();
-        sessions.close();
+        
     }
 }

@@ -33,7 +33,7 @@ public class ConnectedSenderTest {
 
     @Before
     public void listen() throws IOException {
-        sockets = bench.own(new OwnSockets(new Workshop(bench.loop, null, null, null, new ThisHost()), health));
+        sockets = bench.own(new OwnSockets(new Workshop(bench.loop, null, null, new ThisHost()), health));
         far = bench.own(DatagramChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0)));
         to = (InetSocketAddress) far.getLocalAddress();
     }

@@ -67,11 +67,11 @@ public class ReplugTest {
     }
 
     @Test(timeout = 60_000)
-    public void oneDamagedAddressDoesNotRedirectASession() throws IOException {
+    public void aFewDamagedAddressesDoNotRedirectASession() throws IOException {
         Pty pty = plug();
         bench.run("serial:" + path());
         Far.sendFrom(pty, bench.serial, 1, Numbers.frame('H', 1, 0, 6));
-        for (int expected : new int[] {1, 3}) {
+        for (int expected : new int[] {1, 1, 1, 3}) {
             Far.sendFrom(pty, bench.serial, 3, Numbers.frame('P', 1, 0, 6));
             assertEquals(expected, pty.input().readNBytes(13)[2]);
         }

@@ -42,7 +42,8 @@ public final class SavedSession {
     }
 
     public void leaveIn(SessionFolder folder, String link) {
-        folder.of(link).load(null, null, contents, numbers.clone());
+        LinkStore store = folder.of(link);
+store.add(new SavedSlot(store, null, null, contents, numbers.clone()));
     }
 
     /** The product maps a file for this, and a mapping for each input would outrun the collector. */
