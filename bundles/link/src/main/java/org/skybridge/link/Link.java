@@ -1,13 +1,11 @@
 package org.skybridge.link;
 
-import org.skybridge.api.UserFiles;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
-import org.skybridge.api.health.Counter;
+import org.skybridge.api.UserFiles;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.LinkInfo;
 import org.skybridge.api.link.LinkState;
@@ -17,6 +15,14 @@ import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.route.Router;
+import org.skybridge.link.context.LinkAddress;
+import org.skybridge.link.context.LinkHealth;
+import org.skybridge.link.context.LinkScope;
+import org.skybridge.link.context.LinkServices;
+import org.skybridge.link.failover.LinkStatus;
+import org.skybridge.link.failover.WireSupervisor;
+import org.skybridge.link.store.LinkStore;
+import org.skybridge.link.store.SessionFolder;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,11 +34,11 @@ final class Link {
     /** How long other links wait for one link's provider: less than the default max_age. */
     static final long HOLD_NS = 400_000_000;
 
-    final Workshop shop;
+    final LinkServices services;
     final LinkHealth health;
     final ProtocolInfo protocol;
-    
-    final Wires wires;
+
+    final WireSupervisor wires;
     LinkSpec spec;
 
     private final Router router;
@@ -42,33 +48,37 @@ final class Link {
     private final LinkStore store;
     private @Nullable RunningEngine running;
     private @Nullable Handle hold;
-    private String trouble = "";
+    private String startFault = "";
     private boolean preparing;
     private boolean closed;
 
-    Link(Workshop shop, SessionFolder sessions, Router router, Map<String, String> environment, LinkSpec spec, ProtocolInfo protocol) {
-        this.shop = shop;
+    Link(
+            LinkServices services,
+            SessionFolder sessions,
+            Router router,
+            Map<String, String> environment,
+            LinkSpec spec,
+            ProtocolInfo protocol) {
+        this.services = services;
         this.router = router;
         this.environment = environment;
         this.spec = spec;
         this.protocol = protocol;
-        scope = new LinkScope(spec.name(), protocol, shop, this::resume);
-health = scope.health;
+        scope = new LinkScope(spec.name(), protocol, services, this::resume);
+        health = scope.health;
         store = sessions.of(spec.name());
-        
-        wires = new Wires(scope);
-        restart = shop.loop.task(name() + " restart", this::prepareAgain);
+
+        wires = new WireSupervisor(scope);
+        restart = services.loop.task(name() + " restart", this::prepareAgain);
     }
 
     String name() {
         return spec.name();
     }
 
-
     private @Nullable Engine engine() {
         return running == null ? null : running.engine();
     }
-
 
     private void resume() {
         if (running != null) {
@@ -76,13 +86,12 @@ health = scope.health;
         }
     }
 
-
     /** Throws what the engine's start throws. */
     void start(RunningEngine.Prepared prepared) {
         releaseHold();
         store.serve(scope, wires.peers);
-        running = new RunningEngine(shop, router, spec, health, store, prepared);
-        trouble = "";
+        running = new RunningEngine(services, router, spec, health, store, prepared);
+        startFault = "";
         wires.peers.onEngineStarted(Objects.requireNonNull(engine()));
     }
 
@@ -107,11 +116,11 @@ health = scope.health;
 
     /** The installed protocols have changed. */
     void followProtocols() {
-        if (running != null && running.protocol != shop.providers.protocol(spec.protocol())) {
+        if (running != null && running.protocol != services.providers.protocol(spec.protocol())) {
             stopEngine();
             if (store.hasSessions()) {
                 // The next engine takes these sessions over, and finds their traffic waiting.
-                hold = shop.loop.holdInput(HOLD_NS);
+                hold = services.loop.holdInput(HOLD_NS);
             }
         }
         prepareAgain();
@@ -125,13 +134,13 @@ health = scope.health;
     }
 
     private void prepareAgain() {
-        Protocol provider = shop.providers.protocol(spec.protocol());
+        Protocol provider = services.providers.protocol(spec.protocol());
         if (running != null || provider == null || preparing) {
             return;
         }
         preparing = true;
         LinkSpec asked = spec;
-        shop.offLoop(
+        services.offLoop(
                 name() + " restart",
                 () -> new RunningEngine.Prepared(provider, provider.prepare(asked, environment)),
                 prepared -> {
@@ -139,7 +148,7 @@ health = scope.health;
                     if (closed || running != null) {
                         return;
                     }
-                    if (provider == shop.providers.protocol(spec.protocol()) && asked.equals(spec)) {
+                    if (provider == services.providers.protocol(spec.protocol()) && asked.equals(spec)) {
                         restart(prepared);
                     } else {
                         prepareAgain();
@@ -153,11 +162,11 @@ health = scope.health;
 
     private void failed(Throwable fault) {
         String reason = UserFiles.reason(fault);
-        if (!reason.equals(trouble)) {
+        if (!reason.equals(startFault)) {
             LOG.error("{}: cannot start {}: {}", name(), spec.protocol(), reason);
         }
-        trouble = reason;
-        restart.at(shop.loop.nowNs() + RESTART_NS);
+        startFault = reason;
+        restart.at(services.loop.nowNs() + RESTART_NS);
     }
 
     List<SessionInfo> sessions() {
@@ -165,24 +174,24 @@ health = scope.health;
         return engine == null ? List.of() : engine.sessions();
     }
 
-    private Status status() {
+    private LinkStatus status() {
         if (running == null) {
-            return trouble.isEmpty()
-                    ? Status.waitingFor("the " + spec.protocol() + " protocol")
-                    : new Status(LinkState.FAILED, "cannot start: " + trouble);
+            return startFault.isEmpty()
+                    ? LinkStatus.waitingFor("the " + spec.protocol() + " protocol")
+                    : new LinkStatus(LinkState.FAILED, "cannot start: " + startFault);
         }
-        Status status = wires.status();
+        LinkStatus status = wires.status();
         return status.state() == LinkState.UP && !router.waitingFor().isEmpty()
-                ? Status.waitingFor(router.waitingFor())
+                ? LinkStatus.waitingFor(router.waitingFor())
                 : status;
     }
 
     LinkInfo info() {
-        Address active = wires.active();
+        LinkAddress active = wires.active();
         boolean strayed = active != null
                 && !spec.at().isEmpty()
                 && !active.uri().equals(spec.at().get(0));
-        Status status = status();
+        LinkStatus status = status();
         return new LinkInfo(
                 name(),
                 spec.protocol(),

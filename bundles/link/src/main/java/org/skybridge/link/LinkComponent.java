@@ -19,6 +19,7 @@ import org.skybridge.api.route.ResumableRouter;
 import org.skybridge.api.wire.Framing;
 import org.skybridge.api.wire.Transport;
 import org.skybridge.link.exchange.ReplaceableRouter;
+import org.skybridge.link.store.SessionFolder;
 
 /** Offers the links, and hands them providers as they come and go. Each unbinding returns when the loop has let go. */
 @Component(service = {})

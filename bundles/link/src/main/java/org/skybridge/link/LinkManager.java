@@ -25,6 +25,15 @@ import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.route.Router;
 import org.skybridge.api.wire.Framing;
 import org.skybridge.api.wire.Transport;
+import org.skybridge.link.context.LinkAddress;
+import org.skybridge.link.context.LinkHealth;
+import org.skybridge.link.context.LinkServices;
+import org.skybridge.link.context.Providers;
+import org.skybridge.link.failover.PreparedPort;
+import org.skybridge.link.host.Host;
+import org.skybridge.link.host.ThisHost;
+import org.skybridge.link.store.SessionFolder;
+import org.skybridge.link.wire.Wire;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,8 +45,8 @@ public final class LinkManager implements Links, Handle {
     private final Router router;
     private final Map<String, String> environment;
     private final Providers providers = new Providers();
-    private final Workshop shop;
-private final SessionFolder sessions;
+    private final LinkServices services;
+    private final SessionFolder sessions;
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     private final Object changing = new Object();
     private final LinkHealth localHealth = new LinkHealth(TopicId.LOCAL);
@@ -69,8 +78,8 @@ private final SessionFolder sessions;
         this.loop = loop;
         this.router = router;
         this.environment = environment;
-        shop = new Workshop(loop, buffers, providers, host);
-this.sessions = sessions;
+        services = new LinkServices(loop, buffers, providers, host);
+        this.sessions = sessions;
         LinkSpec localSpec = new LinkSpec(TopicId.LOCAL, TopicId.LOCAL, List.of(), null, "", Map.of());
         local = loop.call("start the links", () -> router.attach(localSpec, localHealth));
     }
@@ -157,7 +166,8 @@ this.sessions = sessions;
 
     @Override
     public void checkAddress(String protocol, LinkUri uri) {
-        Address unused = providers.address(providers.requireProtocol(protocol).info(), uri);
+        LinkAddress unused =
+                providers.address(providers.requireProtocol(protocol).info(), uri);
     }
 
     @Override
@@ -185,7 +195,7 @@ this.sessions = sessions;
     @Override
     public void apply(Plan next) {
         synchronized (changing) {
-            PlanChange change = new PlanChange(shop, sessions, environment, snapshots(), next);
+            PlanChange change = new PlanChange(services, sessions, environment, snapshots(), next);
             try {
                 change.prepare();
                 loop.run("apply a plan", () -> change.commit(links, router));
@@ -223,23 +233,23 @@ this.sessions = sessions;
                 throw new RefusedException(Words.unknown("link", name, running.keySet()));
             }
             Link link = old.link();
-            Address address = providers.address(link.protocol, uri);
+            LinkAddress address = providers.address(link.protocol, uri);
             running.forEach((other, snapshot) -> {
                 if (!other.equals(name) && snapshot.open().stream().anyMatch(address::sharesPortWith)) {
                     throw new RefusedException(uri + " is in use by link '" + other + "'");
                 }
             });
             // Back at the file's address, the link has the file's fallbacks again.
-            List<Address> addresses = uri.equals(old.spec().at().get(0))
+            List<LinkAddress> addresses = uri.equals(old.spec().at().get(0))
                     ? old.spec().at().stream()
                             .map(at -> providers.address(link.protocol, at))
                             .toList()
                     : List.of(address);
-            Opening opening = Opening.of(shop, old.open(), address, false);
+            PreparedPort prepared = PreparedPort.of(services, old.open(), address, false);
             try {
-                loop.run("swap a link", () -> link.wires.moveTo(addresses, opening));
+                loop.run("swap a link", () -> link.wires.moveTo(addresses, prepared));
             } catch (RefusedException e) {
-                opening.undo();
+                prepared.undo();
                 throw e;
             }
             LOG.info("{}: swapped to {}", name, uri);
@@ -300,8 +310,8 @@ this.sessions = sessions;
                 local.close();
                 router.apply(Plan.EMPTY);
             });
-            shop.close();
-sessions.close();
+            services.close();
+            sessions.close();
         }
     }
 }

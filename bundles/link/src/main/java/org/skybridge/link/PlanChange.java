@@ -12,6 +12,10 @@ import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.Plan;
 import org.skybridge.api.route.Router;
+import org.skybridge.link.context.LinkAddress;
+import org.skybridge.link.context.LinkServices;
+import org.skybridge.link.failover.PreparedPort;
+import org.skybridge.link.store.SessionFolder;
 
 /** The way from the running links to a plan. All that can fail or block is done first, off the loop. */
 final class PlanChange {
@@ -21,14 +25,14 @@ final class PlanChange {
             ProtocolInfo protocol,
             @Nullable Link running,
             RunningEngine.@Nullable Prepared engine,
-            @Nullable List<Address> addresses,
-            Opening opening) {}
+            @Nullable List<LinkAddress> addresses,
+            PreparedPort prepared) {}
 
     /** A running link, as the loop last showed it. */
-    record Snapshot(Link link, LinkSpec spec, List<Address> open) {}
+    record Snapshot(Link link, LinkSpec spec, List<LinkAddress> open) {}
 
-    private final Workshop shop;
-private final SessionFolder sessions;
+    private final LinkServices services;
+    private final SessionFolder sessions;
     private final Map<String, String> environment;
     private final Map<String, Snapshot> before;
     private final Plan plan;
@@ -36,9 +40,14 @@ private final SessionFolder sessions;
     private final List<Link> restarted = new ArrayList<>();
     private volatile boolean committed;
 
-    PlanChange(Workshop shop, SessionFolder sessions, Map<String, String> environment, Map<String, Snapshot> before, Plan plan) {
-        this.shop = shop;
-this.sessions = sessions;
+    PlanChange(
+            LinkServices services,
+            SessionFolder sessions,
+            Map<String, String> environment,
+            Map<String, Snapshot> before,
+            Plan plan) {
+        this.services = services;
+        this.sessions = sessions;
         this.environment = environment;
         this.before = before;
         this.plan = plan;
@@ -59,30 +68,31 @@ this.sessions = sessions;
         Snapshot old = stays(spec.name());
         ProtocolInfo protocol = old != null
                 ? old.link().protocol
-                : shop.providers.requireProtocol(spec.protocol()).info();
+                : services.providers.requireProtocol(spec.protocol()).info();
         RunningEngine.Prepared engine = null;
         if (old == null || needsRestart(old.spec(), spec, protocol)) {
-            Protocol provider = shop.providers.requireProtocol(spec.protocol());
+            Protocol provider = services.providers.requireProtocol(spec.protocol());
             engine = new RunningEngine.Prepared(provider, provider.prepare(spec, environment));
         }
         Link running = old == null ? null : old.link();
         if (old != null && old.spec().at().equals(spec.at())) {
-            return new Step(spec, protocol, running, engine, null, Opening.NONE);
+            return new Step(spec, protocol, running, engine, null, PreparedPort.NONE);
         }
         if (spec.at().isEmpty() && !protocol.has(ProtocolInfo.Trait.OWN_SOCKETS)) {
             throw new RefusedException("it has no address");
         }
-        List<Address> addresses = spec.at().stream()
-                .map(uri -> shop.providers.address(protocol, uri))
+        List<LinkAddress> addresses = spec.at().stream()
+                .map(uri -> services.providers.address(protocol, uri))
                 .toList();
-        Opening opening = addresses.isEmpty() || isFreedByThisChange(addresses.get(0))
-                ? Opening.NONE
-                : Opening.of(shop, old == null ? List.of() : old.open(), addresses.get(0), mayWait(old, addresses));
-        return new Step(spec, protocol, running, engine, addresses, opening);
+        PreparedPort prepared = addresses.isEmpty() || isFreedByThisChange(addresses.get(0))
+                ? PreparedPort.NONE
+                : PreparedPort.of(
+                        services, old == null ? List.of() : old.open(), addresses.get(0), mayWait(old, addresses));
+        return new Step(spec, protocol, running, engine, addresses, prepared);
     }
 
     /** A link that works never gives up its wire for one that is not there, unless the plan keeps it as a fallback. */
-    private static boolean mayWait(@Nullable Snapshot old, List<Address> addresses) {
+    private static boolean mayWait(@Nullable Snapshot old, List<LinkAddress> addresses) {
         return old == null
                 || old.open().isEmpty()
                 || old.open().stream().anyMatch(open -> addresses.stream().anyMatch(open::sharesPortWith));
@@ -105,7 +115,7 @@ this.sessions = sessions;
     }
 
     /** Such a port cannot be opened ahead of time; the link opens it as soon as it is free. */
-    private boolean isFreedByThisChange(Address address) {
+    private boolean isFreedByThisChange(LinkAddress address) {
         return before.entrySet().stream()
                 .filter(entry -> stays(entry.getKey()) == null)
                 .flatMap(entry -> entry.getValue().open().stream())
@@ -144,7 +154,7 @@ this.sessions = sessions;
         for (Step step : steps) {
             Link link = Objects.requireNonNull(next.get(step.spec().name()));
             if (step.addresses() != null) {
-                link.wires.moveTo(step.addresses(), step.opening());
+                link.wires.moveTo(step.addresses(), step.prepared());
             }
             // Its provider may have been replaced while this change was prepared.
             link.followProtocols();
@@ -153,7 +163,7 @@ this.sessions = sessions;
     }
 
     private Link newLink(Router router, Step step) {
-        return new Link(shop, sessions, router, environment, step.spec(), step.protocol());
+        return new Link(services, sessions, router, environment, step.spec(), step.protocol());
     }
 
     private void start(Step step, Link link, Map<String, Link> running) {
@@ -177,7 +187,7 @@ this.sessions = sessions;
     /** Off the loop; it does nothing once the links have switched. */
     void undo() {
         if (!committed) {
-            steps.forEach(step -> step.opening().undo());
+            steps.forEach(step -> step.prepared().undo());
         }
     }
 }

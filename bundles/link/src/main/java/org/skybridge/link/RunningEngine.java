@@ -18,6 +18,9 @@ import org.skybridge.api.loop.Task;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.Router;
+import org.skybridge.link.context.LinkHealth;
+import org.skybridge.link.context.LinkServices;
+import org.skybridge.link.socket.OwnSockets;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -31,23 +34,24 @@ final class RunningEngine implements LinkContext, Handle {
     final Protocol protocol;
     final Router.Attachment attachment;
 
-    private final Workshop shop;
+    private final LinkServices services;
     private final Share buffers;
     private final LinkHealth health;
-private final Store store;
+    private final Store store;
     private final OwnSockets sockets;
 
     private final Set<OwnTask> tasks = new HashSet<>();
     private @Nullable Engine engine;
 
-    RunningEngine(Workshop shop, Router router, LinkSpec spec, LinkHealth health, Store store, Prepared prepared) {
-        this.shop = shop;
+    RunningEngine(
+            LinkServices services, Router router, LinkSpec spec, LinkHealth health, Store store, Prepared prepared) {
+        this.services = services;
         this.health = health;
-this.store = store;
-        buffers = new Share(shop.buffers);
+        this.store = store;
+        buffers = new Share(services.buffers);
         protocol = prepared.protocol();
 
-        sockets = new OwnSockets(shop, health);
+        sockets = new OwnSockets(services, health);
         attachment = router.attach(spec, health);
         try {
             engine = prepared.starter().apply(this);
@@ -69,17 +73,17 @@ this.store = store;
 
     @Override
     public long nowNs() {
-        return shop.loop.nowNs();
+        return services.loop.nowNs();
     }
 
     @Override
     public long wallNs(long monotonicNs) {
-        return shop.loop.wallNs(monotonicNs);
+        return services.loop.wallNs(monotonicNs);
     }
 
     @Override
     public Task task(String name, Runnable work) {
-        OwnTask task = new OwnTask(shop.loop.task(name() + " " + name, work));
+        OwnTask task = new OwnTask(services.loop.task(name() + " " + name, work));
         tasks.add(task);
         return task;
     }

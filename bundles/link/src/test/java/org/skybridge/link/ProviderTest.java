@@ -3,7 +3,7 @@ package org.skybridge.link;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
-import static org.skybridge.link.Bench.MS;
+import static org.skybridge.link.LinkRig.MS;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -20,6 +20,7 @@ import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.Framing;
 import org.skybridge.frame.XrceSerialFraming;
+import org.skybridge.link.context.LinkServices;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.Loopback;
 import org.skybridge.testkit.Pty;
@@ -27,174 +28,173 @@ import org.skybridge.testkit.Pty;
 /** Providers and plans that change under a running link. */
 public class ProviderTest {
     @Rule
-    public final Bench bench = new Bench();
+    public final LinkRig rig = new LinkRig();
 
-    private Far serialSession() {
+    private FakeDevice serialSession() {
         Pty pty = new Pty();
-        bench.run("serial:" + pty.path() + "?pace=off");
-        return bench.hello(Far.of(pty, bench.serial), 1);
+        rig.run("serial:" + pty.path() + "?pace=off");
+        return rig.hello(FakeDevice.of(pty, rig.serial), 1);
     }
 
     @Test
     public void aNewDecoderFinishesTheFrameThatTheOldOneBegan() {
-        Far far = serialSession();
-        Framing framing = bench.serial;
-        int length = far.encode(Numbers.frame('N', 1, 0x7E7D00, 20)).length;
+        FakeDevice far = serialSession();
+        Framing framing = rig.serial;
+        int length = far.encode(NumberProtocol.frame('N', 1, 0x7E7D00, 20)).length;
         for (int cut = 1; cut < length - 2; cut++) {
-            byte[] frame = far.encode(Numbers.frame('N', 1, 0x7E7D00 + cut, 20));
-            bench.feed(far, Arrays.copyOf(frame, cut));
-            bench.links.remove(framing);
-            assertEquals("waiting for the xrce-serial framing", bench.fc().status());
+            byte[] frame = far.encode(NumberProtocol.frame('N', 1, 0x7E7D00 + cut, 20));
+            rig.feed(far, Arrays.copyOf(frame, cut));
+            rig.links.remove(framing);
+            assertEquals("waiting for the xrce-serial framing", rig.fc().status());
             far.write(Arrays.copyOfRange(frame, cut, frame.length));
-            bench.publish(cut, 6);
+            rig.publish(cut, 6);
             framing = new XrceSerialFraming();
-            bench.links.add(framing);
-            bench.awaitNumber(0x7E7D00 + cut);
+            rig.links.add(framing);
+            rig.awaitNumber(0x7E7D00 + cut);
             far.await("N" + cut);
         }
-        assertEquals(length - 3, bench.protocol.got.size());
-        assertEquals(Map.of(), bench.fc().drops());
+        assertEquals(length - 3, rig.protocol.got.size());
+        assertEquals(Map.of(), rig.fc().drops());
     }
 
     @Test
     public void whatWaitedForADecoderShowsItsAge() {
-        Far far = serialSession();
-        bench.links.remove(bench.serial);
+        FakeDevice far = serialSession();
+        rig.links.remove(rig.serial);
         far.send('N', 1, 1);
-        bench.pass(2000 * MS);
-        bench.links.add(bench.serial);
-        bench.awaitNumber(1);
-        assertEquals(2000 * MS, bench.protocol.oldestNs.get());
+        rig.pass(2000 * MS);
+        rig.links.add(rig.serial);
+        rig.awaitNumber(1);
+        assertEquals(2000 * MS, rig.protocol.oldestNs.get());
     }
 
     @Test
     public void aPortStaysOpenWithoutItsTransport() {
-        Far far = serialSession();
-        bench.links.remove(bench.serialTransport);
+        FakeDevice far = serialSession();
+        rig.links.remove(rig.serialTransport);
         far.send('N', 1, 1);
-        bench.awaitNumber(1);
-        assertEquals("up", bench.fc().status());
+        rig.awaitNumber(1);
+        assertEquals("up", rig.fc().status());
     }
 
     @Test
     public void withoutItsProtocolALinkKeepsItsPortAndSaysWhatItWaitsFor() {
-        Far far = serialSession();
-        bench.links.remove(bench.protocol);
-        assertEquals("waiting for the numbers protocol", bench.fc().status());
-        bench.feed(far, far.encode(Numbers.frame('N', 1, 1, 6)));
-        assertEquals(Map.of("no_protocol", 1L), bench.fc().drops());
-        bench.links.add(bench.protocol);
-        Await.until("the engine", () -> bench.fc().state() == LinkState.UP);
-        bench.hello(far, 2);
+        FakeDevice far = serialSession();
+        rig.links.remove(rig.protocol);
+        assertEquals("waiting for the numbers protocol", rig.fc().status());
+        rig.feed(far, far.encode(NumberProtocol.frame('N', 1, 1, 6)));
+        assertEquals(Map.of("no_protocol", 1L), rig.fc().drops());
+        rig.links.add(rig.protocol);
+        Await.until("the engine", () -> rig.fc().state() == LinkState.UP);
+        rig.hello(far, 2);
     }
 
     @Test
     public void aFaultInOneFrameCostsOnlyThatFrame() {
-        Far far = serialSession();
-        byte[] bad = far.encode(Numbers.frame('!', 1, 0, 6));
-        byte[] good = far.encode(Numbers.frame('N', 1, 1, 6));
+        FakeDevice far = serialSession();
+        byte[] bad = far.encode(NumberProtocol.frame('!', 1, 0, 6));
+        byte[] good = far.encode(NumberProtocol.frame('N', 1, 1, 6));
         far.write(ByteBuffer.allocate(bad.length + good.length + 3)
                 .put(bad)
                 .put(new byte[3])
                 .put(good)
                 .array());
-        bench.awaitNumber(1);
-        assertEquals(Map.of("protocol_fault", 1L, "noise_bytes", 3L), bench.fc().drops());
+        rig.awaitNumber(1);
+        assertEquals(Map.of("protocol_fault", 1L, "noise_bytes", 3L), rig.fc().drops());
     }
 
     @Test
     public void aPlanThatFailsAnywhereChangesNothingAndLeavesNoPortOpen() throws IOException {
         int port = Loopback.freeUdpPort();
-        LinkSpec fc = Bench.link("fc", "numbers", "udp-listen://:" + port);
-        bench.apply(fc);
-        Far far = bench.hello(Far.udp(port), 1);
-        LinkSpec good = Bench.link("good", "numbers", "tcp-listen://:" + Loopback.freeTcpPort());
-        LinkSpec busy = Bench.link("busy", "numbers", "udp-listen://127.0.0.1:" + port);
+        LinkSpec fc = LinkRig.link("fc", "numbers", "udp-listen://:" + port);
+        rig.apply(fc);
+        FakeDevice far = rig.hello(FakeDevice.udp(port), 1);
+        LinkSpec good = LinkRig.link("good", "numbers", "tcp-listen://:" + Loopback.freeTcpPort());
+        LinkSpec busy = LinkRig.link("busy", "numbers", "udp-listen://127.0.0.1:" + port);
         LinkSpec failing =
                 new LinkSpec("bad", "numbers", List.of(LinkUri.parse("serial:/absent")), null, "", Map.of("fail", ""));
-        String message = assertThrows(RefusedException.class, () -> bench.apply(fc, good, busy))
+        String message = assertThrows(RefusedException.class, () -> rig.apply(fc, good, busy))
                 .getMessage();
         assertTrue(message, message.startsWith("link 'busy': ") && message.contains("already in use"));
-        assertThrows(RefusedException.class, () -> bench.apply(good, failing));
-        assertEquals(List.of(fc), bench.links.plan().links());
+        assertThrows(RefusedException.class, () -> rig.apply(good, failing));
+        assertEquals(List.of(fc), rig.links.plan().links());
         far.send('N', 1, 1);
-        bench.awaitNumber(1);
-        bench.apply(fc, good);
-        assertEquals(1, bench.fc().sessions());
+        rig.awaitNumber(1);
+        rig.apply(fc, good);
+        assertEquals(1, rig.fc().sessions());
     }
 
     @Test
     public void anEngineThatWillNotStartWithItsNewOptionsComesBackWithItsOldOnes() throws IOException {
         int port = Loopback.freeUdpPort();
-        LinkSpec fc = Bench.link("fc", "numbers", "udp-listen://:" + port);
-        bench.apply(fc);
+        LinkSpec fc = LinkRig.link("fc", "numbers", "udp-listen://:" + port);
+        rig.apply(fc);
         LinkSpec failing = new LinkSpec("fc", "numbers", fc.at(), null, "", Map.of("fail", ""));
         assertEquals(
                 "link 'fc': told to fail",
-                assertThrows(RefusedException.class, () -> bench.apply(failing)).getMessage());
-        Await.until("the engine", () -> bench.fc().state() == LinkState.UP);
-        bench.hello(Far.udp(port), 1);
+                assertThrows(RefusedException.class, () -> rig.apply(failing)).getMessage());
+        Await.until("the engine", () -> rig.fc().state() == LinkState.UP);
+        rig.hello(FakeDevice.udp(port), 1);
     }
 
     @Test
     public void aListenerMovesToAnotherSpellingOfItsOwnPortWithItsSessions() throws IOException {
         int port = Loopback.freeUdpPort();
-        bench.run("udp-listen://:" + port);
-        Far far = bench.hello(Far.udp(port), 1);
-        bench.run("udp-listen://127.0.0.1:" + port);
-        Await.until("the port", () -> bench.fc().state() == LinkState.UP);
+        rig.run("udp-listen://:" + port);
+        FakeDevice far = rig.hello(FakeDevice.udp(port), 1);
+        rig.run("udp-listen://127.0.0.1:" + port);
+        Await.until("the port", () -> rig.fc().state() == LinkState.UP);
         far.send('N', 1, 1);
-        bench.awaitNumber(1);
-        assertEquals(List.of("hello 1"), bench.protocol.events);
+        rig.awaitNumber(1);
+        assertEquals(List.of("hello 1"), rig.protocol.events);
     }
 
     @Test
     public void aRenamedLinkGetsItsOwnPortAgain() throws IOException {
         int port = Loopback.freeUdpPort();
-        bench.apply(Bench.link("old", "numbers", "udp-listen://:" + port));
-        bench.run("udp-listen://:" + port);
-        bench.passUntil("the port", () -> bench.fc().state() == LinkState.UP);
-        bench.hello(Far.udp(port), 1);
+        rig.apply(LinkRig.link("old", "numbers", "udp-listen://:" + port));
+        rig.run("udp-listen://:" + port);
+        rig.passUntil("the port", () -> rig.fc().state() == LinkState.UP);
+        rig.hello(FakeDevice.udp(port), 1);
     }
 
     @Test
     public void aSwapOutlastsAReloadThatLeavesItsLinkAlone() throws IOException {
         String planned = "udp-listen://:" + Loopback.freeUdpPort();
         String swapped = "tcp-listen://:" + Loopback.freeTcpPort();
-        bench.run(planned);
-        bench.swap(swapped);
-        bench.run(planned);
-        assertEquals(
-                List.of(swapped, planned), List.of(bench.fc().at(), bench.fc().planned()));
+        rig.run(planned);
+        rig.swap(swapped);
+        rig.run(planned);
+        assertEquals(List.of(swapped, planned), List.of(rig.fc().at(), rig.fc().planned()));
     }
 
     @Test
     public void whatAnEngineStillHoldsOfTheBudgetIsGivenBackWhenItStops() throws IOException {
         int port = Loopback.freeUdpPort();
-        bench.run("udp-listen://:" + port);
-        long spare = bench.buffers.spareBytes();
-        bench.own(Far.udp(port)).send('B', 0, 0);
-        bench.awaitNumber(4096);
-        bench.links.remove(bench.protocol);
-        assertEquals(spare, bench.buffers.spareBytes());
+        rig.run("udp-listen://:" + port);
+        long spare = rig.buffers.spareBytes();
+        rig.own(FakeDevice.udp(port)).send('B', 0, 0);
+        rig.awaitNumber(4096);
+        rig.links.remove(rig.protocol);
+        assertEquals(spare, rig.buffers.spareBytes());
     }
 
     @Test
     public void aResultReachesTheLoopThoughItsMailboxIsFull() {
         AtomicBoolean arrived = new AtomicBoolean();
-        bench.loop.run("fill", () -> {
+        rig.loop.run("fill", () -> {
             assertThrows(RefusedException.class, () -> {
                 for (int i = 0; i < 100_000; i++) {
-                    bench.loop.post("filler", () -> {});
+                    rig.loop.post("filler", () -> {});
                 }
             });
-            CompletableFuture.runAsync(() -> Workshop.post(bench.loop, "result", () -> arrived.set(true)))
+            CompletableFuture.runAsync(() -> LinkServices.post(rig.loop, "result", () -> arrived.set(true)))
                     .join();
         });
         Await.until("the result", arrived::get);
         Await.until(
                 "an empty mailbox",
-                () -> bench.loop.info().work().stream()
+                () -> rig.loop.info().work().stream()
                         .anyMatch(work -> work.name().equals("filler") && work.runs() > 5000));
     }
 }

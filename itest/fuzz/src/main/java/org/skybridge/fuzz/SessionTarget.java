@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.plan.LinkSpec;
-import org.skybridge.link.SavedSession;
+import org.skybridge.link.store.SavedSession;
 import org.skybridge.sim.machine.Wiring;
 import org.skybridge.testkit.FakeLink;
 import org.skybridge.testkit.FakePeer;

@@ -8,8 +8,8 @@ import java.nio.channels.SelectableChannel;
 import java.nio.channels.Selector;
 import java.time.Instant;
 import java.util.List;
-import org.skybridge.link.Host;
-import org.skybridge.link.KernelQueue;
+import org.skybridge.link.host.Host;
+import org.skybridge.link.host.KernelQueue;
 import org.skybridge.scheduler.Platform;
 import org.skybridge.testkit.FakeLink;
 

@@ -15,7 +15,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
-import org.skybridge.link.KernelQueue;
+import org.skybridge.link.host.KernelQueue;
 
 /** The gateway's end of a TCP connection or a serial line. Reads and writes are cut at random places. */
 final class VirtualStream extends SocketChannel implements Ready, KernelQueue {

@@ -1,0 +1,90 @@
+package org.skybridge.link.diagnosis;
+
+import static org.skybridge.link.context.LinkAddress.AUTO_RATES;
+
+import org.skybridge.api.plan.LinkUri;
+import org.skybridge.api.wire.Transport;
+import org.skybridge.link.context.LinkScope;
+import org.skybridge.link.context.LinkServices;
+import org.skybridge.link.context.TransportCall;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** {@code baud=auto}: tries the usual rates in turn until a frame passes its check, and again when only noise comes. */
+public final class BaudSearch {
+
+    private static final Logger LOG = LoggerFactory.getLogger(BaudSearch.class);
+
+    /** A device that looks for its agent speaks once a second. */
+    private static final long DWELL_NS = 1_200_000_000;
+
+    private static final long LOSE_NS = 5_000_000_000L;
+
+    private final LinkScope link;
+    private final MonitoredLine wire;
+    private int index;
+    private long sinceNs;
+    private boolean framed;
+    private boolean found;
+    private boolean tuning;
+
+    BaudSearch(LinkScope link, MonitoredLine wire) {
+        this.link = link;
+        this.wire = wire;
+        sinceNs = link.loop.nowNs();
+    }
+
+    void onFrame() {
+        framed = true;
+    }
+
+    void review(long nowNs, boolean bytesCome) {
+        if (!wire.address().searchesBaud() || tuning) {
+            return;
+        }
+        if (framed && !found) {
+            found = true;
+            LOG.info("{}: the device speaks at {} baud", link.name(), AUTO_RATES.get(index));
+        }
+        if (framed || (found && !bytesCome)) {
+            framed = false;
+            sinceNs = nowNs;
+        } else if (nowNs - sinceNs >= (found ? LOSE_NS : DWELL_NS)) {
+            found = false;
+            tryNext();
+        }
+    }
+
+    private void tryNext() {
+        LinkServices services = link.services;
+        Transport transport = services.providers.transport(wire.address().uri().scheme());
+        if (transport == null) {
+            return;
+        }
+        index = (index + 1) % AUTO_RATES.size();
+        tuning = true;
+        LinkUri next = wire.address().uri().with("baud", AUTO_RATES.get(index));
+        services.offLoop(
+                link.name() + " baud",
+                () -> TransportCall.make(() -> transport.retune(next)),
+                bytesPerSecond -> {
+                    tuned();
+                    wire.onBaudChanged(bytesPerSecond);
+                },
+                // The port does not do this rate, and stays at the one before.
+                fault -> tuned());
+    }
+
+    private void tuned() {
+        tuning = false;
+        framed = false;
+        sinceNs = link.loop.nowNs();
+    }
+
+    /** The wire's address, with the rate in place of {@code auto} once it is found. */
+    LinkUri describe() {
+        return found && wire.address().searchesBaud()
+                ? wire.address().uri().with("baud", AUTO_RATES.get(index))
+                : wire.address().uri();
+    }
+}

@@ -1,0 +1,37 @@
+package org.skybridge.link.peer;
+
+import org.skybridge.api.wire.Medium;
+import org.skybridge.link.wire.PeerPath;
+import org.skybridge.link.wire.Wire;
+
+/**
+ * Where a peer was last heard.
+ *
+ * @param port the link's own end: its scheme and target
+ * @param far the peer's end, as its path names it
+ */
+public record PeerPlace(String port, String far, Medium medium) {
+    /** Of a slot that has no peer. */
+    public static final PeerPlace NOWHERE = new PeerPlace("", "", Medium.DATAGRAM);
+
+    public static PeerPlace of(PeerPath path) {
+        return new PeerPlace(portOf(path.wire), path.address(), path.wire.address.medium());
+    }
+
+    boolean isOn(Wire wire) {
+        return port.equals(portOf(wire));
+    }
+
+    /** A device that connects again does so from a new port number. */
+    boolean sharesHostWith(PeerPath path) {
+        return isOn(path.wire) && host(far).equals(host(path.address()));
+    }
+
+    private static String portOf(Wire wire) {
+        return wire.address.uri().scheme() + ":" + wire.address.uri().target();
+    }
+
+    private static String host(String address) {
+        return address.substring(0, address.lastIndexOf(':') + 1);
+    }
+}

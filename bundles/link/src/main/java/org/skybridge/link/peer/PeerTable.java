@@ -1,0 +1,318 @@
+package org.skybridge.link.peer;
+
+import java.nio.ByteBuffer;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.health.Counter;
+import org.skybridge.api.link.Engine;
+import org.skybridge.api.loop.Task;
+import org.skybridge.link.context.LinkScope;
+import org.skybridge.link.wire.Connection;
+import org.skybridge.link.wire.PeerPath;
+import org.skybridge.link.wire.Wire;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Gives each frame to the engine under the right peer. A session stays with its peer, and a peer with its path. The peer
+ * moves only in a swap, a failover or a resume: to the place where it was lost, or to a path whose frame {@link
+ * Engine#continues} its session and no other.
+ */
+public final class PeerTable {
+    private static final Logger LOG = LoggerFactory.getLogger(PeerTable.class);
+
+    /** How long a device has to turn up on the next wire, when its own went during a swap or with fallbacks listed. */
+    public static final long MOVE_NS = 3_000_000_000L;
+
+    private static final long FIRST_SEEK_NS = 20_000_000;
+    private static final long LONGEST_SEEK_NS = 1_000_000_000;
+
+    /** The link's open wires, as its peers need them. */
+    public interface OpenWires {
+        List<Wire> open();
+
+        /** A frame of a session came over the wire. */
+        void onCarried(Wire wire);
+
+        /** Something has changed that may close a wire or call for a seek. */
+        void superviseSoon();
+    }
+
+    private final LinkScope link;
+    private final OpenWires wires;
+    private final Counter unreachable;
+    private final Counter noProtocol;
+    private final Counter afterMove;
+    private final Set<LinkPeer> inSession = new LinkedHashSet<>();
+
+    /** A link that dials has only this peer. */
+    private final @Nullable LinkPeer server;
+
+    private @Nullable Engine engine;
+
+    public PeerTable(LinkScope link, OpenWires wires) {
+        this.link = link;
+        this.wires = wires;
+        unreachable = link.health.drops("no_wire");
+        noProtocol = link.health.drops("no_protocol");
+        afterMove = link.health.drops("after_move");
+        server = link.dials() ? new LinkPeer(this, unreachable) : null;
+    }
+
+    void track(LinkPeer peer, boolean hasSession) {
+        if (hasSession) {
+            inSession.add(peer);
+        } else {
+            inSession.remove(peer);
+        }
+    }
+
+    /** The peer that a saved session had. */
+    public LinkPeer restore(PeerPlace place, int station) {
+        LinkPeer peer = new LinkPeer(this, unreachable);
+        peer.restore(place, station);
+        attachSaved(peer, place);
+        return peer;
+    }
+
+    /** Puts a restored peer on its saved path, if that path needs no connection and has no other session. */
+    void attachSaved(LinkPeer peer, PeerPlace place) {
+        for (Wire wire : wires.open()) {
+            PeerPath path = place.isOn(wire) ? wire.pathTo(place.far()) : null;
+            if (path != null && !path.hasSession()) {
+                LinkPeer stranger = LinkPeer.on(path);
+                if (stranger != null) {
+                    stranger.moveTo(null);
+                }
+                peer.moveTo(path);
+                return;
+            }
+        }
+    }
+
+    public void onFrame(PeerPath path, ByteBuffer frame, int station, long receivedNs) {
+        link.health.framesIn++;
+        Engine engine = this.engine;
+
+        if (engine == null) {
+            noProtocol.increment();
+            return;
+        }
+        LinkPeer peer = server != null ? server : LinkPeer.on(path);
+        if (server == null && (peer == null || peer.session() == null)) {
+            if (path.peerHasMoved && path.wire.retiring) {
+                afterMove.increment();
+                return;
+            }
+            peer = identify(path, frame, engine);
+        }
+        Wire wire = path.wire;
+        int start = frame.position();
+        int end = frame.limit();
+        Objects.requireNonNull(peer).heardFrom(station);
+        engine.onFrame(peer, frame, receivedNs);
+        // Only a session's frames count: a stray datagram must neither end a swap nor hold off a failover.
+        if (peer.session() != null || server != null) {
+            peer.heardNs = wire.heardNs = link.loop.nowNs();
+            wire.monitor.sessionHeard();
+            wires.onCarried(wire);
+        } else {
+            wire.monitor.onStrayFrame(frame.limit(end).position(start));
+        }
+    }
+
+    private LinkPeer identify(PeerPath path, ByteBuffer frame, Engine engine) {
+        LinkPeer peer = path.wire.retiring ? null : findContinued(path, frame, engine);
+        if (peer != null) {
+            PeerPath old = peer.path;
+            LOG.info("{}: the session at {} carries on at {}", link.name(), peer.address(), path.address());
+            if (old != null) {
+                old.peerHasMoved = true;
+            }
+            boolean reopened = wasLostOn(peer, path.wire);
+            peer.moveTo(path);
+            if (reopened) {
+                engine.onPortReopened(peer);
+            }
+
+            link.resume();
+            wires.superviseSoon();
+            return peer;
+        }
+        peer = LinkPeer.on(path);
+        if (peer == null) {
+            peer = new LinkPeer(this, unreachable);
+            peer.moveTo(path);
+        }
+        return peer;
+    }
+
+    /** The one peer whose session the frame carries on, if there is exactly one. */
+    private @Nullable LinkPeer findContinued(PeerPath path, ByteBuffer frame, Engine engine) {
+        if (inSession.isEmpty()) {
+            return null;
+        }
+        // What was sent before the device moved comes first.
+        wires.open().stream().filter(other -> other != path.wire).forEach(Wire::drain);
+        LinkPeer found = null;
+        for (LinkPeer peer : inSession) {
+            if (wasLostOn(peer, path.wire)) {
+                // What the device says tells the engine whether it is the same one, and whether it has rebooted.
+                return peer;
+            }
+            if (peer.savedPlace != null && peer.savedPlace.equals(PeerPlace.of(path))) {
+                return peer;
+            }
+            boolean mayHaveMoved = peer.savedPlace != null
+                    ? peer.savedPlace.sharesHostWith(path)
+                    : peer.path == null || peer.path.wire != path.wire;
+            if (mayHaveMoved && engine.continues(peer, frame, path.address())) {
+                if (found != null) {
+                    return null;
+                }
+                found = peer;
+            }
+        }
+        return found;
+    }
+
+    private static boolean wasLostOn(LinkPeer peer, Wire wire) {
+        return peer.path == null && peer.port != null && peer.port.sharesPortWith(wire.address);
+    }
+
+    void onHoldChanged() {
+        link.resume();
+        wires.superviseSoon();
+    }
+
+    /** With {@code mayMove}, the engine hears of it only if the peer does not turn up elsewhere in time. */
+    public void onPathLost(PeerPath path, boolean mayMove) {
+        LinkPeer peer = LinkPeer.on(path);
+        if (peer == null) {
+            return;
+        }
+        peer.moveTo(null);
+        if (mayMove && peer != server) {
+            peer.lostAtNs = link.loop.nowNs() + MOVE_NS;
+        } else {
+            tellLost(peer);
+        }
+    }
+
+    /** The framing says that the far end starts afresh. */
+    public void onRestart(PeerPath path) {
+        LinkPeer peer = LinkPeer.on(path);
+
+        if (peer != null && engine != null) {
+            tellLost(peer);
+            if (peer == server) {
+                engine.onPeerUp(peer);
+            }
+        }
+    }
+
+    private void tellLost(LinkPeer peer) {
+        peer.lostAtNs = 0;
+
+        if (engine != null && (peer == server || peer.session() != null)) {
+            engine.onPeerLost(peer);
+        }
+    }
+
+    /** Returns whether a peer still has time to turn up. */
+    public boolean expireMoves(long nowNs) {
+        boolean awaited = false;
+        for (LinkPeer peer : List.copyOf(inSession)) {
+            if (peer.lostAtNs != 0 && nowNs >= peer.lostAtNs) {
+                tellLost(peer);
+            }
+            awaited |= peer.lostAtNs != 0;
+        }
+        return awaited;
+    }
+
+    /** Has the engine call each peer that may be on this path, since a quiet device never speaks unasked. */
+    public void seekOn(PeerPath next, long nowNs, Task again) {
+
+        if (engine == null || server != null) {
+            return;
+        }
+        for (LinkPeer peer : List.copyOf(inSession)) {
+            if (mayWaitOn(next, peer)) {
+                if (nowNs >= seekDueNs(peer)) {
+                    peer.seekOn(next, engine, nowNs);
+                }
+                again.by(seekDueNs(peer));
+            }
+        }
+    }
+
+    private static boolean mayWaitOn(PeerPath next, LinkPeer peer) {
+        if (next.hasSession()) {
+            return next.peer == peer && peer.held;
+        }
+        if (peer.path != null) {
+            return peer.path.wire.retiring;
+        }
+        return peer.lostAtNs != 0
+                || wasLostOn(peer, next.wire)
+                || (peer.savedPlace != null && peer.savedPlace.isOn(next.wire));
+    }
+
+    /** Each try doubles the silence that the next one waits for, up to a limit. */
+    private static long seekDueNs(LinkPeer peer) {
+        long silentNs = peer.soughtNs - peer.heardNs;
+        return Math.max(peer.heardNs + FIRST_SEEK_NS, peer.soughtNs + Math.min(silentNs, LONGEST_SEEK_NS));
+    }
+
+    /** Whether a session runs over the wire, and was heard there since a time. */
+    public boolean isHeardOn(Wire wire, long sinceNs) {
+        return inSession.stream()
+                .anyMatch(peer -> peer.path != null && peer.path.wire == wire && peer.heardNs >= sinceNs);
+    }
+
+    public boolean hasSessions() {
+        return !inSession.isEmpty();
+    }
+
+    /** Puts a dialling link's peer on a wire. A swap keeps its session; anything else starts a new one. */
+    public void attachServer(Wire wire, boolean swap) {
+        PeerPath path = wire.onlyPath();
+        if (server == null || path == null || server.path == path) {
+            return;
+        }
+        boolean running = swap && server.path != null;
+        if (!running && server.path != null) {
+            onPathLost(server.path, false);
+        }
+        server.moveTo(path);
+        if (!running && path instanceof Connection connection) {
+            connection.greet();
+        }
+
+        if (!running && engine != null) {
+            engine.onPeerUp(server);
+        }
+        link.resume();
+    }
+
+    public boolean hasEngine() {
+        return engine != null;
+    }
+
+    public void onEngineStarted(Engine started) {
+        engine = started;
+        if (server != null && server.path != null) {
+            started.onPeerUp(server);
+        }
+    }
+
+    /** Sessions are the engine's own objects, and would pin its bundle. */
+    public void onEngineStopped() {
+        engine = null;
+        List.copyOf(inSession).forEach(peer -> peer.session(null));
+    }
+}

@@ -1,0 +1,270 @@
+package org.skybridge.link.wire;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.EnumMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.UserFiles;
+import org.skybridge.api.health.Counter;
+import org.skybridge.api.health.DropReport;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.loop.Task;
+import org.skybridge.api.loop.Watch;
+import org.skybridge.api.wire.FrameCodec;
+import org.skybridge.api.wire.FrameHandler;
+import org.skybridge.api.wire.Framing;
+import org.skybridge.api.wire.Medium;
+import org.skybridge.link.context.LinkScope;
+import org.skybridge.link.output.ConnectionOutput;
+import org.skybridge.link.output.GrowingBuffer;
+import org.skybridge.link.output.StreamChannels;
+import org.skybridge.link.socket.Arrival;
+
+/** A stream of bytes, framed. It keeps the bytes of an unfinished frame, so that a new decoder can read them again. */
+public final class Connection extends PeerPath implements Watch.Handler, FrameHandler {
+    private static final int READS_PER_TURN = 16;
+
+    /** A read that gives less than this has emptied the channel; a terminal gives 4 kB at most. */
+    private static final int FULL_READ = 2048;
+
+    private final LinkScope link;
+    private final String address;
+    private final StreamChannels channels;
+    private final Consumer<String> onEnd;
+    private final Arrival arrival;
+    private final Watch watch;
+    private final ConnectionOutput out;
+    private final Task acknowledge;
+    private final Task readOn;
+    private final GrowingBuffer in;
+    private final Map<Fault, Counter> faults = new EnumMap<>(Fault.class);
+    private @Nullable Framing framing;
+    private @Nullable FrameCodec codec;
+
+    private long receivedNs;
+    private boolean awaitsAcknowledgements;
+    private boolean greeting;
+    private boolean reading;
+    private boolean closed;
+
+    /** {@code onEnd} is given the reason when the far end or a fault ends it, and is to close it. */
+    Connection(Wire wire, String address, StreamChannels channels, Consumer<String> onEnd) throws IOException {
+        super(wire);
+        link = wire.link;
+        this.address = address;
+        this.channels = channels;
+        this.onEnd = onEnd;
+        Loop loop = link.loop;
+
+        arrival = new Arrival(loop);
+        out = new ConnectionOutput(link, wire.buffers, wire.monitor::wrote, address, channels, this::watchAgain, onEnd);
+        readOn = loop.task(link.name() + " input", () -> read(READS_PER_TURN));
+        acknowledge = loop.task(link.name() + " input", channels::acknowledge);
+        in = new GrowingBuffer(wire.buffers);
+        for (Fault fault : Fault.values()) {
+            faults.put(
+                    fault,
+                    link.health.drops(
+                            fault == Fault.NOISE ? "noise_bytes" : fault.name().toLowerCase(Locale.ROOT)));
+        }
+        watch = loop.watch(link.name() + " input", channels.selectable(), this);
+        try {
+            reconfigure();
+        } catch (RuntimeException | LinkageError fault) {
+            close();
+            throw new IOException("the framing failed: " + fault, fault);
+        }
+    }
+
+    /** Takes up the wire's pace and framing. Without the framing, input stays in the kernel. */
+    void reconfigure() {
+        out.pace(wire.bytesPerSecond());
+        Framing next = link.services.providers.framing(wire.address.framing());
+        if (next != framing) {
+            framing = next;
+            codec = next == null ? null : next.newCodec(link.dials(), this);
+            if (codec != null) {
+                decode(codec, 0, in.buffer().position());
+                greetIfDue();
+            }
+        }
+        if (codec == null) {
+            arrival.pause();
+        }
+        watchAgain();
+    }
+
+    private void watchAgain() {
+        watch.interest(codec != null, out.awaitsChannel());
+    }
+
+    /** A session may start here. */
+    public void greet() {
+        greeting = true;
+        greetIfDue();
+    }
+
+    private void greetIfDue() {
+        if (greeting && codec != null) {
+            greeting = false;
+            codec.greet();
+        }
+    }
+
+    @Override
+    public void onReady(boolean readable, boolean writable) {
+        if (writable) {
+            out.flush();
+        }
+        if (readable) {
+            read(READS_PER_TURN);
+        }
+    }
+
+    void read(int reads) {
+        if (reading) {
+            return;
+        }
+        reading = true;
+        try {
+            for (int left = reads; left > 0; left--) {
+                if (closed || codec == null || !readOnce(codec)) {
+                    return;
+                }
+            }
+            if (channels.buffers()) {
+                // It may hold bytes that the selector knows nothing of.
+                readOn.at(0);
+            }
+        } catch (IOException e) {
+            onEnd.accept(UserFiles.reason(e));
+        } finally {
+            reading = false;
+        }
+    }
+
+    /** Returns whether more may be waiting. */
+    private boolean readOnce(FrameCodec decoder) throws IOException {
+        if (in.buffer().remaining() < FULL_READ && !in.grow()) {
+            throw new IOException("no buffer for a frame of over " + in.buffer().position() + " bytes");
+        }
+        ByteBuffer bytes = in.buffer();
+        int start = bytes.position();
+        int count = channels.bytes().read(bytes);
+        if (count < 0) {
+            throw new IOException(channels.isDevice() ? "the port is gone" : "closed by the other side");
+        }
+        receivedNs = arrival.stamp();
+        boolean more = channels.buffers() ? count > 0 : count >= FULL_READ;
+        if (!more) {
+            arrival.drained();
+        }
+        link.health.bytesIn += count;
+        wire.monitor.read(bytes, start, count);
+        decode(decoder, start, count);
+        // eProsima's client writes each length apart, and Nagle's algorithm holds the rest until that is acknowledged.
+        awaitsAcknowledgements |= start == 0 && count == Short.BYTES;
+        if (awaitsAcknowledgements && !more) {
+            // After the samples that were read have left.
+            acknowledge.soon();
+        }
+        return more;
+    }
+
+    private void decode(FrameCodec decoder, int start, int count) {
+        ByteBuffer bytes = in.buffer();
+        int kept = 0;
+        try {
+            decoder.decode(bytes, start, count);
+            kept = Math.min(decoder.pending(), start + count);
+        } catch (RuntimeException | LinkageError fault) {
+            // The decoder stopped half-way, so nothing is known of where the next frame starts.
+            onEnd.accept("a fault while reading a frame: " + fault);
+            throw fault;
+        } finally {
+            bytes.clear();
+            if (kept > 0 && kept < start + count) {
+                bytes.put(0, bytes, start + count - kept, kept);
+            }
+            bytes.position(kept);
+        }
+    }
+
+    @Override
+    public void onFrame(ByteBuffer frame, int from) {
+        if (!closed && !out.isHangingUp()) {
+
+            wire.listener.onFrame(this, frame, from, receivedNs);
+        }
+    }
+
+    @Override
+    public void onFault(Fault fault, int bytes) {
+        Objects.requireNonNull(faults.get(fault)).add(fault == Fault.NOISE ? bytes : 1);
+    }
+
+    @Override
+    public void onRestart() {
+        wire.listener.onRestart(this);
+    }
+
+    @Override
+    public void sendRaw(ByteBuffer bytes) {
+        if (!closed) {
+            out.sendRaw(bytes);
+        }
+    }
+
+    @Override
+    public int room() {
+        return codec == null ? 0 : out.room();
+    }
+
+    @Override
+    public boolean send(ByteBuffer frame, int station, long expiresNs, @Nullable DropReport report, int samples) {
+        return out.send(closed ? null : codec, frame, station, expiresNs, report, samples);
+    }
+
+    @Override
+    public void hangUp() {
+        if (wire.address.medium() != Medium.SERIAL) {
+            out.hangUp();
+        } else if (link.dials()) {
+            // A serial line has no connection to end, but its framing may have a handshake to repeat.
+            greet();
+            wire.listener.onHangUp(this);
+        }
+    }
+
+    @Override
+    public String address() {
+        return address;
+    }
+
+    StreamChannels channels() {
+        return channels;
+    }
+
+    void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
+        out.close();
+        if (peer != null && link.loop.nowNs() - peer.heardNs() > ConnectionOutput.STUCK_NS) {
+            // The kernel would go on trying, and deliver old commands whenever the far end came back.
+            channels.discardOnClose();
+        }
+        watch.close();
+        readOn.close();
+        acknowledge.close();
+        in.close();
+        framing = null;
+        codec = null;
+        channels.close(link.services);
+    }
+}

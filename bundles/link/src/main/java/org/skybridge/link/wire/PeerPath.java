@@ -1,0 +1,36 @@
+package org.skybridge.link.wire;
+
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.health.DropReport;
+
+/** The way to one far end over one wire: a connection, or an address on a datagram socket. */
+public abstract class PeerPath {
+    public final Wire wire;
+
+    public @Nullable PathUser peer;
+
+    /** Its peer has moved to another path, so frames that still come here are dropped. */
+    public boolean peerHasMoved;
+
+    PeerPath(Wire wire) {
+        this.wire = wire;
+    }
+
+    public boolean hasSession() {
+        return peer != null && peer.session() != null;
+    }
+
+    public abstract String address();
+
+    public abstract int room();
+
+    /** {@code station} is the far end's address in the framing, where that has addresses. */
+    public abstract boolean send(
+            ByteBuffer frame, int station, long expiresNs, @Nullable DropReport report, int samples);
+
+    public abstract void hangUp();
+
+    /** Its peer has gained or lost a session. */
+    public void inUse(boolean used) {}
+}
