@@ -104,10 +104,10 @@ final class Run implements AutoCloseable {
                 : Device.model(rig, line.port(), this::onSample);
     }
 
-    /** Starts a node that writes no commands, as load. */
+    /** Starts a node that writes no commands, as load. Twenty at full priority can starve any gateway on two cores. */
     DdsPeer bystander(DdsVendor vendor) {
         hostDelays.expectLoad();
-        return start(vendor);
+        return start(vendor, "nice", "-n", "5");
     }
 
     DdsPeer node(DdsVendor vendor) {
@@ -116,8 +116,10 @@ final class Run implements AutoCloseable {
         return node;
     }
 
-    private DdsPeer start(DdsVendor vendor) {
-        DdsPeer node = DdsPeer.startWithDefaults(host == Host.FAR ? farHost.wrapper() : List.of(), vendor);
+    private DdsPeer start(DdsVendor vendor, String... wrapper) {
+        List<String> words = new ArrayList<>(host == Host.FAR ? farHost.wrapper() : List.of());
+        words.addAll(List.of(wrapper));
+        DdsPeer node = DdsPeer.startWithDefaults(words, vendor);
         rig.own(node::kill);
         return node;
     }
