@@ -62,13 +62,12 @@ public final class HostAddresses {
     }
 
     public boolean isOwn(InetAddress address) {
-        return address.isLoopbackAddress() || ownSet.contains(address);
+        // The set comes first, since isLoopbackAddress allocates until it is compiled.
+        return ownSet.contains(address) || address.isLoopbackAddress();
     }
 
     public boolean admits(InetAddress source) {
-        if (isOwn(source)
-                || scope.range() == DiscoveryScope.Range.SUBNET
-                || scope.peers().contains(source)) {
+        if (scope.range() == DiscoveryScope.Range.SUBNET || scope.peers().contains(source) || isOwn(source)) {
             return true;
         }
         if (link.nowNs() - askedNs >= FRESH_NS) {

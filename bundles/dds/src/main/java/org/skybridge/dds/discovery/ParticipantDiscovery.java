@@ -56,6 +56,7 @@ public final class ParticipantDiscovery implements Handle {
     /** The latest participants whose leases ended. */
     private final Set<Guid> expired = new LinkedHashSet<>();
 
+    private long sweptNs;
     private int addressChanges;
     private long refusalNotedNs;
     private boolean closed;
@@ -151,6 +152,9 @@ public final class ParticipantDiscovery implements Handle {
 
     /** Ends the leases that have run out, and gives up the samples of writers that were never announced. */
     public void sweep(long nowNs) {
+        // Leases are judged one sweep late. After a stall, the announcements that renew them are still in the sockets.
+        long previousSweepNs = sweptNs;
+        sweptNs = nowNs;
         for (RemoteParticipant participant : participants.values()) {
             participant.dropEarlyMessagesBefore(nowNs - EarlyMessages.KEEP_NS);
             if (nowNs - participant.discoveredNs > PUBLICATIONS_TIMEOUT_NS) {
@@ -158,7 +162,7 @@ public final class ParticipantDiscovery implements Handle {
             }
             if (nowNs >= participant.leavesNs) {
                 discoveryQueue.add(() -> remove(participant, "left"));
-            } else if (nowNs - participant.heardNs > Math.min(participant.data.leaseNs(), MAX_LEASE_NS)) {
+            } else if (previousSweepNs - participant.heardNs > Math.min(participant.data.leaseNs(), MAX_LEASE_NS)) {
                 discoveryQueue.add(() -> remove(participant, "fell silent"));
                 expired.add(participant.data.guid());
                 if (expired.size() > MAX_PARTICIPANTS) {

@@ -149,6 +149,17 @@ public class DiscoveryTest {
     }
 
     @Test
+    public void aLeaseOutlastsASweepThatRunsBeforeTheWaitingAnnouncementIsRead() {
+        Gateway gateway = host.gateway();
+        ScriptedParticipant node = new ScriptedParticipant(network, host, 1).hello();
+        node.announce(ScriptedParticipant.WRITER, "/a", RELIABLE);
+        gateway.link.advance(101 * SECOND);
+        node.hello();
+        gateway.link.advance(5 * SECOND);
+        assertEquals(1, gateway.link.exchange.offers.size());
+    }
+
+    @Test
     public void oneHostCannotTakeEveryPlace() {
         Gateway gateway = host.gateway("subnet");
         FakeNetwork.Host crowded = network.host();
