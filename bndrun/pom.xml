@@ -229,15 +229,18 @@
                 <zip destfile="${dist}/sdk/api-sources.jar">
                   <fileset dir="${api.sources}"><patternset refid="for.plugins"/></fileset>
                 </zip>
-                <sequential unless:set="quick">
+                <property name="pages" location="${project.build.directory}/api-javadoc.jar"/>
+                <uptodate property="pages.current" targetfile="${pages}"><srcfiles dir="${api.sources}"/></uptodate>
+                <sequential unless:set="pages.current">
                   <delete dir="${project.build.directory}/javadoc"/>
                   <javadoc destdir="${project.build.directory}/javadoc" classpathref="maven.compile.classpath" encoding="UTF-8"
                            windowtitle="Skybridge API" failonerror="true"
                            additionalparam="-quiet -notimestamp -Xdoclint:none -J-XX:TieredStopAtLevel=1">
                     <fileset dir="${api.sources}"><patternset refid="for.plugins"/></fileset>
                   </javadoc>
-                  <zip destfile="${dist}/sdk/api-javadoc.jar" basedir="${project.build.directory}/javadoc"/>
+                  <zip destfile="${pages}" basedir="${project.build.directory}/javadoc"/>
                 </sequential>
+                <copy file="${pages}" todir="${dist}/sdk"/>
                 <copy todir="${dist}">
                   <fileset dir="${project.basedir}/src/main/dist"/>
                   <fileset dir="${project.basedir}/.." includes="README.md LICENSE THIRD-PARTY.md docs/**"/>

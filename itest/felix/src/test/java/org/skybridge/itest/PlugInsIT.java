@@ -3,7 +3,6 @@ package org.skybridge.itest;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
-import static org.junit.Assume.assumeTrue;
 
 import java.io.IOException;
 import java.lang.reflect.Member;
@@ -77,7 +76,6 @@ public class PlugInsIT {
             assertFalse(classes.stream().anyMatch(entry -> entry.getName().contains("/support/")));
             assertTrue(sources.stream().anyMatch(entry -> entry.getName().endsWith("/Transport.java")));
         }
-        assumeTrue("-Dquick makes no Javadoc", System.getProperty("quick") == null);
         try (JarFile pages = new JarFile(SDK.resolve("api-javadoc.jar").toFile())) {
             assertTrue(pages.stream().anyMatch(entry -> entry.getName().endsWith("wire/Transport.html")));
         }
