@@ -76,6 +76,9 @@ public final class Container {
     /** Bundles whose code never returned. Felix keeps them locked, so they can be neither stopped nor refreshed. */
     private final List<Bundle> abandoned = new CopyOnWriteArrayList<>();
 
+    /** Until a jar is deployed, only the distribution's code runs, and the launch is spared a thread for each bundle. */
+    private boolean deployedAny;
+
     private Stage reached = Stage.LIBRARIES;
     private volatile boolean stopping;
 
@@ -195,6 +198,7 @@ public final class Container {
     /** Makes the bundle of this name run the jar, by installing or updating it. With no jar, it uninstalls the bundle. */
     synchronized void replace(String name, @Nullable Path jar)
             throws IOException, BundleException, InterruptedException {
+        deployedAny = true;
         Bundle bundle = bundles.get(name);
         // An update restarts an active bundle. A second start could meet the refresh that follows, and fail.
         boolean active = bundle != null && bundle.getState() == Bundle.ACTIVE;
@@ -263,7 +267,11 @@ public final class Container {
     /** A bundle whose code does not return, even when interrupted, is given up. Its name is then free for another jar. */
     private void change(String what, String name, TimedCall.Work work) throws BundleException, InterruptedException {
         try {
-            TimedCall.run(what + name, work);
+            if (deployedAny) {
+                TimedCall.run(what + name, work);
+            } else {
+                work.run();
+            }
         } catch (TimedCall.TimedOut e) {
             if (e.stillBlocked) {
                 abandoned.add(bundles.remove(name));
