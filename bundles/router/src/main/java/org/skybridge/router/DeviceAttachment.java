@@ -77,7 +77,7 @@ final class DeviceAttachment implements Device {
     public Replies openServer(Service service, String node, int atOnce, Server server) {
         Handle claim = track(claimIfCommand(service.domain(), service.name()));
         return closedWithDevice(
-                router.calls.openServer(device, service, node, atOnce, server, router.declaredNs(), claim));
+                router.calls.openServer(device, service, node, atOnce, server, router.serverSinceNs(device), claim));
     }
 
     @Override

@@ -109,6 +109,7 @@ final class LinkAttachment implements Router.Attachment {
             return;
         }
         closed = true;
+        router.claims.reserveFor(link);
         List.copyOf(devices).forEach(DeviceAttachment::close);
         router.table.remove(link);
         router.frames.closePortsOf(link);

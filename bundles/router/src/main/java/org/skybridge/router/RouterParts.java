@@ -48,6 +48,11 @@ final class RouterParts {
         return inherited != null ? 0 : loop.nowNs();
     }
 
+    /** When a server appeared. After a handover its device's age stands for its own, which keeps rivals in order. */
+    long serverSinceNs(RoutedDevice device) {
+        return inherited != null ? device.openedNs : loop.nowNs();
+    }
+
     long openedNs(String device) {
         return inherited == null ? loop.nowNs() : inherited.openedNs().getOrDefault(device, loop.nowNs());
     }

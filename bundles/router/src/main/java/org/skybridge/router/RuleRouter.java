@@ -1,6 +1,7 @@
 package org.skybridge.router;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,6 +83,9 @@ public final class RuleRouter implements ResumableRouter, Handle {
         links.put(spec.name(), link);
         if (link.link.isLocal()) {
             closeLocal();
+            if (parts.inherited == null) {
+                parts.nodes.removeAbandoned();
+            }
             local = new LocalLink(parts, link.openDevice("", 0, ""));
             attachLocal();
         }
@@ -130,9 +134,11 @@ public final class RuleRouter implements ResumableRouter, Handle {
                 new HashMap<>(),
                 new HashMap<>(),
                 new HashMap<>(),
-                new HashMap<>());
+                new HashMap<>(),
+                new HashSet<>());
         links.forEach((name, link) -> link.devices.forEach(
                 open -> state.openedNs().put(name + "/" + open.device.name, open.device.openedNs)));
+        parts.topics.handOver(state);
         parts.nodes.handOver(state);
         parts.calls.handOver(state);
         close();
@@ -142,6 +148,7 @@ public final class RuleRouter implements ResumableRouter, Handle {
     @Override
     public void resume(RouterState state, Runnable declareAgain) {
         parts.gateways.adopt(state.gateway(), state.marks());
+        parts.topics.adopt(state);
         parts.nodes.beginAdoption(state);
         parts.calls.adoptLastId(state.lastCall());
         parts.inherited = state;

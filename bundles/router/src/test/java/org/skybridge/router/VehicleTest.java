@@ -20,6 +20,7 @@ import org.skybridge.api.plan.Plan;
 import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.route.Device;
+import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.topic.Topic;
 
@@ -145,6 +146,24 @@ public class VehicleTest extends OnRig {
         rig.publish(ros.inlet("/fmu/in/cmd"), 1);
 
         assertEquals(List.of(List.of(1), List.of()), List.of(rebooted.commands.got, twin.commands.got));
+    }
+
+    @Test
+    public void aRestartOfTheHoldersLinkGivesItsCommandsToNoOtherVehicle() {
+        Device twinDevice = rig.link("radio").openDevice("b", 1);
+        Rule[] rules = {Rig.rule("ros", "fc", "/**"), Rig.rule("ros", "radio", "/**")};
+        rig.apply(rules);
+        Vehicle unused = connect("a");
+        Vehicle twin = connect(twinDevice, 0);
+        fc.close();
+        Exchange restarted = rig.link("fc", null, "");
+        rig.apply(rules[1], rules[0]);
+        rig.pass(100 * MS, twinDevice);
+        Vehicle resumed = connect(restarted.openDevice("a", 1), 0);
+        rig.pass(5000 * MS, twinDevice, resumed.device);
+        rig.publish(ros.inlet("/fmu/in/cmd"), 1);
+
+        assertEquals(List.of(List.of(1), List.of()), List.of(resumed.commands.got, twin.commands.got));
     }
 
     @Test

@@ -13,6 +13,7 @@ public final class FakePeer implements Peer {
     public Medium medium = Medium.DATAGRAM;
     public int room = Integer.MAX_VALUE;
     public boolean hungUp;
+    public boolean fails;
     public boolean held;
 
     /** Off, it only counts, and so allocates nothing. */
@@ -55,6 +56,9 @@ public final class FakePeer implements Peer {
 
     @Override
     public boolean send(ByteBuffer frame) {
+        if (fails) {
+            return false;
+        }
         frames++;
         if (keeps) {
             byte[] bytes = new byte[frame.remaining()];

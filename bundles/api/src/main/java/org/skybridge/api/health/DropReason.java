@@ -15,6 +15,7 @@ public enum DropReason {
             "the link stopped taking bytes until they were too old",
             "Check the cable, the flow control and the radio, and that the device still reads its port."),
     NOT_CDR("they are not in the form that the device's key calls for", "Publish the type that the key names."),
+    NOT_SENT("the link could not send them", "Check the network or the cable. sky:links counts the link's own reason."),
     LOST_UPSTREAM(
             "they were lost between their publisher and the gateway",
             "Check the network and this host's load, or make both the publisher and the reader reliable."),

@@ -3,6 +3,7 @@ package org.skybridge.api.route;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.call.Caller;
 import org.skybridge.api.registry.Subscription;
@@ -20,6 +21,7 @@ import org.skybridge.api.topic.Sample;
  * @param nodes the topic nodes, by their sources
  * @param queues by route
  * @param calls the calls that wait for a server or a reply, by route
+ * @param awaitingTransform the topics that are not carried because their transform is away
  */
 public record RouterState(
         int gateway,
@@ -28,7 +30,8 @@ public record RouterState(
         Map<String, Long> openedNs,
         Map<String, Queue<TopicId>> nodes,
         Map<String, Queue<Cursor>> queues,
-        Map<String, List<Call>> calls) {
+        Map<String, List<Call>> calls,
+        Set<String> awaitingTransform) {
     /**
      * A route's queue. Its subscription stays open, so that the node keeps the samples.
      *

@@ -75,6 +75,14 @@ public final class ReplaceableRouter implements Router {
         links.remove(link);
         if (links.isEmpty()) {
             releaseHold();
+            if (left != null) {
+                // No router will resume, and the registry would keep these readers for ever.
+                left.queues()
+                        .values()
+                        .forEach(queues ->
+                                queues.forEach(queue -> queue.subscription().close()));
+                left = null;
+            }
         }
     }
 

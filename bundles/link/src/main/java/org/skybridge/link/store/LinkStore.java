@@ -1,9 +1,11 @@
 package org.skybridge.link.store;
 
 import java.util.ArrayDeque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,7 @@ import org.slf4j.LoggerFactory;
 public final class LinkStore implements Store {
     private static final Logger LOG = LoggerFactory.getLogger(LinkStore.class);
     private static final String NOT_SAVED = "sessions_not_saved";
+    private static final String RETAINED_NOT_SAVED = "retained_not_saved";
 
     final SessionFolder folder;
     private final Set<SavedSlot> used = new LinkedHashSet<>();
@@ -27,6 +30,10 @@ public final class LinkStore implements Store {
     private final ArrayDeque<SavedSlot> vacant = new ArrayDeque<>();
 
     private final Set<SavedSlot> failing = new HashSet<>();
+
+    /** The subject of the finding for each session whose retained samples do not all fit. */
+    private final Map<SavedSlot, String> full = new HashMap<>();
+
     private @Nullable LinkScope link;
     private @Nullable PeerTable peers;
 
@@ -90,6 +97,10 @@ public final class LinkStore implements Store {
     void onDiscarded(SavedSlot slot) {
         if (used.remove(slot)) {
             vacant.add(slot);
+            String device = full.remove(slot);
+            if (device != null && link != null) {
+                link.health.clear(RETAINED_NOT_SAVED, device);
+            }
             onWritten(slot);
         }
     }
@@ -97,6 +108,18 @@ public final class LinkStore implements Store {
     void onWritten(SavedSlot slot) {
         if (failing.remove(slot) && failing.isEmpty() && link != null) {
             link.health.clear(NOT_SAVED, link.name());
+        }
+    }
+
+    void onRetainedFull(SavedSlot slot, String device) {
+        if (link != null) {
+            full.put(slot, device);
+            link.health.raise(
+                    RETAINED_NOT_SAVED,
+                    device,
+                    "a durable sample of the device at " + device
+                            + " does not fit the 1 MiB that a session saves, and would be missing after a restart of the gateway",
+                    "Have the device publish it again after a restart, or make its durable topics smaller or less deep.");
         }
     }
 

@@ -51,6 +51,8 @@ final class RetainedSamples {
     private record Cell(int at, int capacity) {}
 
     private final FileMaker files;
+    private final Runnable onFull;
+    private boolean fullReported;
     private final CRC32 crc = new CRC32();
     private final Map<Integer, History> histories = new HashMap<>();
     private final List<Cell> free = new ArrayList<>();
@@ -58,7 +60,9 @@ final class RetainedSamples {
     private int end = Long.BYTES;
     private long order;
 
-    RetainedSamples(FileMaker files) {
+    /** {@code onFull} runs once in a session, when a sample finds no room. */
+    RetainedSamples(FileMaker files, Runnable onFull) {
+        this.onFull = onFull;
         this.files = files;
     }
 
@@ -144,6 +148,7 @@ final class RetainedSamples {
     void clear() {
         histories.values().forEach(history -> history.cells.clear());
         histories.clear();
+        fullReported = false;
         free.clear();
         end = Long.BYTES;
         if (image.capacity() > 0) {
@@ -247,6 +252,9 @@ final class RetainedSamples {
             if (cell != null) {
                 write(cell, writer, sample);
                 cells.add(cell);
+            } else if (!fullReported) {
+                fullReported = true;
+                onFull.run();
             }
         }
 

@@ -27,7 +27,7 @@ final class SavedSlot implements Store.Slot {
     private final LinkStore store;
     private final @Nullable Path file;
     private final int[] numbers;
-    private final RetainedSamples retained = new RetainedSamples(this::makeRetainedFile);
+    private final RetainedSamples retained = new RetainedSamples(this::makeRetainedFile, this::onRetainedFull);
     private boolean retainedFileFailed;
 
     /** What the writer is to write next. A newer record takes the place of one that waits. */
@@ -244,6 +244,10 @@ final class SavedSlot implements Store.Slot {
         } else {
             store.onWritten(this);
         }
+    }
+
+    private void onRetainedFull() {
+        store.onRetainedFull(this, place == null ? "" : place.far());
     }
 
     private void makeRetainedFile(int bytes) {

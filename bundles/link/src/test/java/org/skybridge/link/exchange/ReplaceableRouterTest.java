@@ -29,7 +29,6 @@ import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.route.CallNetwork;
 import org.skybridge.api.route.Device;
-import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
@@ -60,7 +59,7 @@ public class ReplaceableRouterTest {
     private TopicRegistry registry;
     private ReplaceableRouter links;
     private WeakReference<Object> router;
-    private Exchange fc;
+    private Router.Attachment fc;
     private Router.Attachment rosLink;
 
     private static int number(Sample sample) {
@@ -298,6 +297,37 @@ public class ReplaceableRouterTest {
         assertEquals(List.of("open reader", "open writer", "close writer"), ros.events);
         assertEquals(Map.of("no_router", 1L, "route_closed", 1L), health.dropped());
         assertEquals(1, registry.topics().size());
+    }
+
+    @Test
+    public void linksThatStopWhileTheRouterIsAwayLeaveNothingInTheRegistry() {
+        Device vehicle = fc.openDevice("a", 1);
+        vehicle.openWriter(HOME, "").publish(sample(1));
+        Recorder unused = read(vehicle);
+        links.unbind();
+        fc.close();
+        rosLink.close();
+        links = new ReplaceableRouter(loop);
+        links.attach(spec("local"), health);
+        startRouter();
+
+        assertEquals(List.of(), registry.topics());
+    }
+
+    @Test
+    public void callsStillPassOverTheSessionThatARebootLeftBehind() {
+        Service reset = new Service(0, "/reset", "p/srv/S");
+        List<String> called = new ArrayList<>();
+        for (String name : List.of("old", "new")) {
+            Device board = fc.openDevice(name, 1);
+            board.heard(loop.nowNs());
+            Replies unused = board.openServer(reset, "", 1, (call, request, expiresNs) -> called.add(name));
+            pass(MS);
+        }
+        update();
+        ros.requests.call(sample(1), reply -> {});
+
+        assertEquals(List.of("new"), called);
     }
 
     @Test

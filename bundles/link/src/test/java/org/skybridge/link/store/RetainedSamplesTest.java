@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.Before;
 import org.junit.Rule;
 import org.junit.Test;
@@ -26,7 +27,8 @@ public class RetainedSamplesTest {
     public final TemporaryFolder folder = new TemporaryFolder();
 
     private final ArrayDeque<Integer> asked = new ArrayDeque<>();
-    private RetainedSamples samples = new RetainedSamples(asked::add);
+    private final AtomicInteger full = new AtomicInteger();
+    private RetainedSamples samples = new RetainedSamples(asked::add, full::incrementAndGet);
     private Path file;
 
     @Before
@@ -41,7 +43,7 @@ public class RetainedSamplesTest {
     }
 
     private void restart() throws IOException {
-        samples = new RetainedSamples(asked::add);
+        samples = new RetainedSamples(asked::add, full::incrementAndGet);
         samples.load(RetainedSamples.map(file));
     }
 
@@ -86,6 +88,7 @@ public class RetainedSamplesTest {
         history.add(XrceWire.sample(new byte[] {1}));
         makeFiles();
         history.add(XrceWire.sample(new byte[2 << 20]));
+        assertEquals(1, full.get());
         restart();
         assertEquals(List.of(), kept(1, 1));
 
@@ -103,7 +106,7 @@ public class RetainedSamplesTest {
         for (int bit = 0; bit < 8 * 96; bit++) {
             byte[] damaged = whole.clone();
             damaged[bit / 8] ^= (byte) (1 << (bit % 8));
-            samples = new RetainedSamples(asked::add);
+            samples = new RetainedSamples(asked::add, full::incrementAndGet);
             samples.load(ByteBuffer.wrap(damaged));
             assertTrue("bit " + bit, List.of("010203").containsAll(kept(1, 1)));
             samples.open(2, 1).add(XrceWire.sample(new byte[] {4}));

@@ -14,6 +14,7 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.route.RouteInfo;
 import org.skybridge.api.route.RouterState;
 import org.skybridge.api.topic.Sample;
@@ -111,6 +112,16 @@ public final class TopicNodes {
             registry.remove(id);
         } else {
             orphans.add(id);
+        }
+    }
+
+    /** Removes the nodes that an earlier router left to a successor which never took them over. */
+    public void removeAbandoned() {
+        if (registry != null) {
+            registry.topics().stream()
+                    .filter(node -> !node.advertised() && !node.id().link().equals(TopicId.LOCAL))
+                    .map(TopicInfo::id)
+                    .forEach(this::removeNode);
         }
     }
 

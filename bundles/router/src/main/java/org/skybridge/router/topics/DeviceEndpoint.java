@@ -1,5 +1,6 @@
 package org.skybridge.router.topics;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Topic;
@@ -14,7 +15,9 @@ abstract class DeviceEndpoint extends RouteOwner {
     final EndpointFindings findings;
 
     private final String node;
-    private boolean transformed;
+
+    /** Its keys in {@link Transforms}. */
+    private final List<String> transformed = new ArrayList<>(0);
 
     DeviceEndpoint(RoutedDevice device, Topic declared, String node, TopicResolver resolver) {
         super(resolver);
@@ -26,16 +29,26 @@ abstract class DeviceEndpoint extends RouteOwner {
 
     /** The forms that this endpoint's topic has on a network: those that a transform gives, or else just the one. */
     final List<Transform.Form> formsOf(Topic onNetwork, Transform.Direction direction) {
-        List<Transform.Form> forms = device.link.isLocal()
-                ? null
-                : resolver.transforms.forms(
-                        new Transform.Crossing(device.link.name(), device.name, direction, onNetwork));
-        if (forms == null && transformed && resolver.transforms.isOneAwaited()) {
+        var crossing = new Transform.Crossing(device.link.name(), device.name, direction, onNetwork);
+        String key = Transforms.keyOf(crossing);
+        if (resolver.transforms.awaiting.contains(key)) {
             findings.transformAbsent(onNetwork.name());
             return List.of();
         }
-        transformed = forms != null;
-        return forms != null ? forms : List.of(new Transform.Form(onNetwork, SampleRoute.UNCHANGED));
+        List<Transform.Form> forms = device.link.isLocal() ? null : resolver.transforms.forms(crossing);
+        if (forms == null) {
+            return List.of(new Transform.Form(onNetwork, SampleRoute.UNCHANGED));
+        }
+        if (!transformed.contains(key)) {
+            transformed.add(key);
+        }
+        return forms;
+    }
+
+    @Override
+    void withdraw() {
+        transformed.forEach(resolver.transforms::forget);
+        findings.clearOthers();
     }
 
     @Override

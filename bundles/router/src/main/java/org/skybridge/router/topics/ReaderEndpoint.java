@@ -114,7 +114,7 @@ final class ReaderEndpoint extends DeviceEndpoint implements RouteTarget {
     @Override
     void withdraw() {
         forgetSourceNames();
-        findings.clearOthers();
+        super.withdraw();
     }
 
     @Override

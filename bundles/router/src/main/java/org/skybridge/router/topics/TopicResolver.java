@@ -15,6 +15,7 @@ import org.skybridge.api.loop.Task;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Network;
+import org.skybridge.api.route.RouterState;
 import org.skybridge.api.route.Sink;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Sample;
@@ -188,6 +189,14 @@ public final class TopicResolver {
     public void reviseAllSoon() {
         allStale = true;
         settling.soon();
+    }
+
+    public void handOver(RouterState state) {
+        state.awaitingTransform().addAll(transforms.awaiting);
+    }
+
+    public void adopt(RouterState state) {
+        transforms.awaiting.addAll(state.awaitingTransform());
     }
 
     public void addTransform(Transform transform) {

@@ -1,27 +1,46 @@
 package org.skybridge.router.topics;
 
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.route.Transform;
 
 /** The transforms that are installed. */
 final class Transforms {
     private final List<Transform> installed = new ArrayList<>();
-    private boolean awaited;
+
+    /** The transform that last answered for each topic of each device. */
+    private final Map<String, Transform> answered = new HashMap<>();
+
+    /** The topics whose transform has gone, while none has come since. */
+    final Set<String> awaiting = new HashSet<>();
 
     void add(Transform transform) {
         installed.add(transform);
-        awaited = false;
+        awaiting.clear();
     }
 
     void remove(Transform transform) {
-        awaited |= installed.remove(transform);
+        installed.remove(transform);
+        Set<String> its = answered.keySet().stream()
+                .filter(key -> transform.equals(answered.get(key)))
+                .collect(Collectors.toSet());
+        answered.keySet().removeAll(its);
+        awaiting.addAll(its);
     }
 
-    /** Whether one has gone, and none has come since. */
-    boolean isOneAwaited() {
-        return awaited;
+    static String keyOf(Transform.Crossing crossing) {
+        return crossing.link() + "/" + crossing.device() + " " + crossing.direction() + " "
+                + crossing.topic().name();
+    }
+
+    void forget(String key) {
+        answered.remove(key);
     }
 
     /** Null if no transform answers for the topic. */
@@ -30,6 +49,7 @@ final class Transforms {
         for (Transform transform : installed) {
             List<Transform.Form> forms = transform.forms(crossing);
             if (forms != null) {
+                answered.put(keyOf(crossing), transform);
                 return forms;
             }
         }

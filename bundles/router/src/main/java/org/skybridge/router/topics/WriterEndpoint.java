@@ -92,6 +92,6 @@ final class WriterEndpoint extends DeviceEndpoint implements Inlet {
     @Override
     void withdraw() {
         closeSource();
-        findings.clearOthers();
+        super.withdraw();
     }
 }

@@ -55,6 +55,11 @@ public final class RoutedDevice {
         return refusedFor != null ? refusedFor.successor != this : successor != null;
     }
 
+    /** Whether it may be the other one, back after their link has started anew. */
+    boolean takesPlaceOf(RoutedDevice other) {
+        return link.name().equals(other.link.name()) && key == other.key && address.equals(other.address);
+    }
+
     boolean mayBeRebootOf(RoutedDevice other) {
         return link == other.link
                 && key == other.key

@@ -7,8 +7,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
@@ -16,6 +18,7 @@ import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.router.links.MultiMap;
+import org.skybridge.router.links.RoutedLink;
 import org.skybridge.router.links.RoutingTable;
 
 /**
@@ -60,6 +63,10 @@ public final class VehicleClaims {
     private final Consumer<RoutedDevice> onChange;
     private final MultiMap<RoutedDevice, Request> requests = new MultiMap<>();
     private final Map<Command, Claim> claims = new HashMap<>();
+
+    /** The commands of vehicles whose link has closed, until they are back or silent. */
+    private final Map<Command, RoutedDevice> reserved = new HashMap<>();
+
     private final Map<RoutedDevice, Refusal> refusals = new LinkedHashMap<>();
 
     /** The code of the finding that stands for a device. */
@@ -127,6 +134,12 @@ public final class VehicleClaims {
     }
 
     private boolean take(RoutedDevice device, Command command) {
+        RoutedDevice absent = reserved.get(command);
+        if (absent != null && !absent.liveness.isSilent() && !device.takesPlaceOf(absent)) {
+            refuse(device, absent, command);
+            return false;
+        }
+        reserved.remove(command);
         Claim claim = claims.get(command);
         if (claim != null && claim.holder != device && !claim.holder.isRefused()) {
             RoutedDevice holder = claim.holder;
@@ -272,6 +285,24 @@ public final class VehicleClaims {
         if (code != null) {
             device.link.health.clear(code, device.label());
         }
+    }
+
+    /**
+     * A link is about to close, perhaps only for a reload or an update. A vehicle on another link that waits for the
+     * commands of this link's vehicles must not get them in that moment.
+     */
+    public void reserveFor(RoutedLink link) {
+        reserved.values().removeIf(absent -> absent.liveness.isSilent());
+        Set<RoutedDevice> contested = refusals.keySet().stream()
+                .filter(waiting -> waiting.link != link)
+                .map(waiting -> waiting.refusedFor)
+                .collect(Collectors.toSet());
+        claims.forEach((command, claim) -> {
+            if (claim.holder.link == link && contested.contains(claim.holder)) {
+                claim.holder.liveness.heard(loop.nowNs());
+                reserved.put(command, claim.holder);
+            }
+        });
     }
 
     /** A device has closed, and so have its claims. */

@@ -24,6 +24,9 @@ final class BestEffortStreams {
     private int gathering = NOT_GATHERING;
     private long heardNs;
 
+    /** When the first sample of the message in hand expires. */
+    private long firstAddedExpiresNs;
+
     BestEffortStreams(StreamContext context) {
         this.context = context;
         link = context.link();
@@ -53,11 +56,21 @@ final class BestEffortStreams {
 
     /** Whether the message in hand must leave before this is added. */
     boolean isInTheWayOf(int stream, OutgoingSubmessage next) {
-        return gathering != NOT_GATHERING && (stream != gathering || !message.takes(next.length, context.batchBytes()));
+        return gathering != NOT_GATHERING
+                && (stream != gathering
+                        || !message.takes(next.length, context.batchBytes())
+                        || expiresMuchApart(next.expiresNs));
+    }
+
+    /** The link takes a message back whole, so a sample that is nearly too old must not share one with a fresh sample. */
+    private boolean expiresMuchApart(long expiresNs) {
+        long earlierNs = Math.min(expiresNs, firstAddedExpiresNs);
+        return Math.max(expiresNs, firstAddedExpiresNs) - earlierNs > (earlierNs - link.nowNs()) / 8;
     }
 
     void add(int stream, OutgoingSubmessage next) {
         if (gathering != NOT_GATHERING || context.start(message, stream, next.size(), next.report)) {
+            firstAddedExpiresNs = gathering == NOT_GATHERING ? next.expiresNs : firstAddedExpiresNs;
             gathering = stream;
             message.add(next);
         }
@@ -77,6 +90,7 @@ final class BestEffortStreams {
         // A message that did not leave uses no number: after 32,768 of those the receiver would take the rest for old.
         if (!message.send(context.peer(), sequence, message.firstExpiryNs(), message.report(reports))) {
             counters.set(stream, NEXT, sequence);
+            message.dropSamples(DropReason.NOT_SENT);
         }
     }
 

@@ -46,6 +46,24 @@ public class StreamTest {
     }
 
     @Test
+    public void aSampleThatIsNearlyTooOldSharesNoMessageWithAFreshOne() {
+        device.read(1);
+        rig.sink().offer(XrceWire.sample(new byte[4]), rig.link.nowNs() + MS);
+        rig.offer(new byte[4]);
+        rig.link.endTurn();
+        assertEquals(2, device.peer.sent.size());
+    }
+
+    @Test
+    public void eachSampleOfAMessageThatTheLinkCannotSendIsReported() {
+        device.read(1).peer.fails = true;
+        rig.offer(new byte[4]);
+        rig.offer(new byte[4]);
+        rig.link.endTurn();
+        assertEquals(List.of("/a not_sent 1", "/a not_sent 1"), rig.link.exchange.drops);
+    }
+
+    @Test
     public void nothingFollowsAServicesReplyInItsMessage() {
         assertEquals(
                 0,
