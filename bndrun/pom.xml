@@ -220,9 +220,9 @@
                 <copy file="${org.skybridge:api:jar}" tofile="${dist}/lib/api.jar"/>
                 <copy file="${info.picocli:picocli:jar}" tofile="${dist}/lib/picocli.jar"/>
                 <copy file="${org.jline:jline:jar}" tofile="${dist}/lib/jline.jar"/>
-                <!-- For those who write bundles: the API without the product's own helpers. -->
+                <!-- For those who write bundles: the API without the product's own packages. -->
                 <property name="api.sources" location="${project.basedir}/../bundles/api/src/main/java"/>
-                <patternset id="for.plugins" excludes="org/skybridge/api/support/**"/>
+                <patternset id="for.plugins" excludes="org/skybridge/internal/**"/>
                 <zip destfile="${dist}/sdk/api.jar">
                   <zipfileset src="${org.skybridge:api:jar}"><patternset refid="for.plugins"/></zipfileset>
                 </zip>

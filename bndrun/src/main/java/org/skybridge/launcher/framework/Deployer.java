@@ -27,8 +27,8 @@ import org.osgi.framework.BundleListener;
 import org.osgi.framework.startlevel.BundleStartLevel;
 import org.osgi.framework.wiring.BundleRevision;
 import org.osgi.framework.wiring.BundleRevisions;
-import org.skybridge.api.UserFiles;
-import org.skybridge.api.support.FileWatcher;
+import org.skybridge.internal.support.FileWatcher;
+import org.skybridge.internal.support.UserFiles;
 
 /**
  * Keeps the framework in step with the jars in {@code deploy/}. A jar installs a bundle, or updates the one that has its

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 import org.osgi.framework.BundleException;
-import org.skybridge.api.Threads;
+import org.skybridge.internal.support.Threads;
 
 /**
  * Runs a bundle's start, stop or update on a thread of its own, and waits for it for a limited time. Felix calls

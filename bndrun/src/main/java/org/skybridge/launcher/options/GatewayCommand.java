@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.logging.Level;
 import java.util.stream.Stream;
-import org.skybridge.api.Words;
+import org.skybridge.internal.text.Words;
 import org.skybridge.launcher.process.Failure;
 import org.skybridge.launcher.process.StateFolder;
 import picocli.CommandLine.ParseResult;

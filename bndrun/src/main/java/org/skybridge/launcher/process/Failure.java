@@ -1,8 +1,8 @@
 package org.skybridge.launcher.process;
 
 import java.io.IOException;
-import org.skybridge.api.UserFiles;
-import org.skybridge.api.Words;
+import org.skybridge.internal.support.UserFiles;
+import org.skybridge.internal.text.Words;
 
 /** Ends a command with one message for the operator. */
 public final class Failure extends RuntimeException {

@@ -7,7 +7,7 @@ import java.util.logging.Formatter;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.regex.Pattern;
-import org.skybridge.api.Words;
+import org.skybridge.internal.text.Words;
 
 /** One line for each event, whatever the text holds. */
 final class LogFormat extends Formatter {

@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.logging.Logger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.UserFiles;
+import org.skybridge.internal.support.UserFiles;
 
 /** A gateway's private folder. Whoever can enter it can run code in the gateway, so only its owner may. */
 public final class StateFolder {

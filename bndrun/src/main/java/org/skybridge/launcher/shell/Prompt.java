@@ -17,7 +17,7 @@ import org.jline.terminal.Size;
 import org.jline.terminal.Terminal;
 import org.jline.terminal.TerminalBuilder;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.Words;
+import org.skybridge.internal.text.Words;
 import org.skybridge.launcher.process.Failure;
 import org.skybridge.launcher.process.LogWriter;
 

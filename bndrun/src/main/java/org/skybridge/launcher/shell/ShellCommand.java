@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.skybridge.api.Words;
+import org.skybridge.internal.text.Words;
 import org.skybridge.launcher.process.Failure;
 import org.skybridge.launcher.process.ShellSocket;
 import org.skybridge.launcher.process.StateFolder;

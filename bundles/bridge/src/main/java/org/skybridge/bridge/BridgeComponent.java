@@ -17,10 +17,10 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 import org.osgi.service.component.annotations.ReferencePolicyOption;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.link.Links;
-import org.skybridge.api.plan.GatewayFile;
 import org.skybridge.api.types.Types;
 import org.skybridge.bridge.yaml.ConfigSource;
+import org.skybridge.internal.core.GatewayFile;
+import org.skybridge.internal.core.Links;
 
 /**
  * Runs a {@link PlanUpdater} on what Configuration Admin names, or else the framework's properties. It is also the program

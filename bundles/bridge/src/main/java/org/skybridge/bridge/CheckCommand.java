@@ -6,8 +6,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
-import org.skybridge.api.link.Links;
 import org.skybridge.api.types.Types;
 import org.skybridge.bridge.compile.Compilation;
 import org.skybridge.bridge.compile.Configuration;
@@ -15,6 +13,8 @@ import org.skybridge.bridge.compile.Px4Topic;
 import org.skybridge.bridge.yaml.ConfigSource;
 import org.skybridge.bridge.yaml.FileSnapshot;
 import org.skybridge.bridge.yaml.YamlMap;
+import org.skybridge.internal.core.Links;
+import org.skybridge.internal.text.Words;
 
 /** {@code skybridge check FILE}. */
 record CheckCommand(

@@ -9,8 +9,8 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicyOption;
-import org.skybridge.api.link.Links;
 import org.skybridge.api.types.Types;
+import org.skybridge.internal.core.Links;
 
 /** Offers {@link CheckCommand} to the launcher. */
 @Component(property = "skybridge.program=check")

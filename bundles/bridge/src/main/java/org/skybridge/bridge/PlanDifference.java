@@ -6,10 +6,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.skybridge.api.Words;
 import org.skybridge.api.plan.LinkSpec;
-import org.skybridge.api.plan.Plan;
-import org.skybridge.api.plan.Rule;
+import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.core.Rule;
+import org.skybridge.internal.text.Words;
 
 /** Says in one line how two plans differ. */
 final class PlanDifference {

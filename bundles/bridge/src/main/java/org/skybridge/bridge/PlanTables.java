@@ -6,14 +6,14 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.Table;
-import org.skybridge.api.Words;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.LinkUri;
-import org.skybridge.api.plan.Plan;
-import org.skybridge.api.plan.Rule;
 import org.skybridge.bridge.compile.Px4Topic;
 import org.skybridge.bridge.compile.Scalars;
+import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.core.Rule;
+import org.skybridge.internal.text.Table;
+import org.skybridge.internal.text.Words;
 
 /** What {@code skybridge check} prints. */
 final class PlanTables {

@@ -15,11 +15,11 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.junit.rules.TemporaryFolder;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.plan.Plan;
-import org.skybridge.api.plan.Rule;
 import org.skybridge.bridge.compile.Compilation;
 import org.skybridge.bridge.yaml.ConfigSource;
 import org.skybridge.bridge.yaml.FileSnapshot;
+import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.core.Rule;
 
 /** A folder in which to write gateway files and compile them. */
 final class BridgeFixture extends TemporaryFolder {

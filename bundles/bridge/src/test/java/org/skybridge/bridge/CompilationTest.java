@@ -24,12 +24,12 @@ import org.junit.Test;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.LinkUri;
-import org.skybridge.api.plan.Plan;
-import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.bridge.compile.Compilation;
 import org.skybridge.bridge.yaml.ConfigSource;
 import org.skybridge.bridge.yaml.FileSnapshot;
+import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.core.Rule;
 
 public class CompilationTest {
     @org.junit.Rule

@@ -10,14 +10,14 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.health.Finding;
-import org.skybridge.api.link.LinkInfo;
-import org.skybridge.api.link.Links;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.plan.LinkUri;
-import org.skybridge.api.plan.Plan;
+import org.skybridge.internal.core.LinkInfo;
+import org.skybridge.internal.core.Links;
+import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.text.Words;
 
 /** Records the plans that it is given. */
 final class FakeLinks implements Links {

@@ -18,9 +18,9 @@ import org.junit.After;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.ProtocolInfo;
-import org.skybridge.api.plan.Plan;
 import org.skybridge.bridge.compile.DefaultRoutes;
 import org.skybridge.bridge.yaml.ConfigSource;
+import org.skybridge.internal.core.Plan;
 import org.skybridge.testkit.Await;
 
 public class PlanUpdaterTest {

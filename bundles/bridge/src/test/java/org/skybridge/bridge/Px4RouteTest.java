@@ -15,8 +15,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.plan.Rule;
 import org.skybridge.bridge.compile.Scalars;
+import org.skybridge.internal.core.Rule;
 import org.skybridge.testkit.Needs;
 
 public class Px4RouteTest {

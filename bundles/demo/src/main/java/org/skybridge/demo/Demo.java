@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.link.Links;
+import org.skybridge.internal.core.Links;
 
 /** The script of {@code skybridge demo}: start, measure, change things in flight, and say what to try. */
 final class Demo {

@@ -10,10 +10,10 @@ import java.util.Map;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.LinkUri;
-import org.skybridge.api.plan.Plan;
-import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.registry.TopicId;
+import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.core.Rule;
 
 /** The demo's links and routes: {@code local}, XRCE over a loopback socket, then ROS 2 and {@code local} again. */
 final class DemoPlan {

@@ -14,10 +14,10 @@ import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
-import org.skybridge.api.link.Links;
-import org.skybridge.api.plan.Plan;
 import org.skybridge.api.registry.Registry;
+import org.skybridge.internal.core.Links;
+import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.text.Words;
 
 /** Offers {@link Demo} to the launcher. An instance runs it once. */
 @Component(property = "skybridge.program=demo")

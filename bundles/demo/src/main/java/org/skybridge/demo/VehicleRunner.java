@@ -6,12 +6,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
-import org.skybridge.api.Threads;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.Subscription;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.support.Threads;
 
 /**
  * Runs the vehicle on its own thread, as an application on {@code local}. While there is no registry the vehicle's time

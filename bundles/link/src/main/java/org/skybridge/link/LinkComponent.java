@@ -11,13 +11,13 @@ import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
-import org.skybridge.api.link.Links;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Loop;
-import org.skybridge.api.route.ResumableRouter;
 import org.skybridge.api.wire.Framing;
 import org.skybridge.api.wire.Transport;
+import org.skybridge.internal.core.Links;
+import org.skybridge.internal.core.ResumableRouter;
 import org.skybridge.link.exchange.ReplaceableRouter;
 import org.skybridge.link.store.SessionFolder;
 
@@ -25,7 +25,7 @@ import org.skybridge.link.store.SessionFolder;
 @Component(service = {})
 @Capability(
         namespace = "osgi.service",
-        attribute = "objectClass:List<String>=\"org.skybridge.api.link.Links\"",
+        attribute = "objectClass:List<String>=\"org.skybridge.internal.core.Links\"",
         effective = "active")
 public final class LinkComponent {
     private final LinkManager links;

@@ -13,11 +13,11 @@ import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.loop.Buffers;
-import org.skybridge.api.loop.Share;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.route.Exchange;
-import org.skybridge.api.route.Router;
+import org.skybridge.internal.core.Router;
+import org.skybridge.internal.support.BudgetShare;
 import org.skybridge.link.context.LinkHealth;
 import org.skybridge.link.context.LinkServices;
 import org.skybridge.link.socket.OwnSockets;
@@ -35,7 +35,7 @@ final class RunningEngine implements LinkContext, Handle {
     final Router.Attachment attachment;
 
     private final LinkServices services;
-    private final Share buffers;
+    private final BudgetShare buffers;
     private final LinkHealth health;
     private final Store store;
     private final OwnSockets sockets;
@@ -48,7 +48,7 @@ final class RunningEngine implements LinkContext, Handle {
         this.services = services;
         this.health = health;
         this.store = store;
-        buffers = new Share(services.buffers);
+        buffers = new BudgetShare(services.buffers);
         protocol = prepared.protocol();
 
         sockets = new OwnSockets(services, health);

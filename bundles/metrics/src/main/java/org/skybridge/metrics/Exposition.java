@@ -14,7 +14,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.skybridge.api.Words;
+import org.skybridge.internal.text.Words;
 
 /**
  * The series of one scrape. Prometheus rejects a whole scrape for one repeated series or one invalid byte, and devices

@@ -4,12 +4,12 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.link.LinkInfo;
-import org.skybridge.api.link.LinkState;
-import org.skybridge.api.link.Links;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.registry.Registry;
-import org.skybridge.api.route.Router;
+import org.skybridge.internal.core.LinkInfo;
+import org.skybridge.internal.core.LinkState;
+import org.skybridge.internal.core.Links;
+import org.skybridge.internal.core.Router;
 
 /** The services that a request reads. Each is null while its bundle is being replaced. */
 record GatewayServices(

@@ -12,10 +12,10 @@ import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.skybridge.api.Handle;
-import org.skybridge.api.link.Links;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.registry.Registry;
-import org.skybridge.api.route.Router;
+import org.skybridge.internal.core.Links;
+import org.skybridge.internal.core.Router;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -21,9 +21,9 @@ import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.plan.LinkUri;
-import org.skybridge.api.wire.Sockets;
+import org.skybridge.internal.support.Sockets;
+import org.skybridge.internal.text.Words;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

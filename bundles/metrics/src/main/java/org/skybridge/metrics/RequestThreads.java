@@ -3,7 +3,7 @@ package org.skybridge.metrics;
 import java.util.ArrayDeque;
 import java.util.concurrent.Executor;
 import org.skybridge.api.Handle;
-import org.skybridge.api.Threads;
+import org.skybridge.internal.support.Threads;
 
 /**
  * A thread for each request, and none between requests. A client that stops half-way holds its thread, so when all are

@@ -5,12 +5,12 @@ import static org.skybridge.metrics.Exposition.labels;
 import io.prometheus.metrics.model.snapshots.Labels;
 import java.util.Map;
 import org.skybridge.api.health.Finding;
-import org.skybridge.api.link.LinkInfo;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.loop.LoopInfo;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicInfo;
-import org.skybridge.api.route.RouteInfo;
+import org.skybridge.internal.core.LinkInfo;
+import org.skybridge.internal.core.RouteInfo;
 
 /** Turns the services' snapshots into series, off the loop. */
 final class Scrape {

@@ -17,16 +17,16 @@ import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.link.Links;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.registry.Registry;
-import org.skybridge.api.route.RouteInfo;
-import org.skybridge.api.route.Router;
 import org.skybridge.api.types.MessageType;
 import org.skybridge.api.types.Types;
+import org.skybridge.internal.core.Links;
+import org.skybridge.internal.core.RouteInfo;
+import org.skybridge.internal.core.Router;
 
 /** {@code sky:record}. Every service that can be updated in flight is optional, so a recording goes on through that. */
 @Component(

@@ -7,7 +7,7 @@ import java.io.StringWriter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.skybridge.api.Words;
+import org.skybridge.internal.text.Words;
 
 /**
  * A recording as it stands.

@@ -2,7 +2,7 @@ package org.skybridge.registry;
 
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
-import org.skybridge.api.Threads;
+import org.skybridge.internal.support.Threads;
 
 /** Runs an application's callback once for each signal, so that one which blocks holds up no publisher. */
 final class CallbackThread {

@@ -6,9 +6,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.Words;
 import org.skybridge.api.registry.Subscription;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.text.Words;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

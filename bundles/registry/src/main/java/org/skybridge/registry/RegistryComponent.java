@@ -8,9 +8,9 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import org.skybridge.api.loop.Buffers;
-import org.skybridge.api.loop.Handover;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.registry.Registry;
+import org.skybridge.internal.core.Handover;
 
 /** Registers the service by hand, since the hand-over must begin before its users are unbound. */
 @Component(

@@ -3,17 +3,17 @@ package org.skybridge.registry;
 import java.util.HashMap;
 import java.util.Map;
 import org.skybridge.api.loop.Buffers;
-import org.skybridge.api.loop.Share;
 import org.skybridge.api.registry.TopicId;
+import org.skybridge.internal.support.BudgetShare;
 
 /** One share of the budget for all the rings of a device or a network, while it has nodes. Under the registry's lock. */
 final class RingBudgets {
     private static final class Owner {
-        final Share share;
+        final BudgetShare share;
         int nodes;
 
         Owner(Buffers budget) {
-            share = new Share(budget);
+            share = new BudgetShare(budget);
         }
     }
 
@@ -24,7 +24,7 @@ final class RingBudgets {
         this.budget = budget;
     }
 
-    Share join(TopicId node) {
+    BudgetShare join(TopicId node) {
         Owner owner = owners.computeIfAbsent(ownerOf(node), unused -> new Owner(budget));
         owner.nodes++;
         return owner.share;

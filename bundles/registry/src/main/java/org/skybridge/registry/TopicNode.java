@@ -9,13 +9,13 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.loop.Buffers;
-import org.skybridge.api.loop.Share;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.support.BudgetShare;
+import org.skybridge.internal.text.Words;
 
 /**
  * One topic instance: its ring, what was advertised, and who reads it. The ring's monitor guards all changes, and is
@@ -55,7 +55,7 @@ final class TopicNode {
         this.ring = new Ring(buffers, this::needed, moved -> slots = moved);
     }
 
-    TopicNode(SavedNode saved, Share buffers, LongSupplier clockNs) {
+    TopicNode(SavedNode saved, BudgetShare buffers, LongSupplier clockNs) {
         this(saved.info().id(), buffers, clockNs);
         TopicInfo info = saved.info();
         spec = info.spec();

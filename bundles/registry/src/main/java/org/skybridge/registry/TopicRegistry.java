@@ -11,9 +11,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.loop.Buffers;
-import org.skybridge.api.loop.Handover;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.Subscription;
@@ -21,6 +19,8 @@ import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.core.Handover;
+import org.skybridge.internal.text.Words;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -13,17 +13,17 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.registry.Registry;
-import org.skybridge.api.route.ResumableRouter;
-import org.skybridge.api.route.Router;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.types.Types;
+import org.skybridge.internal.core.ResumableRouter;
+import org.skybridge.internal.core.Router;
 
 /** Offers the router, and hands it the registry, the definitions and the transforms as they come and go. */
 @Component(service = {})
 @Capability(
         namespace = "osgi.service",
         attribute =
-                "objectClass:List<String>=\"org.skybridge.api.route.Router,org.skybridge.api.route.ResumableRouter\"",
+                "objectClass:List<String>=\"org.skybridge.internal.core.Router,org.skybridge.internal.core.ResumableRouter\"",
         effective = "active")
 public final class RouterComponent {
     private final Loop loop;

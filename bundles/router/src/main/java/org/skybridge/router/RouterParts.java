@@ -3,7 +3,7 @@ package org.skybridge.router;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.loop.Loop;
-import org.skybridge.api.route.RouterState;
+import org.skybridge.internal.core.RouterState;
 import org.skybridge.router.calls.CallResolver;
 import org.skybridge.router.forwarding.TopicNodes;
 import org.skybridge.router.frames.FrameSwitch;

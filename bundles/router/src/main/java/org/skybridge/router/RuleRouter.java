@@ -16,15 +16,15 @@ import org.skybridge.api.health.Health;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.LinkSpec;
-import org.skybridge.api.plan.Plan;
 import org.skybridge.api.registry.Registry;
-import org.skybridge.api.route.ResumableRouter;
-import org.skybridge.api.route.RouteInfo;
-import org.skybridge.api.route.Router;
-import org.skybridge.api.route.RouterState;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.api.types.Types;
+import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.core.ResumableRouter;
+import org.skybridge.internal.core.RouteInfo;
+import org.skybridge.internal.core.Router;
+import org.skybridge.internal.core.RouterState;
 import org.skybridge.router.links.RoutedLink;
 
 /** The router. It keeps the links' attachments, and tells its parts when the plan or a provider changes. */

@@ -23,14 +23,14 @@ import org.skybridge.api.call.Caller;
 import org.skybridge.api.call.Replies;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Service;
-import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.route.CallNetwork;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Mark;
-import org.skybridge.api.route.RouteInfo;
-import org.skybridge.api.route.Router;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.core.RouteInfo;
+import org.skybridge.internal.core.Router;
+import org.skybridge.internal.core.Rule;
 
 /** Calls between devices and networks. A request or a reply is one number. */
 public class CallTest extends OnRig {

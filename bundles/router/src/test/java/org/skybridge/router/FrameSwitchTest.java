@@ -10,7 +10,7 @@ import org.junit.Test;
 import org.skybridge.api.health.DropReport;
 import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.FramePort;
-import org.skybridge.api.route.Router;
+import org.skybridge.internal.core.Router;
 import org.skybridge.testkit.Allocation;
 
 /** The seam for frames that are forwarded by address. */

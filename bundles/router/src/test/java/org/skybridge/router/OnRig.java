@@ -1,7 +1,7 @@
 package org.skybridge.router;
 
 import org.junit.After;
-import org.skybridge.api.route.Router;
+import org.skybridge.internal.core.Router;
 
 /** A test with a rig of its own, and the link {@code fc} for devices. */
 public abstract class OnRig {

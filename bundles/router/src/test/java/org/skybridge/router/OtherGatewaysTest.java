@@ -15,9 +15,9 @@ import org.skybridge.api.Handle;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Mark;
-import org.skybridge.api.route.Router;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.core.Router;
 
 /** This gateway and another, which are both on a DDS and a Zenoh network. */
 public class OtherGatewaysTest {

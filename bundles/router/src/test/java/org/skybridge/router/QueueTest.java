@@ -17,7 +17,6 @@ import org.junit.Test;
 import org.skybridge.api.Handle;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.health.Finding;
-import org.skybridge.api.plan.Rule;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicSpec;
@@ -27,6 +26,7 @@ import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.core.Rule;
 
 /** When samples go, and which are dropped. */
 public class QueueTest extends OnRig {

@@ -14,8 +14,6 @@ import java.util.Map;
 import org.junit.Test;
 import org.skybridge.api.Handle;
 import org.skybridge.api.plan.LinkSpec;
-import org.skybridge.api.plan.Plan;
-import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.Subscription;
@@ -29,6 +27,8 @@ import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.api.types.MessageType;
 import org.skybridge.api.types.Types;
+import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.core.Rule;
 import org.skybridge.testkit.Allocation;
 
 /** Which samples go where. */

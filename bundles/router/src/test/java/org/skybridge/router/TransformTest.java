@@ -9,12 +9,12 @@ import java.util.List;
 import java.util.Map;
 import org.junit.Before;
 import org.junit.Test;
-import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.core.Rule;
 import org.skybridge.router.forwarding.SampleRoute;
 
 /** The seam for converting a topic between a device and a network. */

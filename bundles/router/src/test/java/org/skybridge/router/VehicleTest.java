@@ -16,13 +16,13 @@ import org.junit.Test;
 import org.skybridge.api.call.Service;
 import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.LinkSpec;
-import org.skybridge.api.plan.Plan;
-import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.core.Rule;
 
 /** Vehicles that come, go and collide. */
 public class VehicleTest extends OnRig {

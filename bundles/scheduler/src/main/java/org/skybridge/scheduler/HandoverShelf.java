@@ -4,7 +4,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Component;
-import org.skybridge.api.loop.Handover;
+import org.skybridge.internal.core.Handover;
 
 /** Holds state between a bundle and its replacement. */
 @Component(immediate = true)

@@ -3,8 +3,8 @@ package org.skybridge.scheduler;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import org.skybridge.api.Handle;
-import org.skybridge.api.Threads;
 import org.skybridge.api.loop.Loop;
+import org.skybridge.internal.support.Threads;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

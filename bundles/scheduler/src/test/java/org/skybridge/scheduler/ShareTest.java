@@ -5,14 +5,14 @@ import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 
 import org.junit.Test;
-import org.skybridge.api.loop.Share;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.support.BudgetShare;
 
 /** Shares of the budget that the shipped heap cap gives. */
 public class ShareTest {
     private final BufferBudget budget = new BufferBudget(123 << 20);
 
-    private static long fill(Share share, int bytes) {
+    private static long fill(BudgetShare share, int bytes) {
         long held = 0;
         while (share.charge(bytes)) {
             held += bytes;
@@ -22,24 +22,24 @@ public class ShareTest {
 
     @Test
     public void oneShareHasRoomForSixOfTheLargestSamples() {
-        assertTrue(fill(new Share(budget), Sample.MAX_BYTES) >= 6L * Sample.MAX_BYTES);
+        assertTrue(fill(new BudgetShare(budget), Sample.MAX_BYTES) >= 6L * Sample.MAX_BYTES);
     }
 
     @Test
     public void twentyGreedyPeersLeaveRoomForAModestOneOnAnotherLink() {
-        Share link = new Share(budget);
+        BudgetShare link = new BudgetShare(budget);
         for (int peer = 0; peer < 20; peer++) {
-            Share greedy = new Share(link);
+            BudgetShare greedy = new BudgetShare(link);
             for (int bytes = Sample.MAX_BYTES; bytes >= 1024; bytes /= 8) {
                 fill(greedy, bytes);
             }
         }
-        assertTrue(fill(new Share(new Share(budget)), 4096) >= 8 << 20);
+        assertTrue(fill(new BudgetShare(new BudgetShare(budget)), 4096) >= 8 << 20);
     }
 
     @Test
     public void largeBuffersLeaveRoomForSmallOnesInTheSameShare() {
-        Share network = new Share(budget);
+        BudgetShare network = new BudgetShare(budget);
         fill(network, 1 << 20);
         assertTrue(fill(network, 64 << 10) > 1 << 20);
         assertTrue(fill(network, 1024) > 1 << 20);
@@ -47,7 +47,7 @@ public class ShareTest {
 
     @Test
     public void closingReturnsEverythingOnce() {
-        Share share = new Share(budget, 1000);
+        BudgetShare share = new BudgetShare(budget, 1000);
         assertEquals(900, fill(share, 300));
         share.close();
         share.refund(300);

@@ -14,7 +14,7 @@ import org.apache.felix.service.command.CommandProcessor;
 import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Converter;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
+import org.skybridge.internal.text.Words;
 import org.skybridge.shell.commands.BundleCommands;
 import org.skybridge.shell.commands.Services;
 import org.skybridge.shell.commands.ShellClient;

@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.util.stream.Collectors;
-import org.skybridge.api.Words;
+import org.skybridge.internal.text.Words;
 
 /** The shell's side of a connection, framed as {@link Request} shows. A slow client blocks only its own command. */
 final class Reply {

@@ -21,7 +21,7 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Threads;
+import org.skybridge.internal.support.Threads;
 import org.skybridge.shell.commands.Services;
 import org.skybridge.shell.commands.ShellClient;
 import org.slf4j.Logger;

@@ -21,7 +21,7 @@ import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.loop.Handover;
+import org.skybridge.internal.core.Handover;
 import org.skybridge.testkit.FakeHandover;
 import org.skybridge.types.definition.DefinitionText;
 import org.skybridge.types.files.StandardTypes;

@@ -3,9 +3,9 @@ package org.skybridge.zenoh;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.link.Crowd;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.wire.Medium;
+import org.skybridge.internal.support.HostFairness;
 import org.skybridge.zenoh.codec.Init;
 import org.skybridge.zenoh.codec.WireWriter;
 import org.skybridge.zenoh.codec.Zenoh;
@@ -81,8 +81,8 @@ final class ZenohRouterEngine extends ZenohEngine {
     }
 
     private boolean makeRoom(Peer newcomer) {
-        ZenohSession crowding =
-                Crowd.givesWay(faces.keySet(), each -> each.peer.address(), ZenohSession::heardNs, newcomer.address());
+        ZenohSession crowding = HostFairness.givesWay(
+                faces.keySet(), each -> each.peer.address(), ZenohSession::heardNs, newcomer.address());
         if (crowding != null) {
             context.drops().tooManySessions.increment();
             crowding.end("the link is full, and its host has most of the sessions", false);

@@ -9,9 +9,9 @@ import org.junit.Test;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.service.cm.Configuration;
 import org.osgi.service.cm.ConfigurationAdmin;
-import org.skybridge.api.link.Links;
-import org.skybridge.api.plan.GatewayFile;
-import org.skybridge.api.plan.Plan;
+import org.skybridge.internal.core.GatewayFile;
+import org.skybridge.internal.core.Links;
+import org.skybridge.internal.core.Plan;
 import org.skybridge.testkit.Await;
 
 public class BridgeIT extends OnFelix {

@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import org.junit.Test;
 import org.osgi.framework.Bundle;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.link.Links;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.Subscription;
@@ -19,6 +18,7 @@ import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.core.Links;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.Needs;
 

@@ -30,8 +30,8 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.ServiceReference;
-import org.skybridge.api.link.Links;
-import org.skybridge.api.plan.GatewayFile;
+import org.skybridge.internal.core.GatewayFile;
+import org.skybridge.internal.core.Links;
 import org.skybridge.testkit.Await;
 
 /**

@@ -73,7 +73,7 @@ public class PlugInsIT {
     public void theApiComesWithItsDocumentationAndWithoutTheProductsHelpers() throws IOException {
         try (JarFile classes = new JarFile(SDK.resolve("api.jar").toFile());
                 JarFile sources = new JarFile(SDK.resolve("api-sources.jar").toFile())) {
-            assertFalse(classes.stream().anyMatch(entry -> entry.getName().contains("/support/")));
+            assertFalse(classes.stream().anyMatch(entry -> entry.getName().contains("/internal/")));
             assertTrue(sources.stream().anyMatch(entry -> entry.getName().endsWith("/Transport.java")));
         }
         try (JarFile pages = new JarFile(SDK.resolve("api-javadoc.jar").toFile())) {

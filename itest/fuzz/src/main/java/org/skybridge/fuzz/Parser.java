@@ -5,7 +5,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
+import org.skybridge.internal.text.Words;
 import org.skybridge.record.McapTarget;
 import org.skybridge.types.CdrTarget;
 import org.skybridge.types.DefinitionTarget;

@@ -2,11 +2,11 @@ package org.skybridge.bridge;
 
 import java.util.Map;
 import java.util.Optional;
-import org.skybridge.api.link.Links;
-import org.skybridge.api.plan.Plan;
 import org.skybridge.bridge.compile.Compilation;
 import org.skybridge.bridge.yaml.ConfigSource;
 import org.skybridge.bridge.yaml.FileSnapshot;
+import org.skybridge.internal.core.Links;
+import org.skybridge.internal.core.Plan;
 
 /** Lets the simulation compile a gateway file as the bridge does, without its threads and its file watcher. */
 public final class Plans {

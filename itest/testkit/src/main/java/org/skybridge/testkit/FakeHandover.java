@@ -3,7 +3,7 @@ package org.skybridge.testkit;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.loop.Handover;
+import org.skybridge.internal.core.Handover;
 
 /** Keeps what is left, for a test to collect or to look at. */
 public final class FakeHandover implements Handover {

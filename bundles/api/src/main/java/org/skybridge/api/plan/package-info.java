@@ -1,4 +1,4 @@
-/** A gateway file, compiled. */
+/** Links, addresses and topic patterns, as a gateway file gives them. */
 @Export
 @Version("1.1.0")
 @NullMarked

@@ -10,16 +10,16 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.link.Links;
 import org.skybridge.api.plan.Commands;
-import org.skybridge.api.plan.Plan;
-import org.skybridge.api.plan.Quantities;
-import org.skybridge.api.plan.Rule;
 import org.skybridge.bridge.yaml.ConfigSource;
 import org.skybridge.bridge.yaml.ErrorList;
 import org.skybridge.bridge.yaml.FileSnapshot;
 import org.skybridge.bridge.yaml.YamlMap;
 import org.skybridge.bridge.yaml.YamlValue;
+import org.skybridge.internal.core.Links;
+import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.core.Rule;
+import org.skybridge.internal.support.Quantities;
 
 /** One reading of a gateway file and of the tables that it names. It opens no link and changes nothing. */
 public final class Compilation {

@@ -5,8 +5,8 @@ import java.util.ArrayList;
 import java.util.List;
 import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.LinkSpec;
-import org.skybridge.api.plan.Plan;
-import org.skybridge.api.plan.Rule;
+import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.core.Rule;
 
 /**
  * A gateway file that has no errors.

@@ -5,10 +5,10 @@ import java.util.List;
 import java.util.Set;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.LinkSpec;
-import org.skybridge.api.plan.Plan;
-import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.registry.TopicId;
+import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.core.Rule;
 
 /** What crosses when the file has no {@code routes}. */
 public final class DefaultRoutes {

@@ -14,8 +14,6 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
-import org.skybridge.api.link.Links;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.LinkUri;
@@ -23,6 +21,8 @@ import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.bridge.yaml.YamlMap;
 import org.skybridge.bridge.yaml.YamlValue;
+import org.skybridge.internal.core.Links;
+import org.skybridge.internal.text.Words;
 
 /** The file's {@code links}. */
 final class LinkTable {

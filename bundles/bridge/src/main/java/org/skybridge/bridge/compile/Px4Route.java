@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.skybridge.api.link.ProtocolInfo;
-import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.bridge.yaml.YamlMap;
+import org.skybridge.internal.core.Rule;
 
 /**
  * A route with {@code dds_topics}: PX4's table, in both directions.

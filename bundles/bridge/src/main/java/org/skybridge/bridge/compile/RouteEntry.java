@@ -2,7 +2,7 @@ package org.skybridge.bridge.compile;
 
 import java.util.List;
 import java.util.Optional;
-import org.skybridge.api.plan.Rule;
+import org.skybridge.internal.core.Rule;
 
 /** One entry of {@code routes}, checked. Its rules may depend on definitions, which are loaded only for a good file. */
 public interface RouteEntry {

@@ -8,12 +8,12 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.plan.Commands;
-import org.skybridge.api.plan.Quantities;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.topic.RosNames;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.support.Quantities;
+import org.skybridge.internal.text.Words;
 
 /** Reads the single values of a gateway file. Each method refuses what it cannot read, and says what it takes. */
 public final class Scalars {

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.UserFiles;
+import org.skybridge.internal.support.UserFiles;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 
 /** The files that one compilation read, as it read them. */

@@ -4,7 +4,7 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import org.skybridge.api.Words;
+import org.skybridge.internal.text.Words;
 
 /** The keys and values of a YAML map, with its merges done. */
 public final class YamlMap {

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
+import org.skybridge.internal.text.Words;
 
 /**
  * The hosts that a link may talk to. The link's options set them, and ROS 2's variables add peers or narrow the range.

@@ -3,7 +3,7 @@ package org.skybridge.dds.context;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.Health;
-import org.skybridge.api.support.FindingSet;
+import org.skybridge.internal.support.FindingSet;
 
 /** A link's findings. Their number is bounded, since other participants decide how many there are. */
 public final class Findings {

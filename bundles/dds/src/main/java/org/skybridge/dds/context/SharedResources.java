@@ -2,8 +2,8 @@ package org.skybridge.dds.context;
 
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.loop.Buffers;
-import org.skybridge.api.loop.Share;
 import org.skybridge.dds.wire.Rtps;
+import org.skybridge.internal.support.BudgetShare;
 
 /** What the participants of one link share: its context, scope, counters, memory budgets and batched tasks. */
 public final class SharedResources {
@@ -32,8 +32,8 @@ public final class SharedResources {
         drops = new DropCounters(link.health());
         findings = new Findings(link.health());
 
-        histories = new Share(link.buffers(), HISTORY_BYTES);
-        reassembly = new Share(link.buffers(), REASSEMBLY_BYTES);
+        histories = new BudgetShare(link.buffers(), HISTORY_BYTES);
+        reassembly = new BudgetShare(link.buffers(), REASSEMBLY_BYTES);
         unsent = new BatchedTask(link, "dds send", 0);
         waiting = new BatchedTask(link, "dds repair", 40 * Rtps.MILLISECOND_NS);
     }

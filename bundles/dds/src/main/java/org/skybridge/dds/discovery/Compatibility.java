@@ -3,11 +3,11 @@ package org.skybridge.dds.discovery;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.Words;
 import org.skybridge.api.topic.RosNames;
 import org.skybridge.dds.context.Findings;
 import org.skybridge.dds.remote.RemoteEndpoint;
 import org.skybridge.dds.wire.EndpointData;
+import org.skybridge.internal.text.Words;
 
 /** Decides whether two endpoints match, and explains it when they do not: on the wire, a mismatch is silent. */
 final class Compatibility {

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
-import org.skybridge.api.loop.Share;
 import org.skybridge.dds.context.DiscoveryQueue;
 import org.skybridge.dds.context.DiscoveryScope;
 import org.skybridge.dds.context.Findings;
@@ -21,6 +20,7 @@ import org.skybridge.dds.wire.Guid;
 import org.skybridge.dds.wire.ParameterReader;
 import org.skybridge.dds.wire.ParticipantData;
 import org.skybridge.dds.wire.Rtps;
+import org.skybridge.internal.support.BudgetShare;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -123,7 +123,7 @@ public final class ParticipantDiscovery implements Handle {
             known.announced(data, change);
             known.spokeFrom(source, shared.link.nowNs());
         } else {
-            Share memory = new Share(shared.link.buffers());
+            BudgetShare memory = new BudgetShare(shared.link.buffers());
             if (hasRoomFor(source, RemoteParticipant.processOf(sender, vendor), memory)) {
                 RemoteParticipant found = new RemoteParticipant(
                         shared, sockets, discoveryQueue, self, data, vendor, source, memory, receivedNs);
@@ -193,7 +193,7 @@ public final class ParticipantDiscovery implements Handle {
                 "give both sides the same ROS_DOMAIN_ID, and no domain tag"));
     }
 
-    private boolean hasRoomFor(InetAddress source, long process, Share memory) {
+    private boolean hasRoomFor(InetAddress source, long process, BudgetShare memory) {
         boolean here = shared.hosts.isOwn(source);
         long ofThatPeer = participants.values().stream()
                 .filter(other -> here

@@ -7,8 +7,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.skybridge.api.loop.Share;
 import org.skybridge.dds.wire.Rtps;
+import org.skybridge.internal.support.BudgetShare;
 
 /**
  * Keeps what a remote participant's writers send ahead of their announcements. Samples and announcements travel apart,
@@ -24,14 +24,14 @@ public final class EarlyMessages {
     /** One submessage, as an RTPS message of its own. */
     public record Message(int writer, boolean isSample, ByteBuffer bytes, long receivedNs) {}
 
-    private final Share memory;
+    private final BudgetShare memory;
     private final ArrayDeque<Message> messages = new ArrayDeque<>(0);
     /** By writer, how many samples had to make room for later messages. */
     private final Map<Integer, Long> evicted = new HashMap<>();
 
     private int bytes;
 
-    EarlyMessages(Share memory) {
+    EarlyMessages(BudgetShare memory) {
         this.memory = memory;
     }
 

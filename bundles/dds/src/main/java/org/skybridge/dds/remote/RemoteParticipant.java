@@ -11,7 +11,6 @@ import java.util.TreeMap;
 import org.skybridge.api.Handle;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.loop.Buffers;
-import org.skybridge.api.loop.Share;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.dds.context.BatchedTask;
 import org.skybridge.dds.context.DiscoveryQueue;
@@ -23,6 +22,7 @@ import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.Guid;
 import org.skybridge.dds.wire.ParticipantData;
 import org.skybridge.dds.wire.Rtps;
+import org.skybridge.internal.support.BudgetShare;
 
 /** Another participant: what it announced, where it is reached, and its endpoints. */
 public final class RemoteParticipant implements Handle {
@@ -38,7 +38,7 @@ public final class RemoteParticipant implements Handle {
     public final long discoveredNs;
     public final Buffers reassembly;
     /** For the participant itself and its endpoints. */
-    public final Share memory;
+    public final BudgetShare memory;
     /** By GUID, those of discovery included. */
     public final Map<Guid, RemoteEndpoint> endpoints = new HashMap<>();
 
@@ -78,7 +78,7 @@ public final class RemoteParticipant implements Handle {
             ParticipantData data,
             int vendor,
             InetAddress source,
-            Share memory,
+            BudgetShare memory,
             long receivedNs) {
         this.memory = memory;
         this.shared = shared;
@@ -88,7 +88,7 @@ public final class RemoteParticipant implements Handle {
         this.vendor = vendor;
         this.source = source;
         onThisHost = shared.hosts.isOwn(source);
-        reassembly = new Share(shared.reassembly, REASSEMBLY_BYTES);
+        reassembly = new BudgetShare(shared.reassembly, REASSEMBLY_BYTES);
         early = new EarlyMessages(memory);
         discoveredNs = receivedNs;
         heardNs = shared.link.nowNs();

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Set;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.call.Replies;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Service;
@@ -20,6 +19,7 @@ import org.skybridge.dds.reader.StatefulReader;
 import org.skybridge.dds.remote.LocalEndpoint;
 import org.skybridge.dds.wire.EndpointData;
 import org.skybridge.dds.wire.Rtps;
+import org.skybridge.internal.text.Words;
 
 /** The topics and services that the router has opened in one domain, as endpoints of that domain's participant. */
 public final class RosDomain implements Handle {

@@ -2,7 +2,6 @@ package org.skybridge.dds.ros;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.skybridge.api.Words;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Service;
 import org.skybridge.api.health.DropReason;
@@ -16,6 +15,7 @@ import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.Guid;
 import org.skybridge.dds.wire.Rtps;
 import org.skybridge.dds.wire.SampleIdentity;
+import org.skybridge.internal.text.Words;
 
 /** A server of ours. It answers each client in that client's own convention. */
 final class ServiceServer extends ServiceEndpoints {

@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.Words;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.text.Words;
 
 /**
  * What a participant announces of itself.

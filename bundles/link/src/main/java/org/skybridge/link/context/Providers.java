@@ -9,13 +9,13 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.Framing;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.api.wire.Transport;
+import org.skybridge.internal.text.Words;
 
 /** The protocols, transports and framings that are installed now. Any thread reads them; the loop changes them. */
 public final class Providers {

@@ -22,8 +22,8 @@ import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.FramePort;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
-import org.skybridge.api.route.Router;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.core.Router;
 
 /** The exchange that one engine is given. */
 final class LinkExchange implements Router.Attachment {

@@ -10,13 +10,13 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.health.Health;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.plan.LinkSpec;
-import org.skybridge.api.plan.Plan;
 import org.skybridge.api.registry.TopicId;
-import org.skybridge.api.route.ResumableRouter;
-import org.skybridge.api.route.RouteInfo;
-import org.skybridge.api.route.Router;
-import org.skybridge.api.route.RouterState;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.core.ResumableRouter;
+import org.skybridge.internal.core.RouteInfo;
+import org.skybridge.internal.core.Router;
+import org.skybridge.internal.core.RouterState;
 
 /**
  * The router as the links see it: one that stays while the router's bundle is replaced. It remembers what each engine

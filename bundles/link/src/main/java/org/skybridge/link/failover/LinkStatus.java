@@ -1,6 +1,6 @@
 package org.skybridge.link.failover;
 
-import org.skybridge.api.link.LinkState;
+import org.skybridge.internal.core.LinkState;
 
 /** A link's state, and the words for it. */
 public record LinkStatus(LinkState state, String text) {

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.Threads;
+import org.skybridge.internal.support.Threads;
 
 /** The real machine. */
 public final class ThisHost implements Host {

@@ -7,7 +7,7 @@ import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import org.skybridge.api.link.Datagrams;
-import org.skybridge.api.wire.Sockets;
+import org.skybridge.internal.support.Sockets;
 import org.skybridge.link.context.LinkHealth;
 import org.skybridge.link.context.LinkServices;
 import org.skybridge.link.host.Host;

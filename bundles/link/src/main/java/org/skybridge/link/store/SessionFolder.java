@@ -14,9 +14,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
-import org.skybridge.api.Threads;
-import org.skybridge.api.UserFiles;
 import org.skybridge.api.loop.Loop;
+import org.skybridge.internal.support.Threads;
+import org.skybridge.internal.support.UserFiles;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

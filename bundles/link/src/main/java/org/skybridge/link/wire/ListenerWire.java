@@ -10,10 +10,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.UserFiles;
-import org.skybridge.api.link.Crowd;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.loop.Watch;
+import org.skybridge.internal.support.HostFairness;
+import org.skybridge.internal.support.UserFiles;
 import org.skybridge.link.context.LinkAddress;
 import org.skybridge.link.context.LinkScope;
 import org.skybridge.link.context.LinkServices;
@@ -89,7 +89,7 @@ final class ListenerWire extends Wire {
                 .findFirst()
                 .orElse(null);
         if (leaving == null) {
-            leaving = Crowd.givesWay(
+            leaving = HostFairness.givesWay(
                     connections.entrySet(),
                     entry -> entry.getValue().address(),
                     entry -> Objects.requireNonNull(entry.getValue().peer).heardNs(),

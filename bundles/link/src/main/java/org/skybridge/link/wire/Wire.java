@@ -3,8 +3,8 @@ package org.skybridge.link.wire;
 import java.io.IOException;
 import java.util.Collection;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.loop.Share;
 import org.skybridge.api.wire.Port;
+import org.skybridge.internal.support.BudgetShare;
 import org.skybridge.link.context.LinkAddress;
 import org.skybridge.link.context.LinkScope;
 import org.skybridge.link.diagnosis.LineMonitor;
@@ -18,7 +18,7 @@ public abstract class Wire implements MonitoredLine {
     public final WireListener listener;
     public final long openedNs;
     public final LineMonitor monitor;
-    final Share buffers;
+    final BudgetShare buffers;
     public LinkAddress address;
 
     /** When it opened, or last carried a frame. */
@@ -38,7 +38,7 @@ public abstract class Wire implements MonitoredLine {
         this.address = address;
         this.portBytesPerSecond = portBytesPerSecond;
         openedNs = heardNs = link.loop.nowNs();
-        buffers = new Share(link.services.buffers);
+        buffers = new BudgetShare(link.services.buffers);
         monitor = new LineMonitor(link, this);
     }
 

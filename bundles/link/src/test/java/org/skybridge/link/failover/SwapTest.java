@@ -20,7 +20,7 @@ import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.link.LinkState;
+import org.skybridge.internal.core.LinkState;
 import org.skybridge.link.FakeDevice;
 import org.skybridge.link.LinkRig;
 import org.skybridge.link.NumberProtocol;

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.zip.CRC32;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
+import org.skybridge.internal.text.Words;
 
 /** Reads an MCAP file from front to back. It needs no index, so a file that was cut short is read up to the cut. */
 public final class McapReader implements Closeable {

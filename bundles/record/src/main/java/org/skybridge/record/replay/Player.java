@@ -11,7 +11,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.TopicId;
@@ -19,6 +18,7 @@ import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.api.types.MessageType;
+import org.skybridge.internal.text.Words;
 import org.skybridge.record.mcap.Mcap;
 import org.skybridge.record.mcap.McapReader;
 

@@ -5,11 +5,11 @@ import java.util.function.ToIntFunction;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
-import org.skybridge.api.link.Links;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.registry.Registry;
-import org.skybridge.api.route.Router;
 import org.skybridge.api.types.Types;
+import org.skybridge.internal.core.Links;
+import org.skybridge.internal.core.Router;
 
 /** The program {@code replay}. */
 @Component(property = "skybridge.program=replay")

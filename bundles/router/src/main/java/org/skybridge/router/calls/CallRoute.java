@@ -1,9 +1,9 @@
 package org.skybridge.router.calls;
 
 import org.skybridge.api.plan.Commands;
-import org.skybridge.api.plan.Rule;
-import org.skybridge.api.route.RouteInfo;
 import org.skybridge.api.topic.Qos;
+import org.skybridge.internal.core.RouteInfo;
+import org.skybridge.internal.core.Rule;
 import org.skybridge.router.links.RouteDrops;
 
 /** What a rule makes of one client and one server. */

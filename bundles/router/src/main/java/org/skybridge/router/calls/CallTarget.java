@@ -15,8 +15,8 @@ import org.skybridge.api.call.Service;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
-import org.skybridge.api.route.RouterState;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.core.RouterState;
 import org.skybridge.router.links.RoutedLink;
 import org.skybridge.router.vehicles.RoutedDevice;
 

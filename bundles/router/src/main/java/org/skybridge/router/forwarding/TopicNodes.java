@@ -15,9 +15,9 @@ import org.skybridge.api.loop.Loop;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicInfo;
-import org.skybridge.api.route.RouteInfo;
-import org.skybridge.api.route.RouterState;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.core.RouteInfo;
+import org.skybridge.internal.core.RouterState;
 import org.skybridge.router.links.KnownTypes;
 
 /** The router's topic nodes. They outlive the registry's bundle and the router's own, and are found again by name. */

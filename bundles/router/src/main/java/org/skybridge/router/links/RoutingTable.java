@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.LinkSpec;
-import org.skybridge.api.plan.Plan;
-import org.skybridge.api.plan.Rule;
+import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.core.Rule;
 
 /** The plan in force and the links that are attached. It says where a name goes, and in which domain. */
 public final class RoutingTable {

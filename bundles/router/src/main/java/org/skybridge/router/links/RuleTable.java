@@ -4,9 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import org.skybridge.api.plan.Rule;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.core.Rule;
 
 /** A plan's rules, indexed so that finding a topic's rules does not take longer with more literal ones. */
 public final class RuleTable {

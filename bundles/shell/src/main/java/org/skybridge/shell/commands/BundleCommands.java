@@ -12,7 +12,7 @@ import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
 import org.osgi.framework.wiring.FrameworkWiring;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
+import org.skybridge.internal.text.Words;
 
 /**
  * Stands in for three of Felix's commands. Felix's {@code start} takes no symbolic name, though its {@code stop} does.

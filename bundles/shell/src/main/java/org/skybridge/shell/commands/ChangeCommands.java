@@ -1,7 +1,7 @@
 package org.skybridge.shell.commands;
 
-import org.skybridge.api.Words;
 import org.skybridge.api.plan.LinkUri;
+import org.skybridge.internal.text.Words;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 

@@ -7,13 +7,13 @@ import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.link.Links;
 import org.skybridge.api.loop.Loop;
-import org.skybridge.api.plan.GatewayFile;
 import org.skybridge.api.registry.Registry;
-import org.skybridge.api.route.Router;
 import org.skybridge.api.types.MessageType;
 import org.skybridge.api.types.Types;
+import org.skybridge.internal.core.GatewayFile;
+import org.skybridge.internal.core.Links;
+import org.skybridge.internal.core.Router;
 
 /** The services that commands read. Each is null while its bundle is stopped or updated, so commands keep none. */
 @Component(service = Services.class, immediate = true)

@@ -11,7 +11,7 @@ import java.util.StringJoiner;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
+import org.skybridge.internal.text.Words;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;

@@ -1,8 +1,8 @@
 package org.skybridge.shell.commands;
 
 import java.util.List;
-import org.skybridge.api.link.Links;
 import org.skybridge.api.registry.Registry;
+import org.skybridge.internal.core.Links;
 import org.skybridge.shell.format.Dashboard;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

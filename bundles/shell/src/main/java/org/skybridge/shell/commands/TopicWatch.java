@@ -6,13 +6,13 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.TopicFollower;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.registry.TopicSpec;
-import org.skybridge.api.route.Router;
+import org.skybridge.internal.core.Router;
+import org.skybridge.internal.text.Words;
 
 /** Follows every node of one name for a command, and tells the user why no sample comes. The command's thread owns it. */
 final class TopicWatch implements TopicFollower.Listener, Handle {

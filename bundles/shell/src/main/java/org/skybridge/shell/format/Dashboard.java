@@ -6,11 +6,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.Table;
-import org.skybridge.api.Words;
-import org.skybridge.api.link.LinkInfo;
 import org.skybridge.api.loop.LoopInfo;
 import org.skybridge.api.registry.TopicInfo;
+import org.skybridge.internal.core.LinkInfo;
+import org.skybridge.internal.text.Table;
+import org.skybridge.internal.text.Words;
 
 /** Turns successive snapshots into rates, and lays them out for a screen. */
 public final class Dashboard {

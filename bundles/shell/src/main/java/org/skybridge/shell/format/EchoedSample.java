@@ -6,10 +6,10 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.types.MessageType;
+import org.skybridge.internal.text.Words;
 
 /**
  * A sample as {@code sky:echo} prints it: either its {@code value}, or its {@code hex} and {@code why} it is not decoded.

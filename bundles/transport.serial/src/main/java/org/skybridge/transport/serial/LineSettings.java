@@ -5,8 +5,8 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.plan.LinkUri;
+import org.skybridge.internal.text.Words;
 
 /** What a {@code serial:} address asks for. */
 record LineSettings(Path path, int baud, boolean rtsCts) {

@@ -11,8 +11,8 @@ import org.osgi.service.component.annotations.Component;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.api.wire.Port;
-import org.skybridge.api.wire.Sockets;
 import org.skybridge.api.wire.Transport;
+import org.skybridge.internal.support.Sockets;
 
 /** {@code tcp://HOST:PORT} connects; {@code tcp-listen://[HOST]:PORT} lets devices connect. */
 @Component

@@ -26,8 +26,8 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.UserFiles;
-import org.skybridge.api.Words;
+import org.skybridge.internal.support.UserFiles;
+import org.skybridge.internal.text.Words;
 
 /** Reads the PEM files that an address names. A file that will not do is refused by name. */
 final class Credentials {

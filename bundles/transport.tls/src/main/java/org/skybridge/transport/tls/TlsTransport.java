@@ -11,13 +11,13 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLParameters;
 import org.osgi.service.component.annotations.Component;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.api.wire.Port;
 import org.skybridge.api.wire.PortAbsentException;
-import org.skybridge.api.wire.Sockets;
 import org.skybridge.api.wire.Transport;
+import org.skybridge.internal.support.Sockets;
+import org.skybridge.internal.text.Words;
 
 /**
  * {@code tls://HOST:PORT?ca=FILE&cert=FILE&key=FILE&name=HOST} connects, and always verifies the server's certificate

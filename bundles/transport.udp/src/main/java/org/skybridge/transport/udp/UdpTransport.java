@@ -11,8 +11,8 @@ import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.api.wire.Port;
 import org.skybridge.api.wire.PortAbsentException;
-import org.skybridge.api.wire.Sockets;
 import org.skybridge.api.wire.Transport;
+import org.skybridge.internal.support.Sockets;
 
 /** {@code udp://HOST:PORT} talks to one peer; {@code udp-listen://[HOST]:PORT} hears any. */
 @Component

@@ -10,8 +10,8 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.text.Words;
 import org.skybridge.types.definition.BaseType;
 import org.skybridge.types.definition.Field;
 

@@ -15,8 +15,8 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.UserFiles;
-import org.skybridge.api.Words;
+import org.skybridge.internal.support.UserFiles;
+import org.skybridge.internal.text.Words;
 import org.skybridge.types.definition.DefinitionText;
 
 /** Finds packages in checkouts, workspaces and installs. As in a ROS overlay, the first of each name is the one used. */

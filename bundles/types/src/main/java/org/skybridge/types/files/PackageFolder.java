@@ -16,8 +16,8 @@ import javax.xml.stream.XMLStreamConstants;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.UserFiles;
-import org.skybridge.api.Words;
+import org.skybridge.internal.support.UserFiles;
+import org.skybridge.internal.text.Words;
 import org.skybridge.types.definition.DefinitionParser;
 import org.skybridge.types.definition.DefinitionText;
 

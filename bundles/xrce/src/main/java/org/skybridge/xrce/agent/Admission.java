@@ -8,12 +8,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.link.Crowd;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.wire.Medium;
+import org.skybridge.internal.support.HostFairness;
 import org.skybridge.xrce.agent.objects.ObjectTable;
 import org.skybridge.xrce.agent.options.AgentOptions;
 import org.skybridge.xrce.stream.StreamContext;
@@ -146,11 +146,11 @@ final class Admission {
 
     /** The objects of the session with this key that was last heard from the peer's host. */
     private @Nullable ObjectTable reusableObjectsOf(int key, Peer peer) {
-        String host = Crowd.host(peer.address());
+        String host = HostFairness.host(peer.address());
         return sessions.all().stream()
                 .filter(other -> other.createClient.key() == key
                         && other.objects.reusableObjects() != null
-                        && Crowd.host(other.peer.address()).equals(host))
+                        && HostFairness.host(other.peer.address()).equals(host))
                 .max(Comparator.comparingLong(AgentSession::heardNs))
                 .map(other -> other.objects.reusableObjects())
                 .orElse(null);
@@ -201,7 +201,7 @@ final class Admission {
                 sessions.expire(quietest);
                 return true;
             }
-            AgentSession crowding = Crowd.givesWay(
+            AgentSession crowding = HostFairness.givesWay(
                     sessions.all(), session -> session.address, AgentSession::heardNs, newcomer.address());
             if (crowding != null) {
                 sessions.end(crowding, "the link is full, and its host has most of the sessions");

@@ -5,13 +5,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.link.Crowd;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.wire.Medium;
+import org.skybridge.internal.support.HostFairness;
 import org.skybridge.xrce.agent.objects.DeviceEndpoints;
 import org.skybridge.xrce.agent.objects.DeviceObjects;
 import org.skybridge.xrce.agent.options.AgentOptions;
@@ -85,7 +85,8 @@ final class AgentSession implements DeviceEndpoints.Owner {
         context.counters().keepIn(slot);
         saver = new SessionSaver(link, slot, this);
         identity = new SessionIdentity(this, context);
-        device = link.exchange().openDevice(name, Integer.toUnsignedLong(createClient.key()), Crowd.host(address));
+        device = link.exchange()
+                .openDevice(name, Integer.toUnsignedLong(createClient.key()), HostFairness.host(address));
         device.heard(openedNs);
         streams = new Streams(context, this::onSubmessage);
         AgentOptions options = sessions.options;

@@ -3,8 +3,8 @@ package org.skybridge.xrce.agent;
 import java.util.ArrayDeque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.link.Crowd;
 import org.skybridge.api.route.Device;
+import org.skybridge.internal.support.HostFairness;
 import org.skybridge.xrce.wire.Xrce;
 
 /** The sessions that ended a short while ago, in case their devices come back without a reboot. */
@@ -51,6 +51,6 @@ final class EndedSessions {
 
     /** Each new session comes from a new port. */
     private static String host(AgentSession session) {
-        return Crowd.host(session.peer.address());
+        return HostFairness.host(session.peer.address());
     }
 }

@@ -4,8 +4,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.plan.Quantities;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.support.Quantities;
 import org.skybridge.xrce.wire.SessionParameters;
 
 /**

@@ -1,11 +1,11 @@
 package org.skybridge.xrce.client;
 
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.Words;
 import org.skybridge.api.health.Health;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.text.Words;
 import org.skybridge.xrce.sample.InletWriter;
 import org.skybridge.xrce.sample.SizeGuard;
 import org.skybridge.xrce.stream.Streams;

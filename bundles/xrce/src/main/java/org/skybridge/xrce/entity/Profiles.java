@@ -12,10 +12,10 @@ import java.util.Set;
 import javax.xml.stream.XMLInputFactory;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.UserFiles;
-import org.skybridge.api.Words;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.support.UserFiles;
+import org.skybridge.internal.text.Words;
 import org.skybridge.xrce.wire.Xrce;
 
 /** Reads entities from Fast DDS profile XML: a device's own, or the named profiles of a link's {@code refs} file. */

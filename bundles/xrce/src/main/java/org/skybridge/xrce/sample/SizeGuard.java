@@ -2,8 +2,8 @@ package org.skybridge.xrce.sample;
 
 import org.skybridge.api.Handle;
 import org.skybridge.api.health.Health;
-import org.skybridge.api.support.FindingSet;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.support.FindingSet;
 import org.skybridge.xrce.stream.Streams;
 import org.skybridge.xrce.stream.XrceDrops;
 import org.skybridge.xrce.wire.Xrce;

@@ -6,7 +6,7 @@ import org.skybridge.api.health.DropReason;
 import org.skybridge.api.health.DropReport;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.loop.Buffers;
-import org.skybridge.api.loop.Slab;
+import org.skybridge.internal.support.Slab;
 import org.skybridge.xrce.wire.Header;
 import org.skybridge.xrce.wire.SessionParameters;
 import org.skybridge.xrce.wire.Submessage;

@@ -1,8 +1,8 @@
 package org.skybridge.xrce.stream;
 
 import java.nio.ByteBuffer;
-import org.skybridge.api.loop.Slab;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.support.Slab;
 import org.skybridge.xrce.wire.CdrReader;
 import org.skybridge.xrce.wire.Submessage;
 import org.skybridge.xrce.wire.Xrce;

@@ -5,7 +5,7 @@ import static org.skybridge.xrce.stream.StreamCounters.EXPECTED;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import org.skybridge.api.loop.Slab;
+import org.skybridge.internal.support.Slab;
 import org.skybridge.xrce.wire.Xrce;
 
 /** The receiving half of a reliable stream. A message that comes in order is read in place; the others wait in slots. */

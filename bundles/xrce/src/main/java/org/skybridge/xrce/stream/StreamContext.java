@@ -5,9 +5,9 @@ import org.skybridge.api.health.DropReason;
 import org.skybridge.api.health.DropReport;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
-import org.skybridge.api.loop.Share;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.wire.Medium;
+import org.skybridge.internal.support.BudgetShare;
 import org.skybridge.xrce.wire.ControlSender;
 import org.skybridge.xrce.wire.Header;
 import org.skybridge.xrce.wire.SessionParameters;
@@ -19,7 +19,7 @@ public record StreamContext(
         SessionParameters parameters,
         ControlSender control,
         StreamCounters counters,
-        Share memory,
+        BudgetShare memory,
         XrceDrops drops) {
     /** On a serial line a reply waits for the message ahead of it, so gathering stops at what devices use. */
     private static final int SERIAL_BATCH_BYTES = 508;
@@ -32,7 +32,7 @@ public record StreamContext(
     /** Null if memory is short. */
     public static @Nullable StreamContext open(
             LinkContext link, Peer peer, SessionParameters parameters, XrceDrops drops) {
-        Share memory = new Share(link.buffers(), QUOTA_BYTES);
+        BudgetShare memory = new BudgetShare(link.buffers(), QUOTA_BYTES);
         if (!memory.charge(StreamCounters.BYTES)) {
             drops.noMemory.increment();
             return null;

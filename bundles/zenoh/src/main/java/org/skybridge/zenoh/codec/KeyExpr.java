@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
+import org.skybridge.internal.text.Words;
 
 /**
  * A key expression in canonical form. {@code *} is one chunk, {@code **} any number of chunks, {@code $*} any text

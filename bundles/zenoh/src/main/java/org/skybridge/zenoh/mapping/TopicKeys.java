@@ -4,11 +4,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.call.Service;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.RosNames;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.text.Words;
 import org.skybridge.zenoh.codec.KeyExpr;
 
 /**

@@ -4,8 +4,8 @@ import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.loop.Buffers;
-import org.skybridge.api.loop.Slab;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.support.Slab;
 
 /** A durable writer's newest samples, numbered from 1. Each slot grows to the largest sample that it has held. */
 final class PublisherCache {

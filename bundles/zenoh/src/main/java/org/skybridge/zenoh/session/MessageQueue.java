@@ -4,7 +4,7 @@ import java.util.ArrayDeque;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.health.DropReport;
 import org.skybridge.api.loop.Buffers;
-import org.skybridge.api.loop.Slab;
+import org.skybridge.internal.support.Slab;
 import org.skybridge.zenoh.codec.Message;
 
 /**

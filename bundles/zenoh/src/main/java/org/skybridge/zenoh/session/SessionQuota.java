@@ -3,9 +3,9 @@ package org.skybridge.zenoh.session;
 import java.util.function.Supplier;
 import org.skybridge.api.Handle;
 import org.skybridge.api.loop.Buffers;
-import org.skybridge.api.support.EndpointQuota;
-import org.skybridge.api.support.FindingSet;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.support.EndpointQuota;
+import org.skybridge.internal.support.FindingSet;
 import org.skybridge.zenoh.codec.MalformedException;
 
 /**

@@ -2,8 +2,8 @@ package org.skybridge.zenoh.session;
 
 import java.nio.ByteBuffer;
 import org.skybridge.api.loop.Buffers;
-import org.skybridge.api.loop.Slab;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.support.Slab;
 import org.skybridge.zenoh.codec.Init;
 import org.skybridge.zenoh.codec.MalformedException;
 import org.skybridge.zenoh.codec.WireReader;

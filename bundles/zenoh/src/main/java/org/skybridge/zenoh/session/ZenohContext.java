@@ -1,7 +1,7 @@
 package org.skybridge.zenoh.session;
 
 import org.skybridge.api.link.LinkContext;
-import org.skybridge.api.support.FindingSet;
+import org.skybridge.internal.support.FindingSet;
 import org.skybridge.zenoh.codec.Message;
 import org.skybridge.zenoh.codec.Zid;
 

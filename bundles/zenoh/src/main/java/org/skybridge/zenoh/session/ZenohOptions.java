@@ -2,8 +2,8 @@ package org.skybridge.zenoh.session;
 
 import java.util.Map;
 import java.util.Set;
-import org.skybridge.api.plan.Quantities;
-import org.skybridge.api.plan.Rule;
+import org.skybridge.internal.core.Rule;
+import org.skybridge.internal.support.Quantities;
 
 /**
  * A Zenoh link's own keys.

@@ -4,8 +4,8 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.health.DropReport;
-import org.skybridge.api.loop.Slab;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.support.Slab;
 import org.skybridge.xrce.stream.StreamContext;
 
 /** Puts the few bytes by which XRCE matches a reply to its request in front of a call's content. It is reused. */

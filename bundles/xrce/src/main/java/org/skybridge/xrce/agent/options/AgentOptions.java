@@ -4,10 +4,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.plan.LinkSpec;
-import org.skybridge.api.plan.Quantities;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.support.Quantities;
+import org.skybridge.internal.text.Words;
 import org.skybridge.xrce.entity.Profiles;
 import org.skybridge.xrce.wire.Xrce;
 

@@ -10,10 +10,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
-import org.skybridge.api.link.Crowd;
-import org.skybridge.api.plan.Quantities;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.support.HostFairness;
+import org.skybridge.internal.support.Quantities;
+import org.skybridge.internal.text.Words;
 
 /** The devices that a link admits, each as {@code [ADDRESS] [key N] [as /NAMESPACE]}. With no entry, it admits all. */
 public record DeviceAllowList(List<Entry> entries) {
@@ -42,7 +42,7 @@ public record DeviceAllowList(List<Entry> entries) {
     /** The namespace that the first fitting entry gives, which may be empty; null if the device is not admitted. */
     public @Nullable String admit(String address, int key) {
         for (Entry entry : entries) {
-            if ((entry.key() == 0 || entry.key() == key) && entry.host().test(Crowd.host(address))) {
+            if ((entry.key() == 0 || entry.key() == key) && entry.host().test(HostFairness.host(address))) {
                 return entry.namespace();
             }
         }

@@ -5,8 +5,8 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.Words;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.text.Words;
 
 /**
  * One of ROS 2's remapping rules: {@code [node:][rostopic://|rosservice://]from:=to}.
