@@ -14,6 +14,7 @@
     <module>bundles/transport.serial</module>
     <module>bundles/transport.tcp</module>
     <module>bundles/transport.tls</module>
+    <module>bundles/transport.can</module>
     <module>bundles/transport.udp</module>
     <module>bundles/zenoh</module>
     <module>bundles/bridge</module>

@@ -28,6 +28,7 @@
     <dependency><groupId>org.skybridge</groupId><artifactId>transport.serial</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>transport.tcp</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>transport.tls</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.skybridge</groupId><artifactId>transport.can</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>transport.udp</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>types</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>zenoh</artifactId><version>${project.version}</version></dependency>

@@ -29,6 +29,7 @@ public final class Main {
               serial -D PATH [-b BAUD]
               multiserial -D "PATH PATH" [-b BAUD]
               pseudoterminal [-b BAUD]
+              canfd -D INTERFACE
 
             'skybridge COMMAND --help' lists a command's options; --version prints the version.
             """;

@@ -11,7 +11,7 @@ import picocli.CommandLine.Model.OptionSpec;
 public final class Completion {
     private static final String USAGE = "Usage: source <(skybridge completion), in bash or zsh";
     private static final List<String> GATEWAYS =
-            List.of("run", "udp4", "udp6", "tcp4", "tcp6", "serial", "multiserial", "pseudoterminal");
+            List.of("run", "udp4", "udp6", "tcp4", "tcp6", "serial", "multiserial", "pseudoterminal", "canfd");
 
     private Completion() {}
 

@@ -56,6 +56,10 @@ public final class GatewayCommand {
         if (!middleware.equalsIgnoreCase("dds")) {
             throw Failure.usage("--middleware " + middleware + " is not supported; dds is the only one");
         }
+        if (command.equals("canfd")) {
+            String name = text("--dev", "");
+            return agent(name, List.of("can:" + escape(name)), "", level, "");
+        }
         if (command.equals("pseudoterminal")) {
             return pseudoterminal(level);
         }

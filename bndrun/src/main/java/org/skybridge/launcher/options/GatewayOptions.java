@@ -65,7 +65,10 @@ final class GatewayOptions {
             }
             case "pseudoterminal" ->
                 add(spec, "BAUD", "The rate that the terminal reports. Default: 115200.", "-b", "--baudrate");
-            case "canfd" -> throw Failure.usage("the transport '" + command + "' is not supported");
+            case "canfd" ->
+                spec.addOption(option("INTERFACE", "The CAN interface.", "-D", "--dev")
+                        .required(true)
+                        .build());
             default -> throw Failure.usage("unknown command '" + command + "'; see 'skybridge --help'");
         }
         if (!command.equals("run")) {
@@ -107,6 +110,7 @@ final class GatewayOptions {
             case "-d", "--discovery" -> "give each client the gateway's address";
             case "-P", "--p2p" -> "gateways reach each other through DDS or Zenoh";
 
+            case "-I", "--id" -> "the gateway answers each device under that device's own CAN identifier";
             case "-fc", "--flow-control" -> "set flow control in a gateway file";
             default -> "";
         };

@@ -97,6 +97,7 @@ public class GatewayCommandTest {
                 .toString();
         assertEquals(addresses("multiserial", "--devs", " /dev/a  /dev/b"), addresses("multiserial", "-f", list));
         assertEquals(2, addresses("multiserial", "-f", list).size());
+        assertEquals(List.of(LinkUri.parse("can:can0")), addresses("canfd", "-D", "can0"));
         assertEquals(addresses("serial", "-D", "/dev/a"), addresses("serial", "-f", list));
     }
 
@@ -117,7 +118,7 @@ public class GatewayCommandTest {
 
     @Test
     public void whatIsNotSupportedIsRefusedByName() {
-        assertRefused("canfd -D can0", "'canfd' is not supported");
+        assertRefused("canfd -D can0 -I 1", "-I is not supported");
 
         assertRefused("udp4 -p 1 -P 2", "-P is not supported");
         assertRefused("udp4 -p 1 -d7400", "-d is not supported");

@@ -141,8 +141,7 @@ public class AgentCommandLinesIT extends WithRealDevice {
     @Test
     public void whatIsNotSupportedIsRefusedByName() {
         Map.of(
-                        "canfd",
-                        "canfd --dev can0",
+                        "-I", "canfd --dev can0 -I 1",
                         "-P",
                         "udp4 -p 8888 -P 2020",
                         "-d",

@@ -35,6 +35,12 @@ public sealed interface Port {
     /** A bound socket that devices connect to. */
     record Listener(ServerSocketChannel channel) implements Port {}
 
+    /**
+     * A bus whose peers are not IP addresses, for a transport of {@link Medium#DATAGRAM}. Each read of the file gives one
+     * packet, and each write sends one. The link opens the port again when the format's bundle goes.
+     */
+    record Packets(RandomAccessFile file, PacketFormat format) implements Port {}
+
     /** A bound datagram socket; connected if it has one peer. */
     record Datagram(DatagramChannel channel) implements Port {}
 }

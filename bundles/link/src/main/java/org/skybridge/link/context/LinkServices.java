@@ -81,6 +81,8 @@ public final class LinkServices implements Handle {
     public void discard(Port port) {
         if (port instanceof Port.Device device) {
             close(device.file());
+        } else if (port instanceof Port.Packets packets) {
+            close(packets.file());
         } else if (port instanceof Port.Stream stream) {
             close(stream.bytes());
             close(stream.selectable());

@@ -23,6 +23,9 @@ final class AddressSlot {
     private static final long LONGEST_PORT_RETRY_NS = 250_000_000;
     private static final long LONGEST_NETWORK_RETRY_NS = 2_000_000_000;
 
+    /** For this long after a working port has gone, it is looked for at the shortest interval: commands are waiting. */
+    private static final long REPLUG_NS = 30_000_000_000L;
+
     final LinkAddress address;
 
     @Nullable
@@ -43,6 +46,7 @@ final class AddressSlot {
     private String finding = "";
     private boolean opening;
     private boolean closed;
+    private long replugUntilNs;
 
     AddressSlot(LinkScope link, WireListener listener, LinkAddress address) {
         this.link = link;
@@ -149,6 +153,7 @@ final class AddressSlot {
         if (gone.hasCarriedFrames && link.loop.nowNs() - gone.openedNs > LONGEST_NETWORK_RETRY_NS) {
             backoffNs = FIRST_RETRY_NS;
             loggedLoss = null;
+            replugUntilNs = link.loop.nowNs() + REPLUG_NS;
         }
         if (!reason.equals(loggedLoss)) {
             loggedLoss = reason;
@@ -158,8 +163,9 @@ final class AddressSlot {
     }
 
     private void backOff() {
-        retryAtNs = link.loop.nowNs() + backoffNs;
         boolean local = address.uri().target().startsWith("/");
+        long nowNs = link.loop.nowNs();
+        retryAtNs = nowNs + (local && nowNs < replugUntilNs ? FIRST_RETRY_NS : backoffNs);
         backoffNs = Math.min(2 * backoffNs, local ? LONGEST_PORT_RETRY_NS : LONGEST_NETWORK_RETRY_NS);
     }
 

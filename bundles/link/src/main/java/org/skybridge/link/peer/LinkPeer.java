@@ -27,7 +27,7 @@ public final class LinkPeer implements Peer, PathUser {
     @Nullable
     LinkAddress port;
 
-    /** Where its saved session was last heard; null once the peer has a path. */
+    /** Where to look for it after a restart, or after the loss of a bus; null once the peer has a path. */
     @Nullable
     PeerPlace savedPlace;
 

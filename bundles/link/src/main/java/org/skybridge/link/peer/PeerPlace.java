@@ -1,5 +1,6 @@
 package org.skybridge.link.peer;
 
+import org.skybridge.api.link.Crowd;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.link.wire.PeerPath;
 import org.skybridge.link.wire.Wire;
@@ -24,14 +25,10 @@ public record PeerPlace(String port, String far, Medium medium) {
 
     /** A device that connects again does so from a new port number. */
     boolean sharesHostWith(PeerPath path) {
-        return isOn(path.wire) && host(far).equals(host(path.address()));
+        return isOn(path.wire) && Crowd.host(far).equals(Crowd.host(path.address()));
     }
 
     private static String portOf(Wire wire) {
         return wire.address.uri().scheme() + ":" + wire.address.uri().target();
-    }
-
-    private static String host(String address) {
-        return address.substring(0, address.lastIndexOf(':') + 1);
     }
 }

@@ -88,6 +88,7 @@ public final class PeerTable {
                     stranger.moveTo(null);
                 }
                 peer.moveTo(path);
+                link.resume();
                 return;
             }
         }
@@ -198,6 +199,7 @@ public final class PeerTable {
         if (mayMove && peer != server) {
             peer.lostAtNs = link.loop.nowNs() + MOVE_NS;
         } else {
+            peer.savedPlace = path.wire.hasFixedAddresses() ? PeerPlace.of(path) : null;
             tellLost(peer);
         }
     }

@@ -48,6 +48,9 @@ public abstract class Wire implements MonitoredLine {
             if (port instanceof Port.Datagram datagram) {
                 return new DatagramWire(link, listener, address, datagram.channel());
             }
+            if (port instanceof Port.Packets packets) {
+                return new PacketWire(link, listener, address, packets);
+            }
             if (port instanceof Port.Listener server) {
                 return new ListenerWire(link, listener, address, server.channel());
             }
@@ -66,6 +69,11 @@ public abstract class Wire implements MonitoredLine {
     /** The path to a far end that need not have spoken yet; null where the far end has to connect. */
     public @Nullable PeerPath pathTo(String far) {
         return onlyPath();
+    }
+
+    /** Whether a far end's address stays its own while the port is closed. */
+    public boolean hasFixedAddresses() {
+        return false;
     }
 
     /** Reads all that has arrived. */

@@ -79,4 +79,28 @@ public class ReplugTest {
             assertEquals(expected, pty.input().readNBytes(13)[2]);
         }
     }
+
+    @Test
+    public void aPortThatWorkedIsLookedForEvery20Ms() throws IOException {
+        Pty first = plug();
+        rig.run("serial:" + path());
+        FakeDevice board = rig.hello(FakeDevice.of(first, rig.serial), 1);
+        rig.pass(3000 * MS);
+        Files.delete(path());
+        board.close();
+        Await.until("the loss", () -> rig.protocol.events.contains("lost"));
+        for (int attempt = 1; attempt <= 20; attempt++) {
+            long before = attempts();
+            rig.jump(20 * MS);
+            Await.until("attempt " + attempt, () -> attempts() > before);
+        }
+    }
+
+    private long attempts() {
+        rig.jump(0);
+        return rig.loop.info().work().stream()
+                .filter(work -> work.name().equals("fc open"))
+                .mapToLong(work -> work.runs())
+                .sum();
+    }
 }

@@ -7,6 +7,7 @@ import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.api.wire.Port;
 import org.skybridge.api.wire.Transport;
+import org.skybridge.transport.linux.Libc;
 
 /** {@code serial:PATH?baud=N&flow=rtscts}. JNA is loaded when the first port is opened. */
 @Component

@@ -2,17 +2,14 @@ package org.skybridge.transport.serial;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.skybridge.api.wire.Port;
+import org.skybridge.transport.linux.AdoptedFile;
+import org.skybridge.transport.linux.Libc;
 
 /** A descriptor of a terminal, held while it is being set up. */
 final class Terminal implements Closeable {
-    private static final Path DESCRIPTORS = Path.of("/proc/self/fd");
 
     private static final int O_RDWR = 2;
     private static final int O_NOCTTY = 0x100;
@@ -85,59 +82,18 @@ final class Terminal implements Closeable {
     }
 
     /**
-     * A file of JDK classes alone, in blocking mode, that shares this descriptor's lock and outlives it.
-     *
-     * <p>The JDK cannot adopt a descriptor, and its own way of opening would create a missing file and make the port a
-     * service's controlling terminal, whose unplugging sends SIGHUP. So it opens a pipe, and the port takes the pipe's
-     * place.
+     * A port in blocking mode that shares this descriptor's lock and outlives it. The JDK's own way of opening would
+     * create a missing file, and make the port a service's controlling terminal, whose unplugging sends SIGHUP.
      */
     Port.Device toPort(long bytesPerSecond) throws IOException {
         ioctl(FIONBIO, new int[] {0});
-        int[] pipe = new int[2];
-        call(node.path(), "pipe2", pipe, Libc.O_CLOEXEC);
-        try {
-            RandomAccessFile file = new RandomAccessFile(entry(pipe[0]).toFile(), "rw");
-            try {
-                int adopted = call(node.path(), "dup3", descriptor, thirdDescriptorOf(pipe), Libc.O_CLOEXEC);
-                return new Port.Device(file, bytesPerSecond, adopted);
-            } catch (IOException e) {
-                file.close();
-                throw e;
-            }
-        } finally {
-            Libc.call("close", pipe[0]);
-            Libc.call("close", pipe[1]);
-        }
+        AdoptedFile adopted = AdoptedFile.of(descriptor);
+        return new Port.Device(adopted.file(), bytesPerSecond, adopted.descriptor());
     }
 
     @Override
     public void close() throws IOException {
         Libc.call("close", descriptor);
-    }
-
-    private static int thirdDescriptorOf(int[] pipe) throws IOException {
-        Path identity = Files.readSymbolicLink(entry(pipe[0]));
-        try (DirectoryStream<Path> entries = Files.newDirectoryStream(DESCRIPTORS)) {
-            for (Path entry : entries) {
-                int number = Integer.parseInt(DESCRIPTORS.relativize(entry).toString());
-                if (number != pipe[0] && number != pipe[1] && leadsTo(entry, identity)) {
-                    return number;
-                }
-            }
-        }
-        throw new IOException(DESCRIPTORS + " does not list this process's files");
-    }
-
-    private static boolean leadsTo(Path entry, Path identity) throws IOException {
-        try {
-            return Files.readSymbolicLink(entry).equals(identity);
-        } catch (NoSuchFileException closedByAnotherThread) {
-            return false;
-        }
-    }
-
-    private static Path entry(int descriptor) {
-        return DESCRIPTORS.resolve(Integer.toString(descriptor));
     }
 
     private Termios read() throws IOException {

@@ -28,7 +28,8 @@ public class ClassLoaderTest {
 
         BundleLoader(Class<?> member, ClassLoader parent) {
             super(new URL[] {member.getProtectionDomain().getCodeSource().getLocation()}, parent);
-            prefix = member.getPackageName();
+            // The bundle has a second package beside this one.
+            prefix = member.getPackageName().replaceFirst("serial$", "");
         }
 
         @Override

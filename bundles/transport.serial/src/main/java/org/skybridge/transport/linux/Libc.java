@@ -1,4 +1,4 @@
-package org.skybridge.transport.serial;
+package org.skybridge.transport.linux;
 
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
@@ -19,24 +19,33 @@ import org.jspecify.annotations.Nullable;
  * The only class that touches JNA. It passes JDK types alone: a mapped interface, a structure or a registered class
  * would enter JNA's caches, and could keep this bundle's class loader alive after an update.
  */
-final class Libc {
-    static final int O_CLOEXEC = 0x80000;
+public final class Libc {
+    public static final int O_CLOEXEC = 0x80000;
 
     private static @Nullable NativeLibrary library;
 
     private Libc() {}
 
     /** Returns the function's result, or minus {@code errno} if it failed. */
-    static int call(String function, Object... arguments) throws IOException {
+    public static int call(String function, Object... arguments) throws IOException {
         int result = library().getFunction(function).invokeInt(arguments);
         return result < 0 ? -Native.getLastError() : result;
     }
 
-    static String describe(int errno) throws IOException {
+    /** As {@link #call}, but throws if the function failed. */
+    public static int require(String function, Object... arguments) throws IOException {
+        int result = call(function, arguments);
+        if (result < 0) {
+            throw new IOException(function + ": " + describe(-result));
+        }
+        return result;
+    }
+
+    public static String describe(int errno) throws IOException {
         return library().getFunction("strerror").invokeString(new Object[] {errno}, false);
     }
 
-    static synchronized NativeLibrary library() throws IOException {
+    public static synchronized NativeLibrary library() throws IOException {
         if (library == null) {
             library = load();
         }
@@ -62,7 +71,7 @@ final class Libc {
             return (NativeLibrary) loading.get();
         } catch (ExecutionException | ReflectiveOperationException e) {
             throw new IOException(
-                    "serial ports need JNA's native library, which did not load (jna.tmpdir must name a folder that"
+                    "serial ports and CAN need JNA's native library, which did not load (jna.tmpdir must name a folder that"
                             + " allows writing and execution): " + e.getMessage(),
                     e);
         } catch (InterruptedException e) {

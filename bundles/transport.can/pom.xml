@@ -1,0 +1,32 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.skybridge</groupId>
+    <artifactId>cnf</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+    <relativePath>../../cnf</relativePath>
+  </parent>
+  <artifactId>transport.can</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.skybridge</groupId>
+      <artifactId>api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.skybridge</groupId>
+      <artifactId>testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.skybridge</groupId>
+      <artifactId>transport.serial</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,5 @@
+/** The CAN FD transport. Start at {@link org.skybridge.transport.can.CanTransport}. */
+@NullMarked
+package org.skybridge.transport.can;
+
+import org.jspecify.annotations.NullMarked;
