@@ -153,8 +153,7 @@ public final class RuleRouter implements ResumableRouter, Handle {
         parts.calls.adoptLastId(state.lastCall());
         parts.inherited = state;
         try {
-            declareAgain.run();
-            parts.topics.settle();
+            parts.topics.settleAfter(declareAgain);
             parts.calls.adoptCalls(state);
         } finally {
             parts.inherited = null;

@@ -246,6 +246,17 @@ public final class TopicResolver {
         settling.soon();
     }
 
+    /** Makes the routes only once all the declarations are in, so that none is opened for a state that does not last. */
+    public void settleAfter(Runnable declarations) {
+        busy = true;
+        try {
+            declarations.run();
+        } finally {
+            busy = false;
+        }
+        settle();
+    }
+
     /** Makes all the revisions that are due. */
     public void settle() {
         if (busy) {

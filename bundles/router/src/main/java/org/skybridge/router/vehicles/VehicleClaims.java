@@ -144,7 +144,8 @@ public final class VehicleClaims {
         if (claim != null && claim.holder != device && !claim.holder.isRefused()) {
             RoutedDevice holder = claim.holder;
             if (!givesWay(holder, device)) {
-                if (device.mayBeRebootOf(holder)) {
+                boolean isNewest = holder.successor == null || holder.successor.openedNs <= device.openedNs;
+                if (isNewest && device.mayBeRebootOf(holder)) {
                     setSuccessor(holder, device);
                 }
                 refuse(device, holder, command);
