@@ -6,26 +6,29 @@ import static org.junit.Assert.assertFalse;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
+import org.skybridge.testkit.Needs;
 
-/** The gateway files that the manual's guides tell a new user to copy. */
+/** The gateway files that the manual tells a new user to copy, and the manual's links. */
 public class ManualIT {
     private static final Pattern FILE = Pattern.compile("(?s)```yaml\n(.*?)```");
+    private static final Pattern LINK = Pattern.compile("]\\(([^)#:]*)(?:#([^)]+))?\\)");
 
     @Rule
     public final TemporaryFolder scratch = new TemporaryFolder();
 
     @Test
-    public void eachPassesTheCheck() throws IOException {
+    public void eachFilePassesTheCheck() throws IOException {
         Path folder = scratch.getRoot().toPath();
-        Files.createDirectories(folder.resolve("px4_msgs/msg"));
-        Files.writeString(folder.resolve("px4_msgs/msg/Wind.msg"), "uint64 timestamp\n");
-        for (String page : List.of("moving-from-the-agent", "devices", "fleet")) {
+        for (String page : List.of("devices", "fleet", "xrce")) {
             String text = Files.readString(Distribution.home().resolve("docs/" + page + ".md"));
             List<String> files =
                     FILE.matcher(text).results().map(block -> block.group(1)).toList();
@@ -37,5 +40,35 @@ public class ManualIT {
                 assertEquals(yaml + result.err(), 0, result.status());
             }
         }
+    }
+
+    @Test
+    public void eachLinkLeadsToAFileAndItsHeading() throws IOException {
+        List<Path> pages = new ArrayList<>(List.of(Needs.root().resolve("README.md")));
+        try (var files = Files.newDirectoryStream(Needs.root().resolve("docs"), "*.md")) {
+            files.forEach(pages::add);
+        }
+        List<String> broken = new ArrayList<>();
+        for (Path page : pages) {
+            for (MatchResult link :
+                    LINK.matcher(Files.readString(page)).results().toList()) {
+                Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+                if (!Files.exists(target)
+                        || (link.group(2) != null && !anchorsOf(target).contains(link.group(2)))) {
+                    broken.add(page.getFileName() + link.group());
+                }
+            }
+        }
+        assertEquals(List.of(), broken);
+    }
+
+    private static List<String> anchorsOf(Path page) throws IOException {
+        return Files.readAllLines(page).stream()
+                .filter(line -> line.startsWith("#"))
+                .map(line -> line.toLowerCase(Locale.ROOT)
+                        .replaceAll("[^\\w -]", "")
+                        .strip()
+                        .replace(' ', '-'))
+                .toList();
     }
 }

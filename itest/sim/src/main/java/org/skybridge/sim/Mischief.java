@@ -24,21 +24,37 @@ import org.skybridge.sim.machine.World;
 final class Mischief {
     /** The first five last until the lines heal, and the others strike now and then. */
     enum Fault {
+        /** Up to 25 % of datagrams are lost, or of a serial line's frames cut. */
         LOSS,
+        /** Up to 30 % of datagrams come again. */
         REPETITION,
+        /** Up to 30 % of datagrams come late, by up to 60 ms. */
         REORDERING,
+        /** A line takes up to 30 ms. */
         DELAY,
+        /** Up to 20 % of a serial line's frames have a bit flipped. */
         FLIPS,
+        /** The gateway stops for up to 4 s, in its sleep or in the middle of a turn. */
         STALL,
+        /** A peer's line is gone for up to 1.8 s. */
         UNPLUG,
+        /** A peer crashes or shuts down, and starts again. */
         REBOOT,
+        /** A link moves among serial, UDP and TCP, by sky:swap or by the file, and its device follows. */
         SWAP,
+        /** A bundle is away for up to 150 ms. */
         UPDATE,
+        /** A route is taken out and put back, or a bad file is loaded. */
         RELOAD,
+        /** A second vehicle asks for the first one's commands. Both are PX4s, or both ArduPilots. */
         INTRUDER,
+        /** A radio loses half of all frames, and then all of them for up to 1.8 s. */
         FADE,
+        /** A serial line or a TCP peer takes no bytes for up to 1.8 s, and then gets what the kernel held. */
         STOP,
+        /** New nodes each write one sample as soon as they match, and then leave or crash. */
         CHURN,
+        /** 50 to 80 waypoints go to the slow board's keep-all reader. */
         BURST
     }
 

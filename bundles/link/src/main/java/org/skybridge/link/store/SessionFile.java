@@ -22,7 +22,7 @@ import org.skybridge.api.wire.Medium;
 import org.skybridge.link.peer.PeerPlace;
 
 /**
- * One session's file; docs/restarts.md has the format. The loop stores to its head, which is mapped, and another
+ * One session's file; docs/formats.md has the format. The loop stores to its head, which is mapped, and another
  * thread writes the record behind it. They belong together while they have the same revision.
  *
  * <pre>

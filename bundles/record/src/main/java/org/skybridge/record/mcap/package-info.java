@@ -1,5 +1,5 @@
 /**
- * The MCAP file format, as {@code docs/recording.md} describes it. Start at {@code McapWriter} or {@code McapReader}.
+ * The MCAP file format, as {@code docs/formats.md} describes it. Start at {@code McapWriter} or {@code McapReader}.
  */
 @NullMarked
 package org.skybridge.record.mcap;

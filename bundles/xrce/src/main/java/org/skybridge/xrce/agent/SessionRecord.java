@@ -22,7 +22,7 @@ import org.skybridge.xrce.wire.SessionParameters;
 import org.skybridge.xrce.wire.Xrce;
 
 /**
- * All of a session that its device will not say again. docs/restarts.md has the format.
+ * All of a session that its device will not say again. docs/formats.md has the format.
  *
  * @param address where the session was opened from
  */

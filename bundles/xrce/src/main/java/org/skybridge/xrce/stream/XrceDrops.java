@@ -4,7 +4,7 @@ import org.skybridge.api.health.Counter;
 import org.skybridge.api.health.DropReport;
 import org.skybridge.api.health.Health;
 
-/** A link's reasons for dropping a message or a sample; docs/xrce.md explains each. */
+/** A link's reasons for dropping a message or a sample; docs/doctor.md explains each. */
 public final class XrceDrops {
     public final Counter malformed;
     public final Counter unsupported;
