@@ -1,7 +1,7 @@
 package org.skybridge.link.peer;
 
-import org.skybridge.api.link.Crowd;
 import org.skybridge.api.wire.Medium;
+import org.skybridge.internal.support.HostFairness;
 import org.skybridge.link.wire.PeerPath;
 import org.skybridge.link.wire.Wire;
 
@@ -25,7 +25,7 @@ public record PeerPlace(String port, String far, Medium medium) {
 
     /** A device that connects again does so from a new port number. */
     boolean sharesHostWith(PeerPath path) {
-        return isOn(path.wire) && Crowd.host(far).equals(Crowd.host(path.address()));
+        return isOn(path.wire) && HostFairness.host(far).equals(HostFairness.host(path.address()));
     }
 
     private static String portOf(Wire wire) {
