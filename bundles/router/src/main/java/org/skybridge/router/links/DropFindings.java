@@ -81,9 +81,8 @@ public final class DropFindings {
     }
 
     private void raise(Key key, Tally tally) {
-        String problem = Words.count(tally.samples, "sample") + " of " + key.topic() + " did not reach " + key.device()
-                + " because " + key.reason().cause() + "; the last was "
-                + (loop.nowNs() - tally.lastNs) / REFRESH_NS + " s ago";
+        String problem = "samples of " + key.topic() + " did not reach " + key.device() + " because " + key.reason().cause()
++ ": " + tally.samples + " so far, the last " + (loop.nowNs() - tally.lastNs) / REFRESH_NS + " s ago";
         key.link().raise(CODE, key.subject(), problem, key.reason().remedy());
     }
 
