@@ -188,7 +188,8 @@ public class QueueTest extends OnRig {
         assertTrue(
                 finding.problem(),
                 finding.problem()
-                        .startsWith("samples of /in did not reach fc/a because they waited longer than max_age: 3 so far"));
+                        .startsWith(
+                                "samples of /in did not reach fc/a because they waited longer than max_age: 3 so far"));
         assertTrue(finding.advice().contains("--max-age"));
         rig.pass(60_000 * MS);
         assertEquals(List.of(), rig.health.findings);

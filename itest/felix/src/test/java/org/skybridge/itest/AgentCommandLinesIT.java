@@ -141,7 +141,8 @@ public class AgentCommandLinesIT extends WithRealDevice {
     @Test
     public void whatIsNotSupportedIsRefusedByName() {
         Map.of(
-                        "-I", "canfd --dev can0 -I 1",
+                        "-I",
+                        "canfd --dev can0 -I 1",
                         "-P",
                         "udp4 -p 8888 -P 2020",
                         "-d",

@@ -47,7 +47,7 @@ public final class ConnectionOutput {
     private final StreamChannels channels;
     private final Runnable onBlockedChange;
     private final Consumer<String> onEnd;
-    private final Pacer pacer;
+    private final LinePacer pacer;
     private final Task flush;
     private final Task expiry;
     private final SendQueue queue;
@@ -78,7 +78,7 @@ public final class ConnectionOutput {
         this.onEnd = onEnd;
 
         loop = link.loop;
-        pacer = new Pacer(loop, link.name(), link::resume);
+        pacer = new LinePacer(loop, link.name(), link::resume);
         flush = loop.task(link.name() + " output", this::flush);
         expiry = loop.task(link.name() + " output", this::onExpiry);
         queue = new SendQueue(buffers);

@@ -15,13 +15,13 @@ import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.FrameCodec;
 import org.skybridge.link.context.LinkAddress;
 import org.skybridge.link.context.LinkScope;
-import org.skybridge.link.output.Pacer;
+import org.skybridge.link.output.LinePacer;
 import org.skybridge.link.socket.UdpSocket;
 
 /** A datagram socket. Each sender with a session has a path; any other gets one for the one datagram. */
 final class DatagramWire extends Wire {
     private final UdpSocket socket;
-    private final Pacer pacer;
+    private final LinePacer pacer;
     private final Map<InetSocketAddress, DatagramPath> paths = new LinkedHashMap<>();
     private final @Nullable DatagramPath only;
     private @Nullable DatagramPath latest;
@@ -31,7 +31,7 @@ final class DatagramWire extends Wire {
         super(link, listener, address, 0);
         socket = new UdpSocket(
                 link.services, link.health, channel, this::onDatagram, () -> listener.onUnreachable(this));
-        pacer = new Pacer(link.loop, link.name(), link::resume);
+        pacer = new LinePacer(link.loop, link.name(), link::resume);
         InetSocketAddress far = socket.connectedTo();
         only = far == null ? null : new DatagramPath(far);
         reconfigure();

@@ -17,7 +17,7 @@ import org.skybridge.api.wire.Port;
 import org.skybridge.internal.support.UserFiles;
 import org.skybridge.link.context.LinkAddress;
 import org.skybridge.link.context.LinkScope;
-import org.skybridge.link.output.Pacer;
+import org.skybridge.link.output.LinePacer;
 import org.skybridge.link.output.StreamChannels;
 import org.skybridge.link.socket.Arrival;
 
@@ -30,7 +30,7 @@ final class PacketWire extends Wire {
     private final ByteBuffer in;
     private final ByteBuffer out;
     private final Arrival arrival;
-    private final Pacer pacer;
+    private final LinePacer pacer;
     private final Watch watch;
     private final Counter sendFailed;
 
@@ -49,7 +49,7 @@ final class PacketWire extends Wire {
         sendFailed = link.health.drops("send_failed");
         watch = link.loop.watch(
                 link.name() + " input", channels.selectable(), (readable, writable) -> read(READS_PER_TURN));
-        pacer = new Pacer(link.loop, link.name(), link::resume);
+        pacer = new LinePacer(link.loop, link.name(), link::resume);
         reconfigure();
     }
 

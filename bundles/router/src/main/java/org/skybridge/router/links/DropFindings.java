@@ -11,7 +11,6 @@ import org.skybridge.api.health.DropReport;
 import org.skybridge.api.health.Health;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
-import org.skybridge.internal.text.Words;
 
 /**
  * Raises a finding for each topic and reason that has had drops on the way to a device. It stands for a minute after
@@ -81,8 +80,9 @@ public final class DropFindings {
     }
 
     private void raise(Key key, Tally tally) {
-        String problem = "samples of " + key.topic() + " did not reach " + key.device() + " because " + key.reason().cause()
-+ ": " + tally.samples + " so far, the last " + (loop.nowNs() - tally.lastNs) / REFRESH_NS + " s ago";
+        String problem = "samples of " + key.topic() + " did not reach " + key.device() + " because "
+                + key.reason().cause() + ": " + tally.samples + " so far, the last "
+                + (loop.nowNs() - tally.lastNs) / REFRESH_NS + " s ago";
         key.link().raise(CODE, key.subject(), problem, key.reason().remedy());
     }
 

@@ -38,12 +38,12 @@ final class RemoteObjects implements Network {
     private final LinkContext link;
     private final ClientOptions options;
     private final XrceDrops drops;
-    private final @Nullable RemoteEndpoint[] endpoints = new RemoteEndpoint[Xrce.MAX_ID + 1];
+    private final @Nullable AgentEndpoint[] endpoints = new AgentEndpoint[Xrce.MAX_ID + 1];
     private final BitSet usedIds = new BitSet();
     /** To be created or, if closed, deleted. Its order keeps an id's old and new objects apart. */
-    private final Set<RemoteEndpoint> pending = new LinkedHashSet<>();
+    private final Set<AgentEndpoint> pending = new LinkedHashSet<>();
 
-    private final List<RemoteEndpoint> awaited = new ArrayList<>();
+    private final List<AgentEndpoint> awaited = new ArrayList<>();
     private final BitSet declaredDomains = new BitSet();
     private final BitSet deletedReaders = new BitSet();
     private final CdrWriter out = new CdrWriter(2 * CreateRequest.MAX_WRITTEN_BYTES);
@@ -83,7 +83,7 @@ final class RemoteObjects implements Network {
         awaited.clear();
         declaredDomains.clear();
         deletedReaders.clear();
-        for (RemoteEndpoint endpoint : all()) {
+        for (AgentEndpoint endpoint : all()) {
             endpoint.created = false;
             endpoint.declared = false;
             endpoint.retryNs = Xrce.NEVER;
@@ -96,7 +96,7 @@ final class RemoteObjects implements Network {
                 && streams != null
                 && awaited.size() < MAX_AWAITED
                 && streams.hasRoom(Xrce.RELIABLE, 0)) {
-            RemoteEndpoint next = pending.iterator().next();
+            AgentEndpoint next = pending.iterator().next();
             pending.remove(next);
             if (next.isClosed()) {
                 delete(next.id, next.kind);
@@ -110,14 +110,14 @@ final class RemoteObjects implements Network {
 
     /** Asks again for what was refused or never answered. */
     void retry() {
-        for (RemoteEndpoint endpoint : all()) {
+        for (AgentEndpoint endpoint : all()) {
             if (link.nowNs() >= endpoint.retryNs) {
                 declareAgain(endpoint);
             }
         }
     }
 
-    void declareAgain(RemoteEndpoint endpoint) {
+    void declareAgain(AgentEndpoint endpoint) {
         endpoint.created = false;
         endpoint.retryNs = Xrce.NEVER;
         awaited.remove(endpoint);
@@ -125,7 +125,7 @@ final class RemoteObjects implements Network {
         declare();
     }
 
-    void remove(RemoteEndpoint endpoint) {
+    void remove(AgentEndpoint endpoint) {
         endpoints[endpoint.id] = null;
         usedIds.clear(endpoint.id);
         awaited.remove(endpoint);
@@ -142,7 +142,7 @@ final class RemoteObjects implements Network {
         if (Xrce.kindOf(request) == Xrce.PARTICIPANT && Xrce.idOf(request) > 0 && !ok) {
             declaredDomains.clear(Xrce.idOf(request) - 1);
         }
-        RemoteEndpoint endpoint = endpoints[Xrce.idOf(request)];
+        AgentEndpoint endpoint = endpoints[Xrce.idOf(request)];
         if (endpoint == null || endpoint.request != request) {
             return;
         }
@@ -165,7 +165,7 @@ final class RemoteObjects implements Network {
     /** eProsima's agent keeps a key's reads running into its next session, where their ids mean other topics. */
     void onData(int request, CdrReader sample, long receivedNs) {
         int id = Xrce.idOf(request);
-        RemoteEndpoint endpoint = endpoints[id];
+        AgentEndpoint endpoint = endpoints[id];
         InletWriter source = endpoint == null ? null : endpoint.source;
         if (endpoint != null && source != null && endpoint.created && endpoint.request == request) {
             source.publish(sample, receivedNs);
@@ -189,7 +189,7 @@ final class RemoteObjects implements Network {
                 .count();
     }
 
-    private RemoteEndpoint open(Topic topic, @Nullable Inlet inlet) {
+    private AgentEndpoint open(Topic topic, @Nullable Inlet inlet) {
         int id = usedIds.nextClearBit(1);
         if (id > Xrce.MAX_ID) {
             throw new RefusedException("link " + link.name() + " has " + Xrce.MAX_ID + " endpoints already");
@@ -202,7 +202,7 @@ final class RemoteObjects implements Network {
         InletWriter source = inlet == null
                 ? null
                 : new InletWriter(inlet, null, link, options.parameters().key(), Xrce.object(id, Xrce.READER));
-        RemoteEndpoint endpoint = new RemoteEndpoint(this, link.health(), id, topic, source);
+        AgentEndpoint endpoint = new AgentEndpoint(this, link.health(), id, topic, source);
         endpoints[id] = endpoint;
         usedIds.set(id);
         if (streams != null) {
@@ -211,7 +211,7 @@ final class RemoteObjects implements Network {
         return endpoint;
     }
 
-    private void create(RemoteEndpoint endpoint) {
+    private void create(AgentEndpoint endpoint) {
         int domain = endpoint.topic.domain();
         int participant = Xrce.object(domain + 1, Xrce.PARTICIPANT);
         if (!declaredDomains.get(domain)) {
@@ -242,7 +242,7 @@ final class RemoteObjects implements Network {
         return request;
     }
 
-    private List<RemoteEndpoint> all() {
+    private List<AgentEndpoint> all() {
         return usedIds.stream()
                 .mapToObj(id -> Objects.requireNonNull(endpoints[id]))
                 .toList();

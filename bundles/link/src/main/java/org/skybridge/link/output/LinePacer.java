@@ -8,7 +8,7 @@ import org.skybridge.api.loop.Task;
  * Keeps a wire's samples to its line rate. They wait in their routes, where they can expire and take turns, and not in
  * the kernel, where a time reply would queue behind them.
  */
-public final class Pacer implements Handle {
+public final class LinePacer implements Handle {
     /** The loop's timers are good to a millisecond, so two keep the line busy. */
     private static final long AHEAD_NS = 2_000_000;
 
@@ -21,7 +21,7 @@ public final class Pacer implements Handle {
     private long freeAtNs;
     private boolean full;
 
-    public Pacer(Loop loop, String link, Runnable onRoom) {
+    public LinePacer(Loop loop, String link, Runnable onRoom) {
         this.loop = loop;
         this.onRoom = onRoom;
         reopen = loop.task(link + " pacing", () -> {

@@ -12,7 +12,7 @@ import org.skybridge.xrce.stream.Streams;
 import org.skybridge.xrce.wire.Xrce;
 
 /** A writer or a reader at the agent, with a topic and a publisher or subscriber of the same id. It outlives sessions. */
-final class RemoteEndpoint implements Outlet {
+final class AgentEndpoint implements Outlet {
     private static final String REFUSED = "entity_refused";
     private static final String ADVICE = "make the sample smaller or the topic reliable, or raise this link's mtu";
 
@@ -38,7 +38,7 @@ final class RemoteEndpoint implements Outlet {
     private boolean retains;
     private boolean closed;
 
-    RemoteEndpoint(RemoteObjects owner, Health health, int id, Topic topic, @Nullable InletWriter source) {
+    AgentEndpoint(RemoteObjects owner, Health health, int id, Topic topic, @Nullable InletWriter source) {
         this.owner = owner;
         this.health = health;
         this.id = id;
