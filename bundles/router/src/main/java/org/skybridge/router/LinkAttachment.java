@@ -14,7 +14,7 @@ import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.Router;
-import org.skybridge.router.links.RoutedLink;
+import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.topics.LinkTopics;
 import org.skybridge.router.vehicles.RoutedDevice;
 

@@ -25,7 +25,7 @@ import org.skybridge.internal.core.ResumableRouter;
 import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.Router;
 import org.skybridge.internal.core.RouterState;
-import org.skybridge.router.links.RoutedLink;
+import org.skybridge.router.rules.RoutedLink;
 
 /** The router. It keeps the links' attachments, and tells its parts when the plan or a provider changes. */
 public final class RuleRouter implements ResumableRouter, Handle {

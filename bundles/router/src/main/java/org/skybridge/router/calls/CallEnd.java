@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.call.Service;
-import org.skybridge.router.links.RoutedLink;
+import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.vehicles.RoutedDevice;
 
 /** A client or a server: one that a device declared, or one that the router opened on a network. */

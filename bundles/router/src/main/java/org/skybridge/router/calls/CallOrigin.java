@@ -6,7 +6,7 @@ import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Service;
 import org.skybridge.api.health.Counter;
 import org.skybridge.api.topic.Sample;
-import org.skybridge.router.links.RoutedLink;
+import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.vehicles.RoutedDevice;
 
 /** Where calls enter. Each goes along one route, to one server. */

@@ -22,12 +22,12 @@ import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.RouterState;
 import org.skybridge.internal.core.Rule;
-import org.skybridge.router.links.KnownTypes;
-import org.skybridge.router.links.MultiMap;
-import org.skybridge.router.links.RoutedLink;
-import org.skybridge.router.links.RoutingTable;
-import org.skybridge.router.links.RuleTable;
 import org.skybridge.router.relay.OtherGateways;
+import org.skybridge.router.rules.KnownTypes;
+import org.skybridge.router.rules.MultiMap;
+import org.skybridge.router.rules.RoutedLink;
+import org.skybridge.router.rules.RoutingTable;
+import org.skybridge.router.rules.RuleTable;
 import org.skybridge.router.vehicles.EndpointFindings;
 import org.skybridge.router.vehicles.RoutedDevice;
 

@@ -4,7 +4,7 @@ import org.skybridge.api.plan.Commands;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.Rule;
-import org.skybridge.router.links.RouteDrops;
+import org.skybridge.router.rules.RouteDrops;
 
 /** What a rule makes of one client and one server. */
 final class CallRoute {

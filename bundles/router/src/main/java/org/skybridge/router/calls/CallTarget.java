@@ -17,7 +17,7 @@ import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.RouterState;
-import org.skybridge.router.links.RoutedLink;
+import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.vehicles.RoutedDevice;
 
 /** Where calls end: one server, the calls that wait for it, and those that it has taken and not answered. */

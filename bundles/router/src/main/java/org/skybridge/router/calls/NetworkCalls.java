@@ -16,8 +16,8 @@ import org.skybridge.api.route.CallNetwork;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.topic.Sample;
-import org.skybridge.router.links.KnownTypes;
-import org.skybridge.router.links.RoutedLink;
+import org.skybridge.router.rules.KnownTypes;
+import org.skybridge.router.rules.RoutedLink;
 
 /** The servers that one network has reported, and the servers and clients that the router has opened there. */
 final class NetworkCalls {

@@ -3,7 +3,7 @@ package org.skybridge.router.forwarding;
 import org.skybridge.api.route.Sink;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
-import org.skybridge.router.links.RoutedLink;
+import org.skybridge.router.rules.RoutedLink;
 
 /** Where a route ends: a device's reader, or a writer on a network. The defaults are a reader's. */
 public interface RouteTarget extends Sink {

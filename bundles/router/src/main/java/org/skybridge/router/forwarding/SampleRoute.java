@@ -17,9 +17,9 @@ import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.RouterState;
 import org.skybridge.internal.core.Rule;
-import org.skybridge.router.links.RouteDrops;
 import org.skybridge.router.relay.OtherGateways;
 import org.skybridge.router.relay.RepeatFilter;
+import org.skybridge.router.rules.RouteDrops;
 
 /**
  * Carries one source's samples to one target, within the rule's rate, age and depth. While the target has no room, the

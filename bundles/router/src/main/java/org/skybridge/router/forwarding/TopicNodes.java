@@ -18,7 +18,7 @@ import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.RouterState;
-import org.skybridge.router.links.KnownTypes;
+import org.skybridge.router.rules.KnownTypes;
 
 /** The router's topic nodes. They outlive the registry's bundle and the router's own, and are found again by name. */
 public final class TopicNodes {

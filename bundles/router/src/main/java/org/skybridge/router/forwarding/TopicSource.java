@@ -12,7 +12,7 @@ import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
-import org.skybridge.router.links.RoutedLink;
+import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.vehicles.RoutedDevice;
 
 /** A topic node, and the routes that read it. It outlives the registry's bundle, and finds its node again by name. */

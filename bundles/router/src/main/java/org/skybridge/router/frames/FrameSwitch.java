@@ -10,9 +10,9 @@ import org.skybridge.api.health.DropReport;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.route.FramePort;
 import org.skybridge.internal.core.Rule;
-import org.skybridge.router.links.MultiMap;
-import org.skybridge.router.links.RoutedLink;
-import org.skybridge.router.links.RoutingTable;
+import org.skybridge.router.rules.MultiMap;
+import org.skybridge.router.rules.RoutedLink;
+import org.skybridge.router.rules.RoutingTable;
 
 /** Forwards addressed frames between ports. It works out each port's neighbours when the ports or the rules change. */
 public final class FrameSwitch {

@@ -7,9 +7,9 @@ import java.util.stream.Stream;
 import org.skybridge.api.Handle;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Topic;
-import org.skybridge.router.links.MultiMap;
-import org.skybridge.router.links.RoutedLink;
-import org.skybridge.router.links.RoutingTable;
+import org.skybridge.router.rules.MultiMap;
+import org.skybridge.router.rules.RoutedLink;
+import org.skybridge.router.rules.RoutingTable;
 
 /**
  * Keeps gateways that share two networks from looping a sample, or delivering it twice. Each marks its links and its

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Sample;
-import org.skybridge.router.links.RoutedLink;
+import org.skybridge.router.rules.RoutedLink;
 
 /** Recognises the samples that one route is to drop, because another gateway wrote them and brings them another way. */
 public final class RepeatFilter {

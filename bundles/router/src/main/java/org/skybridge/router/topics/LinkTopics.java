@@ -3,8 +3,8 @@ package org.skybridge.router.topics;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.router.forwarding.Backlog;
-import org.skybridge.router.links.MultiMap;
-import org.skybridge.router.links.RoutedLink;
+import org.skybridge.router.rules.MultiMap;
+import org.skybridge.router.rules.RoutedLink;
 
 /** The topics of one link: its devices' writers, the routes that wait for it and, for a network, its endpoints. */
 public final class LinkTopics {

@@ -14,9 +14,9 @@ import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.Rule;
 import org.skybridge.router.forwarding.SampleRoute;
 import org.skybridge.router.forwarding.TopicSource;
-import org.skybridge.router.links.RoutedLink;
-import org.skybridge.router.links.RuleTable;
 import org.skybridge.router.relay.OtherGateways;
+import org.skybridge.router.rules.RoutedLink;
+import org.skybridge.router.rules.RuleTable;
 
 /** A topic that is published on a network, or that a rule says is. It owns the routes to other networks. */
 final class NetworkOffer extends RouteOwner {

@@ -12,7 +12,7 @@ import org.skybridge.api.route.Network;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.router.forwarding.TopicNodes;
 import org.skybridge.router.forwarding.TopicSource;
-import org.skybridge.router.links.RoutedLink;
+import org.skybridge.router.rules.RoutedLink;
 
 /** A subscription on a network. It is open only while some route's end wants the samples. */
 final class NetworkSubscription {

@@ -19,9 +19,9 @@ import org.skybridge.internal.core.Rule;
 import org.skybridge.router.forwarding.Backlog;
 import org.skybridge.router.forwarding.TopicNodes;
 import org.skybridge.router.forwarding.TopicSource;
-import org.skybridge.router.links.MultiMap;
-import org.skybridge.router.links.RoutedLink;
-import org.skybridge.router.links.RuleTable;
+import org.skybridge.router.rules.MultiMap;
+import org.skybridge.router.rules.RoutedLink;
+import org.skybridge.router.rules.RuleTable;
 
 /** The endpoints that the router has opened on one network. They belong to topics, and stay open for a while when a device goes. */
 public final class NetworkTopics {

@@ -12,7 +12,7 @@ import org.skybridge.api.topic.Topic;
 import org.skybridge.router.forwarding.Backlog;
 import org.skybridge.router.forwarding.RouteTarget;
 import org.skybridge.router.forwarding.TopicSource;
-import org.skybridge.router.links.RoutedLink;
+import org.skybridge.router.rules.RoutedLink;
 
 /** A writer on a network. It serves one source at a time. */
 final class NetworkWriter implements RouteTarget {

@@ -13,12 +13,12 @@ import org.skybridge.router.forwarding.Backlog;
 import org.skybridge.router.forwarding.RouteTarget;
 import org.skybridge.router.forwarding.SampleRoute;
 import org.skybridge.router.forwarding.TopicSource;
-import org.skybridge.router.links.RoutedLink;
-import org.skybridge.router.links.RuleTable;
+import org.skybridge.router.rules.RoutedLink;
+import org.skybridge.router.rules.RuleTable;
 import org.skybridge.router.vehicles.RoutedDevice;
 
 /** A device's reader. It owns every route that ends in it. */
-final class ReaderEndpoint extends DeviceEndpoint implements RouteTarget {
+final class ReaderEndpoint extends DeclaredEndpoint implements RouteTarget {
     /** What a link calls a topic that this reader wants from it. */
     record SourceName(String link, String name) {}
 

@@ -23,11 +23,11 @@ import org.skybridge.internal.core.RouterState;
 import org.skybridge.router.forwarding.SampleRoute;
 import org.skybridge.router.forwarding.TopicNodes;
 import org.skybridge.router.forwarding.TopicSource;
-import org.skybridge.router.links.KnownTypes;
-import org.skybridge.router.links.MultiMap;
-import org.skybridge.router.links.RoutedLink;
-import org.skybridge.router.links.RoutingTable;
 import org.skybridge.router.relay.OtherGateways;
+import org.skybridge.router.rules.KnownTypes;
+import org.skybridge.router.rules.MultiMap;
+import org.skybridge.router.rules.RoutedLink;
+import org.skybridge.router.rules.RoutingTable;
 import org.skybridge.router.vehicles.RoutedDevice;
 
 /**
@@ -49,7 +49,7 @@ public final class TopicResolver {
     private final Set<NetworkOffer> changedOffers = new LinkedHashSet<>();
     private final Map<String, LinkTopics> links = new LinkedHashMap<>();
     private final Set<RouteOwner> owners = new LinkedHashSet<>();
-    private final MultiMap<RoutedDevice, DeviceEndpoint> byDevice = new MultiMap<>();
+    private final MultiMap<RoutedDevice, DeclaredEndpoint> byDevice = new MultiMap<>();
     private final Set<RouteOwner> stale = new LinkedHashSet<>();
     private final Set<TopicSource> touched = new LinkedHashSet<>();
     private final Queue<Runnable> deferred = new ArrayDeque<>();
@@ -127,7 +127,7 @@ public final class TopicResolver {
     }
 
     /** A device's next frame may carry a sample already, so its routes are made at once. */
-    private <E extends DeviceEndpoint> E open(E endpoint) {
+    private <E extends DeclaredEndpoint> E open(E endpoint) {
         byDevice.add(endpoint.device, endpoint);
         add(endpoint);
         stale.add(endpoint);
@@ -141,7 +141,7 @@ public final class TopicResolver {
 
     /** Has the routes of an application's node look at it again. */
     public void wakeRoutesOf(RoutedDevice device, TopicId node) {
-        for (DeviceEndpoint endpoint : byDevice.get(device)) {
+        for (DeclaredEndpoint endpoint : byDevice.get(device)) {
             if (endpoint instanceof WriterEndpoint writer && writer.source().id.equals(node)) {
                 writer.source().routes.forEach(SampleRoute::wake);
             }
@@ -171,7 +171,7 @@ public final class TopicResolver {
     void remove(RouteOwner owner) {
         owners.remove(owner);
         stale.remove(owner);
-        if (owner instanceof DeviceEndpoint endpoint) {
+        if (owner instanceof DeclaredEndpoint endpoint) {
             byDevice.remove(endpoint.device, endpoint);
         }
     }
@@ -221,7 +221,7 @@ public final class TopicResolver {
 
     /** A device was refused, muted or let in. It loses routes at once, so that its successor finds their writers free. */
     public void reviseDevice(RoutedDevice device) {
-        for (DeviceEndpoint endpoint : byDevice.get(device)) {
+        for (DeclaredEndpoint endpoint : byDevice.get(device)) {
             if (endpoint instanceof WriterEndpoint ? device.isMuted() : device.isRefused()) {
                 endpoint.closeRoutes(any -> true);
             }

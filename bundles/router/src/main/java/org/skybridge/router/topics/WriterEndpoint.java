@@ -11,11 +11,11 @@ import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.Rule;
 import org.skybridge.router.forwarding.TopicSource;
-import org.skybridge.router.links.RuleTable;
+import org.skybridge.router.rules.RuleTable;
 import org.skybridge.router.vehicles.RoutedDevice;
 
 /** A device's writer. It owns the routes to networks; a route to a device belongs to that device's reader. */
-final class WriterEndpoint extends DeviceEndpoint implements Inlet {
+final class WriterEndpoint extends DeclaredEndpoint implements Inlet {
     private final LinkTopics link;
     private final @Nullable TopicId applicationNode;
     private TopicSource source;

@@ -2,7 +2,7 @@ package org.skybridge.router.vehicles;
 
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.support.FindingSet;
-import org.skybridge.router.links.RuleTable;
+import org.skybridge.router.rules.RuleTable;
 
 /** The findings about one writer or reader. Each revision raises them anew, and the others are cleared. */
 public final class EndpointFindings {

@@ -4,8 +4,8 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.call.Service;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.topic.Topic;
-import org.skybridge.router.links.RoutedLink;
-import org.skybridge.router.links.RoutingTable;
+import org.skybridge.router.rules.RoutedLink;
+import org.skybridge.router.rules.RoutingTable;
 
 /** A device as every part of the router knows it: who it is, what its link calls its topics, and whether it is served. */
 public final class RoutedDevice {

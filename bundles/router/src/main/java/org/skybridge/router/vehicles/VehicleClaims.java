@@ -17,9 +17,9 @@ import org.skybridge.api.Handle;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.topic.Topic;
-import org.skybridge.router.links.MultiMap;
-import org.skybridge.router.links.RoutedLink;
-import org.skybridge.router.links.RoutingTable;
+import org.skybridge.router.rules.MultiMap;
+import org.skybridge.router.rules.RoutedLink;
+import org.skybridge.router.rules.RoutingTable;
 
 /**
  * Keeps each command topic and service to one vehicle. A second vehicle that asks for one is refused, in both

@@ -9,7 +9,7 @@ import org.skybridge.router.vehicles.EndpointFindings;
 import org.skybridge.router.vehicles.RoutedDevice;
 
 /** What a device's writer and reader have in common. */
-abstract class DeviceEndpoint extends RouteOwner {
+abstract class DeclaredEndpoint extends RouteOwner {
     final RoutedDevice device;
     final Topic declared;
     final EndpointFindings findings;
@@ -19,7 +19,7 @@ abstract class DeviceEndpoint extends RouteOwner {
     /** Its keys in {@link Transforms}. */
     private final List<String> transformed = new ArrayList<>(0);
 
-    DeviceEndpoint(RoutedDevice device, Topic declared, String node, TopicResolver resolver) {
+    DeclaredEndpoint(RoutedDevice device, Topic declared, String node, TopicResolver resolver) {
         super(resolver);
         this.device = device;
         this.declared = declared;

@@ -1,4 +1,4 @@
-package org.skybridge.router.links;
+package org.skybridge.router.rules;
 
 import java.util.EnumMap;
 import java.util.Map;

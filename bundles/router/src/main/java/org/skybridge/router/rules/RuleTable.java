@@ -1,4 +1,4 @@
-package org.skybridge.router.links;
+package org.skybridge.router.rules;
 
 import java.util.ArrayList;
 import java.util.List;
