@@ -82,6 +82,11 @@ final class RunningEngine implements LinkContext, Handle {
     }
 
     @Override
+    public void followWallClock() {
+        services.loop.followWallClock();
+    }
+
+    @Override
     public Task task(String name, Runnable work) {
         OwnTask task = new OwnTask(services.loop.task(name() + " " + name, work));
         tasks.add(task);

@@ -206,7 +206,7 @@ public final class SelectorLoop implements Loop, Handle {
         return clock.wallNs(monotonicNs);
     }
 
-    /** Takes up a step of the wall clock. Any thread; once a second is enough. */
+    @Override
     public void followWallClock() {
         clock.followWallClock();
     }

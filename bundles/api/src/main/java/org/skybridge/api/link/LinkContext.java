@@ -18,6 +18,9 @@ public interface LinkContext {
     /** See {@link Loop#wallNs}. */
     long wallNs(long monotonicNs);
 
+    /** See {@link Loop#followWallClock}. Not for every sample. */
+    default void followWallClock() {}
+
     /** For deadlines, and for sending at the end of the turn what the turn has gathered. */
     Task task(String name, Runnable work);
 

@@ -30,6 +30,9 @@ public interface Loop {
     /** Nanoseconds since 1970 at a reading of the monotonic clock. Any thread. */
     long wallNs(long monotonicNs);
 
+    /** Makes {@link #wallNs} take up a step of the wall clock now, and not within a second. Any thread. */
+    void followWallClock();
+
     /**
      * When the input that is ready in this turn arrived, if its channel was emptied in the turn before. After a stall
      * or a hold it is the last time that the loop looked, so that what lay in a socket buffer shows its age.

@@ -49,7 +49,7 @@ final class HistoryFilter {
     /** For a change that {@link #mayBeHistory}. It is {@code repaired} if it was known to be missing when it came. */
     boolean isHistory(CacheChange change, long receivedNs, boolean repaired) {
         if (clock.canDate(change)) {
-            return clock.predatesMatch(change);
+            return clock.predatesMatch(change, repaired);
         }
         if (receivedNs < subscribedNs) {
             return true;

@@ -12,6 +12,7 @@ final class SourceClock {
     /** Input that is read within this time of its earliest arrival has not waited in a socket. */
     private static final long PROMPT_NS = 20 * Rtps.MILLISECOND_NS;
 
+    private static final long STEADY_NS = 200 * Rtps.MILLISECOND_NS;
     private static final long UNKNOWN = Long.MAX_VALUE;
 
     private final LinkContext link;
@@ -24,6 +25,14 @@ final class SourceClock {
     /** Of a writer on this host. It is near 0, unless the writer has a clock of its own, as in a virtual machine. */
     private long leastDelayNs = UNKNOWN;
 
+    private long steadyDelayNs;
+    private long steadySinceNs;
+
+    /** When a step of either clock was last seen. What had arrived by then may bear the time before it or after. */
+    private long steppedNs;
+
+    private long lastEpochNs;
+    private long lastSourceNs;
     private long offsetNs;
     private boolean offsetKnown;
 
@@ -40,19 +49,55 @@ final class SourceClock {
         return sameClock && change.sourceWallNs != CacheChange.NO_TIME;
     }
 
-    /** For a change that {@link #canDate}. */
-    boolean predatesMatch(CacheChange change) {
-        return change.sourceWallNs < link.wallNs(sinceNs);
+    boolean hasStepped() {
+        return steppedNs != 0;
     }
 
+    /** For a change that {@link #canDate}. A repaired one that lies ahead was written before the clock went back. */
+    boolean predatesMatch(CacheChange change, boolean repaired) {
+        link.followWallClock();
+        return change.sourceWallNs < link.wallNs(sinceNs) || (repaired && liesAhead(writtenNs(change, 0)));
+    }
+
+    /** Learns the writer's clock from its newest change. Call it before {@link #arrivalNs}. */
     void arrivedDirectly(CacheChange change, long receivedNs) {
-        if (change.sourceWallNs != CacheChange.NO_TIME && !(offsetKnown && mayHaveWaited(receivedNs))) {
+        if (change.sourceWallNs == CacheChange.NO_TIME) {
+            return;
+        }
+        noticeStep(change, receivedNs);
+        if (!offsetKnown || !mayHaveWaited(receivedNs)) {
             offsetNs = change.sourceWallNs - receivedNs;
             offsetKnown = true;
-            if (sameClock && !mayHaveWaited(receivedNs)) {
-                leastDelayNs = Math.min(leastDelayNs, Math.max(0, receivedNs - writtenNs(change, receivedNs)));
-            }
         }
+        if (sameClock && !mayHaveWaited(receivedNs)) {
+            learnDelay(Math.max(0, receivedNs - writtenNs(change, receivedNs)), receivedNs);
+        }
+    }
+
+    /** A step shows in our own wall clock, or as a source time that runs backwards. */
+    private void noticeStep(CacheChange change, long receivedNs) {
+        if (sameClock && Math.abs(receivedNs - writtenNs(change, receivedNs) - steadyDelayNs) > PROMPT_NS) {
+            link.followWallClock();
+        }
+        long epochNs = sameClock ? link.wallNs(0) : 0;
+        if (offsetKnown
+                && (Math.abs(epochNs - lastEpochNs) > PROMPT_NS || lastSourceNs - change.sourceWallNs > PROMPT_NS)) {
+            steppedNs = link.nowNs();
+            leastDelayNs = UNKNOWN;
+        }
+        lastEpochNs = epochNs;
+        lastSourceNs = change.sourceWallNs;
+    }
+
+    /** A publisher's backlog grows or drains. A delay that stays the same is a clock that has fallen behind. */
+    private void learnDelay(long delayNs, long receivedNs) {
+        if (Math.abs(delayNs - steadyDelayNs) > PROMPT_NS) {
+            steadyDelayNs = delayNs;
+            steadySinceNs = receivedNs;
+        } else if (receivedNs - steadySinceNs >= STEADY_NS && delayNs - leastDelayNs > PROMPT_NS) {
+            leastDelayNs = delayNs;
+        }
+        leastDelayNs = Math.min(leastDelayNs, delayNs);
     }
 
     /** At this time, all that the writer had written was delivered. */
@@ -66,6 +111,9 @@ final class SourceClock {
      * show a sample that has waited in its publisher.
      */
     long arrivalNs(CacheChange change, long receivedNs) {
+        if (receivedNs <= steppedNs) {
+            return receivedNs;
+        }
         if (canDate(change) && leastDelayNs != UNKNOWN) {
             long writtenNs = writtenNs(change, receivedNs) + leastDelayNs;
             if (receivedNs - writtenNs > PROMPT_NS) {
@@ -92,7 +140,12 @@ final class SourceClock {
         return offsetKnown && change.sourceWallNs != CacheChange.NO_TIME ? change.sourceWallNs - offsetNs : otherwiseNs;
     }
 
-    private static long within(long timeNs, long earliestNs, long latestNs) {
-        return Math.min(Math.max(timeNs, earliestNs), latestNs);
+    private boolean liesAhead(long timeNs) {
+        return timeNs - link.nowNs() > PROMPT_NS;
+    }
+
+    /** A time that lies ahead is from the other side of a step, and tells nothing. */
+    private long within(long timeNs, long earliestNs, long latestNs) {
+        return Math.min(liesAhead(timeNs) ? earliestNs : Math.max(timeNs, earliestNs), latestNs);
     }
 }

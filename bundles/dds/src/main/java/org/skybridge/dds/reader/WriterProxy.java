@@ -121,7 +121,7 @@ public final class WriterProxy implements WriterMatch, Handle {
 
     @Override
     public void onData(CacheChange change, long earliestNs) {
-        long receivedNs = clock.arrivalNs(change, earliestNs);
+        long receivedNs = date(change, earliestNs);
         long sequence = change.sequence;
         boolean repaired = sequence <= highest;
         boolean opensGap = sequence > highest + 1;
@@ -146,7 +146,7 @@ public final class WriterProxy implements WriterMatch, Handle {
 
     @Override
     public void onFragments(CacheChange head, Fragments part, long earliestNs) {
-        long receivedNs = clock.arrivalNs(head, earliestNs);
+        long receivedNs = date(head, earliestNs);
         long sequence = head.sequence;
         boolean repaired = sequence <= highest;
         boolean opensGap = sequence > highest + 1;
@@ -253,6 +253,13 @@ public final class WriterProxy implements WriterMatch, Handle {
         }
     }
 
+    private long date(CacheChange change, long earliestNs) {
+        if (change.sequence > highest) {
+            clock.arrivedDirectly(change, earliestNs);
+        }
+        return clock.arrivalNs(change, earliestNs);
+    }
+
     /** Notes the arrival of a change or a fragment. False if it is a repeat, or the reader has closed. */
     private boolean admit(CacheChange change, long earliestNs, long receivedNs) {
         long sequence = change.sequence;
@@ -261,10 +268,7 @@ public final class WriterProxy implements WriterMatch, Handle {
             countDuplicate();
             return false;
         }
-        if (sequence > highest) {
-            clock.arrivedDirectly(change, earliestNs);
-            learn(sequence, receivedNs);
-        }
+        learn(sequence, receivedNs);
         if (!reliable && sequence > next) {
             skipTo(sequence);
         }
@@ -374,7 +378,7 @@ public final class WriterProxy implements WriterMatch, Handle {
         }
         lossSeen |= repaired && !doubtful;
         long stampNs = receivedNs;
-        if (repaired || (doubtful && clock.canDate(change))) {
+        if (repaired || (doubtful && clock.canDate(change) && !clock.hasStepped())) {
             PendingChange later = window.first();
             long knownNs = later == null || later.gone ? highestNs : Math.min(highestNs, later.receivedNs);
             stampNs = clock.firstChanceNs(change, Math.min(receivedNs, knownNs));

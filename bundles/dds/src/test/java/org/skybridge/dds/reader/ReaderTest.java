@@ -148,6 +148,84 @@ public class ReaderTest {
         assertEquals(List.of(0L, SECOND), stampsSince(startNs, inlet));
     }
 
+    @Test
+    public void noStepOfThisHostsClockMakesAFreshSampleLookOld() {
+        FakeInlet inlet = subscribe(BEST_EFFORT, RELIABLE);
+        long skewNs = 0;
+        int sequence = 0;
+        for (long stepNs : List.of(0L, -700 * MS, 700 * MS, -3600 * SECOND, 7200 * SECOND)) {
+            gateway.unseenStepNs += stepNs;
+            // The first was on its way during the step.
+            assertEquals(0, ageOf(++sequence, skewNs, inlet));
+            skewNs += stepNs;
+            for (int i = 0; i < 2; i++) {
+                network.run(SECOND);
+                assertEquals(0, ageOf(++sequence, skewNs, inlet));
+            }
+            network.run(3 * SECOND);
+            assertEquals(2 * SECOND, ageOf(++sequence, skewNs - 2 * SECOND, inlet));
+        }
+    }
+
+    @Test
+    public void noStepDuringAStallMakesAnOldSampleLookFresh() {
+        FakeInlet inlet = subscribe(BEST_EFFORT, RELIABLE);
+        long skewNs = 0;
+        int sequence = 0;
+        for (long stepNs : List.of(-1700 * MS, 1700 * MS, -60 * SECOND, 60 * SECOND)) {
+            network.stalledNs = 0;
+            assertEquals(0, ageOf(++sequence, skewNs, inlet));
+            network.run(2 * SECOND);
+            network.stalledNs = 1900 * MS;
+            gateway.unseenStepNs += stepNs;
+            assertTrue(ageOf(++sequence, skewNs - 1800 * MS, inlet) >= 1800 * MS);
+            skewNs += stepNs;
+            assertTrue(ageOf(++sequence, skewNs - 1700 * MS, inlet) >= 1700 * MS);
+            network.run(SECOND);
+        }
+    }
+
+    @Test
+    public void aWriterWhoseOwnClockStepsBackLosesNothing() {
+        FakeInlet inlet = subscribe(BEST_EFFORT, RELIABLE);
+        for (int sequence = 1; sequence < 10; sequence++) {
+            assertEquals(0, ageOf(sequence, sequence < 4 ? 0 : -5 * SECOND, inlet));
+            network.run(20 * MS);
+        }
+    }
+
+    @Test
+    public void aClockThatStoodStillIsFollowedButABacklogIsNot() {
+        FakeInlet inlet = subscribe(BEST_EFFORT, RELIABLE);
+        assertEquals(0, ageOf(1, 0, inlet));
+        network.run(5 * SECOND);
+        for (int i = 0; i < 20; i++) {
+            long waitedNs = 4 * SECOND - i * 100 * MS;
+            assertEquals(waitedNs, ageOf(2 + i, -waitedNs, inlet));
+            network.run(100 * MS);
+        }
+        network.run(5 * SECOND);
+        for (int i = 0; i < 5; i++) {
+            assertEquals(i < 2 ? 5 * SECOND : 0, ageOf(22 + i, -5 * SECOND, inlet));
+            network.run(100 * MS);
+        }
+    }
+
+    @Test
+    public void historyFromBeforeTheClockWentBackStaysHistory() {
+        FakeInlet inlet = subscribe(RELIABLE, DURABLE);
+        gateway.unseenStepNs = -60 * SECOND;
+        writer.heartbeat(1, 2);
+        writer.data(1, writer.wallNs() - 10 * SECOND);
+        writer.data(2, writer.wallNs() - 60 * SECOND);
+        assertEquals(List.of(2), numbers(inlet));
+    }
+
+    private long ageOf(int sequence, long skewNs, FakeInlet inlet) {
+        writer.data(sequence, writer.wallNs() + skewNs);
+        return network.nowNs() - inlet.samples.get(sequence - 1).receivedNs();
+    }
+
     private void assertAgesAfterAStall(long skewNs) {
         FakeInlet inlet = subscribe(BEST_EFFORT, RELIABLE);
         long startNs = network.nowNs();
@@ -159,7 +237,7 @@ public class ReaderTest {
         writer.data(3, startWallNs + 1800 * MS);
         writer.data(4, startWallNs + 9 * SECOND);
         writer.data(5, CacheChange.NO_TIME);
-        assertEquals(List.of(0L, 200 * MS, 1800 * MS, 2 * SECOND, 100 * MS), stampsSince(startNs, inlet));
+        assertEquals(List.of(0L, 200 * MS, 1800 * MS, 100 * MS, 100 * MS), stampsSince(startNs, inlet));
     }
 
     @Test
