@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
@@ -24,6 +23,7 @@ import org.skybridge.api.topic.Topic;
 import org.skybridge.dds.context.DiscoveryScope;
 import org.skybridge.dds.context.Findings;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.discovery.SavedGuids;
 import org.skybridge.dds.participant.Participant;
 import org.skybridge.dds.ros.GraphPublisher;
@@ -58,7 +58,7 @@ public final class DdsEngine implements Engine, Network, CallNetwork {
 
     private final SharedResources shared;
     private final SavedGuids savedGuids;
-    private final Supplier<Guid> guids;
+    private final ParticipantGuids guids;
     private final boolean domainFromEnvironment;
     private final int ownDomain;
     private final Map<Integer, JoinedDomain> domains = new TreeMap<>();
@@ -67,7 +67,7 @@ public final class DdsEngine implements Engine, Network, CallNetwork {
     private boolean closed;
 
     /** @param domainFromEnvironment whether it is ROS_DOMAIN_ID that set the link's own domain */
-    DdsEngine(LinkContext link, DiscoveryScope reach, Supplier<Guid> guids, boolean domainFromEnvironment) {
+    DdsEngine(LinkContext link, DiscoveryScope reach, ParticipantGuids guids, boolean domainFromEnvironment) {
         this.shared = new SharedResources(link, reach);
         savedGuids = new SavedGuids(link);
         this.guids = guids;
@@ -77,6 +77,8 @@ public final class DdsEngine implements Engine, Network, CallNetwork {
     }
 
     DdsEngine start() {
+        shared.inherited.take("last guid", "", row -> guids.continueFrom(row.nextGuid()));
+        shared.inherited.takeAll("participant", "", row -> add(row.nextInt(), row.nextGuid(), row.nextInt()));
         join(ownDomain);
         for (int domain : savedGuids.domains()) {
             try {
@@ -87,7 +89,22 @@ public final class DdsEngine implements Engine, Network, CallNetwork {
         }
         sweeper.at(shared.link.nowNs() + SWEEP_NS);
         shared.link.exchange().serve(this);
+        domains.values().forEach(joined -> joined.ros.participant.withdrawUnadopted());
+        shared.inherited.clear();
         return this;
+    }
+
+    @Override
+    public Object handOver() {
+        List.copyOf(domains.values()).forEach(joined -> joined.ros.participant.finishDiscovery());
+        Snapshot snapshot = new Snapshot(null);
+        domains.values().forEach(joined -> joined.ros.save(snapshot));
+        // All that is gathered leaves now, since the link holds back what is sent later.
+        domains.values().forEach(joined -> joined.ros.participant.finishDiscovery());
+        shared.unsent.run();
+        shared.save(snapshot);
+        snapshot.add("last guid", "", guids.last());
+        return snapshot.toState();
     }
 
     @Override
@@ -148,11 +165,17 @@ public final class DdsEngine implements Engine, Network, CallNetwork {
                 throw new RefusedException(
                         "cannot join DDS domain " + domain + ": a link joins " + MAX_DOMAINS + " at most");
             }
-            joined = new JoinedDomain(new RosDomain(shared, new Participant(shared, savedGuids, domain, guids.get())));
-            domains.put(domain, joined);
+            joined = add(domain, guids.next(), 0);
         }
         joined.unusedSweeps = 0;
         return joined.ros;
+    }
+
+    private JoinedDomain add(int domain, Guid guid, int firstIndex) {
+        JoinedDomain joined =
+                new JoinedDomain(new RosDomain(shared, new Participant(shared, savedGuids, domain, guid, firstIndex)));
+        domains.put(domain, joined);
+        return joined;
     }
 
     private void sweep() {

@@ -4,9 +4,7 @@ import java.security.SecureRandom;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.osgi.service.component.annotations.Component;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.LinkContext;
@@ -14,8 +12,6 @@ import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.dds.context.DiscoveryScope;
-import org.skybridge.dds.wire.Guid;
-import org.skybridge.dds.wire.Rtps;
 
 /** Adds {@code protocol: dds}. */
 @Component
@@ -26,10 +22,7 @@ public final class DdsProtocol implements Protocol {
             Set.of(DiscoveryScope.RANGE, DiscoveryScope.PEERS),
             "");
 
-    /** The vendor id 0, then six bytes by which this gateway's participants know each other. */
-    private final long prefixHead;
-
-    private final AtomicInteger participants = new AtomicInteger();
+    private final ParticipantGuids guids;
 
     public DdsProtocol() {
         this(new SecureRandom());
@@ -37,7 +30,8 @@ public final class DdsProtocol implements Protocol {
 
     /** The generator gives the gateway's identity. */
     public DdsProtocol(Random random) {
-        prefixHead = random.nextLong() >>> 16;
+        // The vendor id 0, then six random bytes.
+        guids = new ParticipantGuids(random.nextLong() >>> 16, 0);
     }
 
     @Override
@@ -59,7 +53,7 @@ public final class DdsProtocol implements Protocol {
         DiscoveryScope reach = DiscoveryScope.of(link.options(), environment);
         boolean domainFromEnvironment = link.domain() == null
                 && !environment.getOrDefault("ROS_DOMAIN_ID", "").isBlank();
-        Supplier<Guid> guids = () -> new Guid(prefixHead, participants.incrementAndGet(), Rtps.PARTICIPANT);
+
         return context -> new DdsEngine(context, reach, guids, domainFromEnvironment).start();
     }
 }

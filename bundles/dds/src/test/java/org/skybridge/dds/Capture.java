@@ -61,7 +61,8 @@ final class Capture {
     FakeExchange.FakeInlet impersonate(Gateway gateway, Qos qos) {
         gateway.epochNs = frames.get(0).wallNs() - gateway.nowNs();
         DiscoveryScope reach = new DiscoveryScope(DiscoveryScope.Range.LOCALHOST, Set.of());
-        DdsEngine engine = new DdsEngine(gateway, reach, () -> reader.with(Rtps.PARTICIPANT), false).start();
+        DdsEngine engine =
+                new DdsEngine(gateway, reach, new ParticipantGuids(reader.head(), reader.tail() - 1), false).start();
         gateway.engine = engine;
         for (int key = 1; key < reader.entity() >> 8; key++) {
             gateway.outlet("/takes_an_entity_id", qos).close();

@@ -34,6 +34,9 @@ final class Link {
     /** How long other links wait for one link's provider: less than the default max_age. */
     static final long HOLD_NS = 400_000_000;
 
+    /** How long a network's other members are left to believe in an engine that has handed over. */
+    private static final long INHERITANCE_NS = 5_000_000_000L;
+
     final LinkServices services;
     final LinkHealth health;
     final ProtocolInfo protocol;
@@ -44,9 +47,11 @@ final class Link {
     private final Router router;
     private final Map<String, String> environment;
     private final Task restart;
+    private final Task giveUp;
     private final LinkScope scope;
     private final LinkStore store;
     private @Nullable RunningEngine running;
+    private RunningEngine.@Nullable Inheritance inheritance;
     private @Nullable Handle hold;
     private String startFault = "";
     private boolean preparing;
@@ -70,6 +75,7 @@ final class Link {
 
         wires = new WireSupervisor(scope);
         restart = services.loop.task(name() + " restart", this::prepareAgain);
+        giveUp = services.loop.task(name() + " inheritance", this::closeInheritance);
     }
 
     String name() {
@@ -90,14 +96,19 @@ final class Link {
     void start(RunningEngine.Prepared prepared) {
         releaseHold();
         store.serve(scope, wires.peers);
-        running = new RunningEngine(services, router, spec, health, store, prepared);
+        RunningEngine.Inheritance taken = inheritance;
+        inheritance = null;
+        giveUp.cancel();
+        running = new RunningEngine(services, router, spec, health, store, prepared, taken);
         startFault = "";
         wires.peers.onEngineStarted(Objects.requireNonNull(engine()));
     }
 
     /** For a link that is running already: if the engine does not start, it says why and tries again. */
     void restart(RunningEngine.Prepared prepared) {
-        stopEngine();
+        if (running != null) {
+            stopEngine();
+        }
         try {
             start(prepared);
         } catch (RuntimeException | LinkageError e) {
@@ -106,10 +117,23 @@ final class Link {
     }
 
     void stopEngine() {
+        closeInheritance();
         if (running != null) {
             running.close();
-            running = null;
-            wires.peers.onEngineStopped();
+            onEngineStopped();
+        }
+    }
+
+    private void onEngineStopped() {
+        running = null;
+        wires.peers.onEngineStopped();
+        health.clearAll();
+    }
+
+    private void closeInheritance() {
+        if (inheritance != null) {
+            inheritance.close();
+            inheritance = null;
             health.clearAll();
         }
     }
@@ -117,8 +141,14 @@ final class Link {
     /** The installed protocols have changed. */
     void followProtocols() {
         if (running != null && running.protocol != services.providers.protocol(spec.protocol())) {
-            stopEngine();
-            if (store.hasSessions()) {
+            inheritance = running.handOver();
+            if (inheritance == null) {
+                running.close();
+            } else {
+                giveUp.at(services.loop.nowNs() + INHERITANCE_NS);
+            }
+            onEngineStopped();
+            if (inheritance != null || store.hasSessions()) {
                 // The next engine takes these sessions over, and finds their traffic waiting.
                 hold = services.loop.holdInput(HOLD_NS);
             }
@@ -211,6 +241,7 @@ final class Link {
     void close() {
         closed = true;
         restart.close();
+        giveUp.close();
         releaseHold();
         stopEngine();
         wires.close();

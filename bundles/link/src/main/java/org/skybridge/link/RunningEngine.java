@@ -1,4 +1,5 @@
 package org.skybridge.link;
+import org.skybridge.link.exchange.LinkExchange;
 
 import java.util.HashSet;
 import java.util.List;
@@ -31,6 +32,15 @@ final class RunningEngine implements LinkContext, Handle {
     /** An engine that is ready to start. */
     record Prepared(Protocol protocol, Function<LinkContext, Engine> starter) {}
 
+    /** What an engine has left for the next. Closing it ends the engine's life as if it had not handed over. */
+    record Inheritance(Object state, LinkExchange exchange, OwnSockets sockets) implements Handle {
+        @Override
+        public void close() {
+            exchange.close();
+            sockets.close();
+        }
+    }
+
     final Protocol protocol;
     final Router.Attachment attachment;
 
@@ -42,22 +52,29 @@ final class RunningEngine implements LinkContext, Handle {
 
     private final Set<OwnTask> tasks = new HashSet<>();
     private @Nullable Engine engine;
+    private @Nullable Object inherited;
 
     RunningEngine(
-            LinkServices services, Router router, LinkSpec spec, LinkHealth health, Store store, Prepared prepared) {
+            LinkServices services, Router router, LinkSpec spec, LinkHealth health, Store store, Prepared prepared, @Nullable Inheritance inheritance) {
         this.services = services;
         this.health = health;
         this.store = store;
         buffers = new BudgetShare(services.buffers);
         protocol = prepared.protocol();
 
-        sockets = new OwnSockets(services, health);
-        attachment = router.attach(spec, health);
+        sockets = inheritance == null ? new OwnSockets(services, health) : inheritance.sockets();
+        attachment = inheritance == null ? router.attach(spec, health) : inheritance.exchange();
+        inherited = inheritance == null ? null : inheritance.state();
         try {
             engine = prepared.starter().apply(this);
         } catch (RuntimeException | LinkageError e) {
             close();
             throw e;
+        }
+        if (inheritance != null) {
+            inherited = null;
+            sockets.onTakenOver();
+            inheritance.exchange().onTakenOver();
         }
     }
 
@@ -118,6 +135,33 @@ final class RunningEngine implements LinkContext, Handle {
         return store;
     }
 
+    @Override
+    public @Nullable Object inherited() {
+        return inherited;
+    }
+
+    /** Closes the engine, and keeps what the next one needs. If it returns null, it must still be closed. */
+    @Nullable
+    Inheritance handOver() {
+        if (engine == null || !(attachment instanceof LinkExchange exchange) || !exchange.canBeKept()) {
+            return null;
+        }
+        try {
+            Object state = engine.handOver();
+            if (state == null) {
+                return null;
+            }
+            exchange.keep();
+            sockets.park();
+            engine.close();
+            release();
+            return new Inheritance(state, exchange, sockets);
+        } catch (RuntimeException | LinkageError e) {
+            LOG.error("{}: fault while handing over: {}", name(), e.toString());
+            return null;
+        }
+    }
+
     /** The router lets go first, since it closes its endpoints through the engine. */
     @Override
     public void close() {
@@ -129,9 +173,13 @@ final class RunningEngine implements LinkContext, Handle {
         } catch (RuntimeException | LinkageError e) {
             LOG.error("{}: fault while stopping: {}", name(), e.toString());
         }
+        sockets.close();
+        release();
+    }
+
+    private void release() {
         engine = null;
         List.copyOf(tasks).forEach(Task::close);
-        sockets.close();
         buffers.close();
     }
 

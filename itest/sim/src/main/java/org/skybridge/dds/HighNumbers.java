@@ -15,8 +15,12 @@ public final class HighNumbers {
     /** The network of an engine that has just started. Its heartbeats and its writers' samples wrap after so many. */
     public static Network after(int numbers, Network network) {
         try {
-            field(SharedResources.class, "count")
-                    .setInt(field(DdsEngine.class, "shared").get(network), Integer.MAX_VALUE - numbers);
+            Object shared = field(DdsEngine.class, "shared").get(network);
+// An engine that has taken over goes on with the numbers of the one before.
+if (((SharedResources) shared).link.inherited() != null) {
+return network;
+}
+field(SharedResources.class, "count").setInt(shared, Integer.MAX_VALUE - numbers);
         } catch (IllegalAccessException e) {
             throw new LinkageError(e.getMessage(), e);
         }

@@ -293,12 +293,12 @@ final class Mischief {
         });
     }
 
-    /** A protocol's update costs what its streams held. Only XRCE devices keep their sessions, unless in a fragment. */
+    /** A protocol's update costs what its streams held. XRCE devices keep their sessions, unless in a fragment. DDS loses nothing. */
     private void onUpdate(VirtualGateway.Bundle bundle) {
         Set<String> links = switch (bundle) {
             case XRCE -> Set.of("fc", "swarm", "up", QuietBoard.LINK);
             case ZENOH -> Set.of("mcus", "fleet");
-            case DDS -> Set.of("ros");
+            
             default -> Set.of();
         };
         for (Party party : scene.parties) {

@@ -2,6 +2,7 @@ package org.skybridge.api.link;
 
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 import org.skybridge.api.Handle;
 
@@ -43,6 +44,18 @@ public interface Engine extends Handle {
     default void seek(Peer peer) {}
 
     List<SessionInfo> sessions();
+
+    /**
+     * The protocol's bundle is stopping, and {@link #close} comes next. An engine that serves a network from sockets of
+     * its own may return its state, made of JDK and API types only. The next engine finds it in {@link
+     * LinkContext#inherited}, and gets the same sockets by binding the same addresses. When that one serves its network,
+     * all the router's endpoints are opened on it again, in their old order.
+     *
+     * <p>What this engine sends as it closes is held back. It goes out only if no engine takes over within 5 s.
+     */
+    default @Nullable Object handOver() {
+        return null;
+    }
 
     /** The link is closing. What is sent here still goes out. */
     @Override

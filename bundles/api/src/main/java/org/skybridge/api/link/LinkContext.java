@@ -1,5 +1,6 @@
 package org.skybridge.api.link;
 
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 import org.skybridge.api.health.Health;
 import org.skybridge.api.loop.Buffers;
@@ -33,4 +34,9 @@ public interface LinkContext {
     Datagrams datagrams();
 
     Store store();
+
+    /** While the engine starts, what the one before it returned from {@link Engine#handOver}; else null. */
+    default @Nullable Object inherited() {
+        return null;
+    }
 }

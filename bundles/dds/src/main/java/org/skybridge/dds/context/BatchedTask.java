@@ -52,7 +52,8 @@ public final class BatchedTask implements Handle {
         items.add(item);
     }
 
-    private void run() {
+    /** Runs the items now, and not when they are due. */
+    public void run() {
         int kept = 0;
         long soonestNs = NEVER;
         for (int i = 0; i < items.size(); i++) {

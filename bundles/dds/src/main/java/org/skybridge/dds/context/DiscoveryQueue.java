@@ -59,12 +59,16 @@ public final class DiscoveryQueue implements Handle {
         }
     }
 
-    /** Runs the steps that are left, since some give memory and offers back. */
-    @Override
-    public void close() {
+    public void runAll() {
         while (!steps.isEmpty()) {
             runStep();
         }
+    }
+
+    /** Runs the steps that are left, since some give memory and offers back. */
+    @Override
+    public void close() {
+        runAll();
         task.close();
     }
 }

@@ -23,11 +23,16 @@ public final class SharedResources {
     /** Writers and readers that wait for an answer. */
     public final BatchedTask waiting;
 
+    /** What the engine before this one left. It is empty once this one has started. */
+    public final Snapshot inherited;
+
     private int count;
 
     public SharedResources(LinkContext link, DiscoveryScope scope) {
         this.link = link;
         this.scope = scope;
+        inherited = new Snapshot(link.inherited());
+        inherited.take("count", "", row -> count = row.nextInt());
         hosts = new HostAddresses(link, scope);
         drops = new DropCounters(link.health());
         findings = new Findings(link.health());
@@ -41,5 +46,9 @@ public final class SharedResources {
     /** For heartbeats and acknowledgements. It rises across matches, since a peer may remember an earlier one. */
     public int nextCount() {
         return ++count;
+    }
+
+    public void save(Snapshot to) {
+        to.add("count", "", count);
     }
 }

@@ -1,10 +1,13 @@
 package org.skybridge.dds.discovery;
 
+import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.function.BiConsumer;
+import org.skybridge.api.route.Mark;
 import org.skybridge.dds.context.DiscoveryQueue;
 import org.skybridge.dds.context.Findings;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.reader.StatefulReader;
 import org.skybridge.dds.remote.EarlyMessages;
 import org.skybridge.dds.remote.LocalEndpoint;
@@ -50,6 +53,7 @@ public final class EndpointDiscovery {
     }
 
     private final SharedResources shared;
+    private final Guid self;
     private final EndpointMatcher matcher;
     private final ParticipantSockets sockets;
     private final DiscoveryQueue discoveryQueue;
@@ -70,6 +74,7 @@ public final class EndpointDiscovery {
         this.discoveryQueue = discoveryQueue;
         this.replay = replay;
         this.shared = shared;
+        this.self = self;
         this.matcher = matcher;
         publications = channel(self.with(Rtps.PUBLICATIONS_WRITER), self.with(Rtps.PUBLICATIONS_READER), true);
         subscriptions = channel(self.with(Rtps.SUBSCRIPTIONS_WRITER), self.with(Rtps.SUBSCRIPTIONS_READER), false);
@@ -77,6 +82,7 @@ public final class EndpointDiscovery {
 
     private Channel channel(Guid writer, Guid reader, boolean ofWriters) {
         EndpointHistory history = new EndpointHistory();
+        history.restore(shared.inherited, writer);
         return new Channel(
                 history,
                 new StatefulWriter(shared, EndpointData.builtin(writer, true), history, () -> {}),
@@ -85,7 +91,9 @@ public final class EndpointDiscovery {
 
     public void open(LocalEndpoint endpoint) {
         Channel channel = endpoint.data().writer() ? publications : subscriptions;
-        channel.writer().send(channel.history().announce(endpoint.data(), wallNs()));
+        if (!channel.history().adopt(endpoint.data().guid())) {
+            channel.writer().send(channel.history().announce(endpoint.data(), wallNs()));
+        }
         matcher.add(endpoint);
     }
 
@@ -93,6 +101,79 @@ public final class EndpointDiscovery {
         matcher.remove(endpoint);
         Channel channel = endpoint.data().writer() ? publications : subscriptions;
         channel.writer().send(channel.history().withdraw(endpoint.data().guid(), wallNs()));
+    }
+
+    /** Withdraws the inherited endpoints that the router has not opened again. */
+    public void withdrawUnadopted() {
+        for (Channel channel : List.of(publications, subscriptions)) {
+            for (Guid endpoint : channel.history().takeUnadopted()) {
+                channel.writer().send(channel.history().withdraw(endpoint, wallNs()));
+            }
+        }
+    }
+
+    public void save(Snapshot to) {
+        for (Channel channel : List.of(publications, subscriptions)) {
+            channel.writer().save(to);
+            channel.reader().save(to);
+            channel.history().save(to, channel.writer().data().guid());
+        }
+    }
+
+    void save(Snapshot to, RemoteParticipant participant) {
+        Guid subject = participant.data.guid();
+        if (participant.isShownReaders) {
+            to.add("shown readers", List.of(self, subject));
+        }
+        for (RemoteEndpoint remote : participant.endpoints.values()) {
+            if (!remote.isBuiltin()) {
+                EndpointData data = remote.data;
+                to.add(
+                        "remote endpoint",
+                        List.of(self, subject),
+                        data.guid(),
+                        data.writer(),
+                        data.topic(),
+                        data.type(),
+                        data.hash(),
+                        data.reliable(),
+                        data.durability(),
+                        data.depth(),
+                        data.obstacle(),
+                        data.mark(),
+                        data.pair(),
+                        data.locators(),
+                        remote.sinceNs,
+                        remote.announcedNs,
+                        remote.wasMatchedBefore,
+                        remote.answeredNs);
+            }
+        }
+    }
+
+    /** Connects a participant that the engine before had found, and adds its endpoints. */
+    void restore(RemoteParticipant participant) {
+        List<Guid> subject = List.of(self, participant.data.guid());
+        connect(participant);
+        shared.inherited.take("shown readers", subject, row -> showReadersTo(participant));
+        shared.inherited.takeAll("remote endpoint", subject, row -> {
+            EndpointData data = new EndpointData(
+                    row.nextGuid(),
+                    row.nextBoolean(),
+                    row.nextString(),
+                    row.nextString(),
+                    row.nextString(),
+                    row.nextBoolean(),
+                    row.nextInt(),
+                    row.nextInt(),
+                    row.nextString(),
+                    row.next(Mark.class),
+                    row.nextString(),
+                    row.nextList(InetSocketAddress.class));
+            if (hasRoom(participant, data)) {
+                add(participant, data, row.nextLong(), row.nextLong(), row.nextBoolean()).answeredNs = row.nextLong();
+            }
+        });
     }
 
     void connect(RemoteParticipant participant) {
@@ -163,15 +244,22 @@ public final class EndpointDiscovery {
             // A writer can match as soon as its participant knows ours. One that has changed was read before.
             long sinceNs = known == null ? participant.discoveredNs : receivedNs;
             RemoteEndpoint remote =
-                    new RemoteEndpoint(participant, data, participant.outbox(data.locators()), sinceNs, receivedNs);
-            remote.wasMatchedBefore = known != null || participant.hasReturned;
-            participant.endpoints.put(guid, remote);
-            remoteEndpoints++;
-            matcher.add(remote);
+                    add(participant, data, sinceNs, receivedNs, known != null || participant.hasReturned);
             long evicted = participant.early.takeEvicted(guid.entity());
             remote.writerProxies.forEach(proxy -> proxy.missedEarly(evicted));
             participant.early.take(guid.entity()).forEach(message -> replay.accept(participant, message));
         }
+    }
+
+    private RemoteEndpoint add(
+            RemoteParticipant participant, EndpointData data, long sinceNs, long announcedNs, boolean matchedBefore) {
+        RemoteEndpoint remote =
+                new RemoteEndpoint(participant, data, participant.outbox(data.locators()), sinceNs, announcedNs);
+        remote.wasMatchedBefore = matchedBefore;
+        participant.endpoints.put(data.guid(), remote);
+        remoteEndpoints++;
+        matcher.add(remote);
+        return remote;
     }
 
     private boolean hasRoom(RemoteParticipant participant, EndpointData data) {

@@ -2,9 +2,13 @@ package org.skybridge.dds.discovery;
 
 import java.util.ArrayDeque;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.EndpointData;
 import org.skybridge.dds.wire.Guid;
@@ -18,7 +22,42 @@ final class EndpointHistory implements HistoryCache {
     private final TreeMap<Long, CacheChange> changes = new TreeMap<>();
     private final Map<Guid, Long> open = new HashMap<>();
     private final ArrayDeque<Long> goodbyes = new ArrayDeque<>();
+    /** Announced by the engine before, and not opened again yet. */
+    private final Set<Guid> inherited = new LinkedHashSet<>();
+
     private long last;
+
+    /** True if the endpoint is inherited, and so needs no announcement. */
+    boolean adopt(Guid endpoint) {
+        return inherited.remove(endpoint);
+    }
+
+    List<Guid> takeUnadopted() {
+        List<Guid> rest = List.copyOf(inherited);
+        inherited.clear();
+        return rest;
+    }
+
+    void save(Snapshot to, Guid writer) {
+        to.add("announced", writer, last);
+        open.forEach((endpoint, sequence) -> to.add("announcement", writer, endpoint, read(sequence)));
+        goodbyes.forEach(sequence -> to.add("goodbye", writer, read(sequence)));
+    }
+
+    void restore(Snapshot from, Guid writer) {
+        from.take("announced", writer, row -> last = row.nextLong());
+        from.takeAll("announcement", writer, row -> {
+            Guid endpoint = row.nextGuid();
+            inherited.add(endpoint);
+            open.put(endpoint, hold(row.nextChange()));
+        });
+        from.takeAll("goodbye", writer, row -> goodbyes.add(hold(row.nextChange())));
+    }
+
+    private long hold(CacheChange change) {
+        changes.put(change.sequence, change);
+        return change.sequence;
+    }
 
     CacheChange announce(EndpointData endpoint, long wallNs) {
         CacheChange change = endpoint.write().toChange(++last, wallNs);

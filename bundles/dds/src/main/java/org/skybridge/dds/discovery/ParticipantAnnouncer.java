@@ -16,6 +16,7 @@ import org.skybridge.dds.context.DiscoveryQueue;
 import org.skybridge.dds.context.DiscoveryScope;
 import org.skybridge.dds.context.HostAddresses;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.remote.RemoteParticipant;
 import org.skybridge.dds.transport.ParticipantSockets;
 import org.skybridge.dds.wire.CacheChange;
@@ -83,6 +84,14 @@ final class ParticipantAnnouncer implements Handle {
         this.discoveryQueue = discoveryQueue;
         this.participants = participants;
         task = shared.link.task("dds announce", this::announce);
+        shared.inherited.take("announcer", self, row -> {
+            // The first announcement counts up again. With the same addresses, it must bear the number that peers know.
+            sequence = row.nextLong() - (row.nextList(InetAddress.class).equals(shared.hosts.own()) ? 2 : 0);
+        });
+    }
+
+    void save(Snapshot to) {
+        to.add("announcer", self, sequence, addresses);
     }
 
     /** Starts announcing, or announces afresh if this host's addresses have changed. */

@@ -1,17 +1,21 @@
 package org.skybridge.dds.discovery;
 
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.route.Mark;
 import org.skybridge.dds.context.DiscoveryQueue;
 import org.skybridge.dds.context.DiscoveryScope;
 import org.skybridge.dds.context.Findings;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.remote.EarlyMessages;
 import org.skybridge.dds.remote.RemoteParticipant;
 import org.skybridge.dds.transport.ParticipantSockets;
@@ -77,6 +81,61 @@ public final class ParticipantDiscovery implements Handle {
         this.discoveryQueue = discoveryQueue;
         announcer = new ParticipantAnnouncer(
                 shared, savedGuids, domain, self, sockets, discoveryQueue, participants.values());
+    }
+
+    public void save(Snapshot to) {
+        announcer.save(to);
+        expired.forEach(guid -> to.add("expired", self, guid));
+        for (RemoteParticipant remote : participants.values()) {
+            ParticipantData data = remote.data;
+            to.add(
+                    "remote participant",
+                    self,
+                    data.guid(),
+                    data.domain(),
+                    data.name(),
+                    data.leaseNs(),
+                    data.discoveryLocators(),
+                    data.userLocators(),
+                    data.facts(),
+                    data.mark(),
+                    remote.vendor,
+                    remote.source(),
+                    remote.discoveredNs,
+                    remote.leavesNs,
+                    remote.hasReturned);
+            remote.early.handOver(to, List.of(self, data.guid()));
+            endpoints.save(to, remote);
+        }
+    }
+
+    /** Takes up the participants that the engine before had found. Their leases start again. */
+    public void restore() {
+        shared.inherited.takeAll("expired", self, row -> expired.add(row.nextGuid()));
+        shared.inherited.takeAll("remote participant", self, row -> {
+            ParticipantData data = new ParticipantData(
+                    row.nextGuid(),
+                    row.nextInt(),
+                    "",
+                    row.nextString(),
+                    row.nextLong(),
+                    row.nextList(InetSocketAddress.class),
+                    row.nextList(InetSocketAddress.class),
+                    row.nextTexts(),
+                    row.next(Mark.class));
+            int vendor = row.nextInt();
+            InetAddress source = row.next(InetAddress.class);
+            BudgetShare memory = new BudgetShare(shared.link.buffers());
+            if (hasRoomFor(source, RemoteParticipant.processOf(data.guid(), vendor), memory)) {
+                RemoteParticipant remote = new RemoteParticipant(
+                        shared, sockets, discoveryQueue, self, data, vendor, source, memory, row.nextLong());
+                remote.leavesNs = row.nextLong();
+                remote.hasReturned = row.nextBoolean();
+                remote.early.restore(shared.inherited, List.of(self, data.guid()));
+                participants.put(data.guid(), remote);
+                endpoints.restore(remote);
+            }
+        });
     }
 
     public @Nullable RemoteParticipant find(Guid guid) {

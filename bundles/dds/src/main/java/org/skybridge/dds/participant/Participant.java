@@ -8,6 +8,7 @@ import org.skybridge.api.Handle;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.dds.context.DiscoveryQueue;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.discovery.EndpointDiscovery;
 import org.skybridge.dds.discovery.EndpointMatcher;
 import org.skybridge.dds.discovery.ParticipantDiscovery;
@@ -43,11 +44,11 @@ public final class Participant implements Handle {
     private final Handle savedGuid;
 
     /** Refused if the domain has no free index. */
-    public Participant(SharedResources shared, SavedGuids savedGuids, int domain, Guid guid) {
+    public Participant(SharedResources shared, SavedGuids savedGuids, int domain, Guid guid, int firstIndex) {
 
         this.domain = domain;
         this.guid = guid;
-        sockets = ParticipantSockets.open(shared, domain, this::onDiscoveryDatagram, this::onUserDatagram);
+        sockets = ParticipantSockets.open(shared, domain, firstIndex, this::onDiscoveryDatagram, this::onUserDatagram);
         savedGuid = savedGuids.save(domain, guid);
         discoveryQueue = new DiscoveryQueue(shared.link);
         matcher = new EndpointMatcher(shared, domain);
@@ -57,6 +58,7 @@ public final class Participant implements Handle {
         discoveryInput = new MessageReceiver(shared, guid, discovery);
         userInput = new MessageReceiver(shared, guid, discovery);
         earlyInput = new MessageReceiver(shared, guid, discovery);
+        discovery.restore();
         discovery.followAddresses();
         LOG.info(
                 "{}: joined DDS domain {} on UDP port {}, range {}{}",
@@ -95,6 +97,22 @@ public final class Participant implements Handle {
     /** Ends an endpoint's matches without telling other participants. */
     public void unmatch(LocalEndpoint endpoint) {
         matcher.remove(endpoint);
+    }
+
+    /** Finishes what discovery has begun. It may call the router. */
+    public void finishDiscovery() {
+        discoveryQueue.runAll();
+    }
+
+    public void save(Snapshot to) {
+        to.add("participant", "", domain, guid, sockets.index());
+        discovery.save(to);
+        endpoints.save(to);
+    }
+
+    /** The router has opened its endpoints again. */
+    public void withdrawUnadopted() {
+        endpoints.withdrawUnadopted();
     }
 
     public boolean isAlone() {

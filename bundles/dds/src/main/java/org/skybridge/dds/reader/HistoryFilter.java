@@ -1,5 +1,6 @@
 package org.skybridge.dds.reader;
 
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.remote.RemoteEndpoint;
 import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.Rtps;
@@ -19,7 +20,7 @@ final class HistoryFilter {
     private final RemoteEndpoint writer;
     private final SourceClock clock;
     private final long subscribedNs;
-    private final long matchedNs;
+    private long matchedNs;
     private long firstHeartbeatLast = NO_HEARTBEAT;
 
     HistoryFilter(RemoteEndpoint writer, SourceClock clock, long subscribedNs, long matchedNs) {
@@ -66,5 +67,16 @@ final class HistoryFilter {
     /** False for a volatile writer that came after the subscription. What is given up of that one is a loss. */
     boolean writerMayHaveHistory() {
         return writer.data.durable() || writer.sinceNs <= subscribedNs;
+    }
+
+    void save(Snapshot to, Object subject) {
+        to.add("filter", subject, matchedNs, firstHeartbeatLast);
+    }
+
+    void restore(Snapshot from, Object subject) {
+        from.take("filter", subject, row -> {
+            matchedNs = row.nextLong();
+            firstHeartbeatLast = row.nextLong();
+        });
     }
 }

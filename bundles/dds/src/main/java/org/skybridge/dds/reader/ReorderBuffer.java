@@ -5,6 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.loop.Buffers;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.wire.CacheChange;
 
 /** The changes of one writer that are held back, in order, with memory from its participant's allowance. */
@@ -133,5 +134,27 @@ final class ReorderBuffer implements Handle {
         held.clear();
         spareUsed = false;
         releaseIdleMemory();
+    }
+
+    /** Saves the whole changes, and gives up all. A change that lacks fragments is asked for again. */
+    void handOver(Snapshot to, Object subject) {
+        for (PendingChange place : held) {
+            if (place.isWhole() && !place.gone) {
+                to.add("pending", subject, place.change, place.receivedNs, place.repaired);
+            }
+        }
+        close();
+    }
+
+    void restore(Snapshot from, Object subject) {
+        from.takeAll("pending", subject, row -> {
+            CacheChange change = row.nextChange();
+            PendingChange place = open(change.sequence, change.length);
+            if (place != null) {
+                place.fill(change);
+                place.receivedNs = row.nextLong();
+                place.repaired = row.nextBoolean();
+            }
+        });
     }
 }

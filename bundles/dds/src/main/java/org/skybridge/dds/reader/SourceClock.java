@@ -1,6 +1,7 @@
 package org.skybridge.dds.reader;
 
 import org.skybridge.api.link.LinkContext;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.Rtps;
 
@@ -17,7 +18,7 @@ final class SourceClock {
 
     private final LinkContext link;
     private final boolean sameClock;
-    private final long sinceNs;
+    private long sinceNs;
     private final long announcedNs;
     /** The next sample to deliver cannot have arrived before this. */
     private long floorNs;
@@ -147,5 +148,36 @@ final class SourceClock {
     /** A time that lies ahead is from the other side of a step, and tells nothing. */
     private long within(long timeNs, long earliestNs, long latestNs) {
         return Math.min(liesAhead(timeNs) ? earliestNs : Math.max(timeNs, earliestNs), latestNs);
+    }
+
+    void save(Snapshot to, Object subject) {
+        to.add(
+                "clock",
+                subject,
+                sinceNs,
+                floorNs,
+                leastDelayNs,
+                steadyDelayNs,
+                steadySinceNs,
+                steppedNs,
+                lastEpochNs,
+                lastSourceNs,
+                offsetNs,
+                offsetKnown);
+    }
+
+    void restore(Snapshot from, Object subject) {
+        from.take("clock", subject, row -> {
+            sinceNs = row.nextLong();
+            floorNs = row.nextLong();
+            leastDelayNs = row.nextLong();
+            steadyDelayNs = row.nextLong();
+            steadySinceNs = row.nextLong();
+            steppedNs = row.nextLong();
+            lastEpochNs = row.nextLong();
+            lastSourceNs = row.nextLong();
+            offsetNs = row.nextLong();
+            offsetKnown = row.nextBoolean();
+        });
     }
 }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.remote.LocalEndpoint;
 import org.skybridge.dds.remote.RemoteEndpoint;
 import org.skybridge.dds.remote.WriterMatch;
@@ -31,7 +32,7 @@ public final class StatefulReader implements LocalEndpoint {
     }
 
     final Listener listener;
-    final long openedNs;
+    long openedNs;
 
     private final SharedResources shared;
     private final EndpointData data;
@@ -42,6 +43,7 @@ public final class StatefulReader implements LocalEndpoint {
         this.data = data;
         this.listener = listener;
         this.openedNs = shared.link.nowNs();
+        shared.inherited.take("reader", data.guid(), row -> openedNs = row.nextLong());
     }
 
     @Override
@@ -64,6 +66,7 @@ public final class StatefulReader implements LocalEndpoint {
         remote.writerProxies = Stream.concat(remote.writerProxies.stream(), Stream.<WriterMatch>of(proxy))
                 .toList();
         writers.add(proxy);
+        proxy.restore(shared.inherited, List.of(data.guid(), remote.data.guid()));
         proxy.start();
     }
 
@@ -78,5 +81,10 @@ public final class StatefulReader implements LocalEndpoint {
                         .toList();
             }
         }
+    }
+
+    public void save(Snapshot to) {
+        to.add("reader", data.guid(), openedNs);
+        writers.forEach(proxy -> proxy.save(to, List.of(data.guid(), proxy.writer.data.guid())));
     }
 }

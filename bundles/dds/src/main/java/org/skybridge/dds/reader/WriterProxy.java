@@ -5,6 +5,7 @@ import org.skybridge.api.Handle;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.remote.RemoteEndpoint;
 import org.skybridge.dds.remote.WriterMatch;
 import org.skybridge.dds.wire.CacheChange;
@@ -61,6 +62,9 @@ public final class WriterProxy implements WriterMatch, Handle {
     void start() {
         if (reliable) {
             ackNacks.ask();
+        }
+        if (hasHeardWriter()) {
+            watchForLoss();
         }
     }
 
@@ -402,5 +406,38 @@ public final class WriterProxy implements WriterMatch, Handle {
         }
         closed = true;
         window.close();
+    }
+
+    void save(Snapshot to, Object subject) {
+        to.add(
+                "writer proxy",
+                subject,
+                next,
+                highest,
+                highestNs,
+                delivered,
+                caughtUp,
+                lossSeen,
+                heardNs,
+                lastHeartbeatCount);
+        clock.save(to, subject);
+        history.save(to, subject);
+        window.handOver(to, subject);
+    }
+
+    void restore(Snapshot from, Object subject) {
+        from.take("writer proxy", subject, row -> {
+            next = row.nextLong();
+            highest = row.nextLong();
+            highestNs = row.nextLong();
+            delivered = row.nextBoolean();
+            caughtUp = row.nextBoolean();
+            lossSeen = row.nextBoolean();
+            heardNs = row.nextLong();
+            lastHeartbeatCount = row.nextInt();
+        });
+        clock.restore(from, subject);
+        history.restore(from, subject);
+        window.restore(from, subject);
     }
 }

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.wire.Rtps;
 import org.skybridge.internal.support.BudgetShare;
 
@@ -89,5 +90,20 @@ public final class EarlyMessages {
 
     private static int size(Message message) {
         return OVERHEAD_BYTES + message.bytes().capacity();
+    }
+
+    /** Saves the messages, and gives them up. */
+    public void handOver(Snapshot to, Object subject) {
+        while (!messages.isEmpty()) {
+            Message message = release(messages.remove());
+            to.add("early", subject, message.writer(), message.isSample(), message.bytes(), message.receivedNs());
+        }
+    }
+
+    public void restore(Snapshot from, Object subject) {
+        from.takeAll(
+                "early",
+                subject,
+                row -> add(new Message(row.nextInt(), row.nextBoolean(), row.next(ByteBuffer.class), row.nextLong())));
     }
 }

@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import org.skybridge.api.Handle;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.writer.HistoryCache;
 
@@ -73,5 +74,15 @@ final class CallHistory implements HistoryCache, Handle {
     @Override
     public void close() {
         acknowledgedBelow(last + 1);
+    }
+
+    void save(Snapshot to, Object subject) {
+        to.add("calls", subject, last);
+    }
+
+    void restore(Snapshot from, Object subject) {
+        from.take("calls", subject, row -> {
+            last = row.nextLong();
+        });
     }
 }

@@ -15,6 +15,7 @@ import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.dds.context.BatchedTask;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.participant.Participant;
 import org.skybridge.dds.remote.LocalEndpoint;
 import org.skybridge.dds.remote.RemoteEndpoint;
@@ -65,6 +66,28 @@ public final class GraphPublisher extends BatchedTask.Item implements LocalEndpo
     GraphPublisher(SharedResources shared, Participant participant) {
         this.shared = shared;
         this.participant = participant;
+        shared.inherited.take("graph", participant.guid, row -> {
+            open();
+            // The inherited sample may name an endpoint that has closed since.
+            shared.waiting.add(this);
+        });
+    }
+
+    private void open() {
+        Topic topic = new Topic(participant.domain, TOPIC, TYPE, new Qos(true, true, 1));
+        EndpointData data = EndpointData.of(participant.guid.with(WRITER), topic, Mark.NONE);
+        forms = List.of(form(data, SHORT_GID_BYTES), form(data, LONG_GID_BYTES));
+        participant.open(this);
+    }
+
+    void save(Snapshot to) {
+        if (!forms.isEmpty()) {
+            to.add("graph", participant.guid);
+        }
+        for (Form form : forms) {
+            form.writer().save(to);
+            form.history().save(to, List.of(participant.guid, form.gidBytes()));
+        }
     }
 
     void name(EndpointData endpoint, Set<String> nodes) {
@@ -81,10 +104,7 @@ public final class GraphPublisher extends BatchedTask.Item implements LocalEndpo
             return BatchedTask.NEVER;
         }
         if (forms.isEmpty()) {
-            Topic topic = new Topic(participant.domain, TOPIC, TYPE, new Qos(true, true, 1));
-            EndpointData data = EndpointData.of(participant.guid.with(WRITER), topic, Mark.NONE);
-            forms = List.of(form(data, SHORT_GID_BYTES), form(data, LONG_GID_BYTES));
-            participant.open(this);
+            open();
         }
         Map<String, List<Guid>> nodes = new TreeMap<>();
         new TreeMap<>(nodesOf)
@@ -105,6 +125,7 @@ public final class GraphPublisher extends BatchedTask.Item implements LocalEndpo
 
     private Form form(EndpointData data, int gidBytes) {
         TopicHistory history = new TopicHistory(shared.link.buffers(), shared.histories, 1);
+        history.restore(shared.inherited, List.of(participant.guid, gidBytes), shared.link.nowNs());
         return new Form(gidBytes, history, new StatefulWriter(shared, data, history, () -> {}));
     }
 

@@ -1,5 +1,6 @@
 package org.skybridge.dds.ros;
 
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -13,11 +14,13 @@ import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.discovery.EndpointDiscovery;
 import org.skybridge.dds.participant.Participant;
 import org.skybridge.dds.reader.StatefulReader;
 import org.skybridge.dds.remote.LocalEndpoint;
 import org.skybridge.dds.wire.EndpointData;
+import org.skybridge.dds.wire.Guid;
 import org.skybridge.dds.wire.Rtps;
 import org.skybridge.internal.text.Words;
 
@@ -39,6 +42,7 @@ public final class RosDomain implements Handle {
     public RosDomain(SharedResources shared, Participant participant) {
         this.shared = shared;
         this.participant = participant;
+        shared.inherited.take("entity keys", participant.guid, row -> lastEntityKey = row.nextInt());
         graph = new GraphPublisher(shared, participant);
     }
 
@@ -108,7 +112,7 @@ public final class RosDomain implements Handle {
                     topic,
                     "domain " + participant.domain + " has reached its limit of " + MAX_ENDPOINTS + " endpoints");
         }
-        EndpointData data = EndpointData.of(participant.guid.with((++lastEntityKey << 8) | kind), topic, mark);
+        EndpointData data = EndpointData.of(guidFor(topic, kind, mark), topic, mark);
         if (topic.type().isEmpty()) {
             throw refusal(topic, "its type is unknown");
         }
@@ -116,6 +120,44 @@ public final class RosDomain implements Handle {
             throw refusal(topic, "its name and type must have 1 to " + Topic.MAX_NAME + " characters");
         }
         return data;
+    }
+
+    /** That of an equal endpoint of the engine before, or a new one. */
+    private Guid guidFor(Topic topic, int kind, Mark mark) {
+        List<Guid> inherited = new ArrayList<>(1);
+        EndpointData wanted = EndpointData.of(participant.guid.with(kind), topic, mark);
+        return shared.inherited.take("endpoint", likeness(wanted), row -> inherited.add(row.nextGuid()))
+                ? inherited.get(0)
+                : participant.guid.with((++lastEntityKey << 8) | kind);
+    }
+
+    /** All that is announced of an endpoint, but for its identity. */
+    private List<Object> likeness(EndpointData data) {
+        return List.of(
+                participant.domain,
+                data.writer(),
+                data.topic(),
+                data.type(),
+                data.hash(),
+                data.reliable(),
+                data.durability(),
+                data.depth(),
+                data.mark());
+    }
+
+    /** Saves the participant and its endpoints. Nothing but closing may follow. */
+    public void save(Snapshot to) {
+        participant.save(to);
+        to.add("entity keys", participant.guid, lastEntityKey);
+        List<LocalEndpoint> endpoints = new ArrayList<>(readers);
+        writers.forEach(writer -> endpoints.add(writer.writer()));
+        services.forEach(end -> endpoints.addAll(List.of(end.writer, end.reader)));
+        endpoints.forEach(endpoint ->
+                to.add("endpoint", likeness(endpoint.data()), endpoint.data().guid()));
+        writers.forEach(writer -> writer.save(to));
+        readers.forEach(reader -> reader.save(to));
+        services.forEach(end -> end.save(to));
+        graph.save(to);
     }
 
     private static RefusedException refusal(Topic topic, String reason) {

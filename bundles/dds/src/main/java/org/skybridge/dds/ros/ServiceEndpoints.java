@@ -6,6 +6,7 @@ import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.reader.StatefulReader;
 import org.skybridge.dds.remote.RemoteEndpoint;
 import org.skybridge.dds.wire.CacheChange;
@@ -45,6 +46,7 @@ abstract class ServiceEndpoints implements GraphPublisher.Member, StatefulReader
         EndpointData reads = domain.describe(serves ? requests : replies, Rtps.KEYLESS_READER, mark);
         String pair = UserData.ofPair(serves, writes.guid());
         history = new CallHistory(shared);
+        history.restore(shared.inherited, writes.guid());
         writer = new StatefulWriter(shared, writes.pairedBy(pair), history, () -> {});
         reader = new StatefulReader(shared, reads.pairedBy(pair), this);
     }
@@ -55,6 +57,13 @@ abstract class ServiceEndpoints implements GraphPublisher.Member, StatefulReader
         change.expiresNs = expiresNs;
         history.add(change);
         writer.send(change);
+    }
+
+    /** Only the numbering is handed over. A call that is under way gets no reply. */
+    final void save(Snapshot to) {
+        writer.save(to);
+        reader.save(to);
+        history.save(to, writer.data().guid());
     }
 
     final void sweep() {

@@ -5,6 +5,7 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.transport.Pacer;
 import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.EndpointData;
@@ -27,6 +28,11 @@ public final class TopicWriter implements Outlet, GraphPublisher.Member {
         this.domain = domain;
         history = new TopicHistory(shared.link.buffers(), shared.histories, data.durable() ? data.depth() : 0);
         writer = new StatefulWriter(shared, data, history, this::demandChanged);
+        history.restore(shared.inherited, data.guid(), shared.link.nowNs());
+        shared.inherited.take("topic writer", data.guid(), row -> {
+            withheldBefore = row.nextLong();
+            writer.setUndecided(row.nextBoolean());
+        });
     }
 
     public StatefulWriter writer() {
@@ -36,6 +42,12 @@ public final class TopicWriter implements Outlet, GraphPublisher.Member {
     /** Given once the writer is open, so that the router hears of no outlet that it does not have yet. */
     void onDemand(Runnable listener) {
         onDemand = listener;
+    }
+
+    void save(Snapshot to) {
+        writer.save(to);
+        history.save(to, writer.data().guid());
+        to.add("topic writer", writer.data().guid(), withheldBefore, writer.isUndecided());
     }
 
     void releaseIdleMemory() {

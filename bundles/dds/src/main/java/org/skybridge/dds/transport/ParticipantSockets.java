@@ -74,12 +74,16 @@ public final class ParticipantSockets implements Handle {
         }
     }
 
-    /** Takes the lowest free participant index. */
+    /** Takes the lowest free participant index from {@code firstIndex} on. */
     public static ParticipantSockets open(
-            SharedResources shared, int domain, Datagrams.Receiver onDiscovery, Datagrams.Receiver onUser) {
+            SharedResources shared,
+            int domain,
+            int firstIndex,
+            Datagrams.Receiver onDiscovery,
+            Datagrams.Receiver onUser) {
         Datagrams datagrams = shared.link.datagrams();
         InetAddress address = shared.scope.loopbackOnly() ? HostAddresses.LOOPBACK : Rtps.ipv4(0);
-        int index = 0;
+        int index = firstIndex;
         for (; index < INDEXES && Rtps.unicastPort(domain, index) < 0xffff; index++) {
             int port = Rtps.unicastPort(domain, index);
             List<Datagrams.Socket> opened = new ArrayList<>();
@@ -116,6 +120,10 @@ public final class ParticipantSockets implements Handle {
             throws IOException {
         Datagrams.Socket socket = datagrams.bind(new InetSocketAddress(address, port), receiver);
         return socket != null && opened.add(socket);
+    }
+
+    public int index() {
+        return index;
     }
 
     public int discoveryPort() {

@@ -2,6 +2,7 @@ package org.skybridge.dds.writer;
 
 import org.jspecify.annotations.Nullable;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.remote.ReaderMatch;
 import org.skybridge.dds.remote.RemoteEndpoint;
 import org.skybridge.dds.transport.Outbox;
@@ -290,5 +291,30 @@ final class ReaderProxy implements ReaderMatch {
             }
         }
         return true;
+    }
+
+    void save(Snapshot to, Object subject) {
+        to.add(
+                "reader proxy",
+                subject,
+                lastBeforeMatch,
+                begun,
+                start,
+                acknowledgedBelow,
+                lossCountedBelow,
+                answered,
+                replaysLeft);
+    }
+
+    void restore(Snapshot from, Object subject) {
+        from.take("reader proxy", subject, row -> {
+            lastBeforeMatch = row.nextLong();
+            begun = row.nextBoolean();
+            start = row.nextLong();
+            acknowledgedBelow = row.nextLong();
+            lossCountedBelow = row.nextLong();
+            answered = row.nextBoolean();
+            replaysLeft = row.nextInt();
+        });
     }
 }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.remote.LocalEndpoint;
 import org.skybridge.dds.remote.RemoteEndpoint;
 import org.skybridge.dds.wire.CacheChange;
@@ -106,6 +107,7 @@ public final class StatefulWriter implements LocalEndpoint {
             groups.add(group);
         }
         ReaderProxy reader = new ReaderProxy(shared, this, group, remote);
+        reader.restore(shared.inherited, List.of(data.guid(), remote.data.guid()));
         readers.put(remote, reader);
         remote.readerProxies.add(reader);
         reliableReaders += reader.reliable ? 1 : 0;
@@ -128,5 +130,11 @@ public final class StatefulWriter implements LocalEndpoint {
         if (groups.isEmpty()) {
             onDemand.run();
         }
+    }
+
+    /** Sends what still waits for its first transmission, and saves what each reader has. The history is its owner's. */
+    public void save(Snapshot to) {
+        groups.forEach(group -> group.unsent.flush());
+        readers.forEach((remote, reader) -> reader.save(to, List.of(data.guid(), remote.data.guid())));
     }
 }

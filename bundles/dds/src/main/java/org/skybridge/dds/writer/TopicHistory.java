@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.topic.Qos;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.Rtps;
 
@@ -222,5 +223,21 @@ public final class TopicHistory implements HistoryCache, Handle {
     public void close() {
         dropBelow(last + 1);
         resize(0);
+    }
+
+    public void save(Snapshot to, Object subject) {
+        to.add("history", subject, first, withheldThrough);
+        for (long sequence = first; sequence <= last; sequence++) {
+            to.add("change", subject, read(sequence));
+        }
+    }
+
+    public void restore(Snapshot from, Object subject, long nowNs) {
+        from.take("history", subject, row -> {
+            first = row.nextLong();
+            last = first - 1;
+            withheldThrough = row.nextLong();
+        });
+        from.takeAll("change", subject, row -> add(row.nextChange(), nowNs));
     }
 }

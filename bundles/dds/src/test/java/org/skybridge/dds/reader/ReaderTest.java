@@ -200,7 +200,7 @@ public class ReaderTest {
         assertEquals(0, ageOf(1, 0, inlet));
         network.run(5 * SECOND);
         for (int i = 0; i < 20; i++) {
-            long waitedNs = 4 * SECOND - i * 100 * MS;
+            long waitedNs = 4 * SECOND - 100 * MS * i;
             assertEquals(waitedNs, ageOf(2 + i, -waitedNs, inlet));
             network.run(100 * MS);
         }

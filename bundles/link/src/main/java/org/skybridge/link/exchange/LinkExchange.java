@@ -1,4 +1,5 @@
 package org.skybridge.link.exchange;
+import java.util.ArrayList;
 
 import java.nio.ByteBuffer;
 import java.util.Collections;
@@ -25,8 +26,8 @@ import org.skybridge.api.route.Network;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.Router;
 
-/** The exchange that one engine is given. */
-final class LinkExchange implements Router.Attachment {
+/** The exchange that an engine is given. One that hands over leaves it to the next. */
+public final class LinkExchange implements Router.Attachment {
     final DropReport counting;
 
     /** Closed devices too, since an engine may keep one to name it in {@link Device#continues}. */
@@ -37,6 +38,9 @@ final class LinkExchange implements Router.Attachment {
     private final Health health;
     private final Consumer<LinkExchange> onClosed;
     private final Registrations<Exchange> registrations;
+    /** What an engine that has handed over has withdrawn. It stands until the next one has declared it again. */
+    private final List<Handle> withdrawn = new ArrayList<>(0);
+
     private Router.@Nullable Attachment attachment;
     private @Nullable NetworkEndpoints network;
 
@@ -69,6 +73,34 @@ final class LinkExchange implements Router.Attachment {
                 device.open(Objects.requireNonNull(attachment));
             }
         }
+    }
+
+    /** False if it cannot be kept for another engine, because it serves no network or has devices. */
+    public boolean canBeKept() {
+        return network != null && openDevices.isEmpty();
+    }
+
+    /** The engine is about to close, and the router is not to notice. */
+    public void keep() {
+        Objects.requireNonNull(network).leaveNetwork();
+    }
+
+    /** The next engine has started. */
+    public void onTakenOver() {
+        withdrawn.forEach(Handle::close);
+        withdrawn.clear();
+        resume();
+    }
+
+    private Handle report(Function<Exchange, Handle> opener) {
+        Handle report = registrations.declare(opener);
+        return () -> {
+            if (network != null && network.isBetweenEngines()) {
+                withdrawn.add(report);
+            } else {
+                report.close();
+            }
+        };
     }
 
     void closeUnadoptedEndpoints() {
@@ -108,6 +140,10 @@ final class LinkExchange implements Router.Attachment {
 
     @Override
     public void serve(Network served) {
+        if (network != null && network.isBetweenEngines()) {
+            network.moveTo(served);
+            return;
+        }
         NetworkEndpoints endpoints = new NetworkEndpoints(served, counting);
         network = endpoints;
         tell(exchange -> exchange.serve(endpoints));
@@ -127,17 +163,17 @@ final class LinkExchange implements Router.Attachment {
 
     @Override
     public Handle offer(Topic topic, Mark writer) {
-        return registrations.declare(exchange -> exchange.offer(topic, writer));
+        return report(exchange -> exchange.offer(topic, writer));
     }
 
     @Override
     public Handle offerServer(Service service, Mark server) {
-        return registrations.declare(exchange -> exchange.offerServer(service, server));
+        return report(exchange -> exchange.offerServer(service, server));
     }
 
     @Override
     public Handle meet(Mark link) {
-        return registrations.declare(exchange -> exchange.meet(link));
+        return report(exchange -> exchange.meet(link));
     }
 
     @Override
@@ -177,6 +213,8 @@ final class LinkExchange implements Router.Attachment {
         if (attachment != null) {
             attachment.close();
         }
+        withdrawn.forEach(Handle::close);
+        withdrawn.clear();
         closeUnadoptedEndpoints();
         onClosed.accept(this);
     }

@@ -1,4 +1,7 @@
 package org.skybridge.link.exchange;
+import java.util.function.Consumer;
+import java.util.LinkedHashSet;
+import java.util.ArrayList;
 
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
@@ -28,6 +31,9 @@ import org.skybridge.api.topic.Topic;
 /**
  * A network as the router sees it. The endpoints that one router closes as it stops stay open on the network, and the
  * next router gets them when it asks for equal ones. So the network's other members discover nothing anew.
+ *
+ * <p>Likewise the router's endpoints stay while the network's engine is replaced, and are opened again on the next one.
+ * Meanwhile they take nothing, so samples wait in their routes.
  */
 final class NetworkEndpoints implements Network, CallNetwork {
     /** Hashes are left out, since the next router may not have learnt them yet. */
@@ -47,14 +53,37 @@ final class NetworkEndpoints implements Network, CallNetwork {
         }
     }
 
-    private final Network network;
+    
     private final DropReport counting;
     private final Map<Key, Queue<Endpoint<?>>> kept = new LinkedHashMap<>();
+    private final Set<Endpoint<?>> open = new LinkedHashSet<>();
+    private final boolean staysOnHost;
+    private final boolean hasCalls;
+    /** Null between two engines. */
+    private @Nullable Network network;
+
     private boolean routerIsStopping;
 
     NetworkEndpoints(Network network, DropReport counting) {
         this.network = network;
         this.counting = counting;
+        staysOnHost = network.staysOnHost();
+        hasCalls = network.calls() != null;
+    }
+
+    /** Lets go of every object of the engine, without closing any. */
+    void leaveNetwork() {
+        network = null;
+        open.forEach(Endpoint::leave);
+    }
+
+    boolean isBetweenEngines() {
+        return network == null;
+    }
+
+    void moveTo(Network next) {
+        network = next;
+        List.copyOf(open).forEach(endpoint -> endpoint.enter(next));
     }
 
     /** While it is set, what the router closes is kept. */
@@ -65,12 +94,16 @@ final class NetworkEndpoints implements Network, CallNetwork {
     void closeUnadopted() {
         List<Endpoint<?>> rest = kept.values().stream().flatMap(Queue::stream).toList();
         kept.clear();
-        rest.forEach(endpoint -> endpoint.onNetwork().close());
+        rest.forEach(Endpoint::closeOnNetwork);
     }
 
     private <R, E extends Endpoint<R>> E open(Class<E> kind, Key key, R atRouter, Supplier<E> fresh) {
         Queue<Endpoint<?>> equal = kept.get(key);
         E endpoint = equal == null || equal.isEmpty() ? fresh.get() : kind.cast(equal.remove());
+        if (network != null && endpoint.onNetwork == null) {
+            endpoint.enter(network);
+        }
+        open.add(endpoint);
         endpoint.key = key;
         endpoint.atRouter = atRouter;
         return endpoint;
@@ -111,23 +144,25 @@ final class NetworkEndpoints implements Network, CallNetwork {
     @Override
     public void nameNodes(Handle endpoint, Set<String> nodes) {
         if (!routerIsStopping) {
-            network.nameNodes(((Endpoint<?>) endpoint).onNetwork(), nodes);
+            ((Endpoint<?>) endpoint).name(nodes);
         }
     }
 
     @Override
     public boolean staysOnHost() {
-        return network.staysOnHost();
+        return network == null ? staysOnHost : network.staysOnHost();
     }
 
     @Override
     public void onCommandsChanged() {
-        network.onCommandsChanged();
+        if (network != null) {
+ network.onCommandsChanged();
+}
     }
 
     @Override
     public @Nullable CallNetwork calls() {
-        return network.calls() == null ? null : this;
+        return hasCalls ? this : null;
     }
 
     /** {@code R} is the router's object that the network calls. */
@@ -139,11 +174,43 @@ final class NetworkEndpoints implements Network, CallNetwork {
         @Nullable
         Key key;
 
+        /** Null between two engines, or once it is closed. */
+        @Nullable
+        Handle onNetwork;
+
+        private Set<String> nodes = Set.of();
+
         Endpoint(R atRouter) {
             this.atRouter = atRouter;
         }
 
-        abstract Handle onNetwork();
+        abstract Handle openOn(Network next);
+
+        void enter(Network next) {
+            onNetwork = openOn(next);
+            if (!nodes.isEmpty()) {
+                name(nodes);
+            }
+        }
+
+        void leave() {
+            onNetwork = null;
+        }
+
+        final void name(Set<String> newNodes) {
+            nodes = newNodes;
+            if (network != null && onNetwork != null) {
+                network.nameNodes(onNetwork, nodes);
+            }
+        }
+
+        final void closeOnNetwork() {
+            open.remove(this);
+            if (onNetwork != null) {
+                onNetwork.close();
+            }
+            leave();
+        }
 
         boolean isWorthKeeping() {
             return true;
@@ -158,28 +225,60 @@ final class NetworkEndpoints implements Network, CallNetwork {
                 kept.computeIfAbsent(Objects.requireNonNull(key), unused -> new ArrayDeque<>(1))
                         .add(this);
             } else {
-                onNetwork().close();
+                closeOnNetwork();
             }
             atRouter = null;
         }
     }
 
     private final class Writer extends Endpoint<Runnable> implements Outlet {
-        private final Outlet outlet;
+        private final Topic topic;
+        private final Mark mark;
+        /** What the router has said between two engines. */
+        private final List<Consumer<Outlet>> untold = new ArrayList<>(0);
+
+        private @Nullable Outlet outlet;
         private boolean withheld;
+        private boolean wasWanted;
 
         Writer(Topic topic, Mark mark, Runnable onDemand) {
             super(onDemand);
-            outlet = network.openOutlet(topic, mark, () -> {
-                if (atRouter != null) {
-                    atRouter.run();
-                }
-            });
+            this.topic = topic;
+            this.mark = mark;
         }
 
         @Override
-        Handle onNetwork() {
-            return outlet;
+        Handle openOn(Network next) {
+            Outlet opened = next.openOutlet(topic, mark, this::onDemand);
+            outlet = opened;
+            untold.forEach(statement -> statement.accept(opened));
+            untold.clear();
+            // An outlet that is being opened has no key yet, and the router does not have it.
+            if (key != null && opened.wanted() != wasWanted) {
+                onDemand();
+            }
+            return opened;
+        }
+
+        @Override
+        void leave() {
+            super.leave();
+            wasWanted = wanted();
+            outlet = null;
+        }
+
+        private void onDemand() {
+            if (atRouter != null) {
+                atRouter.run();
+            }
+        }
+
+        private void tell(Consumer<Outlet> statement) {
+            if (outlet == null) {
+                untold.add(statement);
+            } else {
+                statement.accept(outlet);
+            }
         }
 
         /** One that has lost its source must not be given to a source that still has a writer. */
@@ -191,46 +290,46 @@ final class NetworkEndpoints implements Network, CallNetwork {
         @Override
         public boolean offer(Sample sample, long expiresNs) {
             withheld = false;
-            return outlet.offer(sample, expiresNs);
+            return outlet != null && outlet.offer(sample, expiresNs);
         }
 
         @Override
         public boolean offerHistory(Sample sample) {
             withheld = false;
-            return outlet.offerHistory(sample);
+            return outlet != null && outlet.offerHistory(sample);
         }
 
         @Override
         public boolean wanted() {
-            return outlet.wanted();
+            return outlet == null ? wasWanted : outlet.wanted();
         }
 
         @Override
         public void withhold() {
             if (!routerIsStopping) {
                 withheld = true;
-                outlet.withhold();
+                tell(Outlet::withhold);
             }
         }
 
         @Override
         public void restore() {
             withheld = false;
-            outlet.restore();
+            tell(Outlet::restore);
         }
     }
 
     private final class Reader extends Endpoint<Inlet> implements Inlet {
-        private final Handle subscription;
+        private final Topic topic;
 
         Reader(Topic topic, Inlet inlet) {
             super(inlet);
-            subscription = network.subscribe(topic, this);
-        }
+            this.topic = topic;
+}
 
-        @Override
-        Handle onNetwork() {
-            return subscription;
+@Override
+Handle openOn(Network next) {
+return next.subscribe(topic, this);
         }
 
         @Override
@@ -258,16 +357,18 @@ final class NetworkEndpoints implements Network, CallNetwork {
     }
 
     private final class ServerEnd extends Endpoint<Requests> implements Requests {
-        private final Handle server;
+        private final Service service;
+private final Mark mark;
 
         ServerEnd(Service service, Mark mark, Requests requests) {
             super(requests);
-            server = Objects.requireNonNull(network.calls()).openServer(service, mark, this);
-        }
+            this.service = service;
+this.mark = mark;
+}
 
-        @Override
-        Handle onNetwork() {
-            return server;
+@Override
+Handle openOn(Network next) {
+return Objects.requireNonNull(next.calls()).openServer(service, mark, this);
         }
 
         @Override
@@ -282,26 +383,28 @@ final class NetworkEndpoints implements Network, CallNetwork {
     }
 
     private final class ClientEnd extends Endpoint<Replies> implements Client, Replies {
-        private final Client client;
+        private final Service service;
 
         ClientEnd(Service service, Replies replies) {
             super(replies);
-            client = Objects.requireNonNull(network.calls()).openClient(service, this);
-        }
+            this.service = service;
+}
 
-        @Override
-        Handle onNetwork() {
-            return client;
+@Override
+Handle openOn(Network next) {
+return Objects.requireNonNull(next.calls()).openClient(service, this);
         }
 
         @Override
         public boolean offer(long call, Sample request, long expiresNs) {
-            return client.offer(call, request, expiresNs);
+            return onNetwork instanceof Client client && client.offer(call, request, expiresNs);
         }
 
         @Override
         public void abandon(long call) {
-            client.abandon(call);
+            if (onNetwork instanceof Client client) {
+client.abandon(call);
+}
         }
 
         @Override

@@ -19,7 +19,7 @@ import org.skybridge.link.context.LinkServices;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The sockets that one engine has opened for itself. */
+/** The sockets that an engine has opened for itself. Its bound ones can be kept for the next engine. */
 public final class OwnSockets implements Datagrams, Handle {
     private static final Logger LOG = LoggerFactory.getLogger(OwnSockets.class);
 
@@ -30,7 +30,8 @@ public final class OwnSockets implements Datagrams, Handle {
 
     private final LinkServices services;
     private final LinkHealth health;
-    private final List<UdpSocket> sockets = new ArrayList<>();
+    private final List<BoundSocket> bound = new ArrayList<>();
+    private final List<UdpSocket> memberships = new ArrayList<>();
     private final List<ConnectedSender> senders = new ArrayList<>();
 
     public OwnSockets(LinkServices services, LinkHealth health) {
@@ -76,9 +77,18 @@ public final class OwnSockets implements Datagrams, Handle {
 
     @Override
     public @Nullable Socket bind(InetSocketAddress address, Receiver receiver) throws IOException {
+        bound.removeIf(BoundSocket::isClosed);
+        for (BoundSocket socket : bound) {
+            if (socket.isParked() && socket.address.equals(address)) {
+                return socket.handTo(receiver);
+            }
+        }
         DatagramChannel channel = services.host.openDatagramChannel();
         try {
-            return adopt(channel.bind(address), receiver);
+            BoundSocket.Input input = new BoundSocket.Input(receiver);
+            BoundSocket socket = new BoundSocket(address, adopt(channel.bind(address), input), input);
+            bound.add(socket);
+            return socket;
         } catch (IOException e) {
             channel.close();
             if (e instanceof BindException) {
@@ -119,6 +129,8 @@ public final class OwnSockets implements Datagrams, Handle {
             }
             UdpSocket socket = adopt(channel, receiver);
             socket.readInBackground();
+            memberships.removeIf(UdpSocket::isClosed);
+            memberships.add(socket);
             return socket;
         } catch (IOException e) {
             channel.close();
@@ -133,16 +145,33 @@ public final class OwnSockets implements Datagrams, Handle {
             health.framesIn++;
             receiver.onDatagram(datagram, from, receivedNs);
         };
-        UdpSocket socket = new UdpSocket(services, health, channel, counted, () -> {});
-        sockets.removeIf(UdpSocket::isClosed);
-        sockets.add(socket);
-        return socket;
+        return new UdpSocket(services, health, channel, counted, () -> {});
+    }
+
+    /** Keeps the bound sockets for the next engine, and closes the rest. */
+    public void park() {
+        bound.removeIf(BoundSocket::isClosed);
+        bound.forEach(BoundSocket::park);
+        closeUnbound();
+    }
+
+    /** The next engine has started, and has bound all that it wants. */
+    public void onTakenOver() {
+        bound.forEach(BoundSocket::forgetHeldBack);
+        bound.stream().filter(BoundSocket::isParked).forEach(BoundSocket::closeEvenIfParked);
     }
 
     @Override
     public void close() {
-        sockets.forEach(UdpSocket::close);
-        sockets.clear();
+        bound.forEach(BoundSocket::sendHeldBack);
+        bound.forEach(BoundSocket::closeEvenIfParked);
+        bound.clear();
+        closeUnbound();
+    }
+
+    private void closeUnbound() {
+        memberships.forEach(UdpSocket::close);
+        memberships.clear();
         senders.forEach(ConnectedSender::close);
         senders.clear();
     }

@@ -41,6 +41,7 @@ public final class UdpSocket implements Datagrams.Socket, Watch.Handler {
     private @Nullable Task backgroundReader;
     private long trustedUntilNs;
     private long readyNs;
+    private boolean paused;
     private boolean reading;
     private boolean closed;
 
@@ -85,6 +86,9 @@ public final class UdpSocket implements Datagrams.Socket, Watch.Handler {
 
     @Override
     public void readInBackground() {
+        if (backgroundReader != null) {
+            return;
+        }
         backgroundReader = services.loop.task(health.link + " background input", () -> {
             if (read(1) == 1 && backgroundReader != null) {
                 backgroundReader.inBackground();
@@ -97,9 +101,21 @@ public final class UdpSocket implements Datagrams.Socket, Watch.Handler {
         read(READS_PER_DRAIN);
     }
 
+    /** Leaves its input in the kernel, where it goes on ageing. */
+    void pause() {
+        paused = true;
+        arrival.pause();
+        watch.interest(false, false);
+    }
+
+    void resume() {
+        paused = false;
+        watch.interest(true, false);
+    }
+
     /** Returns how many datagrams it read. */
     public int read(int most) {
-        if (reading) {
+        if (reading || paused) {
             return 0;
         }
         reading = true;
