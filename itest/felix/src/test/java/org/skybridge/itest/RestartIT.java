@@ -128,7 +128,7 @@ public class RestartIT extends WithRealDevice {
         Changes.Shell shell = shellOf(gateway);
         List<Integer> firsts =
                 topics.stream().map(topic -> topic.received().get().size() - 1).toList();
-        for (String bundle : List.of("xrce", "zenoh", "xrce")) {
+        for (String bundle : List.of("xrce", "zenoh", "dds", "xrce")) {
             shell.run("update org.skybridge." + bundle);
             awaitFlowAndCalls("an update of " + bundle);
         }
@@ -143,8 +143,7 @@ public class RestartIT extends WithRealDevice {
         }
         endpoints.forEach(endpoint -> assertEquals("changes of a DDS match", 1, endpoint.matchChanges()));
 
-        shell.run("update org.skybridge.dds");
-        awaitFlowAndCalls("an update of dds");
+        
         assertNoneTwiceOrOutOfOrder();
         assertFalse(gateway.log(), gateway.log().matches("(?s).*xrce: [^\n]*(ended|set aside).*"));
     }

@@ -222,7 +222,11 @@ public final class XrceDevice implements AutoCloseable {
 
     /** Declares a writer. The result offers it a sample, which a full reliable stream refuses. */
     Predicate<byte[]> writer(String topic, String type, boolean reliable) {
-        int writer = endpoint(XrceWire.WRITER, "data_writer", PUBLISHER, topic, type, qos(reliable, false), "");
+        return writer(topic, type, reliable, false);
+    }
+
+    Predicate<byte[]> writer(String topic, String type, boolean reliable, boolean durable) {
+        int writer = endpoint(XrceWire.WRITER, "data_writer", PUBLISHER, topic, type, qos(reliable, durable), "");
         return sample -> streams.write(writer, reliable, sample);
     }
 
