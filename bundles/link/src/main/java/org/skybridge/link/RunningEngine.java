@@ -1,5 +1,4 @@
 package org.skybridge.link;
-import org.skybridge.link.exchange.LinkExchange;
 
 import java.util.HashSet;
 import java.util.List;
@@ -21,6 +20,7 @@ import org.skybridge.internal.core.Router;
 import org.skybridge.internal.support.BudgetShare;
 import org.skybridge.link.context.LinkHealth;
 import org.skybridge.link.context.LinkServices;
+import org.skybridge.link.exchange.LinkExchange;
 import org.skybridge.link.socket.OwnSockets;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -55,7 +55,13 @@ final class RunningEngine implements LinkContext, Handle {
     private @Nullable Object inherited;
 
     RunningEngine(
-            LinkServices services, Router router, LinkSpec spec, LinkHealth health, Store store, Prepared prepared, @Nullable Inheritance inheritance) {
+            LinkServices services,
+            Router router,
+            LinkSpec spec,
+            LinkHealth health,
+            Store store,
+            Prepared prepared,
+            @Nullable Inheritance inheritance) {
         this.services = services;
         this.health = health;
         this.store = store;

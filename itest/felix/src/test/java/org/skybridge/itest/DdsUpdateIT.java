@@ -79,7 +79,8 @@ public class DdsUpdateIT extends WithRos {
 
         List<WeakReference<ClassLoader>> replaced = new ArrayList<>();
         for (int i = 1; i <= UPDATES; i++) {
-            replaced.add(new WeakReference<>(bundle("dds").adapt(BundleWiring.class).getClassLoader()));
+            replaced.add(
+                    new WeakReference<>(bundle("dds").adapt(BundleWiring.class).getClassLoader()));
             update("dds");
             traffic.awaitProgress("update " + i, 200);
             for (Caller caller : callers) {

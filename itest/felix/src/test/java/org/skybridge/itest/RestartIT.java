@@ -143,7 +143,6 @@ public class RestartIT extends WithRealDevice {
         }
         endpoints.forEach(endpoint -> assertEquals("changes of a DDS match", 1, endpoint.matchChanges()));
 
-        
         assertNoneTwiceOrOutOfOrder();
         assertFalse(gateway.log(), gateway.log().matches("(?s).*xrce: [^\n]*(ended|set aside).*"));
     }

@@ -16,11 +16,11 @@ public final class HighNumbers {
     public static Network after(int numbers, Network network) {
         try {
             Object shared = field(DdsEngine.class, "shared").get(network);
-// An engine that has taken over goes on with the numbers of the one before.
-if (((SharedResources) shared).link.inherited() != null) {
-return network;
-}
-field(SharedResources.class, "count").setInt(shared, Integer.MAX_VALUE - numbers);
+            // An engine that has taken over goes on with the numbers of the one before.
+            if (((SharedResources) shared).link.inherited() != null) {
+                return network;
+            }
+            field(SharedResources.class, "count").setInt(shared, Integer.MAX_VALUE - numbers);
         } catch (IllegalAccessException e) {
             throw new LinkageError(e.getMessage(), e);
         }

@@ -298,7 +298,7 @@ final class Mischief {
         Set<String> links = switch (bundle) {
             case XRCE -> Set.of("fc", "swarm", "up", QuietBoard.LINK);
             case ZENOH -> Set.of("mcus", "fleet");
-            
+
             default -> Set.of();
         };
         for (Party party : scene.parties) {

@@ -1,7 +1,7 @@
 package org.skybridge.link.exchange;
-import java.util.ArrayList;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;

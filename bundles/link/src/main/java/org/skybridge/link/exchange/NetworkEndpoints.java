@@ -1,15 +1,15 @@
 package org.skybridge.link.exchange;
-import java.util.function.Consumer;
-import java.util.LinkedHashSet;
-import java.util.ArrayList;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
@@ -53,7 +53,6 @@ final class NetworkEndpoints implements Network, CallNetwork {
         }
     }
 
-    
     private final DropReport counting;
     private final Map<Key, Queue<Endpoint<?>>> kept = new LinkedHashMap<>();
     private final Set<Endpoint<?>> open = new LinkedHashSet<>();
@@ -156,8 +155,8 @@ final class NetworkEndpoints implements Network, CallNetwork {
     @Override
     public void onCommandsChanged() {
         if (network != null) {
- network.onCommandsChanged();
-}
+            network.onCommandsChanged();
+        }
     }
 
     @Override
@@ -325,11 +324,11 @@ final class NetworkEndpoints implements Network, CallNetwork {
         Reader(Topic topic, Inlet inlet) {
             super(inlet);
             this.topic = topic;
-}
+        }
 
-@Override
-Handle openOn(Network next) {
-return next.subscribe(topic, this);
+        @Override
+        Handle openOn(Network next) {
+            return next.subscribe(topic, this);
         }
 
         @Override
@@ -358,17 +357,17 @@ return next.subscribe(topic, this);
 
     private final class ServerEnd extends Endpoint<Requests> implements Requests {
         private final Service service;
-private final Mark mark;
+        private final Mark mark;
 
         ServerEnd(Service service, Mark mark, Requests requests) {
             super(requests);
             this.service = service;
-this.mark = mark;
-}
+            this.mark = mark;
+        }
 
-@Override
-Handle openOn(Network next) {
-return Objects.requireNonNull(next.calls()).openServer(service, mark, this);
+        @Override
+        Handle openOn(Network next) {
+            return Objects.requireNonNull(next.calls()).openServer(service, mark, this);
         }
 
         @Override
@@ -388,11 +387,11 @@ return Objects.requireNonNull(next.calls()).openServer(service, mark, this);
         ClientEnd(Service service, Replies replies) {
             super(replies);
             this.service = service;
-}
+        }
 
-@Override
-Handle openOn(Network next) {
-return Objects.requireNonNull(next.calls()).openClient(service, this);
+        @Override
+        Handle openOn(Network next) {
+            return Objects.requireNonNull(next.calls()).openClient(service, this);
         }
 
         @Override
@@ -403,8 +402,8 @@ return Objects.requireNonNull(next.calls()).openClient(service, this);
         @Override
         public void abandon(long call) {
             if (onNetwork instanceof Client client) {
-client.abandon(call);
-}
+                client.abandon(call);
+            }
         }
 
         @Override

@@ -86,7 +86,9 @@ final class BoundSocket implements Datagrams.Socket {
     }
 
     private static ByteBuffer copy(ByteBuffer datagram) {
-        return ByteBuffer.allocate(datagram.remaining()).put(datagram.duplicate()).flip();
+        return ByteBuffer.allocate(datagram.remaining())
+                .put(datagram.duplicate())
+                .flip();
     }
 
     @Override
