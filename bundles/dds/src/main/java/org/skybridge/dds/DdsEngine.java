@@ -95,7 +95,7 @@ public final class DdsEngine implements Engine, Network, CallNetwork {
     }
 
     @Override
-    public Object handOver() {
+    public SavedState handOver() {
         List.copyOf(domains.values()).forEach(joined -> joined.ros.participant.finishDiscovery());
         Snapshot snapshot = new Snapshot(null);
         domains.values().forEach(joined -> joined.ros.save(snapshot));
@@ -104,7 +104,7 @@ public final class DdsEngine implements Engine, Network, CallNetwork {
         shared.unsent.run();
         shared.save(snapshot);
         snapshot.add("last guid", "", guids.last());
-        return snapshot.toState();
+        return snapshot.toSavedState();
     }
 
     @Override

@@ -33,10 +33,15 @@ final class RunningEngine implements LinkContext, Handle {
     record Prepared(Protocol protocol, Function<LinkContext, Engine> starter) {}
 
     /** What an engine has left for the next. Closing it ends the engine's life as if it had not handed over. */
-    record Inheritance(Object state, LinkExchange exchange, OwnSockets sockets) implements Handle {
+    record Inheritance(Engine.SavedState saved, LinkExchange exchange, OwnSockets sockets, Health health) implements Handle {
+        void countDrops() {
+            saved.drops().forEach((reason, samples) -> health.drops(reason).add(samples));
+        }
+
         @Override
         public void close() {
-            exchange.close();
+            countDrops();
+exchange.close();
             sockets.close();
         }
     }
@@ -70,11 +75,14 @@ final class RunningEngine implements LinkContext, Handle {
 
         sockets = inheritance == null ? new OwnSockets(services, health) : inheritance.sockets();
         attachment = inheritance == null ? router.attach(spec, health) : inheritance.exchange();
-        inherited = inheritance == null ? null : inheritance.state();
+        inherited = inheritance == null ? null : inheritance.saved().state();
         try {
             engine = prepared.starter().apply(this);
         } catch (RuntimeException | LinkageError e) {
-            close();
+            if (inheritance != null) {
+inheritance.countDrops();
+}
+close();
             throw e;
         }
         if (inheritance != null) {
@@ -153,15 +161,15 @@ final class RunningEngine implements LinkContext, Handle {
             return null;
         }
         try {
-            Object state = engine.handOver();
-            if (state == null) {
+            Engine.SavedState saved = engine.handOver();
+if (saved == null) {
                 return null;
             }
             exchange.keep();
             sockets.park();
             engine.close();
             release();
-            return new Inheritance(state, exchange, sockets);
+            return new Inheritance(saved, exchange, sockets, health);
         } catch (RuntimeException | LinkageError e) {
             LOG.error("{}: fault while handing over: {}", name(), e.toString());
             return null;

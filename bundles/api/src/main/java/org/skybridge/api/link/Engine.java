@@ -1,4 +1,5 @@
 package org.skybridge.api.link;
+import java.util.Map;
 
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -9,6 +10,14 @@ import org.skybridge.api.Handle;
 /** A protocol's state on one link. It outlives sockets and decoders. On the loop. */
 @ConsumerType
 public interface Engine extends Handle {
+    /**
+     * What an engine leaves for the next.
+     *
+     * @param state made of JDK and API types only
+     * @param drops the samples in it, by the reason under which the link counts them if no engine takes over
+     */
+    record SavedState(Object state, Map<String, Long> drops) {}
+
     /**
      * A frame lies between the position and limit of a little-endian buffer, borrowed until the call returns.
      *
@@ -47,13 +56,13 @@ public interface Engine extends Handle {
 
     /**
      * The protocol's bundle is stopping, and {@link #close} comes next. An engine that serves a network from sockets of
-     * its own may return its state, made of JDK and API types only. The next engine finds it in {@link
+     * its own may return its state. The next engine finds it in {@link
      * LinkContext#inherited}, and gets the same sockets by binding the same addresses. When that one serves its network,
      * all the router's endpoints are opened on it again, in their old order.
      *
      * <p>What this engine sends as it closes is held back. It goes out only if no engine takes over within 5 s.
      */
-    default @Nullable Object handOver() {
+    default @Nullable SavedState handOver() {
         return null;
     }
 

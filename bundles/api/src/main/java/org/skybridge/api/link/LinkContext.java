@@ -35,7 +35,7 @@ public interface LinkContext {
 
     Store store();
 
-    /** While the engine starts, what the one before it returned from {@link Engine#handOver}; else null. */
+    /** While the engine starts, the state that the one before it left in {@link Engine#handOver}; else null. */
     default @Nullable Object inherited() {
         return null;
     }

@@ -5,6 +5,9 @@ import org.skybridge.api.health.Health;
 
 /** The reasons for which a link drops frames and samples. */
 public final class DropCounters {
+public static final String READER_CLOSED = "reader_closed";
+public static final String UNKNOWN_WRITER = "unknown_writer";
+
     public final Counter malformed;
     public final Counter otherHost;
     public final Counter otherDomain;
@@ -29,7 +32,7 @@ public final class DropCounters {
         otherHost = health.drops("other_host");
         otherDomain = health.drops("other_domain");
         otherParticipant = health.drops("other_participant");
-        unknownWriter = health.drops("unknown_writer");
+        unknownWriter = health.drops(UNKNOWN_WRITER);
         duplicate = health.drops("duplicate");
         beforeMatch = health.drops("before_match");
         lost = health.drops("lost_in_transit");
@@ -39,7 +42,7 @@ public final class DropCounters {
         windowFull = health.drops("window_full");
         expired = health.drops("expired");
         readerOverrun = health.drops("reader_overrun");
-        readerClosed = health.drops("reader_closed");
+        readerClosed = health.drops(READER_CLOSED);
         discoveryFull = health.drops("discovery_full");
         noReplyReader = health.drops("no_reply_reader");
         lateReply = health.drops("late_reply");

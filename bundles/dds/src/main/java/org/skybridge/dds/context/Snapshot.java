@@ -1,4 +1,5 @@
 package org.skybridge.dds.context;
+import org.skybridge.api.link.Engine;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -25,8 +26,9 @@ public final class Snapshot {
     private static final String FORMAT = "dds snapshot 1";
 
     private final Map<String, Queue<List<Object>>> rows = new HashMap<>();
+private final Map<String, Long> drops = new HashMap<>();
 
-    /** Takes what {@link #toState} gave, or null for an engine that starts afresh. */
+    /** Takes the state that {@link #toSavedState} gave, or null for an engine that starts afresh. */
     @SuppressWarnings("unchecked") // The format says what the map holds.
     public Snapshot(@Nullable Object state) {
         if (state instanceof Map.Entry<?, ?> entry && FORMAT.equals(entry.getKey())) {
@@ -36,9 +38,16 @@ public final class Snapshot {
         }
     }
 
-    public Object toState() {
-        return Map.entry(FORMAT, rows);
-    }
+    public Engine.SavedState toSavedState() {
+return new Engine.SavedState(Map.entry(FORMAT, rows), drops);
+}
+
+/** Notes samples that have arrived and are handed over. They are dropped for this reason if nobody takes them. */
+public void holds(String reason, long samples) {
+if (samples > 0) {
+drops.merge(reason, samples, Long::sum);
+}
+}
 
     /** Adds a row under a kind and its subject. A {@link Guid} or a {@link CacheChange} is stored as its parts. */
     public void add(String kind, Object subject, Object... values) {

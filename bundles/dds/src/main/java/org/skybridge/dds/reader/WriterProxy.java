@@ -1,4 +1,5 @@
 package org.skybridge.dds.reader;
+import org.skybridge.dds.context.DropCounters;
 
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
@@ -422,7 +423,8 @@ public final class WriterProxy implements WriterMatch, Handle {
                 lastHeartbeatCount);
         clock.save(to, subject);
         history.save(to, subject);
-        window.handOver(to, subject);
+        to.holds(DropCounters.READER_CLOSED, writer.isBuiltin() ? 0 : window.changes());
+window.handOver(to, subject);
     }
 
     void restore(Snapshot from, Object subject) {

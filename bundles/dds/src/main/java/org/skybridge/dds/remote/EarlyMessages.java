@@ -1,4 +1,5 @@
 package org.skybridge.dds.remote;
+import org.skybridge.dds.context.DropCounters;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -96,7 +97,8 @@ public final class EarlyMessages {
     public void handOver(Snapshot to, Object subject) {
         while (!messages.isEmpty()) {
             Message message = release(messages.remove());
-            to.add("early", subject, message.writer(), message.isSample(), message.bytes(), message.receivedNs());
+            to.holds(DropCounters.UNKNOWN_WRITER, message.isSample() ? 1 : 0);
+to.add("early", subject, message.writer(), message.isSample(), message.bytes(), message.receivedNs());
         }
     }
 
