@@ -33,7 +33,8 @@ final class RunningEngine implements LinkContext, Handle {
     record Prepared(Protocol protocol, Function<LinkContext, Engine> starter) {}
 
     /** What an engine has left for the next. Closing it ends the engine's life as if it had not handed over. */
-    record Inheritance(Engine.SavedState saved, LinkExchange exchange, OwnSockets sockets, Health health) implements Handle {
+    record Inheritance(Engine.SavedState saved, LinkExchange exchange, OwnSockets sockets, Health health)
+            implements Handle {
         void countDrops() {
             saved.drops().forEach((reason, samples) -> health.drops(reason).add(samples));
         }
@@ -41,7 +42,7 @@ final class RunningEngine implements LinkContext, Handle {
         @Override
         public void close() {
             countDrops();
-exchange.close();
+            exchange.close();
             sockets.close();
         }
     }
@@ -80,9 +81,9 @@ exchange.close();
             engine = prepared.starter().apply(this);
         } catch (RuntimeException | LinkageError e) {
             if (inheritance != null) {
-inheritance.countDrops();
-}
-close();
+                inheritance.countDrops();
+            }
+            close();
             throw e;
         }
         if (inheritance != null) {
@@ -162,7 +163,7 @@ close();
         }
         try {
             Engine.SavedState saved = engine.handOver();
-if (saved == null) {
+            if (saved == null) {
                 return null;
             }
             exchange.keep();

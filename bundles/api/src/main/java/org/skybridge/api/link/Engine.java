@@ -1,8 +1,8 @@
 package org.skybridge.api.link;
-import java.util.Map;
 
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 import org.skybridge.api.Handle;

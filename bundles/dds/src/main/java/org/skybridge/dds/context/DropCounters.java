@@ -5,8 +5,8 @@ import org.skybridge.api.health.Health;
 
 /** The reasons for which a link drops frames and samples. */
 public final class DropCounters {
-public static final String READER_CLOSED = "reader_closed";
-public static final String UNKNOWN_WRITER = "unknown_writer";
+    public static final String READER_CLOSED = "reader_closed";
+    public static final String UNKNOWN_WRITER = "unknown_writer";
 
     public final Counter malformed;
     public final Counter otherHost;

@@ -1,5 +1,4 @@
 package org.skybridge.dds.context;
-import org.skybridge.api.link.Engine;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -13,6 +12,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.Engine;
 import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.Guid;
 import org.skybridge.dds.wire.SampleIdentity;
@@ -26,7 +26,7 @@ public final class Snapshot {
     private static final String FORMAT = "dds snapshot 1";
 
     private final Map<String, Queue<List<Object>>> rows = new HashMap<>();
-private final Map<String, Long> drops = new HashMap<>();
+    private final Map<String, Long> drops = new HashMap<>();
 
     /** Takes the state that {@link #toSavedState} gave, or null for an engine that starts afresh. */
     @SuppressWarnings("unchecked") // The format says what the map holds.
@@ -39,15 +39,15 @@ private final Map<String, Long> drops = new HashMap<>();
     }
 
     public Engine.SavedState toSavedState() {
-return new Engine.SavedState(Map.entry(FORMAT, rows), drops);
-}
+        return new Engine.SavedState(Map.entry(FORMAT, rows), drops);
+    }
 
-/** Notes samples that have arrived and are handed over. They are dropped for this reason if nobody takes them. */
-public void holds(String reason, long samples) {
-if (samples > 0) {
-drops.merge(reason, samples, Long::sum);
-}
-}
+    /** Notes samples that have arrived and are handed over. They are dropped for this reason if nobody takes them. */
+    public void holds(String reason, long samples) {
+        if (samples > 0) {
+            drops.merge(reason, samples, Long::sum);
+        }
+    }
 
     /** Adds a row under a kind and its subject. A {@link Guid} or a {@link CacheChange} is stored as its parts. */
     public void add(String kind, Object subject, Object... values) {

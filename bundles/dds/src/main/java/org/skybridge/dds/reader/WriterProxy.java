@@ -1,10 +1,10 @@
 package org.skybridge.dds.reader;
-import org.skybridge.dds.context.DropCounters;
 
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.dds.context.DropCounters;
 import org.skybridge.dds.context.SharedResources;
 import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.remote.RemoteEndpoint;
@@ -424,7 +424,7 @@ public final class WriterProxy implements WriterMatch, Handle {
         clock.save(to, subject);
         history.save(to, subject);
         to.holds(DropCounters.READER_CLOSED, writer.isBuiltin() ? 0 : window.changes());
-window.handOver(to, subject);
+        window.handOver(to, subject);
     }
 
     void restore(Snapshot from, Object subject) {

@@ -1,5 +1,4 @@
 package org.skybridge.dds.remote;
-import org.skybridge.dds.context.DropCounters;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -8,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.skybridge.dds.context.DropCounters;
 import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.wire.Rtps;
 import org.skybridge.internal.support.BudgetShare;
@@ -98,7 +98,7 @@ public final class EarlyMessages {
         while (!messages.isEmpty()) {
             Message message = release(messages.remove());
             to.holds(DropCounters.UNKNOWN_WRITER, message.isSample() ? 1 : 0);
-to.add("early", subject, message.writer(), message.isSample(), message.bytes(), message.receivedNs());
+            to.add("early", subject, message.writer(), message.isSample(), message.bytes(), message.receivedNs());
         }
     }
 
