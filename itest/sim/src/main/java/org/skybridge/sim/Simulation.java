@@ -154,9 +154,11 @@ final class Simulation {
     }
 
     private void audit() {
+        // What DDS still holds is counted once its link stops waiting for the next engine.
+        gateway.stop(VirtualGateway.Bundle.DDS);
+        gateway.run(5100 * MS);
         // What sessions still hold is counted as they close.
-        Stream.of(VirtualGateway.Bundle.XRCE, VirtualGateway.Bundle.ZENOH, VirtualGateway.Bundle.DDS)
-                .forEach(gateway::stop);
+        Stream.of(VirtualGateway.Bundle.XRCE, VirtualGateway.Bundle.ZENOH).forEach(gateway::stop);
         Map<String, Map<String, Long>> drops = new TreeMap<>();
         gateway.links.links().forEach(link -> drops.put(link.name(), link.drops()));
         scene.note("drops: " + drops);
