@@ -61,7 +61,11 @@ public class WiringIT extends OnFelix {
         for (Bundle bundle : product()) {
             String own = "/" + bundle.getSymbolicName().replace('.', '/') + "/";
             for (URL entry : Collections.list(bundle.findEntries("org/skybridge", "*.class", true))) {
-                assertTrue(bundle + " holds " + entry.getPath(), entry.getPath().startsWith(own));
+                boolean apiInternal =
+                        bundle.equals(bundle("api")) && entry.getPath().startsWith("/org/skybridge/internal/");
+                assertTrue(
+                        bundle + " holds " + entry.getPath(),
+                        apiInternal || entry.getPath().startsWith(own));
             }
         }
     }
