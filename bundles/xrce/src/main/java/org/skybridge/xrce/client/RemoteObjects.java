@@ -95,7 +95,7 @@ final class RemoteObjects implements Network {
         while (!pending.isEmpty()
                 && streams != null
                 && awaited.size() < MAX_AWAITED
-                && streams.hasRoom(Xrce.RELIABLE, 0)) {
+                && streams.hasRoom(Xrce.RELIABLE)) {
             AgentEndpoint next = pending.iterator().next();
             pending.remove(next);
             if (next.isClosed()) {

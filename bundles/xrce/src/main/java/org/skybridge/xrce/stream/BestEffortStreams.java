@@ -58,7 +58,8 @@ final class BestEffortStreams {
     boolean isInTheWayOf(int stream, OutgoingSubmessage next) {
         return gathering != NOT_GATHERING
                 && (stream != gathering
-                        || !message.takes(next.length, context.batchBytes())
+                        || !message.takes(next, context.batchBytes())
+                        || message.holdsSampleFor(next.reader())
                         || expiresMuchApart(next.expiresNs));
     }
 

@@ -19,6 +19,7 @@ final class OutgoingMessage {
     private static final int BARE_BYTES = Xrce.SUBHEADER_BYTES + Xrce.REQUEST_BYTES;
 
     private final long[] expiresNs = new long[MAX_SUBMESSAGES];
+    private final int[] readers = new int[MAX_SUBMESSAGES];
 
     /** For each submessage that is or starts a sample, where its drop is reported; else null. */
     private final @Nullable DropReport[] reports = new DropReport[MAX_SUBMESSAGES];
@@ -123,12 +124,26 @@ final class OutgoingMessage {
         }
     }
 
-    /** Whether a request and this many bytes can join it without taking it past the limit. */
-    boolean takes(int length, int limit) {
-        return !sealed && count < MAX_SUBMESSAGES && Xrce.padded(size) + BARE_BYTES + length <= limit;
+    /** Whether the submessage can join it without taking it past the limit. */
+    boolean takes(OutgoingSubmessage next, int limit) {
+        return !sealed && count < MAX_SUBMESSAGES && Xrce.padded(size) + next.size() <= limit;
+    }
+
+    /**
+     * micro-ROS reads a whole message each time that it takes one sample from a subscription, and overwrites what its
+     * queue cannot hold. So a reliable reader's samples travel in separate messages where the link allows it.
+     */
+    boolean holdsSampleFor(int reader) {
+        for (int i = 0; i < count && reader != OutgoingSubmessage.NO_READER; i++) {
+            if (readers[i] == reader) {
+                return true;
+            }
+        }
+        return false;
     }
 
     void add(OutgoingSubmessage outgoing) {
+        readers[count] = outgoing.reader();
         int at = append(outgoing.size(), outgoing.expiresNs, outgoing.isSample() ? outgoing.report : null);
         outgoing.copy(0, bytes, at, outgoing.size());
         sealed = outgoing.endsMessage();

@@ -16,6 +16,8 @@ import org.skybridge.xrce.wire.Xrce;
  * </pre>
  */
 final class OutgoingSubmessage {
+    static final int NO_READER = -1;
+
     private static final int HEAD_BYTES = Xrce.SUBHEADER_BYTES + Xrce.REQUEST_BYTES;
 
     private final ByteBuffer head = ByteBuffer.allocate(HEAD_BYTES).order(ByteOrder.LITTLE_ENDIAN);
@@ -62,6 +64,13 @@ final class OutgoingSubmessage {
 
     boolean isSample() {
         return head.get(0) == Xrce.DATA || head.get(0) == Xrce.WRITE_DATA;
+    }
+
+    /** The device's object that a DATA is for. */
+    int reader() {
+        return head.get(0) == Xrce.DATA
+                ? Xrce.objectOf(Integer.reverseBytes(head.getInt(Xrce.SUBHEADER_BYTES)))
+                : NO_READER;
     }
 
     /** eProsima's client skips twice the length of a service's reply, and so misreads whatever follows one. */

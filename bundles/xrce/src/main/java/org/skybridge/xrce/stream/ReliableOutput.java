@@ -94,14 +94,19 @@ public final class ReliableOutput {
         return broken;
     }
 
-    /** Whether content of this length would start to leave with the next flush. */
-    boolean hasRoom(int length) {
-        return queued < window || (queued == window && lastTakes(length));
+    /** Whether a new message would leave with the next flush. */
+    boolean hasRoom() {
+        return queued < window;
+    }
+
+    /** Whether the submessage would start to leave with the next flush. */
+    boolean hasRoomFor(OutgoingSubmessage next) {
+        return hasRoom() || (queued == window && lastTakes(next));
     }
 
     /** Queues a submessage, or counts why not. */
     void add(OutgoingSubmessage outgoing) {
-        if (lastTakes(outgoing.length)) {
+        if (lastTakes(outgoing)) {
             message(queued - 1).add(outgoing);
         } else if (outgoing.size() - Xrce.SUBHEADER_BYTES > context.parameters().maxPayload()) {
             addFragments(outgoing);
@@ -288,8 +293,10 @@ public final class ReliableOutput {
         timer.stop();
     }
 
-    private boolean lastTakes(int length) {
-        return queued > 0 && message(queued - 1).takes(length, context.batchBytes());
+    private boolean lastTakes(OutgoingSubmessage next) {
+        return queued > 0
+                && message(queued - 1).takes(next, context.batchBytes())
+                && (timer.isSlow() || !message(queued - 1).holdsSampleFor(next.reader()));
     }
 
     private void addFragments(OutgoingSubmessage outgoing) {

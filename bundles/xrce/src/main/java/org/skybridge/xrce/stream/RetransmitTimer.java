@@ -16,6 +16,7 @@ final class RetransmitTimer {
     private static final long SILENT_PAUSE_NS = 150 * Xrce.MILLISECOND_NS;
     private static final long LONGEST_ROUND_TRIP_NS = 500 * Xrce.MILLISECOND_NS;
     private static final long LOSSY_FOR_NS = 10 * Xrce.SECOND_NS;
+    private static final long SLOW_ROUND_TRIP_NS = 20 * Xrce.MILLISECOND_NS;
 
     /** A long wait for an acknowledgement may have been for repeats, so only a needless repeat raises this. */
     private long roundTripNs;
@@ -34,6 +35,11 @@ final class RetransmitTimer {
     void measure(long elapsedNs) {
         lastElapsedNs = Math.min(elapsedNs, LONGEST_ROUND_TRIP_NS);
         roundTripNs = Math.min(roundTripNs, elapsedNs);
+    }
+
+    /** Whether the last acknowledgement took so long that the window limits the stream's rate. */
+    boolean isSlow() {
+        return lastElapsedNs > SLOW_ROUND_TRIP_NS;
     }
 
     /** The receiver has acknowledged the same messages twice, so the pause was too short. */

@@ -154,11 +154,13 @@ public final class Streams implements Handle {
         if (context.peer().room() <= 0) {
             return false;
         }
-        if (!hasRoom(stream, sample.length())) {
+        OutgoingSubmessage next = outgoing.sample(id, request, sample, expiresNs, report);
+        ReliableOutput output = findOutput(stream);
+        if (output != null && !output.hasRoomFor(next)) {
             refusedSample = true;
             return false;
         }
-        add(stream, outgoing.sample(id, request, sample, expiresNs, report));
+        add(stream, next);
         return true;
     }
 
@@ -183,10 +185,10 @@ public final class Streams implements Handle {
         return bigEndian;
     }
 
-    /** Whether the stream's window takes content of this length. */
-    public boolean hasRoom(int stream, int length) {
+    /** Whether the stream's window takes another message. */
+    public boolean hasRoom(int stream) {
         ReliableOutput output = findOutput(stream);
-        return output == null || output.hasRoom(length);
+        return output == null || output.hasRoom();
     }
 
     /** Whether this number is one that the receiver of a reliable stream could report next. */

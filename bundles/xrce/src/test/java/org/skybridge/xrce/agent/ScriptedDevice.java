@@ -94,8 +94,12 @@ final class ScriptedDevice {
     }
 
     ScriptedDevice read(int stream, int samples, int seconds, int bytesPerSecond) {
+        return read(0x16, stream, samples, seconds, bytesPerSecond);
+    }
+
+    ScriptedDevice read(int reader, int stream, int samples, int seconds, int bytesPerSecond) {
         byte[] limits = join(le(samples, 2), le(seconds, 2), le(bytesPerSecond, 2), le(0, 2));
-        reliably(submessage(8, 1, request(0x16), le(stream, 1), hex("000001"), limits));
+        reliably(submessage(8, 1, request(reader), le(stream, 1), hex("000001"), limits));
         peer.sent.clear();
         return this;
     }

@@ -30,11 +30,18 @@ public class StreamTest {
     private final ScriptedDevice device = rig.readyDevice("a:1");
     private final FakeExchange.FakeInlet inlet = rig.last().writers.get(0);
 
+    /** Has the usual reader and a second one read from this stream. */
+    private Sink secondReader(int stream) {
+        assertEquals(0, device.create(0x26, 4, ScriptedDevice.endpoint("data_reader", "", ""), 0x14));
+        device.read(stream).read(0x26, stream, 0xFFFF, 0, 0);
+        return rig.last().readers.get(1).sink();
+    }
+
     @Test
     public void aTurnsSamplesShareAMessageBehindTheControlReplies() {
-        device.read(1);
+        Sink second = secondReader(1);
         rig.offer(new byte[49]);
-        rig.offer(new byte[3]);
+        second.offer(XrceWire.sample(new byte[3]), rig.link.nowNs() + 500 * MS);
         device.send(ScriptedDevice.PING);
         assertEquals(Xrce.INFO, XrceWire.parts(device.peer.sent.remove()).get(0).id());
         assertEquals(1, device.peer.sent.size());
@@ -46,9 +53,23 @@ public class StreamTest {
     }
 
     @Test
+    public void aReliableReadersSamplesTravelInSeparateMessagesOnAQuickLink() {
+        device.read(0x80);
+        for (int i = 0; i < 3; i++) {
+            assertTrue(rig.offer(new byte[4]));
+        }
+        rig.link.endTurn();
+        assertEquals(
+                List.of(1, 1, 1),
+                device.peer.sent.stream()
+                        .map(message -> XrceWire.parts(message).size())
+                        .toList());
+    }
+
+    @Test
     public void aSampleThatIsNearlyTooOldSharesNoMessageWithAFreshOne() {
-        device.read(1);
-        rig.sink().offer(XrceWire.sample(new byte[4]), rig.link.nowNs() + MS);
+        Sink second = secondReader(1);
+        second.offer(XrceWire.sample(new byte[4]), rig.link.nowNs() + MS);
         rig.offer(new byte[4]);
         rig.link.endTurn();
         assertEquals(2, device.peer.sent.size());
@@ -126,14 +147,14 @@ public class StreamTest {
 
     @Test
     public void anExpiredSampleIsResentWithoutItsContent() {
-        device.read(0x80);
+        Sink second = secondReader(0x80);
         rig.offer(hex("aaaaaa"));
-        rig.sink().offer(XrceWire.sample(hex("bb")), rig.link.nowNs() + 2 * SECOND);
+        second.offer(XrceWire.sample(hex("bb")), rig.link.nowNs() + 2 * SECOND);
         rig.link.advance(SECOND);
         assertFalse(device.take(Xrce.HEARTBEAT).isEmpty());
         device.send(acknack(device.nextFromAgent, 1));
         assertEquals(
-                List.of("000a0016bb"),
+                List.of("000a0026bb"),
                 device.take(Xrce.DATA).stream().map(XrceWire.Part::hex).toList());
         rig.link.advance(2 * SECOND);
         device.peer.sent.clear();
