@@ -69,6 +69,19 @@ public class ProviderTest {
     }
 
     @Test
+    public void whatComesLongAfterADecoderIsBackIsFresh() {
+        FakeDevice far = serialSession();
+        rig.links.remove(rig.serial);
+        rig.links.add(rig.serial);
+        for (int i = 0; i < 20; i++) {
+            rig.pass(100 * MS);
+        }
+        far.send('N', 1, 1);
+        rig.awaitNumber(1);
+        assertTrue(rig.protocol.oldestNs + " ns old", rig.protocol.oldestNs.get() <= 100 * MS);
+    }
+
+    @Test
     public void aPortStaysOpenWithoutItsTransport() {
         FakeDevice far = serialSession();
         rig.links.remove(rig.serialTransport);

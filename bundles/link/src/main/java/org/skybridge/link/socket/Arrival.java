@@ -47,6 +47,14 @@ public final class Arrival {
         paused = true;
     }
 
+    /** The channel is watched again, so a poll that finds nothing in it shows that it is empty. */
+    public void resume() {
+        if (paused) {
+            paused = false;
+            readInPoll = loop.polls();
+        }
+    }
+
     public void drained() {
         sinceNs = 0;
     }

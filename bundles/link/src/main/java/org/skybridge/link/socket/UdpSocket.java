@@ -110,6 +110,7 @@ public final class UdpSocket implements Datagrams.Socket, Watch.Handler {
 
     void resume() {
         paused = false;
+        arrival.resume();
         watch.interest(true, false);
     }
 

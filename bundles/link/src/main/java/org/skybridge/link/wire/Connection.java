@@ -94,6 +94,8 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
         }
         if (codec == null) {
             arrival.pause();
+        } else {
+            arrival.resume();
         }
         watchAgain();
     }
