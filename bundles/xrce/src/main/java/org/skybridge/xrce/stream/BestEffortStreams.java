@@ -60,6 +60,7 @@ final class BestEffortStreams {
                 && (stream != gathering
                         || !message.takes(next, context.batchBytes())
                         || message.holdsSampleFor(next.reader())
+                        || message.holdsSampleFor(next.reader())
                         || expiresMuchApart(next.expiresNs));
     }
 

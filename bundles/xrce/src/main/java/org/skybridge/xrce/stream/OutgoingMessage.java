@@ -130,8 +130,7 @@ final class OutgoingMessage {
     }
 
     /**
-     * micro-ROS reads a whole message each time that it takes one sample from a subscription, and overwrites what its
-     * queue cannot hold. So a reliable reader's samples travel in separate messages where the link allows it.
+     * micro-ROS loses samples when one message brings several for one subscription, so those travel in separate messages.
      */
     boolean holdsSampleFor(int reader) {
         for (int i = 0; i < count && reader != OutgoingSubmessage.NO_READER; i++) {

@@ -293,10 +293,11 @@ public final class ReliableOutput {
         timer.stop();
     }
 
+    /** A reader's samples share a message only on a slow link, where the window would otherwise limit their rate. */
     private boolean lastTakes(OutgoingSubmessage next) {
         return queued > 0
                 && message(queued - 1).takes(next, context.batchBytes())
-                && (timer.isSlow() || !message(queued - 1).holdsSampleFor(next.reader()));
+                && (!message(queued - 1).holdsSampleFor(next.reader()) || timer.isSlow());
     }
 
     private void addFragments(OutgoingSubmessage outgoing) {

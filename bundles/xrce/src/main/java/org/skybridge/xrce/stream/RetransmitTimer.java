@@ -17,11 +17,13 @@ final class RetransmitTimer {
     private static final long LONGEST_ROUND_TRIP_NS = 500 * Xrce.MILLISECOND_NS;
     private static final long LOSSY_FOR_NS = 10 * Xrce.SECOND_NS;
     private static final long SLOW_ROUND_TRIP_NS = 20 * Xrce.MILLISECOND_NS;
+    private static final int SLOW_IN_A_ROW = 8;
 
     /** A long wait for an acknowledgement may have been for repeats, so only a needless repeat raises this. */
     private long roundTripNs;
 
     private long lastElapsedNs;
+    private int slowInARow;
     private long lossyUntilNs;
     private long startedNs;
 
@@ -35,11 +37,12 @@ final class RetransmitTimer {
     void measure(long elapsedNs) {
         lastElapsedNs = Math.min(elapsedNs, LONGEST_ROUND_TRIP_NS);
         roundTripNs = Math.min(roundTripNs, elapsedNs);
+        slowInARow = elapsedNs > SLOW_ROUND_TRIP_NS ? Math.min(slowInARow + 1, SLOW_IN_A_ROW) : 0;
     }
 
-    /** Whether the last acknowledgement took so long that the window limits the stream's rate. */
+    /** Whether every acknowledgement takes long, as on a distant link. A busy device still answers some quickly. */
     boolean isSlow() {
-        return lastElapsedNs > SLOW_ROUND_TRIP_NS;
+        return slowInARow == SLOW_IN_A_ROW;
     }
 
     /** The receiver has acknowledged the same messages twice, so the pause was too short. */

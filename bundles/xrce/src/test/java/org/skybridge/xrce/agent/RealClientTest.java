@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
+import org.skybridge.api.route.Sink;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.testkit.FakeExchange;
 import org.skybridge.testkit.FakePeer;
@@ -41,12 +42,14 @@ public class RealClientTest {
     private Predicate<List<XrceWire.Part>> losesFromDevice = parts -> false;
     private Predicate<List<XrceWire.Part>> losesToDevice = parts -> false;
     private final ArrayDeque<Sample> toSendBack = new ArrayDeque<>();
+    private int readers = 1;
     private int expiringSamples;
     private int mostInOneMessage;
     private boolean killsAtFragment;
 
     @Test
     public void severalSamplesOfAnOddSizeShareAMessage() throws IOException {
+        readers = 3;
         echo(COUNT, "--size", "49");
         assertTrue(mostInOneMessage > 1);
     }
@@ -55,6 +58,7 @@ public class RealClientTest {
     public void reliableSamplesShareMessagesThroughLoss() throws IOException {
         Random random = new Random(1);
         losesToDevice = parts -> parts.get(0).id() == Xrce.DATA && random.nextInt(4) == 0;
+        readers = 3;
         echo(COUNT, "--size", "49", "--reliable", "--create", "bin");
         assertTrue(mostInOneMessage > 1);
     }
@@ -112,8 +116,9 @@ public class RealClientTest {
     private void echo(int expected, String... options) throws IOException {
         Path result = folder.newFile().toPath();
         try (DatagramSocket socket = new DatagramSocket(0, InetAddress.getLoopbackAddress())) {
-            String common = "--writers 1 --readers 1 --sync 0 --rate 100 --duration 40 --count %d --expect %d --port %d"
-                    .formatted(COUNT, expected, socket.getLocalPort());
+            String common =
+                    "--writers 1 --readers %d --sync 0 --rate 100 --duration 40 --count %d --expect %d --port %d"
+                            .formatted(readers, COUNT, expected, socket.getLocalPort());
             List<String> command = Stream.of(
                             List.of(Needs.peer("bin/px4like").toString()),
                             List.of(common.split(" ", -1)),
@@ -175,7 +180,7 @@ public class RealClientTest {
     /** Waits until all have come, so that they leave in a burst. */
     private void sendBack() {
         if (rig.link.exchange.devices.isEmpty()
-                || rig.last().readers.isEmpty()
+                || rig.last().readers.size() < readers
                 || rig.last().writers.isEmpty()) {
             return;
         }
@@ -186,7 +191,8 @@ public class RealClientTest {
         }
         while (!toSendBack.isEmpty()) {
             long ageNs = expiringSamples > 0 ? 100 * AgentRig.MS : 60 * AgentRig.SECOND;
-            if (!rig.sink().offer(toSendBack.element(), rig.link.nowNs() + ageNs)) {
+            Sink sink = rig.last().readers.get(toSendBack.size() % readers).sink();
+            if (!sink.offer(toSendBack.element(), rig.link.nowNs() + ageNs)) {
                 return;
             }
             toSendBack.remove();

@@ -53,17 +53,19 @@ public class StreamTest {
     }
 
     @Test
-    public void aReliableReadersSamplesTravelInSeparateMessagesOnAQuickLink() {
-        device.read(0x80);
-        for (int i = 0; i < 3; i++) {
-            assertTrue(rig.offer(new byte[4]));
+    public void oneReadersSamplesTravelInSeparateMessages() {
+        for (int stream : new int[] {1, 0x80}) {
+            device.read(stream);
+            for (int i = 0; i < 3; i++) {
+                assertTrue(rig.offer(new byte[4]));
+            }
+            rig.link.endTurn();
+            assertEquals(
+                    List.of(1, 1, 1),
+                    device.peer.sent.stream()
+                            .map(message -> XrceWire.parts(message).size())
+                            .toList());
         }
-        rig.link.endTurn();
-        assertEquals(
-                List.of(1, 1, 1),
-                device.peer.sent.stream()
-                        .map(message -> XrceWire.parts(message).size())
-                        .toList());
     }
 
     @Test
