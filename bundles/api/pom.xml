@@ -9,6 +9,14 @@
   </parent>
   <artifactId>api</artifactId>
 
+  <dependencies>
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+
   <profiles>
     <!-- -Dbaseline=VERSION fails the build if a package differs from that release by more than its @Version says. -->
     <profile>

@@ -22,11 +22,5 @@
       <groupId>org.skybridge</groupId>
       <artifactId>testkit</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.skybridge</groupId>
-      <artifactId>transport.serial</artifactId>
-      <version>${project.version}</version>
-      <scope>provided</scope>
-    </dependency>
   </dependencies>
 </project>

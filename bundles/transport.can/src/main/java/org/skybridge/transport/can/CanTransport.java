@@ -12,8 +12,8 @@ import org.skybridge.api.wire.Medium;
 import org.skybridge.api.wire.Port;
 import org.skybridge.api.wire.PortAbsentException;
 import org.skybridge.api.wire.Transport;
-import org.skybridge.transport.linux.AdoptedFile;
-import org.skybridge.transport.linux.Libc;
+import org.skybridge.internal.linux.AdoptedFile;
+import org.skybridge.internal.linux.Libc;
 
 /** {@code can:INTERFACE} hears every device on a SocketCAN interface that is in FD mode. */
 @Component

@@ -7,7 +7,7 @@ import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.api.wire.Port;
 import org.skybridge.api.wire.Transport;
-import org.skybridge.transport.linux.Libc;
+import org.skybridge.internal.linux.Libc;
 
 /** {@code serial:PATH?baud=N&flow=rtscts}. JNA is loaded when the first port is opened. */
 @Component
@@ -31,7 +31,7 @@ public final class SerialTransport implements Transport {
     public Port open(LinkUri uri) throws IOException {
         LineSettings settings = LineSettings.of(uri);
         // JNA unpacks a file, and the disk may be full by the time that the port is plugged in.
-        Libc.library();
+        Libc.preload();
         DeviceNode node = DeviceNode.find(settings.path());
         try (Terminal terminal = Terminal.open(node)) {
             terminal.lock();

@@ -5,8 +5,8 @@ import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Path;
 import org.skybridge.api.wire.Port;
-import org.skybridge.transport.linux.AdoptedFile;
-import org.skybridge.transport.linux.Libc;
+import org.skybridge.internal.linux.AdoptedFile;
+import org.skybridge.internal.linux.Libc;
 
 /** A descriptor of a terminal, held while it is being set up. */
 final class Terminal implements Closeable {

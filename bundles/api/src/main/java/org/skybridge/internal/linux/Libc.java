@@ -1,4 +1,4 @@
-package org.skybridge.transport.linux;
+package org.skybridge.internal.linux;
 
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The only class that touches JNA. It passes JDK types alone: a mapped interface, a structure or a registered class
- * would enter JNA's caches, and could keep this bundle's class loader alive after an update.
+ * would enter JNA's caches, and could keep a transport's class loader alive after an update.
  */
 public final class Libc {
     public static final int O_CLOEXEC = 0x80000;
@@ -45,7 +45,12 @@ public final class Libc {
         return library().getFunction("strerror").invokeString(new Object[] {errno}, false);
     }
 
-    public static synchronized NativeLibrary library() throws IOException {
+    /** Loads the native library now, so that the first call need not wait for it. */
+    public static void preload() throws IOException {
+        library();
+    }
+
+    private static synchronized NativeLibrary library() throws IOException {
         if (library == null) {
             library = load();
         }

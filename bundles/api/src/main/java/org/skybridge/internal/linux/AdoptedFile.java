@@ -1,4 +1,4 @@
-package org.skybridge.transport.linux;
+package org.skybridge.internal.linux;
 
 import java.io.IOException;
 import java.io.RandomAccessFile;
