@@ -17,10 +17,11 @@ import org.junit.Test;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.Port;
 import org.skybridge.api.wire.Transport;
+import org.skybridge.internal.linux.Libc;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.Pty;
 
-/** The bundle and JNA each get a fresh class loader, as in the framework. */
+/** The bundle, the C library's binding and JNA each get a fresh class loader, as in the framework. */
 public class ClassLoaderTest {
     /** Defines one package tree itself, and leaves the rest to its parent. */
     private static final class BundleLoader extends URLClassLoader {
@@ -28,8 +29,7 @@ public class ClassLoaderTest {
 
         BundleLoader(Class<?> member, ClassLoader parent) {
             super(new URL[] {member.getProtectionDomain().getCodeSource().getLocation()}, parent);
-            // The bundle has a second package beside this one.
-            prefix = member.getPackageName().replaceFirst("serial$", "");
+            prefix = member.getPackageName();
         }
 
         @Override
@@ -48,8 +48,10 @@ public class ClassLoaderTest {
 
     private final BundleLoader jna = new BundleLoader(Native.class, getClass().getClassLoader());
 
+    private final BundleLoader api = new BundleLoader(Libc.class, jna);
+
     private Transport install() throws ReflectiveOperationException {
-        return new BundleLoader(SerialTransport.class, jna)
+        return new BundleLoader(SerialTransport.class, api)
                 .loadClass(SerialTransport.class.getName())
                 .asSubclass(Transport.class)
                 .getConstructor()
