@@ -60,7 +60,6 @@ final class BestEffortStreams {
                 && (stream != gathering
                         || !message.takes(next, context.batchBytes())
                         || message.holdsSampleFor(next.reader())
-                        || message.holdsSampleFor(next.reader())
                         || expiresMuchApart(next.expiresNs));
     }
 
