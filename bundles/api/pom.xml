@@ -15,6 +15,10 @@
       <artifactId>jna</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+    </dependency>
   </dependencies>
 
   <profiles>

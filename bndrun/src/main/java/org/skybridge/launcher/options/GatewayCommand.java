@@ -41,7 +41,7 @@ public final class GatewayCommand {
         RosArguments ros = RosArguments.split(words);
         return GatewayOptions.parse(command, ros.others())
                 .map(given -> new GatewayCommand(command, given, ros.remaps()))
-                .map(parsed -> parsed.withMetrics(parsed.gateway()));
+                .map(parsed -> parsed.withSections(parsed.withMetrics(parsed.gateway())));
     }
 
     private GatewaySettings gateway() {
@@ -69,6 +69,17 @@ public final class GatewayCommand {
     private GatewaySettings withMetrics(GatewaySettings gateway) {
         String where = text("--metrics", System.getenv().getOrDefault("SKYBRIDGE_METRICS", ""));
         return where.isBlank() ? gateway : gateway.with(GatewaySettings.METRICS, where);
+    }
+
+    private GatewaySettings withSections(GatewaySettings gateway) {
+        String yaml = "";
+        if (given.hasMatchedOption("--web")) {
+            yaml += "web: " + quote(text("--web", "")) + "\n";
+        }
+        if (given.hasMatchedOption("--record")) {
+            yaml += "record: { folder: " + quote(text("--record", "")) + " }\n";
+        }
+        return yaml.isEmpty() ? gateway : gateway.with(GatewaySettings.OPTIONS, yaml);
     }
 
     private GatewaySettings listener(Level level) {
@@ -151,6 +162,9 @@ public final class GatewayCommand {
         if (!remaps.isEmpty()) {
             options += ", remap: " + remaps.stream().map(GatewayCommand::quote).toList();
         }
+        if (given.hasMatchedOption("--device-types")) {
+            options += ", types: " + list("--device-types");
+        }
         StringBuilder yaml = new StringBuilder("links:\n");
         for (int i = 0; i < addresses.size(); i++) {
             yaml.append("  device" + (i == 0 ? "" : i + 1) + ": { protocol: xrce-agent, at: "
@@ -161,11 +175,10 @@ public final class GatewayCommand {
             yaml.append("max_age: " + quote(text("--max-age", "")) + "\n");
         }
         if (given.hasMatchedOption("--commands")) {
-            yaml.append("commands: "
-                    + Stream.of(given.matchedOptionValue("--commands", new String[0]))
-                            .map(GatewayCommand::quote)
-                            .toList()
-                    + "\n");
+            yaml.append("commands: " + list("--commands") + "\n");
+        }
+        if (given.hasMatchedOption("--types")) {
+            yaml.append("types: " + list("--types") + "\n");
         }
         String name = GatewaySettings.name(command + "-" + label, String.join(" ", addresses));
         return new GatewaySettings(name, Map.of("skybridge.yaml", yaml.toString()), level, notice);
@@ -190,6 +203,14 @@ public final class GatewayCommand {
 
     private String text(String option, String otherwise) {
         return given.matchedOptionValue(option, otherwise);
+    }
+
+    /** A repeatable option's values as a YAML list. */
+    private String list(String option) {
+        return Stream.of(given.matchedOptionValue(option, new String[0]))
+                .map(GatewayCommand::quote)
+                .toList()
+                .toString();
     }
 
     private int number(String option, String otherwise, int least, int most) {

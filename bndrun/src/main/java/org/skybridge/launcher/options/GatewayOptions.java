@@ -81,6 +81,16 @@ final class GatewayOptions {
                     .type(String[].class)
                     .splitRegex(",")
                     .build());
+            spec.addOption(
+                    option("DIR", "Message definitions that the ROS nodes were built with. Repeatable.", "--types")
+                            .type(String[].class)
+                            .build());
+            spec.addOption(option(
+                            "DIR",
+                            "Message definitions that the firmware may have been built with. Repeatable.",
+                            "--device-types")
+                    .type(String[].class)
+                    .build());
             add(spec, "XML", "Profiles for clients that create entities by reference.", "-r", "--refs");
             add(spec, "dds", "The middleware; dds is the only one.", "-m", "--middleware");
             spec.usageMessage()
@@ -89,6 +99,8 @@ final class GatewayOptions {
                             "__ns:=/NAME gives them a namespace, and __node:=NAME renames their nodes.");
         }
         add(spec, "[HOST:]PORT", "Serve Prometheus metrics. Default: $SKYBRIDGE_METRICS, else none.", "--metrics");
+        add(spec, "[HOST:]PORT", "Serve the live page and Foxglove's protocol. Default host: loopback.", "--web");
+        add(spec, "DIR", "Record every topic into this folder.", "--record");
         add(spec, "0..6", "How much to log. Default: 4.", "-v", "--verbose");
         return spec.addOption(OptionSpec.builder("-h", "--help")
                 .usageHelp(true)

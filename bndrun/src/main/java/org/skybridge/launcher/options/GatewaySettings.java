@@ -16,6 +16,9 @@ import java.util.logging.Level;
 public record GatewaySettings(String name, Map<String, String> properties, Level level, String notice) {
     public static final String METRICS = "skybridge.metrics";
 
+    /** Top-level keys as YAML text, which replace those of the gateway file. */
+    static final String OPTIONS = "skybridge.options";
+
     private static final int LONGEST_LABEL = 32;
 
     GatewaySettings with(String property, String value) {

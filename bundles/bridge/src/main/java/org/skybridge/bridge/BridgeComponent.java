@@ -8,6 +8,7 @@ import java.util.function.Consumer;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceReference;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -18,9 +19,11 @@ import org.osgi.service.component.annotations.ReferencePolicy;
 import org.osgi.service.component.annotations.ReferencePolicyOption;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.types.Types;
-import org.skybridge.bridge.yaml.ConfigSource;
+import org.skybridge.bridge.compile.Sections;
 import org.skybridge.internal.core.GatewayFile;
 import org.skybridge.internal.core.Links;
+import org.skybridge.internal.yaml.ConfigSource;
+import org.skybridge.internal.yaml.Section;
 
 /**
  * Runs a {@link PlanUpdater} on what Configuration Admin names, or else the framework's properties. It is also the program
@@ -30,12 +33,19 @@ import org.skybridge.internal.core.Links;
 public final class BridgeComponent implements GatewayFile, ToIntFunction<List<String>> {
     private final BundleContext context;
     private final AtomicReference<@Nullable Types> types = new AtomicReference<>();
+    private final Sections sections = new Sections();
     private final PlanUpdater gateway;
 
     @Activate
     public BridgeComponent(BundleContext context, @Reference Links links) {
         this.context = context;
-        gateway = new PlanUpdater(links, () -> Optional.ofNullable(types.get()), System.getenv());
+        String options = context.getProperty("skybridge.options");
+        gateway = new PlanUpdater(
+                links,
+                () -> Optional.ofNullable(types.get()),
+                System.getenv(),
+                sections,
+                options == null ? null : new ConfigSource.Text("command line", options));
     }
 
     @Activate
@@ -71,6 +81,16 @@ public final class BridgeComponent implements GatewayFile, ToIntFunction<List<St
     void setTypes(Types service) {
         types.set(service);
         gateway.typesArrived();
+    }
+
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+    void addSection(ServiceReference<Section> section) {
+        sections.add(String.valueOf(section.getProperty(Section.KEY)), () -> context.getService(section));
+        gateway.sectionArrived();
+    }
+
+    void removeSection(ServiceReference<Section> section) {
+        sections.remove(String.valueOf(section.getProperty(Section.KEY)));
     }
 
     void unsetTypes(Types service) {

@@ -10,16 +10,18 @@ import org.skybridge.api.types.Types;
 import org.skybridge.bridge.compile.Compilation;
 import org.skybridge.bridge.compile.Configuration;
 import org.skybridge.bridge.compile.Px4Topic;
-import org.skybridge.bridge.yaml.ConfigSource;
-import org.skybridge.bridge.yaml.FileSnapshot;
-import org.skybridge.bridge.yaml.YamlMap;
+import org.skybridge.bridge.compile.Sections;
 import org.skybridge.internal.core.Links;
 import org.skybridge.internal.text.Words;
+import org.skybridge.internal.yaml.ConfigSource;
+import org.skybridge.internal.yaml.FileSnapshot;
+import org.skybridge.internal.yaml.YamlMap;
 
 /** {@code skybridge check FILE}. */
 record CheckCommand(
         Links links,
         Supplier<Optional<Types>> types,
+        Sections sections,
         Map<String, String> environment,
         PrintStream out,
         PrintStream err) {
@@ -49,7 +51,7 @@ record CheckCommand(
     }
 
     private String table(ConfigSource source) {
-        Compilation compilation = new Compilation(links, environment, new FileSnapshot());
+        Compilation compilation = new Compilation(links, environment, new FileSnapshot(), sections);
         YamlMap top = compilation.open(source);
         if (Px4Topic.isTable(top)) {
             return PlanTables.of(compilation.px4Table(top));

@@ -4,13 +4,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceReference;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicyOption;
 import org.skybridge.api.types.Types;
+import org.skybridge.bridge.compile.Sections;
 import org.skybridge.internal.core.Links;
+import org.skybridge.internal.yaml.Section;
 
 /** Offers {@link CheckCommand} to the launcher. */
 @Component(property = "skybridge.program=check")
@@ -19,11 +23,17 @@ public final class CheckProgram implements ToIntFunction<List<String>> {
 
     @Activate
     public CheckProgram(
+            BundleContext context,
             @Reference Links links,
+            @Reference(policyOption = ReferencePolicyOption.GREEDY) List<ServiceReference<Section>> providers,
             @Reference(cardinality = ReferenceCardinality.OPTIONAL, policyOption = ReferencePolicyOption.GREEDY)
                     @Nullable
                     Types types) {
-        check = new CheckCommand(links, () -> Optional.ofNullable(types), System.getenv(), System.out, System.err);
+        Sections sections = new Sections();
+        providers.forEach(provider ->
+                sections.add(String.valueOf(provider.getProperty(Section.KEY)), () -> context.getService(provider)));
+        check = new CheckCommand(
+                links, () -> Optional.ofNullable(types), sections, System.getenv(), System.out, System.err);
     }
 
     @Override

@@ -17,13 +17,15 @@ import org.skybridge.api.types.Types;
 import org.skybridge.bridge.compile.Compilation;
 import org.skybridge.bridge.compile.Configuration;
 import org.skybridge.bridge.compile.DefaultRoutes;
-import org.skybridge.bridge.yaml.ConfigSource;
-import org.skybridge.bridge.yaml.FileSnapshot;
+import org.skybridge.bridge.compile.Sections;
 import org.skybridge.internal.core.GatewayFile;
 import org.skybridge.internal.core.Links;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.support.FileWatcher;
 import org.skybridge.internal.support.Threads;
+import org.skybridge.internal.yaml.ConfigSource;
+import org.skybridge.internal.yaml.FileSnapshot;
+import org.skybridge.internal.yaml.YamlMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,6 +45,8 @@ final class PlanUpdater implements GatewayFile, Handle {
     private final Links links;
     private final Map<String, String> environment;
     private final TypeFolders types;
+    private final Sections sections;
+    private final @Nullable ConfigSource options;
     private final FileWatcher watcher = new FileWatcher("skybridge-files", () -> attemptIn(0));
     private final ScheduledThreadPoolExecutor timer =
             new ScheduledThreadPoolExecutor(1, work -> Threads.daemon("skybridge-bridge", work));
@@ -58,7 +62,15 @@ final class PlanUpdater implements GatewayFile, Handle {
     private boolean starting = true;
     private boolean closed;
 
-    PlanUpdater(Links links, Supplier<Optional<Types>> typeService, Map<String, String> environment) {
+    /** The options are top-level keys from the command line, which replace the source's. */
+    PlanUpdater(
+            Links links,
+            Supplier<Optional<Types>> typeService,
+            Map<String, String> environment,
+            Sections sections,
+            @Nullable ConfigSource options) {
+        this.sections = sections;
+        this.options = options;
         this.links = links;
         this.environment = environment;
         this.types = new TypeFolders(typeService, environment, bad -> LOG.warn("{}", bad));
@@ -94,6 +106,11 @@ final class PlanUpdater implements GatewayFile, Handle {
     void typesArrived() {
         types.forget();
         attemptIn(QUIET_MS);
+    }
+
+    /** Gives a new or updated bundle its settings. */
+    void sectionArrived() {
+        attemptIn(0);
     }
 
     /** Applies the source now, unless that is done. The caller reports a refusal. */
@@ -172,8 +189,12 @@ final class PlanUpdater implements GatewayFile, Handle {
         upToDate = false;
         FileSnapshot files = new FileSnapshot();
         try {
-            Compilation compilation = new Compilation(links, environment, files);
-            Configuration configuration = compilation.gateway(compilation.open(from));
+            Compilation compilation = new Compilation(links, environment, files, sections);
+            YamlMap top = compilation.open(from);
+            if (options != null) {
+                top.override(compilation.open(options));
+            }
+            Configuration configuration = compilation.gateway(top);
             if (!requested) {
                 refuseUnfinished(files);
                 refuseLostRoutes(from, configuration);
@@ -233,6 +254,7 @@ final class PlanUpdater implements GatewayFile, Handle {
             Plan plan = configuration.plan(types);
             links.apply(plan);
             appliedTypeFolders = configuration.typeFolders();
+            sections.apply(configuration.sections());
             return PlanDifference.between(before, plan);
         } catch (RefusedException e) {
             if (appliedTypeFolders != null) {

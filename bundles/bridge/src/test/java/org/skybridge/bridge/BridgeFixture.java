@@ -16,10 +16,10 @@ import java.util.stream.Collectors;
 import org.junit.rules.TemporaryFolder;
 import org.skybridge.api.RefusedException;
 import org.skybridge.bridge.compile.Compilation;
-import org.skybridge.bridge.yaml.ConfigSource;
-import org.skybridge.bridge.yaml.FileSnapshot;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.core.Rule;
+import org.skybridge.internal.yaml.ConfigSource;
+import org.skybridge.internal.yaml.FileSnapshot;
 
 /** A folder in which to write gateway files and compile them. */
 final class BridgeFixture extends TemporaryFolder {

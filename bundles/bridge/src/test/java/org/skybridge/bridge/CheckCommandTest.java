@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.Test;
+import org.skybridge.bridge.compile.Sections;
 import org.skybridge.testkit.Needs;
 
 public class CheckCommandTest {
@@ -23,6 +24,7 @@ public class CheckCommandTest {
         return new CheckCommand(
                         bench.links,
                         () -> Optional.of(new FakeTypes()),
+                        new Sections(),
                         Map.of(),
                         new PrintStream(out, true, UTF_8),
                         new PrintStream(err, true, UTF_8))

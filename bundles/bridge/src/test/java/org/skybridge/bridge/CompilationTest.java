@@ -26,10 +26,10 @@ import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.bridge.compile.Compilation;
-import org.skybridge.bridge.yaml.ConfigSource;
-import org.skybridge.bridge.yaml.FileSnapshot;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.core.Rule;
+import org.skybridge.internal.yaml.ConfigSource;
+import org.skybridge.internal.yaml.FileSnapshot;
 
 public class CompilationTest {
     @org.junit.Rule

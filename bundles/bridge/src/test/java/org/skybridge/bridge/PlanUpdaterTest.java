@@ -14,16 +14,23 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.After;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.bridge.compile.DefaultRoutes;
-import org.skybridge.bridge.yaml.ConfigSource;
+import org.skybridge.bridge.compile.Sections;
 import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.yaml.ConfigSource;
+import org.skybridge.internal.yaml.FileSnapshot;
+import org.skybridge.internal.yaml.Section;
+import org.skybridge.internal.yaml.YamlValue;
 import org.skybridge.testkit.Await;
 
 public class PlanUpdaterTest {
+    private final Sections sections = new Sections();
+
     @org.junit.Rule
     public final BridgeFixture bench = new BridgeFixture();
 
@@ -32,12 +39,38 @@ public class PlanUpdaterTest {
     private PlanUpdater gateway = newGateway();
 
     private PlanUpdater newGateway() {
-        return new PlanUpdater(links, () -> Optional.of(types), bench.environment);
+        return new PlanUpdater(links, () -> Optional.of(types), bench.environment, sections, null);
     }
 
     @After
     public void close() {
         gateway.close();
+    }
+
+    @Test
+    public void aSectionIsAppliedOnlyWithAnAcceptedFileAndEndsWithItsKey() {
+        List<String> events = new CopyOnWriteArrayList<>();
+        sections.add("unused", () -> {
+            throw new AssertionError("no file has this key");
+        });
+        sections.add("web", () -> new Section() {
+            @Override
+            public Runnable read(YamlValue value, FileSnapshot files) {
+                String port = value.as(text -> text).orElse("");
+                return () -> events.add(port);
+            }
+
+            @Override
+            public void remove() {
+                events.add("removed");
+            }
+        });
+        run(carrying("/a") + "web: 1\n");
+        bench.write("gateway.yaml", carrying("/a") + "web: 2\nmistake: 1\n");
+        assertThrows(RefusedException.class, gateway::reload);
+        bench.write("gateway.yaml", carrying("/a"));
+        gateway.reload();
+        assertEquals(List.of("1", "removed"), events.stream().distinct().toList());
     }
 
     private static String carrying(String topic) {

@@ -11,15 +11,15 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.Commands;
-import org.skybridge.bridge.yaml.ConfigSource;
-import org.skybridge.bridge.yaml.ErrorList;
-import org.skybridge.bridge.yaml.FileSnapshot;
-import org.skybridge.bridge.yaml.YamlMap;
-import org.skybridge.bridge.yaml.YamlValue;
 import org.skybridge.internal.core.Links;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.core.Rule;
 import org.skybridge.internal.support.Quantities;
+import org.skybridge.internal.yaml.ConfigSource;
+import org.skybridge.internal.yaml.ErrorList;
+import org.skybridge.internal.yaml.FileSnapshot;
+import org.skybridge.internal.yaml.YamlMap;
+import org.skybridge.internal.yaml.YamlValue;
 
 /** One reading of a gateway file and of the tables that it names. It opens no link and changes nothing. */
 public final class Compilation {
@@ -35,10 +35,16 @@ public final class Compilation {
     private final Links running;
     private final Map<String, String> environment;
     private final FileSnapshot files;
+    private final Sections sections;
     private final ErrorList problems = new ErrorList();
     private final Map<Path, List<Px4Topic>> tables = new HashMap<>();
 
     public Compilation(Links running, Map<String, String> environment, FileSnapshot files) {
+        this(running, environment, files, new Sections());
+    }
+
+    public Compilation(Links running, Map<String, String> environment, FileSnapshot files, Sections sections) {
+        this.sections = sections;
         this.running = running;
         this.environment = environment;
         this.files = files;
@@ -78,7 +84,7 @@ public final class Compilation {
         refuseOtherFormats(top);
         // Such keys hold anchors for the rest of the file.
         top.ignore("x-");
-        top.allow(KEYS);
+        top.allow(Stream.concat(KEYS.stream(), sections.keys().stream()).toList());
         int domain = Plan.domainIn(environment);
         LinkTable links = new LinkTable(running, domain);
         Optional<YamlMap> linkFields = top.require("links").flatMap(YamlValue::fields);
@@ -94,9 +100,10 @@ public final class Compilation {
                 .filter(list -> linkFields.isPresent())
                 .map(list -> routes(list, links, maxAgeNs))
                 .orElse(List.of());
+        Map<String, Runnable> changes = sections.read(top, files);
         problems.refuseIfAny();
         List<Rule> defaultRules = top.has("routes") ? List.of() : DefaultRoutes.between(links, maxAgeNs);
-        return new Configuration(links.specs(), routes, defaultRules, typeFolders, domain, commands);
+        return new Configuration(links.specs(), routes, defaultRules, typeFolders, domain, commands, changes);
     }
 
     private static Commands commands(YamlValue list) {

@@ -3,6 +3,7 @@ package org.skybridge.bridge.compile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.internal.core.Plan;
@@ -12,6 +13,7 @@ import org.skybridge.internal.core.Rule;
  * A gateway file that has no errors.
  *
  * @param defaultRules empty if the file has {@code routes}
+ * @param sections by key, what puts the settings of other bundles into effect
  */
 public record Configuration(
         List<LinkSpec> links,
@@ -19,7 +21,8 @@ public record Configuration(
         List<Rule> defaultRules,
         List<Path> typeFolders,
         int domain,
-        Commands commands) {
+        Commands commands,
+        Map<String, Runnable> sections) {
     /** Call it once {@link #typeFolders} are loaded. */
     public Plan plan(RouteEntry.Definitions definitions) {
         List<Rule> rules = new ArrayList<>(defaultRules);

@@ -19,10 +19,10 @@ import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.topic.Topic;
-import org.skybridge.bridge.yaml.YamlMap;
-import org.skybridge.bridge.yaml.YamlValue;
 import org.skybridge.internal.core.Links;
 import org.skybridge.internal.text.Words;
+import org.skybridge.internal.yaml.YamlMap;
+import org.skybridge.internal.yaml.YamlValue;
 
 /** The file's {@code links}. */
 final class LinkTable {

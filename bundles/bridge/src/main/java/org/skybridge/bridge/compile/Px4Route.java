@@ -8,8 +8,8 @@ import java.util.function.Function;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.registry.TopicId;
-import org.skybridge.bridge.yaml.YamlMap;
 import org.skybridge.internal.core.Rule;
+import org.skybridge.internal.yaml.YamlMap;
 
 /**
  * A route with {@code dds_topics}: PX4's table, in both directions.

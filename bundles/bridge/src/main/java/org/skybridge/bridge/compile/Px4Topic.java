@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.skybridge.api.RefusedException;
-import org.skybridge.bridge.yaml.YamlMap;
-import org.skybridge.bridge.yaml.YamlValue;
+import org.skybridge.internal.yaml.YamlMap;
+import org.skybridge.internal.yaml.YamlValue;
 
 /**
  * One entry of PX4's {@code dds_topics.yaml}.

@@ -8,10 +8,10 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.topic.Qos;
-import org.skybridge.bridge.yaml.YamlMap;
-import org.skybridge.bridge.yaml.YamlValue;
 import org.skybridge.internal.core.Rule;
 import org.skybridge.internal.support.Quantities;
+import org.skybridge.internal.yaml.YamlMap;
+import org.skybridge.internal.yaml.YamlValue;
 
 /** A route with {@code from} and {@code to}: a rule for each source, sink and topic. */
 public record TopicRoute(

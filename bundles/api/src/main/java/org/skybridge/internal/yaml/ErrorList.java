@@ -1,4 +1,4 @@
-package org.skybridge.bridge.yaml;
+package org.skybridge.internal.yaml;
 
 import java.util.Comparator;
 import java.util.HashSet;

@@ -1,4 +1,4 @@
-package org.skybridge.bridge.yaml;
+package org.skybridge.internal.yaml;
 
 import java.util.Collection;
 import java.util.Map;
@@ -29,6 +29,11 @@ public final class YamlMap {
 
     public boolean has(String key) {
         return fields.containsKey(key);
+    }
+
+    /** Takes the other map's keys, in place of any of the same name. */
+    public void override(YamlMap other) {
+        fields.putAll(other.fields);
     }
 
     /** Drops the keys that start with a prefix. */

@@ -1,4 +1,4 @@
-package org.skybridge.bridge.yaml;
+package org.skybridge.internal.yaml;
 
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -30,16 +30,15 @@ public sealed interface ConfigSource {
     }
 
     /** The text itself. Its paths are relative to the working folder. */
-    record Text(String yaml) implements ConfigSource {
-        @Override
-        public Optional<YamlValue> parse(FileSnapshot files, ErrorList problems) {
-            FileSnapshot.checkSize(name(), yaml.length());
-            return new YamlDocument(name(), name(), workingFolder(), problems).parse(yaml);
+    record Text(String name, String yaml) implements ConfigSource {
+        public Text(String yaml) {
+            this("configuration", yaml);
         }
 
         @Override
-        public String name() {
-            return "configuration";
+        public Optional<YamlValue> parse(FileSnapshot files, ErrorList problems) {
+            FileSnapshot.checkSize(name, yaml.length());
+            return new YamlDocument(name, name, workingFolder(), problems).parse(yaml);
         }
     }
 

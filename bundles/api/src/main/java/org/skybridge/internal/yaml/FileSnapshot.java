@@ -1,4 +1,4 @@
-package org.skybridge.bridge.yaml;
+package org.skybridge.internal.yaml;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

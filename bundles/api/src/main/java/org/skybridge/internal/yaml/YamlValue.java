@@ -1,4 +1,4 @@
-package org.skybridge.bridge.yaml;
+package org.skybridge.internal.yaml;
 
 import java.nio.file.Path;
 import java.util.Arrays;
