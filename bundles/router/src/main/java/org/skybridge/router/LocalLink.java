@@ -17,6 +17,7 @@ import org.skybridge.api.route.Sink;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.router.calls.LocalCalls;
 import org.skybridge.router.forwarding.TopicNodes;
 import org.skybridge.router.topics.IdleEndpoints;
 import org.skybridge.router.topics.TopicResolver;
@@ -28,6 +29,7 @@ import org.skybridge.router.topics.TopicResolver;
 final class LocalLink {
     private static final Qos READER_QOS = new Qos(false, false, 64);
 
+    final LocalCalls calls;
     private final Loop loop;
     private final TopicNodes nodes;
     private final TopicResolver resolver;
@@ -37,6 +39,7 @@ final class LocalLink {
 
     LocalLink(RouterParts router, DeviceAttachment applications) {
         this.applications = applications;
+        calls = new LocalCalls(router.calls, applications.device);
         loop = router.loop;
         nodes = router.nodes;
         resolver = router.topics;
@@ -117,6 +120,7 @@ final class LocalLink {
     }
 
     void close() {
+        calls.close();
         Map.copyOf(entries).forEach((id, entry) -> entry.close(id));
         detach();
     }

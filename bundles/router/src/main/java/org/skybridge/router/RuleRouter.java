@@ -7,10 +7,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.health.Health;
 import org.skybridge.api.loop.Loop;
@@ -18,6 +21,7 @@ import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.route.Transform;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.api.types.Types;
 import org.skybridge.internal.core.Plan;
@@ -25,6 +29,7 @@ import org.skybridge.internal.core.ResumableRouter;
 import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.Router;
 import org.skybridge.internal.core.RouterState;
+import org.skybridge.internal.core.ServiceInfo;
 import org.skybridge.router.rules.RoutedLink;
 
 /** The router. It keeps the links' attachments, and tells its parts when the plan or a provider changes. */
@@ -127,6 +132,9 @@ public final class RuleRouter implements ResumableRouter, Handle {
 
     @Override
     public RouterState suspend() {
+        if (local != null) {
+            local.calls.close();
+        }
         RouterState state = new RouterState(
                 parts.gateways.ownNumber(),
                 parts.gateways.ownMarks(),
@@ -198,6 +206,25 @@ public final class RuleRouter implements ResumableRouter, Handle {
     @Override
     public Map<String, List<Topic>> offers() {
         return loop.call("list offers", parts.topics::offers);
+    }
+
+    @Override
+    public List<Topic> readers() {
+        return loop.call("list readers", parts.topics::deviceReaders);
+    }
+
+    @Override
+    public List<ServiceInfo> services() {
+        return loop.call("list services", parts.calls::services);
+    }
+
+    @Override
+    public CompletableFuture<Sample> call(Service service, Sample request) {
+        return loop.call(
+                "call a service",
+                () -> local == null
+                        ? CompletableFuture.failedFuture(new RefusedException("the links are not running"))
+                        : local.calls.call(service, request));
     }
 
     private void releaseHold() {

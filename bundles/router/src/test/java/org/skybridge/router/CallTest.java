@@ -15,6 +15,8 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.junit.Before;
 import org.junit.Test;
@@ -31,6 +33,7 @@ import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.Router;
 import org.skybridge.internal.core.Rule;
+import org.skybridge.internal.core.ServiceInfo;
 
 /** Calls between devices and networks. A request or a reply is one number. */
 public class CallTest extends OnRig {
@@ -166,6 +169,35 @@ public class CallTest extends OnRig {
         assertEquals(List.of("1=11", "2=12", "3=13"), heard);
         px4.answer(3);
         assertEquals(Map.of("late_reply", 1L), rig.health.dropped());
+    }
+
+    private static String failure(CompletableFuture<Sample> call) {
+        return assertThrows(CompletionException.class, () -> call.getNow(null))
+                .getCause()
+                .getMessage();
+    }
+
+    @Test
+    public void theGatewayCallsThroughTheRoutesAndSaysWhyNoReplyComes() {
+        FakeServer px4 = serve(fc.openDevice("a", 1), 8);
+        assertEquals(List.of(new ServiceInfo("fc/a", COMMAND)), rig.router.services());
+        CompletableFuture<Sample> answered = rig.router.call(COMMAND, rig.sample(1, 4, 0));
+        px4.answer(1);
+        assertEquals(11, answered.getNow(null).buffer().getInt(0));
+
+        rig.router.call(COMMAND, rig.sample(2, 4, 0)).cancel(false);
+        rig.turn();
+        assertEquals(List.of(px4.got.get(2)), px4.abandoned);
+
+        px4.room = false;
+        CompletableFuture<Sample> late = rig.router.call(COMMAND, rig.sample(3, 4, 0));
+        rig.pass(600 * MS);
+        assertTrue(failure(late).endsWith("on fc/a was dropped as too_old"));
+        assertTrue(failure(rig.router.call(RESET, rig.sample(4, 4, 0))).startsWith("no server of /reset"));
+
+        rig.apply(Rig.rule("ros", "fc", NAME));
+        assertTrue(failure(rig.router.call(COMMAND, rig.sample(5, 4, 0))).startsWith("no route leads from local"));
+        assertEquals(List.of(1, 2), px4.requests());
     }
 
     @Test

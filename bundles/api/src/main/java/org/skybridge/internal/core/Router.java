@@ -2,11 +2,14 @@ package org.skybridge.internal.core;
 
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.osgi.annotation.versioning.ProviderType;
 import org.skybridge.api.Handle;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.health.Health;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.route.Exchange;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 
 /** Joins the links' writers to their readers through the registry, as the rules say. */
@@ -30,4 +33,17 @@ public interface Router {
 
     /** The topics that networks have reported, by link. Any thread. */
     Map<String, List<Topic>> offers();
+
+    /** The topics that devices read, namespace included, whether or not anything writes them. Any thread. */
+    List<Topic> readers();
+
+    /** Any thread. */
+    List<ServiceInfo> services();
+
+    /**
+     * Calls a service from the link {@code local}, through the routes. Any thread; the request is borrowed. The result
+     * completes on the loop, with the reply or with a {@code RefusedException} that says why none will come. Cancel it
+     * to stop waiting.
+     */
+    CompletableFuture<Sample> call(Service service, Sample request);
 }

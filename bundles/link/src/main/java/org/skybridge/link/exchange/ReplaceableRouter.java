@@ -4,19 +4,23 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.health.Health;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.core.ResumableRouter;
 import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.Router;
 import org.skybridge.internal.core.RouterState;
+import org.skybridge.internal.core.ServiceInfo;
 
 /**
  * The router as the links see it: one that stays while the router's bundle is replaced. It remembers what each engine
@@ -133,5 +137,26 @@ public final class ReplaceableRouter implements Router {
     public Map<String, List<Topic>> offers() {
         Router current = router;
         return current == null ? Map.of() : current.offers();
+    }
+
+    @Override
+    public List<Topic> readers() {
+        Router current = router;
+        return current == null ? List.of() : current.readers();
+    }
+
+    @Override
+    public List<ServiceInfo> services() {
+        Router current = router;
+        return current == null ? List.of() : current.services();
+    }
+
+    @Override
+    public CompletableFuture<Sample> call(Service service, Sample request) {
+        Router current = router;
+        if (current == null) {
+            throw new RefusedException("the router bundle is not running");
+        }
+        return current.call(service, request);
     }
 }

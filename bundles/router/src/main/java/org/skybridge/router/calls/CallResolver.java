@@ -22,6 +22,7 @@ import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.RouterState;
 import org.skybridge.internal.core.Rule;
+import org.skybridge.internal.core.ServiceInfo;
 import org.skybridge.router.relay.OtherGateways;
 import org.skybridge.router.rules.KnownTypes;
 import org.skybridge.router.rules.MultiMap;
@@ -98,6 +99,10 @@ public final class CallResolver {
     }
 
     public Requests openClient(RoutedDevice device, Service service, String node) {
+        return openOrigin(device, service, node);
+    }
+
+    CallOrigin openOrigin(RoutedDevice device, Service service, String node) {
         CallOrigin origin = new CallOrigin(this, device.link, device, device.withNamespace(service));
         clients.put(origin, new Declared(device, service, node));
         reviseSoon();
@@ -300,6 +305,14 @@ public final class CallResolver {
 
     boolean hasRoom(int bytes) {
         return queuedBytes + bytes <= MAX_QUEUED_BYTES + (bytes <= SMALL_BYTES ? HEADROOM_BYTES : 0);
+    }
+
+    public List<ServiceInfo> services() {
+        List<ServiceInfo> all = new ArrayList<>();
+        servers.keySet().forEach(server -> all.add(new ServiceInfo(server.owner(), server.service)));
+        networks.forEach(
+                (link, network) -> network.reported().forEach(service -> all.add(new ServiceInfo(link, service))));
+        return all;
     }
 
     public Stream<RouteInfo> routes() {

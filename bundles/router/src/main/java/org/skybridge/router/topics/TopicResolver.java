@@ -1,6 +1,7 @@
 package org.skybridge.router.topics;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -96,6 +97,16 @@ public final class TopicResolver {
     NetworkTopics network(String link) {
         LinkTopics topics = links.get(link);
         return topics == null ? null : topics.network;
+    }
+
+    public List<Topic> deviceReaders() {
+        List<Topic> read = new ArrayList<>();
+        for (RouteOwner owner : owners) {
+            if (owner instanceof ReaderEndpoint reader && reader.leadsToDevice()) {
+                read.add(reader.topic());
+            }
+        }
+        return read;
     }
 
     /** The topics that networks have reported, by link. */

@@ -3,6 +3,7 @@ package org.skybridge.shell.commands;
 import static org.osgi.service.component.annotations.ReferenceCardinality.OPTIONAL;
 import static org.osgi.service.component.annotations.ReferencePolicyOption.GREEDY;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -11,6 +12,8 @@ import org.skybridge.api.loop.Loop;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.types.MessageType;
 import org.skybridge.api.types.Types;
+import org.skybridge.internal.core.Doctor;
+import org.skybridge.internal.core.FindingSource;
 import org.skybridge.internal.core.GatewayFile;
 import org.skybridge.internal.core.Links;
 import org.skybridge.internal.core.Router;
@@ -35,6 +38,9 @@ public final class Services {
 
     @Reference(cardinality = OPTIONAL, policyOption = GREEDY)
     volatile @Nullable GatewayFile file;
+
+    @Reference(policyOption = GREEDY)
+    volatile List<FindingSource> findingSources = List.of();
 
     Loop loop() {
         return present(loop, "scheduler");
@@ -62,13 +68,9 @@ public final class Services {
         return known == null ? null : known.find(name);
     }
 
-    static String absent(String bundle) {
-        return "the bundle org.skybridge." + bundle + " is not serving";
-    }
-
     private static <T> T present(@Nullable T service, String bundle) {
         if (service == null) {
-            throw new RefusedException(absent(bundle) + "; see 'lb' and 'scr:list'");
+            throw new RefusedException(Doctor.notServing(bundle) + "; see 'lb' and 'scr:list'");
         }
         return service;
     }

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.loop.LoopInfo;
 import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.internal.core.LinkInfo;
+import org.skybridge.internal.text.Formats;
 import org.skybridge.internal.text.Table;
 import org.skybridge.internal.text.Words;
 

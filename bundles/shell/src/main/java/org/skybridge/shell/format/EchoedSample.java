@@ -9,6 +9,7 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.types.MessageType;
+import org.skybridge.internal.text.Formats;
 import org.skybridge.internal.text.Words;
 
 /**

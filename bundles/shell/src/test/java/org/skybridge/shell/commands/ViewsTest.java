@@ -18,10 +18,10 @@ import org.skybridge.api.topic.Qos;
 import org.skybridge.internal.core.GatewayFile;
 import org.skybridge.internal.core.LinkInfo;
 import org.skybridge.internal.core.LinkState;
+import org.skybridge.internal.text.Json;
 import org.skybridge.internal.text.Table;
 import org.skybridge.shell.format.Dashboard;
 import org.skybridge.shell.format.EchoedSample;
-import org.skybridge.shell.format.Json;
 
 public class ViewsTest {
     private static final LoopInfo IDLE = new LoopInfo(0, 0, 0, 0, 0, 0, List.of());

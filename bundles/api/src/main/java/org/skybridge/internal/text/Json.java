@@ -1,4 +1,4 @@
-package org.skybridge.shell.format;
+package org.skybridge.internal.text;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;

@@ -1,4 +1,4 @@
-package org.skybridge.shell.format;
+package org.skybridge.internal.text;
 
 import java.util.Map;
 import java.util.TreeMap;
