@@ -58,7 +58,6 @@ public final class LinkManager implements Links, Handle {
 
     private volatile Plan plan = Plan.EMPTY;
 
-    /** Saves no session in a file. */
     public LinkManager(Loop loop, Buffers buffers, Router router, Map<String, String> environment) {
         this(loop, buffers, router, environment, new SessionFolder(loop, null, ""));
     }

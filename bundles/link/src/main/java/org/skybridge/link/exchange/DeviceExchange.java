@@ -7,12 +7,10 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
-import org.skybridge.api.call.Caller;
 import org.skybridge.api.call.Replies;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Server;
 import org.skybridge.api.call.Service;
-import org.skybridge.api.health.DropReason;
 import org.skybridge.api.health.DropReport;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Exchange;
@@ -75,8 +73,9 @@ final class DeviceExchange implements Device {
     public Inlet openWriter(Topic topic, String node, List<Sample> history) {
         // The topic's node keeps the history for later routers.
         AtomicReference<List<Sample>> once = new AtomicReference<>(history);
-        return registrations.add(new Writer(
-                device -> device.openWriter(topic, node, Objects.requireNonNull(once.getAndSet(List.of())))));
+        return registrations.add(
+                new RouterEnd.OfInlet(counting),
+                device -> device.openWriter(topic, node, Objects.requireNonNull(once.getAndSet(List.of()))));
     }
 
     @Override
@@ -91,12 +90,13 @@ final class DeviceExchange implements Device {
 
     @Override
     public Replies openServer(Service service, String node, int atOnce, Server server) {
-        return registrations.add(new ServerEnd(device -> device.openServer(service, node, atOnce, server)));
+        return registrations.add(
+                new RouterEnd.OfReplies(counting), device -> device.openServer(service, node, atOnce, server));
     }
 
     @Override
     public Requests openClient(Service service, String node) {
-        return registrations.add(new ClientEnd(device -> device.openClient(service, node)));
+        return registrations.add(new RouterEnd.OfRequests(counting), device -> device.openClient(service, node));
     }
 
     @Override
@@ -160,60 +160,5 @@ final class DeviceExchange implements Device {
             atRouter.close();
         }
         registrations.clear();
-    }
-
-    private final class Writer extends Registration<Device, Inlet> implements Inlet {
-        Writer(Function<Device, Inlet> opener) {
-            super(registrations, opener);
-        }
-
-        @Override
-        public void publish(Sample sample) {
-            if (opened != null) {
-                opened.publish(sample);
-            } else {
-                counting.dropped(DropReason.NO_ROUTER, 1);
-            }
-        }
-
-        @Override
-        public void dropped(DropReason reason, long samples) {
-            if (opened != null) {
-                opened.dropped(reason, samples);
-            } else {
-                counting.dropped(reason, samples);
-            }
-        }
-    }
-
-    private final class ServerEnd extends Registration<Device, Replies> implements Replies {
-        ServerEnd(Function<Device, Replies> opener) {
-            super(registrations, opener);
-        }
-
-        @Override
-        public void reply(long call, Sample reply) {
-            if (opened != null) {
-                opened.reply(call, reply);
-            } else {
-                counting.dropped(DropReason.NO_ROUTER, 1);
-            }
-        }
-    }
-
-    private final class ClientEnd extends Registration<Device, Requests> implements Requests {
-        ClientEnd(Function<Device, Requests> opener) {
-            super(registrations, opener);
-        }
-
-        @Override
-        public void call(Sample request, Caller caller) {
-            if (opened != null) {
-                opened.call(request, caller);
-            } else {
-                counting.dropped(DropReason.NO_ROUTER, 1);
-                caller.onFailure();
-            }
-        }
     }
 }

@@ -178,7 +178,7 @@ public final class LinkExchange implements Router.Attachment {
 
     @Override
     public FramePort openFramePort(String family, FramePort.Receiver receiver) {
-        return registrations.add(new Port(exchange -> exchange.openFramePort(family, receiver)));
+        return registrations.add(new Port(), exchange -> exchange.openFramePort(family, receiver));
     }
 
     @Override
@@ -219,15 +219,11 @@ public final class LinkExchange implements Router.Attachment {
         onClosed.accept(this);
     }
 
-    private final class Port extends Registration<Exchange, FramePort> implements FramePort {
-        Port(Function<Exchange, FramePort> opener) {
-            super(registrations, opener);
-        }
-
+    private final class Port extends RouterEnd<FramePort> implements FramePort {
         @Override
         public void forward(ByteBuffer frame, int source, int target, long receivedNs) {
-            if (opened != null) {
-                opened.forward(frame, source, target, receivedNs);
+            if (atRouter != null) {
+                atRouter.forward(frame, source, target, receivedNs);
             } else {
                 counting.dropped(DropReason.NO_ROUTER, 1);
             }

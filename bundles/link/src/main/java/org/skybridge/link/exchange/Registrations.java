@@ -1,10 +1,12 @@
 package org.skybridge.link.exchange;
 
 import java.util.Collections;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
@@ -17,7 +19,8 @@ final class Registrations<P> {
     @Nullable
     P parent;
 
-    private final Set<Registration<P, ?>> standing = new LinkedHashSet<>();
+    /** Each with the way to open it at a router. */
+    private final Map<RouterEnd<?>, Consumer<P>> standing = new LinkedHashMap<>();
 
     /** Engines keep these for as long as they like, and never close them. */
     private final Set<Report> reports = Collections.newSetFromMap(new WeakHashMap<>(2));
@@ -29,20 +32,24 @@ final class Registrations<P> {
         this.counting = counting;
     }
 
-    <D extends Registration<P, ?>> D add(D registration) {
+    <T extends Handle, E extends RouterEnd<T>> E add(E end, Function<P, T> opener) {
+        Consumer<P> open = router -> end.atRouter = opener.apply(router);
         if (parent != null) {
-            registration.open(parent);
+            open.accept(parent);
         }
-        standing.add(registration);
-        return registration;
+        standing.put(end, open);
+        end.onClose = () -> {
+            T closing = end.atRouter;
+            end.atRouter = null;
+            if (standing.remove(end) != null && closing != null) {
+                closing.close();
+            }
+        };
+        return end;
     }
 
     Handle declare(Function<P, Handle> opener) {
-        return add(new Registration<>(this, opener));
-    }
-
-    boolean remove(Registration<P, ?> registration) {
-        return standing.remove(registration);
+        return add(new RouterEnd<Handle>(), opener);
     }
 
     DropReport report(Function<P, DropReport> lookUp) {
@@ -53,9 +60,10 @@ final class Registrations<P> {
 
     void declareAgain(P next) {
         parent = next;
-        for (Registration<P, ?> registration : List.copyOf(standing)) {
-            if (standing.contains(registration) && registration.opened == null) {
-                registration.open(next);
+        for (RouterEnd<?> end : List.copyOf(standing.keySet())) {
+            Consumer<P> open = standing.get(end);
+            if (open != null && end.atRouter == null) {
+                open.accept(next);
             }
         }
     }
@@ -63,7 +71,7 @@ final class Registrations<P> {
     /** Lets go of every object of the router, without closing any. */
     void detach() {
         parent = null;
-        standing.forEach(registration -> registration.opened = null);
+        standing.keySet().forEach(end -> end.atRouter = null);
         reports.forEach(report -> report.found = null);
     }
 
