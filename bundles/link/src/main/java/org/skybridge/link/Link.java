@@ -89,6 +89,10 @@ final class Link {
     private void resume() {
         if (running != null) {
             running.attachment.resume();
+            Engine engine = running.engine();
+            if (engine != null) {
+                engine.onRoom();
+            }
         }
     }
 

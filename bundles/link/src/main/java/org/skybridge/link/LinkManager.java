@@ -1,11 +1,14 @@
 package org.skybridge.link;
 
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.health.Finding;
@@ -17,6 +20,7 @@ import org.skybridge.api.loop.Loop;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.types.MessageType;
 import org.skybridge.api.wire.Framing;
 import org.skybridge.api.wire.Transport;
 import org.skybridge.internal.core.LinkInfo;
@@ -172,6 +176,20 @@ public final class LinkManager implements Links, Handle {
     @Override
     public void checkOption(String protocol, String key, String value) {
         providers.requireProtocol(protocol).checkOption(key, value);
+    }
+
+    @Override
+    public Protocol.Messages messages(String protocol, List<Path> definitions) {
+        return providers.requireProtocol(protocol).messages(definitions);
+    }
+
+    @Override
+    public @Nullable MessageType frameType(String name) {
+        return providers.protocols.stream()
+                .map(protocol -> protocol.frameType(name))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
     }
 
     @Override

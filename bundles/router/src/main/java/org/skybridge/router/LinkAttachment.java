@@ -33,6 +33,7 @@ final class LinkAttachment implements Router.Attachment {
         this.onClosed = onClosed;
         link = new RoutedLink(spec, health, router.gateways.markOf(spec.name()), router.dropFindings);
         router.table.add(link);
+        router.frames.onAttached();
         topics = router.topics.attach(link);
     }
 
@@ -64,8 +65,8 @@ final class LinkAttachment implements Router.Attachment {
     }
 
     @Override
-    public FramePort openFramePort(String family, FramePort.Receiver receiver) {
-        return router.frames.open(link, family, receiver);
+    public FramePort openFramePort(String sender, List<String> names, FramePort.Kind kind) {
+        return router.frames.open(link, sender, names, kind);
     }
 
     @Override
@@ -112,7 +113,7 @@ final class LinkAttachment implements Router.Attachment {
         router.claims.reserveFor(link);
         List.copyOf(devices).forEach(DeviceAttachment::close);
         router.table.remove(link);
-        router.frames.closePortsOf(link);
+        router.frames.onDetached(link);
         router.calls.detach(link);
         if (link.network != null) {
             router.claims.renewAll();

@@ -63,6 +63,7 @@ public final class RuleRouter implements ResumableRouter, Handle {
             local.detach();
         }
         parts.nodes.use(registry);
+        parts.frames.useRegistry(registry);
         if (registry != null) {
             attachLocal();
             releaseHold();
@@ -119,7 +120,7 @@ public final class RuleRouter implements ResumableRouter, Handle {
             parts.claims.renewAll();
             parts.gateways.reconsider();
             parts.topics.reviseAllSoon();
-            parts.frames.onRulesChanged();
+            parts.frames.apply(plan);
         }
         for (LinkAttachment link : links.values()) {
             if (link.link.network != null && !before.equals(plan.commands())) {
@@ -200,7 +201,9 @@ public final class RuleRouter implements ResumableRouter, Handle {
     public List<RouteInfo> routes() {
         return loop.call(
                 "list routes",
-                () -> Stream.concat(parts.nodes.routes(), parts.calls.routes()).toList());
+                () -> Stream.of(parts.nodes.routes(), parts.calls.routes(), parts.frames.routes())
+                        .flatMap(routes -> routes)
+                        .toList());
     }
 
     @Override

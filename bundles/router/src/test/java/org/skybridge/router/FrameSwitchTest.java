@@ -1,93 +1,90 @@
 package org.skybridge.router;
 
 import static org.junit.Assert.assertEquals;
-import static org.skybridge.router.Rig.MS;
 
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import org.junit.Test;
-import org.skybridge.api.health.DropReport;
-import org.skybridge.api.route.Exchange;
+import org.skybridge.api.health.DropReason;
+import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.route.FramePort;
+import org.skybridge.api.route.FramePort.Kind;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.Router;
+import org.skybridge.internal.core.Rule;
 import org.skybridge.testkit.Allocation;
 
-/** The seam for frames that are forwarded by address. */
+/** What the rules come to for frames that a protocol forwards itself. */
 public class FrameSwitchTest extends OnRig {
-    private static final int BROADCAST = 0;
-
     private final Router.Attachment gcs = rig.link("gcs");
-    private final ByteBuffer frame = ByteBuffer.allocate(4);
+    private final Sample frame = new Sample().wrap(ByteBuffer.allocate(4), 0, 4);
+    private final FramePort attitude = fc.openFramePort("1:1", List.of("m/ATTITUDE", "m/30"), Kind.TELEMETRY);
+    private final FramePort unknown = fc.openFramePort("1:1", List.of("m/9999"), Kind.UNKNOWN);
+    private final FramePort ack = fc.openFramePort("1:1", List.of("m/COMMAND_ACK", "m/77"), Kind.ESSENTIAL);
 
-    private static final class Station implements FramePort.Receiver {
-        final FramePort port;
-        final int address;
-        int got;
-        boolean room = true;
-
-        Station(Exchange link, String family, int address) {
-            this.address = address;
-            port = link.openFramePort(family, this);
-        }
-
-        @Override
-        public boolean reaches(int source, int target) {
-            return target == BROADCAST || target == address;
-        }
-
-        @Override
-        public boolean offer(ByteBuffer frame, long expiresNs, DropReport drops) {
-            got += room ? 1 : 0;
-            return room;
-        }
+    private static Rule limited(String topic, long intervalNs, long maxAgeNs) {
+        TopicPattern pattern = TopicPattern.parse(topic);
+        return new Rule(
+                "fc",
+                "gcs",
+                pattern,
+                pattern,
+                "",
+                Rule.Kind.ALLOW,
+                new Rule.Limits(intervalNs, maxAgeNs, 0, null, null),
+                "test");
     }
 
-    private final Station vehicle = new Station(fc, "mavlink", 1);
-    private final Station first = new Station(gcs, "mavlink", 254);
-    private final Station second = new Station(gcs, "mavlink", 255);
-    private final Station foreign = new Station(gcs, "other", 255);
-
-    private void send(Station from, int target) {
-        from.port.forward(frame, from.address, target, rig.loop.nowNs());
-    }
-
-    private List<Integer> got() {
-        return List.of(vehicle.got, first.got, second.got, foreign.got);
+    private List<String> routes(FramePort port) {
+        return port.accept(frame).stream()
+                .map(route -> route.to() + " " + route.intervalNs() + " " + route.maxAgeNs())
+                .toList();
     }
 
     @Test
-    public void aFrameReachesItsTargetsInItsFamilyAlongTheRulesAndNeverItsSender() {
-        rig.apply(Rig.rule("fc", "gcs", "mavlink"), Rig.rule("fc", "fc", "**"));
-        send(vehicle, BROADCAST);
-        send(vehicle, 255);
-        send(first, 1);
-        assertEquals(List.of(0, 1, 2, 0), got());
+    public void aWildcardLimitsTheRateOfTelemetryOnly() {
+        rig.apply(limited("m/*", 7, 100));
+        assertEquals(List.of("gcs 7 100"), routes(attitude));
+        assertEquals(List.of("gcs 0 100"), routes(unknown));
+        assertEquals(List.of("gcs 0 100"), routes(ack));
 
-        rig.apply(Rig.rule("gcs", "fc", "**"));
-        send(first, 1);
-        vehicle.port.close();
-        send(first, 1);
-        assertEquals(List.of(1, 1, 2, 0), got());
-        assertEquals(Map.of("no_route", 2L), rig.health.dropped());
+        rig.apply(limited("m/9999", 5, 100), limited("m/30", 6, 100), limited("m/*", 7, 100));
+        assertEquals(List.of("gcs 6 100"), routes(attitude));
+        assertEquals(List.of("gcs 5 100"), routes(unknown));
     }
 
     @Test
-    public void anOldFrameAndOneThatFindsNoRoomAreDroppedAndNamed() {
-        rig.apply(Rig.rule("gcs", "fc", "**"));
-        rig.pass(1000 * MS);
-        first.port.forward(frame, 254, 1, rig.loop.nowNs() - 501 * MS);
-        vehicle.room = false;
-        send(first, 1);
+    public void anEssentialMessageCrossesWhereAnyDoesAtTheShortestAgeUnlessItIsDenied() {
+        rig.apply(limited("m/VFR_HUD", 7, 900), limited("m/ALTITUDE", 7, 300));
+        assertEquals(List.of(), routes(attitude));
+        assertEquals(List.of(), routes(unknown));
+        assertEquals(List.of("gcs 0 300"), routes(ack));
 
-        assertEquals(0, vehicle.got);
-        assertEquals(Map.of("too_old", 1L, "queue_full", 1L), rig.health.dropped());
-        assertEquals(2, rig.health.findings.size());
+        rig.apply(limited("m/*", 0, 900), Rule.of("fc", "gcs", TopicPattern.parse("m/77"), Rule.Kind.DENY, "test"));
+        assertEquals(List.of(), routes(ack));
+        assertEquals(Map.of("no_route", 3L), rig.health.dropped());
     }
 
     @Test
-    public void forwardingAllocatesNothing() {
-        rig.apply(Rig.rule("fc", "gcs", "**"));
-        assertEquals(0, Allocation.bytesPerRun(20_000, () -> send(vehicle, BROADCAST)));
+    public void onlyAnEssentialDropRaisesAFindingAndALinkThatLeavesHasNoRoute() {
+        rig.apply(limited("m/*", 0, 100));
+        attitude.accept(frame).get(0).dropped(DropReason.TOO_OLD, 1);
+        assertEquals(0, rig.health.findings.size());
+        ack.accept(frame).get(0).dropped(DropReason.TOO_OLD, 1);
+        assertEquals(1, rig.health.findings.size());
+        assertEquals(Map.of("too_old", 2L), rig.health.dropped());
+
+        gcs.close();
+        assertEquals(List.of(), routes(ack));
+    }
+
+    @Test
+    public void acceptingAllocatesNothing() {
+        rig.apply(limited("m/*", 0, 100));
+        assertEquals(
+                0,
+                Allocation.bytesPerRun(
+                        20_000, () -> attitude.accept(frame).get(0).forwarded()));
     }
 }

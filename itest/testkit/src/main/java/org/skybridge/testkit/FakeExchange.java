@@ -242,7 +242,7 @@ public final class FakeExchange implements Exchange {
     }
 
     @Override
-    public FramePort openFramePort(String family, FramePort.Receiver receiver) {
+    public FramePort openFramePort(String sender, List<String> names, FramePort.Kind kind) {
         throw new UnsupportedOperationException("test frames with the real router");
     }
 

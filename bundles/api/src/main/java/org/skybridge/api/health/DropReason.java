@@ -42,6 +42,7 @@ public enum DropReason {
     UNANSWERED("the server did not answer", "Check that the server still runs."),
     BEFORE_SUBSCRIPTION("they came before the device subscribed", ""),
     RATE_LIMIT("the route's rate_limit kept a newer one", ""),
+    SUPERSEDED("a newer one took their place while the link was behind", ""),
     OTHER_GATEWAY("another gateway carries them", "");
 
     private final String cause;

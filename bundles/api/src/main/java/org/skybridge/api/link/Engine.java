@@ -25,8 +25,11 @@ public interface Engine extends Handle {
      */
     default void onFrame(Peer peer, ByteBuffer frame, long receivedNs) {}
 
-    /** For a protocol that dials: its one peer can be reached, for the first time or again. A swap does not call it. */
+    /** For a protocol that dials: its one peer can be reached, for the first time or again. A swap does not call it. For one that forwards frames: a port or a connection is open, and its far end need not speak first. */
     default void onPeerUp(Peer peer) {}
+
+    /** A peer's {@link Peer#room} may have grown. It can come from within {@link Peer#send}, so only schedule work. */
+    default void onRoom() {}
 
     /** A peer's connection ended, outside any swap or failover. If its session is kept, it may yet be continued. */
     default void onPeerLost(Peer peer) {}

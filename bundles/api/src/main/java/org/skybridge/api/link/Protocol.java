@@ -1,11 +1,16 @@
 package org.skybridge.api.link;
 
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ConsumerType;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.types.MessageType;
 
 /**
  * Register one as a service to add a {@code protocol:}. Its engines do no I/O and read no clock: all comes through
@@ -13,7 +18,29 @@ import org.skybridge.api.plan.LinkSpec;
  */
 @ConsumerType
 public interface Protocol {
+    /**
+     * What the routes of a protocol that forwards frames can name.
+     *
+     * @param essential those of the names that no rate limit applies to
+     * @param options added to each of its links, so that {@link #prepare} finds the same definitions
+     */
+    record Messages(Set<String> names, Set<String> essential, Map<String, String> options) {}
+
     ProtocolInfo info();
+
+    /**
+     * The messages that it knows, with those that these XML files define. It blocks.
+     *
+     * @throws RefusedException with the file and line of a bad definition
+     */
+    default Messages messages(List<Path> definitions) {
+        return new Messages(Set.of(), Set.of(), Map.of());
+    }
+
+    /** Decodes the frames in a topic node of this type, if the type is this protocol's and its fields are known. Any thread. */
+    default @Nullable MessageType frameType(String name) {
+        return null;
+    }
 
     /** Checks the value of one of {@link ProtocolInfo#options}, and throws {@link RefusedException} if it is wrong. */
     default void checkOption(String key, String value) {}

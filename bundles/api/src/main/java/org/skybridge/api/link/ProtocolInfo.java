@@ -20,7 +20,12 @@ public record ProtocolInfo(String name, Set<Trait> traits, Set<String> options, 
         /** It has no {@code at}, and opens its sockets through {@link Datagrams}. */
         OWN_SOCKETS,
         /** Its peer takes it for a flight controller. It gets only the topics that it names, and limits its own rates. */
-        ACTS_AS_DEVICE
+        ACTS_AS_DEVICE,
+        /**
+         * It forwards whole frames between its own links, through {@link org.skybridge.api.route.FramePort}, and carries no
+         * topic. Its framing is used on every medium, and {@link Engine#onPeerUp} is called for every port and connection.
+         */
+        FORWARDS_FRAMES
     }
 
     public ProtocolInfo {

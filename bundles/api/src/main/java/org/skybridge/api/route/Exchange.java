@@ -1,5 +1,6 @@
 package org.skybridge.api.route;
 
+import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 import org.skybridge.api.Handle;
 import org.skybridge.api.call.Service;
@@ -37,8 +38,12 @@ public interface Exchange {
     /** Reports a server on the network until the handle is closed; the mark is that of the gateway which made it. */
     Handle offerServer(Service service, Mark mark);
 
-    /** Gives one of this link's peers a place among the ports of a family, such as {@code mavlink}. */
-    FramePort openFramePort(String family, FramePort.Receiver receiver);
+    /**
+     * Declares the frames of one message from one sender on this link.
+     *
+     * @param names by which rules match it; the first is its topic node's name and type
+     */
+    FramePort openFramePort(String sender, List<String> names, FramePort.Kind kind);
 
     /** What this link is to announce of itself on its network. */
     Mark mark();

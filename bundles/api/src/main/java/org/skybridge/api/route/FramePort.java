@@ -1,33 +1,46 @@
 package org.skybridge.api.route;
 
-import java.nio.ByteBuffer;
-import org.osgi.annotation.versioning.ConsumerType;
+import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 import org.skybridge.api.Handle;
 import org.skybridge.api.health.DropReport;
+import org.skybridge.api.topic.Sample;
 
 /**
- * One peer's place in a network of addressed frames, such as MAVLink's. Frames pass between the ports of one family
- * unaltered, in one turn, and without entering the registry. Rules treat the family as a topic of that name: a frame
- * crosses from one link to another if a rule carries that name, and that rule's {@code max_age} holds. On the loop.
+ * The frames of one message from one sender, as the router knows them. A protocol that forwards whole frames between its
+ * own links, as MAVLink does, finds each frame's receivers itself. The router tells it where the rules let the frame go,
+ * and shows the traffic to the shell and the metrics. Nothing here allocates per frame. On the loop.
  */
 @ProviderType
 public interface FramePort extends Handle {
-    /** The protocol's side of a port. It learns which addresses lie behind its peer, and applies its own filters. */
-    @ConsumerType
-    interface Receiver {
-        /** Whether a frame between these addresses is for this port's peer. Addresses mean nothing to the router. */
-        boolean reaches(int source, int target);
-
-        /**
-         * Sends the borrowed frame, and leaves its position as it was. Frames are not queued.
-         *
-         * @param drops is for {@link org.skybridge.api.link.Peer#send}
-         * @return false if there is no room, which the router counts as a drop
-         */
-        boolean offer(ByteBuffer frame, long expiresNs, DropReport drops);
+    /** How far rules may thin a message. A denial blocks any. */
+    enum Kind {
+        /** It crosses if a rule matches it, at that rule's rate. */
+        TELEMETRY,
+        /** It may be a command, so only a rule that names it without a wildcard limits its rate. */
+        UNKNOWN,
+        /** It crosses wherever any rule joins two links, at its full rate. Its drops raise findings. */
+        ESSENTIAL
     }
 
-    /** Offers a frame to each other port that it reaches. One that reaches none is counted as {@code no_route}. */
-    void forward(ByteBuffer frame, int source, int target, long receivedNs);
+    /** The way to one link. It takes the drops on that way. */
+    @ProviderType
+    interface Route extends DropReport {
+        /** The link's name. */
+        String to();
+
+        /** The rate limit's period, or 0 for none. */
+        long intervalNs();
+
+        long maxAgeNs();
+
+        /** Counts a frame that one peer was sent. */
+        void forwarded();
+    }
+
+    /**
+     * Publishes a frame that has arrived in this port's topic node, and returns its routes. If there is none, the frame
+     * is counted as dropped.
+     */
+    List<Route> accept(Sample frame);
 }

@@ -21,6 +21,14 @@ public interface FrameCodec {
     /** How many of the latest bytes belong to an unfinished frame. A new codec that is given them is in this state. */
     int pending();
 
+    /** Whether a whole frame is among the pending bytes, held back because they may yet turn out to be part of another. */
+    default boolean holdsFrame() {
+        return false;
+    }
+
+    /** While it {@link #holdsFrame}, the sender has paused, or its datagram has ended. It calls the handler for that frame. */
+    default void onPause() {}
+
     /**
      * Appends the encoded frame to {@code out}, and leaves the frame's position as it was.
      *

@@ -8,6 +8,7 @@ public interface Framing {
     String XRCE_SERIAL = "xrce-serial";
     String ZENOH_SERIAL = "zenoh-serial";
     String LENGTH_PREFIX = "length-prefix";
+    String MAVLINK = "mavlink";
 
     /** The largest frame, before encoding. */
     int MAX_FRAME = 65535;
@@ -16,6 +17,11 @@ public interface Framing {
     int MAX_ENCODED = 2 * MAX_FRAME + 64;
 
     String name();
+
+    /** Where it is used on datagrams, how many bytes of frames may share one. No frame of it is longer. */
+    default int datagramBytes() {
+        return MAX_ENCODED;
+    }
 
     /**
      * Makes the state for one connection.

@@ -1,13 +1,19 @@
 package org.skybridge.internal.core;
 
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.health.Finding;
+import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.plan.LinkUri;
+import org.skybridge.api.types.MessageType;
 
 /** The running links. Any thread but the loop's. A method that throws {@link RefusedException} has changed nothing. */
 @ProviderType
@@ -19,6 +25,16 @@ public interface Links {
 
     /** See {@link Protocol#checkOption}. */
     void checkOption(String protocol, String key, String value);
+
+    /** See {@link Protocol#messages}. */
+    default Protocol.Messages messages(String protocol, List<Path> definitions) {
+        return new Protocol.Messages(Set.of(), Set.of(), Map.of());
+    }
+
+    /** See {@link Protocol#frameType}. */
+    default @Nullable MessageType frameType(String name) {
+        return null;
+    }
 
     /** See {@link Protocol#isPathOption}. */
     boolean isPathOption(String protocol, String key);

@@ -16,7 +16,7 @@ public record LinkAddress(LinkUri uri, Medium medium, String framing, long bytes
     static final long PORT_PACE = -1;
 
     /** What {@code baud=auto} tries, in order. */
-    public static final List<String> AUTO_RATES = List.of(
+    private static final List<String> AUTO_RATES = List.of(
             "921600", "115200", "57600", "460800", "230400", "1000000", "1500000", "2000000", "3000000", "500000");
 
     /** Whether both open the same port or socket, and so cannot be open together. */
@@ -44,12 +44,21 @@ public record LinkAddress(LinkUri uri, Medium medium, String framing, long bytes
     }
 
     public boolean searchesBaud() {
-        return "auto".equalsIgnoreCase(uri.parameters().get("baud"));
+        return !ratesOf(uri).isEmpty();
+    }
+
+    /** The rates to try in turn, for {@code baud=auto} or a list with commas. Empty if the address has one rate or none. */
+    public static List<String> ratesOf(LinkUri uri) {
+        String baud = uri.parameters().getOrDefault("baud", "");
+        if (baud.equalsIgnoreCase("auto")) {
+            return AUTO_RATES;
+        }
+        return baud.contains(",") ? List.of(baud.split(",", -1)) : List.of();
     }
 
     /** As the transport is given it. */
     public LinkUri toOpen() {
-        return searchesBaud() ? uri.with("baud", AUTO_RATES.get(0)) : uri;
+        return searchesBaud() ? uri.with("baud", ratesOf(uri).get(0)) : uri;
     }
 
     public long pace(long portBytesPerSecond) {

@@ -27,6 +27,10 @@ public final class LinkScope {
         return protocol.has(ProtocolInfo.Trait.DIALS);
     }
 
+    public boolean forwardsFrames() {
+        return protocol.has(ProtocolInfo.Trait.FORWARDS_FRAMES);
+    }
+
     /** Tells the router that the link takes samples again. */
     public void resume() {
         onRoom.run();

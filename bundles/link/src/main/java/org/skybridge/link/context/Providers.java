@@ -70,9 +70,21 @@ public final class Providers {
             throw new RefusedException(
                     "a " + protocol.name() + " link connects to its peer, and cannot listen at " + uri);
         }
-        transport.check(uri);
+        for (String rate : LinkAddress.ratesOf(uri)) {
+            transport.check(uri.with("baud", rate));
+        }
+        if (LinkAddress.ratesOf(uri).isEmpty()) {
+            transport.check(uri);
+        }
         String asked = uri.parameters().getOrDefault("framing", "").toLowerCase(Locale.ROOT);
         Medium medium = transport.medium();
+        if (protocol.has(ProtocolInfo.Trait.FORWARDS_FRAMES)) {
+            if (!asked.isEmpty() && !asked.equals(protocol.serialFraming()) && !FRAMING_ALIASES.containsKey(asked)) {
+                throw new RefusedException(
+                        protocol.name() + " has one framing on every medium; leave out framing=" + asked);
+            }
+            return new LinkAddress(uri, medium, protocol.serialFraming(), pace(uri));
+        }
         if (medium == Medium.DATAGRAM) {
             if (!asked.isEmpty()) {
                 throw new RefusedException(uri.scheme() + " carries whole frames, and takes no framing");

@@ -1,9 +1,9 @@
 package org.skybridge.link.diagnosis;
 
-import static org.skybridge.link.context.LinkAddress.AUTO_RATES;
-
+import java.util.List;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.Transport;
+import org.skybridge.link.context.LinkAddress;
 import org.skybridge.link.context.LinkScope;
 import org.skybridge.link.context.LinkServices;
 import org.skybridge.link.context.TransportCall;
@@ -44,7 +44,7 @@ public final class BaudSearch {
         }
         if (framed && !found) {
             found = true;
-            LOG.info("{}: the device speaks at {} baud", link.name(), AUTO_RATES.get(index));
+            LOG.info("{}: the device speaks at {} baud", link.name(), rate());
         }
         if (framed || (found && !bytesCome)) {
             framed = false;
@@ -61,9 +61,9 @@ public final class BaudSearch {
         if (transport == null) {
             return;
         }
-        index = (index + 1) % AUTO_RATES.size();
+        index++;
         tuning = true;
-        LinkUri next = wire.address().uri().with("baud", AUTO_RATES.get(index));
+        LinkUri next = wire.address().uri().with("baud", rate());
         services.offLoop(
                 link.name() + " baud",
                 () -> TransportCall.make(() -> transport.retune(next)),
@@ -75,6 +75,11 @@ public final class BaudSearch {
                 fault -> tuned());
     }
 
+    private String rate() {
+        List<String> rates = LinkAddress.ratesOf(wire.address().uri());
+        return rates.get(Math.floorMod(index, rates.size()));
+    }
+
     private void tuned() {
         tuning = false;
         framed = false;
@@ -84,7 +89,7 @@ public final class BaudSearch {
     /** The wire's address, with the rate in place of {@code auto} once it is found. */
     LinkUri describe() {
         return found && wire.address().searchesBaud()
-                ? wire.address().uri().with("baud", AUTO_RATES.get(index))
+                ? wire.address().uri().with("baud", rate())
                 : wire.address().uri();
     }
 }

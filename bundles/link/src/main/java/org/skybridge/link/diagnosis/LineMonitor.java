@@ -85,7 +85,7 @@ public final class LineMonitor {
         String at = wire.address().uri().toString();
         if (bytesIn == 0) {
             // A device in session may have nothing to say for long; one that was streaming is its protocol's to miss.
-            if (nowNs - lastBytesNs >= NO_BYTES_NS && !wire.hasSessions()) {
+            if (nowNs - lastBytesNs >= NO_BYTES_NS && expectsBytes()) {
                 raise("no_bytes", "no bytes arrive at " + at, adviceOnSilence());
             } else if (finding.equals("line_saturated")) {
                 close();
@@ -121,6 +121,11 @@ public final class LineMonitor {
         }
     }
 
+    /** Ground stations come and go, so of the wires that forward frames only a serial line is missed. */
+    private boolean expectsBytes() {
+        return link.forwardsFrames() ? wire.address().medium() == Medium.SERIAL : !wire.hasSessions();
+    }
+
     /** Far above it, the port is no real line, and its rate says nothing. */
     private static boolean isNearLineRate(double load) {
         return load >= SATURATED && load <= 1.1;
@@ -137,11 +142,14 @@ public final class LineMonitor {
 
     private static String adviceOnProtocol(String other) {
         return other.equals(ProtocolDetector.MAVLINK)
-                ? "Turn MAVLink off on this port and the DDS client on (PX4: MAV_n_CONFIG and UXRCE_DDS_CFG), or use another port."
+                ? "Turn MAVLink off on this port and the DDS client on (PX4: MAV_n_CONFIG and UXRCE_DDS_CFG), use another port, or give this link 'protocol: mavlink'."
                 : "Change this link's protocol or framing to match, or use another port.";
     }
 
     private String adviceOnNoise() {
+        if (link.forwardsFrames() && wire.address().medium() != Medium.SERIAL) {
+            return "Check what sends to this port, and the baud rate of any serial line that is forwarded here.";
+        }
         return wire.address().medium() == Medium.SERIAL
                 ? "The baud rates likely differ: set the device's, or use baud=auto. Otherwise check the wiring and the ground."
                 : "If a serial line is forwarded here, add ?framing=serial to the address.";

@@ -20,7 +20,7 @@ final class ProtocolDetector {
     private ProtocolDetector() {}
 
     static String ofFrame(ByteBuffer frame, LinkScope link) {
-        if (mavlinkBytes(frame, frame.position()) == frame.remaining()) {
+        if (!link.forwardsFrames() && mavlinkBytes(frame, frame.position()) == frame.remaining()) {
             return MAVLINK;
         }
         Protocol own = link.services.providers.protocol(link.protocol.name());
@@ -39,7 +39,7 @@ final class ProtocolDetector {
     }
 
     static String ofBytes(ByteBuffer bytes, Providers providers, String ownFraming) {
-        for (int start = 0; start < bytes.limit(); start++) {
+        for (int start = 0; start < bytes.limit() && !ownFraming.equals(Framing.MAVLINK); start++) {
             if (startsMavlinkChain(bytes, start)) {
                 return MAVLINK;
             }
@@ -48,7 +48,10 @@ final class ProtocolDetector {
         // Only serial framings have a check sum, without which noise would pass for frames.
         for (Protocol protocol : providers.protocols) {
             Framing framing = providers.framing(protocol.info().serialFraming());
-            if (framing != null && !framing.name().equals(ownFraming) && decodes(framing, bytes)) {
+            if (framing != null
+                    && !framing.name().equals(ownFraming)
+                    && !framing.name().equals(Framing.MAVLINK)
+                    && decodes(framing, bytes)) {
                 return framing.name() + " framing";
             }
         }

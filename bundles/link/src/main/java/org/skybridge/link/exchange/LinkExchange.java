@@ -1,6 +1,5 @@
 package org.skybridge.link.exchange;
 
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -23,6 +22,7 @@ import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.FramePort;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.Router;
 
@@ -177,8 +177,8 @@ public final class LinkExchange implements Router.Attachment {
     }
 
     @Override
-    public FramePort openFramePort(String family, FramePort.Receiver receiver) {
-        return registrations.add(new Port(), exchange -> exchange.openFramePort(family, receiver));
+    public FramePort openFramePort(String sender, List<String> names, FramePort.Kind kind) {
+        return registrations.add(new Port(), exchange -> exchange.openFramePort(sender, names, kind));
     }
 
     @Override
@@ -221,12 +221,12 @@ public final class LinkExchange implements Router.Attachment {
 
     private final class Port extends RouterEnd<FramePort> implements FramePort {
         @Override
-        public void forward(ByteBuffer frame, int source, int target, long receivedNs) {
+        public List<Route> accept(Sample frame) {
             if (atRouter != null) {
-                atRouter.forward(frame, source, target, receivedNs);
-            } else {
-                counting.dropped(DropReason.NO_ROUTER, 1);
+                return atRouter.accept(frame);
             }
+            counting.dropped(DropReason.NO_ROUTER, 1);
+            return List.of();
         }
     }
 }

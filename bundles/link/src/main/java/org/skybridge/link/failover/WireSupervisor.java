@@ -108,6 +108,11 @@ public final class WireSupervisor implements PeerTable.OpenWires, WireListener {
         Wire best = slots.isEmpty() ? null : slots.get(0).wire;
         if (best != null) {
             peers.attachServer(best, true);
+            for (Wire old : before) {
+                if (peers.moveOnlyPeer(old, best)) {
+                    closeWire(old, false);
+                }
+            }
         }
         supervise();
     }
@@ -187,6 +192,11 @@ public final class WireSupervisor implements PeerTable.OpenWires, WireListener {
     }
 
     @Override
+    public void onAccepted(PeerPath path) {
+        peers.announce(path);
+    }
+
+    @Override
     public void onPathLost(PeerPath path) {
         peers.onPathLost(path, devicesMayMove());
     }
@@ -263,6 +273,7 @@ public final class WireSupervisor implements PeerTable.OpenWires, WireListener {
                         "Point that device at the link's new address, or give it a link of its own.");
             }
         }
+        peers.announceAll();
         boolean moving = peers.expireMoves(nowNs);
 
         for (int i = 0; i < slots.size(); i++) {
@@ -333,7 +344,7 @@ public final class WireSupervisor implements PeerTable.OpenWires, WireListener {
 
     /** A retired wire goes when no session is left on it, or when those that are left are silent and others moved on. */
     private boolean isDone(Retired old, long nowNs) {
-        if (link.dials()) {
+        if (link.dials() || (link.forwardsFrames() && old.wire.onlyPath() != null)) {
             return old.successorCarriedNs != 0;
         }
         // While the protocol is away, nobody knows which sessions there are.

@@ -196,7 +196,7 @@ public final class PeerTable {
             return;
         }
         peer.moveTo(null);
-        if (mayMove && peer != server) {
+        if (mayMove && peer != server && !link.forwardsFrames()) {
             peer.lostAtNs = link.loop.nowNs() + MOVE_NS;
         } else {
             peer.savedPlace = path.wire.hasFixedAddresses() ? PeerPlace.of(path) : null;
@@ -301,12 +301,58 @@ public final class PeerTable {
         link.resume();
     }
 
+    /** Where frames are forwarded, gives the engine the far end of a port or a connection without waiting for it to speak. */
+    public void announce(PeerPath path) {
+        if (engine != null && link.forwardsFrames() && !path.hasSession()) {
+            LinkPeer peer = Objects.requireNonNullElseGet(LinkPeer.on(path), () -> new LinkPeer(this, unreachable));
+            peer.moveTo(path);
+            engine.onPeerUp(peer);
+        }
+    }
+
+    /** Announces every path. An inherited peer first gets its path back, or is lost if no open wire has it. */
+    public void announceAll() {
+        List<Wire> open = link.forwardsFrames() ? wires.open() : List.of();
+        if (open.isEmpty()) {
+            return;
+        }
+        for (LinkPeer peer : List.copyOf(inSession)) {
+            if (peer.savedPlace != null) {
+                attachSaved(peer, peer.savedPlace);
+            }
+            if (peer.path == null) {
+                tellLost(peer);
+            }
+        }
+        open.forEach(wire -> wire.paths().forEach(this::announce));
+    }
+
+    /**
+     * Where frames are forwarded, a swap between two wires that each have one far end takes the peer along, with all that
+     * the engine has learnt of it. Returns whether it did, which leaves the old wire unused.
+     */
+    public boolean moveOnlyPeer(Wire from, Wire to) {
+        PeerPath old = from.onlyPath();
+        PeerPath next = to.onlyPath();
+        if (!link.forwardsFrames() || old == null || next == null || next.hasSession()) {
+            return false;
+        }
+        from.drain();
+        LinkPeer peer = LinkPeer.on(old);
+        if (peer != null) {
+            peer.moveTo(next);
+            link.resume();
+        }
+        return true;
+    }
+
     public boolean hasEngine() {
         return engine != null;
     }
 
     public void onEngineStarted(Engine started) {
         engine = started;
+        announceAll();
         if (server != null && server.path != null) {
             started.onPeerUp(server);
         }

@@ -102,13 +102,13 @@ public final class UdpSocket implements Datagrams.Socket, Watch.Handler {
     }
 
     /** Leaves its input in the kernel, where it goes on ageing. */
-    void pause() {
+    public void pause() {
         paused = true;
         arrival.pause();
         watch.interest(false, false);
     }
 
-    void resume() {
+    public void resume() {
         paused = false;
         arrival.resume();
         watch.interest(true, false);
@@ -146,6 +146,11 @@ public final class UdpSocket implements Datagrams.Socket, Watch.Handler {
 
     @Override
     public boolean send(ByteBuffer datagram, InetSocketAddress to) {
+        return send(datagram, to, 1);
+    }
+
+    /** For a datagram that holds several frames. */
+    public boolean send(ByteBuffer datagram, InetSocketAddress to, int frames) {
         int start = datagram.position();
         int sent = 0;
         try {
@@ -155,10 +160,10 @@ public final class UdpSocket implements Datagrams.Socket, Watch.Handler {
         }
         datagram.position(start);
         if (sent == 0) {
-            sendFailed.increment();
+            sendFailed.add(frames);
             return false;
         }
-        health.framesOut++;
+        health.framesOut += frames;
         health.bytesOut += sent;
         return true;
     }

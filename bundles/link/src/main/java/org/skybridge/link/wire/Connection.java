@@ -2,13 +2,8 @@ package org.skybridge.link.wire;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.EnumMap;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.health.Counter;
 import org.skybridge.api.health.DropReport;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
@@ -30,6 +25,8 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
 
     /** A read that gives less than this has emptied the channel; a terminal gives 4 kB at most. */
     private static final int FULL_READ = 2048;
+    /** A line that is silent for this long is between frames. A USB adapter holds bytes back for 16 ms. */
+    private static final long PAUSE_NS = 20_000_000;
 
     private final LinkScope link;
     private final String address;
@@ -41,7 +38,8 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
     private final Task acknowledge;
     private final Task readOn;
     private final GrowingBuffer in;
-    private final Map<Fault, Counter> faults = new EnumMap<>(Fault.class);
+    private final FaultCounters faults;
+    private final Task pause;
     private @Nullable Framing framing;
     private @Nullable FrameCodec codec;
 
@@ -65,12 +63,8 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
         readOn = loop.task(link.name() + " input", () -> read(READS_PER_TURN));
         acknowledge = loop.task(link.name() + " input", channels::acknowledge);
         in = new GrowingBuffer(wire.buffers);
-        for (Fault fault : Fault.values()) {
-            faults.put(
-                    fault,
-                    link.health.drops(
-                            fault == Fault.NOISE ? "noise_bytes" : fault.name().toLowerCase(Locale.ROOT)));
-        }
+        faults = new FaultCounters(link.health);
+        pause = loop.task(link.name() + " input", this::onPause);
         watch = loop.watch(link.name() + " input", channels.selectable(), this);
         try {
             reconfigure();
@@ -160,7 +154,9 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
         if (count < 0) {
             throw new IOException(channels.isDevice() ? "the port is gone" : "closed by the other side");
         }
-        receivedNs = arrival.stamp();
+        long stampNs = arrival.stamp();
+        // Frames that were held back keep the time of the read that brought them.
+        receivedNs = count > 0 ? stampNs : receivedNs;
         boolean more = channels.buffers() ? count > 0 : count >= FULL_READ;
         if (!more) {
             arrival.drained();
@@ -177,12 +173,26 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
         return more;
     }
 
+    private void onPause() {
+        long before = link.health.bytesIn;
+        // The loop may have been busy, and not the line silent.
+        read(1);
+        FrameCodec decoder = codec;
+        if (decoder != null && link.health.bytesIn == before && decoder.holdsFrame()) {
+            decoder.onPause();
+            decode(decoder, in.buffer().position(), 0);
+        }
+    }
+
     private void decode(FrameCodec decoder, int start, int count) {
         ByteBuffer bytes = in.buffer();
         int kept = 0;
         try {
             decoder.decode(bytes, start, count);
             kept = Math.min(decoder.pending(), start + count);
+            if (decoder.holdsFrame()) {
+                pause.at(link.loop.nowNs() + PAUSE_NS);
+            }
         } catch (RuntimeException | LinkageError fault) {
             // The decoder stopped half-way, so nothing is known of where the next frame starts.
             onEnd.accept("a fault while reading a frame: " + fault);
@@ -206,7 +216,7 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
 
     @Override
     public void onFault(Fault fault, int bytes) {
-        Objects.requireNonNull(faults.get(fault)).add(fault == Fault.NOISE ? bytes : 1);
+        faults.add(fault, bytes);
     }
 
     @Override
@@ -263,6 +273,7 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
         }
         watch.close();
         readOn.close();
+        pause.close();
         acknowledge.close();
         in.close();
         framing = null;

@@ -45,6 +45,12 @@ final class DatagramWire extends Wire {
         return address.toString();
     }
 
+    /** A sender's address is a literal, so no name is looked up. */
+    static InetSocketAddress parse(String far) {
+        InetSocketAddress named = new LinkUri("udp", far, Map.of()).hostAndPort();
+        return new InetSocketAddress(named.getHostString(), named.getPort());
+    }
+
     private void onDatagram(ByteBuffer datagram, InetSocketAddress from, long receivedNs) {
         monitor.read(datagram, 0, datagram.limit());
         DatagramPath path = only != null ? only : latest;
@@ -70,9 +76,7 @@ final class DatagramWire extends Wire {
         if (only != null) {
             return only;
         }
-        // A sender's address is a literal, so no name is looked up.
-        InetSocketAddress named = new LinkUri("udp", far, Map.of()).hostAndPort();
-        InetSocketAddress to = new InetSocketAddress(named.getHostString(), named.getPort());
+        InetSocketAddress to = parse(far);
         return paths.getOrDefault(to, new DatagramPath(to));
     }
 

@@ -73,6 +73,7 @@ final class ListenerWire extends Wire {
             Connection connection =
                     new Connection(this, from, StreamChannels.of(socket, socket), reason -> end(socket, reason));
             connections.put(socket, connection);
+            listener.onAccepted(connection);
             if (!listener.hasSessions()) {
                 connection.greet();
             }

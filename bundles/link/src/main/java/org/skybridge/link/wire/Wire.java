@@ -46,7 +46,9 @@ public abstract class Wire implements MonitoredLine {
     public static Wire of(LinkScope link, WireListener listener, LinkAddress address, Port port) throws IOException {
         try {
             if (port instanceof Port.Datagram datagram) {
-                return new DatagramWire(link, listener, address, datagram.channel());
+                return link.forwardsFrames()
+                        ? new FramedDatagramWire(link, listener, address, datagram.channel())
+                        : new DatagramWire(link, listener, address, datagram.channel());
             }
             if (port instanceof Port.Packets packets) {
                 return new PacketWire(link, listener, address, packets);

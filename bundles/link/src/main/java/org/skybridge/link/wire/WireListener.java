@@ -13,6 +13,8 @@ public interface WireListener {
     /** A dialling engine has hung up where there is no connection to end. The call comes from within that engine. */
     void onHangUp(PeerPath path);
 
+    void onAccepted(PeerPath path);
+
     /** One connection of a listener has ended. */
     void onPathLost(PeerPath path);
 

@@ -1,116 +1,186 @@
 package org.skybridge.router.frames;
 
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.skybridge.api.health.DropReason;
-import org.skybridge.api.health.DropReport;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.RefusedException;
 import org.skybridge.api.loop.Loop;
+import org.skybridge.api.registry.Publisher;
+import org.skybridge.api.registry.Registry;
+import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.route.FramePort;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.Rule;
-import org.skybridge.router.rules.MultiMap;
 import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.rules.RoutingTable;
 
-/** Forwards addressed frames between ports. It works out each port's neighbours when the ports or the rules change. */
+/** Keeps the ports of frames. Each works out its routes at its first frame after a change of the rules or the links. */
 public final class FrameSwitch {
-    private record Neighbour(Port port, long maxAgeNs) {}
+    /** After a node has refused a frame, it is advertised again no sooner than this. */
+    private static final long RETRY_NS = 1_000_000_000;
 
     private final Loop loop;
     private final RoutingTable table;
-    private final MultiMap<String, Port> byFamily = new MultiMap<>();
-    private long version;
+    private final Set<Port> ports = new LinkedHashSet<>();
+    private Map<String, List<Rule>> rulesByLink = Map.of();
+    private @Nullable Registry registry;
 
     public FrameSwitch(Loop loop, RoutingTable table) {
         this.loop = loop;
         this.table = table;
     }
 
-    public FramePort open(RoutedLink link, String family, FramePort.Receiver receiver) {
-        Port port = new Port(link, family, receiver);
-        byFamily.add(family, port);
-        version++;
+    public FramePort open(RoutedLink link, String sender, List<String> names, FramePort.Kind kind) {
+        Port port = new Port(link, sender, names, kind);
+        ports.add(port);
         return port;
     }
 
-    public void onRulesChanged() {
-        version++;
+    public void apply(Plan plan) {
+        rulesByLink = plan.rules().stream().collect(Collectors.groupingBy(Rule::from));
+        ports.forEach(port -> port.stale = true);
     }
 
-    public void closePortsOf(RoutedLink link) {
-        byFamily.keys().stream()
-                .flatMap(family -> byFamily.get(family).stream())
-                .filter(port -> port.link == link)
-                .toList()
-                .forEach(Port::close);
+    public void useRegistry(@Nullable Registry next) {
+        registry = next;
+        for (Port port : ports) {
+            port.publisher = null;
+            port.advertiseAtNs = 0;
+        }
+    }
+
+    public void onAttached() {
+        ports.forEach(port -> port.stale = true);
+    }
+
+    public void onDetached(RoutedLink link) {
+        for (Port port : List.copyOf(ports)) {
+            port.stale = true;
+            port.byLink.remove(link.name());
+            if (port.link == link) {
+                port.close();
+            }
+        }
+    }
+
+    public Stream<RouteInfo> routes() {
+        return ports.stream().flatMap(port -> {
+            port.refresh();
+            return port.byLink.values().stream().map(route -> route.info(port.id));
+        });
     }
 
     private final class Port implements FramePort {
         final RoutedLink link;
-        final String family;
-        final Receiver receiver;
-        final DropReport drops;
-        private List<Neighbour> neighbours = List.of();
-        private long neighboursVersion;
-        private boolean closed;
+        final TopicId id;
+        Map<String, FrameRoute> byLink = new HashMap<>();
+        boolean stale = true;
 
-        Port(RoutedLink link, String family, Receiver receiver) {
+        @Nullable
+        Publisher publisher;
+
+        long advertiseAtNs;
+        private final List<String> names;
+        private final Kind kind;
+        private List<Route> routes = List.of();
+
+        Port(RoutedLink link, String sender, List<String> names, Kind kind) {
             this.link = link;
-            this.family = family;
-            this.receiver = receiver;
-            drops = link.dropsOf(link.name(), () -> family);
+            this.names = names;
+            this.kind = kind;
+            id = new TopicId(link.name(), sender, 0, names.get(0), 0);
         }
 
         @Override
-        public void forward(ByteBuffer frame, int source, int target, long receivedNs) {
-            if (neighboursVersion != version) {
-                neighboursVersion = version;
-                neighbours = closed ? List.of() : findNeighbours();
+        public List<Route> accept(Sample frame) {
+            if (publisher == null || !publisher.publish(frame)) {
+                advertise(frame);
             }
-            boolean routed = false;
-            for (int i = 0; i < neighbours.size(); i++) {
-                Port to = neighbours.get(i).port();
-                if (!to.closed && to.receiver.reaches(source, target)) {
-                    routed = true;
-                    to.send(frame, receivedNs + neighbours.get(i).maxAgeNs());
-                }
-            }
-            if (!routed) {
+            refresh();
+            if (routes.isEmpty()) {
                 link.noRoute.increment();
             }
+            return routes;
         }
 
-        private void send(ByteBuffer frame, long expiresNs) {
-            if (loop.clockNs() > expiresNs) {
-                drops.dropped(DropReason.TOO_OLD, 1);
-            } else if (!receiver.offer(frame, expiresNs, drops)) {
-                drops.dropped(DropReason.QUEUE_FULL, 1);
+        /** Two peers with one address share a node, so the other's port may have removed it. */
+        private void advertise(Sample frame) {
+            if (registry == null || loop.nowNs() < advertiseAtNs) {
+                return;
+            }
+            advertiseAtNs = loop.nowNs() + RETRY_NS;
+            try {
+                publisher =
+                        registry.advertise(id, new TopicSpec(id.name(), TopicSpec.VARIABLE, new Qos(false, false, 1)));
+                publisher.publish(frame);
+            } catch (RefusedException full) {
+                // The node only shows the frames. They are forwarded without it.
+                publisher = null;
             }
         }
 
-        private List<Neighbour> findNeighbours() {
-            Map<String, Rule> ruleTo = new HashMap<>();
-            table.rules()
-                    .outOf(link.name(), family)
-                    .matches()
-                    .forEach(match -> ruleTo.putIfAbsent(match.rule().to(), match.rule()));
-            List<Neighbour> found = new ArrayList<>();
-            for (Port port : byFamily.get(family)) {
-                Rule rule = ruleTo.get(port.link.name());
-                if (port != this && rule != null) {
-                    found.add(new Neighbour(port, rule.limits().maxAgeNs()));
-                }
+        void refresh() {
+            if (!stale) {
+                return;
             }
-            return found;
+            stale = false;
+            Map<String, FrameRoute> found = new LinkedHashMap<>();
+            rulesByLink.getOrDefault(link.name(), List.of()).stream()
+                    .collect(Collectors.groupingBy(Rule::to, LinkedHashMap::new, Collectors.toList()))
+                    .forEach((name, rules) -> {
+                        RoutedLink to = table.link(name);
+                        Rule rule = choose(rules);
+                        if (to != null && rule != null) {
+                            FrameRoute route =
+                                    byLink.containsKey(name) ? byLink.get(name) : new FrameRoute(to, id.name(), kind);
+                            found.put(
+                                    name,
+                                    route.follow(
+                                            rule,
+                                            kind == Kind.TELEMETRY
+                                                    || (kind == Kind.UNKNOWN
+                                                            && rule.topic().isLiteral())));
+                        }
+                    });
+            byLink = found;
+            routes = List.copyOf(found.values());
+        }
+
+        /** The rule that carries the message, of those between two links. */
+        private @Nullable Rule choose(List<Rule> rules) {
+            List<Rule> matching = rules.stream()
+                    .filter(rule -> names.stream().anyMatch(rule.topic()::matches))
+                    .toList();
+            if (matching.stream().anyMatch(rule -> rule.kind() == Rule.Kind.DENY)) {
+                return null;
+            }
+            if (!matching.isEmpty()) {
+                return matching.get(0);
+            }
+            return rules.stream()
+                    .filter(rule -> kind == Kind.ESSENTIAL && rule.kind() != Rule.Kind.DENY)
+                    .min(Comparator.comparingLong(rule -> rule.limits().maxAgeNs()))
+                    .orElse(null);
         }
 
         @Override
         public void close() {
-            closed = true;
-            byFamily.remove(family, this);
-            version++;
+            if (ports.remove(this) && publisher != null && registry != null) {
+                registry.remove(id);
+            }
+            publisher = null;
+            advertiseAtNs = Long.MAX_VALUE;
         }
     }
 }

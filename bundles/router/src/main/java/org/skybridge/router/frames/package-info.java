@@ -1,4 +1,4 @@
-/** Forwards addressed frames, such as MAVLink's, between links. See {@link org.skybridge.router.frames.FrameSwitch}. */
+/** Finds the routes of frames that a protocol forwards itself, such as MAVLink's. Start at {@code FrameSwitch}. */
 @NullMarked
 package org.skybridge.router.frames;
 

@@ -1,7 +1,9 @@
 package org.skybridge.transport.udp;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
 import java.net.StandardSocketOptions;
 import java.nio.channels.DatagramChannel;
 import java.util.List;
@@ -59,13 +61,24 @@ public final class UdpTransport implements Transport {
         String problem = "";
         for (InetSocketAddress address : addresses) {
             try {
-                return open(address, channel -> channel.connect(address));
+                return open(
+                        address,
+                        channel -> channel.setOption(
+                                        StandardSocketOptions.SO_BROADCAST, isBroadcast(address.getAddress()))
+                                .connect(address));
             } catch (IOException e) {
                 problem = "cannot reach UDP port " + address.getPort() + " on " + address.getHostString() + ": "
                         + e.getMessage();
             }
         }
         throw new PortAbsentException(problem);
+    }
+
+    private static boolean isBroadcast(InetAddress host) throws IOException {
+        return host.getHostAddress().equals("255.255.255.255")
+                || NetworkInterface.networkInterfaces()
+                        .flatMap(device -> device.getInterfaceAddresses().stream())
+                        .anyMatch(own -> host.equals(own.getBroadcast()));
     }
 
     private static DatagramChannel open(InetSocketAddress address, Sockets.SetUp<DatagramChannel> attach)

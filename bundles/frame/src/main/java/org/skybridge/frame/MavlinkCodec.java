@@ -1,0 +1,180 @@
+package org.skybridge.frame;
+
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import org.skybridge.api.wire.FrameCodec;
+import org.skybridge.api.wire.FrameHandler;
+import org.skybridge.api.wire.FrameHandler.Fault;
+import org.skybridge.internal.mavlink.Frames;
+import org.skybridge.internal.mavlink.MessageLayout;
+
+/**
+ * Finds MAVLink frames, and hands each on whole, from its start byte to its signature.
+ *
+ * <p>MAVLink escapes nothing, so any byte may be a false start. When a start fails, the search goes on at the very next
+ * byte, and finds the frames that its false length covered. A frame of a message that is not in the table has only 8 bits
+ * of its check sum to go by, so it gives way to any frame that starts inside it and reaches its end.
+ */
+final class MavlinkCodec implements FrameCodec {
+    /** What a start byte turns out to be. */
+    private enum Verdict {
+        FRAME,
+        FALSE_START,
+        UNFINISHED
+    }
+
+    private final FrameHandler handler;
+    private final byte[] array = new byte[2048];
+    private final ByteBuffer held = ByteBuffer.wrap(array);
+    private final ByteBuffer view = ByteBuffer.wrap(array);
+    /** Version 1 has no flags to tell a header from noise. A sender that was heard before does that for unknown messages. */
+    private final BitSet senders = new BitSet();
+
+    private int end;
+    /** Whether the first byte held follows a frame, or starts the stream. */
+    private boolean inStep = true;
+
+    MavlinkCodec(FrameHandler handler) {
+        this.handler = handler;
+    }
+
+    @Override
+    public void decode(ByteBuffer bytes, int offset, int length) {
+        bytes.limit(offset + length);
+        for (int done = 0; done < length; ) {
+            int count = Math.min(length - done, array.length - end);
+            bytes.get(offset + done, array, end, count);
+            end += count;
+            done += count;
+            scan(false);
+        }
+    }
+
+    @Override
+    public int pending() {
+        return end;
+    }
+
+    @Override
+    public boolean holdsFrame() {
+        return end > 0 && (isWhole(0) || frameEndsInput(1));
+    }
+
+    @Override
+    public void onPause() {
+        scan(true);
+    }
+
+    private void scan(boolean paused) {
+        int at = 0;
+        int noise = 0;
+        while (at < end) {
+            Verdict verdict = judge(at, paused);
+            if (verdict == Verdict.UNFINISHED) {
+                break;
+            }
+            if (verdict == Verdict.FALSE_START) {
+                if (inStep && hasHeader(at) && isPlausible(at, false)) {
+                    handler.onFault(isWhole(at) ? Fault.BAD_CRC : Fault.CUT_FRAME, 1);
+                } else {
+                    noise++;
+                }
+                inStep = false;
+                at++;
+            } else {
+                int start = at;
+                at += Frames.length(held, start);
+                inStep = true;
+                if (array[start] == Frames.START_1) {
+                    senders.set(Frames.source(held, start));
+                }
+                handler.onFrame(
+                        view.order(java.nio.ByteOrder.LITTLE_ENDIAN).limit(at).position(start), NO_ADDRESS);
+            }
+        }
+        if (noise > 0) {
+            handler.onFault(Fault.NOISE, noise);
+        }
+        end -= at;
+        System.arraycopy(array, at, array, 0, end);
+    }
+
+    private Verdict judge(int at, boolean paused) {
+        if (!Frames.isStart(array[at]) || (hasHeader(at) && !isPlausible(at, inStep))) {
+            return Verdict.FALSE_START;
+        }
+        if (!isWhole(at)) {
+            // A sender pauses between frames. A frame inside another, as in a file transfer, does not end the input.
+            return paused && frameEndsInput(at + 1) ? Verdict.FALSE_START : Verdict.UNFINISHED;
+        }
+        int seed = Frames.seed(held, at);
+        if (seed == Frames.NO_SEED) {
+            return Verdict.FALSE_START;
+        }
+        MessageLayout known = MessageLayout.builtIn(Frames.id(held, at));
+        return known != null && known.seed() == seed ? Verdict.FRAME : judgeUnknown(at, paused);
+    }
+
+    private Verdict judgeUnknown(int at, boolean paused) {
+        int stop = at + Frames.length(held, at);
+        // With nothing in its favour but its place, it gives way to any frame inside it.
+        int reach = isPlausible(at, false) ? stop : at;
+        Verdict verdict = Verdict.FRAME;
+        for (int inner = at + 1; inner < stop; inner++) {
+            if (!Frames.isStart(array[inner]) || (hasHeader(inner) && !isPlausible(inner, false))) {
+                continue;
+            }
+            if (!isWhole(inner)) {
+                verdict = paused ? verdict : Verdict.UNFINISHED;
+            } else if (inner + Frames.length(held, inner) >= reach && Frames.seed(held, inner) != Frames.NO_SEED) {
+                return Verdict.FALSE_START;
+            }
+        }
+        return verdict;
+    }
+
+    private boolean frameEndsInput(int from) {
+        for (int at = from; at < end; at++) {
+            if (hasHeader(at)
+                    && at + Frames.length(held, at) == end
+                    && isPlausible(at, false)
+                    && Frames.seed(held, at) != Frames.NO_SEED) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean hasHeader(int at) {
+        return Frames.isStart(array[at]) && at + Frames.headerBytes(held, at) <= end;
+    }
+
+    private boolean isWhole(int at) {
+        return hasHeader(at) && at + Frames.length(held, at) <= end;
+    }
+
+    /** Whether a header is worth waiting for its frame, and computing its check sum. */
+    private boolean isPlausible(int at, boolean followsFrame) {
+        if (array[at] == Frames.START_2) {
+            // Signing is the only incompatible flag. No compatible one is in use, but a frame may carry any.
+            return (array[at + 2] & 0xFE) == 0
+                    && (array[at + 3] == 0 || followsFrame || MessageLayout.builtIn(Frames.id(held, at)) != null);
+        }
+        if (followsFrame || senders.get(Frames.source(held, at))) {
+            return true;
+        }
+        MessageLayout known = MessageLayout.builtIn(Frames.id(held, at));
+        int bytes = Frames.payloadBytes(held, at);
+        return known != null && bytes >= known.baseBytes() && bytes <= known.fullBytes();
+    }
+
+    @Override
+    public boolean encode(ByteBuffer frame, int address, ByteBuffer out) {
+        int length = frame.remaining();
+        if (length > out.remaining()) {
+            return false;
+        }
+        out.put(out.position(), frame, frame.position(), length).position(out.position() + length);
+        return true;
+    }
+}
