@@ -246,11 +246,15 @@
                   <fileset dir="${project.basedir}/src/main/dist"/>
                   <fileset dir="${project.basedir}/.." includes="README.md LICENSE THIRD-PARTY.md docs/**"/>
                 </copy>
-                <chmod dir="${dist}/bin" includes="*" perm="755"/>
+                <!-- A ROS 2 package, whose programs have the names that launch files use. -->
+                <copy file="${dist}/ros/lib/skybridge/skybridge" tofile="${dist}/ros/lib/skybridge/micro_ros_agent"/>
+                <copy file="${dist}/ros/lib/skybridge/skybridge" tofile="${dist}/ros/lib/skybridge/MicroXRCEAgent"/>
+                <property name="programs" value="bin/* ros/lib/skybridge/*"/>
+                <chmod dir="${dist}" includes="${programs}" perm="755"/>
                 <property name="top" value="skybridge-${project.version}"/>
                 <tar destfile="${project.build.directory}/${top}.tar.gz" compression="gzip" longfile="posix">
-                  <tarfileset dir="${dist}" prefix="${top}" includes="bin/*" filemode="755"/>
-                  <tarfileset dir="${dist}" prefix="${top}" excludes="bin/*"/>
+                  <tarfileset dir="${dist}" prefix="${top}" includes="${programs}" filemode="755"/>
+                  <tarfileset dir="${dist}" prefix="${top}" excludes="${programs}"/>
                 </tar>
                 <exec executable="${dist}/bin/skybridge-prepare" unless:set="quick"/>
               </target>

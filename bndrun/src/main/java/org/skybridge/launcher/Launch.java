@@ -52,9 +52,7 @@ final class Launch {
             return status;
         }
         Logger log = Logger.getLogger(Launch.class.getName());
-        if (!gateway.notice().isEmpty()) {
-            log.info(gateway.notice());
-        }
+        gateway.notices().forEach(log::info);
         launch.openToChanges();
         launch.serving = true;
         log.info("running; the state folder is " + state.path());

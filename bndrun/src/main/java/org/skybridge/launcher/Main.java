@@ -1,6 +1,7 @@
 package org.skybridge.launcher;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.skybridge.launcher.options.Completion;
@@ -55,8 +56,11 @@ public final class Main {
             System.err.print(HELP);
             return Failure.BAD_USAGE;
         }
-        String command = args.get(0);
-        List<String> rest = args.subList(1, args.size());
+        // Launch files for micro-ROS's agent may give its whole command line as one argument.
+        List<String> words = new ArrayList<>(List.of(args.get(0).strip().split("\\s+")));
+        words.addAll(args.subList(1, args.size()));
+        String command = words.get(0);
+        List<String> rest = words.subList(1, words.size());
         switch (command) {
             case "-h", "--help", "help" -> System.out.print(HELP);
             case "-V", "--version" ->

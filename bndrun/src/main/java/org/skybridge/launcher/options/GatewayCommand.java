@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -14,6 +15,7 @@ import java.util.stream.Stream;
 import org.skybridge.internal.text.Words;
 import org.skybridge.launcher.process.Failure;
 import org.skybridge.launcher.process.StateFolder;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParseResult;
 
 /** The command lines that start a gateway: {@code run FILE}, and MicroXRCEAgent's, which become a gateway file. */
@@ -26,21 +28,30 @@ public final class GatewayCommand {
     private final String command;
     private final ParseResult given;
     private final List<String> remaps;
+    private final List<String> notices = new ArrayList<>();
 
-    private GatewayCommand(String command, ParseResult given, List<String> remaps) {
-        this.remaps = remaps;
+    private GatewayCommand(String command, ParseResult given, RosArguments ros) {
+        remaps = ros.remaps();
+        notices.addAll(ros.notices());
+        List<String> unused = new ArrayList<>();
+        given.matchedOptions().stream().filter(OptionSpec::hidden).forEach(option -> unused.add(option.longestName()));
+        unused.addAll(ros.unused());
+        if (!unused.isEmpty()) {
+            notices.add("these arguments have no effect: " + String.join(" ", unused));
+        }
         this.command = command;
         this.given = given;
     }
 
     /** Empty if it was asked for help, which it has printed. */
     public static Optional<GatewaySettings> parse(String command, List<String> words) {
-        if (command.equals("run") && words.contains("--ros-args")) {
-            throw Failure.usage("--ros-args is not supported with a gateway file; give its link a 'remap' list");
-        }
         RosArguments ros = RosArguments.split(words);
+        if (command.equals("run") && !ros.remaps().isEmpty()) {
+            throw Failure.usage("-r " + ros.remaps().get(0)
+                    + " is not supported with a gateway file; give its link a 'remap' list");
+        }
         return GatewayOptions.parse(command, ros.others())
-                .map(given -> new GatewayCommand(command, given, ros.remaps()))
+                .map(given -> new GatewayCommand(command, given, ros))
                 .map(parsed -> parsed.withSections(parsed.withMetrics(parsed.gateway())));
     }
 
@@ -50,15 +61,12 @@ public final class GatewayCommand {
             Path file = Path.of(given.matchedPositionalValue(0, "")).toAbsolutePath();
             requireFile(file);
             return new GatewaySettings(
-                    GatewaySettings.nameOfFile(file), Map.of("skybridge.file", file.toString()), level, "");
+                    GatewaySettings.nameOfFile(file), Map.of("skybridge.file", file.toString()), level, notices);
         }
-        String middleware = text("--middleware", "dds");
-        if (!middleware.equalsIgnoreCase("dds")) {
-            throw Failure.usage("--middleware " + middleware + " is not supported; dds is the only one");
-        }
+
         if (command.equals("canfd")) {
             String name = text("--dev", "");
-            return agent(name, List.of("can:" + escape(name)), "", level, "");
+            return agent(name, List.of("can:" + escape(name)), "", level);
         }
         if (command.equals("pseudoterminal")) {
             return pseudoterminal(level);
@@ -90,12 +98,11 @@ public final class GatewayCommand {
             throw Failure.usage("--bind needs an IPv" + (ipv6 ? 6 : 4) + " address with no port, not '" + host + "'");
         }
         String address = (ipv6 ? "[" + escape(host) + "]" : host) + ":" + port;
-        String notice = given.hasMatchedOption("--bind")
-                ? ""
-                : "only this host can reach " + address + "; for a device on the network, add --bind "
-                        + (ipv6 ? "::" : "0.0.0.0") + " or --bind with one of this host's addresses";
-        return agent(
-                String.valueOf(port), List.of(command.substring(0, 3) + "-listen://" + address), "", level, notice);
+        if (!given.hasMatchedOption("--bind")) {
+            notices.add("only this host can reach " + address + "; for a device on the network, add --bind "
+                    + (ipv6 ? "::" : "0.0.0.0") + " or --bind with one of this host's addresses");
+        }
+        return agent(String.valueOf(port), List.of(command.substring(0, 3) + "-listen://" + address), "", level);
     }
 
     private GatewaySettings serial(Level level) {
@@ -109,15 +116,16 @@ public final class GatewayCommand {
         }
         List<String> addresses =
                 ports.stream().map(port -> "serial:" + escape(port.toString())).toList();
-        return agent(String.valueOf(ports.get(0).getFileName()), addresses, "?baud=" + baud, level, "");
+        String flow = given.hasMatchedOption("--flow-control") ? "&flow=rtscts" : "";
+        return agent(String.valueOf(ports.get(0).getFileName()), addresses, "?baud=" + baud + flow, level);
     }
 
     private GatewaySettings pseudoterminal(Level level) {
         String name = GatewaySettings.name(command, "");
         Path link = StateFolder.locate(name).resolve("pty");
         String address = "pty:" + escape(link.toString()) + "?baud=" + number("--baudrate", "115200", 50, 100_000_000);
-        GatewaySettings gateway = agent("", List.of(address), "", level, "the pseudo-terminal is at " + link);
-        return new GatewaySettings(name, gateway.properties(), level, gateway.notice());
+        notices.add("the pseudo-terminal is at " + link);
+        return new GatewaySettings(name, agent("", List.of(address), "", level).properties(), level, notices);
     }
 
     private List<String> ports() {
@@ -128,7 +136,10 @@ public final class GatewayCommand {
         String source = given.hasMatchedOption("-f") ? text("-f", "") : "-D";
         String list = given.hasMatchedOption("-f")
                 ? read(Path.of(source))
-                : one ? text("-D", "") : text("-D", "").replaceAll("\\s+", "\n");
+                : one
+                        ? text("-D", "")
+                        : String.join(" ", given.matchedOptionValue("-D", new String[0]))
+                                .replaceAll("\\s+", "\n");
         List<String> ports =
                 list.lines().map(String::strip).filter(line -> !line.isEmpty()).toList();
         if (ports.isEmpty()) {
@@ -152,12 +163,16 @@ public final class GatewayCommand {
         }
     }
 
-    private GatewaySettings agent(String label, List<String> addresses, String parameters, Level level, String notice) {
+    private GatewaySettings agent(String label, List<String> addresses, String parameters, Level level) {
         String options = "";
         if (given.hasMatchedOption("--refs")) {
             Path file = Path.of(text("--refs", "")).toAbsolutePath();
             requireFile(file);
             options = ", refs: " + quote(file.toString());
+        }
+        if (given.hasMatchedOption("--discovery")
+                && !given.matchedOption("--discovery").hidden()) {
+            options += ", discovery: " + number("--discovery", "", 1, 65_535);
         }
         if (!remaps.isEmpty()) {
             options += ", remap: " + remaps.stream().map(GatewayCommand::quote).toList();
@@ -170,7 +185,9 @@ public final class GatewayCommand {
             yaml.append("  device" + (i == 0 ? "" : i + 1) + ": { protocol: xrce-agent, at: "
                     + quote(addresses.get(i) + parameters) + options + " }\n");
         }
-        yaml.append("  ros: { protocol: dds" + range() + " }\n");
+        if (reachesRos()) {
+            yaml.append("  ros: { protocol: dds" + range() + " }\n");
+        }
         if (given.hasMatchedOption("--max-age")) {
             yaml.append("max_age: " + quote(text("--max-age", "")) + "\n");
         }
@@ -181,7 +198,16 @@ public final class GatewayCommand {
             yaml.append("types: " + list("--types") + "\n");
         }
         String name = GatewaySettings.name(command + "-" + label, String.join(" ", addresses));
-        return new GatewaySettings(name, Map.of("skybridge.yaml", yaml.toString()), level, notice);
+        return new GatewaySettings(name, Map.of("skybridge.yaml", yaml.toString()), level, notices);
+    }
+
+    /** To the Agent, rtps is an older name for dds. */
+    private boolean reachesRos() {
+        String middleware = text("--middleware", "dds").toLowerCase(Locale.ROOT);
+        if (!List.of("dds", "rtps", "ced").contains(middleware)) {
+            throw Failure.usage("--middleware is dds or ced, not '" + middleware + "'");
+        }
+        return !middleware.equals("ced");
     }
 
     private String range() {

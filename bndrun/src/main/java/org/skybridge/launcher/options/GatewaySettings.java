@@ -3,6 +3,7 @@ package org.skybridge.launcher.options;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.logging.Level;
 
@@ -11,9 +12,9 @@ import java.util.logging.Level;
  *
  * @param name names its default state folder
  * @param properties hands the configuration to the bundles
- * @param notice is logged once it runs; may be empty
+ * @param notices are logged once it runs
  */
-public record GatewaySettings(String name, Map<String, String> properties, Level level, String notice) {
+public record GatewaySettings(String name, Map<String, String> properties, Level level, List<String> notices) {
     public static final String METRICS = "skybridge.metrics";
 
     /** Top-level keys as YAML text, which replace those of the gateway file. */
@@ -24,7 +25,7 @@ public record GatewaySettings(String name, Map<String, String> properties, Level
     GatewaySettings with(String property, String value) {
         Map<String, String> more = new HashMap<>(properties);
         more.put(property, value);
-        return new GatewaySettings(name, more, level, notice);
+        return new GatewaySettings(name, more, level, notices);
     }
 
     /** A name that a person recognises, and that differs for each identity. */

@@ -61,7 +61,7 @@ public class GatewayCommandTest {
                   device: { protocol: xrce-agent, at: 'udp-listen://127.0.0.1:8888' }
                   ros: { protocol: dds }
                 """, yaml("udp4", "-p", "8888"));
-        assertTrue(parse("udp4", "-p8888").notice().contains("--bind 0.0.0.0"));
+        assertTrue(parse("udp4", "-p8888").notices().get(0).contains("--bind 0.0.0.0"));
         assertEquals(List.of(LinkUri.parse("tcp-listen://[::1]:7")), addresses("tcp6", "--port", "7"));
     }
 
@@ -75,7 +75,7 @@ public class GatewayCommandTest {
                         .get(0)
                         .hostAndPort()
                         .getHostString());
-        assertEquals("", parse("udp6", "-p", "7", "--bind", "::").notice());
+        assertEquals(List.of(), parse("udp6", "-p", "7", "--bind", "::").notices());
         assertTrue(yaml("udp4", "-p", "7", "--ros-range", "SUBNET").contains("dds, range: subnet"));
     }
 
@@ -118,15 +118,53 @@ public class GatewayCommandTest {
 
     @Test
     public void whatIsNotSupportedIsRefusedByName() {
-        assertRefused("canfd -D can0 -I 1", "-I is not supported");
-
         assertRefused("udp4 -p 1 -P 2", "-P is not supported");
-        assertRefused("udp4 -p 1 -d7400", "-d is not supported");
-        assertRefused("udp4 -p 1 --discovery", "--discovery is not supported");
-        assertRefused("udp4 -p 1 --ros-args -p a:=1", "-p is not supported after --ros-args");
         assertRefused("udp4 -p 1 --ros-args -r", "from:=to");
         assertRefused("run a.yaml --ros-args -r a:=b", "remap");
-        assertRefused("udp4 -p 1 -m ced", "ced is not supported");
+        assertRefused("udp4 -p 1 -m zenoh", "dds or ced");
+    }
+
+    @Test
+    public void whatALaunchFileAddsIsAcceptedAndNamedInOneLine() {
+        GatewaySettings gateway = parse(
+                "serial --dev /dev/a -p 8888 -d --ros-args -r __node:=agent -r __ns:=/ --params-file /tmp/p -p a:=1 --log-level warn -r ~/x:=y -e /e --disable-rosout-logs"
+                        .split(" "));
+        assertEquals(yaml("serial", "--dev", "/dev/a"), gateway.properties().get("skybridge.yaml"));
+        assertEquals(
+                List.of(
+                        "these arguments have no effect: --port --discovery -r __node:=agent -r __ns:=/ --params-file /tmp/p -p a:=1 --log-level warn -r ~/x:=y -e /e --disable-rosout-logs"),
+                gateway.notices());
+        assertEquals(yaml("canfd", "-D", "can0"), yaml("canfd -D can0 -I 0x1 -m rtps __node:=agent".split(" ")));
+        assertEquals(yaml("udp4", "-p", "1"), yaml("udp4", "--port 1", ""));
+        assertEquals(
+                addresses("multiserial", "--devs", "/dev/a /dev/b"),
+                addresses("multiserial --devs /dev/a /dev/b -b 115200".split(" ")));
+    }
+
+    @Test
+    public void aNamespaceSaysWhatItMovesAndOnlyANamedNodeIsRenamed() {
+        GatewaySettings gateway = parse("serial -D /dev/a --ros-args -r __ns:=/a -r wheel:__node:=left".split(" "));
+        assertTrue(gateway.properties().get("skybridge.yaml").contains("['__ns:=/a', 'wheel:__node:=left']"));
+        assertEquals(
+                List.of("__ns:=/a moves the devices' topics, services and nodes: /cmd_vel becomes /a/cmd_vel"),
+                gateway.notices());
+    }
+
+    @Test
+    public void theAgentsOtherFlagsBecomeTheFilesKeys() {
+        assertTrue(yaml("udp4", "-d", "-p", "1").contains("discovery: 7400 }"));
+        assertTrue(yaml("tcp4", "-p", "1", "-d7401").contains("discovery: 7401 }"));
+        assertTrue(yaml("serial", "-D", "/dev/a", "-fc").contains("baud=115200&flow=rtscts"));
+        assertEquals(-1, yaml("udp4", "-p", "1", "-m", "ced").indexOf("dds"));
+    }
+
+    @Test
+    public void aStrayWordIsGivenItsFlag() {
+        assertRefused("serial --dev /dev/a baudrate=115200", "write --baudrate 115200");
+        assertRefused("serial --dev /dev/a baud_rate:=57600", "write --baudrate 57600");
+        assertRefused("serial --dev /dev/a --baud 9600", "write --baudrate");
+        assertRefused("serial device=/dev/a", "write --dev /dev/a");
+        assertRefused("udp4 port=8888", "write --port 8888");
     }
 
     @Test
@@ -150,7 +188,7 @@ public class GatewayCommandTest {
         assertRefused("udp4 -p 65536", "65536");
         assertRefused("udp4 -p 1 -p 2", "--port");
         assertRefused("udp4 -p 1 -v7", "--verbose");
-        assertRefused("udp4 -p 1 -b 9600", "-b");
+
         assertRefused("udp4 -p 1 --bind ::1", "IPv4");
         assertRefused("udp4 -p 1 --ros-range all", "subnet");
         assertRefused("udp4 -p 1 -r absent.xml", "absent.xml");

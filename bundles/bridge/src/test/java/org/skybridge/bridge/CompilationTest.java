@@ -147,9 +147,54 @@ public class CompilationTest {
     }
 
     @Test
+    public void aDenialCoversEveryVersionAndTheRosSpellingOfItsName() {
+        for (String denied :
+                List.of("/fmu/in/actuator_motors", "/**/*_motors", "fmu/in/actuator_*", "rt/fmu/in/actuator_motors")) {
+            List<Rule> rules = bench.rules("{ from: ros, to: fc, topic: '**', deny: '" + denied + "' }");
+            for (String name : List.of("/fmu/in/actuator_motors", "/fmu/in/actuator_motors_v12")) {
+                assertTrue(
+                        denied + " " + name,
+                        rules.stream()
+                                .anyMatch(rule -> rule.kind() == Rule.Kind.DENY
+                                        && rule.topic().matches(name)));
+            }
+        }
+        assertEquals(
+                List.of("DENY ros>fc /a_v1"), BridgeFixture.brief(bench.rules("{ from: ros, to: fc, deny: /a_v1 }")));
+    }
+
+    @Test
+    public void aDenialThatCanNeverMatchIsAnError() {
+        String all = "{ from: ros, to: fc, topic: /fmu/** }";
+        assertContains(
+                bench.errors(withRoutes("{ from: ros, to: fc, topic: /fmu/**, deny: fmu/in/actuator_* }")),
+                "gateway.yaml:6:48: the denial 'fmu/in/actuator_*' can never match");
+        assertContains(
+                bench.errors(withRoutes(all, "{ from: ros, to: fc, deny: rt/fmu/in/a }")), "did you mean '/fmu/in/a'?");
+        assertContains(
+                bench.errors(withRoutes("{ from: ros, to: fc, topic: /fmu/**, deny: /uav1/fmu/in/a }")),
+                "can never match");
+        for (String foreign : List.of("/fmu/in/actuator_.*", "/fmu/in/{a,b}", "/fmu/a,/fmu/b", "/fmu/motor?")) {
+            assertContains(
+                    bench.errors(withRoutes(all, "{ from: ros, to: fc, deny: '" + foreign + "' }")),
+                    "the only wildcards are");
+        }
+        // This one only silences the finding that no route carries it.
+        assertEquals(
+                2,
+                bench.rules(all, "{ from: ros, to: fc, topic: /other, deny: true }")
+                        .size());
+    }
+
+    @Test
     public void denyIsAFlagOrAListOfExceptions() {
         assertEquals(
-                List.of("DENY ros>fc /a", "DENY ros>fc /b", "ALLOW ros>fc /**", "DENY ros>fc /c", "ALLOW ros>fc /d"),
+                List.of(
+                        "DENY ros>fc /a{_vN}",
+                        "DENY ros>fc /b{_vN}",
+                        "ALLOW ros>fc /**",
+                        "DENY ros>fc /c{_vN}",
+                        "ALLOW ros>fc /d"),
                 brief(bench.rules(
                         "{ from: ros, to: fc, topic: /a, deny: true }",
                         "{ from: ros, to: fc, topic: /**, deny: [/b] }",

@@ -104,6 +104,10 @@ final class Link {
         inheritance = null;
         giveUp.cancel();
         running = new RunningEngine(services, router, spec, health, store, prepared, taken);
+        running.listenAddresses = () -> wires.open().stream()
+                .filter(wire -> !wire.retiring)
+                .flatMap(wire -> wire.listenAddress().stream())
+                .toList();
         startFault = "";
         wires.peers.onEngineStarted(Objects.requireNonNull(engine()));
     }

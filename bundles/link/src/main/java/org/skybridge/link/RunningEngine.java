@@ -1,9 +1,11 @@
 package org.skybridge.link;
 
+import java.net.InetSocketAddress;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.health.Health;
@@ -59,6 +61,7 @@ final class RunningEngine implements LinkContext, Handle {
     private final Set<OwnTask> tasks = new HashSet<>();
     private @Nullable Engine engine;
     private @Nullable Object inherited;
+    Supplier<List<InetSocketAddress>> listenAddresses = List::of;
 
     RunningEngine(
             LinkServices services,
@@ -143,6 +146,11 @@ final class RunningEngine implements LinkContext, Handle {
     @Override
     public Datagrams datagrams() {
         return sockets;
+    }
+
+    @Override
+    public List<InetSocketAddress> listenAddresses() {
+        return listenAddresses.get();
     }
 
     @Override

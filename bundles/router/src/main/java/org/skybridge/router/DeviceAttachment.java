@@ -108,6 +108,11 @@ final class DeviceAttachment implements Device {
     }
 
     @Override
+    public void ignoreOwnOutput() {
+        device.hearsItself = false;
+    }
+
+    @Override
     public boolean isSilent() {
         return device.liveness.isSilent();
     }

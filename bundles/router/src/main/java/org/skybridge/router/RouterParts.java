@@ -1,6 +1,7 @@
 package org.skybridge.router;
 
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.internal.core.RouterState;
@@ -10,6 +11,7 @@ import org.skybridge.router.frames.FrameSwitch;
 import org.skybridge.router.relay.OtherGateways;
 import org.skybridge.router.rules.DropFindings;
 import org.skybridge.router.rules.KnownTypes;
+import org.skybridge.router.rules.NearMisses;
 import org.skybridge.router.rules.RoutingTable;
 import org.skybridge.router.topics.TopicResolver;
 import org.skybridge.router.vehicles.RoutedDevice;
@@ -27,6 +29,7 @@ final class RouterParts {
     final TopicResolver topics;
     final CallResolver calls;
     final FrameSwitch frames;
+    private final NearMisses nearMisses;
 
     /** Set while the links declare again what they had declared to an earlier router. */
     @Nullable
@@ -41,6 +44,9 @@ final class RouterParts {
         topics = new TopicResolver(table, nodes, types, gateways);
         calls = new CallResolver(loop, table, types, gateways, random.nextLong(1L << 62));
         frames = new FrameSwitch(loop, table);
+        nearMisses = new NearMisses(
+                loop, table, () -> Stream.concat(topics.names(), calls.names()).toList());
+        table.onChange = nearMisses::onChange;
     }
 
     /** The time of a declaration. One that is only repeated is older than anything that waits in a socket. */
@@ -72,6 +78,7 @@ final class RouterParts {
         topics.close();
         calls.close();
         claims.close();
+        nearMisses.close();
         dropFindings.close();
         nodes.use(null);
     }

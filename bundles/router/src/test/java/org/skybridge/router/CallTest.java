@@ -346,8 +346,19 @@ public class CallTest extends OnRig {
     }
 
     @Test
-    public void aDeviceCallsAnotherDeviceOrTheNetworkButNeverItself() {
+    public void aDevicesOwnServerComesBeforeTheNetworks() {
+        Device board = fc.openDevice("a", 1);
+        Handle unused = ros.exchange.offerServer(RESET, Mark.NONE);
+        FakeServer own = serve(board, RESET, 8);
+        call(board.openClient(RESET, ""), 1);
+        own.answer(1);
+        assertEquals(List.of("1=11"), heard);
+    }
+
+    @Test
+    public void aDeviceThatServesItselfCallsOnlyOthersThroughTheGateway() {
         Device caller = fc.openDevice("a", 1);
+        caller.ignoreOwnOutput();
         FakeServer own = serve(caller, RESET, 8);
         Requests client = caller.openClient(RESET, "");
         call(client, 1);

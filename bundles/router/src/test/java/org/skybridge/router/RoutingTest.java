@@ -49,7 +49,7 @@ public class RoutingTest extends OnRig {
     }
 
     @Test
-    public void devicesOfOneDomainReachEachOtherButNeverThemselves() {
+    public void devicesOfOneDomainReachEachOtherAndThemselves() {
         rig.applyDefault("fc", "ros");
         Rig.Recorder own = rig.read(device, topic("/t", VOLATILE));
         Rig.Recorder neighbour = rig.read(fc.openDevice("b", 2), topic("/t", VOLATILE));
@@ -57,8 +57,62 @@ public class RoutingTest extends OnRig {
         Rig.Recorder otherType = rig.read(fc.openDevice("d", 4), new Topic(0, "/t", "pkg/msg/U", VOLATILE));
         rig.publish(device.openWriter(topic("/t", VOLATILE), ""), 1);
         assertEquals(List.of(1), neighbour.got);
-        assertEquals(List.of(List.of(), List.of(), List.of()), List.of(own.got, otherDomain.got, otherType.got));
+        assertEquals(List.of(List.of(1), List.of(), List.of()), List.of(own.got, otherDomain.got, otherType.got));
         assertEquals(List.of("type_mismatch"), rig.health.codes());
+    }
+
+    @Test
+    public void aDeviceGetsItsOwnTopicWithNoRouteUnlessItDeclinesOrADenialForbids() {
+        rig.apply(
+                rule("fc", "ros", "/**"),
+                rule("ros", "fc", "/**"),
+                Rule.of("fc", "fc", TopicPattern.parse("/denied"), Rule.Kind.DENY, "test"));
+        Device declining = fc.openDevice("b", 2);
+        declining.ignoreOwnOutput();
+        Rig.Recorder own = rig.read(device, topic("/t", VOLATILE));
+        Rig.Recorder denied = rig.read(device, topic("/denied", VOLATILE));
+        Rig.Recorder declined = rig.read(declining, topic("/t", VOLATILE));
+        rig.publish(device.openWriter(topic("/t", VOLATILE), ""), 1);
+        rig.publish(device.openWriter(topic("/denied", VOLATILE), ""), 2);
+        rig.publish(declining.openWriter(topic("/t", VOLATILE), ""), 3);
+        assertEquals(List.of(List.of(1), List.of(), List.of()), List.of(own.got, denied.got, declined.got));
+    }
+
+    /** The findings about one denial beside a route for everything, once a device reads the name. */
+    private List<String> findingsAbout(String denied, String name) {
+        rig.apply(rule("ros", "fc", "/**"), Rule.of("ros", "fc", TopicPattern.parse(denied), Rule.Kind.DENY, "test"));
+        try (Device board = fc.openDevice("b", 2)) {
+            rig.read(board, topic(name, VOLATILE));
+            rig.pass(2000 * Rig.MS, board);
+            return rig.health.codes();
+        }
+    }
+
+    @Test
+    public void aDenialThatMissesItsTopicNarrowlyIsAFinding() {
+        for (String denied : List.of(
+                "/fmu/in/actuator_motors_v2",
+                "/fmu/in/actuator_motor",
+                "/fmu/in/Actuator_*",
+                "/fmu/in/actuater_*",
+                "/in/**",
+                "/fmu/ni/**")) {
+            assertEquals(denied, List.of("rule_matches_nothing"), findingsAbout(denied, "/fmu/in/actuator_motors_v1"));
+        }
+        assertEquals(List.of(), findingsAbout("/fmu/in/actuator_*", "/fmu/in/actuator_motors_v1"));
+        assertEquals(List.of(), findingsAbout("/fmu/in/actuator_servos", "/fmu/in/actuator_motors_v1"));
+        assertEquals(List.of(), findingsAbout("/uav2/**", "/uav1/cmd"));
+    }
+
+    @Test
+    public void aRouteThatMissesItsTopicNarrowlyIsAFindingUntilItIsCorrected() {
+        rig.apply(rule("fc", "ros", "/fmu/out/vehicle_status"));
+        Inlet unused = device.openWriter(topic("/fmu/out/vehicle_status_v1", VOLATILE), "");
+        rig.pass(2000 * Rig.MS, device);
+        assertEquals(List.of("no_route", "rule_matches_nothing"), rig.health.codes());
+        rig.apply(rule("fc", "ros", "/fmu/out/vehicle_status_v1"));
+        rig.pass(2000 * Rig.MS, device);
+        assertEquals(List.of(), rig.health.codes());
     }
 
     @Test

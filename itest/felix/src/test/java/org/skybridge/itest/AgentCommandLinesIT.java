@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -140,20 +141,32 @@ public class AgentCommandLinesIT extends WithRealDevice {
 
     @Test
     public void whatIsNotSupportedIsRefusedByName() {
-        Map.of(
-                        "-I",
-                        "canfd --dev can0 -I 1",
-                        "-P",
-                        "udp4 -p 8888 -P 2020",
-                        "-d",
-                        "udp4 -p 8888 -d",
-                        "ced",
-                        "udp4 -p 8888 -m ced")
-                .forEach((name, line) -> {
-                    Launched.Result result = Launched.skybridge(folder(), environment, line.split(" ", -1))
-                            .await();
-                    assertEquals(line, 2, result.status());
-                    assertTrue(result.err(), result.err().matches("(?s).*" + name + "'? is not supported.*"));
-                });
+        Launched.Result result = Launched.skybridge(folder(), environment, "udp4", "-p", "8888", "-P", "2020")
+                .await();
+        assertEquals(2, result.status());
+        assertTrue(result.err(), result.err().contains("-P is not supported"));
+    }
+
+    /** The program is found as {@code ros2 launch} finds it, and gets what that adds. */
+    @Test
+    public void aLaunchFileWithOnlyThePackageChanged() throws IOException {
+        Path prefix = Distribution.home().resolve("ros");
+        assertTrue(Files.exists(prefix.resolve("share/ament_index/resource_index/packages/skybridge")));
+        int port = Loopback.freeUdpPort();
+        Launched gateway = rig.own(new Launched(
+                folder(),
+                environment,
+                List.of(
+                        prefix.resolve("lib/skybridge/micro_ros_agent").toString(),
+                        "udp4 --port " + port,
+                        "--ros-args",
+                        "-r",
+                        "__node:=agent",
+                        "-r",
+                        "__ns:=/",
+                        "--params-file",
+                        "/tmp/launch_params")));
+        gateway.awaitOutput("these arguments have no effect: -r __node:=agent -r __ns:=/ --params-file");
+        assertReachesRos(rig.own(XrceDevice.onUdp(rig.threads, port)).connect(1));
     }
 }

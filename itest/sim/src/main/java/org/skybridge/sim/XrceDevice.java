@@ -94,10 +94,15 @@ class XrceDevice extends Firmware {
         } else if (ticks++ % TICKS_PER_PING != 0) {
             return;
         } else if (state == State.GREETING) {
-            ByteBuffer hello =
-                    buffer(16).put(HexFormat.of().parseHex("585243450100010f")).putInt(Integer.reverseBytes(key));
+            ByteBuffer hello = buffer(48)
+                    .put(HexFormat.of().parseHex("585243450100010f"))
+                    .putInt(Integer.reverseBytes(key))
+                    .put((byte) session)
+                    .put((byte) 1)
+                    .putShort((short) 0)
+                    .putInt(1);
             streams.sendOutsideSession(submessage(
-                    CREATE_CLIENT, 0, hello.put((byte) session).put((byte) 0).putShort((short) XrceStreams.MTU)));
+                    CREATE_CLIENT, 0, text(text(hello, "uxr_sm"), "1").putShort((short) XrceStreams.MTU)));
         } else if (state == State.RUNNING) {
             long uptimeNs = world.nowNs() - bootNs;
             streams.send(
@@ -181,7 +186,7 @@ class XrceDevice extends Firmware {
         create(PUBLISHER, buffer(2).putShort((short) 0), PARTICIPANT);
         create(SUBSCRIBER, buffer(2).putShort((short) 0), PARTICIPANT);
         List<Flow> wanted = new ArrayList<>(read());
-        // It also reads a topic of its own, which must never come back.
+        // It also reads a topic of its own, which must never come back, as it has asked with uxr_sm.
         writers.stream().limit(1).forEach(wanted::add);
         List<Flow> topics =
                 Stream.concat(writers.stream(), wanted.stream()).distinct().toList();

@@ -87,6 +87,7 @@ public final class FakeExchange implements Exchange {
         public long heardNs;
         public Device earlier;
         public boolean reachesOtherHosts = true;
+        public boolean ignoresOwnOutput;
         public boolean closed;
 
         FakeDevice(String name, long key) {
@@ -150,6 +151,11 @@ public final class FakeExchange implements Exchange {
 
         @Override
         public void onRefusalChanged(Runnable listener) {}
+
+        @Override
+        public void ignoreOwnOutput() {
+            ignoresOwnOutput = true;
+        }
 
         @Override
         public boolean isSilent() {

@@ -1,5 +1,6 @@
 package org.skybridge.testkit;
 
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -24,6 +25,7 @@ public final class FakeLink implements LinkContext {
     public final FakeExchange exchange = new FakeExchange(health);
     public Datagrams datagrams;
     public FakeStore store = new FakeStore();
+    public List<InetSocketAddress> listenAddresses = List.of();
     /** While set, background tasks get no turn, as on a loop that has much else to do. */
     public boolean backgroundWaits;
 
@@ -116,6 +118,11 @@ public final class FakeLink implements LinkContext {
     @Override
     public Datagrams datagrams() {
         return datagrams;
+    }
+
+    @Override
+    public List<InetSocketAddress> listenAddresses() {
+        return listenAddresses;
     }
 
     @Override

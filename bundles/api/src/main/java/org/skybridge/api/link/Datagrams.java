@@ -71,7 +71,7 @@ public interface Datagrams {
 
     /**
      * Receives a group's traffic on the interfaces that have these addresses, sharing the port with others. It is read
-     * as background work.
+     * as background work. With one of this host's addresses as the group, and no interface, it shares that unicast port.
      */
     Handle join(InetSocketAddress group, List<InetAddress> via, Receiver receiver) throws IOException;
 }

@@ -1,5 +1,7 @@
 package org.skybridge.api.link;
 
+import java.net.InetSocketAddress;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 import org.skybridge.api.health.Health;
@@ -34,6 +36,11 @@ public interface LinkContext {
     Datagrams datagrams();
 
     Store store();
+
+    /** The IP addresses and ports on which the link listens now. A swap changes them. */
+    default List<InetSocketAddress> listenAddresses() {
+        return List.of();
+    }
 
     /** While the engine starts, the state that the one before it left in {@link Engine#handOver}; else null. */
     default @Nullable Object inherited() {

@@ -3,6 +3,7 @@ package org.skybridge.api.plan;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.topic.Topic;
@@ -17,6 +18,8 @@ public final class TopicPattern {
 
     private static final int MAX_WILDCARDS = 4;
     private static final Pattern WILDCARD = Pattern.compile("/\\*\\*|^\\*\\*/?|\\*|\\{_vN}$");
+
+    private static final Pattern VERSION_SUFFIX = Pattern.compile("_v[0-9]+$");
 
     public static final TopicPattern ALL = parse("**");
 
@@ -93,6 +96,39 @@ public final class TopicPattern {
             at += literal.length();
         }
         return name.endsWith(literals.get(literals.size() - 1));
+    }
+
+    /** False only if no name matches both. */
+    public boolean mayOverlap(TopicPattern other) {
+        if (isLiteral() || other.isLiteral()) {
+            return isLiteral() ? other.matches(text) : matches(other.text);
+        }
+        String tail = literals.get(literals.size() - 1);
+        String otherTail = other.literals.get(other.literals.size() - 1);
+        return (head().startsWith(other.head()) || other.head().startsWith(head()))
+                && (tail.endsWith(otherTail) || otherTail.endsWith(tail));
+    }
+
+    /** The text that every name which matches starts with. */
+    public String head() {
+        return text.startsWith("/**") ? "/" : literals.get(0);
+    }
+
+    /** This pattern with a final {@code {_vN}}, unless it says which version it means or matches all of them. */
+    public TopicPattern withAnyVersion() {
+        if (text.endsWith("*")
+                || text.endsWith(VERSION)
+                || !withoutVersion(text).equals(text)) {
+            return this;
+        }
+        return new TopicPattern(
+                text + VERSION,
+                Stream.concat(literals.stream(), Stream.of("")).toList(),
+                Stream.concat(wildcards.stream(), Stream.of(VERSION)).toList());
+    }
+
+    public static String withoutVersion(String name) {
+        return VERSION_SUFFIX.matcher(name).replaceFirst("");
     }
 
     /** Whether names can be renamed from each pattern to the other. */

@@ -48,6 +48,12 @@ public interface Device extends Handle {
      */
     Handle claim(Topic topic);
 
+    /**
+     * A device's readers and servers get its own samples and calls, as in DDS. This says, before anything is opened,
+     * that the device delivers those itself.
+     */
+    void ignoreOwnOutput();
+
     /** Whether another vehicle holds a command topic that this one has asked for. */
     boolean isRefused();
 

@@ -29,6 +29,11 @@ public final class Words {
                 : head + "; expected one of " + printable(String.join(", ", new TreeSet<>(valid)));
     }
 
+    /** Whether one letter that is wrong, missing, extra or swapped with its neighbour makes the difference. */
+    public static boolean isOneSlipApart(String a, String b) {
+        return Math.abs(a.length() - b.length()) <= 1 && edits(a, b) == 1;
+    }
+
     /** For example {@code 1 link} and {@code 2 links}. */
     public static String count(long number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");

@@ -102,6 +102,8 @@ public final class Compilation {
                 .orElse(List.of());
         Map<String, Runnable> changes = sections.read(top, files);
         problems.refuseIfAny();
+        TopicRoute.checkDenials(routes);
+        problems.refuseIfAny();
         List<Rule> defaultRules = top.has("routes") ? List.of() : DefaultRoutes.between(links, maxAgeNs);
         return new Configuration(links.specs(), routes, defaultRules, typeFolders, domain, commands, changes);
     }

@@ -1,8 +1,11 @@
 package org.skybridge.bridge.compile;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.ProtocolInfo;
@@ -17,7 +20,7 @@ import org.skybridge.internal.yaml.YamlValue;
 public record TopicRoute(
         List<Hop> hops,
         List<TopicPattern> allowed,
-        List<TopicPattern> denied,
+        List<Denial> denied,
         Optional<TopicPattern> as,
         String type,
         Rule.Limits limits,
@@ -35,8 +38,11 @@ public record TopicRoute(
         Optional<YamlValue> deny = fields.get("deny").filter(value -> !value.isOneOf("false", "no", "off"));
         boolean deniesTopic =
                 deny.filter(value -> value.isOneOf("true", "yes", "on")).isPresent();
-        List<TopicPattern> topics =
-                patterns(deny.isEmpty() || deniesTopic ? fields.require("topic") : fields.get("topic"));
+        Optional<YamlValue> named = deny.isEmpty() || deniesTopic ? fields.require("topic") : fields.get("topic");
+        List<TopicPattern> topics = patterns(named);
+        List<Denial> denied = deniesTopic
+                ? denials(named, Scalars::pattern, false)
+                : denials(deny, TopicRoute::exception, named.isPresent());
         if (deniesTopic || (deny.isPresent() && !fields.has("topic"))) {
             CARRYING_KEYS.forEach(key -> fields.report(key, "'" + key + "' has no effect on a route that only denies"));
         }
@@ -54,10 +60,7 @@ public record TopicRoute(
         return new TopicRoute(
                 hops,
                 deniesTopic ? List.of() : topics,
-                deniesTopic
-                        ? topics
-                        : deny.map(list -> list.oneOrMore(TopicRoute::exception))
-                                .orElse(List.of()),
+                denied,
                 fields.get("as", text -> renaming(topics, Scalars.pattern(text))),
                 fields.get("type", Scalars::type).orElse(""),
                 limits,
@@ -86,6 +89,35 @@ public record TopicRoute(
 
     private static List<TopicPattern> patterns(Optional<YamlValue> value) {
         return value.map(topics -> topics.oneOrMore(Scalars::pattern)).orElse(List.of());
+    }
+
+    private static List<Denial> denials(
+            Optional<YamlValue> value, Function<String, TopicPattern> reader, boolean areExceptions) {
+        return value.stream()
+                .flatMap(list ->
+                        list.oneOrMore(reader).stream().map(pattern -> new Denial(pattern, list, areExceptions)))
+                .toList();
+    }
+
+    /** Reports each denial that can never match. One that stands for several pairs of links need fit only one. */
+    static void checkDenials(List<RouteEntry> routes) {
+        Map<Hop, List<TopicPattern>> allowed = new HashMap<>();
+        for (RouteEntry route : routes) {
+            for (Rule rule : route.rules(type -> Optional.empty())) {
+                if (rule.kind() != Rule.Kind.DENY) {
+                    allowed.computeIfAbsent(new Hop(rule.from(), rule.to()), hop -> new ArrayList<>())
+                            .add(rule.topic());
+                }
+            }
+        }
+        for (RouteEntry entry : routes) {
+            if (entry instanceof TopicRoute route && !route.denied.isEmpty() && !route.hops.isEmpty()) {
+                List<TopicPattern> carried = route.hops.stream()
+                        .flatMap(hop -> allowed.getOrDefault(hop, List.of()).stream())
+                        .toList();
+                route.denied.forEach(denial -> denial.check(carried));
+            }
+        }
     }
 
     /** A bare word may be a misspelt {@code true}, and taking it for a topic would allow what was to be denied. */
@@ -134,7 +166,7 @@ public record TopicRoute(
     public List<Rule> rules(Definitions definitions) {
         List<Rule> rules = new ArrayList<>();
         for (Hop hop : hops) {
-            for (TopicPattern topic : denied) {
+            for (TopicPattern topic : denied.stream().flatMap(Denial::patterns).toList()) {
                 rules.add(Rule.of(hop.from(), hop.to(), topic, Rule.Kind.DENY, place));
             }
             for (TopicPattern topic : allowed) {

@@ -32,6 +32,7 @@ final class DeviceExchange implements Device {
     private @Nullable Runnable probe;
     private Runnable onRefusalChanged = () -> {};
     private long heardNs;
+    private boolean ignoresOwnOutput;
 
     // As the last router gave them. A device that no router has judged yet counts as refused.
     private boolean refused = true;
@@ -47,6 +48,9 @@ final class DeviceExchange implements Device {
     void open(Exchange exchange) {
         Device device = opener.apply(exchange);
         atRouter = device;
+        if (ignoresOwnOutput) {
+            device.ignoreOwnOutput();
+        }
         if (heardNs != 0) {
             device.heard(heardNs);
         }
@@ -112,6 +116,14 @@ final class DeviceExchange implements Device {
     @Override
     public void onRefusalChanged(Runnable listener) {
         onRefusalChanged = listener;
+    }
+
+    @Override
+    public void ignoreOwnOutput() {
+        ignoresOwnOutput = true;
+        if (atRouter != null) {
+            atRouter.ignoreOwnOutput();
+        }
     }
 
     @Override

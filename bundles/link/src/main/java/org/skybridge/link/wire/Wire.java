@@ -1,7 +1,10 @@
 package org.skybridge.link.wire;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.util.Collection;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.wire.Port;
 import org.skybridge.internal.support.BudgetShare;
@@ -30,6 +33,7 @@ public abstract class Wire implements MonitoredLine {
     public boolean retiring;
 
     private long portBytesPerSecond;
+    private @Nullable SocketAddress bound;
     private boolean closed;
 
     Wire(LinkScope link, WireListener listener, LinkAddress address, long portBytesPerSecond) {
@@ -46,21 +50,30 @@ public abstract class Wire implements MonitoredLine {
     public static Wire of(LinkScope link, WireListener listener, LinkAddress address, Port port) throws IOException {
         try {
             if (port instanceof Port.Datagram datagram) {
-                return link.forwardsFrames()
-                        ? new FramedDatagramWire(link, listener, address, datagram.channel())
-                        : new DatagramWire(link, listener, address, datagram.channel());
+                SocketAddress local = datagram.channel().getLocalAddress();
+                return boundTo(
+                        local,
+                        link.forwardsFrames()
+                                ? new FramedDatagramWire(link, listener, address, datagram.channel())
+                                : new DatagramWire(link, listener, address, datagram.channel()));
             }
             if (port instanceof Port.Packets packets) {
                 return new PacketWire(link, listener, address, packets);
             }
             if (port instanceof Port.Listener server) {
-                return new ListenerWire(link, listener, address, server.channel());
+                SocketAddress local = server.channel().getLocalAddress();
+                return boundTo(local, new ListenerWire(link, listener, address, server.channel()));
             }
             return new StreamWire(link, listener, address, port);
         } catch (IOException e) {
             link.services.discard(port);
             throw e;
         }
+    }
+
+    private static Wire boundTo(@Nullable SocketAddress local, Wire wire) {
+        wire.bound = local;
+        return wire;
     }
 
     public abstract Collection<? extends PeerPath> paths();
@@ -76,6 +89,11 @@ public abstract class Wire implements MonitoredLine {
     /** Whether a far end's address stays its own while the port is closed. */
     public boolean hasFixedAddresses() {
         return false;
+    }
+
+    /** Its own address, if far ends reach it by IP. */
+    public final Optional<InetSocketAddress> listenAddress() {
+        return bound instanceof InetSocketAddress inet && listens() ? Optional.of(inet) : Optional.empty();
     }
 
     /** Reads all that has arrived. */

@@ -26,6 +26,7 @@ import org.skybridge.internal.core.ServiceInfo;
 import org.skybridge.router.relay.OtherGateways;
 import org.skybridge.router.rules.KnownTypes;
 import org.skybridge.router.rules.MultiMap;
+import org.skybridge.router.rules.NearMisses;
 import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.rules.RoutingTable;
 import org.skybridge.router.rules.RuleTable;
@@ -160,6 +161,7 @@ public final class CallResolver {
             return;
         }
         stale = false;
+        table.onChange.run();
         Map<CallOrigin, Map<CallTarget, Rule>> before = joined;
         joined = new LinkedHashMap<>();
         MultiMap<Place, CallTarget> byName = new MultiMap<>();
@@ -198,12 +200,19 @@ public final class CallResolver {
 
     private void joinClient(CallOrigin client, Declared declared, MultiMap<Place, CallTarget> byName) {
         rename(client, declared);
+        RoutedDevice device = declared.device();
+        Rule own = device.hearsItself ? table.withinDevice(client.link, client.service.name()) : null;
+        for (CallTarget server : byName.get(new Place(client.link, client.service.name()))) {
+            if (own != null && device.equals(server.device) && server.service.equals(client.service)) {
+                join(client, server, own);
+            }
+        }
         for (RuleTable.Match match : matches(client, declared, true)) {
             Rule rule = match.rule();
             RoutedLink to = table.link(rule.to());
             for (CallTarget server : to == null ? Set.<CallTarget>of() : byName.get(new Place(to, match.name()))) {
                 boolean sameDomain = server.service.domain() == client.service.domain();
-                if (!declared.device().equals(server.device)
+                if ((device.hearsItself || !device.equals(server.device))
                         && !server.isRefused()
                         && server.service.type().equals(client.service.type())
                         && (sameDomain || rule.kind() != Rule.Kind.DEFAULT)) {
@@ -297,6 +306,12 @@ public final class CallResolver {
             }
         });
         client.probeServers();
+    }
+
+    /** What the devices serve and call. */
+    public Stream<NearMisses.Name> names() {
+        return Stream.<CallEnd>concat(servers.keySet().stream(), clients.keySet().stream())
+                .map(end -> new NearMisses.Name(end.link, end.service.name(), end instanceof CallOrigin));
     }
 
     long nextId() {

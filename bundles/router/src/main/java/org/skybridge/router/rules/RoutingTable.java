@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.core.Rule;
 
@@ -18,6 +19,9 @@ public final class RoutingTable {
     private Plan plan = Plan.EMPTY;
     private RuleTable rules = new RuleTable(List.of());
     private boolean severalDomains;
+
+    /** Told whenever a name or a rule comes or goes. */
+    public Runnable onChange = () -> {};
 
     public void add(RoutedLink link) {
         if (links.putIfAbsent(link.name(), link) != null) {
@@ -45,6 +49,7 @@ public final class RoutingTable {
             return false;
         }
         plan = next;
+        onChange.run();
         rules = new RuleTable(next.rules());
         severalDomains = next.links().stream()
                         .map(LinkSpec::domain)
@@ -76,6 +81,15 @@ public final class RoutingTable {
     public RuleTable.Verdict into(RoutedLink link, String name, int domain) {
         RuleTable.Verdict verdict = rules.into(link.name(), name);
         return link.isLocal() ? verdict : within(domain, verdict, Rule::from);
+    }
+
+    /**
+     * The rule by which a device gets its own topic or call; null if a denial forbids it. Nothing crosses between two
+     * peers then, so the file needs no route for it.
+     */
+    public @Nullable Rule withinDevice(RoutedLink link, String name) {
+        Rule rule = Rule.of(link.name(), link.name(), TopicPattern.ALL, Rule.Kind.DEFAULT, "same device");
+        return link.isLocal() || rules.denies(rule, name) ? null : rule;
     }
 
     /** A plan that names one domain puts every device in it. With several, default routing joins only equal ones. */

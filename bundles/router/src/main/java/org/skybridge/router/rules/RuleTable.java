@@ -55,6 +55,10 @@ public final class RuleTable {
         }
     }
 
+    List<Rule> all() {
+        return rules;
+    }
+
     /** Where a link's topic goes, and under which names. */
     public Verdict outOf(String link, String name) {
         return match(from.candidates(link, name), name, true);

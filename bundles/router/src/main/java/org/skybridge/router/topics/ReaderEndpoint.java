@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.route.Sink;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Sample;
@@ -51,28 +53,42 @@ final class ReaderEndpoint extends DeclaredEndpoint implements RouteTarget {
         findings.noRoute(topic.name(), verdict, "to");
         Map<RouteKey, Rule> wanted = new LinkedHashMap<>();
         for (RuleTable.Match match : device.isRefused() ? List.<RuleTable.Match>of() : verdict.matches()) {
-            SourceName name = new SourceName(match.rule().from(), match.name());
-            sourceNames.add(name);
-            resolver.readersBySource.add(name, this);
-            LinkTopics from = resolver.link(name.link());
+            LinkTopics from = follow(match);
             if (from != null) {
-                addWriters(wanted, from, match);
+                addWriters(wanted, from, match, writer -> writer != device || device.hearsItself);
                 if (from.network != null && from.link != device.link) {
                     addNetwork(wanted, from.network, match);
                 }
+            }
+        }
+        Rule own = device.hearsItself ? resolver.table.withinDevice(device.link, topic.name()) : null;
+        if (own != null) {
+            RuleTable.Match match = new RuleTable.Match(own, topic.name());
+            LinkTopics from = follow(match);
+            if (from != null) {
+                addWriters(wanted, from, match, device::equals);
             }
         }
         findings.clearOthers();
         return wanted;
     }
 
-    private void addWriters(Map<RouteKey, Rule> wanted, LinkTopics from, RuleTable.Match match) {
+    /** Has this reader revised whenever the match's topic comes or goes. Returns its link, if that is there. */
+    private @Nullable LinkTopics follow(RuleTable.Match match) {
+        SourceName name = new SourceName(match.rule().from(), match.name());
+        sourceNames.add(name);
+        resolver.readersBySource.add(name, this);
+        return resolver.link(name.link());
+    }
+
+    private void addWriters(
+            Map<RouteKey, Rule> wanted, LinkTopics from, RuleTable.Match match, Predicate<RoutedDevice> heard) {
         int domain = resolver.table.sourceDomain(match.rule(), device.link, topic.domain());
         for (WriterEndpoint writer : from.writers.get(match.name())) {
             TopicSource source = writer.source();
-            // Applications share one device, and what is routed to them is never routed again.
-            boolean returns = writer.device == device && !device.link.isLocal();
-            if (returns || writer.device.isMuted() || (domain >= 0 && source.topic.domain() != domain)) {
+            if (!heard.test(writer.device)
+                    || writer.device.isMuted()
+                    || (domain >= 0 && source.topic.domain() != domain)) {
                 continue;
             }
             if (topic.type().isEmpty()

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.loop.Task;
@@ -27,6 +28,7 @@ import org.skybridge.router.forwarding.TopicSource;
 import org.skybridge.router.relay.OtherGateways;
 import org.skybridge.router.rules.KnownTypes;
 import org.skybridge.router.rules.MultiMap;
+import org.skybridge.router.rules.NearMisses;
 import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.rules.RoutingTable;
 import org.skybridge.router.vehicles.RoutedDevice;
@@ -159,7 +161,25 @@ public final class TopicResolver {
         }
     }
 
+    /** What the devices write and read, and what the networks offer. */
+    public Stream<NearMisses.Name> names() {
+        return Stream.concat(
+                owners.stream()
+                        .filter(DeclaredEndpoint.class::isInstance)
+                        .map(DeclaredEndpoint.class::cast)
+                        .map(end -> new NearMisses.Name(
+                                end.device.link,
+                                end.device.nameOf(end.declared.name()),
+                                end instanceof WriterEndpoint)),
+                links.values().stream()
+                        .flatMap(topics -> topics.network == null
+                                ? Stream.empty()
+                                : topics.network.offered().stream()
+                                        .map(topic -> new NearMisses.Name(topics.link, topic.name(), true))));
+    }
+
     void add(RouteOwner owner) {
+        table.onChange.run();
         owners.add(owner);
     }
 
@@ -180,6 +200,7 @@ public final class TopicResolver {
     }
 
     void remove(RouteOwner owner) {
+        table.onChange.run();
         owners.remove(owner);
         stale.remove(owner);
         if (owner instanceof DeclaredEndpoint endpoint) {

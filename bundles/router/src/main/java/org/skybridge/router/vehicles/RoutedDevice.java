@@ -24,6 +24,9 @@ public final class RoutedDevice {
     /** Tells the device's engine that {@link #isRefused} may have changed. */
     public Runnable onRefusalChanged = () -> {};
 
+    /** Whether its readers and servers get its own samples and calls. */
+    public boolean hearsItself = true;
+
     private final long key;
     private final String address;
 

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
@@ -31,6 +32,7 @@ final class AgentEngine implements Engine {
     private final Admission admission;
     private final UnknownSenders unknownSenders;
     private final XrceDrops drops;
+    private final Handle discovery;
     private final boolean tracing = LOG.isTraceEnabled();
     private final Header header = new Header();
     private final Submessage first = new Submessage();
@@ -44,6 +46,7 @@ final class AgentEngine implements Engine {
         admission = new Admission(sessions);
         unknownSenders = sessions.unknownSenders;
         drops = sessions.drops;
+        discovery = options.discoveryPort() == 0 ? () -> {} : new AgentDiscovery(link, options.discoveryPort());
         // By the end of the turn, the link's wires are open and the plan's rules are in force.
         link.task("xrce resume", this::begin).soon();
     }
@@ -125,6 +128,7 @@ final class AgentEngine implements Engine {
 
     @Override
     public void close() {
+        discovery.close();
         sessions.close();
     }
 

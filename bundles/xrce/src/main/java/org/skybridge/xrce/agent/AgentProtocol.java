@@ -33,6 +33,7 @@ public final class AgentProtocol implements Protocol {
                     AgentOptions.STREAM_HISTORY,
                     AgentOptions.DEVICES,
                     AgentOptions.REMAP,
+                    AgentOptions.DISCOVERY,
                     AgentOptions.CLOCK),
             Framing.XRCE_SERIAL);
 
@@ -58,6 +59,7 @@ public final class AgentProtocol implements Protocol {
             }
             case AgentOptions.REMAP -> RemapRule.parseAll(value);
             case AgentOptions.CLOCK -> AgentOptions.clockTopic(value);
+            case AgentOptions.DISCOVERY -> AgentOptions.discoveryPort(value);
             default -> {}
         }
     }

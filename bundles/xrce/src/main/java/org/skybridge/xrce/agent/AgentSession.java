@@ -88,6 +88,9 @@ final class AgentSession implements DeviceEndpoints.Owner {
         device = link.exchange()
                 .openDevice(name, Integer.toUnsignedLong(createClient.key()), HostFairness.host(address));
         device.heard(openedNs);
+        if (!createClient.wantsOwnSamples()) {
+            device.ignoreOwnOutput();
+        }
         streams = new Streams(context, this::onSubmessage);
         AgentOptions options = sessions.options;
         objects = new DeviceObjects(streams, device, this, options, new DeviceNames(namespace, options.remaps()));

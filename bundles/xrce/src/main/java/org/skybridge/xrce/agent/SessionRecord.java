@@ -32,7 +32,7 @@ record SessionRecord(
         CreateClient createClient,
         Map<Integer, ObjectTable.Entry> objects,
         List<ReadData> reads) {
-    private static final int FORMAT = 1;
+    private static final int FORMAT = 2;
 
     byte[] toBytes() {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -49,6 +49,7 @@ record SessionRecord(
                 writeNumbers(out, read.request(), read.stream(), read.maxSamples());
                 writeNumbers(out, read.maxSeconds(), read.bytesPerSecond(), read.paceMs());
             }
+            out.writeBoolean(createClient.wantsOwnSamples());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -59,13 +60,16 @@ record SessionRecord(
     static SessionRecord read(byte[] bytes) throws IOException {
         DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes));
         int format = in.readInt();
-        if (format != FORMAT) {
-            throw new IOException("its record has format " + format + ", and this bundle reads format " + FORMAT);
+        if (format < 1 || format > FORMAT) {
+            throw new IOException(
+                    "its record has format " + format + ", and this bundle reads formats up to " + FORMAT);
         }
         String name = in.readUTF();
         String address = in.readUTF();
-        CreateClient createClient =
-                new CreateClient(Xrce.OK, in.readInt(), in.readInt(), in.readInt(), in.readInt() * Xrce.MILLISECOND_NS);
+        int key = in.readInt();
+        int session = in.readInt();
+        int mtu = in.readInt();
+        long livelinessNs = in.readInt() * Xrce.MILLISECOND_NS;
         Map<Integer, ObjectTable.Entry> objects = new LinkedHashMap<>();
         for (int left = in.readInt(); left > 0; left--) {
             int object = in.readInt();
@@ -76,6 +80,9 @@ record SessionRecord(
             reads.add(new ReadData(
                     in.readInt(), in.readInt(), 0, in.readInt(), in.readInt(), in.readInt(), in.readInt()));
         }
+        // Format 1 does not say whether the device delivers its own samples, and its session has never had them.
+        boolean wantsOwnSamples = format > 1 && in.readBoolean();
+        CreateClient createClient = new CreateClient(Xrce.OK, key, session, mtu, livelinessNs, wantsOwnSamples);
         return new SessionRecord(name, address, createClient, objects, reads).checked();
     }
 

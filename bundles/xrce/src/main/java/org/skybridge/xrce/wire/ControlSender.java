@@ -1,6 +1,9 @@
 package org.skybridge.xrce.wire;
 
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Consumer;
 import org.skybridge.api.link.Peer;
 
 /** Sends the messages that travel on no stream. Each leaves at once and alone, whatever room the wire has. */
@@ -8,15 +11,22 @@ public final class ControlSender {
     private static final int PING_REQUEST = (10 << 16) | Xrce.AGENT_OBJECT;
     private static final int DELETE_SESSION_REQUEST = (2 << 16) | Xrce.CLIENT_OBJECT;
     private static final int ASK_ACTIVITY = 2;
+    private static final int IPV4_LOCATOR = 1;
+    private static final int IPV6_LOCATOR = 2;
+    private static final int MAX_LOCATORS = 4;
 
-    private final CdrWriter out = new CdrWriter(96);
-    private final Peer peer;
+    private final CdrWriter out = new CdrWriter(160);
+    private final Consumer<ByteBuffer> wire;
     private final int session;
     private final int key;
     private int id;
 
     public ControlSender(Peer peer, int session, int key) {
-        this.peer = peer;
+        this(peer::send, session, key);
+    }
+
+    public ControlSender(Consumer<ByteBuffer> wire, int session, int key) {
+        this.wire = wire;
         this.session = session;
         this.key = key;
     }
@@ -48,11 +58,26 @@ public final class ControlSender {
 
     /** {@code hasSession} is how a device learns that its agent has restarted. */
     public void info(int request, boolean hasSession) {
+        info(request, hasSession, List.of());
+    }
+
+    /** The locators say where the agent listens. A client takes the first four. */
+    public void info(int request, boolean hasSession, List<InetSocketAddress> locators) {
         begin(Xrce.INFO).octets4(request).u8(Xrce.OK).present(hasSession);
         CreateClient.writeProduct(out.present(true).u8(Xrce.AGENT)).present(false);
         int available = 1;
-        int locators = 0;
-        out.present(true).u8(Xrce.AGENT).u16(available).i32(locators);
+        int count = Math.min(locators.size(), MAX_LOCATORS);
+        out.present(true).u8(Xrce.AGENT).u16(available).i32(count);
+        for (int i = 0; i < count; i++) {
+            byte[] host = locators.get(i).getAddress().getAddress();
+            int port = locators.get(i).getPort();
+            out.u8(host.length == 4 ? IPV4_LOCATOR : IPV6_LOCATOR).buffer().put(host);
+            if (host.length == 4) {
+                out.u16(port);
+            } else {
+                out.i32(port);
+            }
+        }
         send();
     }
 
@@ -93,6 +118,6 @@ public final class ControlSender {
     private void send() {
         int at = Header.size(session);
         Submessage.writeHeader(out.buffer(), at, id, 0, out.size() - at - Xrce.SUBHEADER_BYTES);
-        peer.send(out.buffer().flip());
+        wire.accept(out.buffer().flip());
     }
 }

@@ -12,8 +12,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param status what the agent answers, going by the request alone
  * @param livelinessNs the silence after which the device wants to be probed and then forgotten; 0 for no wish
+ * @param wantsOwnSamples false if the device has said, by {@code uxr_sm}, that it delivers its own samples itself
  */
-public record CreateClient(int status, int key, int session, int mtu, long livelinessNs) {
+public record CreateClient(int status, int key, int session, int mtu, long livelinessNs, boolean wantsOwnSamples) {
     public static final int COOKIE = 0x58524345;
     private static final int VERSION = 0x0100;
     private static final int EPROSIMA = 0x010F;
@@ -29,9 +30,11 @@ public record CreateClient(int status, int key, int session, int mtu, long livel
         int key = in.octets4();
         int session = in.u8();
         long livelinessNs = 0;
+        boolean wantsOwnSamples = true;
         for (int left = in.present() ? in.i32() : 0; left != 0 && in.ok(); left--) {
             String name = in.string();
             String value = in.string().trim();
+            wantsOwnSamples &= !(name.equals("uxr_sm") && value.equals("1"));
             if (name.equals("uxr_hl") && MILLISECONDS.matcher(value).matches()) {
                 livelinessNs = Long.parseLong(value) * Xrce.MILLISECOND_NS;
             }
@@ -46,7 +49,8 @@ public record CreateClient(int status, int key, int session, int mtu, long livel
         } else if (version >> 8 != VERSION >> 8) {
             status = Xrce.INCOMPATIBLE;
         }
-        return new CreateClient(status, key, session, Math.min(mtu, SessionParameters.MAX_MTU), livelinessNs);
+        return new CreateClient(
+                status, key, session, Math.min(mtu, SessionParameters.MAX_MTU), livelinessNs, wantsOwnSamples);
     }
 
     /** Asks, by {@code uxr_sm}, that the agent keep the client's own samples from its readers. */

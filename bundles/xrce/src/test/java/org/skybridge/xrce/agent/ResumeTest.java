@@ -44,6 +44,19 @@ public class ResumeTest {
     private ScriptedDevice device = rig.readyDevice("10.0.0.2:2000");
 
     @Test
+    public void whetherADeviceWantsItsOwnSamplesOutlivesAKill() {
+        kill(SECOND, Map.of());
+        assertEquals(false, rig.last().ignoresOwnOutput);
+        // As eProsima's client sends it when it is built with shared memory.
+        device.send(hex("8000000000011000585243450100010f0000000281010000"
+                + "01000000070000007578725f736d0000020000003100fc01"));
+        assertTrue(rig.last().ignoresOwnOutput);
+        device.send(ScriptedDevice.PING);
+        kill(SECOND, Map.of());
+        assertTrue(rig.last().ignoresOwnOutput);
+    }
+
+    @Test
     public void aKilledAgentsDeviceCarriesOnWithNoHandshake() {
         device.read(1).send(ScriptedDevice.write(1, 0, SAMPLE));
         assertTrue(rig.offer(SAMPLE));
@@ -221,7 +234,7 @@ public class ResumeTest {
         device.read(1);
         rig.link.advance(SECOND);
         SessionRecord good = SessionRecord.read(rig.link.store.slots.get(0).record());
-        CreateClient tiny = new CreateClient(Xrce.OK, 1, 0x81, 8, 0);
+        CreateClient tiny = new CreateClient(Xrce.OK, 1, 0x81, 8, 0, true);
         List<ReadData> noStream = List.of(new ReadData(0x16, 256, 0, 1, 0, 0, 0));
         for (SessionRecord bad : List.of(
                 new SessionRecord(good.name(), good.address(), tiny, good.objects(), good.reads()),

@@ -1,6 +1,7 @@
 package org.skybridge.xrce.agent.options;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
@@ -17,6 +18,7 @@ import org.skybridge.xrce.wire.Xrce;
  * @param history the slots that every device's reliable input stream has, which the protocol does not announce
  * @param domainOverride the domain of a device that asks for 255
  * @param clockTopic the topic whose time devices are given, or empty for this host's
+ * @param discoveryPort where clients that look for an agent are answered, or 0 for nowhere
  */
 public record AgentOptions(
         long sessionTimeoutNs,
@@ -26,15 +28,18 @@ public record AgentOptions(
         boolean linkHasDomain,
         DeviceAllowList allowList,
         List<RemapRule> remaps,
-        String clockTopic) {
+        String clockTopic,
+        int discoveryPort) {
     public static final int MAX_HISTORY = 256;
     public static final String DEVICES = "devices";
     public static final String REMAP = "remap";
     public static final String CLOCK = "clock";
+    public static final String DISCOVERY = "discovery";
     public static final String REFS = "refs";
     public static final String SESSION_TIMEOUT = "session_timeout";
     public static final String STREAM_HISTORY = "stream_history";
 
+    private static final int DEFAULT_DISCOVERY_PORT = 7400;
     private static final String DOMAIN_OVERRIDE = "XRCE_DOMAIN_ID_OVERRIDE";
     private static final long LONGEST_TIMEOUT_SECONDS = 365 * 86_400;
 
@@ -51,7 +56,16 @@ public record AgentOptions(
                 link.domain() != null,
                 DeviceAllowList.parse(link.options().getOrDefault(DEVICES, "")),
                 RemapRule.parseAll(link.options().getOrDefault(REMAP, "")),
-                clockTopic(link.options().getOrDefault(CLOCK, "system")));
+                clockTopic(link.options().getOrDefault(CLOCK, "system")),
+                discoveryPort(link.options().getOrDefault(DISCOVERY, "false")));
+    }
+
+    public static int discoveryPort(String value) {
+        return switch (value.toLowerCase(Locale.ROOT)) {
+            case "false" -> 0;
+            case "true" -> DEFAULT_DISCOVERY_PORT;
+            default -> (int) Quantities.wholeNumber(DISCOVERY + " (true, false, or a port)", value, 1, 65_535);
+        };
     }
 
     public static long timeoutNs(String value) {
