@@ -9,6 +9,7 @@ import org.skybridge.api.health.DropReport;
 import org.skybridge.api.health.Health;
 import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.route.FramePort;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
@@ -52,6 +53,7 @@ final class LinkAttachment implements Router.Attachment {
         router.topics.serve(topics, network);
         router.calls.attach(link, network);
         router.claims.renewAll();
+        network.onRulesChanged();
     }
 
     @Override
@@ -87,6 +89,11 @@ final class LinkAttachment implements Router.Attachment {
     @Override
     public DropReport dropsOf(String topic) {
         return link.dropsOf(link.name(), () -> topic);
+    }
+
+    @Override
+    public List<TopicPattern> routedNames() {
+        return router.table.rules().namesOn(link.name());
     }
 
     @Override

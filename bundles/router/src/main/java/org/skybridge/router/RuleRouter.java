@@ -123,6 +123,9 @@ public final class RuleRouter implements ResumableRouter, Handle {
             parts.frames.apply(plan);
         }
         for (LinkAttachment link : links.values()) {
+            if (link.link.network != null) {
+                link.link.network.onRulesChanged();
+            }
             if (link.link.network != null && !before.equals(plan.commands())) {
                 link.link.network.onCommandsChanged();
             }

@@ -14,6 +14,7 @@ import org.skybridge.api.health.DropReason;
 import org.skybridge.api.health.DropReport;
 import org.skybridge.api.health.Health;
 import org.skybridge.api.plan.Commands;
+import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.FramePort;
@@ -30,6 +31,7 @@ public final class FakeExchange implements Exchange {
     public static final class FakeInlet implements Inlet {
         public final Map<DropReason, Long> drops = new EnumMap<>(DropReason.class);
         public boolean feedsDevice;
+        public int sampleBytes;
 
         public final Topic topic;
         public final List<Sample> samples = new ArrayList<>();
@@ -45,6 +47,11 @@ public final class FakeExchange implements Exchange {
         @Override
         public void dropped(DropReason reason, long count) {
             drops.merge(reason, count, Long::sum);
+        }
+
+        @Override
+        public int sampleBytes() {
+            return sampleBytes;
         }
 
         @Override
@@ -203,6 +210,7 @@ public final class FakeExchange implements Exchange {
     public int domain;
     public long resumes;
     public Commands commands = Commands.DEFAULT;
+    public List<TopicPattern> routedNames = List.of(TopicPattern.ALL);
     public final Map<String, String> renamed = new LinkedHashMap<>();
 
     /** Each reported drop, as "TOPIC reason samples". */
@@ -273,6 +281,11 @@ public final class FakeExchange implements Exchange {
             drops.add(topic + " " + reason.counter() + " " + samples);
             counting.dropped(reason, samples);
         };
+    }
+
+    @Override
+    public List<TopicPattern> routedNames() {
+        return routedNames;
     }
 
     @Override

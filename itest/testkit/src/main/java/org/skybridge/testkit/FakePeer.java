@@ -15,6 +15,9 @@ public final class FakePeer implements Peer {
     public boolean hungUp;
     public boolean fails;
     public boolean held;
+    public String identity = "";
+    public boolean paused;
+    public long stallNs;
 
     /** Off, it only counts, and so allocates nothing. */
     public boolean keeps = true;
@@ -42,6 +45,21 @@ public final class FakePeer implements Peer {
     @Override
     public Medium medium() {
         return medium;
+    }
+
+    @Override
+    public String identity() {
+        return identity;
+    }
+
+    @Override
+    public void pauseInput(boolean pause) {
+        paused = pause;
+    }
+
+    @Override
+    public void allowStall(long nanos) {
+        stallNs = nanos;
     }
 
     @Override

@@ -15,6 +15,15 @@ public interface Peer {
 
     Medium medium();
 
+    /** The name that it has proved to the transport, such as its certificate's; or empty. */
+    String identity();
+
+    /** Leaves its input in the kernel, which makes it wait in turn. Only a connection can do that. */
+    void pauseInput(boolean pause);
+
+    /** Its connection may take no bytes for this long, if that is more than the link's own limit. */
+    void allowStall(long nanos);
+
     /**
      * How many bytes of samples the wire takes now. One sample may go past it. While it is 0, sinks refuse samples,
      * and the link calls {@link Exchange#resume} when that ends. Control traffic ignores it, and so goes first.

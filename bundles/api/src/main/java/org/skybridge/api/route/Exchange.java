@@ -6,6 +6,7 @@ import org.skybridge.api.Handle;
 import org.skybridge.api.call.Service;
 import org.skybridge.api.health.DropReport;
 import org.skybridge.api.plan.Commands;
+import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.topic.Topic;
 
 /** One link's side of the router. On the loop. */
@@ -59,6 +60,9 @@ public interface Exchange {
 
     /** The names that command a vehicle, by the plan in force. See {@link Network#onCommandsChanged}. */
     Commands commands();
+
+    /** The names on this link that the plan's rules carry, either way. See {@link Network#onRulesChanged}. */
+    List<TopicPattern> routedNames();
 
     /** Says that this link gives its devices' name {@code from} as {@code to}, so that a renamed command stays one. */
     void renames(String from, String to);

@@ -16,6 +16,11 @@ public interface Inlet extends Handle {
         return false;
     }
 
+    /** The size that the type's definition gives every sample, or 0 if that varies or is unknown. */
+    default int sampleBytes() {
+        return 0;
+    }
+
     /** Reports samples of this topic that the link knows of and cannot publish. */
     default void dropped(DropReason reason, long samples) {}
 }

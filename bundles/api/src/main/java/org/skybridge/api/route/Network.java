@@ -32,6 +32,17 @@ public interface Network {
     /** A new plan has changed {@link Exchange#commands}. */
     default void onCommandsChanged() {}
 
+    /** A new plan may have changed {@link Exchange#routedNames}. */
+    default void onRulesChanged() {}
+
+    /**
+     * Says, until the handle is closed, that one of this gateway's vehicles obeys a command from this network. A network
+     * that shows other gateways' vehicles can then keep the command to one of them. Repeats are counted.
+     */
+    default Handle claim(int domain, String name) {
+        return () -> {};
+    }
+
     /** Null if this network has no services. */
     default @Nullable CallNetwork calls() {
         return null;

@@ -1,10 +1,13 @@
 package org.skybridge.api.wire;
 
+import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.channels.ByteChannel;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
 
 /** What a transport opened. From then on the link owns it, and keeps it while the transport's bundle is replaced. */
 public sealed interface Port {
@@ -32,8 +35,30 @@ public sealed interface Port {
         boolean isFlushed();
     }
 
-    /** A bound socket that devices connect to. */
-    record Listener(ServerSocketChannel channel) implements Port {}
+    /** A bound socket that devices connect to. With {@code security}, the link opens it again when that bundle goes. */
+    record Listener(ServerSocketChannel channel, @Nullable Security security) implements Port {
+        public Listener(ServerSocketChannel channel) {
+            this(channel, null);
+        }
+    }
+
+    /** Has each peer of a {@link Listener} prove who it is. */
+    interface Security {
+        /** On the loop, so the work is left to {@link SecureChannel#handshake}. */
+        SecureChannel secure(SocketChannel socket) throws IOException;
+    }
+
+    /** The bytes of an accepted connection, as in a {@link Stream}, once its handshake is done. */
+    interface SecureChannel extends ByteChannel, Buffering {
+        /**
+         * Takes the handshake as far as it goes without waiting, and returns whether it is done. Until then the link
+         * calls it, off the loop, whenever the socket has input, or room while the channel is not flushed.
+         */
+        boolean handshake() throws IOException;
+
+        /** The name that the peer has proved in the handshake. */
+        String identity();
+    }
 
     /**
      * A bus whose peers are not IP addresses, for a transport of {@link Medium#DATAGRAM}. Each read of the file gives one

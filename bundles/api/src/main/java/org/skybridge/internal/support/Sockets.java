@@ -11,6 +11,7 @@ import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
 import java.net.UnknownHostException;
 import java.nio.channels.NetworkChannel;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.AccessDeniedException;
 import java.util.Arrays;
@@ -23,7 +24,23 @@ public final class Sockets {
     /** For all of a host's addresses together. */
     private static final int CONNECT_TIMEOUT_MS = 4000;
 
+    /** A whole fleet reconnects at once when the gateway restarts. */
+    private static final int BACKLOG = 4096;
+
     private Sockets() {}
+
+    /** A bound TCP socket. */
+    public static ServerSocketChannel listen(InetSocketAddress address) throws IOException {
+        try {
+            return open(address, ServerSocketChannel::open, channel -> {
+                // Connections of the last run may still be in TIME_WAIT.
+                channel.setOption(StandardSocketOptions.SO_REUSEADDR, true);
+                channel.bind(address, BACKLOG);
+            });
+        } catch (IOException e) {
+            throw cannotListen("TCP", address, e);
+        }
+    }
 
     /** A blocking TCP connection, with no Nagle delay, to the first of the addresses that answers. */
     public static SocketChannel dial(List<InetSocketAddress> addresses) throws PortAbsentException {

@@ -17,6 +17,7 @@ import org.skybridge.api.health.DropReport;
 import org.skybridge.api.health.Health;
 import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.FramePort;
@@ -196,6 +197,11 @@ public final class LinkExchange implements Router.Attachment {
         if (attachment != null) {
             attachment.resume();
         }
+    }
+
+    @Override
+    public List<TopicPattern> routedNames() {
+        return attachment == null ? List.of() : attachment.routedNames();
     }
 
     @Override

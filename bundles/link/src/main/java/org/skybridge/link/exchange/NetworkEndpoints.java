@@ -173,6 +173,19 @@ final class NetworkEndpoints implements Network, CallNetwork {
     }
 
     @Override
+    public void onRulesChanged() {
+        if (network != null) {
+            network.onRulesChanged();
+        }
+    }
+
+    /** No network that hands over shows claims, so none has to outlive its engine. */
+    @Override
+    public Handle claim(int domain, String name) {
+        return network == null ? () -> {} : network.claim(domain, name);
+    }
+
+    @Override
     public void onCommandsChanged() {
         if (network != null) {
             network.onCommandsChanged();

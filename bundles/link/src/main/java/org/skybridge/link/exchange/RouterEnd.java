@@ -52,6 +52,11 @@ class RouterEnd<T> implements Handle {
         }
 
         @Override
+        public int sampleBytes() {
+            return atRouter == null ? 0 : atRouter.sampleBytes();
+        }
+
+        @Override
         public boolean feedsDevice() {
             return atRouter != null && atRouter.feedsDevice();
         }

@@ -58,6 +58,7 @@ public final class ConnectionOutput {
     /** Since when the channel has refused bytes without taking any. */
     private long blockedNs = NEVER;
 
+    private long stuckNs = STUCK_NS;
     private boolean watchesKernel;
     private boolean hangingUp;
     private boolean closed;
@@ -105,6 +106,10 @@ public final class ConnectionOutput {
                                 "This needs Linux, and a jna.tmpdir that allows writing and execution.");
                     }
                 });
+    }
+
+    public void allowStall(long nanos) {
+        stuckNs = Math.max(STUCK_NS, nanos);
     }
 
     public void pace(long bytesPerSecond) {
@@ -253,12 +258,12 @@ public final class ConnectionOutput {
             if (forNs >= STUCK_NS) {
                 dropAllWaiting(DropReason.LINE_STOPPED);
             }
-        } else if (forNs >= STUCK_NS) {
+        } else if (forNs >= stuckNs) {
             link.health.drops("stuck_peer").increment();
             link.health.raise(
                     "stuck_peer",
                     address,
-                    address + " took nothing for 5 s and was disconnected",
+                    address + " took nothing for " + stuckNs / 1_000_000_000 + " s and was disconnected",
                     "Check the network, and see why that program stopped reading; it can connect again.");
             onEnd.accept("it stopped reading");
         } else if (holdsOldSample && forNs >= RETRANSMISSION_NS) {

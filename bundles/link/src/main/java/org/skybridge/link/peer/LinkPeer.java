@@ -52,6 +52,8 @@ public final class LinkPeer implements Peer, PathUser {
     private final Counter unreachable;
     private @Nullable Object session;
     private String lastAddress = "";
+    private String identity = "";
+    private long stallNs;
     private Medium medium = Medium.STREAM;
 
     LinkPeer(PeerTable peers, Counter unreachable) {
@@ -80,11 +82,14 @@ public final class LinkPeer implements Peer, PathUser {
             lastAddress = path.address();
             path.peer = null;
             path.inUse(false);
+            path.pauseInput(false);
         }
         path = next;
         if (next != null) {
             next.peer = this;
             next.peerHasMoved = false;
+            next.allowStall(stallNs);
+            identity = next.identity();
             next.inUse(session != null);
             medium = next.wire.address.medium();
             port = next.wire.onlyPath() == null ? null : next.wire.address;
@@ -136,6 +141,26 @@ public final class LinkPeer implements Peer, PathUser {
     @Override
     public String address() {
         return path == null ? lastAddress : path.address();
+    }
+
+    @Override
+    public String identity() {
+        return identity;
+    }
+
+    @Override
+    public void pauseInput(boolean pause) {
+        if (path != null) {
+            path.pauseInput(pause);
+        }
+    }
+
+    @Override
+    public void allowStall(long nanos) {
+        stallNs = nanos;
+        if (path != null) {
+            path.allowStall(nanos);
+        }
     }
 
     @Override

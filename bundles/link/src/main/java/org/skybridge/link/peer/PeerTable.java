@@ -8,6 +8,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.Counter;
 import org.skybridge.api.link.Engine;
+import org.skybridge.api.link.Protocol;
 import org.skybridge.api.loop.Task;
 import org.skybridge.link.context.LinkScope;
 import org.skybridge.link.wire.Connection;
@@ -47,6 +48,7 @@ public final class PeerTable {
     private final Counter noProtocol;
     private final Counter afterMove;
     private final Set<LinkPeer> inSession = new LinkedHashSet<>();
+    private final UnansweredFrames unanswered = new UnansweredFrames();
 
     /** A link that dials has only this peer. */
     private final @Nullable LinkPeer server;
@@ -100,6 +102,7 @@ public final class PeerTable {
 
         if (engine == null) {
             noProtocol.increment();
+            unanswered.add(path, frame, station, receivedNs);
             return;
         }
         LinkPeer peer = server != null ? server : LinkPeer.on(path);
@@ -170,7 +173,9 @@ public final class PeerTable {
             boolean mayHaveMoved = peer.savedPlace != null
                     ? peer.savedPlace.sharesHostWith(path)
                     : peer.path == null || peer.path.wire != path.wire;
-            if (mayHaveMoved && engine.continues(peer, frame, path.address())) {
+            if (mayHaveMoved
+                    && peer.identity().equals(path.identity())
+                    && engine.continues(peer, frame, path.address())) {
                 if (found != null) {
                     return null;
                 }
@@ -191,6 +196,7 @@ public final class PeerTable {
 
     /** With {@code mayMove}, the engine hears of it only if the peer does not turn up elsewhere in time. */
     public void onPathLost(PeerPath path, boolean mayMove) {
+        unanswered.forget(path);
         LinkPeer peer = LinkPeer.on(path);
         if (peer == null) {
             return;
@@ -355,6 +361,12 @@ public final class PeerTable {
         announceAll();
         if (server != null && server.path != null) {
             started.onPeerUp(server);
+        }
+        Protocol protocol = link.services.providers.protocol(link.protocol.name());
+        for (UnansweredFrames.Frame frame : unanswered.take(link.loop.nowNs())) {
+            if (protocol != null && protocol.recognises(frame.bytes())) {
+                frame.path().wire.listener.onFrame(frame.path(), frame.bytes(), frame.station(), frame.receivedNs());
+            }
         }
     }
 

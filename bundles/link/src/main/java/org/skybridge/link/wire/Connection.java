@@ -12,6 +12,7 @@ import org.skybridge.api.wire.FrameCodec;
 import org.skybridge.api.wire.FrameHandler;
 import org.skybridge.api.wire.Framing;
 import org.skybridge.api.wire.Medium;
+import org.skybridge.api.wire.Port;
 import org.skybridge.internal.support.UserFiles;
 import org.skybridge.link.context.LinkScope;
 import org.skybridge.link.output.ConnectionOutput;
@@ -47,6 +48,7 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
     private boolean awaitsAcknowledgements;
     private boolean greeting;
     private boolean reading;
+    private boolean paused;
     private boolean closed;
 
     /** {@code onEnd} is given the reason when the far end or a fault ends it, and is to close it. */
@@ -86,7 +88,35 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
                 greetIfDue();
             }
         }
-        if (codec == null) {
+        followInput();
+    }
+
+    @Override
+    public void pauseInput(boolean pause) {
+        if (paused != pause && !closed) {
+            paused = pause;
+            followInput();
+            readSoon();
+        }
+    }
+
+    /** For bytes that a buffering channel holds, of which the selector knows nothing. */
+    void readSoon() {
+        readOn.at(0);
+    }
+
+    @Override
+    public void allowStall(long nanos) {
+        out.allowStall(nanos);
+    }
+
+    @Override
+    public String identity() {
+        return channels.bytes() instanceof Port.SecureChannel secure ? secure.identity() : "";
+    }
+
+    private void followInput() {
+        if (codec == null || paused) {
             arrival.pause();
         } else {
             arrival.resume();
@@ -95,7 +125,7 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
     }
 
     private void watchAgain() {
-        watch.interest(codec != null, out.awaitsChannel());
+        watch.interest(codec != null && !paused, out.awaitsChannel());
     }
 
     /** A session may start here. */
@@ -128,13 +158,12 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
         reading = true;
         try {
             for (int left = reads; left > 0; left--) {
-                if (closed || codec == null || !readOnce(codec)) {
+                if (closed || paused || codec == null || !readOnce(codec)) {
                     return;
                 }
             }
             if (channels.buffers()) {
-                // It may hold bytes that the selector knows nothing of.
-                readOn.at(0);
+                readSoon();
             }
         } catch (IOException e) {
             onEnd.accept(UserFiles.reason(e));

@@ -2,6 +2,7 @@ package org.skybridge.link.wire;
 
 import java.io.IOException;
 import java.net.StandardSocketOptions;
+import java.nio.channels.ByteChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.Collection;
@@ -12,6 +13,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.loop.Watch;
+import org.skybridge.api.wire.Port;
 import org.skybridge.internal.support.HostFairness;
 import org.skybridge.internal.support.UserFiles;
 import org.skybridge.link.context.LinkAddress;
@@ -29,14 +31,17 @@ final class ListenerWire extends Wire {
     private static final long ACCEPT_PAUSE_NS = 100_000_000;
 
     private final ServerSocketChannel channel;
+    private final Port.@Nullable Security security;
+    private final Handshakes handshakes;
     private final Watch watch;
     private final Task acceptAgain;
     private final Map<SocketChannel, Connection> connections = new LinkedHashMap<>();
 
-    ListenerWire(LinkScope link, WireListener listener, LinkAddress address, ServerSocketChannel channel)
-            throws IOException {
+    ListenerWire(LinkScope link, WireListener listener, LinkAddress address, Port.Listener port) throws IOException {
         super(link, listener, address, 0);
-        this.channel = channel;
+        channel = port.channel();
+        security = port.security();
+        handshakes = new Handshakes(link, this::admit);
         watch = link.loop.watch(link.name() + " accept", channel, (readable, writable) -> accept());
         acceptAgain = link.loop.task(link.name() + " accept", () -> watch.interest(true, false));
     }
@@ -48,7 +53,11 @@ final class ListenerWire extends Wire {
                 if (socket == null) {
                     return;
                 }
-                admit(socket);
+                if (security == null) {
+                    admit(socket, socket);
+                } else {
+                    secure(socket, security);
+                }
             }
         } catch (IOException e) {
             // Out of descriptors, most likely. The socket stays ready, so it must not be watched for a moment.
@@ -58,7 +67,15 @@ final class ListenerWire extends Wire {
         }
     }
 
-    private void admit(SocketChannel socket) {
+    private void secure(SocketChannel socket, Port.Security with) {
+        try {
+            handshakes.begin(socket, with.secure(socket), DatagramWire.text(socket.getRemoteAddress()));
+        } catch (IOException e) {
+            LinkServices.close(socket);
+        }
+    }
+
+    private void admit(SocketChannel socket, ByteChannel bytes) {
         try {
             String from = DatagramWire.text(socket.getRemoteAddress());
             if (connections.size() >= MAX_CONNECTIONS && !makeRoom(from)) {
@@ -71,8 +88,11 @@ final class ListenerWire extends Wire {
                 socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
             }
             Connection connection =
-                    new Connection(this, from, StreamChannels.of(socket, socket), reason -> end(socket, reason));
+                    new Connection(this, from, StreamChannels.of(socket, bytes), reason -> end(socket, reason));
             connections.put(socket, connection);
+            if (security != null) {
+                connection.readSoon();
+            }
             listener.onAccepted(connection);
             if (!listener.hasSessions()) {
                 connection.greet();
@@ -133,7 +153,13 @@ final class ListenerWire extends Wire {
     }
 
     @Override
+    public boolean isMadeBy(ClassLoader loader) {
+        return security != null && security.getClass().getClassLoader() == loader;
+    }
+
+    @Override
     void release() {
+        handshakes.close();
         paths().forEach(Connection::close);
         connections.clear();
         watch.close();

@@ -23,6 +23,15 @@ public abstract class PeerPath {
 
     public abstract String address();
 
+    /** See {@link org.skybridge.api.link.Peer#identity}. */
+    public String identity() {
+        return "";
+    }
+
+    public void pauseInput(boolean pause) {}
+
+    public void allowStall(long nanos) {}
+
     public abstract int room();
 
     /** {@code station} is the far end's address in the framing, where that has addresses. */

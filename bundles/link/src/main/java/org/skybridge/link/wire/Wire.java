@@ -62,7 +62,7 @@ public abstract class Wire implements MonitoredLine {
             }
             if (port instanceof Port.Listener server) {
                 SocketAddress local = server.channel().getLocalAddress();
-                return boundTo(local, new ListenerWire(link, listener, address, server.channel()));
+                return boundTo(local, new ListenerWire(link, listener, address, server));
             }
             return new StreamWire(link, listener, address, port);
         } catch (IOException e) {

@@ -250,7 +250,7 @@ public final class SampleRoute {
                 drop(DropReason.NOT_CONVERTED, 1);
                 return true;
             }
-            boolean taken = (durable && queue.isHistory(number))
+            boolean taken = (durable && (queue.isHistory(number) || isNetworksHistory(sample)))
                     ? target.offerHistory(converted)
                     : target.offer(converted, expiresNs);
             forwarded += taken ? 1 : 0;
@@ -263,6 +263,12 @@ public final class SampleRoute {
         } finally {
             nodes.forwarding = false;
         }
+    }
+
+    /** A network delivers what its writers have kept just like their new samples, and only the age tells them apart. */
+    private boolean isNetworksHistory(Sample sample) {
+        return source.device == null
+                && loop.nowNs() - sample.receivedNs() > rule.limits().maxAgeNs();
     }
 
     private void onTaken(long number, long receivedNs) {

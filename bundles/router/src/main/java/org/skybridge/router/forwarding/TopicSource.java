@@ -70,6 +70,11 @@ public final class TopicSource implements Inlet {
     }
 
     @Override
+    public int sampleBytes() {
+        return size;
+    }
+
+    @Override
     public boolean feedsDevice() {
         for (int i = 0; i < routes.size(); i++) {
             if (routes.get(i).target.isReader()) {

@@ -16,6 +16,7 @@ import org.skybridge.api.route.Network;
 /** A link as every part of the router knows it: its entry in the plan, and where its drops and findings go. */
 public final class RoutedLink {
     private static final String LIMIT = "limit_reached";
+    private static final String UNTYPED = "needs_type";
 
     public final Health health;
     public final Mark mark;
@@ -95,7 +96,20 @@ public final class RoutedLink {
                 "Carry fewer topics, or spread the devices over more gateways.");
     }
 
+    /** A network has refused a topic that its source, such as a plain Zenoh key, gives no type. */
+    public void reportUntyped(String subject, String fromLink, String fromName, RefusedException refusal) {
+        health.raise(
+                UNTYPED,
+                subject,
+                subject + " is not carried: " + refusal.getMessage(),
+                "Give it a route with its type and a ROS name, such as { from: " + fromLink + ", to: " + name()
+                        + ", topic: " + fromName + ", type: std_msgs/msg/String, as: /"
+                        + fromName.replaceFirst("^/", "")
+                        + " }.");
+    }
+
     public void clearLimit(String subject) {
+        health.clear(UNTYPED, subject);
         health.clear(LIMIT, subject);
     }
 }

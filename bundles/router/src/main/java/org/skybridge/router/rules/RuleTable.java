@@ -1,6 +1,7 @@
 package org.skybridge.router.rules;
 
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -109,6 +110,20 @@ public final class RuleTable {
             }
         }
         return others;
+    }
+
+    /** The names on a link that some rule carries, either way. */
+    public List<TopicPattern> namesOn(String link) {
+        Set<TopicPattern> names = new LinkedHashSet<>();
+        for (Rule rule : rules) {
+            if (rule.kind() != Rule.Kind.DENY && rule.from().equals(link)) {
+                names.add(rule.topic());
+            }
+            if (rule.kind() != Rule.Kind.DENY && rule.to().equals(link)) {
+                names.add(rule.as());
+            }
+        }
+        return List.copyOf(names);
     }
 
     /** The rules from a link that name one topic and its type. */

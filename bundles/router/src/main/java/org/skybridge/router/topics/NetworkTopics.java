@@ -105,7 +105,11 @@ public final class NetworkTopics {
             try {
                 target = new NetworkWriter(this, network, key, nodes.loop, resolver);
             } catch (RefusedException e) {
-                link.reportLimit(subject, e);
+                if (key.topic().type().isEmpty()) {
+                    link.reportUntyped(subject, source.link.name(), source.topic.name(), e);
+                } else {
+                    link.reportLimit(subject, e);
+                }
                 return null;
             }
             link.clearLimit(subject);

@@ -41,6 +41,9 @@ public final class VehicleClaims {
         final Supplier<List<Command>> commands;
         final List<Command> held = new ArrayList<>(0);
 
+        /** What the networks that the held commands come from have been told. */
+        final List<Handle> announced = new ArrayList<>(0);
+
         Request(Supplier<List<Command>> commands) {
             this.commands = commands;
         }
@@ -129,6 +132,10 @@ public final class VehicleClaims {
             device.liveness.watchAsVehicle();
             if (!device.isRefused() && take(device, command)) {
                 request.held.add(command);
+                RoutedLink from = table.link(command.link());
+                if (from != null && from.network != null) {
+                    request.announced.add(from.network.claim(command.domain(), command.name()));
+                }
             }
         }
     }
@@ -170,6 +177,8 @@ public final class VehicleClaims {
             }
         }
         request.held.clear();
+        request.announced.forEach(Handle::close);
+        request.announced.clear();
     }
 
     private void releaseAll(RoutedDevice device) {

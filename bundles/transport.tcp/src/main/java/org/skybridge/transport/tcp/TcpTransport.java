@@ -2,8 +2,6 @@ package org.skybridge.transport.tcp;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.StandardSocketOptions;
-import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.List;
 import java.util.Set;
@@ -19,9 +17,6 @@ import org.skybridge.internal.support.Sockets;
 public final class TcpTransport implements Transport {
     private static final String DIAL = "tcp";
     private static final String LISTEN = "tcp-listen";
-
-    /** A whole fleet reconnects at once when the gateway restarts. */
-    private static final int BACKLOG = 4096;
 
     @Override
     public Set<String> schemes() {
@@ -43,21 +38,9 @@ public final class TcpTransport implements Transport {
     public Port open(LinkUri uri) throws IOException {
         List<InetSocketAddress> addresses = Sockets.resolve(uri.hostAndPort());
         if (uri.scheme().equals(LISTEN)) {
-            return listen(addresses.get(0));
+            return new Port.Listener(Sockets.listen(addresses.get(0)));
         }
         SocketChannel channel = Sockets.dial(addresses);
         return new Port.Stream(channel, channel);
-    }
-
-    private static Port listen(InetSocketAddress address) throws IOException {
-        try {
-            return new Port.Listener(Sockets.open(address, ServerSocketChannel::open, channel -> {
-                // Connections of the last run may still be in TIME_WAIT.
-                channel.setOption(StandardSocketOptions.SO_REUSEADDR, true);
-                channel.bind(address, BACKLOG);
-            }));
-        } catch (IOException e) {
-            throw Sockets.cannotListen("TCP", address, e);
-        }
     }
 }

@@ -11,8 +11,11 @@ import java.security.KeyFactory;
 import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.PublicKey;
+import java.security.Signature;
+import java.security.SignatureException;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,6 +28,7 @@ import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
+import javax.security.auth.x500.X500Principal;
 import org.skybridge.api.RefusedException;
 import org.skybridge.internal.support.UserFiles;
 import org.skybridge.internal.text.Words;
@@ -34,6 +38,10 @@ final class Credentials {
     static final String CA = "ca";
     static final String CERT = "cert";
     static final String KEY = "key";
+    static final List<String> FILES = List.of(CA, CERT, KEY);
+
+    /** A whole CN field of an RFC 2253 name. The fields before it are matched too, since they may hold escaped commas. */
+    private static final Pattern COMMON_NAME = Pattern.compile("(?:(?:[^,\\\\]|\\\\.)*+,)*?CN=((?:[^,+\\\\]|\\\\.)*+)");
 
     private static final int MAX_FILE_MEBIBYTES = 4;
     private static final Pattern BLOCK =
@@ -61,6 +69,19 @@ final class Credentials {
         return context;
     }
 
+    /** What the three files hold now. */
+    static List<String> contents(Map<String, String> parameters) {
+        return FILES.stream()
+                .map(file -> read(file, parameters.getOrDefault(file, "")))
+                .toList();
+    }
+
+    /** The subject's common name, or an empty string. */
+    static String nameOf(X509Certificate certificate) {
+        Matcher name = COMMON_NAME.matcher(certificate.getSubjectX500Principal().getName(X500Principal.RFC2253));
+        return name.lookingAt() ? name.group(1) : "";
+    }
+
     private static KeyStore authorities(String file) throws GeneralSecurityException, IOException {
         KeyStore store = emptyStore();
         for (Certificate certificate : certificates(CA, file)) {
@@ -71,15 +92,36 @@ final class Credentials {
 
     private static KeyManager[] identity(String certFile, String keyFile) throws GeneralSecurityException, IOException {
         List<Certificate> chain = certificates(CERT, certFile);
+        PrivateKey key = privateKey(keyFile, chain.get(0).getPublicKey());
+        if (!fits(key, chain.get(0).getPublicKey())) {
+            throw refusal(KEY, keyFile, "is not the key of the certificate in '" + Words.printable(certFile) + "'");
+        }
         KeyStore store = emptyStore();
-        store.setKeyEntry(
-                "client",
-                privateKey(keyFile, chain.get(0).getPublicKey()),
-                NO_PASSWORD,
-                chain.toArray(Certificate[]::new));
+        store.setKeyEntry("own", key, NO_PASSWORD, chain.toArray(Certificate[]::new));
         KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
         keys.init(store, NO_PASSWORD);
         return keys.getKeyManagers();
+    }
+
+    /** Signs with one and verifies with the other. The rare kinds of key that need parameters are left to the handshake. */
+    private static boolean fits(PrivateKey key, PublicKey certified) throws GeneralSecurityException {
+        String algorithm = Map.of("RSA", "SHA256withRSA", "EC", "SHA256withECDSA", "EdDSA", "EdDSA")
+                .get(certified.getAlgorithm());
+        if (algorithm == null) {
+            return true;
+        }
+        Signature signer = Signature.getInstance(algorithm);
+        signer.initSign(key);
+        signer.update(DER_ZERO);
+        byte[] signature = signer.sign();
+        Signature verifier = Signature.getInstance(algorithm);
+        verifier.initVerify(certified);
+        verifier.update(DER_ZERO);
+        try {
+            return verifier.verify(signature);
+        } catch (SignatureException wrongLength) {
+            return false;
+        }
     }
 
     private static KeyStore emptyStore() throws GeneralSecurityException, IOException {

@@ -2,60 +2,104 @@ package org.skybridge.transport.tls;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.ByteChannel;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult;
 import javax.net.ssl.SSLEngineResult.HandshakeStatus;
 import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.wire.Port;
 
 /** Plain bytes over a TLS connection that never blocks. It holds at most one record in each direction. */
-final class TlsChannel implements ByteChannel, Port.Buffering {
+final class TlsChannel implements Port.SecureChannel {
+    /** Twice the largest record, which the JDK accepts from peers that overstep it. */
+    private static final int BUFFER_BYTES = 2 * 16_709;
+
     private final SocketChannel socket;
-    private final SSLEngine engine;
+    private final Supplier<SSLEngine> newEngine;
     private final ByteBuffer nothing = ByteBuffer.allocate(0);
     /** Each of these has its unused bytes between position and limit. */
-    private final ByteBuffer sealedIn;
+    private ByteBuffer sealedIn = nothing;
 
-    private final ByteBuffer plainIn;
-    private final ByteBuffer sealedOut;
+    private ByteBuffer plainIn = nothing;
+    private ByteBuffer sealedOut = nothing;
 
-    TlsChannel(SocketChannel socket, SSLEngine engine) throws IOException {
+    /** Made with the buffers by the first step of the handshake, so that a silent connection costs neither. */
+    private @Nullable SSLEngine engine;
+
+    private String identity = "";
+
+    TlsChannel(SocketChannel socket, Supplier<SSLEngine> newEngine) throws IOException {
         this.socket = socket;
-        this.engine = engine;
+        this.newEngine = newEngine;
         socket.configureBlocking(false);
-        // Twice the usual size, which the JDK accepts from servers that overstep it.
-        int bytes = 2 * engine.getSession().getPacketBufferSize();
-        sealedIn = ByteBuffer.allocate(bytes).flip();
-        plainIn = ByteBuffer.allocate(bytes).flip();
-        sealedOut = ByteBuffer.allocate(bytes).flip();
     }
 
-    /** Blocks until the server is verified. */
+    private SSLEngine engine() {
+        return Objects.requireNonNull(engine);
+    }
+
+    /** Blocks until the peer is verified. */
     void handshake(Duration timeout) throws IOException {
         long deadlineNs = System.nanoTime() + timeout.toNanos();
         try (Selector selector = Selector.open()) {
             SelectionKey key = socket.register(selector, 0);
-            engine.beginHandshake();
-            while (!answer() || engine.getHandshakeStatus() != HandshakeStatus.NOT_HANDSHAKING) {
+            while (!handshake()) {
                 long leftMs = TimeUnit.NANOSECONDS.toMillis(deadlineNs - System.nanoTime());
+                if (leftMs <= 0) {
+                    throw new SSLException("it did not finish the handshake in " + timeout.toSeconds() + " s");
+                }
+                key.interestOps(isFlushed() ? SelectionKey.OP_READ : SelectionKey.OP_WRITE);
+                selector.select(ready -> {}, leftMs);
+            }
+        }
+    }
+
+    @Override
+    public boolean handshake() throws IOException {
+        if (engine == null) {
+            engine = newEngine.get();
+            sealedIn = ByteBuffer.allocate(BUFFER_BYTES).flip();
+            plainIn = ByteBuffer.allocate(BUFFER_BYTES).flip();
+            sealedOut = ByteBuffer.allocate(BUFFER_BYTES).flip();
+            engine.beginHandshake();
+        }
+        try {
+            while (!answer() || engine().getHandshakeStatus() != HandshakeStatus.NOT_HANDSHAKING) {
                 int progress = isFlushed() ? unseal() : 0;
                 if (progress < 0) {
                     throw new SSLException("it hung up during the handshake");
-                } else if (leftMs <= 0) {
-                    throw new SSLException("it did not finish the handshake in " + timeout.toSeconds() + " s");
                 } else if (progress == 0) {
-                    key.interestOps(isFlushed() ? SelectionKey.OP_READ : SelectionKey.OP_WRITE);
-                    selector.select(ready -> {}, leftMs);
+                    return false;
                 }
             }
+        } catch (SSLException e) {
+            // This sends the alert that tells the peer why.
+            close();
+            throw new SSLException(explain(e), e);
         }
+        identity = Credentials.nameOf((X509Certificate) engine().getSession().getPeerCertificates()[0]);
+        return true;
+    }
+
+    private static String explain(SSLException fault) {
+        String cause = String.valueOf(fault.getMessage());
+        return cause.contains("PKIX path building failed")
+                ? "its certificate is not signed by a trusted authority; name the authority's file with ?ca=FILE"
+                : cause;
+    }
+
+    @Override
+    public String identity() {
+        return identity;
     }
 
     @Override
@@ -77,7 +121,7 @@ final class TlsChannel implements ByteChannel, Port.Buffering {
     private int unseal() throws IOException {
         SSLEngineResult result;
         try {
-            result = engine.unwrap(sealedIn, plainIn.compact());
+            result = engine().unwrap(sealedIn, plainIn.compact());
         } finally {
             plainIn.flip();
         }
@@ -109,9 +153,9 @@ final class TlsChannel implements ByteChannel, Port.Buffering {
     /** Sends what the protocol itself owes, in the handshake or for a new key. False if the socket is full. */
     private boolean answer() throws IOException {
         while (flush()) {
-            HandshakeStatus status = engine.getHandshakeStatus();
+            HandshakeStatus status = engine().getHandshakeStatus();
             if (status == HandshakeStatus.NEED_TASK) {
-                engine.getDelegatedTask().run();
+                engine().getDelegatedTask().run();
             } else if (status != HandshakeStatus.NEED_WRAP || !seal(nothing)) {
                 return true;
             }
@@ -122,7 +166,7 @@ final class TlsChannel implements ByteChannel, Port.Buffering {
     /** Makes one record, when the last has left. False if the engine made none. */
     private boolean seal(ByteBuffer source) throws IOException {
         try {
-            SSLEngineResult result = engine.wrap(source, sealedOut.clear());
+            SSLEngineResult result = engine().wrap(source, sealedOut.clear());
             if (result.getStatus() == SSLEngineResult.Status.CLOSED && source.hasRemaining()) {
                 throw new ClosedChannelException();
             }
@@ -153,7 +197,7 @@ final class TlsChannel implements ByteChannel, Port.Buffering {
     @Override
     public void close() {
         try (socket) {
-            if (socket.isOpen()) {
+            if (socket.isOpen() && engine != null) {
                 engine.closeOutbound();
                 answer();
             }

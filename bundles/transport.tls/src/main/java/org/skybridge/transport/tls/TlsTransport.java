@@ -5,6 +5,7 @@ import java.net.InetSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
@@ -21,16 +22,21 @@ import org.skybridge.internal.text.Words;
 
 /**
  * {@code tls://HOST:PORT?ca=FILE&cert=FILE&key=FILE&name=HOST} connects, and always verifies the server's certificate
- * and name. The files are read for each connection, so a renewed certificate needs no restart.
+ * and name. {@code tls-listen://HOST:PORT?ca=FILE&cert=FILE&key=FILE} lets clients with certificates connect. The files are read for each connection, so a renewed certificate needs no restart.
  */
 @Component
 public final class TlsTransport implements Transport {
-    private static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(5);
+    static final List<String> VERSIONS = List.of("TLSv1.3", "TLSv1.2");
+
+    /** Enough for a slow radio that loses a packet or two. */
+    private static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(10);
+
+    private static final String LISTEN = "tls-listen";
     private static final String NAME = "name";
 
     @Override
     public Set<String> schemes() {
-        return Set.of("tls");
+        return Set.of("tls", LISTEN);
     }
 
     @Override
@@ -40,35 +46,48 @@ public final class TlsTransport implements Transport {
 
     @Override
     public boolean isPathParameter(String key) {
-        return Set.of(Credentials.CA, Credentials.CERT, Credentials.KEY).contains(key);
+        return Credentials.FILES.contains(key);
     }
 
     @Override
     public void check(LinkUri uri) {
-        uri.allowParameters(Credentials.CA, Credentials.CERT, Credentials.KEY, NAME);
-        engine(uri);
+        if (uri.scheme().equals(LISTEN)) {
+            uri.allowParameters(Credentials.CA, Credentials.CERT, Credentials.KEY);
+            uri.hostAndPort();
+            server(uri);
+        } else {
+            uri.allowParameters(Credentials.CA, Credentials.CERT, Credentials.KEY, NAME);
+            engine(uri);
+        }
     }
 
     /** A failed handshake counts as an absent server: a fleet's trouble must not keep a vehicle's gateway from starting. */
     @Override
     public Port open(LinkUri uri) throws IOException {
+        if (uri.scheme().equals(LISTEN)) {
+            TlsServer server = server(uri);
+            return new Port.Listener(
+                    Sockets.listen(Sockets.resolve(uri.hostAndPort()).get(0)), server);
+        }
         SSLEngine engine = engine(uri);
         SocketChannel socket = Sockets.dial(Sockets.resolve(uri.hostAndPort()));
         try {
-            TlsChannel channel = new TlsChannel(socket, engine);
+            TlsChannel channel = new TlsChannel(socket, () -> engine);
             channel.handshake(HANDSHAKE_TIMEOUT);
             return new Port.Stream(socket, channel);
         } catch (IOException | RuntimeException e) {
             socket.close();
-            throw new PortAbsentException("no TLS with " + uri.target() + ": " + explain(e));
+            throw new PortAbsentException(
+                    "no TLS with " + uri.target() + ": " + Words.printable(String.valueOf(e.getMessage())));
         }
     }
 
-    private static String explain(Exception fault) {
-        String cause = Words.printable(String.valueOf(fault.getMessage()));
-        return cause.contains("PKIX path building failed")
-                ? "its certificate is not signed by a trusted authority; name the authority's file with ?ca=FILE"
-                : cause;
+    private static TlsServer server(LinkUri uri) {
+        try {
+            return new TlsServer(uri.parameters());
+        } catch (GeneralSecurityException | IOException e) {
+            throw new RefusedException("cannot set up TLS for " + uri.target() + ": " + e.getMessage(), e);
+        }
     }
 
     private static SSLEngine engine(LinkUri uri) {
@@ -83,7 +102,7 @@ public final class TlsTransport implements Transport {
             engine.setUseClientMode(true);
             SSLParameters parameters = engine.getSSLParameters();
             parameters.setEndpointIdentificationAlgorithm("HTTPS");
-            parameters.setProtocols(new String[] {"TLSv1.3", "TLSv1.2"});
+            parameters.setProtocols(VERSIONS.toArray(String[]::new));
             engine.setSSLParameters(parameters);
             return engine;
         } catch (GeneralSecurityException | IOException e) {

@@ -1,10 +1,12 @@
 package org.skybridge.transport.tls;
 
 import static org.junit.Assert.assertArrayEquals;
+import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -13,6 +15,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.ByteChannel;
 import java.nio.channels.ClosedChannelException;
 import java.nio.file.Files;
+import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -109,6 +113,33 @@ public class TlsTransportTest {
         String problem = assertThrows(PortAbsentException.class, () -> dial(plain.getLocalPort(), ""))
                 .getMessage();
         assertTrue(problem, problem.startsWith("no TLS with 127.0.0.1:"));
+    }
+
+    @Test
+    public void checkNoticesAKeyOfAnotherCertificate() {
+        LinkUri uri =
+                LinkUri.parse("tls://127.0.0.1:1?cert=" + made.file("client.pem") + "&key=" + made.file("server.key"));
+        String problem =
+                assertThrows(RefusedException.class, () -> transport.check(uri)).getMessage();
+        assertTrue(problem, problem.contains("server.key' is not the key of the certificate in"));
+    }
+
+    @Test
+    public void aListenerNeedsAnAuthorityForItsClients() {
+        LinkUri uri =
+                LinkUri.parse("tls-listen://:1?cert=" + made.file("server.pem") + "&key=" + made.file("server.key"));
+        assertTrue(assertThrows(RefusedException.class, () -> transport.check(uri))
+                .getMessage()
+                .contains("ca=FILE"));
+    }
+
+    @Test
+    public void aNameIsTheCommonNameAndNoTextThatLooksLikeOne() throws Exception {
+        made.openssl("req -x509 -key client.key -subj /CN=uav1/O=x,CN=console -out odd.pem");
+        try (InputStream in = Files.newInputStream(made.file("odd.pem"))) {
+            assertEquals("uav1", Credentials.nameOf((X509Certificate)
+                    CertificateFactory.getInstance("X.509").generateCertificate(in)));
+        }
     }
 
     @Test
