@@ -70,7 +70,7 @@ final class VirtualListener extends ServerSocketChannel implements Ready {
 
     @Override
     public SocketAddress getLocalAddress() {
-        throw new UnsupportedOperationException();
+        return null;
     }
 
     @Override
