@@ -85,6 +85,11 @@ final class DeviceAttachment implements Device {
         return closedWithDevice(router.calls.openClient(device, service, node));
     }
 
+    @Override
+    public Handle openNode(int domain, String node) {
+        return track(router.deviceNodes.open(device, domain, node));
+    }
+
     private <H extends Handle> H closedWithDevice(H end) {
         if (closed) {
             end.close();

@@ -52,6 +52,7 @@ final class LinkAttachment implements Router.Attachment {
         link.network = network;
         router.topics.serve(topics, network);
         router.calls.attach(link, network);
+        router.deviceNodes.reviseAll();
         router.claims.renewAll();
         network.onRulesChanged();
     }
@@ -123,6 +124,7 @@ final class LinkAttachment implements Router.Attachment {
         router.frames.onDetached(link);
         router.calls.detach(link);
         if (link.network != null) {
+            router.deviceNodes.reviseAll();
             router.claims.renewAll();
         }
         router.topics.detach(topics);

@@ -14,6 +14,7 @@ import org.skybridge.router.rules.KnownTypes;
 import org.skybridge.router.rules.NearMisses;
 import org.skybridge.router.rules.RoutingTable;
 import org.skybridge.router.topics.TopicResolver;
+import org.skybridge.router.vehicles.DeviceNodes;
 import org.skybridge.router.vehicles.RoutedDevice;
 import org.skybridge.router.vehicles.VehicleClaims;
 
@@ -21,6 +22,7 @@ import org.skybridge.router.vehicles.VehicleClaims;
 final class RouterParts {
     final Loop loop;
     final RoutingTable table = new RoutingTable();
+    final DeviceNodes deviceNodes = new DeviceNodes(table);
     final KnownTypes types = new KnownTypes();
     final DropFindings dropFindings;
     final OtherGateways gateways;

@@ -121,6 +121,7 @@ public final class RuleRouter implements ResumableRouter, Handle {
             parts.gateways.reconsider();
             parts.topics.reviseAllSoon();
             parts.frames.apply(plan);
+            parts.deviceNodes.reviseAll();
         }
         for (LinkAttachment link : links.values()) {
             if (link.link.network != null) {

@@ -42,6 +42,11 @@ public interface Device extends Handle {
 
     Requests openClient(Service service, String node);
 
+    /** Declares a node, so that it is listed even while it has no endpoint. */
+    default Handle openNode(int domain, String node) {
+        return () -> {};
+    }
+
     /**
      * Claims a command topic as a reader would, but asks for no samples: the device gets them from its link's {@link
      * Network}, which must keep them from it while it {@link #isRefused}.

@@ -53,4 +53,9 @@ public interface Network {
      * before. The names are whole and valid, such as {@code /uav1/talker}. A network with no graph ignores it.
      */
     default void nameNodes(Handle endpoint, Set<String> nodes) {}
+
+    /** Lists a node until the handle is closed, even with no endpoint. Repeats are counted. It may refuse, too. */
+    default Handle showNode(int domain, String node) {
+        return () -> {};
+    }
 }

@@ -1,6 +1,6 @@
 /** Samples and topics in the form that no protocol owns. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package org.skybridge.api.topic;
 

@@ -2,6 +2,7 @@ package org.skybridge.internal.core;
 
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.plan.TopicPattern;
+import org.skybridge.api.topic.Timing;
 
 /**
  * One route of a gateway file, with its patterns not yet resolved.
@@ -35,14 +36,21 @@ public record Rule(
      * @param intervalNs the rate limit's period, or 0 for none
      * @param depth the queue's depth, or 0 for what the reader declared
      * @param reliable overrides the QoS of endpoints opened on a network, unless null; so does {@code durable}
+     * @param timing what writers opened on a network promise
      */
     public record Limits(
             long intervalNs,
             long maxAgeNs,
             int depth,
             @Nullable Boolean reliable,
-            @Nullable Boolean durable) {
+            @Nullable Boolean durable,
+            Timing timing) {
         public static final Limits DEFAULT = new Limits(0, 500_000_000, 0, null, null);
+
+        public Limits(
+                long intervalNs, long maxAgeNs, int depth, @Nullable Boolean reliable, @Nullable Boolean durable) {
+            this(intervalNs, maxAgeNs, depth, reliable, durable, Timing.NONE);
+        }
     }
 
     /** A rule that carries names as they are, with the default limits. */

@@ -11,6 +11,7 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Timing;
 import org.skybridge.internal.core.Rule;
 import org.skybridge.internal.support.Quantities;
 import org.skybridge.internal.yaml.YamlMap;
@@ -28,7 +29,7 @@ public record TopicRoute(
         implements RouteEntry {
     public static final List<String> KEYS =
             List.of("from", "to", "topic", "as", "type", "rate_limit", "max_age", "depth", "qos", "deny");
-    public static final List<String> QOS_KEYS = List.of("reliability", "durability");
+    public static final List<String> QOS_KEYS = List.of("reliability", "durability", "deadline", "liveliness", "lease");
     private static final List<String> CARRYING_KEYS = List.of("as", "type", "rate_limit", "max_age", "depth", "qos");
 
     record Hop(String from, String to) {}
@@ -149,7 +150,16 @@ public record TopicRoute(
                 fields.get("depth", text -> Scalars.integer(text, "depth", 1, Qos.MAX_DEPTH))
                         .orElse(0),
                 choice(qos, "reliability", "reliable", "best_effort"),
-                choice(qos, "durability", "transient_local", "volatile"));
+                choice(qos, "durability", "transient_local", "volatile"),
+                new Timing(
+                        duration(qos, "deadline"),
+                        duration(qos, "lease"),
+                        Boolean.TRUE.equals(choice(qos, "liveliness", "manual_by_topic", "automatic"))));
+    }
+
+    private static long duration(Optional<YamlMap> qos, String key) {
+        return qos.flatMap(fields -> fields.get(key, text -> Quantities.durationNs(key, text)))
+                .orElse(0L);
     }
 
     private static @Nullable Boolean choice(Optional<YamlMap> qos, String key, String yes, String no) {

@@ -104,6 +104,11 @@ final class DeviceExchange implements Device {
     }
 
     @Override
+    public Handle openNode(int domain, String node) {
+        return registrations.declare(device -> device.openNode(domain, node));
+    }
+
+    @Override
     public Handle claim(Topic topic) {
         return registrations.declare(device -> device.claim(topic));
     }

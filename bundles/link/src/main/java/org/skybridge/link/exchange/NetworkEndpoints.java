@@ -5,7 +5,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -148,8 +147,7 @@ final class NetworkEndpoints implements Network, CallNetwork {
         return open(
                 new Key(Requests.class, service, mark),
                 requests,
-                () -> new NetworkEndpoint<>(
-                        end, next -> Objects.requireNonNull(next.calls()).openServer(service, mark, end)));
+                () -> new ServerEndpoint(service, mark, end, new PendingCalls()));
     }
 
     @Override
@@ -165,6 +163,12 @@ final class NetworkEndpoints implements Network, CallNetwork {
         if (!routerIsStopping) {
             ((NetworkEndpoint<?>) endpoint).name(network, nodes);
         }
+    }
+
+    @Override
+    public Handle showNode(int domain, String node) {
+        Key key = new Key(String.class, domain, node, "", null, Mark.NONE);
+        return open(key, node, () -> new NetworkEndpoint<>(new RouterEnd<>(), next -> next.showNode(domain, node)));
     }
 
     @Override

@@ -60,7 +60,8 @@ public final class NetworkTopics {
         Qos qos = new Qos(
                 Objects.requireNonNullElse(rule.limits().reliable(), topic.qos().reliable()),
                 Objects.requireNonNullElse(rule.limits().durable(), topic.qos().durable()),
-                topic.qos().depth());
+                topic.qos().depth(),
+                rule.limits().timing());
         return new Topic(
                 link.domainFor(topic.domain()), match.name(), topic.type().isEmpty() ? rule.type() : topic.type(), qos);
     }

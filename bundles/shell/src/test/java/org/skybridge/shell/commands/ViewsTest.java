@@ -73,7 +73,9 @@ public class ViewsTest {
                         null)));
         record Local(int n) {}
         assertEquals("{\"n\":1}", Json.of(new Local(1)));
-        assertEquals("{\"reliable\":true,\"durable\":false,\"depth\":10}", Json.of(Qos.DEFAULT));
+        assertEquals(
+                "{\"reliable\":true,\"durable\":false,\"depth\":10,\"timing\":{\"deadlineNs\":0,\"leaseNs\":0,\"manual\":false}}",
+                Json.of(Qos.DEFAULT));
     }
 
     @Test

@@ -146,6 +146,13 @@ final class GraphTokens implements Handle {
                 : () -> {};
     }
 
+    /** Keeps a node's token declared, even with no endpoint. */
+    Handle showNode(int domain, String node) {
+        NodeName name = new NodeName(domain, node);
+        nodes.computeIfAbsent(name, this::declareNode).endpoints++;
+        return Handle.once(() -> leave(name));
+    }
+
     private void declareWaiting() {
         waiting.forEach(Entry::declare);
         waiting.clear();

@@ -115,6 +115,11 @@ public final class ZenohNetwork implements Network, CallNetwork, Broker.Observer
     }
 
     @Override
+    public Handle showNode(int domain, String node) {
+        return closed ? () -> {} : graph.showNode(domain, node);
+    }
+
+    @Override
     public void nameNodes(Handle endpoint, Set<String> nodes) {
         if (endpoint instanceof GraphTokens.Member member && open.contains(member)) {
             member.nameNodes(nodes);

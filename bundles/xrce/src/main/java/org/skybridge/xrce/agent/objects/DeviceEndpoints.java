@@ -39,6 +39,7 @@ public final class DeviceEndpoints implements Handle {
     private final Map<Integer, DeviceReader> reads = new HashMap<>();
     private final Map<Integer, Replier> repliers = new HashMap<>();
     private final Map<Integer, Requester> requesters = new HashMap<>();
+    private final Map<Integer, Handle> nodes = new HashMap<>();
     private @Nullable InletWriter[] writers = new InletWriter[0];
 
     private boolean closed;
@@ -98,6 +99,8 @@ public final class DeviceEndpoints implements Handle {
     private void start(int object, Start start) {
         if (Xrce.kindOf(object) == Xrce.WRITER) {
             startWriter(object, start);
+        } else if (Xrce.kindOf(object) == Xrce.PARTICIPANT) {
+            nodes.put(object, device.openNode(entry(object).domain(), node(object)));
         } else if (Xrce.kindOf(object) == Xrce.REQUESTER) {
             Requests calls = device.openClient(service(object), node(object));
             requesters.put(
@@ -110,6 +113,10 @@ public final class DeviceEndpoints implements Handle {
     void stop(int object) {
         stopWriter(object);
         stopRead(object);
+        Handle node = nodes.remove(object);
+        if (node != null) {
+            node.close();
+        }
         Requester requester = requesters.remove(object);
         if (requester != null) {
             requester.close();
