@@ -18,10 +18,10 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 import org.osgi.service.component.annotations.ReferencePolicyOption;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.types.Types;
 import org.skybridge.bridge.compile.Sections;
 import org.skybridge.internal.core.GatewayFile;
 import org.skybridge.internal.core.Links;
+import org.skybridge.internal.types.TypeStore;
 import org.skybridge.internal.yaml.ConfigSource;
 import org.skybridge.internal.yaml.Section;
 
@@ -32,7 +32,7 @@ import org.skybridge.internal.yaml.Section;
 @Component(immediate = true, configurationPid = "org.skybridge.bridge", property = "skybridge.program=run")
 public final class BridgeComponent implements GatewayFile, ToIntFunction<List<String>> {
     private final BundleContext context;
-    private final AtomicReference<@Nullable Types> types = new AtomicReference<>();
+    private final AtomicReference<@Nullable TypeStore> types = new AtomicReference<>();
     private final Sections sections = new Sections();
     private final PlanUpdater gateway;
 
@@ -78,7 +78,7 @@ public final class BridgeComponent implements GatewayFile, ToIntFunction<List<St
             cardinality = ReferenceCardinality.OPTIONAL,
             policy = ReferencePolicy.DYNAMIC,
             policyOption = ReferencePolicyOption.GREEDY)
-    void setTypes(Types service) {
+    void setTypes(TypeStore service) {
         types.set(service);
         gateway.typesArrived();
     }
@@ -93,7 +93,7 @@ public final class BridgeComponent implements GatewayFile, ToIntFunction<List<St
         sections.remove(String.valueOf(section.getProperty(Section.KEY)));
     }
 
-    void unsetTypes(Types service) {
+    void unsetTypes(TypeStore service) {
         types.compareAndSet(service, null);
     }
 

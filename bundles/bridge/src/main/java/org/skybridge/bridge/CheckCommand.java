@@ -6,13 +6,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.types.Types;
 import org.skybridge.bridge.compile.Compilation;
 import org.skybridge.bridge.compile.Configuration;
 import org.skybridge.bridge.compile.Px4Topic;
 import org.skybridge.bridge.compile.Sections;
 import org.skybridge.internal.core.Links;
 import org.skybridge.internal.text.Words;
+import org.skybridge.internal.types.TypeStore;
 import org.skybridge.internal.yaml.ConfigSource;
 import org.skybridge.internal.yaml.FileSnapshot;
 import org.skybridge.internal.yaml.YamlMap;
@@ -20,7 +20,7 @@ import org.skybridge.internal.yaml.YamlMap;
 /** {@code skybridge check FILE}. */
 record CheckCommand(
         Links links,
-        Supplier<Optional<Types>> types,
+        Supplier<Optional<TypeStore>> types,
         Sections sections,
         Map<String, String> environment,
         PrintStream out,

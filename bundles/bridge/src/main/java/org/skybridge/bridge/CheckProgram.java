@@ -11,9 +11,9 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicyOption;
-import org.skybridge.api.types.Types;
 import org.skybridge.bridge.compile.Sections;
 import org.skybridge.internal.core.Links;
+import org.skybridge.internal.types.TypeStore;
 import org.skybridge.internal.yaml.Section;
 
 /** Offers {@link CheckCommand} to the launcher. */
@@ -28,7 +28,7 @@ public final class CheckProgram implements ToIntFunction<List<String>> {
             @Reference(policyOption = ReferencePolicyOption.GREEDY) List<ServiceReference<Section>> providers,
             @Reference(cardinality = ReferenceCardinality.OPTIONAL, policyOption = ReferencePolicyOption.GREEDY)
                     @Nullable
-                    Types types) {
+                    TypeStore types) {
         Sections sections = new Sections();
         providers.forEach(provider ->
                 sections.add(String.valueOf(provider.getProperty(Section.KEY)), () -> context.getService(provider)));

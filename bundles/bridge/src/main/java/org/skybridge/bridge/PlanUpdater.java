@@ -1,7 +1,5 @@
 package org.skybridge.bridge;
 
-import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ScheduledFuture;
@@ -13,7 +11,6 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.types.Types;
 import org.skybridge.bridge.compile.Compilation;
 import org.skybridge.bridge.compile.Configuration;
 import org.skybridge.bridge.compile.DefaultRoutes;
@@ -23,6 +20,7 @@ import org.skybridge.internal.core.Links;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.support.FileWatcher;
 import org.skybridge.internal.support.Threads;
+import org.skybridge.internal.types.TypeStore;
 import org.skybridge.internal.yaml.ConfigSource;
 import org.skybridge.internal.yaml.FileSnapshot;
 import org.skybridge.internal.yaml.YamlMap;
@@ -56,7 +54,7 @@ final class PlanUpdater implements GatewayFile, Handle {
     private volatile String problem = "";
     private volatile boolean upToDate;
     private @Nullable ConfigSource source;
-    private @Nullable List<Path> appliedTypeFolders;
+    private Configuration.@Nullable Folders appliedTypeFolders;
     private FileSnapshot appliedFiles = new FileSnapshot();
     private String reported = "";
     private boolean starting = true;
@@ -65,7 +63,7 @@ final class PlanUpdater implements GatewayFile, Handle {
     /** The options are top-level keys from the command line, which replace the source's. */
     PlanUpdater(
             Links links,
-            Supplier<Optional<Types>> typeService,
+            Supplier<Optional<TypeStore>> typeService,
             Map<String, String> environment,
             Sections sections,
             @Nullable ConfigSource options) {

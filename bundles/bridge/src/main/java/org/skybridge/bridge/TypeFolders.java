@@ -1,24 +1,23 @@
 package org.skybridge.bridge;
 
-import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.types.MessageType;
-import org.skybridge.api.types.Types;
+import org.skybridge.bridge.compile.Configuration;
 import org.skybridge.bridge.compile.RouteEntry;
+import org.skybridge.internal.types.TypeStore;
 
-/** Gives the file's {@code types} to the {@link Types} service, which may be absent. One thread at a time loads. */
+/** Gives the file's {@code types} to the {@link TypeStore}, which may be absent. One thread at a time loads. */
 final class TypeFolders implements RouteEntry.Definitions {
-    private final Supplier<Optional<Types>> service;
+    private final Supplier<Optional<TypeStore>> service;
     private final boolean rosIsSourced;
     private final Consumer<String> warnings;
-    private volatile @Nullable List<Path> loaded;
+    private volatile Configuration.@Nullable Folders loaded;
 
-    TypeFolders(Supplier<Optional<Types>> service, Map<String, String> environment, Consumer<String> warnings) {
+    TypeFolders(Supplier<Optional<TypeStore>> service, Map<String, String> environment, Consumer<String> warnings) {
         this.service = service;
         this.rosIsSourced = !environment.getOrDefault("AMENT_PREFIX_PATH", "").isBlank();
         this.warnings = warnings;
@@ -29,13 +28,13 @@ final class TypeFolders implements RouteEntry.Definitions {
         loaded = null;
     }
 
-    void load(List<Path> folders) {
-        Types types = service.get().orElse(null);
+    void load(Configuration.Folders folders) {
+        TypeStore types = service.get().orElse(null);
         if (types == null || folders.equals(loaded)) {
             return;
         }
         if (rosIsSourced || !folders.isEmpty() || !types.all().isEmpty()) {
-            types.load(folders).forEach(warnings);
+            types.load(folders.ofNodes(), folders.byLink()).forEach(warnings);
         }
         loaded = folders;
     }

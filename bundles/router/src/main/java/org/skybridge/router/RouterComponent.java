@@ -14,9 +14,9 @@ import org.osgi.service.component.annotations.ReferencePolicy;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.route.Transform;
-import org.skybridge.api.types.Types;
 import org.skybridge.internal.core.ResumableRouter;
 import org.skybridge.internal.core.Router;
+import org.skybridge.internal.types.TypeStore;
 
 /** Offers the router, and hands it the registry, the definitions and the transforms as they come and go. */
 @Component(service = {})
@@ -29,7 +29,7 @@ public final class RouterComponent {
     private final Loop loop;
     private final RuleRouter router;
     private final AtomicReference<@Nullable Registry> registry = new AtomicReference<>();
-    private final AtomicReference<@Nullable Types> types = new AtomicReference<>();
+    private final AtomicReference<@Nullable TypeStore> types = new AtomicReference<>();
     private @Nullable ServiceRegistration<?> service;
 
     @Activate
@@ -57,12 +57,12 @@ public final class RouterComponent {
     }
 
     @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
-    void setTypes(Types bound) {
+    void setTypes(TypeStore bound) {
         types.set(bound);
         loop.run("attach the definitions", () -> router.useTypes(bound));
     }
 
-    void unsetTypes(Types unbound) {
+    void unsetTypes(TypeStore unbound) {
         if (types.compareAndSet(unbound, null)) {
             loop.run("detach the definitions", () -> router.useTypes(null));
         }

@@ -23,13 +23,13 @@ import org.skybridge.api.registry.Registry;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
-import org.skybridge.api.types.Types;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.core.ResumableRouter;
 import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.Router;
 import org.skybridge.internal.core.RouterState;
 import org.skybridge.internal.core.ServiceInfo;
+import org.skybridge.internal.types.TypeStore;
 import org.skybridge.router.rules.RoutedLink;
 
 /** The router. It keeps the links' attachments, and tells its parts when the plan or a provider changes. */
@@ -70,7 +70,7 @@ public final class RuleRouter implements ResumableRouter, Handle {
         }
     }
 
-    public void useTypes(@Nullable Types types) {
+    public void useTypes(@Nullable TypeStore types) {
         parts.types.use(types);
         parts.nodes.recheckSizes();
     }

@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -34,6 +36,7 @@ import org.skybridge.scheduler.BufferBudget;
 import org.skybridge.scheduler.SelectorLoop;
 import org.skybridge.testkit.FakeHandover;
 import org.skybridge.testkit.FakeHealth;
+import org.skybridge.types.TypeLibrary;
 
 /** The real loop, registry and router on a virtual clock, with recorders for links. A sample is one number. */
 final class Rig implements AutoCloseable {
@@ -155,6 +158,20 @@ final class Rig implements AutoCloseable {
     static <T> T one(List<T> items) {
         assertEquals(items.toString(), 1, items.size());
         return items.get(0);
+    }
+
+    /** Gives the router one definition, such as {@code pkg/msg/T.msg}. */
+    void define(String file, String text) {
+        try {
+            Path folder = Files.createTempDirectory(Path.of("target"), "types");
+            Files.createDirectories(folder.resolve(file).getParent());
+            Files.writeString(folder.resolve(file), text);
+            TypeLibrary types = new TypeLibrary("");
+            assertEquals(List.of(), types.load(List.of(folder)));
+            router.useTypes(types);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     void startRegistry() {

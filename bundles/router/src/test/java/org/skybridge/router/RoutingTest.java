@@ -8,7 +8,6 @@ import static org.skybridge.router.Rig.VOLATILE;
 import static org.skybridge.router.Rig.rule;
 import static org.skybridge.router.Rig.topic;
 
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.Test;
@@ -25,8 +24,6 @@ import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
-import org.skybridge.api.types.MessageType;
-import org.skybridge.api.types.Types;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.core.Rule;
 import org.skybridge.testkit.Allocation;
@@ -253,7 +250,7 @@ public class RoutingTest extends OnRig {
 
     @Test
     public void aWrongSizedSampleNeverReachesADeviceAndPaddingIsCut() {
-        rig.router.useTypes(new FixedSize(Rig.TYPE, 13));
+        rig.define("pkg/msg/T.msg", "uint8[13] data");
         rig.applyDefault("fc", "ros");
         Rig.Recorder in = rig.read(device, topic("/in", VOLATILE));
         for (int length = 12; length <= 20; length++) {
@@ -298,45 +295,31 @@ public class RoutingTest extends OnRig {
         assertEquals(0, rig.loop.info().bufferBytes());
     }
 
-    private record FixedSize(String name, int fixedSize) implements Types, MessageType {
-        @Override
-        public List<String> load(List<Path> folders) {
-            return List.of();
+    @Test
+    public void aWrongSizedSampleReachesRosWholeWithAFinding() {
+        rig.define("pkg/msg/T.msg", "uint8[13] data");
+        rig.applyDefault("fc", "ros");
+        Inlet writer = device.openWriter(topic("/out", VOLATILE), "");
+        for (int length = 12; length <= 20; length++) {
+            writer.publish(rig.sample(length, length, rig.loop.nowNs()));
+            assertEquals(length, ros.outlet("/out").length);
         }
+        assertEquals(Map.of(), rig.health.dropped());
+        assertTrue(Rig.one(rig.health.findings).problem().endsWith("gives 13; they pass unchanged to ros"));
+    }
 
-        @Override
-        public MessageType find(String type) {
-            return type.equals(name) ? this : null;
-        }
+    @Test
+    public void aDefinitionOfAnotherVersionGivesNoCheckAndNoHash() {
+        rig.define("px4_msgs/msg/T.msg", "uint8[13] data");
+        rig.applyDefault("fc", "ros");
+        Inlet unused = device.openWriter(new Topic(0, "/fmu/out/t", "px4_msgs/msg/T", VOLATILE), "");
+        unused = device.openWriter(new Topic(0, "/fmu/out/t_v1", "px4_msgs/msg/T", VOLATILE), "");
+        assertTrue(ros.outlet("/fmu/out/t").topic.hash().startsWith("RIHS01_"));
+        assertEquals("", ros.outlet("/fmu/out/t_v1").topic.hash());
 
-        @Override
-        public List<MessageType> all() {
-            return List.of(this);
-        }
-
-        @Override
-        public String hash() {
-            return "";
-        }
-
-        @Override
-        public int version() {
-            return 0;
-        }
-
-        @Override
-        public String definition() {
-            return "";
-        }
-
-        @Override
-        public Map<String, Object> decode(Sample sample) {
-            throw new UnsupportedOperationException();
-        }
-
-        @Override
-        public byte[] encode(Map<String, ?> value) {
-            throw new UnsupportedOperationException();
-        }
+        Rig.Recorder in = rig.read(device, new Topic(0, "/fmu/in/t_v1", "px4_msgs/msg/T", VOLATILE));
+        ros.inlet("/fmu/in/t_v1").publish(rig.sample(1, 20, rig.loop.nowNs()));
+        assertEquals(20, in.length);
+        assertEquals(List.of(), rig.health.findings);
     }
 }

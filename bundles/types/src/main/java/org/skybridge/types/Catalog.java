@@ -11,14 +11,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.types.BaseType;
+import org.skybridge.internal.types.Field;
 import org.skybridge.types.cdr.Struct;
-import org.skybridge.types.definition.BaseType;
 import org.skybridge.types.definition.Definition;
 import org.skybridge.types.definition.DefinitionParser;
 import org.skybridge.types.definition.DefinitionText;
-import org.skybridge.types.definition.Field;
 import org.skybridge.types.files.StandardTypes;
 
 /** Parses sources and joins each type to those that it uses. A bad definition is left out, with the types that use it. */
@@ -30,11 +33,24 @@ final class Catalog {
     private final Set<String> bad = new HashSet<>();
     private final Set<String> problems = new LinkedHashSet<>();
 
+    /** Where the types that no source names come from. */
+    private final Function<String, @Nullable Struct> outer;
+
     /** The standard types stand in for those that no source names. */
     Catalog(List<DefinitionText> sources) {
+        this(Stream.concat(sources.stream(), StandardTypes.sources().stream()).toList(), name -> null);
+    }
+
+    /** It has only the types of its sources, which may use those of the other catalog. */
+    Catalog(List<DefinitionText> sources, Catalog other) {
+        this(sources, other::find);
+    }
+
+    private Catalog(List<DefinitionText> sources, Function<String, @Nullable Struct> outer) {
+        this.outer = outer;
         Map<String, DefinitionText> byName = new LinkedHashMap<>();
         sources.forEach(source -> byName.putIfAbsent(source.name(), source));
-        StandardTypes.sources().forEach(source -> byName.putIfAbsent(source.name(), source));
+
         for (DefinitionText source : byName.values()) {
             try {
                 DefinitionParser.parse(source).forEach(definition -> definitions.put(definition.name(), definition));
@@ -45,6 +61,10 @@ final class Catalog {
         }
         definitions.values().forEach(this::resolve);
         types.keySet().removeIf(name -> name.endsWith(DefinitionParser.EVENT));
+    }
+
+    private @Nullable Struct find(String name) {
+        return definitions.containsKey(name) || bad.contains(name) ? types.get(name) : outer.apply(name);
     }
 
     /** Sorted by name. */
@@ -85,8 +105,8 @@ final class Catalog {
             if (field.base() != BaseType.NESTED) {
                 continue;
             }
-            Struct type = types.get(field.nested());
-            if (type == null && field.nested().contains("/srv/")) {
+            Struct type = find(field.nested());
+            if (type == null && !field.nested().contains("/msg/")) {
                 // A part of the same file, whose error has been reported.
                 bad.add(definition.name());
                 return;
@@ -106,7 +126,7 @@ final class Catalog {
     }
 
     private String whyNot(String name) {
-        if (types.containsKey(name)) {
+        if (find(name) != null) {
             return "types lie more than " + MAX_DEPTH + " deep within each other";
         }
         if (bad.contains(name)) {

@@ -45,7 +45,7 @@ public final class TypesProgram implements ToIntFunction<List<String>> {
         Catalog catalog = new Catalog(finder.sources());
         StringBuilder table = new StringBuilder();
         for (Struct type : catalog.types().values()) {
-            if (folders.isEmpty() || asked.contains(type.name().replaceFirst("_(Request|Response)$", ""))) {
+            if (folders.isEmpty() || asked.contains(type.name().replaceFirst("(/[A-Z][A-Za-z0-9]*)_\\w+$", "$1"))) {
                 String size = type.fixedSize() == 0 ? "variable" : Integer.toString(type.fixedSize());
                 table.append(String.join("\t", type.name(), size, type.hash())).append('\n');
             }

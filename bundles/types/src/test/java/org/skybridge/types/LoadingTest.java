@@ -172,7 +172,7 @@ public class LoadingTest {
         assertTrue(message, message.endsWith("absent: no such file or folder"));
         assertNotNull(types.find("p/msg/T"));
         folder.newFolder("empty");
-        assertEquals(List.of("empty: no msg/*.msg or srv/*.srv was found in it"), load("empty"));
+        assertEquals(List.of("empty: no package with definitions was found in it"), load("empty"));
         assertNull(types.find("p/msg/T"));
     }
 

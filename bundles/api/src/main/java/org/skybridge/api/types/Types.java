@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
+import org.skybridge.api.registry.TopicId;
 
 /** Message definitions. Forwarding never needs them. Any thread. */
 @ProviderType
@@ -22,4 +23,14 @@ public interface Types {
     MessageType find(String name);
 
     List<MessageType> all();
+
+    /**
+     * The definition that a registry node's samples really have, which need not be the one that {@link #find} gives: a
+     * device may be of another release. Null if none describes them. The answer can change once a firmware has been
+     * asked, or after a load. It does not block, but allocates.
+     *
+     * @param bytes the length of a sample
+     */
+    @Nullable
+    MessageType layoutOf(TopicId node, String type, int bytes);
 }

@@ -1,6 +1,6 @@
 /** Message definitions. */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 @NullMarked
 package org.skybridge.api.types;
 

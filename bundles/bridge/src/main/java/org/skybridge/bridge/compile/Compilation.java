@@ -89,10 +89,7 @@ public final class Compilation {
         LinkTable links = new LinkTable(running, domain);
         Optional<YamlMap> linkFields = top.require("links").flatMap(YamlValue::fields);
         linkFields.ifPresent(links::read);
-        List<Path> typeFolders = top.get("types").stream()
-                .flatMap(types -> types.items().stream())
-                .flatMap(item -> item.as(path -> folder(item.resolve(path))).stream())
-                .toList();
+        var typeFolders = new Configuration.Folders(typeFolders(top), links.typeFolders);
         long maxAgeNs = top.get("max_age", text -> Quantities.durationNs("max_age", text))
                 .orElse(Rule.Limits.DEFAULT.maxAgeNs());
         Commands commands = top.get("commands").map(Compilation::commands).orElse(Commands.DEFAULT);
@@ -126,6 +123,14 @@ public final class Compilation {
             top.report("version", "this gateway reads files of version 1");
             problems.refuseIfAny();
         }
+    }
+
+    /** The {@code types} of the file, or of one link. */
+    static List<Path> typeFolders(YamlMap fields) {
+        return fields.get("types").stream()
+                .flatMap(types -> types.items().stream())
+                .flatMap(item -> item.as(path -> folder(item.resolve(path))).stream())
+                .toList();
     }
 
     private static Path folder(Path path) {

@@ -19,10 +19,17 @@ public record Configuration(
         List<LinkSpec> links,
         List<RouteEntry> routes,
         List<Rule> defaultRules,
-        List<Path> typeFolders,
+        Folders typeFolders,
         int domain,
         Commands commands,
         Map<String, Runnable> sections) {
+    /** The file's own {@code types}, and those of its links. */
+    public record Folders(List<Path> ofNodes, Map<String, List<Path>> byLink) {
+        public boolean isEmpty() {
+            return ofNodes.isEmpty() && byLink.isEmpty();
+        }
+    }
+
     /** Call it once {@link #typeFolders} are loaded. */
     public Plan plan(RouteEntry.Definitions definitions) {
         List<Rule> rules = new ArrayList<>(defaultRules);

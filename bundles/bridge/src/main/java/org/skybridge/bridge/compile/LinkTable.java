@@ -3,9 +3,11 @@ package org.skybridge.bridge.compile;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -26,11 +28,14 @@ import org.skybridge.internal.yaml.YamlValue;
 
 /** The file's {@code links}. */
 final class LinkTable {
-    static final List<String> KEYS = List.of("protocol", "at", "domain", "namespace");
+    static final List<String> KEYS = List.of("protocol", "at", "domain", "namespace", "types");
 
     private static final int MAX_LINKS = 64;
     private static final Pattern NAME = Pattern.compile("[A-Za-z][A-Za-z0-9_-]{0,31}");
     private static final Pattern RELATIVE_PATH = Pattern.compile("(?:~|\\.\\.?)/");
+
+    /** They are no part of a link's spec, so that a change of them disturbs no session. */
+    final Map<String, List<Path>> typeFolders = new LinkedHashMap<>();
 
     private final Links running;
     private final int defaultDomain;
@@ -111,6 +116,10 @@ final class LinkTable {
         fields.require("protocol");
         Optional<Integer> domain = fields.get("domain", text -> Scalars.integer(text, "domain", 0, Topic.MAX_DOMAIN));
         String namespace = fields.get("namespace", Scalars::namespace).orElse("");
+        List<Path> folders = Compilation.typeFolders(fields);
+        if (!folders.isEmpty()) {
+            typeFolders.put(name, folders);
+        }
         if (protocol == null) {
             return;
         }

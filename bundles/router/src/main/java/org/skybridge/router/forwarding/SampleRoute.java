@@ -1,5 +1,7 @@
 package org.skybridge.router.forwarding;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
@@ -9,7 +11,6 @@ import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.Subscription;
-import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
@@ -47,6 +48,7 @@ public final class SampleRoute {
     private final Loop loop;
     private final TopicSource source;
     private final Transform.Converter converter;
+    private final SizeCheck size;
     private final RouteQueue queue;
     private final Task task;
     private final boolean durable;
@@ -86,6 +88,8 @@ public final class SampleRoute {
         this.converter = converter;
         this.rule = rule;
         loop = nodes.loop;
+        size = new SizeCheck(source, target);
+        recheckSize();
         Supplier<String> targetName = () -> target.topic().name();
         drops = new RouteDrops(target.link().counting);
         findings =
@@ -106,6 +110,18 @@ public final class SampleRoute {
         if (inherited != null) {
             queue.adopt(inherited.subscription());
         }
+    }
+
+    /** As in uORB, an application's topic has no version in its name. */
+    void recheckSize() {
+        List<String> names = new ArrayList<>(2);
+        if (!source.link.isLocal()) {
+            names.add(source.topic.name());
+        }
+        if (!target.link().isLocal()) {
+            names.add(target.topic().name());
+        }
+        size.expect(nodes.types.sizeOf(source.topic, names));
     }
 
     /** What the next router knows it by. */
@@ -215,8 +231,8 @@ public final class SampleRoute {
             dropTooOld();
         } else if (!durable && sample.receivedNs() < sinceNs) {
             drop(DropReason.BEFORE_SUBSCRIPTION, 1);
-        } else if (source.size() != TopicSpec.VARIABLE && sample.length() != source.size()) {
-            source.wrongSize(sample.length());
+        } else if (!size.passes(sample)) {
+            return true;
         } else if (offer(sample, number, expiresNs)) {
             onTaken(number, sample.receivedNs());
             // Steps of one period hold the average rate; after a pause they start afresh, so that no burst follows.
@@ -368,6 +384,7 @@ public final class SampleRoute {
         drop(DropReason.ROUTE_CLOSED, queue.size());
         queue.detach();
         task.close();
+        size.close();
         target.backlog().remove(this);
         source.routes.remove(this);
         nodes.routes--;

@@ -17,7 +17,6 @@ import org.skybridge.router.vehicles.RoutedDevice;
 
 /** A topic node, and the routes that read it. It outlives the registry's bundle, and finds its node again by name. */
 public final class TopicSource implements Inlet {
-    private static final int RTPS_ALIGNMENT = 4;
 
     public final RoutedLink link;
     public final @Nullable RoutedDevice device;
@@ -28,10 +27,9 @@ public final class TopicSource implements Inlet {
 
     private final TopicNodes nodes;
 
-    private final Sample unpadded = new Sample();
     private @Nullable Publisher publisher;
+
     private int size;
-    private boolean sizeReported;
     private boolean closed;
 
     /** With {@code ownsNode} false, an application publishes to the node and the router only reads it. */
@@ -48,7 +46,7 @@ public final class TopicSource implements Inlet {
         this.topic = topic;
         this.ownsNode = ownsNode;
         id = nodes.add(this, name);
-        size = definedSize();
+        recheckSize();
         attach();
     }
 
@@ -58,20 +56,19 @@ public final class TopicSource implements Inlet {
             link.vehicleRefused.increment();
         } else if (publisher == null) {
             dropped(DropReason.NO_REGISTRY, 1);
-        } else if (size == TopicSpec.VARIABLE || sample.length() == size) {
-            forward(publisher, sample);
-        } else if (sample.length() == ((size + RTPS_ALIGNMENT - 1) & -RTPS_ALIGNMENT)) {
-            unpadded.wrap(sample.buffer(), sample.offset(), size)
-                    .stamp(sample.encoding(), sample.origin(), sample.sequence(), sample.receivedNs());
-            forward(publisher, unpadded);
         } else {
-            wrongSize(sample.length());
+            forward(publisher, sample);
         }
     }
 
     @Override
     public int sampleBytes() {
         return size;
+    }
+
+    void recheckSize() {
+        size = nodes.types.sizeOf(topic, List.of(topic.name()));
+        routes.forEach(SampleRoute::recheckSize);
     }
 
     @Override
@@ -107,51 +104,11 @@ public final class TopicSource implements Inlet {
         }
     }
 
-    /** Also for the routes of a node that an application publishes to, which has no size of the router's. */
-    void wrongSize(int length) {
-        link.wrongSize.increment();
-        if (!sizeReported) {
-            sizeReported = true;
-            link.health.raise(
-                    "wrong_size",
-                    label(),
-                    topic.name() + " has samples of " + length + " bytes, but the definition of " + topic.type()
-                            + " gives " + size + "; they are dropped",
-                    "The sender was likely built with another version of the message. Use the same message"
-                            + " definitions for the firmware, the ROS nodes and the file's types: folders.");
-        }
-    }
-
-    /** The size that the type's definition gives, or 0. */
-    int size() {
-        return size;
-    }
-
-    private int definedSize() {
-        return nodes.types.sizeOf(topic.type());
-    }
-
-    void recheckSize() {
-        if (definedSize() != size) {
-            detach();
-            size = definedSize();
-            clearSizeReport();
-            attach();
-        }
-    }
-
-    private void clearSizeReport() {
-        if (sizeReported) {
-            sizeReported = false;
-            link.health.clear("wrong_size", label());
-        }
-    }
-
     void attach() {
         Registry registry = nodes.registry();
         if (registry != null && ownsNode) {
             try {
-                publisher = registry.advertise(id, new TopicSpec(topic.type(), size, topic.qos()));
+                publisher = registry.advertise(id, new TopicSpec(topic.type(), TopicSpec.VARIABLE, topic.qos()));
             } catch (RefusedException e) {
                 link.reportLimit(label(), e);
             }
@@ -191,7 +148,7 @@ public final class TopicSource implements Inlet {
         if (!closed) {
             closed = true;
             detach();
-            clearSizeReport();
+
             link.clearLimit(label());
             nodes.remove(this, id, ownsNode);
         }

@@ -1,6 +1,7 @@
 package org.skybridge.router.rules;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.call.Service;
@@ -8,6 +9,7 @@ import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.api.types.MessageType;
 import org.skybridge.api.types.Types;
+import org.skybridge.internal.types.Versions;
 
 /** What the router knows of types: their definitions, which may come and go, and the hashes that networks reported. */
 public final class KnownTypes {
@@ -24,14 +26,20 @@ public final class KnownTypes {
         return definitions != null;
     }
 
-    /** The size of every sample of a type, or {@link TopicSpec#VARIABLE}. */
-    public int sizeOf(String type) {
-        MessageType defined = find(type);
-        return defined == null ? TopicSpec.VARIABLE : defined.fixedSize();
+    /**
+     * The size of every sample of a topic, or {@link TopicSpec#VARIABLE}.
+     *
+     * @param names what it is called on its way, each of which may say that it has another version than the definition
+     */
+    public int sizeOf(Topic topic, List<String> names) {
+        MessageType defined = find(topic.type());
+        return defined != null && names.stream().allMatch(name -> Versions.allow(defined, name))
+                ? defined.fixedSize()
+                : TopicSpec.VARIABLE;
     }
 
     public void learn(Topic topic) {
-        learn(topic.type(), topic.hash());
+        learn(versioned(topic), topic.hash());
     }
 
     public void learn(Service service) {
@@ -42,9 +50,20 @@ public final class KnownTypes {
 
     /** A topic that has a hash keeps it. */
     public Topic withHash(Topic topic) {
-        return topic.hash().isEmpty()
-                ? new Topic(topic.domain(), topic.name(), topic.type(), hashOf(topic.type()), topic.qos())
-                : topic;
+        if (!topic.hash().isEmpty()) {
+            return topic;
+        }
+        MessageType defined = find(topic.type());
+        String hash = defined != null && Versions.allow(defined, topic.name())
+                ? defined.hash()
+                : learnt.getOrDefault(versioned(topic), "");
+        return new Topic(topic.domain(), topic.name(), topic.type(), hash, topic.qos());
+    }
+
+    /** PX4's versions of a type share its name, and each has a hash of its own. */
+    private static String versioned(Topic topic) {
+        int version = topic.type().startsWith(Versions.PX4) ? Versions.of(topic.name()) : 0;
+        return version > 0 ? topic.type() + " " + version : topic.type();
     }
 
     public Service withHashes(Service service) {

@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.Objects;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.topic.Sample;
-import org.skybridge.types.definition.BaseType;
-import org.skybridge.types.definition.Field;
+import org.skybridge.internal.types.BaseType;
+import org.skybridge.internal.types.Field;
 
 /** A CDR body to values. Every count is checked against the bytes that are left before anything is made for it. */
 final class CdrDecoder {

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.text.Words;
-import org.skybridge.types.definition.BaseType;
-import org.skybridge.types.definition.Field;
+import org.skybridge.internal.types.BaseType;
+import org.skybridge.internal.types.Field;
 
 /** Values to a little-endian CDR body. */
 final class CdrEncoder {

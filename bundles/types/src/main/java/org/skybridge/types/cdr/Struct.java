@@ -7,12 +7,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import org.skybridge.api.topic.Sample;
-import org.skybridge.api.types.MessageType;
+import org.skybridge.internal.types.Constant;
+import org.skybridge.internal.types.Field;
+import org.skybridge.internal.types.Layout;
 import org.skybridge.types.definition.Definition;
-import org.skybridge.types.definition.Field;
+import org.skybridge.types.definition.DefinitionText;
 
 /** A definition, joined to the types that it uses. Immutable. */
-public final class Struct implements MessageType {
+public final class Struct implements Layout {
     private static final String DIVIDER = "=".repeat(80);
 
     private final Definition definition;
@@ -58,9 +60,9 @@ public final class Struct implements MessageType {
     public String definition() {
         StringBuilder text = new StringBuilder(definition.text());
         for (Definition other : reached()) {
-            if (other.name().contains("/msg/")) {
+            if (other.name().matches(".*/msg/.*|.*/action/.*_(Goal|Result|Feedback)")) {
                 text.append("\n" + DIVIDER + "\nMSG: ")
-                        .append(other.name().replace("/msg/", "/"))
+                        .append(DefinitionText.withoutKind(other.name()))
                         .append('\n')
                         .append(other.text());
             }
@@ -83,11 +85,23 @@ public final class Struct implements MessageType {
         return name();
     }
 
-    List<Field> fields() {
+    @Override
+    public List<Constant> constants() {
+        return definition.constants();
+    }
+
+    @Override
+    public String file() {
+        return definition.file();
+    }
+
+    @Override
+    public List<Field> fields() {
         return definition.fields();
     }
 
-    Struct typeOf(Field field) {
+    @Override
+    public Struct typeOf(Field field) {
         return Objects.requireNonNull(used.get(field.nested()));
     }
 

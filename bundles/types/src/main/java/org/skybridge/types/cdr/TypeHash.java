@@ -6,9 +6,9 @@ import java.security.NoSuchAlgorithmException;
 import java.util.Collection;
 import java.util.HexFormat;
 import java.util.List;
-import org.skybridge.types.definition.BaseType;
+import org.skybridge.internal.types.BaseType;
+import org.skybridge.internal.types.Field;
 import org.skybridge.types.definition.Definition;
-import org.skybridge.types.definition.Field;
 
 /**
  * RIHS01: the SHA-256 of a type's description. The description looks like JSON, but its spaces and its order are part
@@ -16,8 +16,8 @@ import org.skybridge.types.definition.Field;
  */
 final class TypeHash {
     private static final int BOUNDED_TEXT_OFFSET = 4;
-    private static final List<Field> PLACEHOLDER = List.of(
-            new Field("structure_needs_at_least_one_member", BaseType.UINT8, "", 0, Field.Shape.SINGLE, 0, null, 0));
+    private static final List<Field> PLACEHOLDER = List.of(new Field(
+            "structure_needs_at_least_one_member", BaseType.UINT8, "", 0, Field.Shape.SINGLE, 0, null, "", 0));
 
     private TypeHash() {}
 

@@ -3,6 +3,8 @@ package org.skybridge.types.definition;
 import java.util.ArrayList;
 import java.util.List;
 import org.skybridge.api.RefusedException;
+import org.skybridge.internal.types.BaseType;
+import org.skybridge.internal.types.Field;
 
 /** Defaults and constants as definitions write them. */
 final class Literals {
@@ -34,7 +36,7 @@ final class Literals {
         return value;
     }
 
-    private static String unquote(String text) {
+    static String unquote(String text) {
         if (text.length() < 2 || !isQuote(text.charAt(0)) || text.charAt(0) != text.charAt(text.length() - 1)) {
             return text;
         }

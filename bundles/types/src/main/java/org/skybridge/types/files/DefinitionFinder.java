@@ -14,19 +14,27 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.skybridge.api.RefusedException;
 import org.skybridge.internal.support.UserFiles;
 import org.skybridge.internal.text.Words;
 import org.skybridge.types.definition.DefinitionText;
 
-/** Finds packages in checkouts, workspaces and installs. As in a ROS overlay, the first of each name is the one used. */
+/** Finds packages in checkouts, workspaces and installs. As in a ROS overlay, the first of each name comes first. */
 public final class DefinitionFinder {
     static final int MAX_DEPTH = 8;
     static final int MAX_FOLDERS = 50_000;
 
     private final Map<String, Found> packages = new LinkedHashMap<>();
+    /** For each folder that was named, the packages that an earlier one has too. */
+    private final Map<Path, Map<String, Found>> overlaid = new LinkedHashMap<>();
+
     private final Set<Path> visited = new HashSet<>();
+    private final Set<Path> tooDeep = new HashSet<>();
     private final List<String> problems = new ArrayList<>();
+
+    /** What an overlay hides in a sourced workspace is in no node, and an install has much that is no package. */
+    private boolean inPrefixes;
 
     private record Found(Path root, Path folder, List<DefinitionText> sources) {}
 
@@ -44,7 +52,7 @@ public final class DefinitionFinder {
             boolean known = visited.contains(root.toRealPath());
             int before = problems.size();
             if (!visit(root, parent != null && inPackage ? parent : root, 0) && !known && problems.size() == before) {
-                problems.add(Words.printable(root + ": no msg/*.msg or srv/*.srv was found in it"));
+                problems.add(Words.printable(root + ": no package with definitions was found in it"));
             }
         } catch (IOException e) {
             throw new RefusedException(
@@ -54,6 +62,7 @@ public final class DefinitionFinder {
 
     /** Takes the value of {@code AMENT_PREFIX_PATH}, whose entries need not exist. */
     public void searchPrefixes(String prefixPath) {
+        inPrefixes = true;
         for (String prefix : prefixPath.split(File.pathSeparator, -1)) {
             Path share = Path.of(prefix, "share").toAbsolutePath();
             if (!prefix.isEmpty() && Files.isDirectory(share)) {
@@ -62,7 +71,19 @@ public final class DefinitionFinder {
         }
     }
 
+    /** The first package of each name. */
     public List<DefinitionText> sources() {
+        return textsOf(packages);
+    }
+
+    /** The {@link #sources}, and then each named folder's other versions of those packages. */
+    public List<List<DefinitionText>> releases() {
+        return Stream.concat(Stream.of(packages), overlaid.values().stream())
+                .map(DefinitionFinder::textsOf)
+                .toList();
+    }
+
+    private static List<DefinitionText> textsOf(Map<String, Found> packages) {
         return packages.values().stream()
                 .flatMap(found -> found.sources.stream())
                 .toList();
@@ -91,7 +112,9 @@ public final class DefinitionFinder {
             }
             return true;
         }
-        if (!first || depth == MAX_DEPTH || (depth > 0 && Files.exists(folder.resolve(PackageFolder.MANIFEST)))) {
+        if (!first
+                || (inPrefixes && depth == MAX_DEPTH)
+                || (depth > 0 && Files.exists(folder.resolve(PackageFolder.MANIFEST)))) {
             return false;
         }
         if (visited.size() > MAX_FOLDERS) {
@@ -99,11 +122,23 @@ public final class DefinitionFinder {
                     root + " has more than " + MAX_FOLDERS + " folders; name the workspace or the package itself"));
         }
         if (Files.isDirectory(folder.resolve("share/ament_index"))) {
-            return tryVisit(root, folder.resolve("share"), MAX_DEPTH - 1);
+            return tryVisit(root, folder.resolve("share"), 0);
         }
         Set<Path> children = new TreeSet<>();
-        try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder, DefinitionFinder::worthSearching)) {
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder, "[!.]*")) {
             entries.forEach(children::add);
+        }
+        children.stream()
+                .filter(PackageFolder::isDefinition)
+                .findFirst()
+                .ifPresent(file -> problems.add(Words.printable(file
+                        + ":1: left out with those beside it, since it is in no package's msg, srv or action folder")));
+        children.removeIf(entry -> !worthSearching(entry));
+        if (depth == MAX_DEPTH && !children.isEmpty()) {
+            if (tooDeep.add(root)) {
+                problems.add(Words.printable(root + ": not searched below " + MAX_DEPTH + " folders, as in " + folder));
+            }
+            return false;
         }
         boolean found = false;
         for (Path child : children) {
@@ -115,9 +150,7 @@ public final class DefinitionFinder {
     /** colcon marks its build, log and install folders alike, and only the last has what ROS nodes use. */
     private static boolean worthSearching(Path entry) {
         String name = String.valueOf(entry.getFileName());
-        return !name.startsWith(".")
-                && Files.isDirectory(entry)
-                && (name.equals("install") || !Files.exists(entry.resolve("COLCON_IGNORE")));
+        return Files.isDirectory(entry) && (name.equals("install") || !Files.exists(entry.resolve("COLCON_IGNORE")));
     }
 
     private void add(Path root, PackageFolder candidate) throws IOException {
@@ -128,9 +161,13 @@ public final class DefinitionFinder {
             problems.add(String.valueOf(e.getMessage()));
             return;
         }
-        Found earlier = packages.get(name);
+        Found first = packages.get(name);
+        Map<String, Found> release = first == null || first.root.equals(root) || inPrefixes
+                ? packages
+                : overlaid.computeIfAbsent(root, unused -> new LinkedHashMap<>());
+        Found earlier = release.get(name);
         if (earlier == null) {
-            packages.put(name, new Found(root, candidate.folder(), candidate.read(name, problems::add)));
+            release.put(name, new Found(root, candidate.folder(), candidate.read(name, problems::add)));
         } else if (earlier.root.equals(root) && differ(earlier.sources, candidate.read(name, problems::add))) {
             problems.add(Words.printable(candidate.folder() + ": left out, since " + earlier.folder + " has another "
                     + name + "; name the folder that you mean"));

@@ -8,7 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import javax.xml.stream.XMLInputFactory;
@@ -21,10 +24,13 @@ import org.skybridge.internal.text.Words;
 import org.skybridge.types.definition.DefinitionParser;
 import org.skybridge.types.definition.DefinitionText;
 
-/** A folder with definitions in its {@code msg} or {@code srv}. */
+/** A folder with definitions in its {@code msg}, {@code srv} or {@code action}, or in folders within those. */
 record PackageFolder(Path folder, List<Path> files) {
     static final String MANIFEST = "package.xml";
-    static final List<String> KINDS = List.of("msg", "srv");
+    static final List<String> KINDS = List.of("msg", "srv", "action");
+
+    private static final String IDL = "idl";
+    private static final int MAX_DEPTH = 8;
     private static final int MAX_FILE_MEBIBYTES = 1;
 
     private static final List<String> PX4_FILES = List.of("SensorCombined.msg", "VehicleCommand.msg");
@@ -34,45 +40,93 @@ record PackageFolder(Path folder, List<Path> files) {
         List<Path> files = new ArrayList<>();
         for (String kind : KINDS) {
             if (Files.isDirectory(folder.resolve(kind))) {
-                try (DirectoryStream<Path> found = Files.newDirectoryStream(folder.resolve(kind), "[!.]*." + kind)) {
-                    found.forEach(files::add);
-                }
+                collect(folder.resolve(kind), MAX_DEPTH, files);
             }
+        }
+        if (files.isEmpty() && Files.exists(folder.resolve(MANIFEST)) && !isInstalled(folder)) {
+            // ROS 2 builds a package's definitions from a folder of any name.
+            collect(folder, 1, files);
+            files.removeIf(file -> extension(file).equals(IDL));
         }
         Collections.sort(files);
         return new PackageFolder(folder, files);
     }
 
-    /** Reads the definitions. A file that cannot be read is reported and left out. */
+    /** A folder that has a manifest is another package, as is PX4's {@code px4_msgs_old}. */
+    private static void collect(Path from, int depth, List<Path> files) throws IOException {
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(from, "[!.]*")) {
+            for (Path entry : entries) {
+                if (isDefinition(entry) || extension(entry).equals(IDL)) {
+                    files.add(entry);
+                } else if (depth > 0 && Files.isDirectory(entry) && !Files.exists(entry.resolve(MANIFEST))) {
+                    collect(entry, depth - 1, files);
+                }
+            }
+        }
+    }
+
+    /** An {@code .idl} file is one only within a package, since DDS itself has such files too. */
+    static boolean isDefinition(Path file) {
+        return KINDS.contains(extension(file));
+    }
+
+    private static String extension(Path file) {
+        String name = String.valueOf(file.getFileName());
+        return name.contains(".") ? name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT) : "";
+    }
+
+    private static boolean isInstalled(Path folder) {
+        return folder.endsWith(Path.of("share", String.valueOf(folder.getFileName())));
+    }
+
+    /** Reads the definitions. A file that cannot be read, or that repeats a name, is reported and left out. */
     List<DefinitionText> read(String packageName, Consumer<String> onProblem) {
-        List<DefinitionText> sources = new ArrayList<>();
+        Map<String, Path> byName = new LinkedHashMap<>();
         for (Path file : files) {
-            String fileName = String.valueOf(file.getFileName());
-            int dot = fileName.lastIndexOf('.');
-            String name = packageName + "/" + fileName.substring(dot + 1) + "/" + fileName.substring(0, dot);
+            // An install also has the request and the response of each service as .msg files.
+            boolean generated = file.toString().matches(".*/srv/\\w+_(Request|Response)\\.msg");
+            Path earlier = generated || !isDefinition(file) ? null : byName.putIfAbsent(nameOf(file), file);
+            if (earlier != null) {
+                onProblem.accept(Words.printable(file + ":1: left out, since " + earlier + " has the same name"));
+            }
+        }
+        // An install also has each definition as .idl.
+        files.stream().filter(file -> !isDefinition(file)).forEach(file -> byName.putIfAbsent(nameOf(file), file));
+        List<DefinitionText> sources = new ArrayList<>();
+        byName.forEach((name, file) -> {
             try {
-                sources.add(new DefinitionText(name, file.toString(), text(file)));
+                sources.add(new DefinitionText(packageName + "/" + name, file.toString(), text(file)));
             } catch (IOException e) {
                 onProblem.accept(Words.printable(file + ":1: cannot be read: " + UserFiles.reason(e)));
             }
-        }
+        });
         return sources;
+    }
+
+    /** Such as {@code msg/Pose}. */
+    private String nameOf(Path file) {
+        String name = String.valueOf(file.getFileName());
+        String kind = isDefinition(file)
+                ? extension(file)
+                : folder.relativize(file).getName(0).toString();
+        return kind + "/" + name.substring(0, name.lastIndexOf('.'));
     }
 
     /** The package's name. Refused if neither its package.xml nor its folder gives one. */
     String name() throws IOException {
         Path manifest = folder.resolve(MANIFEST);
         String own = String.valueOf(folder.getFileName());
-        if (folder.endsWith(Path.of("share", own))
-                && DefinitionParser.PACKAGE.matcher(own).matches()) {
+        if (isInstalled(folder) && DefinitionParser.PACKAGE.matcher(own).matches()) {
             return own;
         }
-        if (Files.isRegularFile(manifest)) {
-            return declaredName(manifest);
-        }
-        if (PX4_FILES.stream()
-                .allMatch(file -> files.contains(folder.resolve("msg").resolve(file)))) {
+        String declared = Files.isRegularFile(manifest) ? declaredName(manifest) : "";
+        // The firmware's own tree calls itself px4, and its types are those of px4_msgs on the wire.
+        if ((declared.isEmpty() || declared.equals("px4"))
+                && PX4_FILES.stream().allMatch(wanted -> files.stream().anyMatch(file -> file.endsWith(wanted)))) {
             return "px4_msgs";
+        }
+        if (!declared.isEmpty()) {
+            return declared;
         }
         // An unpacked archive is called like my_msgs-main.
         Matcher start = DefinitionParser.PACKAGE.matcher(own);

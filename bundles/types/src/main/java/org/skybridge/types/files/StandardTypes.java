@@ -10,6 +10,7 @@ public final class StandardTypes {
             builtin_interfaces/Time: int32 sec, uint32 nanosec
             service_msgs/ServiceEventInfo: uint8 event_type, builtin_interfaces/Time stamp, char[16] client_gid, \
             int64 sequence_number
+            unique_identifier_msgs/UUID: uint8[16] uuid
             std_msgs/Bool: bool data
             std_msgs/Float32: float32 data
             std_msgs/Float64: float64 data

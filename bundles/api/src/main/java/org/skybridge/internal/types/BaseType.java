@@ -1,4 +1,4 @@
-package org.skybridge.types.definition;
+package org.skybridge.internal.types;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -32,7 +32,7 @@ public enum BaseType {
     STRING(17, 0),
     WSTRING(18, 0);
 
-    static final Map<String, BaseType> BY_KEYWORD = Arrays.stream(values())
+    public static final Map<String, BaseType> BY_KEYWORD = Arrays.stream(values())
             .filter(base -> base != NESTED)
             .collect(Collectors.toUnmodifiableMap(BaseType::keyword, base -> base));
 
@@ -52,12 +52,24 @@ public enum BaseType {
         this.bytes = bytes;
     }
 
-    String keyword() {
+    public String keyword() {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    boolean isText() {
+    public boolean isText() {
         return this == STRING || this == WSTRING;
+    }
+
+    public boolean isReal() {
+        return this == FLOAT32 || this == FLOAT64;
+    }
+
+    public boolean isInteger() {
+        return bytes > 0 && this != BOOL && !isReal();
+    }
+
+    public boolean isSigned() {
+        return this == INT8 || this == INT16 || this == INT32 || this == INT64;
     }
 
     /** A primitive at an index of the buffer. */
@@ -102,7 +114,7 @@ public enum BaseType {
         return new RefusedException(shown + " does not fit " + keyword());
     }
 
-    static String quoted(Object value) {
+    public static String quoted(Object value) {
         String text = value.toString();
         return "'" + Words.printable(text.length() > LONGEST_QUOTED ? text.substring(0, LONGEST_QUOTED) + "..." : text)
                 + "'";
@@ -142,8 +154,7 @@ public enum BaseType {
         } catch (ArithmeticException | NumberFormatException e) {
             throw misfit(value);
         }
-        boolean signed = this == INT8 || this == INT16 || this == INT32 || this == INT64;
-        if (signed ? integer.bitLength() >= 8 * bytes : integer.signum() < 0 || integer.bitLength() > 8 * bytes) {
+        if (isSigned() ? integer.bitLength() >= 8 * bytes : integer.signum() < 0 || integer.bitLength() > 8 * bytes) {
             throw misfit(value);
         }
         return integer.longValue();

@@ -1,4 +1,4 @@
-package org.skybridge.types.definition;
+package org.skybridge.internal.types;
 
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +11,7 @@ import org.skybridge.api.RefusedException;
  * @param textBound the N of {@code string<=N}, or 0
  * @param capacity the N of {@code [N]} or {@code [<=N]}, or 0
  * @param initial its default: text, or a list of texts
+ * @param unit what its comment has in square brackets, as ROS 2 reads it; or empty
  */
 public record Field(
         String name,
@@ -20,6 +21,7 @@ public record Field(
         Shape shape,
         int capacity,
         @Nullable Object initial,
+        String unit,
         int line) {
     public enum Shape {
         SINGLE(0),
@@ -33,6 +35,19 @@ public record Field(
         Shape(int typeIdOffset) {
             this.typeIdOffset = typeIdOffset;
         }
+    }
+
+    /** Its type as a definition writes it, with no package: {@code float32[4]}, {@code string<=8} or {@code Pose[]}. */
+    public String typeText() {
+        String element = base == BaseType.NESTED ? nested.substring(nested.lastIndexOf('/') + 1) : base.keyword();
+        return element
+                + (textBound > 0 ? "<=" + textBound : "")
+                + switch (shape) {
+                    case SINGLE -> "";
+                    case ARRAY -> "[" + capacity + "]";
+                    case BOUNDED -> "[<=" + capacity + "]";
+                    case SEQUENCE -> "[]";
+                };
     }
 
     public void checkCount(long count) {
