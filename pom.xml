@@ -30,6 +30,7 @@
     <module>bundles/record</module>
     <module>bundles/registry</module>
     <module>bundles/types</module>
+    <module>bundles/web</module>
     <module>bundles/shell</module>
     <module>bundles/systemd</module>
     <module>itest/sim</module>

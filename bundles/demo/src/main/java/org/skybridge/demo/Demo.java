@@ -26,12 +26,14 @@ final class Demo {
 
     private final Links links;
     private final RegistryUsers crew;
+    private final LivePage page;
     private final Consumer<String> updateBundle;
     private final PrintStream out;
     private final CountDownLatch stopped = new CountDownLatch(1);
 
     /** {@code updateBundle} takes a bundle's short name, and refuses if it cannot update it. */
-    Demo(Links links, RegistryUsers crew, Consumer<String> updateBundle, PrintStream out) {
+    Demo(Links links, RegistryUsers crew, LivePage page, Consumer<String> updateBundle, PrintStream out) {
+        this.page = page;
         this.links = links;
         this.crew = crew;
         this.updateBundle = updateBundle;
@@ -58,6 +60,7 @@ final class Demo {
                 "A simulated vehicle speaks XRCE over UDP port %d to this gateway, which passes it on to ROS 2"
                         + " (domain %d, this host only).%nRates are measured as samples come out of the link '%s'.%n%n",
                 port, domain, DemoPlan.AGENT);
+        page.open().ifPresent(address -> out.printf("Watch it in a browser:%n  %s%n%n", address));
         crew.board();
         awaitBothDirections();
         List<Change> changes = List.of(

@@ -19,7 +19,7 @@ import org.skybridge.internal.core.Rule;
 final class DemoPlan {
     static final String VEHICLE = "vehicle";
     static final String AGENT = "agent";
-    private static final String ROS = "ros";
+    static final String ROS = "ros";
     private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
     private static final String HOST = "127.0.0.1";
 
@@ -51,6 +51,15 @@ final class DemoPlan {
             return probe.getLocalPort();
         } catch (IOException e) {
             throw new RefusedException("no UDP port is free on " + HOST + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** The usual port if that is free, and else any. */
+    static int freeTcpPort(int usual) {
+        try (ServerSocket probe = new ServerSocket(usual, 1, LOOPBACK)) {
+            return probe.getLocalPort();
+        } catch (IOException taken) {
+            return freeTcpPort();
         }
     }
 

@@ -18,18 +18,20 @@ import org.skybridge.api.registry.Registry;
 import org.skybridge.internal.core.Links;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.text.Words;
+import org.skybridge.internal.yaml.Section;
 
 /** Offers {@link Demo} to the launcher. An instance runs it once. */
 @Component(property = "skybridge.program=demo")
 public final class DemoProgram implements ToIntFunction<List<String>> {
     private final BundleContext context;
     private final RegistryUsers crew = new RegistryUsers();
+    private final LivePage page = new LivePage();
     private final Demo demo;
 
     @Activate
     public DemoProgram(BundleContext context, @Reference Links links) {
         this.context = context;
-        demo = new Demo(links, crew, this::update, System.out);
+        demo = new Demo(links, crew, page, this::update, System.out);
     }
 
     @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
@@ -39,6 +41,18 @@ public final class DemoProgram implements ToIntFunction<List<String>> {
 
     void unsetRegistry(Registry registry) {
         crew.lose(registry);
+    }
+
+    @Reference(
+            cardinality = ReferenceCardinality.OPTIONAL,
+            policy = ReferencePolicy.DYNAMIC,
+            target = "(" + Section.KEY + "=web)")
+    void setWeb(Section web) {
+        page.use(web);
+    }
+
+    void unsetWeb(Section web) {
+        page.lose(web);
     }
 
     @Deactivate

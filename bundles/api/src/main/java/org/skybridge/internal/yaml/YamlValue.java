@@ -45,6 +45,10 @@ public final class YamlValue {
         return node instanceof ScalarNode scalar && scalar.isPlain() && NULLS.contains(scalar.getValue());
     }
 
+    public boolean isMap() {
+        return node instanceof MappingNode;
+    }
+
     public boolean isOneOf(String... words) {
         return node instanceof ScalarNode scalar && Arrays.stream(words).anyMatch(scalar.getValue()::equalsIgnoreCase);
     }

@@ -1,0 +1,50 @@
+package org.skybridge.web.channel;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.registry.TopicInfo;
+import org.skybridge.api.types.MessageType;
+
+/** A topic as viewers see it. Its name and layout never change; its sources come and go. */
+public final class Channel {
+    public final int id;
+    /** The topic's name, after a prefix where that alone would mix what does not belong together. */
+    public final String name;
+
+    public final String topic;
+    public final String type;
+    /** Null without a definition. */
+    public final @Nullable MessageType layout;
+
+    List<TopicInfo> sources = List.of();
+    /** The links whose networks would send the topic if asked. */
+    List<String> offeredBy = List.of();
+
+    Channel(int id, String name, String topic, String type, @Nullable MessageType layout) {
+        this.id = id;
+        this.name = name;
+        this.topic = topic;
+        this.type = type;
+        this.layout = layout;
+    }
+
+    /** The nodes that are advertised, with their counts as of the latest refresh. */
+    public List<TopicInfo> sources() {
+        return sources;
+    }
+
+    public List<String> offeredBy() {
+        return offeredBy;
+    }
+
+    boolean has(String otherType, @Nullable MessageType other) {
+        return type.equals(otherType)
+                && (layout == null
+                        ? other == null
+                        : other != null && layout.hash().equals(other.hash()));
+    }
+
+    boolean isLive() {
+        return !sources.isEmpty() || !offeredBy.isEmpty();
+    }
+}

@@ -1,0 +1,79 @@
+package org.skybridge.web.page;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.skybridge.api.registry.TopicInfo;
+import org.skybridge.internal.text.Formats;
+import org.skybridge.web.channel.Channel;
+import org.skybridge.web.channel.ChannelTable;
+import org.skybridge.web.channel.Survey;
+
+/** The messages that describe the gateway to the page. They carry totals, from which the page works out rates. */
+final class Overview {
+    private static final int MAX_FINDINGS = 200;
+    private static final int MAX_SESSIONS = 200;
+
+    private record TopicRow(int id, String name, String type, boolean defined, List<String> sources) {}
+
+    private record DeviceRow(String link, String id, String name, String address, long silentMs, long samples) {}
+
+    private Overview() {}
+
+    /** It changes only with the table's version. */
+    static Map<String, Object> topics(ChannelTable table) {
+        List<TopicRow> rows = new ArrayList<>();
+        for (Channel channel : table.all()) {
+            List<String> sources = channel.sources().isEmpty()
+                    ? channel.offeredBy()
+                    : channel.sources().stream()
+                            .map(node -> Formats.source(node.id()))
+                            .toList();
+            rows.add(new TopicRow(channel.id, channel.name, channel.type, channel.layout != null, sources));
+        }
+        return Map.of("op", "topics", "topics", rows, "leftOut", table.leftOut());
+    }
+
+    static Map<String, Object> state(ChannelTable table, Survey.Condition condition, long nowMs, long skipped) {
+        Map<Integer, Long> byChannel = new HashMap<>();
+        Map<List<String>, Long> byDevice = new HashMap<>();
+        for (Channel channel : table.all()) {
+            for (TopicInfo node : channel.sources()) {
+                byChannel.merge(channel.id, node.generation(), Long::sum);
+                byDevice.merge(List.of(node.id().link(), node.id().device()), node.generation(), Long::sum);
+            }
+        }
+        List<DeviceRow> devices = condition.sessions().stream()
+                .limit(MAX_SESSIONS)
+                .map(session -> new DeviceRow(
+                        session.link(),
+                        session.id(),
+                        session.name(),
+                        session.address(),
+                        session.silentNs() / 1_000_000,
+                        byDevice.getOrDefault(List.of(session.link(), session.id()), 0L)))
+                .toList();
+        return Map.of(
+                "op",
+                "state",
+                "linksMs",
+                condition.takenNs() / 1_000_000,
+                "nowMs",
+                nowMs,
+                "samples",
+                byChannel,
+                "links",
+                condition.links(),
+                "devices",
+                devices,
+                "findings",
+                condition.findings().stream().limit(MAX_FINDINGS).toList(),
+                "allFindings",
+                condition.findings().size(),
+                "recordings",
+                condition.recordings(),
+                "skipped",
+                skipped);
+    }
+}
