@@ -9,6 +9,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ForkJoinPool;
@@ -16,11 +17,17 @@ import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The only class that touches JNA. It passes JDK types alone: a mapped interface, a structure or a registered class
- * would enter JNA's caches, and could keep a transport's class loader alive after an update.
+ * Calls the C library by name. Only this package touches JNA, and it passes JDK types alone: another bundle's class
+ * would enter JNA's caches, and keep that bundle's class loader alive after an update.
+ *
+ * <p>Pass an {@code int} for C's {@code long} or {@code size_t}. It fills one register on every processor, where a Java
+ * {@code long} would shift the later arguments on a 32-bit one.
  */
 public final class Libc {
     public static final int O_CLOEXEC = 0x80000;
+
+    /** They are little-endian, and share Linux's generic constants and structures. PowerPC and MIPS have their own. */
+    private static final Set<String> PROCESSORS = Set.of("amd64", "aarch64", "arm");
 
     private static @Nullable NativeLibrary library;
 
@@ -45,12 +52,18 @@ public final class Libc {
         return library().getFunction("strerror").invokeString(new Object[] {errno}, false);
     }
 
-    /** Loads the native library now, so that the first call need not wait for it. */
+    /** Refuses a system whose constants and structures are not the callers', and loads the native library now. */
     public static void preload() throws IOException {
+        String system = System.getProperty("os.name");
+        String processor = System.getProperty("os.arch");
+        if (!system.equals("Linux") || !PROCESSORS.contains(processor)) {
+            throw new IOException(
+                    "this needs Linux on x86-64, ARM64 or 32-bit ARM, not " + system + " on " + processor);
+        }
         library();
     }
 
-    private static synchronized NativeLibrary library() throws IOException {
+    static synchronized NativeLibrary library() throws IOException {
         if (library == null) {
             library = load();
         }
@@ -76,7 +89,7 @@ public final class Libc {
             return (NativeLibrary) loading.get();
         } catch (ExecutionException | ReflectiveOperationException e) {
             throw new IOException(
-                    "serial ports and CAN need JNA's native library, which did not load (jna.tmpdir must name a folder that"
+                    "JNA's native library did not load (jna.tmpdir must name a folder that"
                             + " allows writing and execution): " + e.getMessage(),
                     e);
         } catch (InterruptedException e) {

@@ -48,6 +48,7 @@ public final class CanTransport implements Transport {
 
     @Override
     public Port open(LinkUri uri) throws IOException {
+        Libc.preload();
         int index = indexOf(uri.target());
         int socket = Libc.require("socket", AF_CAN, SOCK_RAW | Libc.O_CLOEXEC, CAN_RAW);
         try {

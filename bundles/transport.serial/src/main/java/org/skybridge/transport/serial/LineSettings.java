@@ -14,7 +14,7 @@ record LineSettings(Path path, int baud, boolean rtsCts) {
     private static final int LOWEST_BAUD = 50;
 
     static LineSettings of(LinkUri uri) {
-        uri.allowParameters("baud", "flow");
+
         return new LineSettings(path(uri), baud(uri), rtsCts(uri));
     }
 

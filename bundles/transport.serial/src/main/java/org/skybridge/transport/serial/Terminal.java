@@ -16,11 +16,18 @@ final class Terminal implements Closeable {
     private static final int O_NONBLOCK = 0x800;
     private static final int LOCK_EX = 2;
     private static final int LOCK_NB = 4;
-    private static final long TCFLSH = 0x540B;
-    private static final long TCIOFLUSH = 2;
-    private static final long FIONBIO = 0x5421;
-    private static final long TIOCSPTLCK = 0x40045431L;
-    private static final long TIOCGPTN = 0x80045430L;
+    private static final int TCFLSH = 0x540B;
+    private static final int TCIOFLUSH = 2;
+    private static final int FIONBIO = 0x5421;
+    private static final int TIOCSPTLCK = 0x40045431;
+    private static final int TIOCGPTN = 0x80045430;
+    private static final int TIOCGSERIAL = 0x541E;
+    private static final int TIOCSSERIAL = 0x541F;
+
+    // struct serial_struct in 32-bit words. It is shorter on a 32-bit processor, with the flags in the same place.
+    private static final int SERIAL_WORDS = 18;
+    private static final int SERIAL_FLAGS = 4;
+    private static final int ASYNC_LOW_LATENCY = 1 << 13;
 
     private static final int EPERM = 1;
     private static final int ENOENT = 2;
@@ -54,17 +61,19 @@ final class Terminal implements Closeable {
         call(node.path(), "flock", descriptor, LOCK_EX | LOCK_NB);
     }
 
-    /** If the driver does not take the settings, the port is left as it was. */
+    /** If the driver does not take the settings, the port is left as it was. Either way, closing it no longer drops DTR and RTS. */
     void configure(LineSettings settings) throws IOException {
         Termios before = read();
-        ioctl(Termios.SET, before.raw(settings).bytes());
+        ioctl(Termios.SET, Termios.raw(settings).bytes());
         Termios taken = read();
         boolean wrongRate = Math.abs(taken.baud() - settings.baud()) > settings.baud() * BAUD_TOLERANCE;
         if (!node.usb() && (wrongRate || taken.rtsCts() != settings.rtsCts())) {
-            ioctl(Termios.SET, before.bytes());
+            ioctl(Termios.SET, before.withoutHangUp().bytes());
+            // A driver that refuses a rate goes back to its last one or to 9600, which says nothing of its limit.
             throw new IOException("serial port " + node.path()
                     + (wrongRate
-                            ? " cannot run at " + settings.baud() + " baud; its driver offers " + taken.baud()
+                            ? " cannot run at " + settings.baud()
+                                    + " baud; set both ends to a rate that its adapter or UART supports"
                             : " works only with flow=" + (taken.rtsCts() ? "rtscts" : "none")));
         }
     }
@@ -75,6 +84,15 @@ final class Terminal implements Closeable {
         ioctl(TIOCSPTLCK, new int[] {0});
         ioctl(TIOCGPTN, number);
         return number[0];
+    }
+
+    /** The driver may refuse, which its latency timer then shows. */
+    void askForLowLatency() throws IOException {
+        int[] serial = new int[SERIAL_WORDS];
+        if (Libc.call("ioctl", descriptor, TIOCGSERIAL, serial) == 0) {
+            serial[SERIAL_FLAGS] |= ASYNC_LOW_LATENCY;
+            Libc.call("ioctl", descriptor, TIOCSSERIAL, serial);
+        }
     }
 
     void discardBuffered() throws IOException {
@@ -102,7 +120,7 @@ final class Terminal implements Closeable {
         return termios;
     }
 
-    private void ioctl(long request, Object argument) throws IOException {
+    private void ioctl(int request, Object argument) throws IOException {
         call(node.path(), "ioctl", descriptor, request, argument);
     }
 

@@ -5,15 +5,15 @@ import java.nio.ByteOrder;
 import java.util.List;
 
 /**
- * Linux's {@code struct termios2}, which is the same on x86-64 and ARM64.
+ * Linux's {@code struct termios2}, which is the same on x86-64, ARM64 and 32-bit ARM.
  *
  * <pre>
  * 0 iflag | 4 oflag | 8 cflag | 12 lflag | 16 line | 17 cc[19] | 36 ispeed | 40 ospeed
  * </pre>
  */
 final class Termios {
-    static final long GET = 0x802C542AL;
-    static final long SET = 0x402C542BL;
+    static final int GET = 0x802C542A;
+    static final int SET = 0x402C542B;
 
     private static final int SIZE = 44;
     private static final int CFLAG_AT = 8;
@@ -36,16 +36,22 @@ final class Termios {
 
     private final ByteBuffer fields = ByteBuffer.wrap(new byte[SIZE]).order(ByteOrder.nativeOrder());
 
-    /** 8N1, with no echo, translation or signal characters, and deaf to the carrier line. */
-    Termios raw(LineSettings settings) {
+    /** 8N1, with no echo, translation or signal characters, deaf to the carrier line, and {@link #withoutHangUp}. */
+    static Termios raw(LineSettings settings) {
         Termios raw = new Termios();
-        int kept = fields.getInt(CFLAG_AT) & HUPCL;
+
         int flow = settings.rtsCts() ? CRTSCTS : 0;
-        raw.fields.putInt(CFLAG_AT, kept | CS8 | CREAD | CLOCAL | flow | rateCode(settings.baud()));
+        raw.fields.putInt(CFLAG_AT, CS8 | CREAD | CLOCAL | flow | rateCode(settings.baud()));
         // With VMIN 0 an empty port would read as the end of the file.
         raw.fields.put(VMIN_AT, (byte) 1);
         raw.fields.putInt(ISPEED_AT, settings.baud()).putInt(OSPEED_AT, settings.baud());
         return raw;
+    }
+
+    /** With HUPCL, the last close drops DTR and RTS, and the next open raises them. Many boards reset on that. */
+    Termios withoutHangUp() {
+        fields.putInt(CFLAG_AT, fields.getInt(CFLAG_AT) & ~HUPCL);
+        return this;
     }
 
     /** A rate goes by its code where it has one, since {@code stty} and others can read no other. */

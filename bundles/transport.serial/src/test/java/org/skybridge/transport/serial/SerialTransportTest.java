@@ -96,6 +96,39 @@ public class SerialTransportTest {
     }
 
     @Test
+    public void closingThePortDoesNotHangUp() throws IOException {
+        stty("hupcl");
+        open("").file().close();
+        assertSettings("-hupcl");
+    }
+
+    @Test
+    public void anAdapterThatStaysSlowIsNamedWithTheRuleThatCuresIt() throws IOException {
+        DeviceNode adapter = new DeviceNode(
+                Path.of("/dev/ttyUSB0"), false, folder.newFolder().toPath());
+        assertFalse(adapter.hasLatencyTimer());
+        Path timer = Files.createDirectory(adapter.sysfs().resolve("device")).resolve("latency_timer");
+        Files.writeString(timer, "16\n");
+        assertTrue(adapter.hasLatencyTimer());
+        String warning = SerialTransport.latencyWarning(adapter).orElseThrow();
+        assertTrue(warning, warning.contains("for 16 ms") && warning.endsWith("ATTR{latency_timer}=\"1\""));
+        Files.writeString(timer, "1\n");
+        assertTrue(SerialTransport.latencyWarning(adapter).isEmpty());
+    }
+
+    @Test
+    public void aProcessorWithOtherSystemCallsIsRefused() {
+        String own = System.setProperty("os.arch", "ppc64le");
+        try {
+            assertEquals(
+                    "this needs Linux on x86-64, ARM64 or 32-bit ARM, not Linux on ppc64le",
+                    assertThrows(IOException.class, () -> open("")).getMessage());
+        } finally {
+            System.setProperty("os.arch", own);
+        }
+    }
+
+    @Test
     public void anyRateIsTakenAndReadBack() throws IOException {
         assertEquals(184_320, open("?baud=1843200").bytesPerSecond());
     }
