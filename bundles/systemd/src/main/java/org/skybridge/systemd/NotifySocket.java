@@ -1,26 +1,21 @@
 package org.skybridge.systemd;
 
-import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
-import com.sun.jna.NativeLong;
-import com.sun.jna.Platform;
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
-import org.skybridge.api.Handle;
+import org.skybridge.internal.linux.Libc;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The sending end of sd_notify(3), through JNA since the JDK has no Unix datagram sockets. */
-final class NotifySocket implements Handle {
+/** The sending end of sd_notify(3), through the C library since the JDK has no Unix datagram sockets. */
+final class NotifySocket implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(NotifySocket.class);
     private static final int AF_UNIX = 1;
     private static final int SOCK_DGRAM = 2;
     private static final int MSG_DONTWAIT = 0x40;
-    private static final int SOCK_CLOEXEC = 0x80000;
 
-    private final NativeLibrary libc = NativeLibrary.getInstance(Platform.C_LIBRARY_NAME);
     private final String name;
     private final byte[] address;
     private final int descriptor;
@@ -35,10 +30,7 @@ final class NotifySocket implements Handle {
                 .putShort((short) AF_UNIX)
                 .put(path)
                 .array();
-        descriptor = call("socket", AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-        if (descriptor < 0) {
-            throw new IOException(lastError());
-        }
+        descriptor = Libc.require("socket", AF_UNIX, SOCK_DGRAM | Libc.O_CLOEXEC, 0);
     }
 
     /** Waits while systemd's queue is full, as it can be at boot. */
@@ -54,26 +46,20 @@ final class NotifySocket implements Handle {
     /** Logs the first of a run of failures. */
     private boolean send(String state, int flags) {
         byte[] text = state.getBytes(StandardCharsets.US_ASCII);
-        boolean sent =
-                call("sendto", descriptor, text, new NativeLong(text.length), flags, address, address.length) >= 0;
-        if (!sent && !failing) {
-            LOG.warn("cannot notify systemd at {}: {}", name, lastError());
+        try {
+            Libc.require("sendto", descriptor, text, text.length, flags, address, address.length);
+            failing = false;
+        } catch (IOException e) {
+            if (!failing) {
+                LOG.warn("cannot notify systemd at {}: {}", name, e.getMessage());
+            }
+            failing = true;
         }
-        failing = !sent;
-        return sent;
+        return !failing;
     }
 
     @Override
-    public void close() {
-        call("close", descriptor);
-    }
-
-    private int call(String function, Object... arguments) {
-        return libc.getFunction(function).invokeInt(arguments);
-    }
-
-    private String lastError() {
-        Object[] errno = {Native.getLastError()};
-        return libc.getFunction("strerror").invokeString(errno, false);
+    public void close() throws IOException {
+        Libc.call("close", descriptor);
     }
 }

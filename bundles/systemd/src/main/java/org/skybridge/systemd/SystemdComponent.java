@@ -17,6 +17,9 @@ import org.skybridge.api.loop.Loop;
  */
 @Component(immediate = true, property = "skybridge.program=ready")
 public final class SystemdComponent implements ToIntFunction<List<String>> {
+    /** A system property, so that the watchdog goes on after an update of this bundle or the scheduler. */
+    private static final String READY = "skybridge.systemd.ready";
+
     private final Loop loop;
     private final @Nullable NotifySocket socket;
     private final @Nullable Watchdog watchdog;
@@ -28,10 +31,13 @@ public final class SystemdComponent implements ToIntFunction<List<String>> {
         socket = name.isEmpty() ? null : new NotifySocket(name);
         OptionalLong timeoutNs = socket == null ? OptionalLong.empty() : Watchdog.timeoutNs(System.getenv());
         watchdog = socket == null || timeoutNs.isEmpty() ? null : new Watchdog(loop, socket, timeoutNs.getAsLong());
+        if (watchdog != null && Boolean.getBoolean(READY)) {
+            watchdog.start();
+        }
     }
 
     @Deactivate
-    void deactivate() {
+    void deactivate() throws IOException {
         if (watchdog != null) {
             watchdog.close();
         }
@@ -44,6 +50,13 @@ public final class SystemdComponent implements ToIntFunction<List<String>> {
     public int applyAsInt(List<String> arguments) {
         // Returns only once the loop has turned.
         loop.run("systemd readiness", () -> {});
-        return socket == null || socket.send("READY=1") ? 0 : 1;
+        boolean told = socket == null || socket.send("READY=1");
+        // The first feed arms systemd's timer. Before readiness, that would kill a slow start long before
+        // TimeoutStartSec.
+        System.setProperty(READY, "true");
+        if (watchdog != null) {
+            watchdog.start();
+        }
+        return told ? 0 : 1;
     }
 }

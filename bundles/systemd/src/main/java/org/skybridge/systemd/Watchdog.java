@@ -22,9 +22,13 @@ final class Watchdog implements Handle {
         this.loop = loop;
         this.socket = socket;
         periodNs = timeoutNs / FEEDS_PER_TIMEOUT;
+        task = loop.task("systemd watchdog", this::feed);
+    }
+
+    /** Any thread. */
+    void start() {
         // The first call loads classes, which would hold up the loop.
         socket.offer("WATCHDOG=1");
-        task = loop.task("systemd watchdog", this::feed);
         task.wake();
     }
 

@@ -49,7 +49,7 @@ public class SystemdIT extends WithRealDevice {
     @Test
     public void theWatchdogIsFedOnlyWhileTheLoopTurns() throws Exception {
         Gateway gateway = start(listen(folder().resolve("notify").toString()), Map.of("WATCHDOG_USEC", "1000000"));
-        await(READY);
+        assertEquals("the first feed arms the watchdog", READY, await(READY).get(0));
         await(ALIVE);
         for (String bundle : List.of("scheduler", "systemd")) {
             gateway.shell("update", "org.skybridge." + bundle);
