@@ -19,10 +19,6 @@
       <artifactId>slf4j-api</artifactId>
     </dependency>
     <dependency>
-      <groupId>net.java.dev.jna</groupId>
-      <artifactId>jna</artifactId>
-    </dependency>
-    <dependency>
       <groupId>org.skybridge</groupId>
       <artifactId>testkit</artifactId>
     </dependency>

@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -42,8 +43,13 @@ public final class FakeDevice implements AutoCloseable, FrameHandler {
     }
 
     public static FakeDevice udp(int port) throws IOException {
+        return udp("127.0.0.1", port);
+    }
+
+    /** It hears only the address that it asks. */
+    public static FakeDevice udp(String host, int port) throws IOException {
         DatagramSocket socket = new DatagramSocket(0, InetAddress.getLoopbackAddress());
-        socket.connect(InetAddress.getLoopbackAddress(), port);
+        socket.connect(new InetSocketAddress(host, port));
         FakeDevice far = new FakeDevice(socket, bytes -> socket.send(new DatagramPacket(bytes, bytes.length)), null);
         return far.reading(bytes -> {
             DatagramPacket packet = new DatagramPacket(bytes, bytes.length);

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import org.junit.Before;
 import org.junit.Test;
+import org.skybridge.testkit.Await;
 import org.skybridge.testkit.Pty;
 import org.skybridge.testkit.XrceWire;
 
@@ -51,9 +52,35 @@ public class TwoHosts extends BesideAVehicle {
         }
     }
 
+    @Test
+    public void anAddressIsWaitedForAndAnswersComeFromTheOneThatWasAsked() throws Exception {
+        String second = "192.0.2.50";
+        Files.writeString(folder().resolve("gateway.yaml"), """
+            links:
+              any: { protocol: xrce-agent, at: 'udp-listen://0.0.0.0:%d' }
+              udp: { protocol: xrce-agent, at: 'udp-listen://%s:7001' }
+              tcp: { protocol: xrce-agent, at: 'tcp-listen://%s:7002' }
+            """.formatted(udpPort, second, second));
+        Gateway gateway = rig.own(Gateway.start(folder(), environment(), "run", "gateway.yaml"));
+        assertTrue(gateway.log(), gateway.log().contains("this host does not have that address. The link waits"));
+
+        must("ip address add " + second + "/24 dev near");
+        gateway.launched().awaitOutput("udp: xrce-agent at");
+        gateway.launched().awaitOutput("tcp: xrce-agent at");
+        assertTrue(answersDevice(second, 7001));
+        assertTrue(fromFar("exec 3<>/dev/tcp/" + second + "/7002"));
+        Await.until("an answer from the second address", () -> answersDevice(second, udpPort));
+        assertTrue(answersDevice());
+    }
+
     private boolean answersDevice() {
+        return answersDevice(NEAR, udpPort);
+    }
+
+    private boolean answersDevice(String host, int port) {
         String hello = HexFormat.of().withPrefix("\\x").formatHex(XrceWire.hello(1));
-        return fromFar("exec 3<>/dev/udp/%s/%d; printf \"%s\" >&3; head -c 1 <&3".formatted(NEAR, udpPort, hello));
+        return fromFar(
+                "exec 3<>/dev/udp/%s/%d; printf \"%s\" >&3; timeout 10 head -c 1 <&3".formatted(host, port, hello));
     }
 
     private boolean accepts(int port) {

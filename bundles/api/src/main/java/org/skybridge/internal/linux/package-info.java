@@ -1,4 +1,4 @@
-/** The C library, for the transports that open what the JDK cannot. It is not for plug-ins. */
+/** The C library, for what the JDK has no call for. It is not for plug-ins. */
 @Export(attribute = "x-internal:=true")
 @Version("1.0.0")
 @NullMarked

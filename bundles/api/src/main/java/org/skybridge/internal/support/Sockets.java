@@ -129,9 +129,10 @@ public final class Sockets {
         if (reason.contains("already in use")) {
             return new BindException(place + " is already in use; stop the program that has it, or use another port");
         }
-        boolean foreign = reason.contains("Cannot assign");
-        return new IOException(
-                "cannot listen on " + place + ": " + (foreign ? "this host does not have that address" : reason),
-                cause);
+        if (reason.contains("Cannot assign")) {
+            // The interface may still be coming up.
+            return new PortAbsentException("cannot listen on " + place + ": this host does not have that address");
+        }
+        return new IOException("cannot listen on " + place + ": " + reason, cause);
     }
 }

@@ -24,10 +24,14 @@ public record LinkAddress(LinkUri uri, Medium medium, String framing, long bytes
         return uri.scheme().equals(other.uri.scheme()) && uri.target().equals(other.uri.target());
     }
 
+    public boolean listens() {
+        return uri.scheme().endsWith("-listen");
+    }
+
     /** Whether both listen on one port number, which the kernel refuses if either listens on all addresses. */
     public boolean listensBeside(LinkAddress other) {
         String port = uri.target().substring(uri.target().lastIndexOf(':') + 1);
-        return uri.scheme().endsWith("-listen")
+        return listens()
                 && uri.scheme().equals(other.uri.scheme())
                 && other.uri.target().endsWith(":" + port);
     }

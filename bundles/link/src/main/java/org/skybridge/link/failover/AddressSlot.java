@@ -142,8 +142,8 @@ final class AddressSlot {
             return "Add the gateway's user to the group that owns the port (usually dialout), and log in again.";
         }
         return fault instanceof PortAbsentException
-                ? "The link waits for it; check the cable, the path or the server."
-                : "The link keeps trying; see what else has it open.";
+                ? "The link waits for it; check the cable, the address or the server."
+                : "The link keeps trying.";
     }
 
     /** Its wire ended by itself. */
@@ -163,7 +163,8 @@ final class AddressSlot {
     }
 
     private void backOff() {
-        boolean local = address.uri().target().startsWith("/");
+        // Trying a port or an address of this host disturbs nobody.
+        boolean local = address.uri().target().startsWith("/") || address.listens();
         long nowNs = link.loop.nowNs();
         retryAtNs = nowNs + (local && nowNs < replugUntilNs ? FIRST_RETRY_NS : backoffNs);
         backoffNs = Math.min(2 * backoffNs, local ? LONGEST_PORT_RETRY_NS : LONGEST_NETWORK_RETRY_NS);

@@ -238,6 +238,11 @@ public final class WireSupervisor implements PeerTable.OpenWires, WireListener {
         }
     }
 
+    @Override
+    public void onReachable(Wire wire) {
+        peers.seekUnheard(wire);
+    }
+
     private void closeWire(Wire wire, boolean mayMove) {
         List<PeerPath> paths = List.copyOf(wire.paths());
         removeRetired(wire);

@@ -21,6 +21,11 @@ public interface Host extends Executor, Handle {
         return null;
     }
 
+    /** The kernel's own calls for a bound socket that is not connected; null where they cannot be had. Off the loop. */
+    default @Nullable LinuxDatagrams kernelDatagrams(DatagramChannel channel) throws IOException {
+        return null;
+    }
+
     /** An unbound IPv4 socket. */
     DatagramChannel openDatagramChannel() throws IOException;
 

@@ -53,6 +53,11 @@ public final class ThisHost implements Host {
     }
 
     @Override
+    public @Nullable LinuxDatagrams kernelDatagrams(DatagramChannel channel) throws IOException {
+        return LinuxDatagrams.of(channel);
+    }
+
+    @Override
     public void close() {
         helpers.shutdown();
     }

@@ -95,9 +95,14 @@ public final class LinkPeer implements Peer, PathUser {
             port = next.wire.onlyPath() == null ? null : next.wire.address;
             lostAtNs = 0;
             savedPlace = null;
-            if (onMove != null) {
-                onMove.run();
-            }
+            onPlaceChanged();
+        }
+    }
+
+    @Override
+    public void onPlaceChanged() {
+        if (onMove != null) {
+            onMove.run();
         }
     }
 
@@ -111,9 +116,7 @@ public final class LinkPeer implements Peer, PathUser {
         lastHeardStation = from;
         if (from != station && trusted) {
             station = from;
-            if (onMove != null) {
-                onMove.run();
-            }
+            onPlaceChanged();
         }
     }
 

@@ -83,7 +83,7 @@ public final class PeerTable {
     /** Puts a restored peer on its saved path, if that path needs no connection and has no other session. */
     void attachSaved(LinkPeer peer, PeerPlace place) {
         for (Wire wire : wires.open()) {
-            PeerPath path = place.isOn(wire) ? wire.pathTo(place.far()) : null;
+            PeerPath path = place.isOn(wire) ? wire.pathTo(place.far(), place.near()) : null;
             if (path != null && !path.hasSession()) {
                 LinkPeer stranger = LinkPeer.on(path);
                 if (stranger != null) {
@@ -167,7 +167,7 @@ public final class PeerTable {
                 // What the device says tells the engine whether it is the same one, and whether it has rebooted.
                 return peer;
             }
-            if (peer.savedPlace != null && peer.savedPlace.equals(PeerPlace.of(path))) {
+            if (peer.savedPlace != null && peer.savedPlace.isAt(path)) {
                 return peer;
             }
             boolean mayHaveMoved = peer.savedPlace != null
@@ -254,6 +254,18 @@ public final class PeerTable {
                     peer.seekOn(next, engine, nowNs);
                 }
                 again.by(seekDueNs(peer));
+            }
+        }
+    }
+
+    /** Has the engine call the resumed peers on a wire that have not spoken yet. */
+    public void seekUnheard(Wire wire) {
+        for (LinkPeer peer : List.copyOf(inSession)) {
+            if (peer.savedPlace != null) {
+                attachSaved(peer, peer.savedPlace);
+            }
+            if (engine != null && peer.heardNs == 0 && peer.path != null && peer.path.wire == wire) {
+                peer.seekOn(peer.path, engine, link.loop.nowNs());
             }
         }
     }

@@ -9,16 +9,30 @@ import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.DatagramChannel;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.Counter;
 import org.skybridge.api.link.Datagrams;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.loop.Watch;
+import org.skybridge.internal.support.UserFiles;
 import org.skybridge.link.context.LinkHealth;
 import org.skybridge.link.context.LinkServices;
+import org.skybridge.link.host.LinuxDatagrams;
+import org.skybridge.link.host.UdpEnds;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** A datagram channel on the loop. Links and protocols with sockets of their own both read and send through it. */
+/**
+ * A datagram channel on the loop. Links and protocols with sockets of their own both read and send through it.
+ *
+ * <p>It starts with the JDK's calls, which need no native library. It moves to {@link LinuxDatagrams} once senders take
+ * turns, or when its owner must know the local address. The socket stays the same, so no datagram is lost or reordered.
+ */
 public final class UdpSocket implements Datagrams.Socket, Watch.Handler {
+    private static final Logger LOG = LoggerFactory.getLogger(UdpSocket.class);
     private static final int READS_PER_TURN = 64;
     /** More than the kernel holds for a socket. */
     private static final int READS_PER_DRAIN = 16_384;
@@ -28,6 +42,9 @@ public final class UdpSocket implements Datagrams.Socket, Watch.Handler {
 
     /** A socket that is ready again this soon has a burst in it. */
     private static final long BURST_GAP_NS = 50_000;
+
+    /** More than reboots and visitors cause. The JDK allocates 120 bytes for each. */
+    private static final int SENDER_CHANGES_WITH_JDK = 256;
 
     private final LinkServices services;
     private final LinkHealth health;
@@ -39,6 +56,11 @@ public final class UdpSocket implements Datagrams.Socket, Watch.Handler {
     private final Watch watch;
     private final Counter sendFailed;
     private @Nullable Task backgroundReader;
+    private @Nullable LinuxDatagrams kernel;
+    private boolean askedForKernel;
+    private @Nullable UdpEnds lastEnds;
+    private @Nullable SocketAddress lastSender;
+    private int senderChanges;
     private long trustedUntilNs;
     private long readyNs;
     private boolean paused;
@@ -66,6 +88,33 @@ public final class UdpSocket implements Datagrams.Socket, Watch.Handler {
 
     public @Nullable InetSocketAddress connectedTo() {
         return connectedTo;
+    }
+
+    /** Moves to the kernel's own calls in the background. If that fails, the JDK's go on serving. */
+    public void useKernelCalls(Runnable whenMoved, Consumer<Exception> otherwise) {
+        if (askedForKernel) {
+            return;
+        }
+        askedForKernel = true;
+        services.offLoop(
+                health.link + " input",
+                () -> Optional.ofNullable(services.host.kernelDatagrams(channel)),
+                found -> {
+                    if (!closed && found.isPresent()) {
+                        kernel = found.get();
+                        whenMoved.run();
+                    }
+                },
+                fault -> {
+                    if (!closed) {
+                        otherwise.accept(fault);
+                    }
+                });
+    }
+
+    /** Those of the datagram that the receiver is being given; null while the JDK reads. */
+    public @Nullable UdpEnds lastEnds() {
+        return lastEnds;
     }
 
     /** While datagrams come singly, it spares each the read that would find the socket empty. */
@@ -124,14 +173,13 @@ public final class UdpSocket implements Datagrams.Socket, Watch.Handler {
         int count = 0;
         try {
             for (; count < most && !closed; count++) {
-                SocketAddress from = channel.receive(buffer.clear());
+                InetSocketAddress from = receive(buffer.clear());
                 if (from == null) {
                     arrival.drained();
                     break;
                 }
                 health.bytesIn += buffer.position();
-                receiver.onDatagram(
-                        buffer.flip().order(ByteOrder.LITTLE_ENDIAN), (InetSocketAddress) from, arrival.stamp());
+                receiver.onDatagram(buffer.flip().order(ByteOrder.LITTLE_ENDIAN), from, arrival.stamp());
             }
         } catch (IOException e) {
             arrival.drained();
@@ -144,21 +192,50 @@ public final class UdpSocket implements Datagrams.Socket, Watch.Handler {
         return count;
     }
 
-    @Override
-    public boolean send(ByteBuffer datagram, InetSocketAddress to) {
-        return send(datagram, to, 1);
+    private @Nullable InetSocketAddress receive(ByteBuffer into) throws IOException {
+        if (kernel != null) {
+            lastEnds = kernel.receive(into);
+            return lastEnds == null ? null : lastEnds.far;
+        }
+        SocketAddress from = channel.receive(into);
+        if (from != null && !Objects.equals(from, lastSender)) {
+            lastSender = from;
+            // What is read in the background is discovery, which allocates anyway.
+            if (backgroundReader == null && ++senderChanges == SENDER_CHANGES_WITH_JDK) {
+                useKernelCalls(
+                        () -> {},
+                        fault -> LOG.debug("{}: the JDK goes on reading: {}", health.link, UserFiles.reason(fault)));
+            }
+        }
+        return (InetSocketAddress) from;
     }
 
-    /** For a datagram that holds several frames. */
-    public boolean send(ByteBuffer datagram, InetSocketAddress to, int frames) {
+    /** As {@link #send}, from the address that the peer asked if that is known. A datagram may hold several frames. */
+    public boolean answer(ByteBuffer datagram, UdpEnds ends, int frames) {
+        if (kernel == null || ends.near == null) {
+            return count(sendWithJdk(datagram, ends.far), frames);
+        }
+        return count(!closed && kernel.send(datagram, ends) ? datagram.remaining() : 0, frames);
+    }
+
+    @Override
+    public boolean send(ByteBuffer datagram, InetSocketAddress to) {
+        return count(sendWithJdk(datagram, to), 1);
+    }
+
+    private int sendWithJdk(ByteBuffer datagram, InetSocketAddress to) {
         int start = datagram.position();
         int sent = 0;
         try {
             sent = closed ? 0 : channel.send(datagram, to);
         } catch (IOException e) {
-            // An interface is down, or an earlier datagram was refused; it is counted below.
+            // An interface is down, or an earlier datagram was refused; the caller counts it.
         }
         datagram.position(start);
+        return sent;
+    }
+
+    private boolean count(int sent, int frames) {
         if (sent == 0) {
             sendFailed.add(frames);
             return false;

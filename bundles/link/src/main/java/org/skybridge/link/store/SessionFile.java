@@ -106,7 +106,7 @@ final class SessionFile {
         for (String text : List.of(
                 contents.boot(),
                 contents.protocol(),
-                place.port(),
+                place.near().isEmpty() ? place.port() : place.port() + "\0" + place.near(),
                 place.far(),
                 place.medium().name())) {
             out.writeUTF(text);
@@ -160,7 +160,9 @@ final class SessionFile {
         String boot = in.readUTF();
         String protocol = in.readUTF();
         try {
-            PeerPlace place = new PeerPlace(in.readUTF(), in.readUTF(), Medium.valueOf(in.readUTF()));
+            String[] own = in.readUTF().split("\0", 2);
+            PeerPlace place =
+                    new PeerPlace(own[0], own.length == 2 ? own[1] : "", in.readUTF(), Medium.valueOf(in.readUTF()));
             return new Contents(revision, boot, protocol, place, in.readAllBytes());
         } catch (IllegalArgumentException e) {
             throw new IOException("its medium is unknown", e);

@@ -2,7 +2,6 @@ package org.skybridge.link.wire;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.SocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.util.Collection;
@@ -11,54 +10,38 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.DropReport;
-import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.FrameCodec;
 import org.skybridge.link.context.LinkAddress;
 import org.skybridge.link.context.LinkScope;
-import org.skybridge.link.output.LinePacer;
-import org.skybridge.link.socket.UdpSocket;
+import org.skybridge.link.host.UdpEnds;
 
 /** A datagram socket. Each sender with a session has a path; any other gets one for the one datagram. */
-final class DatagramWire extends Wire {
-    private final UdpSocket socket;
-    private final LinePacer pacer;
+final class DatagramWire extends UdpWire {
     private final Map<InetSocketAddress, DatagramPath> paths = new LinkedHashMap<>();
     private final @Nullable DatagramPath only;
     private @Nullable DatagramPath latest;
 
     DatagramWire(LinkScope link, WireListener listener, LinkAddress address, DatagramChannel channel)
             throws IOException {
-        super(link, listener, address, 0);
-        socket = new UdpSocket(
-                link.services, link.health, channel, this::onDatagram, () -> listener.onUnreachable(this));
-        pacer = new LinePacer(link.loop, link.name(), link::resume);
+        super(link, listener, address, channel);
         InetSocketAddress far = socket.connectedTo();
-        only = far == null ? null : new DatagramPath(far);
+        only = far == null ? null : new DatagramPath(new UdpEnds(far, null));
         reconfigure();
     }
 
-    static String text(SocketAddress address) {
-        if (address instanceof InetSocketAddress inet) {
-            String host = inet.getHostString();
-            return (host.contains(":") ? "[" + host + "]" : host) + ":" + inet.getPort();
-        }
-        return address.toString();
-    }
-
-    /** A sender's address is a literal, so no name is looked up. */
-    static InetSocketAddress parse(String far) {
-        InetSocketAddress named = new LinkUri("udp", far, Map.of()).hostAndPort();
-        return new InetSocketAddress(named.getHostString(), named.getPort());
-    }
-
-    private void onDatagram(ByteBuffer datagram, InetSocketAddress from, long receivedNs) {
+    @Override
+    void onDatagram(ByteBuffer datagram, InetSocketAddress from, long receivedNs) {
         monitor.read(datagram, 0, datagram.limit());
         DatagramPath path = only != null ? only : latest;
-        if (path == null || (only == null && !path.far.equals(from))) {
+        if (path == null || (only == null && !path.ends.far.equals(from))) {
             path = paths.get(from);
             latest = path;
         }
-        listener.onFrame(path != null ? path : new DatagramPath(from), datagram, FrameCodec.NO_ADDRESS, receivedNs);
+        if (path == null) {
+            path = new DatagramPath(new UdpEnds(from, null));
+        }
+        path.heardAt(socket.lastEnds());
+        listener.onFrame(path, datagram, FrameCodec.NO_ADDRESS, receivedNs);
     }
 
     @Override
@@ -72,41 +55,17 @@ final class DatagramWire extends Wire {
     }
 
     @Override
-    public PeerPath pathTo(String far) {
+    public PeerPath pathTo(String far, String near) {
         if (only != null) {
             return only;
         }
-        InetSocketAddress to = parse(far);
-        return paths.getOrDefault(to, new DatagramPath(to));
+        UdpEnds ends = parse(far, near);
+        return paths.getOrDefault(ends.far, new DatagramPath(ends));
     }
 
-    @Override
-    public void drain() {
-        socket.read(DRAIN_READS);
-    }
-
-    @Override
-    public void reconfigure() {
-        pacer.rate(bytesPerSecond());
-    }
-
-    @Override
-    void release() {
-        socket.close();
-        pacer.close();
-    }
-
-    private final class DatagramPath extends PeerPath {
-        final InetSocketAddress far;
-
-        DatagramPath(InetSocketAddress far) {
-            super(DatagramWire.this);
-            this.far = far;
-        }
-
-        @Override
-        public String address() {
-            return text(far);
+    private final class DatagramPath extends UdpPath {
+        DatagramPath(UdpEnds ends) {
+            super(DatagramWire.this, ends);
         }
 
         @Override
@@ -118,7 +77,7 @@ final class DatagramWire extends Wire {
         public boolean send(ByteBuffer frame, int station, long expiresNs, @Nullable DropReport report, int samples) {
             pacer.spend(frame.remaining());
             monitor.wrote(frame.remaining());
-            return socket.send(frame, far);
+            return socket.answer(frame, ends, 1);
         }
 
         @Override
@@ -132,9 +91,9 @@ final class DatagramWire extends Wire {
         public void inUse(boolean used) {
             latest = null;
             if (used) {
-                paths.put(far, this);
+                paths.put(ends.far, this);
             } else {
-                paths.remove(far, this);
+                paths.remove(ends.far, this);
             }
         }
     }

@@ -19,8 +19,7 @@ import org.skybridge.api.wire.FrameHandler;
 import org.skybridge.api.wire.Framing;
 import org.skybridge.link.context.LinkAddress;
 import org.skybridge.link.context.LinkScope;
-import org.skybridge.link.output.LinePacer;
-import org.skybridge.link.socket.UdpSocket;
+import org.skybridge.link.host.UdpEnds;
 
 /**
  * A datagram socket for a protocol whose frames mark their own bounds. Each sender's datagrams are read as one stream, since
@@ -29,9 +28,7 @@ import org.skybridge.link.socket.UdpSocket;
  * <p>An address that names a far end is sent to from the start, and only that host is heard. If it is a broadcast or
  * multicast address, everyone who answers is served as a listener's client is, and the broadcasts stop meanwhile.
  */
-final class FramedDatagramWire extends Wire {
-    private final UdpSocket socket;
-    private final LinePacer pacer;
+final class FramedDatagramWire extends UdpWire {
     private final Task flush;
     private final FaultCounters faults;
     private final Map<InetSocketAddress, Path> clients = new LinkedHashMap<>();
@@ -47,21 +44,29 @@ final class FramedDatagramWire extends Wire {
 
     FramedDatagramWire(LinkScope link, WireListener listener, LinkAddress address, DatagramChannel channel)
             throws IOException {
-        super(link, listener, address, 0);
-        InetSocketAddress far = (InetSocketAddress) channel.getRemoteAddress();
-        named = far == null ? null : new Path(far);
+        this(link, listener, address, channel, (InetSocketAddress) channel.getRemoteAddress());
+    }
+
+    private FramedDatagramWire(
+            LinkScope link,
+            WireListener listener,
+            LinkAddress address,
+            DatagramChannel channel,
+            @Nullable InetSocketAddress far)
+            throws IOException {
+        // A ground station is often not running. A connected socket would then throw an exception for each frame.
+        super(link, listener, address, far == null ? channel : channel.disconnect());
+        named = far == null ? null : new Path(new UdpEnds(far, null));
         broadcasts = far != null
                 && (far.getAddress().isMulticastAddress() || channel.getOption(StandardSocketOptions.SO_BROADCAST));
-        // A ground station is often not running. A connected socket would then throw an exception for each frame.
-        socket = new UdpSocket(
-                link.services, link.health, far == null ? channel : channel.disconnect(), this::onDatagram, () -> {});
         faults = new FaultCounters(link.health);
-        pacer = new LinePacer(link.loop, link.name(), link::resume);
+
         flush = link.loop.task(link.name() + " output", this::flush);
         reconfigure();
     }
 
-    private void onDatagram(ByteBuffer datagram, InetSocketAddress from, long arrivalNs) {
+    @Override
+    void onDatagram(ByteBuffer datagram, InetSocketAddress from, long arrivalNs) {
         monitor.read(datagram, 0, datagram.limit());
         Path path = pathFrom(from);
         FrameCodec codec = path == null ? null : path.codec();
@@ -78,12 +83,13 @@ final class FramedDatagramWire extends Wire {
 
     private @Nullable Path pathFrom(InetSocketAddress from) {
         if (named != null && !broadcasts) {
-            return named.far.getAddress().equals(from.getAddress()) ? named : null;
+            return named.ends.far.getAddress().equals(from.getAddress()) ? named : null;
         }
-        if (latest == null || !latest.far.equals(from)) {
+        if (latest == null || !latest.ends.far.equals(from)) {
             Path known = clients.get(from);
-            latest = known != null ? known : new Path(from);
+            latest = known != null ? known : new Path(new UdpEnds(from, null));
         }
+        latest.heardAt(socket.lastEnds());
         return latest;
     }
 
@@ -106,22 +112,17 @@ final class FramedDatagramWire extends Wire {
     }
 
     @Override
-    public PeerPath pathTo(String far) {
+    public PeerPath pathTo(String far, String near) {
         if (named != null && (!broadcasts || named.address().equals(far))) {
             return named;
         }
-        InetSocketAddress to = DatagramWire.parse(far);
-        return clients.getOrDefault(to, new Path(to));
-    }
-
-    @Override
-    public void drain() {
-        socket.read(DRAIN_READS);
+        UdpEnds ends = parse(far, near);
+        return clients.getOrDefault(ends.far, new Path(ends));
     }
 
     @Override
     public void reconfigure() {
-        pacer.rate(bytesPerSecond());
+        super.reconfigure();
         Framing next = link.services.providers.framing(address.framing());
         if (next == framing && next != null) {
             return;
@@ -144,13 +145,11 @@ final class FramedDatagramWire extends Wire {
     @Override
     void release() {
         flush();
-        socket.close();
-        pacer.close();
+        super.release();
         flush.close();
     }
 
-    private final class Path extends PeerPath implements FrameHandler {
-        final InetSocketAddress far;
+    private final class Path extends UdpPath implements FrameHandler {
 
         @Nullable
         FrameCodec codec;
@@ -158,9 +157,8 @@ final class FramedDatagramWire extends Wire {
         private ByteBuffer gathered = ByteBuffer.allocate(0);
         private int frames;
 
-        Path(InetSocketAddress far) {
-            super(FramedDatagramWire.this);
-            this.far = far;
+        Path(UdpEnds ends) {
+            super(FramedDatagramWire.this, ends);
         }
 
         @Nullable
@@ -169,11 +167,6 @@ final class FramedDatagramWire extends Wire {
                 codec = framing.newCodec(false, this);
             }
             return codec;
-        }
-
-        @Override
-        public String address() {
-            return DatagramWire.text(far);
         }
 
         @Override
@@ -210,7 +203,7 @@ final class FramedDatagramWire extends Wire {
 
         void sendGathered() {
             if (frames > 0) {
-                socket.send(gathered.flip(), far, frames);
+                socket.answer(gathered.flip(), ends, frames);
             }
             gathered.clear();
             frames = 0;
@@ -222,11 +215,11 @@ final class FramedDatagramWire extends Wire {
         @Override
         public void inUse(boolean used) {
             if (used && this != named) {
-                clients.put(far, this);
+                clients.put(ends.far, this);
             } else {
-                clients.remove(far, this);
+                clients.remove(ends.far, this);
             }
-            if (latest != this && latest != null && latest.far.equals(far)) {
+            if (latest != this && latest != null && latest.ends.far.equals(ends.far)) {
                 latest = null;
             }
         }

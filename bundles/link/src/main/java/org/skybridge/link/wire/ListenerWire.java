@@ -69,7 +69,7 @@ final class ListenerWire extends Wire {
 
     private void secure(SocketChannel socket, Port.Security with) {
         try {
-            handshakes.begin(socket, with.secure(socket), DatagramWire.text(socket.getRemoteAddress()));
+            handshakes.begin(socket, with.secure(socket), UdpWire.text(socket.getRemoteAddress()));
         } catch (IOException e) {
             LinkServices.close(socket);
         }
@@ -77,7 +77,7 @@ final class ListenerWire extends Wire {
 
     private void admit(SocketChannel socket, ByteChannel bytes) {
         try {
-            String from = DatagramWire.text(socket.getRemoteAddress());
+            String from = UdpWire.text(socket.getRemoteAddress());
             if (connections.size() >= MAX_CONNECTIONS && !makeRoom(from)) {
                 link.health.drops("too_many_connections").increment();
                 LOG.warn("{}: refused a connection; the limit is {}", link.name(), MAX_CONNECTIONS);

@@ -92,7 +92,7 @@ final class PacketWire extends Wire {
     }
 
     @Override
-    public PeerPath pathTo(String far) {
+    public PeerPath pathTo(String far, String near) {
         return pathTo(Integer.decode(far));
     }
 

@@ -9,4 +9,7 @@ public interface PathUser {
 
     /** When its session last spoke. */
     long heardNs();
+
+    /** What a saved session keeps of its path has changed. */
+    void onPlaceChanged();
 }

@@ -32,6 +32,11 @@ public abstract class PeerPath {
 
     public void allowStall(long nanos) {}
 
+    /** The address of this host that the far end sends to, on a wire that has several; else empty. */
+    public String nearAddress() {
+        return "";
+    }
+
     public abstract int room();
 
     /** {@code station} is the far end's address in the framing, where that has addresses. */

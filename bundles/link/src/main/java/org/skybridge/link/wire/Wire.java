@@ -82,7 +82,7 @@ public abstract class Wire implements MonitoredLine {
     public abstract @Nullable PeerPath onlyPath();
 
     /** The path to a far end that need not have spoken yet; null where the far end has to connect. */
-    public @Nullable PeerPath pathTo(String far) {
+    public @Nullable PeerPath pathTo(String far, String near) {
         return onlyPath();
     }
 

@@ -24,6 +24,9 @@ public interface WireListener {
     /** Nobody listens at the far end of a connected datagram socket. */
     void onUnreachable(Wire wire);
 
+    /** What the wire has sent so far may not have reached its far ends, and from now on it does. */
+    void onReachable(Wire wire);
+
     /** Whether a session could move to a new connection, which then must not be told to start afresh. */
     boolean hasSessions();
 }

@@ -73,6 +73,19 @@ public class StoreTest {
         assertEquals(8, inherited.get(0).get(0));
     }
 
+    @Test
+    public void theNextProcessCallsAQuietDeviceFromTheAddressThatItHadAsked() throws IOException {
+        restart("boot", "udp-listen://0.0.0.0:" + port);
+        FakeDevice far = rig.own(FakeDevice.udp("127.0.0.2", port));
+        Await.until("an answer", () -> {
+            far.send('N', 0, 7);
+            return far.frames.contains("N7");
+        });
+        Await.until("the file", () -> nearInFile().equals("127.0.0.2"));
+        restart("boot", "udp-listen://0.0.0.0:" + port);
+        Await.until("the call", () -> far.frames.contains("R7") || far.frames.contains("S0"));
+    }
+
     @Test(timeout = 60_000)
     public void theNextProcessCallsASerialBoardAtItsOwnAddress() throws IOException {
         Pty pty = rig.own(new Pty());
@@ -104,7 +117,8 @@ public class StoreTest {
 
         assertEquals("32634ae9-b3d5-4589-8c8e-b69a8cffdbf8", contents.boot());
         assertEquals("xrce-agent", contents.protocol());
-        assertEquals(new PeerPlace("udp-listen:127.0.0.1:8888", "127.0.0.1:56363", Medium.DATAGRAM), contents.place());
+        assertEquals(
+                new PeerPlace("udp-listen:127.0.0.1:8888", "", "127.0.0.1:56363", Medium.DATAGRAM), contents.place());
         assertEquals(20, numbers[6]);
         assertEquals(1, ByteBuffer.wrap(contents.record()).getInt());
     }
@@ -181,6 +195,16 @@ public class StoreTest {
         }
     }
 
+    private String nearInFile() {
+        try {
+            SessionFile.Contents contents =
+                    files().isEmpty() ? null : SessionFile.read(files().get(0), new int[SessionFile.NUMBERS]);
+            return contents == null ? "" : contents.place().near();
+        } catch (IOException notYet) {
+            return "";
+        }
+    }
+
     private List<Path> files() throws IOException {
         try (Stream<Path> files = Files.list(folder)) {
             return files.toList();
@@ -213,6 +237,11 @@ public class StoreTest {
                 link.task("resume", () -> link.store().inherit().forEach(this::resume))
                         .soon();
                 return new Engine() {
+                    @Override
+                    public void seek(Peer peer) {
+                        peer.send(ByteBuffer.wrap(NumberProtocol.frame('S', 0, 0, 6)));
+                    }
+
                     @Override
                     public void onFrame(Peer peer, ByteBuffer frame, long receivedNs) {
                         if (peer.session() == null) {
