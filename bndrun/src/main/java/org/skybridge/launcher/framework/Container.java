@@ -98,6 +98,8 @@ public final class Container {
         // Otherwise Gogo reads standard input, and stops the framework when that ends.
         settings.put("gosh.args", "--nointeractive");
         System.getProperties().putIfAbsent("jna.tmpdir", cache.toString());
+        // Otherwise JNA runs ldconfig as it loads, for a search that the dynamic linker does anyway.
+        System.getProperties().putIfAbsent("jna.platform.library.path", "");
         felix = new Felix(settings);
     }
 
