@@ -18,7 +18,7 @@ public final class SavedSession {
     private final int[] numbers;
 
     public SavedSession(String port, String far, byte[] record, int[] numbers) {
-        contents = new SessionFile.Contents(1, "", "xrce-agent", new PeerPlace(port, far, Medium.DATAGRAM), record);
+        contents = new SessionFile.Contents(1, "", "xrce-agent", new PeerPlace(port, "", far, Medium.DATAGRAM), record);
         this.numbers = Arrays.copyOf(numbers, SessionFile.NUMBERS);
     }
 
