@@ -10,6 +10,7 @@
     <module>cnf</module>
     <module>bundles/api</module>
     <module>bundles/frame</module>
+    <module>bundles/mavlink</module>
     <module>bundles/metrics</module>
     <module>bundles/transport.serial</module>
     <module>bundles/transport.tcp</module>

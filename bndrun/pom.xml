@@ -16,6 +16,7 @@
     <dependency><groupId>org.skybridge</groupId><artifactId>bridge</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>dds</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>frame</artifactId><version>${project.version}</version></dependency>
+    <dependency><groupId>org.skybridge</groupId><artifactId>mavlink</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>xrce</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>metrics</artifactId><version>${project.version}</version></dependency>
     <dependency><groupId>org.skybridge</groupId><artifactId>record</artifactId><version>${project.version}</version></dependency>

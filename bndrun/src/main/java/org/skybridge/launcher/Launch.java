@@ -47,7 +47,10 @@ final class Launch {
                 && launch.container.call("metrics", List.of()) != 0) {
             return Failure.FAILED;
         }
-        int status = launch.container.call("run", List.of());
+        List<String> imported = gateway.imported();
+        int status =
+                imported.isEmpty() ? 0 : launch.container.call(imported.get(0), imported.subList(1, imported.size()));
+        status = status != 0 ? status : launch.container.call("run", List.of());
         if (status != 0) {
             return status;
         }

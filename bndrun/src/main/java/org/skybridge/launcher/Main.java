@@ -32,6 +32,9 @@ public final class Main {
               pseudoterminal [-b BAUD]
               canfd -D INTERFACE
 
+            mavlink-routerd's command line and files:
+              mavlink-router [-c FILE] [-e HOST:PORT]... [DEVICE[:BAUD]]...
+
             'skybridge COMMAND --help' lists a command's options; --version prints the version.
             """;
 
@@ -71,6 +74,14 @@ public final class Main {
             }
             case "check", "types", "replay", "demo" -> {
                 return Launch.program(command, rest);
+            }
+            case GatewayCommand.MAVLINK_ROUTER -> {
+                if (rest.contains("-V") || rest.contains("--version")) {
+                    return execute(List.of("--version"));
+                }
+                return rest.contains("-h") || rest.contains("--help")
+                        ? Launch.program(command, List.of("--help"))
+                        : Launch.serve(GatewayCommand.mavlinkRouter(rest));
             }
             default -> {
                 Optional<GatewaySettings> gateway = GatewayCommand.parse(command, rest);

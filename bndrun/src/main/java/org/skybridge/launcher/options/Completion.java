@@ -31,6 +31,17 @@ public final class Completion {
         // Bundles parse these commands' options, so their names are repeated here.
         return all.addSubcommand("demo", taking("--seconds"))
                 .addSubcommand("replay", taking("--commands", "--domain", "--ros-range", "--to-devices", "--wait"))
+                .addSubcommand(
+                        "mavlink-router",
+                        taking(
+                                "--conf-file",
+                                "--conf-dir",
+                                "--endpoint",
+                                "--tcp-endpoint",
+                                "--tcp-port",
+                                "--log",
+                                "--telemetry-log",
+                                "--sniffer-sysid"))
                 .addSubcommand("check", taking())
                 .addSubcommand("types", taking())
                 .addSubcommand("shell", taking())

@@ -20,6 +20,8 @@ import picocli.CommandLine.ParseResult;
 
 /** The command lines that start a gateway: {@code run FILE}, and MicroXRCEAgent's, which become a gateway file. */
 public final class GatewayCommand {
+    public static final String MAVLINK_ROUTER = "mavlink-router";
+
     private static final List<Level> VERBOSITY =
             List.of(Level.OFF, Level.SEVERE, Level.SEVERE, Level.WARNING, Level.INFO, Level.FINE, Level.FINEST);
     private static final List<String> RANGES = List.of("localhost", "host", "subnet");
@@ -53,6 +55,25 @@ public final class GatewayCommand {
         return GatewayOptions.parse(command, ros.others())
                 .map(given -> new GatewayCommand(command, given, ros))
                 .map(parsed -> parsed.withSections(parsed.withMetrics(parsed.gateway())));
+    }
+
+    /** Takes out the options that every gateway has. A bundle reads the other words. */
+    public static GatewaySettings mavlinkRouter(List<String> words) {
+        List<String> own = new ArrayList<>(List.of(MAVLINK_ROUTER));
+        List<String> imported = new ArrayList<>(own);
+        for (int i = 0; i < words.size(); i++) {
+            boolean isValue = i > 0 && words.get(i - 1).matches("--(metrics|web|record)");
+            (isValue || words.get(i).matches("--(metrics|web|record)(=.*)?") ? own : imported).add(words.get(i));
+        }
+        String line = String.join("\0", imported);
+        // The command's name stands in for the file that 'run' needs.
+        GatewayCommand options = new GatewayCommand(
+                "run", GatewayOptions.parse("run", own).orElseThrow(), RosArguments.split(List.of()));
+        return options.withSections(options.withMetrics(new GatewaySettings(
+                GatewaySettings.name(MAVLINK_ROUTER, line),
+                Map.of(GatewaySettings.IMPORT, line),
+                Level.INFO,
+                List.of())));
     }
 
     private GatewaySettings gateway() {

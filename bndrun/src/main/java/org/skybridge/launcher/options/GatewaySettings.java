@@ -20,7 +20,15 @@ public record GatewaySettings(String name, Map<String, String> properties, Level
     /** Top-level keys as YAML text, which replace those of the gateway file. */
     static final String OPTIONS = "skybridge.options";
 
+    /** Another program's name and arguments, separated by NUL, which a bundle converts to a gateway file. */
+    static final String IMPORT = "skybridge.import";
+
     private static final int LONGEST_LABEL = 32;
+
+    /** The words of {@link #IMPORT}, if any. */
+    public List<String> imported() {
+        return properties.containsKey(IMPORT) ? List.of(properties.get(IMPORT).split("\0", -1)) : List.of();
+    }
 
     GatewaySettings with(String property, String value) {
         Map<String, String> more = new HashMap<>(properties);

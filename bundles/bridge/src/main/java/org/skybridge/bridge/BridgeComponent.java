@@ -24,6 +24,7 @@ import org.skybridge.internal.core.Links;
 import org.skybridge.internal.types.TypeStore;
 import org.skybridge.internal.yaml.ConfigSource;
 import org.skybridge.internal.yaml.Section;
+import org.slf4j.LoggerFactory;
 
 /**
  * Runs a {@link PlanUpdater} on what Configuration Admin names, or else the framework's properties. It is also the program
@@ -63,6 +64,9 @@ public final class BridgeComponent implements GatewayFile, ToIntFunction<List<St
             ConfigSource.of(properties.get("file"), properties.get("yaml"))
                     .or(() -> ConfigSource.of(
                             context.getProperty("skybridge.file"), context.getProperty("skybridge.yaml")))
+                    .or(() -> new Importers(context)
+                            .launched(warning ->
+                                    LoggerFactory.getLogger(Importers.class).warn("{}", warning)))
                     .ifPresent(use);
         } catch (RefusedException e) {
             gateway.refuse(String.valueOf(e.getMessage()));

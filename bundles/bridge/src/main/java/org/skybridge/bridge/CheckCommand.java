@@ -1,6 +1,7 @@
 package org.skybridge.bridge;
 
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,6 +16,7 @@ import org.skybridge.internal.text.Words;
 import org.skybridge.internal.types.TypeStore;
 import org.skybridge.internal.yaml.ConfigSource;
 import org.skybridge.internal.yaml.FileSnapshot;
+import org.skybridge.internal.yaml.Importer;
 import org.skybridge.internal.yaml.YamlMap;
 
 /** {@code skybridge check FILE}. */
@@ -22,6 +24,7 @@ record CheckCommand(
         Links links,
         Supplier<Optional<TypeStore>> types,
         Sections sections,
+        Importer mavlinkRouter,
         Map<String, String> environment,
         PrintStream out,
         PrintStream err) {
@@ -31,6 +34,7 @@ record CheckCommand(
             out.println("Usage: skybridge check FILE");
             out.println(
                     "Prints what a gateway file or PX4's dds_topics.yaml compiles to, or its errors. Opens no link.");
+            out.println("For mavlink-router's main.conf, it prints the gateway file that does the same.");
             return 0;
         }
         if (arguments.size() != 1) {
@@ -38,7 +42,10 @@ record CheckCommand(
             return 2;
         }
         try {
-            out.print(table(ConfigSource.file(arguments.get(0))));
+            ConfigSource file = ConfigSource.file(arguments.get(0));
+            out.print(Importers.argumentsForIni(Path.of(file.name()))
+                    .map(this::converted)
+                    .orElseGet(() -> table(file)));
             return 0;
         } catch (RefusedException e) {
             print(e, err);
@@ -48,6 +55,13 @@ record CheckCommand(
 
     static void print(RefusedException refusal, PrintStream err) {
         String.valueOf(refusal.getMessage()).lines().map(Words::printable).forEach(err::println);
+    }
+
+    private String converted(List<String> arguments) {
+        String yaml = mavlinkRouter.toGatewayFile(
+                arguments, new FileSnapshot(), warning -> err.println("warning: " + Words.printable(warning)));
+        String unused = table(new ConfigSource.Text("the equal gateway file", yaml));
+        return yaml;
     }
 
     private String table(ConfigSource source) {

@@ -33,7 +33,13 @@ public final class CheckProgram implements ToIntFunction<List<String>> {
         providers.forEach(provider ->
                 sections.add(String.valueOf(provider.getProperty(Section.KEY)), () -> context.getService(provider)));
         check = new CheckCommand(
-                links, () -> Optional.ofNullable(types), sections, System.getenv(), System.out, System.err);
+                links,
+                () -> Optional.ofNullable(types),
+                sections,
+                new Importers(context).named(Importers.MAVLINK_ROUTER),
+                System.getenv(),
+                System.out,
+                System.err);
     }
 
     @Override

@@ -25,6 +25,7 @@ public class CheckCommandTest {
                         bench.links,
                         () -> Optional.of(new FakeTypes()),
                         new Sections(),
+                        (words, files, warnings) -> "links: {}\n",
                         Map.of(),
                         new PrintStream(out, true, UTF_8),
                         new PrintStream(err, true, UTF_8))

@@ -42,8 +42,14 @@ public final class Frames {
 
     /** The whole frame's length, by its header. */
     public static int length(ByteBuffer bytes, int at) {
-        boolean signed = bytes.get(at) == START_2 && (bytes.get(at + 2) & SIGNED) != 0;
-        return headerBytes(bytes, at) + payloadBytes(bytes, at) + Short.BYTES + (signed ? SIGNATURE_BYTES : 0);
+        return headerBytes(bytes, at)
+                + payloadBytes(bytes, at)
+                + Short.BYTES
+                + (isSigned(bytes, at) ? SIGNATURE_BYTES : 0);
+    }
+
+    public static boolean isSigned(ByteBuffer bytes, int at) {
+        return bytes.get(at) == START_2 && (bytes.get(at + 2) & SIGNED) != 0;
     }
 
     public static int sequence(ByteBuffer bytes, int at) {

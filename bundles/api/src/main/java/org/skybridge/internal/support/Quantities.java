@@ -1,5 +1,6 @@
 package org.skybridge.internal.support;
 
+import java.math.BigDecimal;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
@@ -11,6 +12,8 @@ import org.skybridge.internal.text.Words;
 public final class Quantities {
     private static final Pattern WHOLE = Pattern.compile("([0-9]{1,10})|0[xX]([0-9a-fA-F]{1,8})");
     private static final Pattern DURATION = Pattern.compile("([0-9]{1,12}\\.?[0-9]{0,12}|\\.[0-9]{1,12}) ?(ms|s|min)");
+
+    private static final Pattern SIZE = Pattern.compile("([0-9]{1,18}(?:\\.[0-9]{1,12})?) ?(?:([kmgt])(i)?)?b");
 
     private Quantities() {}
 
@@ -26,6 +29,22 @@ public final class Quantities {
         }
         throw new RefusedException(
                 what + " is a whole number from " + least + " to " + most + ", not '" + Words.printable(text) + "'");
+    }
+
+    /** A size with its unit, such as {@code 500MB} or {@code 2GiB}. */
+    public static long bytes(String what, String text) {
+        Matcher parts = SIZE.matcher(text.strip().toLowerCase(Locale.ROOT));
+        if (parts.matches()) {
+            int power = parts.group(2) == null ? 0 : "kmgt".indexOf(parts.group(2)) + 1;
+            BigDecimal bytes = BigDecimal.valueOf(parts.group(3) == null ? 1000 : 1024)
+                    .pow(power)
+                    .multiply(new BigDecimal(parts.group(1)));
+            if (bytes.compareTo(BigDecimal.ONE) >= 0 && bytes.doubleValue() < 1e18) {
+                return bytes.longValue();
+            }
+        }
+        throw new RefusedException(
+                what + " is a size with its unit, such as 500MB or 20GB; not '" + Words.printable(text) + "'");
     }
 
     /** From a millisecond to a day, with its unit. */

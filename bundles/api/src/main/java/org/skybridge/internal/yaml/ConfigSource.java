@@ -4,6 +4,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 
@@ -39,6 +40,14 @@ public sealed interface ConfigSource {
         public Optional<YamlValue> parse(FileSnapshot files, ErrorList problems) {
             FileSnapshot.checkSize(name, yaml.length());
             return new YamlDocument(name, name, workingFolder(), problems).parse(yaml);
+        }
+    }
+
+    /** Text that is made anew from other files at each reading, as an {@link Importer} does. */
+    record Converted(String name, Function<FileSnapshot, String> conversion) implements ConfigSource {
+        @Override
+        public Optional<YamlValue> parse(FileSnapshot files, ErrorList problems) {
+            return new Text(name, conversion.apply(files)).parse(files, problems);
         }
     }
 

@@ -6,10 +6,12 @@ import java.io.Reader;
 import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.skybridge.api.RefusedException;
 import org.skybridge.internal.support.UserFiles;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
@@ -22,12 +24,20 @@ public final class FileSnapshot {
     /** Empty for a file that could not be read. */
     private final Map<Path, Optional<String>> texts = new LinkedHashMap<>();
 
+    private final Map<Path, Function<Path, String>> loaders = new HashMap<>();
+
     public String read(Path file) {
+        return read(file, FileSnapshot::load);
+    }
+
+    /** For what is not YAML, such as a folder's list of files. The loader throws {@link RefusedException}. */
+    public String read(Path file, Function<Path, String> loader) {
         if (!texts.containsKey(file) && texts.size() == MAX_FILES) {
             throw new RefusedException("a configuration has at most " + MAX_FILES + " files");
         }
+        loaders.putIfAbsent(file, loader);
         return texts.computeIfAbsent(file, unread -> Optional.empty()).orElseGet(() -> {
-            String text = load(file);
+            String text = loader.apply(file);
             texts.put(file, Optional.of(text));
             return text;
         });
@@ -49,9 +59,9 @@ public final class FileSnapshot {
         }
     }
 
-    private static Optional<String> tryLoad(Path file) {
+    private Optional<String> tryLoad(Path file) {
         try {
-            return Optional.of(load(file));
+            return Optional.ofNullable(loaders.get(file)).map(loader -> loader.apply(file));
         } catch (RefusedException unreadable) {
             return Optional.empty();
         }

@@ -89,7 +89,13 @@ public final class Compilation {
         LinkTable links = new LinkTable(running, domain);
         Optional<YamlMap> linkFields = top.require("links").flatMap(YamlValue::fields);
         linkFields.ifPresent(links::read);
-        var typeFolders = new Configuration.Folders(typeFolders(top), links.typeFolders);
+        List<Path> typeEntries = typeFolders(top);
+        var typeFolders = new Configuration.Folders(
+                typeEntries.stream()
+                        .filter(entry -> !DialectFiles.isAllThatIsIn(entry))
+                        .toList(),
+                links.typeFolders);
+        links.readMessages(typeEntries, problem -> top.report("types", problem));
         long maxAgeNs = top.get("max_age", text -> Quantities.durationNs("max_age", text))
                 .orElse(Rule.Limits.DEFAULT.maxAgeNs());
         Commands commands = top.get("commands").map(Compilation::commands).orElse(Commands.DEFAULT);
@@ -134,7 +140,7 @@ public final class Compilation {
     }
 
     private static Path folder(Path path) {
-        if (!Files.isDirectory(path)) {
+        if (!Files.isDirectory(path) && DialectFiles.in(path).isEmpty()) {
             throw new RefusedException(path + " is not a folder");
         }
         return path;
@@ -164,6 +170,9 @@ public final class Compilation {
         if (fields.has(Px4Route.KEY) || (!fields.has("from") && (fields.has("device") || fields.has("ros")))) {
             fields.allow(Px4Route.KEYS);
             return Px4Route.read(fields, links, maxAgeNs, file -> tables.computeIfAbsent(file, this::readTable));
+        }
+        if (MessageRoute.isOne(fields, links)) {
+            return MessageRoute.read(fields, links, maxAgeNs);
         }
         fields.allow(ROUTE_KEYS);
         return TopicRoute.read(fields, links, maxAgeNs);

@@ -23,6 +23,10 @@ public final class DefaultRoutes {
             }
         }
         names.stream().filter(link -> takesPart(links, link)).forEach(link -> join(TopicId.LOCAL, link, hops));
+        List<String> framed = names.stream()
+                .filter(link -> links.has(link, ProtocolInfo.Trait.FORWARDS_FRAMES))
+                .toList();
+        framed.forEach(link -> framed.forEach(other -> hops.add(new TopicRoute.Hop(link, other))));
         Rule.Limits limits = new Rule.Limits(0, maxAgeNs, 0, null, null);
         return hops.stream()
                 .map(hop -> new Rule(

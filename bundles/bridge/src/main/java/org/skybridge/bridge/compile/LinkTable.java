@@ -11,11 +11,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.LinkUri;
@@ -45,6 +48,8 @@ final class LinkTable {
     private final Set<String> names = new HashSet<>(Set.of(TopicId.LOCAL));
     private final Map<String, ProtocolInfo> protocolByLink = new HashMap<>();
     private final Map<String, String> linkByClaim = new HashMap<>();
+
+    private final Map<String, Protocol.Messages> messagesByProtocol = new HashMap<>();
 
     LinkTable(Links running, int defaultDomain) {
         this.running = running;
@@ -83,6 +88,39 @@ final class LinkTable {
                                 spec.options())
                         : spec)
                 .toList();
+    }
+
+    /** Finds the messages of the links that forward frames, and adds to those links the options that say which they are. */
+    void readMessages(List<Path> typeEntries, Consumer<String> onProblem) {
+        specs.replaceAll(spec -> {
+            if (!has(spec.name(), ProtocolInfo.Trait.FORWARDS_FRAMES)) {
+                return spec;
+            }
+            Map<String, String> options = new HashMap<>(spec.options());
+            options.putAll(messagesByProtocol
+                    .computeIfAbsent(spec.protocol(), protocol -> {
+                        try {
+                            return running.messages(
+                                    protocol,
+                                    typeEntries.stream()
+                                            .flatMap(entry -> DialectFiles.in(entry).stream())
+                                            .toList());
+                        } catch (RefusedException e) {
+                            onProblem.accept(String.valueOf(e.getMessage()));
+                            return running.messages(protocol, List.of());
+                        }
+                    })
+                    .options());
+            return new LinkSpec(spec.name(), spec.protocol(), spec.at(), spec.domain(), spec.namespace(), options);
+        });
+    }
+
+    String protocolOf(String link) {
+        return Objects.requireNonNull(protocolByLink.get(link)).name();
+    }
+
+    Protocol.Messages messagesOf(String protocol) {
+        return Objects.requireNonNull(messagesByProtocol.get(protocol));
     }
 
     /** Refuses a name that is no link's. */

@@ -65,7 +65,9 @@ public final class Services {
     @Nullable
     MessageType type(String name) {
         Types known = types;
-        return known == null ? null : known.find(name);
+        MessageType type = known == null ? null : known.find(name);
+        Links running = links;
+        return type != null || running == null ? type : running.frameType(name);
     }
 
     private static <T> T present(@Nullable T service, String bundle) {

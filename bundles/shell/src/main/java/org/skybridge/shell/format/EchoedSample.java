@@ -36,7 +36,9 @@ public record EchoedSample(
         if (definition == null) {
             why = type.isEmpty()
                     ? "its type is unknown"
-                    : "no definition; add its package to 'types:' or AMENT_PREFIX_PATH";
+                    : type.startsWith("mavlink/")
+                            ? "the whole frame; for its fields, add its dialect's XML to 'types:'"
+                            : "no definition; add its package to 'types:' or AMENT_PREFIX_PATH";
         } else {
             try {
                 value = definition.decode(sample);

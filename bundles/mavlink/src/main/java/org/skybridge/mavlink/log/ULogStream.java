@@ -1,0 +1,137 @@
+package org.skybridge.mavlink.log;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.internal.mavlink.Frames;
+
+/**
+ * PX4's ULog, in numbered slices. Only whole messages are written, so the file stays readable across a lost slice.
+ *
+ * <pre>
+ * slice:    sequence u16 | target system | target component | length | offset of its first message, or 255 | data[249]
+ * stream:   "ULog" and 12 more bytes, then messages:  size u16 | type | size bytes
+ * </pre>
+ */
+final class ULogStream implements FlightLog {
+    private static final int COMMAND_LONG = 76;
+    private static final int LOGGING_DATA = 266;
+    private static final int LOGGING_DATA_ACKED = 267;
+    private static final int LOGGING_ACK = 268;
+    private static final int LOGGING_START = 2510;
+    private static final int LOGGING_STOP = 2511;
+
+    private static final int DATA_AT = 6;
+    private static final int DATA_BYTES = 249;
+    private static final long MAGIC = 0x3512_0167_6F4C_55L;
+    private static final int FILE_HEADER = 16;
+    private static final int MESSAGE_HEADER = 3;
+
+    private final Client client;
+    private final ByteBuffer message =
+            ByteBuffer.allocate(MESSAGE_HEADER + 0xFFFF).order(ByteOrder.LITTLE_ENDIAN);
+    private @Nullable LogFile file;
+    private int nextSequence;
+    private boolean inHeader;
+    private boolean inGap;
+    private long sliceNs;
+    private boolean stopAsked;
+
+    ULogStream(Client client) {
+        this.client = client;
+    }
+
+    @Override
+    public void request() {
+        stopAsked = false;
+        command(LOGGING_START);
+    }
+
+    @Override
+    public void stop() {
+        stopAsked = true;
+        command(LOGGING_STOP);
+        if (file != null) {
+            file.close();
+        }
+        file = null;
+    }
+
+    private void command(int command) {
+        client.begin(COMMAND_LONG).put(new byte[7 * Float.BYTES]).putShort((short) command);
+        client.putTarget().put((byte) 0);
+        client.send();
+    }
+
+    @Override
+    public boolean onFrame(ByteBuffer frame, int id, long nowNs) {
+        if (id != LOGGING_DATA && id != LOGGING_DATA_ACKED) {
+            return false;
+        }
+        int at = frame.position();
+        int sequence = (int) Frames.field(frame, at, 0, 2);
+        if (id == LOGGING_DATA_ACKED) {
+            client.begin(LOGGING_ACK).putShort((short) sequence);
+            client.putTarget();
+            client.send();
+        }
+        if (file == null) {
+            if (stopAsked) {
+                return false;
+            }
+            if (sequence != 0 || Frames.field(frame, at, DATA_AT, 7) != MAGIC) {
+                // An earlier run asked for this stream, and it is unreadable without its beginning.
+                stop();
+                return false;
+            }
+            file = client.open("ulg");
+            nextSequence = 0;
+            inHeader = true;
+            inGap = false;
+            message.clear();
+        }
+        short gap = (short) (sequence - nextSequence);
+        if (gap >= 0) {
+            nextSequence = sequence + 1;
+            if (gap > 0 && !inHeader) {
+                noteDropout(file, nowNs);
+            }
+            sliceNs = nowNs;
+            take(frame, file);
+        }
+        return true;
+    }
+
+    /** ULog has a message for a gap, which analysis tools show. */
+    private void noteDropout(LogFile to, long nowNs) {
+        inGap = true;
+        message.clear().putShort((short) 2).put((byte) 'O').putShort((short)
+                Math.min(0xFFFF, (nowNs - sliceNs) / 1_000_000));
+        to.append(message, 0, message.position());
+        message.clear();
+    }
+
+    private void take(ByteBuffer frame, LogFile to) {
+        int at = frame.position();
+        int length = Math.min(DATA_BYTES, Frames.field(frame, at, 4));
+        for (int i = inGap ? Frames.field(frame, at, 5) : 0; i < length; i++) {
+            inGap = false;
+            int held = message.put((byte) Frames.field(frame, at, DATA_AT + i)).position();
+            if (held == (inHeader ? FILE_HEADER : MESSAGE_HEADER + message.getChar(0))) {
+                to.append(message, 0, held);
+                message.clear();
+                inHeader = false;
+            }
+        }
+    }
+
+    @Override
+    public @Nullable LogFile file() {
+        return file;
+    }
+
+    @Override
+    public String advice() {
+        return "PX4 streams its log to one program at a time, on a link of at least 5000 B/s (MAV_n_RATE), and only if SDLOG_BACKEND allows it.";
+    }
+}

@@ -1,0 +1,5 @@
+/** Telemetry logs, and the flight logs that autopilots stream. Start at {@code Logs}. */
+@NullMarked
+package org.skybridge.mavlink.log;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,90 @@
+package org.skybridge.mavlink.routing;
+
+import org.skybridge.api.route.FramePort;
+import org.skybridge.mavlink.dialect.LongMap;
+import org.skybridge.mavlink.dialect.Message;
+
+/** A component that has been heard behind one peer. */
+final class Sender {
+    private static final int AUTOPILOT_COMPONENT = 1;
+    private static final int NO_AUTOPILOT = 8;
+    private static final int GROUND_STATION = 6;
+    private static final int ONBOARD_COMPUTER = 18;
+    private static final int UNKNOWN = 255;
+
+    /** One of its messages, and that message's place at the router. */
+    record Stream(Message message, FramePort port) {}
+
+    final int address;
+    final LongMap<Stream> streams = new LongMap<>();
+    long firstNs;
+    long heardNs;
+    /** From its heartbeat, as MAV_TYPE and MAV_AUTOPILOT. */
+    int type = UNKNOWN;
+
+    int autopilot = UNKNOWN;
+    long received;
+    long lost;
+    final SenderFindings findings = new SenderFindings(this);
+
+    private int nextSequence = -1;
+    private long bootMs;
+
+    Sender(int address, long nowNs) {
+        this.address = address;
+        firstNs = heardNs = nowNs;
+    }
+
+    int system() {
+        return address >> 8;
+    }
+
+    /** Until its first heartbeat, the autopilot's usual component id counts, so that a second vehicle never gets a command. */
+    boolean isVehicle() {
+        return autopilot == UNKNOWN
+                ? (address & 0xFF) == AUTOPILOT_COMPONENT
+                : autopilot != NO_AUTOPILOT && type != GROUND_STATION && type != ONBOARD_COMPUTER;
+    }
+
+    /** Counts a frame, and returns how many are missing before it. A step back is a repeat, a late frame or a restart. */
+    int count(int sequence) {
+        int gap = nextSequence < 0 ? 0 : (byte) (sequence - nextSequence);
+        nextSequence = (sequence + 1) & 0xFF;
+        received++;
+        lost += Math.max(0, gap);
+        return Math.max(0, gap);
+    }
+
+    /** Whether a frame with this number closely follows its last one. */
+    boolean isContinuedBy(int sequence) {
+        return nextSequence >= 0 && ((sequence - nextSequence) & 0xFF) < 32;
+    }
+
+    /** Takes SYSTEM_TIME's time since boot, and returns whether that has started again. */
+    boolean hasRebooted(long timeBootMs) {
+        boolean rebooted = timeBootMs + 1000 < bootMs;
+        bootMs = timeBootMs;
+        return rebooted;
+    }
+
+    String describe() {
+        if (autopilot == UNKNOWN) {
+            return "";
+        }
+        if (!isVehicle()) {
+            return type == GROUND_STATION
+                    ? "ground station"
+                    : type == ONBOARD_COMPUTER ? "onboard computer" : "component";
+        }
+        return switch (autopilot) {
+            case Network.PX4 -> "PX4";
+            case Network.ARDUPILOT -> "ArduPilot";
+            default -> "vehicle";
+        };
+    }
+
+    void closeStreams() {
+        streams.forEach(stream -> stream.port().close());
+        streams.clear();
+    }
+}

@@ -1,0 +1,236 @@
+#!/usr/bin/env python3
+"""Runs mavprobe around mavlink-routerd and `skybridge mavlink-router`, with the same arguments and files, and prints one
+JSON line for each case and router. Run it in a loopback-only namespace.
+
+    itest/peers/ns.sh python3 itest/bench/mavlink.py [CASE...]
+
+    udp serial                                                  CPU, about 50 s each
+    unplug stuck fulltty dial restart clients datagram noise    behaviour, 5 to 25 s each
+
+$PEERS/bin holds mavprobe and mavlink-routerd; without the latter, only the gateway runs. $ROUTERS picks one of them, and
+$SECONDS_EACH (3) sets how long a CPU figure is measured. CPU is the run time of all threads, after a warm-up.
+"""
+import glob, json, os, pty, socket, subprocess, sys, tempfile, time, tty
+
+BIN = os.path.join(os.environ.get('PEERS', os.path.expanduser('~/peers')), 'bin')
+GATEWAY = os.environ.get('GATEWAY', os.path.dirname(os.path.abspath(__file__)) + '/../../bndrun/target/skybridge/bin/skybridge')
+COMMANDS = {'mavlink-router': [BIN + '/mavlink-routerd'], 'skybridge': [GATEWAY, 'mavlink-router']}
+SECONDS = float(os.environ.get('SECONDS_EACH', 3))
+WORK = tempfile.TemporaryDirectory()
+LINE = WORK.name + '/line'
+LOG = WORK.name + '/log'
+started = []
+cpu_of_router = {}
+
+
+def start(*argv, **options):
+    started.append(subprocess.Popen([str(a) for a in argv], text=True, **options))
+    return started[-1]
+
+
+def probe(words):
+    return start(BIN + '/mavprobe', *words.split(), stdout=subprocess.PIPE)
+
+
+def router(words, conf='[General]\nReportStats=false\n'):
+    """Returns once it runs, or has ended."""
+    with open(WORK.name + '/main.conf', 'w') as f:
+        f.write(conf)
+    with open(LOG, 'w') as log:
+        p = start(*COMMANDS[which], '-c', f.name, '-d', WORK.name + '/none', *words.split(), stderr=log,
+                  env={**os.environ, 'SKYBRIDGE_STATE': state})
+    for _ in range(3000):
+        time.sleep(0.01)
+        if p.poll() is not None or ('running;' if which == 'skybridge' else 'Opened') in open(LOG).read():
+            break
+    return p
+
+
+def result(p, *keys):
+    r = json.loads(p.communicate(timeout=60)[0])
+    return {k: r[k] for k in keys or ('received', 'lost', 'duplicate', 'reordered', 'p50_us', 'p99_us')}
+
+
+def used_us(p):
+    return sum(int(open(f).read().split()[0]) for f in glob.glob(f'/proc/{p.pid}/task/*/schedstat')) / 1e3
+
+
+def report(case, **values):
+    print(json.dumps({'case': case, 'router': which, **values}), flush=True)
+
+
+def stop_all():
+    for p in started:
+        p.kill()
+        p.wait()
+    started.clear()
+
+
+def new_line():
+    """The near end of a pseudo-terminal, and the name of the far end."""
+    master, slave = pty.openpty()
+    tty.setraw(slave)
+    return master, os.ttyname(slave)
+
+
+def captured(count, options):
+    """The writes that a probe makes."""
+    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as tap:
+        tap.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4 << 20)
+        tap.bind(('127.0.0.1', 14001))
+        tap.settimeout(3)
+        probe(f'send udp::14001 --delay 0 --linger 0 --quiet {options}')
+        return [tap.recv(4096) for _ in range(count)]
+
+
+def paced(write, pieces, per_second, seconds):
+    began = time.monotonic()
+    count = int(per_second * seconds)
+    for i in range(count):
+        time.sleep(max(0, began + i / per_second - time.monotonic()))
+        write(pieces[i % len(pieces)])
+    return count
+
+
+def cpu(case, words, write, outputs, loads):
+    """Each load is frames a second, and frames in each write."""
+    sinks = lambda: [probe(f'recv udp-listen::{14550 + i} --id {255 - i}/190 --idle 60') for i in range(outputs)]
+    pieces = {batch: captured(256, f'--rate {batch * 2000} --batch {batch} --seconds 0.128') for batch in {1, 8} | {b for _, b in loads}}
+    warm = sinks()
+    r = router(' '.join(f'-e 127.0.0.1:{14550 + i}' for i in range(outputs)) + ' ' + words)
+    if which == 'skybridge':
+        paced(write, pieces[8], 2000, 1)
+        paced(write, pieces[1], 20000, 6)
+        paced(write, pieces[8], 2000, 1)
+        time.sleep(0.5)
+    for sink in warm:
+        sink.terminate()
+        sink.wait()
+    for rate, batch in loads:
+        listening = sinks()
+        time.sleep(0.3)
+        before = used_us(r)
+        frames = batch * paced(write, pieces[batch], rate / batch, SECONDS)
+        time.sleep(0.05)
+        each = (used_us(r) - before) / frames
+        for sink in listening:
+            sink.terminate()
+        got = min(sum(result(sink, 'received', 'duplicate').values()) for sink in listening)
+        rss = [int(line.split()[1]) for line in open(f'/proc/{r.pid}/status') if line.startswith('VmRSS')][0]
+        theirs = cpu_of_router.setdefault((case, rate, batch), each)
+        report(case, rate=rate, frames_per_write=batch, cpu_us=round(each, 1), ratio=round(each / theirs, 2), lost=frames - got, rss_kib=rss)
+
+
+def udp():
+    source = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+    cpu('UDP to UDP', '127.0.0.1:14000', lambda data: source.sendto(data, ('127.0.0.1', 14000)), 1, [(1000, 1), (10000, 1)])
+
+
+def serial():
+    master, line = new_line()
+    cpu('serial to three', line + ':921600', lambda data: os.write(master, data), 3, [(1000, 1), (1000, 2), (1000, 4), (1000, 8), (10000, 8)])
+
+
+def datagram():
+    router('-e 127.0.0.1:14550 127.0.0.1:14000')
+    sink = probe('recv udp-listen::14550 --expect 3200 --idle 1')
+    probe('send udp::14000 --rate 3200 --seconds 1 --batch 32')
+    report('datagrams of 1408 bytes', **result(sink, 'received', 'lost'))
+
+
+def unplug():
+    r = router('-e 127.0.0.1:14550', f'[UartEndpoint fc]\nDevice={LINE}\n')
+    time.sleep(0.3)
+    report('serial port absent at the start', exit=r.poll())
+    stop_all()
+    send = probe(f'send pty:{LINE} --rate 100 --seconds 30')
+    time.sleep(0.2)
+    r = router(f'-e 127.0.0.1:14550 {LINE}')
+    time.sleep(0.5)
+    send.terminate()
+    send.wait()
+    sink = probe('recv udp-listen::14550 --expect 100 --seconds 3 --idle 0.5')
+    probe(f'send pty:{LINE} --rate 100 --seconds 1 --delay 0.5')
+    report('serial port unplugged, and plugged in again', **result(sink, 'received', 'lost'), exit=r.poll())
+
+
+def stuck():
+    router('-t 5760 -e 127.0.0.1:14550 127.0.0.1:14000')
+    keys = 'received', 'lost', 'max_us', 'p99_us', 'bad_crc', 'junk', 'opens'
+    good = probe('recv udp-listen::14550 --expect 50000 --idle 0.5')
+    slow = probe('recv tcp::5760 --expect 50000 --stall 0.2:8.5 --id 254/190 --idle 1')
+    result(probe('send udp::14000 --rate 5000 --seconds 10 --size 200'), 'numbered')
+    report('TCP client stops reading for 8 s', others=result(good, *keys), stuck=result(slow, *keys))
+
+
+def dial():
+    """The server's accept queue is full, so connecting gets no answer, as when a host is out of reach."""
+    router('-e 127.0.0.1:14550 127.0.0.1:14000', '[TcpEndpoint far]\nAddress=127.0.0.1\nPort=15000\nRetryTimeout=2\n')
+    sink = probe('recv udp-listen::14550 --expect 6000 --seconds 7.5 --idle 10')
+    with socket.create_server(('127.0.0.1', 15000), backlog=0), socket.create_connection(('127.0.0.1', 15000), 5):
+        probe('send udp::14000 --rate 1000 --seconds 6')
+        report('dialled server does not answer', others=result(sink, 'received', 'lost', 'longest_gap_ms'))
+
+
+def restart():
+    words = '-t 5760 -e 127.0.0.1:14550 127.0.0.1:14560 127.0.0.1:14000'
+    r = router(words)
+    sinks = {'udp normal': probe('recv udp-listen::14550 --idle 6 --seconds 7'), 'udp server': probe('recv udp::14560 --id 254/190 --idle 6 --seconds 7'),
+             'tcp': probe('recv tcp::5760 --id 253/190 --idle 6 --seconds 7')}
+    probe('send udp::14000 --rate 1000 --seconds 6')
+    time.sleep(1.1)
+    r.kill()
+    r.wait()
+    router(words)
+    report('killed and started at once', **{k: result(s, 'lost', 'longest_gap_ms') for k, s in sinks.items()})
+
+
+def clients():
+    router('127.0.0.1:14560 127.0.0.1:14000')
+    a = probe('recv udp::14560 --expect 3000 --idle 1')
+    time.sleep(0.5)
+    b = probe('recv udp::14560 --expect 3000 --id 254/190 --idle 1')
+    probe('send udp::14000 --rate 1000 --seconds 3')
+    report('two clients of one UDP server, 3000 frames', a=result(a, 'received'), b=result(b, 'received'))
+
+
+def noise():
+    """One stray start byte before every 100th frame."""
+    frames = captured(2000, '--rate 4000 --seconds 0.5 --size 28')
+    master, line = new_line()
+    router(f'-e 127.0.0.1:14550 {line}')
+    sink = probe('recv udp-listen::14550 --expect 2000 --quiet --idle 1')
+    time.sleep(0.3)
+    paced(lambda data: os.write(master, data), [(b'\xfd' if i % 100 == 50 else b'') + f for i, f in enumerate(frames)], 1000, 2)
+    report('20 stray bytes in 2000 frames', **result(sink, 'received', 'lost', 'other', 'junk'))
+
+
+def fulltty():
+    """The router's end is paced to 921600 baud, and the reader stops for 2.4 s."""
+    master, line = new_line()
+    router(f'127.0.0.1:14000 {line}:921600')
+    with socket.create_server(('127.0.0.1', 15000)) as server:
+        sink = probe('recv tcp::15000 --expect 4000 --quiet --idle 3')
+        reader = server.accept()[0]
+    probe('send udp::14000 --rate 1000 --seconds 4 --delay 0')
+    began = time.monotonic()
+    os.set_blocking(master, False)
+    while time.monotonic() - began < 4.5:
+        time.sleep(2.4 if 0.6 < time.monotonic() - began < 3 else 0.002)
+        try:
+            reader.sendall(os.read(master, 65536))
+        except BlockingIOError:
+            pass
+    sink.terminate()
+    report('serial line not read for 2.4 s', **result(sink, 'received', 'lost', 'p90_us', 'max_us', 'bad_crc', 'junk'))
+
+
+routers = os.environ.get('ROUTERS', 'mavlink-router skybridge').split()
+try:
+    for name in sys.argv[1:] or 'udp serial unplug stuck fulltty dial restart clients datagram noise'.split():
+        for which in [each for each in routers if os.path.exists(COMMANDS[each][0])]:
+            state = tempfile.mkdtemp(dir=WORK.name)
+            globals()[name]()
+            stop_all()
+finally:
+    stop_all()
