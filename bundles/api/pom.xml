@@ -13,7 +13,6 @@
     <dependency>
       <groupId>net.java.dev.jna</groupId>
       <artifactId>jna</artifactId>
-      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.snakeyaml</groupId>
