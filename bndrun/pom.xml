@@ -135,7 +135,8 @@
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
             <manifestEntries>
-              <Class-Path>felix.jar picocli.jar jline.jar api.jar</Class-Path>
+              <!-- The core bundles, with all that they import. See ClassPathBundles. -->
+              <Class-Path>felix.jar picocli.jar ../bundles/api-${project.version}.jar ../bundles/scheduler-${project.version}.jar ../bundles/registry-${project.version}.jar ../bundles/router-${project.version}.jar ../bundles/link-${project.version}.jar ../bundles/frame-${project.version}.jar ../bundles/bridge-${project.version}.jar ../bundles/types-${project.version}.jar ../bundles/xrce-${project.version}.jar ../bundles/zenoh-${project.version}.jar ../bundles/dds-${project.version}.jar ../bundles/transport.udp-${project.version}.jar ../bundles/transport.tcp-${project.version}.jar ../bundles/transport.serial-${project.version}.jar ../bundles/slf4j-api-${slf4j.version}.jar ../bundles/slf4j-jdk14-${slf4j.version}.jar ../bundles/snakeyaml-engine-${snakeyaml.version}.jar ../bundles/jna-${jna.version}.jar ../bundles/jackson-core-${jackson.version}.jar jline.jar</Class-Path>
               <Add-Opens>java.base/java.net java.base/java.security</Add-Opens>
               <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
             </manifestEntries>
@@ -219,8 +220,6 @@
                 <xslt in="${project.build.directory}/index.xml" out="${dist}/bundles/index.xml" style="src/main/index.xsl"/>
                 <copy file="${project.build.directory}/launcher.jar" todir="${dist}/lib"/>
                 <copy file="${org.apache.felix:org.apache.felix.framework:jar}" tofile="${dist}/lib/felix.jar"/>
-                <!-- The launcher uses the helpers in it. Bundles never see this copy. -->
-                <copy file="${org.skybridge:api:jar}" tofile="${dist}/lib/api.jar"/>
                 <copy file="${info.picocli:picocli:jar}" tofile="${dist}/lib/picocli.jar"/>
                 <copy file="${org.jline:jline:jar}" tofile="${dist}/lib/jline.jar"/>
                 <!-- For those who write bundles: the API without the product's own packages. -->

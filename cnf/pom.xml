@@ -11,6 +11,9 @@
     <maven.compiler.release>17</maven.compiler.release>
     <bnd.version>7.2.1</bnd.version>
     <slf4j.version>1.7.36</slf4j.version>
+    <jna.version>5.19.1</jna.version>
+    <snakeyaml.version>2.10</snakeyaml.version>
+    <jackson.version>2.21.4</jackson.version>
     <surefire.version>3.5.4</surefire.version>
     <!-- -Dfmt=apply reformats the sources. -->
     <fmt>check</fmt>
@@ -39,17 +42,17 @@
       <dependency>
         <groupId>net.java.dev.jna</groupId>
         <artifactId>jna</artifactId>
-        <version>5.19.1</version>
+        <version>${jna.version}</version>
       </dependency>
       <dependency>
         <groupId>org.snakeyaml</groupId>
         <artifactId>snakeyaml-engine</artifactId>
-        <version>2.10</version>
+        <version>${snakeyaml.version}</version>
       </dependency>
       <dependency>
         <groupId>com.fasterxml.jackson.core</groupId>
         <artifactId>jackson-core</artifactId>
-        <version>2.21.4</version>
+        <version>${jackson.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -1,14 +1,19 @@
 package org.skybridge.launcher;
 
 import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.internal.support.Threads;
 import org.skybridge.launcher.framework.Container;
 import org.skybridge.launcher.framework.Deployer;
+import org.skybridge.launcher.framework.Stage;
 import org.skybridge.launcher.options.GatewaySettings;
 import org.skybridge.launcher.process.Failure;
 import org.skybridge.launcher.process.LogWriter;
@@ -19,6 +24,9 @@ import org.skybridge.launcher.shell.ShellCommand;
 
 /** One process with a framework in it, from the first bundle to the clean stop. */
 final class Launch {
+    /** How long after the launch a missing class archive is made, so that the devices connect undisturbed. */
+    private static final Duration SETTLING = Duration.ofSeconds(30);
+
     private final LogWriter logs;
     private final StateFolder state;
     private final Container container;
@@ -65,7 +73,14 @@ final class Launch {
         if (ShellCommand.onTerminal()) {
             launch.openPrompt();
         }
-        launch.container.awaitStop();
+        String prepare = System.getProperty("skybridge.prepare");
+        if (prepare != null && !launch.container.awaitStop(SETTLING)) {
+            new ProcessBuilder("nice", "-n", "19", prepare)
+                    .redirectOutput(Redirect.DISCARD)
+                    .redirectError(Redirect.DISCARD)
+                    .start();
+        }
+        launch.container.awaitStop(Duration.ZERO);
         return 0;
     }
 
@@ -80,6 +95,9 @@ final class Launch {
                 : state.deploy();
         Launch launch = new Launch(logs, state, deploy, Map.of());
         launch.start();
+        if (!launch.container.startFor(name) || demo) {
+            launch.container.startFor(Container.ALL);
+        }
         if (demo) {
             launch.openToChanges();
         }
@@ -99,14 +117,22 @@ final class Launch {
     private void start() throws IOException, InterruptedException {
         container.start();
         deployer.scan();
-        container.startStage(Container.Stage.LINKS);
-        container.startStage(Container.Stage.PROGRAMS);
+        container.startStage(Stage.LINKS);
+        container.startStage(Stage.PROGRAMS);
     }
 
     private void openToChanges() throws InterruptedException {
         deployer.watch();
-        container.offerShellSocket(ShellSocket.listen(state.path()));
-        container.startStage(Container.Stage.SHELL);
+        ServerSocketChannel socket = ShellSocket.listen(state.path());
+
+        container.startStage(Stage.SHELL);
+        Threads.daemon("skybridge-shell-start", () -> {
+                    ShellSocket.awaitClient(socket);
+                    container.startFor(Container.ALL);
+                    // Only now, so that the first client finds every command.
+                    container.offerShellSocket(socket);
+                })
+                .start();
     }
 
     private void openPrompt() throws IOException {

@@ -7,18 +7,24 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Hashtable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import java.util.jar.JarFile;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.felix.framework.Felix;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +34,7 @@ import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import org.osgi.framework.FrameworkEvent;
 import org.osgi.framework.FrameworkListener;
+import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.startlevel.FrameworkStartLevel;
 import org.osgi.framework.wiring.FrameworkWiring;
@@ -36,42 +43,35 @@ import org.skybridge.launcher.process.Failure;
 import org.skybridge.launcher.process.StateFolder;
 
 /**
- * Felix with the distribution's bundles. Each bundle is installed by reference to a symbolic link in the cache: nothing
- * is copied, and Gogo's {@code update ID} reads whichever jar the link points to, the distribution's or a deployed one.
+ * Felix with the distribution's bundles. Each bundle's location is a symbolic link in the cache: a launch copies
+ * nothing, and Gogo's {@code update ID} reads whichever jar the link points to, the distribution's or a deployed one.
+ *
+ * <p>A gateway starts the core, and the bundles that its file names. The others cost nothing until a shell client, a
+ * deployed jar or an unknown word in the file calls for all of them.
  */
 public final class Container {
-    /** The order of starting. As start levels they also give the order of stopping: links close before their providers go. */
-    public enum Stage {
-        LIBRARIES(1),
-        PROVIDERS(2),
-        LINKS(3),
-        PROGRAMS(4),
-        SHELL(5);
-
-        private final int level;
-
-        Stage(int level) {
-            this.level = level;
-        }
-
-        static Stage of(String symbolicName) {
-            return switch (symbolicName) {
-                case "org.skybridge.link" -> LINKS;
-                case "org.skybridge.bridge", "org.skybridge.demo" -> PROGRAMS;
-                case "org.skybridge.shell", "org.apache.felix.gogo.shell", "org.apache.felix.gogo.command" -> SHELL;
-                default -> symbolicName.matches("(org\\.apache\\.felix|org\\.osgi|slf4j)\\..*") ? LIBRARIES : PROVIDERS;
-            };
-        }
-    }
+    /** Stands for every bundle in {@link #startFor}. */
+    public static final String ALL = "*";
 
     private static final Logger LOG = Logger.getLogger(Container.class.getName());
     private static final String REFERENCE = "reference:";
+    private static final Pattern PLATFORM =
+            Pattern.compile("org\\.osgi\\.|org\\.apache\\.felix\\.(scr|configadmin|gogo\\.runtime)");
     private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
     private final Felix felix;
     private final Path cache;
     private final Map<String, Path> shipped = new HashMap<>();
     private final Map<String, Bundle> bundles = new LinkedHashMap<>();
+    private final ClassPathBundles classPath = new ClassPathBundles();
+
+    /** The distribution's bundles that nothing has asked for yet. */
+    private final Set<String> unused = new ConcurrentSkipListSet<>();
+
+    /** The distribution's jars that have not been opened yet. */
+    private final List<Path> uninstalled = new ArrayList<>();
+
+    private volatile boolean allStarted;
 
     /** Bundles whose code never returned. Felix keeps them locked, so they can be neither stopped nor refreshed. */
     private final List<Bundle> abandoned = new CopyOnWriteArrayList<>();
@@ -90,7 +90,7 @@ public final class Container {
         // The deployer tries a jar out beside the bundle that it is to replace.
         settings.put(Constants.FRAMEWORK_BSNVERSION, Constants.FRAMEWORK_BSNVERSION_MULTIPLE);
         // A change of start level would wait for every bundle's lock, so the level stays and startStage starts bundles.
-        settings.put(Constants.FRAMEWORK_BEGINNING_STARTLEVEL, String.valueOf(Stage.SHELL.level));
+        settings.put(Constants.FRAMEWORK_BEGINNING_STARTLEVEL, String.valueOf(Stage.SHELL.level()));
         settings.put("felix.cache.locking", "false");
         settings.put("felix.service.urlhandlers", "false");
         settings.put("felix.resolver.parallelism", "1");
@@ -100,10 +100,13 @@ public final class Container {
         System.getProperties().putIfAbsent("jna.tmpdir", cache.toString());
         // Otherwise JNA runs ldconfig as it loads, for a search that the dynamic linker does anyway.
         System.getProperties().putIfAbsent("jna.platform.library.path", "");
-        felix = new Felix(settings);
+        // Otherwise each component's description would have the class path searched for a parser.
+        System.setProperty(
+                "javax.xml.parsers.SAXParserFactory", "com.sun.org.apache.xerces.internal.jaxp.SAXParserFactoryImpl");
+        felix = new Felix(settings, classPath);
     }
 
-    /** Installs the distribution's bundles, and starts those up to the providers. */
+    /** Installs the core, and starts it up to the providers. */
     public void start() throws IOException, InterruptedException {
         Path launcher = Path.of(System.getProperty("java.class.path")).toRealPath();
         try (Stream<Path> jars =
@@ -111,11 +114,23 @@ public final class Container {
             felix.init();
             context().addFrameworkListener(Container::logError);
             felix.start();
+            List<Path> onClassPath = ClassPathBundles.listedIn(launcher);
             for (Path jar : jars.filter(Container::isJar).sorted().toList()) {
-                String name = symbolicName(jar);
-                shipped.put(name, jar);
-                add(name, jar);
+                // Declarative Services must find the packages that it imports optionally.
+                if (onClassPath.contains(jar)
+                        || PLATFORM.matcher(jar.getFileName().toString()).lookingAt()) {
+                    add(ship(jar), jar, onClassPath.contains(jar));
+                } else {
+                    uninstalled.add(jar);
+                }
             }
+            wiring().resolveBundles(bundles.values());
+            classPath.seal(bundles.values());
+            context()
+                    .registerService(
+                            Predicate.class,
+                            (Predicate<String>) this::startFor,
+                            FrameworkUtil.asDictionary(Map.of("skybridge.starter", "bundles")));
         } catch (BundleException e) {
             throw new Failure("cannot start the framework: " + e.getMessage());
         }
@@ -123,22 +138,84 @@ public final class Container {
         startStage(Stage.PROVIDERS);
     }
 
+    private String ship(Path jar) throws IOException {
+        String name = symbolicName(jar);
+        shipped.put(name, jar);
+        if (!Stage.isCore(name)) {
+            unused.add(name);
+        }
+        return name;
+    }
+
+    /**
+     * Starts the bundle that is named after a key, protocol, scheme or command, or {@link #ALL}. A bundle that an
+     * operator has stopped stays stopped. Any thread but the loop's.
+     *
+     * @return whether there was one to start
+     */
+    public boolean startFor(String word) {
+        // Without the lock, which the deployer holds while it waits for the caller's bundle to stop.
+        if (allStarted) {
+            return false;
+        }
+        synchronized (this) {
+            try {
+                if (word.equals(ALL)
+                        || uninstalled.stream()
+                                .anyMatch(jar -> Stage.serves(
+                                        Stage.OWN + jar.getFileName().toString().replaceFirst("-\\d.*", ""), word))) {
+                    installTheRest();
+                }
+                List<String> names = unused.stream()
+                        .filter(name -> word.equals(ALL) || Stage.serves(name, word))
+                        .sorted(Comparator.comparing(Stage::of))
+                        .toList();
+                unused.removeAll(names);
+                for (String name : names) {
+                    startOrLog(name);
+                }
+                allStarted |= word.equals(ALL);
+                return !names.isEmpty();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                return false;
+            }
+        }
+    }
+
+    /** All at once, since any of the libraries may be what the wanted bundle imports. */
+    private void installTheRest() {
+        for (Path jar : uninstalled) {
+            try {
+                add(ship(jar), jar, false);
+            } catch (IOException | BundleException e) {
+                LOG.log(Level.SEVERE, "cannot install " + jar, e);
+            }
+        }
+        uninstalled.clear();
+    }
+
+    private void startOrLog(String name) throws InterruptedException {
+        try {
+            start(name);
+        } catch (BundleException e) {
+            LOG.log(Level.SEVERE, "bundle " + name, e);
+        }
+    }
+
     /** Starts the bundles of the next stage. One that fails or blocks is logged, and the others start. */
     public synchronized void startStage(Stage stage) throws InterruptedException {
         reached = stage;
         for (String name : List.copyOf(bundles.keySet())) {
-            try {
-                if (Stage.of(name) == stage) {
-                    start(name);
-                }
-            } catch (BundleException e) {
-                LOG.log(Level.SEVERE, "bundle " + name, e);
+            if (Stage.of(name) == stage && !unused.contains(name)) {
+                startOrLog(name);
             }
         }
     }
 
     /** Calls the service that has this {@code skybridge.program} property, and returns its exit status. */
     public int call(String program, List<String> args) throws InterruptedException {
+        startFor(program);
         try {
             ServiceTracker<ToIntFunction<List<String>>, ToIntFunction<List<String>>> tracker = new ServiceTracker<>(
                     context(), context().createFilter("(skybridge.program=" + program + ")"), null);
@@ -171,8 +248,9 @@ public final class Container {
                         ServerSocketChannel.class, socket, new Hashtable<>(Map.of("skybridge.socket", "shell")));
     }
 
-    public void awaitStop() throws InterruptedException {
-        felix.waitForStop(0);
+    /** Returns false if it still runs after this time; zero waits for ever. */
+    public boolean awaitStop(Duration time) throws InterruptedException {
+        return felix.waitForStop(time.toMillis()).getType() != FrameworkEvent.WAIT_TIMEDOUT;
     }
 
     public void stop() {
@@ -206,13 +284,13 @@ public final class Container {
         boolean active = bundle != null && bundle.getState() == Bundle.ACTIVE;
         if (bundle == null || bundle.getState() == Bundle.UNINSTALLED) {
             if (jar != null) {
-                add(name, jar);
+                add(name, jar, false);
             }
         } else if (jar == null) {
             change("the removal of ", name, bundle::uninstall);
             bundles.remove(name);
         } else {
-            point(Path.of(URI.create(bundle.getLocation().substring(REFERENCE.length()))), jar);
+            point(Path.of(URI.create(bundle.getLocation().replaceFirst(REFERENCE, ""))), jar);
             change("the update of ", name, bundle::update);
         }
         if (!active) {
@@ -229,7 +307,7 @@ public final class Container {
         Bundle bundle = bundles.get(name);
         if (bundle != null
                 && !stopping
-                && Stage.of(name).level <= reached.level
+                && Stage.of(name).level() <= reached.level()
                 && bundle.getHeaders().get(Constants.FRAGMENT_HOST) == null) {
             change("the start of ", name, bundle::start);
         }
@@ -251,15 +329,20 @@ public final class Container {
         return felix.adapt(FrameworkWiring.class);
     }
 
-    private void add(String name, Path jar) throws IOException, BundleException {
+    private void add(String name, Path jar, boolean isOnClassPath) throws IOException, BundleException {
         // An abandoned bundle keeps its location, so its successor needs another.
         Path link = cache.resolve(name + (abandoned.isEmpty() ? "" : "+" + abandoned.size()) + ".jar");
+        // Felix asks no connector about a reference.
+        String location = isOnClassPath ? link.toUri().toString() : reference(link);
+        if (isOnClassPath) {
+            classPath.add(location, jar);
+        }
         point(link, jar);
         FrameworkStartLevel levels = felix.adapt(FrameworkStartLevel.class);
-        levels.setInitialBundleStartLevel(Stage.of(name).level);
-        bundles.put(name, context().installBundle(reference(link)));
+        levels.setInitialBundleStartLevel(Stage.of(name).level());
+        bundles.put(name, context().installBundle(location));
         // Bundles that are installed from the shell stop after the links too.
-        levels.setInitialBundleStartLevel(Stage.PROVIDERS.level);
+        levels.setInitialBundleStartLevel(Stage.PROVIDERS.level());
     }
 
     private void point(Path link, Path jar) throws IOException {

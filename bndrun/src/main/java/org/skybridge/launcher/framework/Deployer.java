@@ -114,6 +114,10 @@ public final class Deployer {
                         .toList();
             }
         }
+        if (!files.isEmpty()) {
+            // A jar may import from any of the distribution's, or replace it.
+            container.startFor(Container.ALL);
+        }
         seen.keySet().retainAll(files);
         waiting.keySet().retainAll(files);
         accepted.keySet().retainAll(files);

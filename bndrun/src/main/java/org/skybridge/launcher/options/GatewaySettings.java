@@ -21,7 +21,7 @@ public record GatewaySettings(String name, Map<String, String> properties, Level
     static final String OPTIONS = "skybridge.options";
 
     /** Another program's name and arguments, separated by NUL, which a bundle converts to a gateway file. */
-    static final String IMPORT = "skybridge.import";
+    public static final String IMPORT = "skybridge.import";
 
     private static final int LONGEST_LABEL = 32;
 

@@ -1,8 +1,11 @@
 package org.skybridge.launcher.process;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
@@ -34,6 +37,16 @@ public final class ShellSocket {
                             .bind(address));
         } catch (IOException e) {
             throw new Failure("cannot open " + in(state), e);
+        }
+    }
+
+    /** Returns once a client waits to be accepted. */
+    public static void awaitClient(ServerSocketChannel socket) {
+        try (Selector selector = Selector.open()) {
+            socket.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
+            selector.select();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
@@ -91,6 +92,12 @@ public final class BridgeComponent implements GatewayFile, ToIntFunction<List<St
     void addSection(ServiceReference<Section> section) {
         sections.add(String.valueOf(section.getProperty(Section.KEY)), () -> context.getService(section));
         gateway.sectionArrived();
+    }
+
+    /** Only Skybridge's own launcher has one. Elsewhere, every bundle is started from the outset. */
+    @Reference(cardinality = ReferenceCardinality.OPTIONAL, target = "(skybridge.starter=bundles)")
+    void setStarter(Predicate<String> starter) {
+        gateway.starter = starter;
     }
 
     void removeSection(ServiceReference<Section> section) {

@@ -7,6 +7,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
@@ -51,6 +52,9 @@ final class PlanUpdater implements GatewayFile, Handle {
     private final AtomicReference<@Nullable ScheduledFuture<?>> pending = new AtomicReference<>();
     private final Handle providerListener;
 
+    /** Starts the bundle that is named after a word, or all for {@code *}, and says whether there was one to start. */
+    volatile Predicate<String> starter = word -> false;
+
     private volatile String problem = "";
     private volatile boolean upToDate;
     private @Nullable ConfigSource source;
@@ -77,7 +81,7 @@ final class PlanUpdater implements GatewayFile, Handle {
         timer.setRejectedExecutionHandler(new ThreadPoolExecutor.DiscardPolicy());
         providerListener = links.onProviderAdded(() -> {
             if (!upToDate) {
-                attemptIn(QUIET_MS);
+                var unused = timer.schedule(this::attemptUnlessApplied, QUIET_MS, TimeUnit.MILLISECONDS);
             }
         });
     }
@@ -166,6 +170,12 @@ final class PlanUpdater implements GatewayFile, Handle {
         }
     }
 
+    private synchronized void attemptUnlessApplied() {
+        if (!upToDate) {
+            attemptAndLog(false);
+        }
+    }
+
     private synchronized void endStarting() {
         starting = false;
         logProblem();
@@ -187,12 +197,7 @@ final class PlanUpdater implements GatewayFile, Handle {
         upToDate = false;
         FileSnapshot files = new FileSnapshot();
         try {
-            Compilation compilation = new Compilation(links, environment, files, sections);
-            YamlMap top = compilation.open(from);
-            if (options != null) {
-                top.override(compilation.open(options));
-            }
-            Configuration configuration = compilation.gateway(top);
+            Configuration configuration = compile(from, files);
             if (!requested) {
                 refuseUnfinished(files);
                 refuseLostRoutes(from, configuration);
@@ -221,6 +226,26 @@ final class PlanUpdater implements GatewayFile, Handle {
             if (!files.isCurrent()) {
                 attemptIn(QUIET_MS);
             }
+        }
+    }
+
+    private Configuration compile(ConfigSource from, FileSnapshot files) {
+        Compilation compilation = new Compilation(links, environment, files, sections);
+        YamlMap top = compilation.open(from);
+        if (options != null) {
+            top.override(compilation.open(options));
+        }
+        for (String feature : compilation.features(top)) {
+            var unused = starter.test(feature);
+        }
+        try {
+            return compilation.gateway(top);
+        } catch (RefusedException e) {
+            // Only with every bundle is it certain that a word is unknown, and what it may have been meant for.
+            if (starter.test("*")) {
+                return compile(from, files);
+            }
+            throw e;
         }
     }
 

@@ -114,7 +114,7 @@ public final class LinkManager implements Links, Handle {
             providers.transports.remove(transport);
             for (Wire wire : wires()) {
                 if (transport.schemes().contains(wire.address.uri().scheme())
-                        && wire.isMadeBy(transport.getClass().getClassLoader())) {
+                        && wire.isMadeBy(transport.getClass().getProtectionDomain())) {
                     wire.listener.onLost(wire, "its transport stopped");
                 }
             }

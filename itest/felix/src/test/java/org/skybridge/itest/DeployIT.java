@@ -212,7 +212,8 @@ public class DeployIT {
     public void replacedClassLoadersAreCollected() throws IOException {
         try (Gateway gateway = start()) {
             gateway.shell("sky:links", "--json");
-            int before = classLoaders(gateway);
+            // Until its first update, a core bundle has no loader of its own.
+            int before = classLoaders(gateway) + 1;
             for (int round = 1; round <= 3; round++) {
                 gateway.shell("update", "org.skybridge.shell");
                 gateway.shell("sky:links", "--json");

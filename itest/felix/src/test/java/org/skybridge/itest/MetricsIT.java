@@ -75,8 +75,9 @@ public class MetricsIT {
         Gateway.start(folder, Map.of("JAVA_OPTS", "-Xlog:class+load:file=" + classes), "run", "gateway.yaml")
                 .close();
         String loaded = Files.readString(classes);
-        assertTrue(loaded.contains("org.skybridge.metrics.MetricsComponent"));
-        for (String unused : List.of(" io.prometheus.", " sun.net.httpserver.", " com.sun.jna.")) {
+        assertTrue(loaded.contains("org.skybridge.bridge.BridgeComponent"));
+        for (String unused :
+                List.of(" org.skybridge.metrics.", " io.prometheus.", " sun.net.httpserver.", " com.sun.jna.")) {
             assertFalse(unused, loaded.contains(unused));
         }
     }

@@ -4,9 +4,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.skybridge.api.RefusedException;
@@ -77,6 +79,26 @@ public final class Compilation {
         List<Px4Topic> topics = Px4Topic.readTable(top);
         problems.refuseIfAny();
         return topics;
+    }
+
+    /** The keys, protocols and schemes that the file uses, and {@code translate} if it may know definitions. */
+    public Set<String> features(YamlMap top) {
+        Set<String> words = new LinkedHashSet<>();
+        top.all().forEach(field -> words.add(field.name()));
+        for (YamlMap.Field link :
+                top.get("links").flatMap(YamlValue::fields).map(YamlMap::all).orElse(List.of())) {
+            for (YamlMap.Field field : link.value().fields().map(YamlMap::all).orElse(List.of())) {
+                words.add(field.name());
+                if (field.name().equals("protocol") || field.name().equals("at")) {
+                    field.value().items().forEach(item -> item.as(text -> words.add(text.split(":", 2)[0])));
+                }
+            }
+        }
+        if (words.contains("types")
+                || !environment.getOrDefault("AMENT_PREFIX_PATH", "").isBlank()) {
+            words.add("translate");
+        }
+        return words;
     }
 
     /** Refused with all of the errors. */

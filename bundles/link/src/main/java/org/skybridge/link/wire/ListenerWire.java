@@ -5,6 +5,7 @@ import java.net.StandardSocketOptions;
 import java.nio.channels.ByteChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.security.ProtectionDomain;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -153,8 +154,8 @@ final class ListenerWire extends Wire {
     }
 
     @Override
-    public boolean isMadeBy(ClassLoader loader) {
-        return security != null && security.getClass().getClassLoader() == loader;
+    public boolean isMadeBy(ProtectionDomain bundle) {
+        return security != null && security.getClass().getProtectionDomain() == bundle;
     }
 
     @Override

@@ -3,6 +3,7 @@ package org.skybridge.link.wire;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.security.ProtectionDomain;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -112,8 +113,8 @@ final class PacketWire extends Wire {
     }
 
     @Override
-    public boolean isMadeBy(ClassLoader loader) {
-        return format.getClass().getClassLoader() == loader;
+    public boolean isMadeBy(ProtectionDomain bundle) {
+        return format.getClass().getProtectionDomain() == bundle;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package org.skybridge.link.wire;
 
 import java.io.IOException;
+import java.security.ProtectionDomain;
 import java.util.Collection;
 import java.util.List;
 import org.skybridge.api.wire.Port;
@@ -45,10 +46,10 @@ final class StreamWire extends Wire {
     }
 
     @Override
-    public boolean isMadeBy(ClassLoader loader) {
+    public boolean isMadeBy(ProtectionDomain bundle) {
         StreamChannels channels = connection.channels();
-        return channels.bytes().getClass().getClassLoader() == loader
-                || channels.selectable().getClass().getClassLoader() == loader;
+        return channels.bytes().getClass().getProtectionDomain() == bundle
+                || channels.selectable().getClass().getProtectionDomain() == bundle;
     }
 
     @Override

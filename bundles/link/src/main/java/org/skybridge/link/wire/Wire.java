@@ -3,6 +3,7 @@ package org.skybridge.link.wire;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.security.ProtectionDomain;
 import java.util.Collection;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -104,8 +105,8 @@ public abstract class Wire implements MonitoredLine {
     /** Takes up a change of address on the same port, or of the installed framings. */
     public abstract void reconfigure();
 
-    /** Whether its channels are of classes from this loader. */
-    public boolean isMadeBy(ClassLoader loader) {
+    /** Whether its channels are of a bundle's own classes. Bundles may share a loader, but never a domain. */
+    public boolean isMadeBy(ProtectionDomain bundle) {
         return false;
     }
 
