@@ -4,7 +4,7 @@ JSON line for each case and router. Run it in a loopback-only namespace.
 
     itest/peers/ns.sh python3 itest/bench/mavlink.py [CASE...]
 
-    udp serial                                                  CPU, about 50 s each
+    udp serial                                                  CPU, about 30 s each
     unplug stuck fulltty dial restart clients datagram noise    behaviour, 5 to 25 s each
 
 $PEERS/bin holds mavprobe and mavlink-routerd; without the latter, only the gateway runs. $ROUTERS picks one of them, and
@@ -20,7 +20,6 @@ WORK = tempfile.TemporaryDirectory()
 LINE = WORK.name + '/line'
 LOG = WORK.name + '/log'
 started = []
-cpu_of_router = {}
 
 
 def start(*argv, **options):
@@ -92,43 +91,60 @@ def paced(write, pieces, per_second, seconds):
     return count
 
 
-def cpu(case, words, write, outputs, loads):
-    """Each load is frames a second, and frames in each write."""
-    sinks = lambda: [probe(f'recv udp-listen::{14550 + i} --id {255 - i}/190 --idle 60') for i in range(outputs)]
-    pieces = {batch: captured(256, f'--rate {batch * 2000} --batch {batch} --seconds 0.128') for batch in {1, 8} | {b for _, b in loads}}
-    warm = sinks()
-    r = router(' '.join(f'-e 127.0.0.1:{14550 + i}' for i in range(outputs)) + ' ' + words)
-    if which == 'skybridge':
-        paced(write, pieces[8], 2000, 1)
-        paced(write, pieces[1], 20000, 6)
-        paced(write, pieces[8], 2000, 1)
-        time.sleep(0.5)
-    for sink in warm:
-        sink.terminate()
-        sink.wait()
+def cpu(case, source, outputs, loads):
+    """The routers run at the same time and take turns, so that the host's other load falls on both.
+
+    source(n) gives a router's input and a way to write to it. Each load is frames a second, and frames in each write.
+    """
+    global which, state
+    pieces = {batch: captured(256, f'--rate {batch * 2000} --batch {batch} --seconds 0.128') for batch in {1} | {b for _, b in loads}}
+    ports = {name: [14550 + 10 * n + i for i in range(outputs)] for n, name in enumerate(routers)}
+    sinks = lambda name: [probe(f'recv udp-listen::{port} --id {255 - port % 10}/190 --seconds 60 --idle 60') for port in ports[name]]
+    process, writes = {}, []
+    for n, which in enumerate(routers):
+        words, write = source(n)
+        state = tempfile.mkdtemp(dir=WORK.name)
+        process[which] = router('-t 0 ' + ' '.join(f'-e 127.0.0.1:{port}' for port in ports[which]) + ' ' + words)
+        writes.append(write)
+        if which == 'skybridge':
+            warm = sinks(which)
+            for _ in range(3):
+                for batch in pieces:
+                    paced(write, pieces[batch], 500, 0.1)
+                    paced(write, pieces[batch], 16000 / batch, 3.2 / len(pieces))
+            time.sleep(0.5)
+            for sink in warm:
+                sink.terminate()
+                sink.wait()
     for rate, batch in loads:
-        listening = sinks()
+        listening = {name: sinks(name) for name in routers}
         time.sleep(0.3)
-        before = used_us(r)
-        frames = batch * paced(write, pieces[batch], rate / batch, SECONDS)
+        before = {name: used_us(process[name]) for name in routers}
+        turns = [(write, piece) for piece in pieces[batch] for write in writes]
+        frames = batch * paced(lambda turn: turn[0](turn[1]), turns, len(writes) * rate / batch, SECONDS) // len(writes)
         time.sleep(0.05)
-        each = (used_us(r) - before) / frames
-        for sink in listening:
-            sink.terminate()
-        got = min(sum(result(sink, 'received', 'duplicate').values()) for sink in listening)
-        rss = [int(line.split()[1]) for line in open(f'/proc/{r.pid}/status') if line.startswith('VmRSS')][0]
-        theirs = cpu_of_router.setdefault((case, rate, batch), each)
-        report(case, rate=rate, frames_per_write=batch, cpu_us=round(each, 1), ratio=round(each / theirs, 2), lost=frames - got, rss_kib=rss)
+        each = {name: (used_us(process[name]) - before[name]) / frames for name in routers}
+        for which in routers:
+            for sink in listening[which]:
+                sink.terminate()
+            got = min(sum(result(sink, 'received', 'duplicate').values()) for sink in listening[which])
+            rss = [int(line.split()[1]) for line in open(f'/proc/{process[which].pid}/status') if line.startswith('VmRSS')][0]
+            report(case, rate=rate, frames_per_write=batch, cpu_us=round(each[which], 1), ratio=round(each[which] / each[routers[0]], 2),
+                   lost=frames - got, rss_kib=rss)
 
 
 def udp():
-    source = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-    cpu('UDP to UDP', '127.0.0.1:14000', lambda data: source.sendto(data, ('127.0.0.1', 14000)), 1, [(1000, 1), (10000, 1)])
+    def source(n):
+        sender = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        return f'127.0.0.1:{14010 + n}', lambda data: sender.sendto(data, ('127.0.0.1', 14010 + n))
+    cpu('UDP to UDP', source, 1, [(1000, 1), (10000, 1)])
 
 
 def serial():
-    master, line = new_line()
-    cpu('serial to three', line + ':921600', lambda data: os.write(master, data), 3, [(1000, 1), (1000, 2), (1000, 4), (1000, 8), (10000, 8)])
+    def source(n):
+        master, line = new_line()
+        return line + ':921600', lambda data: os.write(master, data)
+    cpu('serial to three', source, 3, [(1000, 1), (1000, 4), (1000, 8), (10000, 8)])
 
 
 def datagram():
@@ -225,10 +241,10 @@ def fulltty():
     report('serial line not read for 2.4 s', **result(sink, 'received', 'lost', 'p90_us', 'max_us', 'bad_crc', 'junk'))
 
 
-routers = os.environ.get('ROUTERS', 'mavlink-router skybridge').split()
+routers = [name for name in os.environ.get('ROUTERS', 'mavlink-router skybridge').split() if os.path.exists(COMMANDS[name][0])]
 try:
     for name in sys.argv[1:] or 'udp serial unplug stuck fulltty dial restart clients datagram noise'.split():
-        for which in [each for each in routers if os.path.exists(COMMANDS[each][0])]:
+        for which in routers[:1] if name in ('udp', 'serial') else routers:
             state = tempfile.mkdtemp(dir=WORK.name)
             globals()[name]()
             stop_all()

@@ -41,6 +41,11 @@
     </dependency>
     <dependency>
       <groupId>org.skybridge</groupId>
+      <artifactId>mavlink</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.skybridge</groupId>
       <artifactId>registry</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -27,7 +27,7 @@ final class MavlinkCodec implements FrameCodec {
     private final byte[] array = new byte[2048];
     private final ByteBuffer held = ByteBuffer.wrap(array);
     private final ByteBuffer view = ByteBuffer.wrap(array);
-    /** Version 1 has no flags to tell a header from noise. A sender that was heard before does that for unknown messages. */
+    /** A header that names a sender which was heard before is hardly noise. */
     private final BitSet senders = new BitSet();
 
     private int end;
@@ -85,9 +85,7 @@ final class MavlinkCodec implements FrameCodec {
                 int start = at;
                 at += Frames.length(held, start);
                 inStep = true;
-                if (array[start] == Frames.START_1) {
-                    senders.set(Frames.source(held, start));
-                }
+                senders.set(Frames.source(held, start));
                 handler.onFrame(
                         view.order(java.nio.ByteOrder.LITTLE_ENDIAN).limit(at).position(start), NO_ADDRESS);
             }
@@ -100,7 +98,7 @@ final class MavlinkCodec implements FrameCodec {
     }
 
     private Verdict judge(int at, boolean paused) {
-        if (!Frames.isStart(array[at]) || (hasHeader(at) && !isPlausible(at, inStep))) {
+        if (!mayStart(at, inStep)) {
             return Verdict.FALSE_START;
         }
         if (!isWhole(at)) {
@@ -111,26 +109,40 @@ final class MavlinkCodec implements FrameCodec {
         if (seed == Frames.NO_SEED) {
             return Verdict.FALSE_START;
         }
+        return isKnown(at, seed) ? Verdict.FRAME : judgeUnknown(at, paused);
+    }
+
+    private boolean isKnown(int at, int seed) {
         MessageLayout known = MessageLayout.builtIn(Frames.id(held, at));
-        return known != null && known.seed() == seed ? Verdict.FRAME : judgeUnknown(at, paused);
+        return known != null && known.seed() == seed;
+    }
+
+    private boolean hasKnownSender(int at) {
+        return senders.get(Frames.source(held, at));
     }
 
     private Verdict judgeUnknown(int at, boolean paused) {
         int stop = at + Frames.length(held, at);
         // With nothing in its favour but its place, it gives way to any frame inside it.
         int reach = isPlausible(at, false) ? stop : at;
+
         Verdict verdict = Verdict.FRAME;
         for (int inner = at + 1; inner < stop; inner++) {
-            if (!Frames.isStart(array[inner]) || (hasHeader(inner) && !isPlausible(inner, false))) {
+            if (!mayStart(inner, false)) {
                 continue;
             }
             if (!isWhole(inner)) {
                 verdict = paused ? verdict : Verdict.UNFINISHED;
-            } else if (inner + Frames.length(held, inner) >= reach && Frames.seed(held, inner) != Frames.NO_SEED) {
+            } else if (inner + Frames.length(held, inner) >= reach && outranks(inner, at)) {
                 return Verdict.FALSE_START;
             }
         }
         return verdict;
+    }
+
+    private boolean outranks(int inner, int outer) {
+        int seed = Frames.seed(held, inner);
+        return seed != Frames.NO_SEED && (isKnown(inner, seed) || hasKnownSender(inner) || !hasKnownSender(outer));
     }
 
     private boolean frameEndsInput(int from) {
@@ -153,14 +165,28 @@ final class MavlinkCodec implements FrameCodec {
         return hasHeader(at) && at + Frames.length(held, at) <= end;
     }
 
+    /** Judges as much of a header as has come. */
+    private boolean mayStart(int at, boolean followsFrame) {
+        if (hasHeader(at)) {
+            return isPlausible(at, followsFrame);
+        }
+        return array[at] == Frames.START_1 || (array[at] == Frames.START_2 && (at + 2 >= end || hasKnownFlags(at)));
+    }
+
+    /** Signing is the only incompatible flag. */
+    private boolean hasKnownFlags(int at) {
+        return (array[at + 2] & 0xFE) == 0;
+    }
+
     /** Whether a header is worth waiting for its frame, and computing its check sum. */
     private boolean isPlausible(int at, boolean followsFrame) {
         if (array[at] == Frames.START_2) {
-            // Signing is the only incompatible flag. No compatible one is in use, but a frame may carry any.
-            return (array[at + 2] & 0xFE) == 0
+            // No compatible flag is in use, but a frame may carry any.
+            return hasKnownFlags(at)
                     && (array[at + 3] == 0 || followsFrame || MessageLayout.builtIn(Frames.id(held, at)) != null);
         }
-        if (followsFrame || senders.get(Frames.source(held, at))) {
+        // Version 1 has no flags that tell a header from noise.
+        if (followsFrame || hasKnownSender(at)) {
             return true;
         }
         MessageLayout known = MessageLayout.builtIn(Frames.id(held, at));

@@ -16,6 +16,7 @@ enum Parser {
     XRCE(ProtocolTarget::xrce, "xrce", "link", "router"),
     ZENOH(ProtocolTarget::zenoh, "zenoh"),
     RTPS(ProtocolTarget::rtps, "dds"),
+    MAVLINK(MavlinkTarget::new, "frame", "mavlink", "internal.mavlink"),
     KEYS(KeyTarget::new, "zenoh.codec"),
     MSG(DefinitionTarget::new, "types"),
     CDR(CdrTarget::new, "types"),

@@ -6,17 +6,26 @@ import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import org.skybridge.sim.machine.VirtualGateway;
+import org.skybridge.sim.mavlink.MavlinkSimulation;
 
 /** {@code itest/sim/run}; see docs/testing.md. */
 public final class Main {
-    private static final String USAGE = "usage: itest/sim/run COUNT [FIRST_SEED], or itest/sim/run replay SEED";
+    private static final String USAGE =
+            "usage: itest/sim/run [mavlink] COUNT [FIRST_SEED], or itest/sim/run replay SEED";
     private static final int SEEDS_PER_REPORT = 5000;
 
     private Main() {}
 
     public static void main(String[] arguments) {
         String words = String.join(" ", arguments);
-        if (words.matches("replay [0-9]{1,18}")) {
+        if (words.matches("mavlink [1-9][0-9]{0,8}( [0-9]{1,18})?")) {
+            System.exit(
+                    MavlinkSimulation.sweep(
+                                    arguments.length > 2 ? Long.parseLong(arguments[2]) : 0,
+                                    Integer.parseInt(arguments[1]))
+                            ? 0
+                            : 1);
+        } else if (words.matches("replay [0-9]{1,18}")) {
             Simulation.Outcome outcome = Simulation.run(Long.parseLong(arguments[1]), VirtualGateway.Parts.AS_BUILT);
             System.out.print(outcome.journal());
             outcome.violations().forEach(System.out::println);

@@ -62,10 +62,11 @@ final class Endpoint {
         while (record.hasRemaining()) {
             Sender sender = endpoint.add(record.getChar(), context.nowNs());
             network.onLearnt(sender);
-            sender.firstNs -= INHERITED_AGE_NS;
+            sender.presentNs -= INHERITED_AGE_NS;
             endpoint.describe(sender, record.get() & 0xFF, record.get() & 0xFF);
-            if (record.get() != 0) {
-                network.claims.restore(endpoint, sender);
+            boolean wasHolder = record.get() != 0;
+            if (sender.isVehicle()) {
+                network.claims.restore(endpoint, sender, wasHolder);
             }
         }
         return endpoint;

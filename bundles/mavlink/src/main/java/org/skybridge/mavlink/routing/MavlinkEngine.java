@@ -206,7 +206,7 @@ public final class MavlinkEngine implements Engine {
     private Sender learn(Endpoint from, @Nullable Sender heard, ByteBuffer frame, int id, long nowNs) {
         int at = frame.position();
         Sender sender = heard != null ? heard : add(from, Frames.source(frame, at), nowNs);
-        sender.heardNs = nowNs;
+        sender.heard(nowNs);
         if (id == Message.HEARTBEAT) {
             from.describe(sender, Frames.field(frame, at, 4), Frames.field(frame, at, 5));
             if (group != null && !options.standby()) {

@@ -17,7 +17,10 @@ final class Sender {
 
     final int address;
     final LongMap<Stream> streams = new LongMap<>();
-    long firstNs;
+    final long firstNs;
+    /** Since when it has been heard without a long silence. */
+    long presentNs;
+
     long heardNs;
     /** From its heartbeat, as MAV_TYPE and MAV_AUTOPILOT. */
     int type = UNKNOWN;
@@ -32,7 +35,12 @@ final class Sender {
 
     Sender(int address, long nowNs) {
         this.address = address;
-        firstNs = heardNs = nowNs;
+        firstNs = presentNs = heardNs = nowNs;
+    }
+
+    void heard(long nowNs) {
+        presentNs = nowNs - heardNs >= VehicleClaims.MOVED_NS ? nowNs : presentNs;
+        heardNs = nowNs;
     }
 
     int system() {

@@ -10,53 +10,67 @@ final class VehicleClaims {
     private static final Logger LOG = LoggerFactory.getLogger(VehicleClaims.class);
 
     /** A newcomer is most likely the same vehicle at a new address, once the old one has been silent for this long. */
-    private static final long MOVED_NS = 3_000_000_000L;
+    static final long MOVED_NS = 3_000_000_000L;
     /** One that was heard beside the holder is another vehicle, so it waits out a radio's fade. */
     private static final long GONE_NS = 10_000_000_000L;
     /** Frames from a vehicle's old address may still be on their way for this long. */
     private static final long OVERLAP_NS = 1_000_000_000;
 
     private static final class Claim {
+        /** Null if an earlier engine knew of a holder that has gone. */
+        @Nullable
         Endpoint holder;
-        long heardNs;
 
-        Claim(Endpoint holder, long heardNs) {
+        long heardNs;
+        long contestedUntilNs;
+
+        Claim(@Nullable Endpoint holder, long heardNs) {
             this.holder = holder;
             this.heardNs = heardNs;
         }
 
         boolean covers(Endpoint endpoint) {
-            return endpoint == holder || (endpoint.group != null && endpoint.group == holder.group);
-        }
-
-        /** As after a replug, or a change of the link's keys. */
-        boolean isBackAs(Endpoint endpoint) {
-            return holder.closed
-                    && holder.link.equals(endpoint.link)
-                    && holder.peer.address().equals(endpoint.peer.address());
+            return holder != null && (endpoint == holder || (endpoint.group != null && endpoint.group == holder.group));
         }
 
         boolean hasRival(Sender other) {
-            return heardNs - other.firstNs > OVERLAP_NS;
+            return heardNs - other.presentNs > OVERLAP_NS;
+        }
+
+        /** How long the holder must have been silent before this vehicle takes its place. */
+        long silenceFor(Endpoint endpoint, Sender vehicle, long nowNs) {
+            boolean gone = holder == null || holder.closed;
+            boolean sameLink = holder == null || holder.link.equals(endpoint.link);
+            if (hasRival(vehicle) || (nowNs < contestedUntilNs && !sameLink)) {
+                contestedUntilNs = nowNs + GONE_NS;
+                return GONE_NS;
+            }
+            return gone ? 0 : MOVED_NS;
+        }
+
+        String place() {
+            return holder == null ? "which is silent" : "on link '" + holder.link + "' at " + holder.peer.address();
         }
     }
 
     private final @Nullable Claim[] claims = new Claim[256];
 
-    void restore(Endpoint endpoint, Sender vehicle) {
-        claims[vehicle.system()] = new Claim(endpoint, vehicle.heardNs);
+    void restore(Endpoint endpoint, Sender vehicle, boolean wasHolder) {
+        if (wasHolder || claims[vehicle.system()] == null) {
+            claims[vehicle.system()] = new Claim(wasHolder ? endpoint : null, vehicle.heardNs);
+        }
     }
 
     /** For each frame of a vehicle. Returns whether the system id has passed to it. */
     boolean heard(Endpoint endpoint, Sender vehicle, long nowNs) {
         Claim claim = claims[vehicle.system()];
         if (claim == null) {
-            restore(endpoint, vehicle);
+            restore(endpoint, vehicle, true);
             return true;
         }
         boolean passes = !claim.covers(endpoint);
-        if (passes && !claim.isBackAs(endpoint)) {
-            if (nowNs - claim.heardNs < (claim.hasRival(vehicle) ? GONE_NS : claim.holder.closed ? 0 : MOVED_NS)) {
+        if (passes) {
+            if (nowNs - claim.heardNs < claim.silenceFor(endpoint, vehicle, nowNs)) {
                 return false;
             }
             LOG.info(
@@ -94,9 +108,8 @@ final class VehicleClaims {
             findings.raise(
                     "same_system_id",
                     endpoint.nameOf(vehicle),
-                    "two vehicles have the system id " + vehicle.system() + ". Commands reach the first, on link '"
-                            + claim.holder.link + "' at " + claim.holder.peer.address() + ", and not the one at "
-                            + endpoint.peer.address(),
+                    "two vehicles have the system id " + vehicle.system() + ". Commands are for the first, "
+                            + claim.place() + ", and not for the one at " + endpoint.peer.address(),
                     "Give each vehicle its own MAV_SYS_ID (ArduPilot: MAV_SYSID). If both links lead to one vehicle, give them the same 'group'.");
         }
     }

@@ -42,7 +42,8 @@ public final class Plug implements Handle {
         this.uri = uri;
         this.line = line;
         dials = !uri.scheme().equals("tcp") && !uri.scheme().equals("udp");
-        framing = isSerial() ? serialFraming : new LengthPrefixFraming();
+        framing =
+                isSerial() || serialFraming.name().equals(Framing.MAVLINK) ? serialFraming : new LengthPrefixFraming();
         if (isSerial()) {
             wiring.waiting.put(uri.target(), this);
         }
@@ -125,6 +126,9 @@ public final class Plug implements Handle {
     void onBytes(VirtualStream from, byte[] bytes) {
         if (from.equals(stream) && owner != null) {
             codec.decode(Wiring.little(bytes), 0, bytes.length);
+            if (codec.holdsFrame()) {
+                codec.onPause();
+            }
         }
     }
 

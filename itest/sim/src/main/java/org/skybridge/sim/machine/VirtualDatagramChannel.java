@@ -7,6 +7,7 @@ import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.SocketAddress;
 import java.net.SocketOption;
+import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.MembershipKey;
@@ -117,6 +118,9 @@ final class VirtualDatagramChannel extends DatagramChannel implements Ready {
 
     @Override
     public <T> T getOption(SocketOption<T> name) {
+        if (name.equals(StandardSocketOptions.SO_BROADCAST)) {
+            return name.type().cast(false);
+        }
         throw new UnsupportedOperationException();
     }
 
@@ -127,7 +131,8 @@ final class VirtualDatagramChannel extends DatagramChannel implements Ready {
 
     @Override
     public DatagramChannel disconnect() {
-        throw new UnsupportedOperationException();
+        remote = null;
+        return this;
     }
 
     @Override
