@@ -25,6 +25,7 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.plan.TopicPattern;
+import org.skybridge.api.topic.Timing;
 import org.skybridge.bridge.compile.Compilation;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.core.Rule;
@@ -130,13 +131,15 @@ public class CompilationTest {
                 TopicPattern.parse("/uav1/*"),
                 "px4_msgs/msg/A",
                 Rule.Kind.ALLOW,
-                new Rule.Limits(400_000_000, 1_500_000_000, 32, false, true),
+                new Rule.Limits(
+                        400_000_000, 1_500_000_000, 32, false, true, new Timing(100_000_000, 2_000_000_000, true)),
                 "gateway.yaml:6");
         assertEquals(
                 List.of(expected),
                 bench.rules(
                         "{ from: fc, to: ros, topic: /fmu/out/*, as: /uav1/*, type: 'px4_msgs::msg::A', rate_limit: 2.5,"
-                                + " max_age: 1.5s, depth: 32, qos: { reliability: best_effort, durability: TRANSIENT_LOCAL } }"));
+                                + " max_age: 1.5s, depth: 32, qos: { reliability: best_effort, durability: TRANSIENT_LOCAL,"
+                                + " deadline: 100ms, liveliness: manual_by_topic, lease: 2s } }"));
     }
 
     @Test

@@ -4,9 +4,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.call.Caller;
 import org.skybridge.api.call.Replies;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Service;
@@ -22,6 +24,7 @@ import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.dds.context.DiscoveryScope;
 import org.skybridge.dds.context.Findings;
+import org.skybridge.dds.context.RosEnvironment;
 import org.skybridge.dds.context.SharedResources;
 import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.discovery.SavedGuids;
@@ -47,6 +50,7 @@ public final class DdsEngine implements Engine, Network, CallNetwork {
     /** A joined domain, and for how many sweeps it has been unused, or used with nobody there. */
     private static final class JoinedDomain {
         final RosDomain ros;
+        long ageSweeps;
         int unusedSweeps;
         int aloneSweeps;
         Findings.@Nullable Problem problem;
@@ -59,24 +63,24 @@ public final class DdsEngine implements Engine, Network, CallNetwork {
     private final SharedResources shared;
     private final SavedGuids savedGuids;
     private final ParticipantGuids guids;
-    private final boolean domainFromEnvironment;
+
     private final int ownDomain;
     private final Map<Integer, JoinedDomain> domains = new TreeMap<>();
     private final Task sweeper;
     private long sweeps;
     private boolean closed;
 
-    /** @param domainFromEnvironment whether it is ROS_DOMAIN_ID that set the link's own domain */
-    DdsEngine(LinkContext link, DiscoveryScope reach, ParticipantGuids guids, boolean domainFromEnvironment) {
-        this.shared = new SharedResources(link, reach);
+    DdsEngine(LinkContext link, DiscoveryScope reach, ParticipantGuids guids, RosEnvironment environment) {
+        this.shared = new SharedResources(link, reach, environment);
         savedGuids = new SavedGuids(link);
         this.guids = guids;
-        this.domainFromEnvironment = domainFromEnvironment;
+
         ownDomain = link.exchange().domain();
         sweeper = link.task("dds sweep", this::sweep);
     }
 
     DdsEngine start() {
+        shared.environment.ignored().forEach(setting -> shared.findings.replace(null, setting));
         shared.inherited.take("last guid", "", row -> guids.continueFrom(row.nextGuid()));
         shared.inherited.takeAll("participant", "", row -> add(row.nextInt(), row.nextGuid(), row.nextInt()));
         join(ownDomain);
@@ -139,6 +143,16 @@ public final class DdsEngine implements Engine, Network, CallNetwork {
     }
 
     @Override
+    public Caller resumeCall(Handle server, Object address) {
+        return RosDomain.resumeCall(server, address);
+    }
+
+    @Override
+    public Handle showNode(int domain, String node) {
+        return join(domain).showNode(node);
+    }
+
+    @Override
     public void nameNodes(Handle endpoint, Set<String> nodes) {
         if (endpoint instanceof GraphPublisher.Member member) {
             member.nameNodes(nodes);
@@ -194,7 +208,8 @@ public final class DdsEngine implements Engine, Network, CallNetwork {
             if (sweeps % SWEEPS_PER_MEMORY_RELEASE == 0) {
                 joined.ros.releaseIdleMemory(nowNs);
             }
-            boolean used = joined.ros.hasEndpoints();
+            joined.ageSweeps++;
+            boolean used = joined.ros.isUsed();
             joined.aloneSweeps = used && participant.isAlone() ? joined.aloneSweeps + 1 : 0;
             joined.unusedSweeps = used || participant.domain == ownDomain ? 0 : joined.unusedSweeps + 1;
             joined.problem = shared.findings.replace(joined.problem, used ? domainProblem(joined) : null);
@@ -216,6 +231,18 @@ public final class DdsEngine implements Engine, Network, CallNetwork {
                     "ROS_AUTOMATIC_DISCOVERY_RANGE is OFF, so no ROS 2 node can be found",
                     "unset it, or set it to LOCALHOST");
         }
+        if (joined.ageSweeps >= ALONE_SWEEPS && joined.ros.participant.lacksServer()) {
+            return new Findings.Problem(
+                    "no_discovery_server",
+                    subject,
+                    "no discovery server answers at "
+                            + shared.scope.servers().stream()
+                                    .map(server -> server.getAddress().getHostAddress() + ":" + server.getPort())
+                                    .collect(Collectors.joining(" or "))
+                            + ", so no new node can be found",
+                    "start it (fastdds discovery), or correct ROS_DISCOVERY_SERVER or the link's discovery_server");
+        }
+        boolean domainFromEnvironment = shared.environment.setsDomain();
         if (domain != ownDomain && (alone || domainFromEnvironment)) {
             return new Findings.Problem(
                     "domain_mismatch",
@@ -233,10 +260,24 @@ public final class DdsEngine implements Engine, Network, CallNetwork {
                     subject,
                     "there is no other participant in DDS domain " + domain + " within the range "
                             + shared.scope.range().word(),
-                    "start the ROS 2 nodes with ROS_DOMAIN_ID=" + domain + "; for nodes on other hosts, widen the"
-                            + " range or list them as peers");
+                    adviceWhenAlone(domain));
         }
         return null;
+    }
+
+    private String adviceWhenAlone(int domain) {
+        if (!shared.environment.ignored().isEmpty()) {
+            return shared.environment.ignored().stream()
+                    .map(Findings.Problem::subject)
+                    .collect(Collectors.joining(", ", "the nodes may depend on what the gateway ignores: ", ""));
+        }
+        String nodes = "start the ROS 2 nodes with ROS_DOMAIN_ID=" + domain;
+        if (!shared.scope.servers().isEmpty()) {
+            nodes += " and the same ROS_DISCOVERY_SERVER, on Fast DDS";
+        } else if (!shared.scope.multicasts()) {
+            nodes += " and, on Humble, ROS_LOCALHOST_ONLY=1";
+        }
+        return nodes + "; for nodes on other hosts, widen the range or list them as peers";
     }
 
     @Override

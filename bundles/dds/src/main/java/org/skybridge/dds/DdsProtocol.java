@@ -12,6 +12,8 @@ import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.dds.context.DiscoveryScope;
+import org.skybridge.dds.context.RosEnvironment;
+import org.skybridge.dds.context.ServerList;
 
 /** Adds {@code protocol: dds}. */
 @Component
@@ -19,7 +21,7 @@ public final class DdsProtocol implements Protocol {
     private static final ProtocolInfo INFO = new ProtocolInfo(
             "dds",
             Set.of(ProtocolInfo.Trait.REACHES_ROS, ProtocolInfo.Trait.OWN_SOCKETS),
-            Set.of(DiscoveryScope.RANGE, DiscoveryScope.PEERS),
+            Set.of(DiscoveryScope.RANGE, DiscoveryScope.PEERS, ServerList.KEY),
             "");
 
     private final ParticipantGuids guids;
@@ -45,15 +47,15 @@ public final class DdsProtocol implements Protocol {
             DiscoveryScope.range(value);
         } else if (key.equals(DiscoveryScope.PEERS)) {
             DiscoveryScope.hosts(key, value);
+        } else if (key.equals(ServerList.KEY)) {
+            ServerList.ofKey(value);
         }
     }
 
     @Override
     public Function<LinkContext, Engine> prepare(LinkSpec link, Map<String, String> environment) {
         DiscoveryScope reach = DiscoveryScope.of(link.options(), environment);
-        boolean domainFromEnvironment = link.domain() == null
-                && !environment.getOrDefault("ROS_DOMAIN_ID", "").isBlank();
-
-        return context -> new DdsEngine(context, reach, guids, domainFromEnvironment).start();
+        RosEnvironment ros = RosEnvironment.of(environment, link.domain() != null, reach);
+        return context -> new DdsEngine(context, reach, guids, ros).start();
     }
 }

@@ -9,6 +9,7 @@ import java.util.Set;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.dds.context.DiscoveryScope;
 import org.skybridge.dds.context.HostAddresses;
+import org.skybridge.dds.context.RosEnvironment;
 import org.skybridge.dds.fixture.FakeNetwork;
 import org.skybridge.dds.fixture.Gateway;
 import org.skybridge.dds.fixture.ScriptedParticipant;
@@ -61,8 +62,9 @@ final class Capture {
     FakeExchange.FakeInlet impersonate(Gateway gateway, Qos qos) {
         gateway.epochNs = frames.get(0).wallNs() - gateway.nowNs();
         DiscoveryScope reach = new DiscoveryScope(DiscoveryScope.Range.LOCALHOST, Set.of());
-        DdsEngine engine =
-                new DdsEngine(gateway, reach, new ParticipantGuids(reader.head(), reader.tail() - 1), false).start();
+        DdsEngine engine = new DdsEngine(
+                        gateway, reach, new ParticipantGuids(reader.head(), reader.tail() - 1), RosEnvironment.EMPTY)
+                .start();
         gateway.engine = engine;
         for (int key = 1; key < reader.entity() >> 8; key++) {
             gateway.outlet("/takes_an_entity_id", qos).close();

@@ -8,6 +8,7 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.junit.Test;
 import org.osgi.framework.wiring.BundleWiring;
 import org.skybridge.api.call.Service;
@@ -34,6 +35,35 @@ public class DdsUpdateIT extends WithRos {
     @Test
     public void cycloneNoticesNoUpdate() throws Exception {
         assertUnnoticedBy(DdsVendor.CYCLONE);
+    }
+
+    @Test
+    public void callsOfFastDdsThatAreUnderWayAreAnswered() throws Exception {
+        assertCallsSurvive(DdsVendor.FAST_DDS);
+    }
+
+    @Test
+    public void callsOfCycloneThatAreUnderWayAreAnswered() throws Exception {
+        assertCallsSurvive(DdsVendor.CYCLONE);
+    }
+
+    private void assertCallsSurvive(DdsVendor vendor) throws Exception {
+        XrceDevice device = device();
+        DdsPeer ros = rig.own(DdsPeer.start(vendor, domain));
+        UnaryOperator<byte[]> afterAnUpdate = request -> {
+            try {
+                update("dds");
+            } catch (Exception e) {
+                throw new AssertionError(e);
+            }
+            return request;
+        };
+        device.serve(OF_DEVICE, afterAnUpdate);
+        new DdsService.Server(ros, OF_ROS, afterAnUpdate);
+        for (Caller caller : List.of(Callers.on(rig.threads, ros, OF_DEVICE), Callers.on(device, OF_ROS))) {
+            byte[] request = Flow.sample(1);
+            assertArrayEquals(request, Callers.call(rig.threads, "the call", caller, request, expired));
+        }
     }
 
     @Test

@@ -2,7 +2,9 @@ package org.skybridge.dds.context;
 
 import java.net.Inet4Address;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,8 +19,15 @@ import org.skybridge.internal.text.Words;
  * The hosts that a link may talk to. The link's options set them, and ROS 2's variables add peers or narrow the range.
  *
  * @param peers other hosts that are probed and let in, whatever the range
+ * @param servers Fast DDS's discovery servers; if there are any, only they are asked, and their hosts are peers
+ * @param unusableServers those that the environment names in vain
  */
-public record DiscoveryScope(Range range, Set<InetAddress> peers) {
+public record DiscoveryScope(
+        Range range, Set<InetAddress> peers, List<InetSocketAddress> servers, List<String> unusableServers) {
+    public DiscoveryScope(Range range, Set<InetAddress> peers) {
+        this(range, peers, List.of(), List.of());
+    }
+
     /** From narrow to wide. Only the environment can choose {@code OFF}. */
     public enum Range {
         OFF,
@@ -37,21 +46,41 @@ public record DiscoveryScope(Range range, Set<InetAddress> peers) {
     private static final String DISCOVERY_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE";
     private static final String STATIC_PEERS = "ROS_STATIC_PEERS";
     private static final int MAX_PEERS = 256;
-    private static final Pattern HOST = Pattern.compile("(\\d{1,3}\\.){3}\\d{1,3}|(?=.*[A-Za-z])\\w[\\w.-]*");
+    static final Pattern HOST = Pattern.compile("(\\d{1,3}\\.){3}\\d{1,3}|(?=.*[A-Za-z])\\w[\\w.-]*");
 
     /** Resolves names, so it may block. */
     public static DiscoveryScope of(Map<String, String> options, Map<String, String> environment) {
         Range range = range(options.getOrDefault(RANGE, Range.HOST.word()));
         Range limit = limit(environment.getOrDefault(DISCOVERY_RANGE, "").strip());
-        if (localhostOnly(environment.getOrDefault(LOCALHOST_ONLY, "").strip()) || limit == Range.OFF) {
-            return new DiscoveryScope(narrower(limit, Range.LOCALHOST), Set.of());
+        boolean loopbackOnly =
+                localhostOnly(environment.getOrDefault(LOCALHOST_ONLY, "").strip());
+        if (limit == Range.OFF) {
+            return new DiscoveryScope(limit, Set.of());
+        }
+        String key = options.get(ServerList.KEY);
+        ServerList listed = key != null
+                ? ServerList.ofKey(key)
+                : ServerList.parse(ServerList.VARIABLE, environment.getOrDefault(ServerList.VARIABLE, ""));
+        Set<InetSocketAddress> servers = new LinkedHashSet<>();
+        List<String> unusable = new ArrayList<>(listed.unusable());
+        for (InetSocketAddress server : listed.usable()) {
+            InetAddress host = resolve(key != null ? ServerList.KEY : ServerList.VARIABLE, server.getHostString());
+            if (loopbackOnly && !host.isLoopbackAddress()) {
+                unusable.add(server.getHostString() + ":" + server.getPort());
+            } else {
+                servers.add(new InetSocketAddress(host, server.getPort()));
+            }
+        }
+        if (loopbackOnly) {
+            return new DiscoveryScope(Range.LOCALHOST, Set.of(), List.copyOf(servers), unusable);
         }
         Set<InetAddress> peers = new LinkedHashSet<>();
+        servers.forEach(server -> peers.add(server.getAddress()));
         hosts(PEERS, options.getOrDefault(PEERS, "")).forEach(host -> peers.add(resolve(PEERS, host)));
         hosts(STATIC_PEERS, environment.getOrDefault(STATIC_PEERS, ""))
                 .forEach(host -> peers.add(resolve(STATIC_PEERS, host)));
         peers.removeIf(InetAddress::isLoopbackAddress);
-        return new DiscoveryScope(narrower(range, limit), peers);
+        return new DiscoveryScope(narrower(range, limit), peers, List.copyOf(servers), unusable);
     }
 
     public static Range range(String word) {
@@ -78,6 +107,7 @@ public record DiscoveryScope(Range range, Set<InetAddress> peers) {
         return hosts;
     }
 
+    /** Beyond loopback, where every range does. */
     public boolean multicasts() {
         return range == Range.HOST || range == Range.SUBNET;
     }

@@ -3,9 +3,12 @@ package org.skybridge.dds.context;
 import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.dds.wire.Rtps;
 
@@ -14,6 +17,9 @@ public final class HostAddresses {
     public static final InetAddress LOOPBACK = Rtps.ipv4(0x7f000001);
 
     private static final long FRESH_NS = Rtps.SECOND_NS;
+
+    /** Fast DDS keeps no more of a participant's addresses. */
+    private static final int FAST_DDS_LOCATORS = 4;
 
     private final LinkContext link;
     private final DiscoveryScope scope;
@@ -59,6 +65,44 @@ public final class HostAddresses {
     public List<InetAddress> facing(InetAddress host) {
         InetAddress source = link.datagrams().sourceAddressFor(host);
         return source == null ? own : List.of(source);
+    }
+
+    /** What a discovery server's clients are all told: the addresses that the hosts in range are likeliest to reach. */
+    public List<InetAddress> forClients() {
+        Stream<InetAddress> facingPeers = scope.peers().stream().flatMap(peer -> facing(peer).stream());
+        Stream<InetAddress> others = scope.range() == DiscoveryScope.Range.SUBNET ? own.stream() : Stream.of();
+        return Stream.concat(
+                        Stream.concat(facingPeers, others)
+                                .filter(address -> !address.isLoopbackAddress())
+                                .distinct()
+                                .limit(FAST_DDS_LOCATORS - 1),
+                        Stream.of(LOOPBACK))
+                .toList();
+    }
+
+    /**
+     * The host of a participant that a server tells of. One address in common with ours means nothing, since container
+     * bridges have the same on every host. Of several, a peer's is taken, or else the nearest to one that we know.
+     */
+    public InetAddress hostOf(List<InetSocketAddress> locators, InetAddress server) {
+        List<InetAddress> addresses = locators.stream()
+                .map(InetSocketAddress::getAddress)
+                .filter(address -> !address.isLoopbackAddress())
+                .toList();
+        return addresses.stream()
+                .filter(address -> !isOwn(address))
+                .max(Comparator.<InetAddress, Boolean>comparing(scope.peers()::contains)
+                        .thenComparingInt(address -> nearness(address, server)))
+                .orElse(addresses.isEmpty() ? server : LOOPBACK);
+    }
+
+    private int nearness(InetAddress address, InetAddress server) {
+        int bits = ByteBuffer.wrap(address.getAddress()).getInt();
+        return Stream.concat(own.stream(), Stream.of(server))
+                .mapToInt(known -> Integer.numberOfLeadingZeros(
+                        bits ^ ByteBuffer.wrap(known.getAddress()).getInt()))
+                .max()
+                .orElse(0);
     }
 
     public boolean isOwn(InetAddress address) {

@@ -12,6 +12,7 @@ public final class SharedResources {
 
     public final LinkContext link;
     public final DiscoveryScope scope;
+    public final RosEnvironment environment;
     public final HostAddresses hosts;
     public final DropCounters drops;
     public final Findings findings;
@@ -28,7 +29,8 @@ public final class SharedResources {
 
     private int count;
 
-    public SharedResources(LinkContext link, DiscoveryScope scope) {
+    public SharedResources(LinkContext link, DiscoveryScope scope, RosEnvironment environment) {
+        this.environment = environment;
         this.link = link;
         this.scope = scope;
         inherited = new Snapshot(link.inherited());

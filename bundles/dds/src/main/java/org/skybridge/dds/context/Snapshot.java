@@ -23,7 +23,7 @@ import org.skybridge.dds.wire.SampleIdentity;
  */
 public final class Snapshot {
     /** It must change with the layout of any row. */
-    private static final String FORMAT = "dds snapshot 1";
+    private static final String FORMAT = "dds snapshot 2";
 
     private final Map<String, Queue<List<Object>>> rows = new HashMap<>();
     private final Map<String, Long> drops = new HashMap<>();
@@ -74,6 +74,16 @@ public final class Snapshot {
     /** Forgets the rows that nobody took. */
     public void clear() {
         rows.clear();
+    }
+
+    /** A row that someone else keeps for the next engine. */
+    public static Object pack(Object... values) {
+        return flatten(values);
+    }
+
+    @SuppressWarnings("unchecked") // It is what pack gave.
+    public static Row unpack(Object packed) {
+        return new Row((List<Object>) packed);
     }
 
     private static List<Object> flatten(Object... values) {

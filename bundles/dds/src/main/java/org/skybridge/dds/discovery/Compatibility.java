@@ -1,9 +1,12 @@
 package org.skybridge.dds.discovery;
 
+import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.topic.RosNames;
+import org.skybridge.api.topic.Timing;
 import org.skybridge.dds.context.Findings;
 import org.skybridge.dds.remote.RemoteEndpoint;
 import org.skybridge.dds.wire.EndpointData;
@@ -17,7 +20,8 @@ final class Compatibility {
         return face(local, remote)
                 && local.type().equals(remote.type())
                 && remote.keyless()
-                && qosObstacle(local, remote).isEmpty();
+                && qosObstacle(local, remote).isEmpty()
+                && unmetTiming(local, remote).isEmpty();
     }
 
     /** The first thing that is wrong between a remote endpoint and ours, among all versions of its topic. */
@@ -71,6 +75,14 @@ final class Compatibility {
                     obstacle + ", so no sample passes",
                     "change that policy in the node's QoS profile");
         }
+        String unmet = unmetTiming(local, theirs);
+        if (!unmet.isEmpty()) {
+            return problem(
+                    "incompatible_qos",
+                    remote,
+                    "asks for a deadline or liveliness that the writer here does not promise, so no sample passes",
+                    "give the topic's route qos: {" + unmet + "}, or change the node's QoS profile");
+        }
         if (!local.hash().isEmpty() && !theirs.hash().isEmpty() && !local.hash().equals(theirs.hash())) {
             return problem(
                     "type_mismatch",
@@ -95,6 +107,31 @@ final class Compatibility {
                     : "asks for durability (transient-local), but the writer here is volatile";
         }
         return remote.obstacle();
+    }
+
+    /** What a remote reader asks for and our writer does not promise, in the words of a route's {@code qos}. */
+    private static String unmetTiming(EndpointData local, EndpointData remote) {
+        Timing offered = local.timing();
+        Timing asked = remote.timing();
+        List<String> unmet = new ArrayList<>(0);
+        if (exceeds(offered.deadlineNs(), asked.deadlineNs())) {
+            unmet.add("deadline: " + milliseconds(asked.deadlineNs()));
+        }
+        if (asked.manual() && !offered.manual()) {
+            unmet.add("liveliness: manual_by_topic");
+        }
+        if (exceeds(offered.leaseNs(), asked.leaseNs())) {
+            unmet.add("lease: " + milliseconds(asked.leaseNs()));
+        }
+        return String.join(", ", unmet);
+    }
+
+    private static boolean exceeds(long offeredNs, long askedNs) {
+        return askedNs != 0 && (offeredNs == 0 || offeredNs > askedNs);
+    }
+
+    private static String milliseconds(long nanos) {
+        return BigDecimal.valueOf(nanos, 6).stripTrailingZeros().toPlainString() + "ms";
     }
 
     private static Findings.Problem problem(String code, RemoteEndpoint remote, String what, String advice) {

@@ -3,7 +3,10 @@ package org.skybridge.dds.discovery;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.route.Mark;
+import org.skybridge.api.topic.Timing;
 import org.skybridge.dds.context.DiscoveryQueue;
 import org.skybridge.dds.context.Findings;
 import org.skybridge.dds.context.SharedResources;
@@ -58,6 +61,8 @@ public final class EndpointDiscovery {
     private final ParticipantSockets sockets;
     private final DiscoveryQueue discoveryQueue;
     private final BiConsumer<RemoteParticipant, EarlyMessages.Message> replay;
+    private final Function<Guid, @Nullable RemoteParticipant> participants;
+    private final LivelinessWriter liveliness;
     private final Channel publications;
     private final Channel subscriptions;
     private int remoteEndpoints;
@@ -69,7 +74,10 @@ public final class EndpointDiscovery {
             ParticipantSockets sockets,
             DiscoveryQueue discoveryQueue,
             EndpointMatcher matcher,
-            BiConsumer<RemoteParticipant, EarlyMessages.Message> replay) {
+            BiConsumer<RemoteParticipant, EarlyMessages.Message> replay,
+            Function<Guid, @Nullable RemoteParticipant> participants) {
+        this.participants = participants;
+        liveliness = new LivelinessWriter(shared, self);
         this.sockets = sockets;
         this.discoveryQueue = discoveryQueue;
         this.replay = replay;
@@ -81,7 +89,7 @@ public final class EndpointDiscovery {
     }
 
     private Channel channel(Guid writer, Guid reader, boolean ofWriters) {
-        EndpointHistory history = new EndpointHistory();
+        EndpointHistory history = new EndpointHistory(shared.scope.servers().isEmpty() ? null : writer);
         history.restore(shared.inherited, writer);
         return new Channel(
                 history,
@@ -94,10 +102,16 @@ public final class EndpointDiscovery {
         if (!channel.history().adopt(endpoint.data().guid())) {
             channel.writer().send(channel.history().announce(endpoint.data(), wallNs()));
         }
+        liveliness.add(endpoint);
         matcher.add(endpoint);
     }
 
+    void close() {
+        liveliness.close();
+    }
+
     public void close(LocalEndpoint endpoint) {
+        liveliness.remove(endpoint);
         matcher.remove(endpoint);
         Channel channel = endpoint.data().writer() ? publications : subscriptions;
         channel.writer().send(channel.history().withdraw(endpoint.data().guid(), wallNs()));
@@ -139,6 +153,7 @@ public final class EndpointDiscovery {
                         data.reliable(),
                         data.durability(),
                         data.depth(),
+                        data.timing(),
                         data.obstacle(),
                         data.mark(),
                         data.pair(),
@@ -166,6 +181,7 @@ public final class EndpointDiscovery {
                     row.nextBoolean(),
                     row.nextInt(),
                     row.nextInt(),
+                    row.next(Timing.class),
                     row.nextString(),
                     row.next(Mark.class),
                     row.nextString(),
@@ -177,6 +193,9 @@ public final class EndpointDiscovery {
     }
 
     void connect(RemoteParticipant participant) {
+        if (participant.isIntroduced) {
+            return;
+        }
         connect(publications.writer(), participant, Rtps.PUBLICATIONS_READER);
         connect(publications.reader(), participant, Rtps.PUBLICATIONS_WRITER);
         connect(subscriptions.reader(), participant, Rtps.SUBSCRIPTIONS_WRITER);
@@ -194,12 +213,7 @@ public final class EndpointDiscovery {
     }
 
     private static void connect(LocalEndpoint local, RemoteParticipant participant, int entity) {
-        Guid guid = participant.data.guid().with(entity);
-        EndpointData data = EndpointData.builtin(guid, !local.data().writer());
-        RemoteEndpoint remote = new RemoteEndpoint(
-                participant, data, participant.discoveryOutbox(), participant.discoveredNs, participant.discoveredNs);
-        participant.endpoints.put(guid, remote);
-        local.match(remote);
+        local.match(participant.addBuiltin(entity, !local.data().writer()));
     }
 
     /** Forgets a participant's endpoints, one in each step, and then closes it. */
@@ -219,12 +233,16 @@ public final class EndpointDiscovery {
         return List.of(publications.writer(), publications.reader(), subscriptions.writer(), subscriptions.reader());
     }
 
-    private void onAnnouncement(RemoteParticipant participant, CacheChange change, boolean ofWriter, long receivedNs) {
-        if (participant.gone) {
-            return;
-        }
+    private void onAnnouncement(RemoteParticipant sender, CacheChange change, boolean ofWriter, long receivedNs) {
         EndpointData data = change.ended ? null : EndpointData.read(change, ofWriter);
         Guid guid = change.ended ? ParameterReader.keyOf(change) : data == null ? null : data.guid();
+        // A discovery server speaks for its clients, also for those that we have not let in.
+        boolean relayed = !shared.scope.servers().isEmpty();
+        RemoteParticipant participant =
+                guid != null && relayed ? participants.apply(guid.with(Rtps.PARTICIPANT)) : sender;
+        if (sender.gone || participant == null) {
+            return;
+        }
         RemoteEndpoint known = guid == null ? null : participant.endpoints.get(guid);
         if (guid == null
                 || !guid.hasPrefixOf(participant.data.guid())

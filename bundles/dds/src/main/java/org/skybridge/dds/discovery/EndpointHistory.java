@@ -8,11 +8,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.EndpointData;
 import org.skybridge.dds.wire.Guid;
 import org.skybridge.dds.wire.ParameterWriter;
+import org.skybridge.dds.wire.SampleIdentity;
 import org.skybridge.dds.writer.HistoryCache;
 
 /** The history of a discovery writer: one change for each open endpoint, and goodbyes until all have heard them. */
@@ -25,7 +27,13 @@ final class EndpointHistory implements HistoryCache {
     /** Announced by the engine before, and not opened again yet. */
     private final Set<Guid> inherited = new LinkedHashSet<>();
 
+    private final @Nullable Guid origin;
     private long last;
+
+    /** A discovery server renumbers what it passes on, so each change for one must name its {@code origin} and number. */
+    EndpointHistory(@Nullable Guid origin) {
+        this.origin = origin;
+    }
 
     /** True if the endpoint is inherited, and so needs no announcement. */
     boolean adopt(Guid endpoint) {
@@ -55,14 +63,14 @@ final class EndpointHistory implements HistoryCache {
     }
 
     private long hold(CacheChange change) {
+        change.related = origin == null ? null : new SampleIdentity(origin, change.sequence);
         changes.put(change.sequence, change);
         return change.sequence;
     }
 
     CacheChange announce(EndpointData endpoint, long wallNs) {
         CacheChange change = endpoint.write().toChange(++last, wallNs);
-        open.put(endpoint.guid(), last);
-        changes.put(last, change);
+        open.put(endpoint.guid(), hold(change));
         return change;
     }
 
@@ -72,8 +80,7 @@ final class EndpointHistory implements HistoryCache {
             changes.remove(goodbyes.remove());
         }
         CacheChange change = ParameterWriter.goodbye(endpoint, ++last, wallNs);
-        goodbyes.add(last);
-        changes.put(last, change);
+        goodbyes.add(hold(change));
         return change;
     }
 

@@ -44,7 +44,7 @@ final class ParticipantAnnouncer implements Handle {
 
     private static final int MAX_LOCATORS = 8;
     /** Above the number of any announcement, also of one that an earlier process made. */
-    private static final long GOODBYE_SEQUENCE = Integer.MAX_VALUE;
+    static final long GOODBYE_SEQUENCE = Integer.MAX_VALUE;
 
     private record Content(List<InetAddress> addresses, long sequence) {}
 
@@ -167,22 +167,32 @@ final class ParticipantAnnouncer implements Handle {
 
     private ByteBuffer announcement(List<InetAddress> reachable, long number) {
         return announcements.computeIfAbsent(new Content(reachable, number), unused -> {
-            Function<Integer, List<InetSocketAddress>> locators = port -> reachable.stream()
-                    .limit(MAX_LOCATORS)
-                    .map(address -> new InetSocketAddress(address, port))
-                    .toList();
-            ParticipantData data = new ParticipantData(
-                    self,
-                    domain,
-                    "",
-                    "skybridge",
-                    LEASE_NS,
-                    locators.apply(sockets.discoveryPort()),
-                    locators.apply(sockets.userPort()),
-                    Map.of(),
-                    shared.link.exchange().mark());
+            ParticipantData data = describe(shared, self, domain, sockets, reachable, Map.of());
             return message(self, data.write().toChange(number, wallNs()));
         });
+    }
+
+    static ParticipantData describe(
+            SharedResources shared,
+            Guid self,
+            int domain,
+            ParticipantSockets sockets,
+            List<InetAddress> reachable,
+            Map<String, String> facts) {
+        Function<Integer, List<InetSocketAddress>> locators = port -> reachable.stream()
+                .limit(MAX_LOCATORS)
+                .map(address -> new InetSocketAddress(address, port))
+                .toList();
+        return new ParticipantData(
+                self,
+                domain,
+                "",
+                "skybridge",
+                LEASE_NS,
+                locators.apply(sockets.discoveryPort()),
+                locators.apply(sockets.userPort()),
+                facts,
+                shared.link.exchange().mark());
     }
 
     private ByteBuffer goodbye(Guid participant) {
@@ -206,9 +216,9 @@ final class ParticipantAnnouncer implements Handle {
     public void close() {
         closed = true;
         task.close();
-        ByteBuffer goodbye = goodbye(self);
-        participants.forEach(participant -> participant.discoveryOutbox().sendNow(goodbye));
         if (!addresses.isEmpty()) {
+            ByteBuffer goodbye = goodbye(self);
+            participants.forEach(participant -> participant.discoveryOutbox().sendNow(goodbye));
             sockets.broadcast(reachable -> goodbye, true, Runnable::run);
         }
     }

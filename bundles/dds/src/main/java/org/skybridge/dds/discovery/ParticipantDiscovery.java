@@ -55,6 +55,10 @@ public final class ParticipantDiscovery implements Handle {
     private final EndpointDiscovery endpoints;
     private final DiscoveryQueue discoveryQueue;
     private final ParticipantAnnouncer announcer;
+
+    /** If there is one, it announces and finds in SPDP's place. */
+    private final @Nullable ServerClient client;
+
     private final Map<Guid, RemoteParticipant> participants = new LinkedHashMap<>();
 
     /** The latest participants whose leases ended. */
@@ -81,10 +85,16 @@ public final class ParticipantDiscovery implements Handle {
         this.discoveryQueue = discoveryQueue;
         announcer = new ParticipantAnnouncer(
                 shared, savedGuids, domain, self, sockets, discoveryQueue, participants.values());
+        client = shared.scope.servers().isEmpty()
+                ? null
+                : new ServerClient(shared, savedGuids, domain, self, sockets, discoveryQueue, this);
     }
 
     public void save(Snapshot to) {
         announcer.save(to);
+        if (client != null) {
+            client.save(to);
+        }
         expired.forEach(guid -> to.add("expired", self, guid));
         for (RemoteParticipant remote : participants.values()) {
             ParticipantData data = remote.data;
@@ -103,7 +113,8 @@ public final class ParticipantDiscovery implements Handle {
                     remote.source(),
                     remote.discoveredNs,
                     remote.leavesNs,
-                    remote.hasReturned);
+                    remote.hasReturned,
+                    remote.isIntroduced);
             remote.early.handOver(to, List.of(self, data.guid()));
             endpoints.save(to, remote);
         }
@@ -131,11 +142,17 @@ public final class ParticipantDiscovery implements Handle {
                         shared, sockets, discoveryQueue, self, data, vendor, source, memory, row.nextLong());
                 remote.leavesNs = row.nextLong();
                 remote.hasReturned = row.nextBoolean();
+                if (row.nextBoolean()) {
+                    remote.markIntroduced();
+                }
                 remote.early.restore(shared.inherited, List.of(self, data.guid()));
                 participants.put(data.guid(), remote);
                 endpoints.restore(remote);
             }
         });
+        if (client != null) {
+            client.restore();
+        }
     }
 
     public @Nullable RemoteParticipant find(Guid guid) {
@@ -146,13 +163,25 @@ public final class ParticipantDiscovery implements Handle {
         return participants.values();
     }
 
+    public boolean isAlone() {
+        return participants.values().stream().allMatch(participant -> client != null && client.isServer(participant));
+    }
+
+    public boolean lacksServer() {
+        return client != null && !client.hasAnswer();
+    }
+
     /** Starts announcing, or announces afresh if this host's addresses have changed. */
     public void followAddresses() {
         if (addressChanges != shared.hosts.changes()) {
             addressChanges = shared.hosts.changes();
             participants.values().forEach(RemoteParticipant::relocate);
         }
-        announcer.followAddresses();
+        if (client != null) {
+            client.followAddresses();
+        } else {
+            announcer.followAddresses();
+        }
     }
 
     /** The sender's GUID is only borrowed. */
@@ -166,6 +195,10 @@ public final class ParticipantDiscovery implements Handle {
             if (known != null && sender.equals(ParameterReader.keyOf(change))) {
                 discoveryQueue.add(() -> onGoodbye(known));
             }
+            return;
+        }
+        if (client != null) {
+            client.onAnnouncement(sender, change, source);
             return;
         }
         if (known != null && known.repeats(change)) {
@@ -182,13 +215,9 @@ public final class ParticipantDiscovery implements Handle {
             known.announced(data, change);
             known.spokeFrom(source, shared.link.nowNs());
         } else {
-            BudgetShare memory = new BudgetShare(shared.link.buffers());
-            if (hasRoomFor(source, RemoteParticipant.processOf(sender, vendor), memory)) {
-                RemoteParticipant found = new RemoteParticipant(
-                        shared, sockets, discoveryQueue, self, data, vendor, source, memory, receivedNs);
+            RemoteParticipant found = add(data, vendor, source, false, receivedNs);
+            if (found != null) {
                 found.announced(data, change);
-                found.hasReturned = expired.remove(data.guid());
-                add(found);
             }
         }
     }
@@ -221,7 +250,8 @@ public final class ParticipantDiscovery implements Handle {
             }
             if (nowNs >= participant.leavesNs) {
                 discoveryQueue.add(() -> remove(participant, "left"));
-            } else if (previousSweepNs - participant.heardNs > Math.min(participant.data.leaseNs(), MAX_LEASE_NS)) {
+            } else if (previousSweepNs - participant.heardNs > Math.min(participant.data.leaseNs(), MAX_LEASE_NS)
+                    && (client == null || !client.vouchesFor(participant))) {
                 discoveryQueue.add(() -> remove(participant, "fell silent"));
                 expired.add(participant.data.guid());
                 if (expired.size() > MAX_PARTICIPANTS) {
@@ -231,7 +261,7 @@ public final class ParticipantDiscovery implements Handle {
         }
     }
 
-    private void onGoodbye(RemoteParticipant participant) {
+    void onGoodbye(RemoteParticipant participant) {
         sockets.drainUserPort();
         if (participant.early.isEmpty()) {
             remove(participant, "left");
@@ -274,16 +304,34 @@ public final class ParticipantDiscovery implements Handle {
         return room;
     }
 
-    private void add(RemoteParticipant participant) {
-        participants.put(participant.data.guid(), participant);
+    /** Null if there is no room for it. */
+    @Nullable
+    RemoteParticipant add(ParticipantData data, int vendor, InetAddress source, boolean introduced, long receivedNs) {
+        BudgetShare memory = new BudgetShare(shared.link.buffers());
+        if (!hasRoomFor(source, RemoteParticipant.processOf(data.guid(), vendor), memory)) {
+            return null;
+        }
+        RemoteParticipant participant =
+                new RemoteParticipant(shared, sockets, discoveryQueue, self, data, vendor, source, memory, receivedNs);
+        participant.hasReturned = expired.remove(data.guid());
+        if (introduced) {
+            participant.markIntroduced();
+        }
+        participants.put(data.guid(), participant);
         LOG.info("{}: found participant {} in domain {}", shared.link.name(), participant.describe(), domain);
-        announcer.greet(participant);
+        if (client == null) {
+            announcer.greet(participant);
+        }
         endpoints.connect(participant);
+        return participant;
     }
 
-    private void remove(RemoteParticipant participant, String how) {
+    void remove(RemoteParticipant participant, String how) {
         if (participants.remove(participant.data.guid(), participant)) {
             LOG.info("{}: participant {} {}", shared.link.name(), participant.describe(), how);
+            if (client != null) {
+                client.onRemoved(participant);
+            }
             endpoints.disconnect(participant);
         }
     }
@@ -296,6 +344,10 @@ public final class ParticipantDiscovery implements Handle {
             participant.endpoints.values().forEach(endpoint -> endpoint.outbox.flush());
         }
         announcer.close();
+        if (client != null) {
+            client.close();
+        }
+        endpoints.close();
         participants.values().forEach(endpoints::disconnect);
         participants.clear();
     }

@@ -113,6 +113,9 @@ final class MessageReceiver {
         }
         if (sender != null) {
             sender.heardNs = shared.link.nowNs();
+            if (sender.isIntroduced && !sender.onThisHost) {
+                sender.spokeFrom(source, sender.heardNs);
+            }
         }
     }
 
@@ -172,8 +175,8 @@ final class MessageReceiver {
         if (Rtps.octets(in, at + 8) == Rtps.SPDP_WRITER) {
             discovery.onAnnouncement(
                     probe.probe(senderHead, senderTail, Rtps.PARTICIPANT), vendor, change, source, receivedNs);
+            // Only a discovery server's announcements go on to a reader.
             findSender();
-            return true;
         }
         List<WriterMatch> proxies = proxies(at + 8, true);
         for (int i = 0; i < proxies.size(); i++) {
@@ -273,7 +276,7 @@ final class MessageReceiver {
         if (proxy != null) {
             proxy.onAckNack(set, Rtps.i32(in, countAt, little), asks);
         } else if (asks && sender != null && Rtps.octets(in, at + 4) == Rtps.LIVELINESS_WRITER) {
-            // Fast DDS 2 assumes this writer, which we do not announce, and asks every 70 ms until it hears from it.
+            // This writer keeps no history. Fast DDS asks every 70 ms until it hears from it.
             sender.discoveryOutbox().heartbeat(Rtps.octets(in, at), Rtps.LIVELINESS_WRITER, 1, 0, false);
         }
         return countAt >= 0;

@@ -4,6 +4,7 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.dds.context.DiscoveryQueue;
@@ -52,7 +53,8 @@ public final class Participant implements Handle {
         savedGuid = savedGuids.save(domain, guid);
         discoveryQueue = new DiscoveryQueue(shared.link);
         matcher = new EndpointMatcher(shared, domain);
-        endpoints = new EndpointDiscovery(shared, guid, sockets, discoveryQueue, matcher, this::onEarlyMessage);
+        endpoints =
+                new EndpointDiscovery(shared, guid, sockets, discoveryQueue, matcher, this::onEarlyMessage, this::find);
 
         discovery = new ParticipantDiscovery(shared, savedGuids, domain, guid, sockets, discoveryQueue, endpoints);
         discoveryInput = new MessageReceiver(shared, guid, discovery);
@@ -61,14 +63,15 @@ public final class Participant implements Handle {
         discovery.restore();
         discovery.followAddresses();
         LOG.info(
-                "{}: joined DDS domain {} on UDP port {}, range {}{}",
+                "{}: joined DDS domain {} on UDP port {}, range {}{}{}",
                 shared.link.name(),
                 domain,
                 sockets.discoveryPort(),
                 shared.scope.range().word(),
                 shared.scope.peers().stream()
                         .map(peer -> " + " + peer.getHostAddress())
-                        .collect(Collectors.joining()));
+                        .collect(Collectors.joining()),
+                shared.scope.servers().isEmpty() ? "" : ", as a client of a discovery server");
     }
 
     private void onDiscoveryDatagram(ByteBuffer datagram, InetSocketAddress from, long receivedNs) {
@@ -79,6 +82,10 @@ public final class Participant implements Handle {
     private void onUserDatagram(ByteBuffer datagram, InetSocketAddress from, long receivedNs) {
         discoveryQueue.makeRoom();
         userInput.onDatagram(datagram, from.getAddress(), receivedNs);
+    }
+
+    private @Nullable RemoteParticipant find(Guid participant) {
+        return discovery.find(participant);
     }
 
     private void onEarlyMessage(RemoteParticipant sender, EarlyMessages.Message message) {
@@ -116,7 +123,12 @@ public final class Participant implements Handle {
     }
 
     public boolean isAlone() {
-        return discovery.participants().isEmpty();
+        return discovery.isAlone();
+    }
+
+    /** It is a client of discovery servers, and none answers. */
+    public boolean lacksServer() {
+        return discovery.lacksServer();
     }
 
     public List<SessionInfo> sessions() {

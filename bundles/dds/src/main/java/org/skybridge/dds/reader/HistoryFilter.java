@@ -18,12 +18,12 @@ final class HistoryFilter {
     private static final long NO_HEARTBEAT = -1;
 
     private final RemoteEndpoint writer;
-    private final SourceClock clock;
+    private final WriterClock clock;
     private final long subscribedNs;
     private long matchedNs;
     private long firstHeartbeatLast = NO_HEARTBEAT;
 
-    HistoryFilter(RemoteEndpoint writer, SourceClock clock, long subscribedNs, long matchedNs) {
+    HistoryFilter(RemoteEndpoint writer, WriterClock clock, long subscribedNs, long matchedNs) {
         this.writer = writer;
         this.clock = clock;
         this.subscribedNs = subscribedNs;

@@ -1,10 +1,8 @@
 package org.skybridge.dds.reader;
 
-import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.topic.Sample;
-import org.skybridge.dds.context.DropCounters;
 import org.skybridge.dds.context.SharedResources;
 import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.remote.RemoteEndpoint;
@@ -14,7 +12,7 @@ import org.skybridge.dds.wire.Fragments;
 import org.skybridge.dds.wire.NumberSet;
 import org.skybridge.dds.wire.Rtps;
 
-/** One of our readers' state for one remote writer. It puts changes in order, and knows which are missing. */
+/** One of our readers' state for one remote writer. It takes the writer's submessages, and asks for what is missing. */
 public final class WriterProxy implements WriterMatch, Handle {
     /** How long a best-effort sample waits for its other fragments. */
     private static final long FRAGMENTS_TIMEOUT_NS = 2 * Rtps.SECOND_NS;
@@ -23,27 +21,15 @@ public final class WriterProxy implements WriterMatch, Handle {
     public final RemoteEndpoint writer;
 
     private final SharedResources shared;
-
     private final boolean reliable;
     private final boolean durable;
 
     private final ReorderBuffer window;
-    private final SourceClock clock;
-    private final HistoryFilter history;
     private final AckNackSender ackNacks;
-    /** The next change to deliver. */
-    private long next = 1;
-    /** The highest that is known to exist, and when that was learnt. */
-    private long highest;
+    private final OrderedDelivery delivery;
 
-    private long highestNs;
-
-    private boolean delivered;
-    private boolean caughtUp;
-    private boolean lossSeen;
     private long heardNs;
     private int lastHeartbeatCount;
-    private boolean closed;
 
     WriterProxy(SharedResources shared, StatefulReader reader, RemoteEndpoint writer) {
         this.shared = shared;
@@ -51,13 +37,9 @@ public final class WriterProxy implements WriterMatch, Handle {
         this.writer = writer;
         reliable = reader.data().reliable();
         durable = reader.data().durable();
-
         window = new ReorderBuffer(writer.participant.reassembly);
         ackNacks = new AckNackSender(shared, this, writer, reader.data().guid().entity(), window);
-        // The writer may match first, as soon as it can know of the reader, and then owes what it writes.
-        long sinceNs = Math.max(reader.openedNs, writer.sinceNs);
-        clock = new SourceClock(shared.link, writer.participant.onThisHost, sinceNs, writer.announcedNs);
-        history = new HistoryFilter(writer, clock, reader.openedNs, shared.link.nowNs());
+        delivery = new OrderedDelivery(shared, reader, writer, window, ackNacks);
     }
 
     void start() {
@@ -71,7 +53,7 @@ public final class WriterProxy implements WriterMatch, Handle {
 
     /** A heartbeat shows that the writer has matched the reader. */
     public boolean hasHeardWriter() {
-        return history.hasHeartbeat();
+        return delivery.hasHeartbeat();
     }
 
     @Override
@@ -88,7 +70,7 @@ public final class WriterProxy implements WriterMatch, Handle {
 
     /** Whether its changes expire, so that repair cannot wait for the writer's periodic heartbeats. */
     boolean hasExpiringChanges() {
-        return reliable && !durable && !closed;
+        return reliable && !durable && !delivery.isClosed();
     }
 
     /**
@@ -96,7 +78,9 @@ public final class WriterProxy implements WriterMatch, Handle {
      * that is not done until it has happened.
      */
     boolean needsPolling() {
-        return hasExpiringChanges() && (lossSeen || !writer.participant.onThisHost) && reader.listener.isUrgent();
+        return hasExpiringChanges()
+                && (delivery.hasSeenLoss() || !writer.participant.onThisHost)
+                && reader.listener.isUrgent();
     }
 
     void watchForLoss() {
@@ -106,42 +90,42 @@ public final class WriterProxy implements WriterMatch, Handle {
     }
 
     long next() {
-        return next;
+        return delivery.next();
     }
 
     long highest() {
-        return highest;
+        return delivery.highest();
     }
 
     boolean isMissingChanges() {
-        return !closed && (!hasHeardWriter() || next <= highest);
+        return delivery.isMissingChanges();
     }
 
     @Override
     public boolean isFor(int readerEntity) {
-        return !closed
+        return !delivery.isClosed()
                 && (readerEntity == Rtps.ANY_READER
                         || readerEntity == reader.data().guid().entity());
     }
 
     @Override
     public void onData(CacheChange change, long earliestNs) {
-        long receivedNs = date(change, earliestNs);
+        long receivedNs = delivery.date(change, earliestNs);
         long sequence = change.sequence;
-        boolean repaired = sequence <= highest;
-        boolean opensGap = sequence > highest + 1;
+        boolean repaired = sequence <= delivery.highest();
+        boolean opensGap = sequence > delivery.highest() + 1;
         if (!admit(change, earliestNs, receivedNs)) {
             return;
         }
-        if (sequence == next && window.find(sequence) == null) {
-            deliver(change, receivedNs, repaired);
+        if (sequence == delivery.next() && window.find(sequence) == null) {
+            delivery.deliver(change, receivedNs, repaired);
         } else {
             PendingChange place = window.find(sequence);
             if (place != null) {
                 countDuplicate();
                 return;
             }
-            place = open(sequence, change.length, receivedNs, repaired);
+            place = delivery.open(sequence, change.length, receivedNs, repaired);
             if (place != null) {
                 place.fill(change);
             }
@@ -151,10 +135,10 @@ public final class WriterProxy implements WriterMatch, Handle {
 
     @Override
     public void onFragments(CacheChange head, Fragments part, long earliestNs) {
-        long receivedNs = date(head, earliestNs);
+        long receivedNs = delivery.date(head, earliestNs);
         long sequence = head.sequence;
-        boolean repaired = sequence <= highest;
-        boolean opensGap = sequence > highest + 1;
+        boolean repaired = sequence <= delivery.highest();
+        boolean opensGap = sequence > delivery.highest() + 1;
         if (!admit(head, earliestNs, receivedNs)) {
             return;
         }
@@ -163,12 +147,12 @@ public final class WriterProxy implements WriterMatch, Handle {
             if (place == null) {
                 shared.drops.tooLarge.increment();
                 reader.listener.onLoss(DropReason.UNREADABLE, 1);
-                giveUp(sequence);
+                delivery.giveUp(sequence);
             }
         } else if (place != null && place.isWhole()) {
             countDuplicate();
         } else {
-            if (place == null && (place = open(sequence, part.sampleBytes, receivedNs, repaired)) != null) {
+            if (place == null && (place = delivery.open(sequence, part.sampleBytes, receivedNs, repaired)) != null) {
                 place.expect(head, part);
             }
             if (place != null && !place.add(head, part)) {
@@ -189,26 +173,17 @@ public final class WriterProxy implements WriterMatch, Handle {
         }
         lastHeartbeatCount = count;
         heardNs = receivedNs;
-        learn(last, receivedNs);
+        delivery.learn(last, receivedNs);
         if (isFirst) {
-            history.onFirstHeartbeat(last);
-            ackNacks.progressed();
-            if (!durable) {
-                // These may be history, or the writer's first samples. Only their arrival can tell.
-                skipTo(last + 1 - NumberSet.MAX_BITS);
-            }
+            delivery.onFirstHeartbeat(last);
             watchForLoss();
         }
-        skipTo(first);
-        if (closed) {
+        delivery.skipTo(first);
+        if (delivery.isClosed()) {
             return;
         }
-        if (next > highest) {
-            ackNacks.delivered();
-            // Until it has an answer, a gateway's writer leaves what is new out of its heartbeats.
-            if (delivered || writer.participant.vendor != Rtps.VENDOR_UNREGISTERED) {
-                clock.upToDate(receivedNs);
-            }
+        if (delivery.next() > delivery.highest()) {
+            delivery.onUpToDate(receivedNs);
             if (asks) {
                 ackNacks.ask();
             }
@@ -222,31 +197,28 @@ public final class WriterProxy implements WriterMatch, Handle {
         if (!reliable) {
             return;
         }
-        if (from <= next) {
-            skipTo(also.base());
+        if (from <= delivery.next()) {
+            delivery.skipTo(also.base());
         }
-        long end = closed ? 0 : Math.min(also.end(), next + NumberSet.MAX_BITS);
-        for (long sequence = Math.max(from, next); sequence < end; sequence++) {
+        long end = delivery.isClosed() ? 0 : Math.min(also.end(), delivery.next() + NumberSet.MAX_BITS);
+        for (long sequence = Math.max(from, delivery.next()); sequence < end; sequence++) {
             if (sequence < also.base() || also.has(sequence)) {
                 window.markGone(sequence);
             }
         }
-        skipTo(next);
+        delivery.skipTo(delivery.next());
     }
 
     @Override
     public void finish() {
-        if (!durable && !delivered && next < history.firstOwed()) {
-            reportDoubtful(history.firstOwed() - next - window.changes());
-        }
-        skipTo(highest + 1);
+        delivery.finish();
     }
 
     @Override
     public void releaseIdleMemory(long nowNs) {
         PendingChange partial = window.first();
         if (!reliable && partial != null && nowNs - partial.receivedNs > FRAGMENTS_TIMEOUT_NS) {
-            skipTo(partial.change.sequence + 1);
+            delivery.skipTo(partial.change.sequence + 1);
         }
         window.releaseIdleMemory();
     }
@@ -258,70 +230,25 @@ public final class WriterProxy implements WriterMatch, Handle {
         }
     }
 
-    private long date(CacheChange change, long earliestNs) {
-        if (change.sequence > highest) {
-            clock.arrivedDirectly(change, earliestNs);
-        }
-        return clock.arrivalNs(change, earliestNs);
-    }
-
     /** Notes the arrival of a change or a fragment. False if it is a repeat, or the reader has closed. */
     private boolean admit(CacheChange change, long earliestNs, long receivedNs) {
         long sequence = change.sequence;
         heardNs = earliestNs;
-        if (sequence < next) {
+        if (sequence < delivery.next()) {
             countDuplicate();
             return false;
         }
-        learn(sequence, receivedNs);
-        if (!reliable && sequence > next) {
-            skipTo(sequence);
+        delivery.learn(sequence, receivedNs);
+        if (!reliable && sequence > delivery.next()) {
+            delivery.skipTo(sequence);
         }
-        return !closed;
-    }
-
-    private void learn(long sequence, long receivedNs) {
-        if (sequence > highest) {
-            highest = sequence;
-            highestNs = receivedNs;
-        }
-    }
-
-    private @Nullable PendingChange open(long sequence, int bytes, long receivedNs, boolean repaired) {
-        // Before the first heartbeat, nobody knows where the writer starts.
-        boolean tooFar =
-                !hasHeardWriter() ? window.size() >= ReorderBuffer.SPAN : sequence - next >= ReorderBuffer.SPAN;
-        if (tooFar) {
-            shared.drops.windowFull.increment();
-            return null;
-        }
-        PendingChange place = window.open(sequence, bytes);
-        while (place == null && sequence == next && window.evictNewest()) {
-            shared.drops.windowFull.increment();
-            place = window.open(sequence, bytes);
-        }
-        if (place == null) {
-            shared.drops.noMemory.increment();
-            return null;
-        }
-        place.receivedNs = receivedNs;
-        place.repaired = repaired;
-        return place;
-    }
-
-    /** Passes over a change that is already counted as dropped. */
-    private void giveUp(long sequence) {
-        if (sequence == next) {
-            next++;
-        } else if (sequence - next < ReorderBuffer.SPAN) {
-            window.markGone(sequence);
-        }
+        return !delivery.isClosed();
     }
 
     /** Delivers what is now in order, and asks at once for a new gap: Fast DDS's next heartbeat may be 3 s away. */
     private void deliverInOrder(boolean asksNow) {
-        skipTo(next);
-        if (reliable && !closed && next <= highest) {
+        delivery.skipTo(delivery.next());
+        if (reliable && !delivery.isClosed() && delivery.next() <= delivery.highest()) {
             if (asksNow) {
                 ackNacks.ask();
             } else {
@@ -330,116 +257,21 @@ public final class WriterProxy implements WriterMatch, Handle {
         }
     }
 
-    /** Stops waiting for anything below a number, and delivers all that is then in order. */
-    private void skipTo(long sequence) {
-        for (PendingChange first = window.first(); first != null && !closed; first = window.first()) {
-            long at = first.change.sequence;
-            if (at >= sequence && (at > Math.max(next, sequence) || !first.isWhole())) {
-                break;
-            }
-            passOver(at);
-            window.takeFirst();
-            if (first.isWhole() && !first.gone) {
-                deliver(first.change, first.receivedNs, first.repaired);
-            } else {
-                passOver(at + 1);
-            }
-            window.recycle(first);
-        }
-        if (closed) {
-            window.close();
-        } else {
-            passOver(sequence);
-            if (!caughtUp && !isMissingChanges()) {
-                caughtUp = true;
-                reader.listener.onCaughtUp(writer);
-            }
-        }
-    }
-
-    /** Gives up the numbers below this one. They count as lost, unless they are discovery's or may be history. */
-    private void passOver(long below) {
-        if (below > next) {
-            long owedFrom = Math.max(next, history.firstOwed());
-            if (below > owedFrom && !writer.isBuiltin() && (delivered || hasHeardWriter())) {
-                shared.drops.lost.add(below - owedFrom);
-                lossSeen = true;
-                reader.listener.onLoss(DropReason.LOST_UPSTREAM, below - owedFrom);
-            }
-            next = below;
-            highest = Math.max(highest, below - 1);
-            ackNacks.progressed();
-        }
-    }
-
-    private void deliver(CacheChange change, long receivedNs, boolean repaired) {
-        next = change.sequence + 1;
-        ackNacks.delivered();
-        boolean doubtful = !durable && history.mayBeHistory(change, receivedNs);
-        if (doubtful && !delivered && history.isHistory(change, receivedNs, repaired)) {
-            shared.drops.beforeMatch.increment();
-            reportDoubtful(clock.canDate(change) ? 0 : 1);
-            return;
-        }
-        lossSeen |= repaired && !doubtful;
-        long stampNs = receivedNs;
-        if (repaired || (doubtful && clock.canDate(change) && !clock.hasStepped())) {
-            PendingChange later = window.first();
-            long knownNs = later == null || later.gone ? highestNs : Math.min(highestNs, later.receivedNs);
-            stampNs = clock.firstChanceNs(change, Math.min(receivedNs, knownNs));
-        }
-        clock.upToDate(stampNs);
-        delivered = true;
-        reader.listener.onChange(writer, change, stampNs);
-    }
-
-    /** Reports changes that are given up because they may be history, unless the writer can have some. */
-    private void reportDoubtful(long changes) {
-        if (changes > 0 && !history.writerMayHaveHistory()) {
-            reader.listener.onLoss(DropReason.LOST_UPSTREAM, changes);
-        }
-    }
-
     @Override
     public void close() {
-        if (!closed && !writer.isBuiltin()) {
-            shared.drops.readerClosed.add(window.changes());
-        }
-        closed = true;
-        window.close();
+        delivery.close();
     }
 
     void save(Snapshot to, Object subject) {
-        to.add(
-                "writer proxy",
-                subject,
-                next,
-                highest,
-                highestNs,
-                delivered,
-                caughtUp,
-                lossSeen,
-                heardNs,
-                lastHeartbeatCount);
-        clock.save(to, subject);
-        history.save(to, subject);
-        to.holds(DropCounters.READER_CLOSED, writer.isBuiltin() ? 0 : window.changes());
-        window.handOver(to, subject);
+        to.add("writer proxy", subject, heardNs, lastHeartbeatCount);
+        delivery.save(to, subject);
     }
 
     void restore(Snapshot from, Object subject) {
         from.take("writer proxy", subject, row -> {
-            next = row.nextLong();
-            highest = row.nextLong();
-            highestNs = row.nextLong();
-            delivered = row.nextBoolean();
-            caughtUp = row.nextBoolean();
-            lossSeen = row.nextBoolean();
             heardNs = row.nextLong();
             lastHeartbeatCount = row.nextInt();
         });
-        clock.restore(from, subject);
-        history.restore(from, subject);
-        window.restore(from, subject);
+        delivery.restore(from, subject);
     }
 }

@@ -19,6 +19,7 @@ import org.skybridge.dds.context.SharedResources;
 import org.skybridge.dds.transport.Outbox;
 import org.skybridge.dds.transport.ParticipantSockets;
 import org.skybridge.dds.wire.CacheChange;
+import org.skybridge.dds.wire.EndpointData;
 import org.skybridge.dds.wire.Guid;
 import org.skybridge.dds.wire.ParticipantData;
 import org.skybridge.dds.wire.Rtps;
@@ -50,6 +51,9 @@ public final class RemoteParticipant implements Handle {
     public long leavesNs = BatchedTask.NEVER;
     /** It has been told of our readers. */
     public boolean isShownReaders;
+    /** We know it from a discovery server, and exchange no announcements with it. */
+    public boolean isIntroduced;
+
     /** Its lease had ended once. */
     public boolean hasReturned;
     /** It has been removed, and steps in the discovery queue may still name it. */
@@ -95,6 +99,21 @@ public final class RemoteParticipant implements Handle {
         sourceHeardNs = heardNs;
         discoveryOutbox = newOutbox(choose(data.discoveryLocators())).sendingFrom(discoveryQueue);
         met = shared.link.exchange().meet(data.mark());
+    }
+
+    /** Its address is a guess until it speaks. */
+    public void markIntroduced() {
+        isIntroduced = true;
+        isShownReaders = true;
+        sourceHeardNs -= MOVE_AFTER_NS;
+    }
+
+    /** Adds one of its endpoints for discovery. */
+    public RemoteEndpoint addBuiltin(int entity, boolean writer) {
+        EndpointData builtin = EndpointData.builtin(data.guid().with(entity), writer);
+        RemoteEndpoint endpoint = new RemoteEndpoint(this, builtin, discoveryOutbox, discoveredNs, discoveredNs);
+        endpoints.put(builtin.guid(), endpoint);
+        return endpoint;
     }
 
     public InetAddress source() {

@@ -1,8 +1,11 @@
 package org.skybridge.dds.ros;
 
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.dds.context.SharedResources;
 import org.skybridge.dds.context.Snapshot;
@@ -78,11 +81,38 @@ final class CallHistory implements HistoryCache, Handle {
 
     void save(Snapshot to, Object subject) {
         to.add("calls", subject, last);
+        changes.values()
+                .forEach(change -> to.add(
+                        "call",
+                        subject,
+                        change,
+                        Objects.requireNonNull(change.addressee).address()));
     }
 
     void restore(Snapshot from, Object subject) {
         from.take("calls", subject, row -> {
             last = row.nextLong();
         });
+        from.takeAll("call", subject, row -> {
+            CacheChange change = charged(shared, row.nextChange());
+            InetSocketAddress port = row.next(InetSocketAddress.class);
+            if (change == null) {
+                // Changes leave only from the front.
+                acknowledgedBelow(last + 1);
+            } else {
+                change.addressee = () -> port;
+                changes.put(change.sequence, change);
+            }
+        });
+    }
+
+    /** Moves a restored change's body into the budget; null, and counted, if there is no room. */
+    static @Nullable CacheChange charged(SharedResources shared, CacheChange change) {
+        ByteBuffer body = shared.histories.take(Math.max(1, change.length));
+        if (body == null) {
+            shared.drops.noMemory.increment();
+            return null;
+        }
+        return change.body(change.scheme, body.put(0, change.buffer, change.offset, change.length), 0, change.length);
     }
 }

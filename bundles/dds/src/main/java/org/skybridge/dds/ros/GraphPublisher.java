@@ -34,7 +34,7 @@ import org.skybridge.dds.writer.TopicHistory;
  * </pre>
  *
  * <p>A gid has 24 bytes up to Humble and 16 from Iron on, under one type name, and the short form crashes Humble. So the
- * one announced writer has a history in each form, and serves each reader from the one that it expects, or not at all.
+ * one announced writer has a history in each form, and serves each reader from the one that it expects.
  */
 public final class GraphPublisher extends BatchedTask.Item implements LocalEndpoint, Handle {
     /** What the router has opened, and may give to nodes. */
@@ -58,7 +58,10 @@ public final class GraphPublisher extends BatchedTask.Item implements LocalEndpo
 
     private final Map<Guid, Set<String>> nodesOf = new HashMap<>();
 
-    /** Empty until an endpoint has a node. */
+    /** The nodes that are listed whether they have endpoints or not, and how often each was asked for. */
+    private final Map<String, Integer> shown = new HashMap<>();
+
+    /** Empty until there is a node. */
     private List<Form> forms = List.of();
 
     private boolean closed;
@@ -97,6 +100,21 @@ public final class GraphPublisher extends BatchedTask.Item implements LocalEndpo
         }
     }
 
+    Handle show(String node) {
+        shown.merge(node, 1, Integer::sum);
+        shared.waiting.add(this);
+        return Handle.once(() -> {
+            shown.computeIfPresent(node, (unused, count) -> count == 1 ? null : count - 1);
+            if (!closed) {
+                shared.waiting.add(this);
+            }
+        });
+    }
+
+    boolean showsNodes() {
+        return !shown.isEmpty();
+    }
+
     /** One sample holds the whole state, so the changes of a few turns go out together. */
     @Override
     protected long runIfDue(long nowNs) {
@@ -107,6 +125,7 @@ public final class GraphPublisher extends BatchedTask.Item implements LocalEndpo
             open();
         }
         Map<String, List<Guid>> nodes = new TreeMap<>();
+        shown.keySet().forEach(name -> nodes.put(name, new ArrayList<>()));
         new TreeMap<>(nodesOf)
                 .forEach((guid, names) -> names.forEach(name ->
                         nodes.computeIfAbsent(name, unused -> new ArrayList<>()).add(guid)));
@@ -163,12 +182,15 @@ public final class GraphPublisher extends BatchedTask.Item implements LocalEndpo
         out.position(out.position() + gidBytes - SHORT_GID_BYTES);
     }
 
-    /** Type hashes came with Iron, as did the short gid. A ROS 2 participant names its enclave; 0 for any other. */
-    private static int gidBytesOf(RemoteEndpoint reader) {
-        if (!reader.data.hash().isEmpty()) {
-            return SHORT_GID_BYTES;
-        }
-        return reader.participant.data.facts().containsKey("enclave") ? LONG_GID_BYTES : 0;
+    /**
+     * Type hashes came with Iron, as did the short gid. A ROS 2 participant names its enclave. Any other, such as
+     * zenoh-bridge-ros2dds, goes by its own ROS_DISTRO, so ours is the best guess. The long form harms no reader.
+     */
+    private int gidBytesOf(RemoteEndpoint reader) {
+        boolean isShort = !reader.data.hash().isEmpty()
+                || (shared.environment.isIronOrLater()
+                        && !reader.participant.data.facts().containsKey("enclave"));
+        return isShort ? SHORT_GID_BYTES : LONG_GID_BYTES;
     }
 
     @Override

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Set;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.call.Caller;
 import org.skybridge.api.call.Replies;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Service;
@@ -87,6 +88,15 @@ public final class RosDomain implements Handle {
         return open(new ServiceClient(shared, this, service, replies));
     }
 
+    /** See {@link org.skybridge.api.route.CallNetwork#resumeCall}. */
+    public static Caller resumeCall(Handle server, Object address) {
+        return ((ServiceServer) server).resume(address);
+    }
+
+    public Handle showNode(String node) {
+        return graph.show(node);
+    }
+
     private <E extends ServiceEndpoints> E open(E end) {
         services.add(end);
         participant.open(end.reader);
@@ -142,6 +152,7 @@ public final class RosDomain implements Handle {
                 data.reliable(),
                 data.durability(),
                 data.depth(),
+                data.timing(),
                 data.mark());
     }
 
@@ -164,8 +175,8 @@ public final class RosDomain implements Handle {
         return new RefusedException("cannot open '" + Words.printable(topic.name()) + "' in DDS: " + reason);
     }
 
-    public boolean hasEndpoints() {
-        return !writers.isEmpty() || !readers.isEmpty() || !services.isEmpty();
+    public boolean isUsed() {
+        return graph.showsNodes() || !writers.isEmpty() || !readers.isEmpty() || !services.isEmpty();
     }
 
     public void sweep(long nowNs) {

@@ -9,6 +9,7 @@ import org.skybridge.api.route.CallNetwork;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.remote.RemoteEndpoint;
 import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.SampleIdentity;
@@ -29,6 +30,15 @@ final class ServiceClient extends ServiceEndpoints implements CallNetwork.Client
         this.replies = replies;
         choice = new ServerChoice(writer.data().guid().entity());
         id = writer.data().guid().origin();
+        shared.inherited.takeAll(
+                "awaited reply", writer.data().guid(), row -> callOfSequence.put(row.nextLong(), row.nextLong()));
+    }
+
+    @Override
+    void save(Snapshot to) {
+        super.save(to);
+        callOfSequence.forEach(
+                (sequence, call) -> to.add("awaited reply", writer.data().guid(), sequence, call));
     }
 
     @Override

@@ -59,8 +59,7 @@ abstract class ServiceEndpoints implements GraphPublisher.Member, StatefulReader
         writer.send(change);
     }
 
-    /** Only the numbering is handed over. A call that is under way gets no reply. */
-    final void save(Snapshot to) {
+    void save(Snapshot to) {
         writer.save(to);
         reader.save(to);
         history.save(to, writer.data().guid());

@@ -2,14 +2,17 @@ package org.skybridge.dds.ros;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.skybridge.api.call.Caller;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Service;
 import org.skybridge.api.health.DropReason;
+import org.skybridge.api.route.CallNetwork;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.dds.context.BatchedTask;
 import org.skybridge.dds.context.Findings;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.remote.RemoteEndpoint;
 import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.Guid;
@@ -24,14 +27,54 @@ final class ServiceServer extends ServiceEndpoints {
     /** For a client's reply reader to be discovered, and then for the reply to be acknowledged. */
     private static final long REPLY_TIMEOUT_NS = 5 * Rtps.SECOND_NS;
 
-    /** Where a reply is to go. */
-    private record Address(RemoteEndpoint requester, CallCorrelation correlation) {
+    /** Where a reply is to go: the request's writer, what pairs that with a reader, and the request's own marks. */
+    private record Address(Guid requester, String pair, CallCorrelation correlation) {
         boolean isReadBy(RemoteEndpoint reader) {
             if (correlation instanceof CallCorrelation.Related related
                     && related.identity().guid().isReader()) {
                 return reader.data.guid().equals(related.identity().guid());
             }
-            return reader.isPairedWith(requester);
+            return reader.data.guid().hasPrefixOf(requester)
+                    && reader.data.pair().equals(pair);
+        }
+
+        Object save() {
+            if (correlation instanceof CallCorrelation.Header header) {
+                return Snapshot.pack(requester, pair, true, header.client(), header.number());
+            }
+            SampleIdentity identity = ((CallCorrelation.Related) correlation).identity();
+            return Snapshot.pack(requester, pair, false, identity.guid(), identity.sequence());
+        }
+
+        static Address restore(Object saved) {
+            Snapshot.Row row = Snapshot.unpack(saved);
+            return new Address(
+                    row.nextGuid(),
+                    row.nextString(),
+                    row.nextBoolean()
+                            ? new CallCorrelation.Header(row.nextLong(), row.nextLong())
+                            : new CallCorrelation.Related(new SampleIdentity(row.nextGuid(), row.nextLong())));
+        }
+    }
+
+    private final class Requester implements CallNetwork.ReturnAddress {
+        private final Address address;
+
+        Requester(Address address) {
+            this.address = address;
+        }
+
+        @Override
+        public void onReply(Sample reply) {
+            CacheChange change = closed ? null : address.correlation().wrap(shared, reply);
+            if (change != null) {
+                sendOrHold(new HeldReply(address, change, shared.link.nowNs() + REPLY_TIMEOUT_NS));
+            }
+        }
+
+        @Override
+        public Object save() {
+            return address.save();
         }
     }
 
@@ -53,14 +96,35 @@ final class ServiceServer extends ServiceEndpoints {
         super(shared, domain, service, true, mark);
         this.requests = requests;
         name = Words.printable(service.name());
+        shared.inherited.takeAll("held reply", writer.data().guid(), row -> {
+            Address address = Address.restore(row.next(Object.class));
+            CacheChange change = CallHistory.charged(shared, row.nextChange());
+            if (change != null) {
+                sendOrHold(new HeldReply(address, change, row.nextLong()));
+            }
+        });
+    }
+
+    Caller resume(Object address) {
+        return new Requester(Address.restore(address));
+    }
+
+    @Override
+    void save(Snapshot to) {
+        super.save(to);
+        for (HeldReply reply : held) {
+            to.add("held reply", writer.data().guid(), reply.address().save(), reply.change(), reply.untilNs());
+            shared.histories.release(reply.change().buffer);
+        }
+        held.clear();
     }
 
     @Override
     public void onChange(RemoteEndpoint requester, CacheChange change, long receivedNs) {
         Sample request = CallCorrelation.unwrap(shared.drops, requester, change, receivedNs);
         if (request != null) {
-            Address address = new Address(requester, correlation(requester, change));
-            requests.call(request, reply -> onReply(address, reply));
+            Address address = new Address(requester.data.guid(), requester.data.pair(), correlation(requester, change));
+            requests.call(request, new Requester(address));
         } else if (!change.ended) {
             onLoss(DropReason.UNREADABLE, 1);
         }
@@ -90,12 +154,7 @@ final class ServiceServer extends ServiceEndpoints {
         return new CallCorrelation.Related(new SampleIdentity(guid, request.sequence));
     }
 
-    private void onReply(Address address, Sample reply) {
-        CacheChange change = closed ? null : address.correlation().wrap(shared, reply);
-        if (change == null) {
-            return;
-        }
-        HeldReply waiting = new HeldReply(address, change, shared.link.nowNs() + REPLY_TIMEOUT_NS);
+    private void sendOrHold(HeldReply waiting) {
         if (!trySend(waiting)) {
             if (held.size() == MAX_HELD) {
                 drop(held.remove(0));

@@ -147,7 +147,9 @@ public final class ParticipantSockets implements Handle {
             }
         }
         for (InetAddress address : addresses) {
-            if (shared.scope.multicasts() && !memberships.containsKey(address) && memberships.size() < MAX_INTERFACES) {
+            // Humble's nodes announce themselves by multicast even when they keep to loopback.
+            boolean wanted = shared.scope.multicasts() || address.isLoopbackAddress();
+            if (wanted && !memberships.containsKey(address) && memberships.size() < MAX_INTERFACES) {
                 try {
                     memberships.put(address, shared.link.datagrams().join(group, List.of(address), receiver));
                 } catch (IOException e) {
@@ -158,7 +160,7 @@ public final class ParticipantSockets implements Handle {
         }
     }
 
-    void send(ByteBuffer datagram, InetSocketAddress to, boolean onThisHost) {
+    public void send(ByteBuffer datagram, InetSocketAddress to, boolean onThisHost) {
         (onThisHost ? loopback : discovery).send(datagram, to);
     }
 

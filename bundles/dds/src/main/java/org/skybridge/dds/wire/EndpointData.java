@@ -8,12 +8,14 @@ import org.skybridge.api.call.Service;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.RosNames;
+import org.skybridge.api.topic.Timing;
 import org.skybridge.api.topic.Topic;
 
 /**
  * What is announced of a writer or a reader, with the names as DDS spells them.
  *
  * @param durability 0 for volatile, 1 for transient-local, and higher for the kinds that outlive a writer
+ * @param timing what one of our writers offers, or a remote reader asks for
  * @param obstacle a policy with which it matches no endpoint of this gateway; or empty
  * @param mark of a gateway's writer, or of its server's reader; else {@link Mark#NONE}
  * @param pair the user data that the two halves of a server or a client share; or empty
@@ -27,6 +29,7 @@ public record EndpointData(
         boolean reliable,
         int durability,
         int depth,
+        Timing timing,
         String obstacle,
         Mark mark,
         String pair,
@@ -37,6 +40,8 @@ public record EndpointData(
     private static final int RELIABLE = 2;
     private static final int KEEP_LAST = 0;
     private static final int XCDR1 = 0;
+    private static final int AUTOMATIC = 0;
+    private static final int MANUAL_BY_TOPIC = 2;
 
     /** Writers always offer reliability: each reader is then served as it asks. */
     public static EndpointData of(Guid guid, Topic topic, Mark mark) {
@@ -51,6 +56,7 @@ public record EndpointData(
                 writer || qos.reliable(),
                 qos.durable() ? 1 : 0,
                 qos.depth(),
+                writer ? qos.timing() : Timing.NONE,
                 "",
                 mark,
                 "",
@@ -59,7 +65,7 @@ public record EndpointData(
 
     /** One end of endpoint discovery. */
     public static EndpointData builtin(Guid guid, boolean writer) {
-        return new EndpointData(guid, writer, "", "", "", true, 1, 1, "", Mark.NONE, "", List.of());
+        return new EndpointData(guid, writer, "", "", "", true, 1, 1, Timing.NONE, "", Mark.NONE, "", List.of());
     }
 
     /** Null if it is malformed. */
@@ -73,6 +79,9 @@ public record EndpointData(
         String pair = "";
         boolean reliable = writer;
         int durability = 0;
+        long deadlineNs = 0;
+        long leaseNs = 0;
+        boolean manual = false;
         int depth = Qos.DEFAULT.depth();
         List<InetSocketAddress> locators = new ArrayList<>();
         ParameterReader list = ParameterReader.of(change);
@@ -90,6 +99,11 @@ public record EndpointData(
                 case ParameterReader.RELIABILITY -> reliable = list.i32() >= RELIABLE;
                 case ParameterReader.DURABILITY -> durability = list.i32();
                 case ParameterReader.HISTORY -> depth = list.i32() == KEEP_LAST ? list.i32() : Qos.MAX_DEPTH;
+                case ParameterReader.DEADLINE -> deadlineNs = limitNs(list);
+                case ParameterReader.LIVELINESS -> {
+                    manual = list.i32() != AUTOMATIC;
+                    leaseNs = limitNs(list);
+                }
                 case ParameterReader.ENDPOINT_UNICAST -> list.addLocator(locators);
                 default -> obstacle = obstacle.isEmpty() ? obstacle(list, writer) : obstacle;
             }
@@ -97,8 +111,15 @@ public record EndpointData(
         if (list.malformed() || guid == null || !isName(topic) || !isName(type)) {
             return null;
         }
+        Timing timing = writer ? Timing.NONE : new Timing(deadlineNs, leaseNs, manual);
         return new EndpointData(
-                guid, writer, topic, type, hash, reliable, durability, depth, obstacle, mark, pair, locators);
+                guid, writer, topic, type, hash, reliable, durability, depth, timing, obstacle, mark, pair, locators);
+    }
+
+    /** A duration as {@link Timing} has it. */
+    private static long limitNs(ParameterReader list) {
+        long nanos = list.durationNs();
+        return nanos == Rtps.INFINITE ? 0 : Math.max(1, nanos);
     }
 
     /** Whether it fits {@link Topic#MAX_NAME} in ROS 2's spelling, which is the shorter one. */
@@ -111,11 +132,6 @@ public record EndpointData(
     /** Our endpoints leave these policies at their defaults, so a writer may offer more but a reader not ask more. */
     private static String obstacle(ParameterReader list, boolean writer) {
         return switch (list.id()) {
-            case ParameterReader.DEADLINE -> when(!writer && list.durationNs() != Rtps.INFINITE, "asks for a deadline");
-            case ParameterReader.LIVELINESS ->
-                when(
-                        !writer && (list.i32() != 0 || list.durationNs() != Rtps.INFINITE),
-                        "asks for manual liveliness or a liveliness lease");
             case ParameterReader.DESTINATION_ORDER -> when(!writer && list.i32() != 0, "asks for order by source time");
             case ParameterReader.PRESENTATION ->
                 when(!writer && (list.i32() != 0 || list.u16() != 0), "asks for coherent or ordered access");
@@ -148,7 +164,7 @@ public record EndpointData(
 
     public ParameterWriter write() {
         ParameterWriter list = new ParameterWriter()
-                .versionAndVendor()
+                .versionAndVendor(Rtps.VENDOR_UNREGISTERED)
                 .guid(ParameterReader.ENDPOINT_GUID, guid)
                 .guid(ParameterReader.PARTICIPANT_GUID, guid.with(Rtps.PARTICIPANT))
                 .string(ParameterReader.TOPIC, topic)
@@ -156,14 +172,33 @@ public record EndpointData(
                 .numbers(ParameterReader.RELIABILITY, reliable ? RELIABLE : BEST_EFFORT, 0, 0)
                 .numbers(ParameterReader.DURABILITY, durability)
                 .numbers(ParameterReader.HISTORY, KEEP_LAST, depth);
+        if (!timing.equals(Timing.NONE)) {
+            list.duration(ParameterReader.DEADLINE, timing.deadlineNs())
+                    .duration(
+                            ParameterReader.LIVELINESS,
+                            timing.leaseNs(),
+                            timing.manual() ? MANUAL_BY_TOPIC : AUTOMATIC);
+        }
         String userData = pair + (hash.isEmpty() ? "" : UserData.ofTypeHash(hash)) + UserData.ofMark(mark);
-        return userData.isEmpty() ? list : list.bytes(ParameterReader.USER_DATA, userData);
+        return list.bytes(ParameterReader.USER_DATA, userData.isEmpty() ? UserData.NO_TYPE_HASH : userData);
     }
 
     /** Whether a new announcement changes nothing but locators, so that its matches go on. */
     public boolean matchesLike(EndpointData fresh) {
         return fresh.equals(new EndpointData(
-                guid, writer, topic, type, hash, reliable, durability, depth, obstacle, mark, pair, fresh.locators));
+                guid,
+                writer,
+                topic,
+                type,
+                hash,
+                reliable,
+                durability,
+                depth,
+                timing,
+                obstacle,
+                mark,
+                pair,
+                fresh.locators));
     }
 
     /** What its samples are stamped with. */
@@ -177,7 +212,19 @@ public record EndpointData(
 
     public EndpointData pairedBy(String newPair) {
         return new EndpointData(
-                guid, writer, topic, type, hash, reliable, durability, depth, obstacle, mark, newPair, locators);
+                guid,
+                writer,
+                topic,
+                type,
+                hash,
+                reliable,
+                durability,
+                depth,
+                timing,
+                obstacle,
+                mark,
+                newPair,
+                locators);
     }
 
     /** The ROS service whose requests it reads, if it does. */

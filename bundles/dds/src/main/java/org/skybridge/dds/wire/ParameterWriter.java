@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.List;
 import org.skybridge.api.topic.Topic;
 
 /** Builds a little-endian parameter list. */
@@ -27,11 +28,38 @@ public final class ParameterWriter {
         return this;
     }
 
-    ParameterWriter versionAndVendor() {
+    ParameterWriter versionAndVendor(int vendor) {
         head(ParameterReader.VERSION, 4);
         Rtps.putOctets(out, Rtps.VERSION_AND_VENDOR & 0xffff0000);
         head(ParameterReader.VENDOR, 4);
-        Rtps.putOctets(out, Rtps.VERSION_AND_VENDOR << 16);
+        Rtps.putOctets(out, vendor << 16);
+        return this;
+    }
+
+    /** The numbers, and then a duration, of which 0 stands for an endless one. */
+    ParameterWriter duration(int id, long nanos, int... before) {
+        head(id, 4 * before.length + 8);
+        Arrays.stream(before).forEach(out::putInt);
+        if (nanos == 0) {
+            out.putInt(Integer.MAX_VALUE).putInt(-1);
+        } else {
+            Rtps.putTime(out, nanos);
+        }
+        return this;
+    }
+
+    /** Names and their values, in turns and in ASCII. */
+    ParameterWriter properties(List<String> texts) {
+        head(
+                ParameterReader.PROPERTIES,
+                4
+                        + texts.stream()
+                                .mapToInt(text -> 4 + Rtps.align(text.length() + 1))
+                                .sum());
+        out.putInt(texts.size() / 2);
+        texts.forEach(text -> out.putInt(text.length() + 1)
+                .put(text.getBytes(StandardCharsets.US_ASCII))
+                .position(Rtps.align(out.position() + 1)));
         return this;
     }
 

@@ -3,6 +3,7 @@ package org.skybridge.dds.wire;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ import org.skybridge.internal.text.Words;
  * What a participant announces of itself.
  *
  * @param domain {@link #NO_DOMAIN} if it does not say
- * @param facts its host, process and enclave, as far as it tells
+ * @param facts its host, process, enclave and {@link #ROLE}, as far as it tells
  */
 public record ParticipantData(
         Guid guid,
@@ -28,9 +29,14 @@ public record ParticipantData(
         Mark mark) {
     public static final int NO_DOMAIN = -1;
 
+    /** The fact that says what it is to a discovery server: such as {@code server} or {@code client}. */
+    public static final String ROLE = "role";
+
+    private static final String ROLE_PROPERTY = "PARTICIPANT_TYPE";
+
     private static final long DEFAULT_LEASE_NS = 100 * Rtps.SECOND_NS;
-    /** Both ends of SPDP, and of SEDP for publications and subscriptions. */
-    private static final int OWN_BUILTIN_ENDPOINTS = 0x3f;
+    /** Both ends of SPDP, and of SEDP for publications and subscriptions, and the writer of liveliness. */
+    private static final int OWN_BUILTIN_ENDPOINTS = 0x43f;
 
     private static final Map<String, String> FACT_OF_PROPERTY = Map.of(
             "__Hostname", "host",
@@ -81,14 +87,23 @@ public record ParticipantData(
                 sender, domain, tag, name, leaseNs, discovery, user.isEmpty() ? discovery : user, facts, mark);
     }
 
+    public boolean isServer() {
+        return List.of("server", "backup").contains(facts.getOrDefault(ROLE, ""));
+    }
+
     public ParameterWriter write() {
+        String role = facts.get(ROLE);
+        // A discovery server ignores a participant that names any other vendor here.
         ParameterWriter list = new ParameterWriter()
-                .versionAndVendor()
+                .versionAndVendor(role == null ? Rtps.VENDOR_UNREGISTERED : Rtps.VENDOR_FAST_DDS)
                 .guid(ParameterReader.PARTICIPANT_GUID, guid)
                 .numbers(ParameterReader.BUILTIN_ENDPOINTS, OWN_BUILTIN_ENDPOINTS)
                 .numbers(ParameterReader.DOMAIN, domain)
                 .numbers(ParameterReader.LEASE, (int) (leaseNs / Rtps.SECOND_NS), 0)
                 .string(ParameterReader.NAME, name);
+        if (role != null) {
+            list.properties(List.of(ROLE_PROPERTY, role.toUpperCase(Locale.ROOT), "DS_VERSION", "2.0"));
+        }
         discoveryLocators.forEach(locator -> list.locator(ParameterReader.DISCOVERY_UNICAST, locator));
         userLocators.forEach(locator -> list.locator(ParameterReader.DEFAULT_UNICAST, locator));
         return mark.equals(Mark.NONE) ? list : list.bytes(ParameterReader.USER_DATA, UserData.ofMark(mark));
@@ -99,6 +114,9 @@ public record ParticipantData(
             String fact = FACT_OF_PROPERTY.get(properties.get(i));
             if (fact != null) {
                 facts.put(fact, shown(properties.get(i + 1)));
+            } else if (properties.get(i).equals(ROLE_PROPERTY)
+                    && !properties.get(i + 1).equals("SIMPLE")) {
+                facts.put(ROLE, shown(properties.get(i + 1)).toLowerCase(Locale.ROOT));
             }
         }
     }

@@ -47,6 +47,7 @@ public final class Rtps {
     public static final int SUBSCRIPTIONS_WRITER = 0x000004c2;
     public static final int SUBSCRIPTIONS_READER = 0x000004c7;
     public static final int LIVELINESS_WRITER = 0x000200c2;
+    public static final int LIVELINESS_READER = 0x000200c7;
     public static final int KEYLESS_WRITER = 0x03;
     public static final int KEYLESS_READER = 0x04;
 

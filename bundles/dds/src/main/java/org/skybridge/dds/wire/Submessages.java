@@ -13,7 +13,8 @@ public final class Submessages {
     public static final int MAX_REQUEST_BYTES = 64;
 
     private static final int DATA_HEAD_BYTES = 24;
-    private static final int GOODBYE_QOS_BYTES = 32;
+    private static final int GOODBYE_QOS_BYTES = 28;
+    private static final int SENTINEL_BYTES = 4;
     private static final int DISPOSED_AND_UNREGISTERED = 3;
 
     private Submessages() {}
@@ -33,7 +34,7 @@ public final class Submessages {
     public static int dataBytes(CacheChange change) {
         return INFO_TS_BYTES
                 + DATA_HEAD_BYTES
-                + (change.ended ? GOODBYE_QOS_BYTES : 0)
+                + (change.ended ? GOODBYE_QOS_BYTES + (change.related == null ? SENTINEL_BYTES : 0) : 0)
                 + change.identityBytes()
                 + change.payloadBytes();
     }
@@ -50,7 +51,9 @@ public final class Submessages {
             Objects.requireNonNull(change.key).put(out);
             out.putShort((short) ParameterReader.STATUS).putShort((short) 4);
             Rtps.putOctets(out, DISPOSED_AND_UNREGISTERED);
-            out.putInt(ParameterReader.SENTINEL);
+            if (change.related == null) {
+                out.putInt(ParameterReader.SENTINEL);
+            }
         }
         putIdentity(out, change);
         change.putPayload(out, 0, change.payloadBytes());

@@ -7,6 +7,9 @@ import org.skybridge.api.route.Mark;
 
 /** ROS 2's {@code key=value;} pairs in the USER_DATA policy. */
 public final class UserData {
+    /** From Iron on, rmw_cyclonedds warns of each endpoint whose user data is empty, but not of a missing hash. */
+    static final String NO_TYPE_HASH = "type=unknown;";
+
     private static final String SERVER = "serviceid";
     private static final String CLIENT = "clientid";
     private static final String TYPE_HASH = "typehash";

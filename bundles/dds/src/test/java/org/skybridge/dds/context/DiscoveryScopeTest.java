@@ -98,10 +98,14 @@ public class DiscoveryScopeTest {
     @Test
     public void localhostUsesOnlyLoopback() {
         assertFlows(here.gateway("localhost"), here.gateway("localhost"));
-        assertEquals(List.of(), here.members);
+        assertEquals(
+                List.of(List.of(HostAddresses.LOOPBACK)),
+                here.members.stream().map(FakeNetwork.Member::via).distinct().toList());
         assertEquals(Set.of(HostAddresses.LOOPBACK), Set.copyOf(here.boundTo.values()));
-        assertTrue(
-                network.sent.stream().allMatch(packet -> packet.to.getAddress().isLoopbackAddress()));
+        for (FakeNetwork.Packet packet : network.sent) {
+            assertTrue(packet.from.getAddress().isLoopbackAddress());
+            assertTrue(packet.to.getAddress().isLoopbackAddress() || packet.ttl == 0);
+        }
     }
 
     @Test

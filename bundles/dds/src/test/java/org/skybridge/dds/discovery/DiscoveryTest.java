@@ -211,7 +211,8 @@ public class DiscoveryTest {
     @Test
     public void aRoundReachesEachParticipantAndProbesOnlyWhereNewcomersMayMissUs() {
         host.gateway();
-        host.gateway("localhost");
+        host.lacksMulticast = true;
+        host.gateway();
         network.run(2 * SECOND);
         network.sent.clear();
         network.run(30 * SECOND);

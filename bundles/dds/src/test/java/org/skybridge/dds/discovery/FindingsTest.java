@@ -16,8 +16,10 @@ import java.util.List;
 import java.util.Map;
 import org.junit.Test;
 import org.skybridge.api.Handle;
+import org.skybridge.api.health.Finding;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Timing;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.dds.context.HostAddresses;
 import org.skybridge.dds.fixture.FakeNetwork;
@@ -53,6 +55,62 @@ public class FindingsTest {
             stranger.withdraw(READER);
             assertNoFinding();
         });
+    }
+
+    @Test
+    public void aReaderMatchesIfTheRoutePromisesAtLeastWhatItAsksFor() {
+        Outlet outlet = gateway.outlet("/a", new Qos(true, false, 1, new Timing(2 * SECOND, 2 * SECOND, false)));
+        stranger.hello()
+                .announce(
+                        READER,
+                        reader().numbers(ParameterReader.DEADLINE, 2, 0).numbers(ParameterReader.LIVELINESS, 0, 3, 0));
+        assertNoFinding();
+        assertTrue(outlet.wanted());
+        stranger.announce(
+                READER,
+                reader().numbers(ParameterReader.DEADLINE, 0, 1 << 31).numbers(ParameterReader.LIVELINESS, 2, 1, 0));
+        assertFinding("incompatible_qos", "deadline");
+        assertFalse(outlet.wanted());
+        String advice = gateway.link.health.findings.get(0).advice();
+        assertTrue(advice, advice.contains("qos: {deadline: 500ms, liveliness: manual_by_topic, lease: 1000ms}"));
+    }
+
+    @Test
+    public void whatFastDdsWouldHaveFollowedIsNamedInPlaceOfTheDomain() {
+        gateway.engine.close();
+        gateway = host.gateway(
+                Map.of(),
+                Map.of(
+                        "FASTRTPS_DEFAULT_PROFILES_FILE", "/etc/dds.xml",
+                        "FASTDDS_BUILTIN_TRANSPORTS", "LARGE_DATA",
+                        "ROS_SECURITY_ENABLE", "true",
+                        "ROS_DISCOVERY_SERVER", "TCPv4:[192.0.2.9]:42100"));
+        gateway.outlet("/a", RELIABLE);
+        network.run(12 * SECOND);
+        List<Finding> findings = gateway.link.health.findings;
+        assertEquals(
+                4,
+                findings.stream()
+                        .filter(finding -> finding.code().equals("ignored_setting"))
+                        .count());
+        assertEquals(
+                "the nodes may depend on what the gateway ignores: FASTRTPS_DEFAULT_PROFILES_FILE, FASTDDS_BUILTIN_TRANSPORTS,"
+                        + " ROS_SECURITY_ENABLE, ROS_DISCOVERY_SERVER TCPv4:[192.0.2.9]:42100",
+                findings.get(4).advice());
+    }
+
+    @Test
+    public void settingsThatChangeNothingAreNoFinding() {
+        gateway = host.gateway(
+                Map.of(),
+                Map.of(
+                        "FASTDDS_BUILTIN_TRANSPORTS",
+                        "UDPv4?max_msg_size=1400",
+                        "ROS_SECURITY_ENABLE",
+                        "false",
+                        "ROS_DISCOVERY_SERVER",
+                        " "));
+        assertNoFinding();
     }
 
     @Test

@@ -20,6 +20,7 @@ import java.util.Random;
 import org.junit.Test;
 import org.skybridge.api.Handle;
 import org.skybridge.api.health.DropReason;
+import org.skybridge.api.link.Datagrams;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Qos;
@@ -32,6 +33,7 @@ import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.Guid;
 import org.skybridge.dds.wire.Rtps;
 import org.skybridge.dds.wire.Submessages;
+import org.skybridge.testkit.Allocation;
 import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.FakeExchange.FakeInlet;
 
@@ -135,6 +137,59 @@ public class ReaderTest {
         network.run(3 * SECOND);
         writer.data(2, startWallNs + SECOND);
         assertEquals(List.of(0L, SECOND), stampsSince(startNs, inlet));
+    }
+
+    @Test
+    public void aSampleThatWaitedInTheNetworkShowsItsAgeWhateverTheWritersClockDoes() {
+        moveWriterToAnotherHost();
+        FakeInlet inlet = subscribe(BEST_EFFORT, RELIABLE);
+        long skewNs = 500 * SECOND;
+        int sequence = 0;
+        for (long stepNs : List.of(-3600 * SECOND, 700 * MS, -700 * MS, 7200 * SECOND, 0L)) {
+            for (int i = 0; i < 10; i++) {
+                network.run(50 * MS);
+                assertEquals(0, ageOf(++sequence, skewNs, inlet));
+            }
+            network.run(2050 * MS - 10 * MS);
+            long stalledNs = network.nowNs() - inlet.samples.get(sequence - 1).receivedNs() - 50 * MS;
+            for (; stalledNs > 50 * MS; stalledNs -= 50 * MS) {
+                assertEquals(stalledNs, ageOf(++sequence, skewNs - stalledNs, inlet));
+            }
+            assertEquals(0, ageOf(++sequence, skewNs, inlet));
+            for (int i = 0; i < 10; i++) {
+                network.run(50 * MS);
+                assertEquals(0, ageOf(++sequence, skewNs, inlet));
+            }
+            skewNs += stepNs;
+        }
+    }
+
+    @Test
+    public void samplesOfSeveralPublishersInTurnsAllocateNothing() {
+        FakeInlet inlet = subscribe(RELIABLE, RELIABLE);
+        inlet.keeps = false;
+        List<ScriptedParticipant> writers = new ArrayList<>(List.of(
+                writer, new ScriptedParticipant(network, host, 3).hello().announce(WRITER, "/a", RELIABLE)));
+        moveWriterToAnotherHost();
+        writers.add(writer.announce(WRITER, "/a", RELIABLE));
+        writers.forEach(each -> each.heartbeat(1, 0));
+        network.sent.clear();
+        writers.forEach(each -> each.data(1));
+        List<FakeNetwork.Packet> packets =
+                network.sent.stream().filter(FakeNetwork.Packet::hasSample).toList();
+        List<ByteBuffer> datagrams =
+                packets.stream().map(packet -> FakeNetwork.little(packet.bytes)).toList();
+        Datagrams.Receiver port = host.ports.get(Rtps.unicastPort(0, 0) + 1);
+        int sequenceAt = Rtps.HEADER_BYTES + Submessages.INFO_TS_BYTES + 20;
+        long allocated = Allocation.bytesPerRun(5000, () -> {
+            for (int i = 0; i < datagrams.size(); i++) {
+                ByteBuffer datagram = datagrams.get(i);
+                datagram.putInt(sequenceAt, datagram.getInt(sequenceAt) + 1);
+                port.onDatagram(datagram, packets.get(i).from, gateway.nowNs());
+            }
+        });
+        assertEquals(0, allocated);
+        assertEquals(3L * datagrams.get(0).getInt(sequenceAt), inlet.count);
     }
 
     @Test

@@ -206,29 +206,32 @@ public class RealServiceTest {
     }
 
     @Test
-    public void eachReaderGetsTheGraphInItsOwnFormOrNotAtAll() {
+    public void eachReaderGetsTheGraphInItsOwnForm() {
         Network topics = gateway.link.exchange.network;
         Outlet outlet = gateway.outlet("/up", Gateway.RELIABLE);
         topics.nameNodes(outlet, Set.of("/talker"));
         Handle server = calls.openServer(service, Mark.NONE, new FakeRequests(service));
         topics.nameNodes(server, Set.of("/uav1/px4"));
+        Handle idle = topics.showNode(domain.id, "/idle");
+        topics.showNode(domain.id, "/idle").close();
 
         DdsPeer.Policy policy = DdsPeer.Policy.RELIABLE.transientLocal();
         DdsPeer.Endpoint bare = peer(vendor, "").reader(GraphPublisher.TOPIC, GraphPublisher.TYPE, policy);
-        network.until("a match", () -> bare.matches() == 1);
+        network.until("a match", () -> bare.sampleCount() == 1);
         DdsPeer.Endpoint humble = peer(vendor, "enclave=/;").reader(GraphPublisher.TOPIC, GraphPublisher.TYPE, policy);
         DdsPeer.Endpoint jazzy =
                 peer(vendor, "enclave=/;").reader(GraphPublisher.TOPIC, GraphPublisher.TYPE, policy.typeHash(HASH));
         network.until("the graph", () -> humble.sampleCount() > 0 && jazzy.sampleCount() > 0);
-        List<String> both = List.of("/ talker [] [103]", "/uav1 px4 [304] [203]");
-        assertEquals(both, nodes(humble.samples().get(0), 24));
-        assertEquals(both, nodes(jazzy.samples().get(0), 16));
+        List<String> all = List.of("/ idle [] []", "/ talker [] [103]", "/uav1 px4 [304] [203]");
+        assertEquals(all, nodes(bare.samples().get(0), 24));
+        assertEquals(all, nodes(humble.samples().get(0), 24));
+        assertEquals(all, nodes(jazzy.samples().get(0), 16));
 
         server.close();
+        idle.close();
         network.until("the change", () -> humble.sampleCount() > 1 && jazzy.sampleCount() > 1);
-        assertEquals(both.subList(0, 1), nodes(humble.samples().get(1), 24));
-        assertEquals(both.subList(0, 1), nodes(jazzy.samples().get(1), 16));
-        assertEquals(0, bare.sampleCount());
+        assertEquals(all.subList(1, 2), nodes(humble.samples().get(1), 24));
+        assertEquals(all.subList(1, 2), nodes(jazzy.samples().get(1), 16));
     }
 
     /** Each node's namespace and name, and the entity ids of its readers and writers. */

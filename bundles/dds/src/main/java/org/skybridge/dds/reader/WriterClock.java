@@ -4,17 +4,15 @@ import org.skybridge.api.link.LinkContext;
 import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.Rtps;
+import org.skybridge.internal.support.SourceClock;
 
 /**
  * Judges when one writer's samples were written, so that an old command shows its age. A writer on this host shares
- * our wall clock; another one's clock is known only by its offset at the last sample that came straight through.
+ * our wall clock, which dates its history too. Another one's clock is known only by the least delay that was seen.
  */
-final class SourceClock {
+final class WriterClock {
     /** Input that is read within this time of its earliest arrival has not waited in a socket. */
     private static final long PROMPT_NS = 20 * Rtps.MILLISECOND_NS;
-
-    private static final long STEADY_NS = 200 * Rtps.MILLISECOND_NS;
-    private static final long UNKNOWN = Long.MAX_VALUE;
 
     private final LinkContext link;
     private final boolean sameClock;
@@ -23,27 +21,23 @@ final class SourceClock {
     /** The next sample to deliver cannot have arrived before this. */
     private long floorNs;
 
-    /** Of a writer on this host. It is near 0, unless the writer has a clock of its own, as in a virtual machine. */
-    private long leastDelayNs = UNKNOWN;
-
-    private long steadyDelayNs;
-    private long steadySinceNs;
+    /** On this host its least delay is near 0, unless the writer has a clock of its own, as in a virtual machine. */
+    private final SourceClock source;
 
     /** When a step of either clock was last seen. What had arrived by then may bear the time before it or after. */
     private long steppedNs;
 
     private long lastEpochNs;
     private long lastSourceNs;
-    private long offsetNs;
-    private boolean offsetKnown;
 
     /** Nothing written before {@code sinceNs} is owed to a volatile reader. */
-    SourceClock(LinkContext link, boolean sameClock, long sinceNs, long announcedNs) {
+    WriterClock(LinkContext link, boolean sameClock, long sinceNs, long announcedNs) {
         this.announcedNs = announcedNs;
         this.link = link;
         this.sameClock = sameClock;
         this.sinceNs = sinceNs;
         this.floorNs = sinceNs;
+        source = new SourceClock(sameClock);
     }
 
     boolean canDate(CacheChange change) {
@@ -65,40 +59,34 @@ final class SourceClock {
         if (change.sourceWallNs == CacheChange.NO_TIME) {
             return;
         }
-        noticeStep(change, receivedNs);
-        if (!offsetKnown || !mayHaveWaited(receivedNs)) {
-            offsetNs = change.sourceWallNs - receivedNs;
-            offsetKnown = true;
+        if (!sameClock) {
+            boolean waited = mayHaveWaited(receivedNs);
+            long arrivedNs = waited ? link.nowNs() : receivedNs;
+            boolean ahead = source.isKnown() && liesAhead(source.writtenNs(change.sourceWallNs));
+            source.onSample(change.sourceWallNs, arrivedNs);
+            steppedNs = waited && ahead ? arrivedNs : Math.max(steppedNs, source.startedNs());
+            return;
         }
-        if (sameClock && !mayHaveWaited(receivedNs)) {
-            learnDelay(Math.max(0, receivedNs - writtenNs(change, receivedNs)), receivedNs);
+        noticeStep(change, receivedNs);
+        if (!mayHaveWaited(receivedNs)) {
+            source.onSample(Math.min(writtenNs(change, receivedNs), receivedNs), receivedNs);
         }
     }
 
     /** A step shows in our own wall clock, or as a source time that runs backwards. */
     private void noticeStep(CacheChange change, long receivedNs) {
-        if (sameClock && Math.abs(receivedNs - writtenNs(change, receivedNs) - steadyDelayNs) > PROMPT_NS) {
+        long writtenNs = writtenNs(change, receivedNs);
+        if (Math.abs(receivedNs - (source.isKnown() ? source.writtenNs(writtenNs) : writtenNs)) > PROMPT_NS) {
             link.followWallClock();
         }
-        long epochNs = sameClock ? link.wallNs(0) : 0;
-        if (offsetKnown
+        long epochNs = link.wallNs(0);
+        if (lastSourceNs != CacheChange.NO_TIME
                 && (Math.abs(epochNs - lastEpochNs) > PROMPT_NS || lastSourceNs - change.sourceWallNs > PROMPT_NS)) {
             steppedNs = link.nowNs();
-            leastDelayNs = UNKNOWN;
+            source.reset();
         }
         lastEpochNs = epochNs;
         lastSourceNs = change.sourceWallNs;
-    }
-
-    /** A publisher's backlog grows or drains. A delay that stays the same is a clock that has fallen behind. */
-    private void learnDelay(long delayNs, long receivedNs) {
-        if (Math.abs(delayNs - steadyDelayNs) > PROMPT_NS) {
-            steadyDelayNs = delayNs;
-            steadySinceNs = receivedNs;
-        } else if (receivedNs - steadySinceNs >= STEADY_NS && delayNs - leastDelayNs > PROMPT_NS) {
-            leastDelayNs = delayNs;
-        }
-        leastDelayNs = Math.min(leastDelayNs, delayNs);
     }
 
     /** At this time, all that the writer had written was delivered. */
@@ -108,20 +96,20 @@ final class SourceClock {
 
     /**
      * When a sample that came straight through was written, as far as that is known. After a stall, all that lay in the
-     * socket may have come at its start, and only source times tell which part is still fresh. On this host they also
-     * show a sample that has waited in its publisher.
+     * socket may have come at its start, and only source times tell which part is still fresh. They also show a
+     * sample that has waited in its publisher, or in the network.
      */
     long arrivalNs(CacheChange change, long receivedNs) {
-        if (receivedNs <= steppedNs) {
-            return receivedNs;
-        }
-        if (canDate(change) && leastDelayNs != UNKNOWN) {
-            long writtenNs = writtenNs(change, receivedNs) + leastDelayNs;
+        boolean doubtful = receivedNs <= steppedNs;
+        if (change.sourceWallNs != CacheChange.NO_TIME && source.isKnown() && !(sameClock && doubtful)) {
+            long writtenNs = source.writtenNs(sameClock ? writtenNs(change, receivedNs) : change.sourceWallNs);
             if (receivedNs - writtenNs > PROMPT_NS) {
                 return writtenNs;
             }
         }
-        return mayHaveWaited(receivedNs) ? within(writtenNs(change, receivedNs), receivedNs, link.nowNs()) : receivedNs;
+        return mayHaveWaited(receivedNs) && !doubtful
+                ? within(writtenNs(change, receivedNs), receivedNs, link.nowNs())
+                : receivedNs;
     }
 
     /** When a repaired sample could first have arrived. It was known to exist at {@code latestNs}. */
@@ -138,7 +126,9 @@ final class SourceClock {
         if (canDate(change)) {
             return change.sourceWallNs - (link.wallNs(link.nowNs()) - link.nowNs());
         }
-        return offsetKnown && change.sourceWallNs != CacheChange.NO_TIME ? change.sourceWallNs - offsetNs : otherwiseNs;
+        return source.isKnown() && change.sourceWallNs != CacheChange.NO_TIME
+                ? source.writtenNs(change.sourceWallNs)
+                : otherwiseNs;
     }
 
     private boolean liesAhead(long timeNs) {
@@ -151,33 +141,18 @@ final class SourceClock {
     }
 
     void save(Snapshot to, Object subject) {
-        to.add(
-                "clock",
-                subject,
-                sinceNs,
-                floorNs,
-                leastDelayNs,
-                steadyDelayNs,
-                steadySinceNs,
-                steppedNs,
-                lastEpochNs,
-                lastSourceNs,
-                offsetNs,
-                offsetKnown);
+        to.add("clock", subject, sinceNs, floorNs, steppedNs, lastEpochNs, lastSourceNs, source.save());
     }
 
     void restore(Snapshot from, Object subject) {
         from.take("clock", subject, row -> {
             sinceNs = row.nextLong();
             floorNs = row.nextLong();
-            leastDelayNs = row.nextLong();
-            steadyDelayNs = row.nextLong();
-            steadySinceNs = row.nextLong();
+
             steppedNs = row.nextLong();
             lastEpochNs = row.nextLong();
             lastSourceNs = row.nextLong();
-            offsetNs = row.nextLong();
-            offsetKnown = row.nextBoolean();
+            source.restore(row.next(long[].class));
         });
     }
 }
