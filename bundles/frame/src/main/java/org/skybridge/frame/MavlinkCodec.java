@@ -123,8 +123,11 @@ final class MavlinkCodec implements FrameCodec {
 
     private Verdict judgeUnknown(int at, boolean paused) {
         int stop = at + Frames.length(held, at);
-        // With nothing in its favour but its place, it gives way to any frame inside it.
-        int reach = isPlausible(at, false) ? stop : at;
+        // Only a likely frame of a new message keeps a frame inside it as its payload. Any other is damaged or noise.
+        boolean likely = isPlausible(at, false)
+                && (inStep || hasKnownSender(at))
+                && MessageLayout.builtIn(Frames.id(held, at)) == null;
+        int reach = likely ? stop : at;
 
         Verdict verdict = Verdict.FRAME;
         for (int inner = at + 1; inner < stop; inner++) {
