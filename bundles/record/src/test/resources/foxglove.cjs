@@ -1,6 +1,8 @@
 // Reads and writes MCAP with Foxglove's libraries, for FoxgloveTest. NODE_PATH finds them.
+const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const { McapIndexedReader, McapStreamReader, McapWriter, TempBuffer } = require("@mcap/core");
+const { loadDecompressHandlers } = require("@mcap/support");
 const { parse } = require("@foxglove/rosmsg");
 const { MessageReader } = require("@foxglove/rosmsg2-serialization");
 
@@ -15,6 +17,7 @@ function print(channel, schema, message) {
 async function indexed() {
   const bytes = fs.readFileSync(file);
   const reader = await McapIndexedReader.Initialize({
+    decompressHandlers: await loadDecompressHandlers(),
     readable: {
       size: async () => BigInt(bytes.length),
       read: async (offset, size) => bytes.subarray(Number(offset), Number(offset + size)),
@@ -29,7 +32,7 @@ async function indexed() {
 }
 
 async function streamed() {
-  const reader = new McapStreamReader({ validateCrcs: true });
+  const reader = new McapStreamReader({ validateCrcs: true, decompressHandlers: await loadDecompressHandlers() });
   const known = { Schema: new Map(), Channel: new Map() };
   reader.append(fs.readFileSync(file));
   for (let record; (record = reader.nextRecord()); ) {
@@ -43,8 +46,11 @@ async function streamed() {
 
 async function write() {
   const writable = new TempBuffer();
-  const compressChunk = (compressedData) => ({ compression: "zstd", compressedData });
-  const options = { chunked: { chunkSize: 100 }, plain: { useChunks: false }, zstd: { compressChunk } };
+  const packed = (compression) => ({
+    compressChunk: (input) => ({ compression, compressedData: execFileSync(compression, ["-c"], { input }) }),
+  });
+  const bare = { chunkSize: 100, useStatistics: false, useChunkIndex: false, repeatChannels: false, repeatSchemas: false };
+  const options = { chunked: { chunkSize: 100 }, plain: { useChunks: false }, zstd: packed("zstd"), lz4: packed("lz4"), bare };
   const writer = new McapWriter({ writable, ...options[process.argv[4]] });
   await writer.start({ profile: "ros2", library: "test" });
   const definition = Buffer.from("bool data");

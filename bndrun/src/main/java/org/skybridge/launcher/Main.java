@@ -22,6 +22,7 @@ public final class Main {
               check FILE                Check a gateway file or PX4's dds_topics.yaml
               shell [COMMAND...]        Open the prompt of a running gateway, or run one command
               types DIR...              List message types with their sizes and hashes
+              bag info|export FILE      Describe a recording, or write it as CSV or JSON lines
               replay FILE ...           Publish a recording again
               completion                Print the completion script for bash and zsh
 
@@ -72,7 +73,7 @@ public final class Main {
             case "shell" -> {
                 return ShellCommand.run(rest);
             }
-            case "check", "types", "replay", "demo" -> {
+            case "check", "types", "bag", "replay", "demo" -> {
                 return Launch.program(command, rest);
             }
             case GatewayCommand.MAVLINK_ROUTER -> {

@@ -30,7 +30,6 @@ public final class Completion {
         GATEWAYS.forEach(name -> all.addSubcommand(name, GatewayOptions.specOf(name)));
         // Bundles parse these commands' options, so their names are repeated here.
         return all.addSubcommand("demo", taking("--seconds"))
-                .addSubcommand("replay", taking("--commands", "--domain", "--ros-range", "--to-devices", "--wait"))
                 .addSubcommand(
                         "mavlink-router",
                         taking(
@@ -42,6 +41,22 @@ public final class Completion {
                                 "--log",
                                 "--telemetry-log",
                                 "--sniffer-sysid"))
+                .addSubcommand(
+                        "bag", taking("--end", "--format", "--json", "--output", "--start", "--topics", "--types"))
+                .addSubcommand(
+                        "replay",
+                        taking(
+                                "--commands",
+                                "--domain",
+                                "--end",
+                                "--loop",
+                                "--rate",
+                                "--ros-range",
+                                "--start",
+                                "--to-devices",
+                                "--topics",
+                                "--types",
+                                "--wait"))
                 .addSubcommand("check", taking())
                 .addSubcommand("types", taking())
                 .addSubcommand("shell", taking())

@@ -1,13 +1,19 @@
 package org.skybridge.record;
 
-import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.TopicPattern;
+import org.skybridge.internal.core.RecordingInfo;
+import org.skybridge.internal.text.Json;
 import org.skybridge.internal.text.Words;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -21,7 +27,7 @@ final class RecordCommand {
     static final String SUMMARY = "Record topics to an MCAP file";
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
 
-    private final Recorder recorder;
+    private final GatewayRecorder recorder;
 
     @Parameters(index = "0", arity = "0..1")
     String action = "status";
@@ -37,12 +43,12 @@ final class RecordCommand {
             usageHelp = true)
     boolean help;
 
-    RecordCommand(Recorder recorder) {
+    RecordCommand(GatewayRecorder recorder) {
         this.recorder = recorder;
     }
 
     /** A relative file name counts from the folder. */
-    String run(Path folder, List<String> given) throws IOException, InterruptedException {
+    String run(Path folder, List<String> given) throws InterruptedException {
         try {
             new CommandLine(this).setExpandAtFiles(false).parseArgs(given.toArray(String[]::new));
         } catch (ParameterException e) {
@@ -51,7 +57,7 @@ final class RecordCommand {
         if (help) {
             return "Usage: sky:record " + USAGE + "\n" + SUMMARY + ". With no TOPIC it records all.";
         }
-        RecordingStatus status = switch (action) {
+        RecordingInfo status = switch (action) {
             case "start" -> start(folder);
             case "stop" -> stop();
             case "status" -> {
@@ -60,10 +66,25 @@ final class RecordCommand {
             }
             default -> throw new RefusedException(Words.unknown("action", action, List.of("start", "stop", "status")));
         };
-        return json ? status.json() : status.text();
+        RecordingInfo blackBox = action.equals("status") ? recorder.blackBoxStatus() : null;
+        if (json) {
+            Map<String, @Nullable Object> fields = Json.fieldsOf(status);
+            if (blackBox != null) {
+                fields.put("blackBox", blackBox);
+            }
+            return Json.of(fields);
+        }
+        return Stream.of(blackBox, blackBox != null && status.state() == RecordingInfo.State.IDLE ? null : status)
+                .filter(Objects::nonNull)
+                .map(this::text)
+                .collect(Collectors.joining("\n"));
     }
 
-    private RecordingStatus start(Path folder) {
+    private String text(RecordingInfo status) {
+        return RecordingText.status(status, recorder::topics);
+    }
+
+    private RecordingInfo start(Path folder) {
         if (words.isEmpty() || words.get(0).isEmpty()) {
             throw new RefusedException("name a file: sky:record start flight.mcap '/fmu/out/**'");
         }
@@ -78,11 +99,15 @@ final class RecordCommand {
         }
     }
 
-    private RecordingStatus stop() throws InterruptedException {
+    private RecordingInfo stop() throws InterruptedException {
         expectNoWords();
-        RecordingStatus status = recorder.stop(STOP_TIMEOUT);
-        if (status.state() != RecordingStatus.State.STOPPED) {
-            throw new RefusedException(status.text());
+        RecordingInfo status = recorder.stop(STOP_TIMEOUT);
+        if (status.state() == RecordingInfo.State.IDLE && recorder.blackBoxStatus() != null) {
+            throw new RefusedException(
+                    "only the black box is recording; it ends when 'record:' leaves the gateway file");
+        }
+        if (status.state() != RecordingInfo.State.STOPPED) {
+            throw new RefusedException(text(status));
         }
         return status;
     }

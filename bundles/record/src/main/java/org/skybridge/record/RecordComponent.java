@@ -1,15 +1,18 @@
 package org.skybridge.record;
 
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Descriptor;
 import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceRegistration;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -20,28 +23,46 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Loop;
+import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.registry.Registry;
+import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.topic.Topic;
 import org.skybridge.api.types.MessageType;
 import org.skybridge.api.types.Types;
+import org.skybridge.internal.core.CallObserver;
+import org.skybridge.internal.core.FindingSource;
 import org.skybridge.internal.core.Links;
+import org.skybridge.internal.core.Recorder;
 import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.Router;
+import org.skybridge.internal.yaml.FileSnapshot;
+import org.skybridge.internal.yaml.Section;
+import org.skybridge.internal.yaml.YamlValue;
+import org.skybridge.record.capture.BlackBox;
+import org.skybridge.record.capture.BlackBoxSettings;
+import org.skybridge.record.capture.GatewayView;
+import org.skybridge.record.capture.Recording;
 
-/** {@code sky:record}. Every service that can be updated in flight is optional, so a recording goes on through that. */
+/**
+ * {@code sky:record} and the key {@code record}. Nothing of this bundle is loaded until one of them is used. Every service
+ * that can be updated in flight is optional, so a recording goes on through that.
+ */
 @Component(
-        service = RecordComponent.class,
-        immediate = true,
+        service = {RecordComponent.class, Section.class},
         property = {
+            Section.KEY + "=record",
             "osgi.command.scope=sky",
             "osgi.command.function=record",
             "skybridge.command.usage=sky:record " + RecordCommand.USAGE,
             "service.description=" + RecordCommand.SUMMARY
         })
-public final class RecordComponent {
+public final class RecordComponent implements Section {
     private static final Duration SHUTDOWN_TIMEOUT = Duration.ofSeconds(3);
 
-    private final Recorder recorder;
+    private final BundleContext context;
+    private final GatewayRecorder recorder;
+    private @Nullable ServiceRegistration<?> inUse;
 
     @Reference(cardinality = ReferenceCardinality.OPTIONAL)
     private volatile @Nullable Types types;
@@ -53,15 +74,49 @@ public final class RecordComponent {
     private volatile @Nullable Links links;
 
     @Activate
-    public RecordComponent(@Reference Loop loop, @Reference Buffers buffers) {
-        recorder = new Recorder(buffers, loop, new RunningGateway());
+    public RecordComponent(BundleContext context, @Reference Loop loop, @Reference Buffers buffers) {
+        this.context = context;
+        recorder = new GatewayRecorder(new Recording.Context(loop, buffers, new RunningGateway()));
     }
 
     @Descriptor(RecordCommand.SUMMARY)
     public String record(CommandSession session, @Descriptor(RecordCommand.USAGE) String... words)
-            throws IOException, InterruptedException {
+            throws InterruptedException {
+        if (List.of(words).contains("start")) {
+            stayInUse();
+        }
         return new RecordCommand(recorder)
                 .run(Objects.requireNonNullElse(session.currentDir(), Path.of("")), List.of(words));
+    }
+
+    @Override
+    public Runnable read(YamlValue value, FileSnapshot files) {
+        Optional<BlackBoxSettings> read = BlackBoxSettings.read(value);
+        return () -> read.ifPresent(settings -> {
+            stayInUse();
+            Links running = links;
+            recorder.runBlackBox(
+                    settings,
+                    running == null ? Commands.DEFAULT : running.plan().commands(),
+                    BlackBox.filesIn(settings.folder()));
+        });
+    }
+
+    @Override
+    public void remove() {
+        recorder.stopBlackBox();
+    }
+
+    /** Gogo lets go of a command's service after each call, which would end the recording. So it holds its own. */
+    private synchronized void stayInUse() {
+        if (inUse == null) {
+            context.getService(context.getServiceReference(RecordComponent.class));
+            inUse = context.registerService(
+                    new String[] {Recorder.class.getName(), FindingSource.class.getName(), CallObserver.class.getName()
+                    },
+                    recorder,
+                    null);
+        }
     }
 
     @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
@@ -74,45 +129,59 @@ public final class RecordComponent {
     }
 
     @Deactivate
-    void deactivate() throws InterruptedException {
-        recorder.stop(SHUTDOWN_TIMEOUT);
+    synchronized void deactivate() throws InterruptedException {
+        if (inUse != null) {
+            inUse.unregister();
+        }
+        recorder.close(SHUTDOWN_TIMEOUT);
     }
 
     private final class RunningGateway implements GatewayView {
         @Override
-        public @Nullable MessageType type(String name) {
+        public @Nullable MessageType type(TopicId id, String name, int bytes) {
             Types known = types;
-            return known == null ? null : known.find(name);
+            return known == null ? null : known.layoutOf(id, name, bytes);
         }
 
         @Override
         public List<RouteInfo> routes() {
-            Router running = router;
-            try {
-                return running == null ? List.of() : running.routes();
-            } catch (RefusedException stalled) {
-                // The recording asks again later, so its samples need not wait for a stalled loop.
-                return List.of();
-            }
+            return ask(router, Router::routes, List.of());
+        }
+
+        @Override
+        public Set<String> offers() {
+            return ask(
+                    router,
+                    running -> running.offers().values().stream()
+                            .flatMap(List::stream)
+                            .map(Topic::name)
+                            .collect(Collectors.toSet()),
+                    Set.of());
         }
 
         @Override
         public Set<String> deviceLinks() {
-            Links running = links;
-            if (running == null) {
-                return Set.of();
-            }
+            return ask(
+                    links,
+                    running -> {
+                        Set<String> protocols = running.protocols().stream()
+                                .filter(protocol -> protocol.has(ProtocolInfo.Trait.SERVES_DEVICES))
+                                .map(ProtocolInfo::name)
+                                .collect(Collectors.toSet());
+                        return running.plan().links().stream()
+                                .filter(link -> protocols.contains(link.protocol()))
+                                .map(LinkSpec::name)
+                                .collect(Collectors.toSet());
+                    },
+                    Set.of());
+        }
+
+        /** The recording asks again later, so its samples need not wait for a service that is away, or a stalled loop. */
+        private <S, T> T ask(@Nullable S service, Function<S, T> question, T otherwise) {
             try {
-                Set<String> protocols = running.protocols().stream()
-                        .filter(protocol -> protocol.has(ProtocolInfo.Trait.SERVES_DEVICES))
-                        .map(ProtocolInfo::name)
-                        .collect(Collectors.toSet());
-                return running.plan().links().stream()
-                        .filter(link -> protocols.contains(link.protocol()))
-                        .map(LinkSpec::name)
-                        .collect(Collectors.toSet());
+                return service == null ? otherwise : question.apply(service);
             } catch (RefusedException stalled) {
-                return Set.of();
+                return otherwise;
             }
         }
     }

@@ -1,6 +1,5 @@
 /**
- * {@code sky:record}: follows topics and writes them to a file. Start at {@code Recorder}, then {@code Recording}. It
- * and {@code replay} use {@code mcap}.
+ * {@code sky:record} and the key {@code record} of the gateway file. Start at {@code GatewayRecorder}.
  */
 @NullMarked
 package org.skybridge.record;

@@ -3,9 +3,9 @@ package org.skybridge.record;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
-import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -14,21 +14,15 @@ import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.types.MessageType;
+import org.skybridge.record.mcap.McapRepair;
 import org.skybridge.testkit.Needs;
 
 /** Against Foxglove's own MCAP library and message decoder. */
 public class FoxgloveTest extends RecorderFixture {
     private List<String> foxglove(String... arguments) throws Exception {
-        Path modules = Needs.peer("mcap/node_modules");
-        List<String> line = new ArrayList<>(List.of(
-                "node", Path.of(getClass().getResource("/foxglove.cjs").toURI()).toString()));
-        line.addAll(List.of(arguments));
-        ProcessBuilder builder = new ProcessBuilder(line).redirectErrorStream(true);
-        builder.environment().put("NODE_PATH", modules.toString());
-        Process node = builder.start();
-        String text = new String(node.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        assertEquals(text, 0, node.waitFor());
-        return text.lines().toList();
+        return script(
+                Map.of("NODE_PATH", Needs.peer("mcap/node_modules").toString()), "node", "/foxglove.cjs", (Object[])
+                        arguments);
     }
 
     @Test
@@ -86,15 +80,25 @@ public class FoxgloveTest extends RecorderFixture {
     }
 
     @Test
-    public void replaysWhatItsWriterMakesUnlessThatIsCompressed() throws Exception {
-        for (String form : List.of("chunked", "plain")) {
+    public void readsAFileThatWasIndexedAfterAKill() throws Exception {
+        command("start", "flight.mcap");
+        publish(advertise("/n"), 0, 2);
+        awaitWritten(2);
+        Path cut = Files.write(path("cut.mcap"), Arrays.copyOf(Files.readAllBytes(file), (int) Files.size(file) - 5));
+        assertTrue(McapRepair.repair(cut));
+        assertEquals(
+                List.of("ros2 2", "/n " + INT32 + " {\"data\":0}", "/n " + INT32 + " {\"data\":1}"),
+                foxglove("indexed", cut.toString()));
+    }
+
+    @Test
+    public void replaysWhatItsWriterMakes() throws Exception {
+        for (String form : List.of("chunked", "plain", "zstd", "lz4", "bare")) {
             foxglove("write", file.toString(), form);
             Played played = replay(file);
             assertEquals(played.text(), 10, played.samples().size());
             assertEquals(List.of("/flag 00", "/flag 01"), played.samples().subList(0, 2));
             assertEquals(new Qos(false, true, 3), played.topics().get(0).spec().qos());
         }
-        foxglove("write", file.toString(), "zstd");
-        assertTrue(replay(file).text().contains("its chunks are compressed with 'zstd'; unpack it first"));
     }
 }

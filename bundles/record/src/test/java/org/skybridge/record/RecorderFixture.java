@@ -18,10 +18,12 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.After;
 import org.junit.Before;
 import org.junit.Rule;
@@ -37,6 +39,12 @@ import org.skybridge.api.types.MessageType;
 import org.skybridge.internal.core.Links;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.core.RouteInfo;
+import org.skybridge.record.bag.Bag;
+import org.skybridge.record.bag.BagFolder;
+import org.skybridge.record.bag.Damage;
+import org.skybridge.record.capture.GatewayView;
+import org.skybridge.record.capture.Recording;
+import org.skybridge.record.export.BagCommand;
 import org.skybridge.record.replay.Replay;
 import org.skybridge.registry.TopicRegistry;
 import org.skybridge.scheduler.BufferBudget;
@@ -59,7 +67,8 @@ public abstract class RecorderFixture implements GatewayView {
     final TypeLibrary types = new TypeLibrary("");
     final List<RouteInfo> routes = new CopyOnWriteArrayList<>();
     TopicRegistry registry;
-    Recorder recorder;
+    final Set<String> offers = ConcurrentHashMap.newKeySet();
+    GatewayRecorder recorder;
     Path file;
     SelectorLoop clock;
 
@@ -76,21 +85,75 @@ public abstract class RecorderFixture implements GatewayView {
     public void open() throws IOException {
         clock = new SelectorLoop(clockNs::get, new BufferBudget(0));
         registry = new TopicRegistry(ringBuffers, clock::clockNs);
-        recorder = new Recorder(spoolBuffers, clock, this);
+        recorder = new GatewayRecorder(new Recording.Context(clock, spoolBuffers, this));
         recorder.bind(registry);
         file = folder.getRoot().toPath().resolve("flight.mcap");
     }
 
     @After
     public void close() throws InterruptedException {
-        recorder.stop(PATIENCE);
+        recorder.close(PATIENCE);
         clock.close();
         assertEquals(0, spoolBuffers.used.get());
     }
 
     @Override
-    public MessageType type(String name) {
-        return types.find(name);
+    public MessageType type(TopicId id, String name, int bytes) {
+        return types.layoutOf(id, name, bytes);
+    }
+
+    @Override
+    public Set<String> offers() {
+        return offers;
+    }
+
+    Path path(String name) {
+        return folder.getRoot().toPath().resolve(name);
+    }
+
+    /** What {@code skybridge bag} printed. */
+    record Printed(int status, String out, String err) {
+        List<String> lines() {
+            assertEquals(err, 0, status);
+            return out.lines().toList();
+        }
+    }
+
+    Printed bag(Object... words) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ByteArrayOutputStream err = new ByteArrayOutputStream();
+        int status = new BagCommand(types, path(""), out, new PrintStream(err, true, StandardCharsets.UTF_8))
+                .run(Stream.of(words).map(String::valueOf).toList());
+        return new Printed(status, out.toString(StandardCharsets.UTF_8), err.toString(StandardCharsets.UTF_8));
+    }
+
+    /** Each sample as its topic and its bytes in hexadecimal. */
+    List<String> samplesIn(Path recording) throws IOException, InterruptedException {
+        List<String> samples = new ArrayList<>();
+        try (Bag bag = Bag.open(BagFolder.files(List.of(recording)), path(""))) {
+            Sample body = new Sample();
+            Damage damage = bag.read(Set.copyOf(bag.channels()), 0, Long.MAX_VALUE, (message, offsetNs) -> {
+                assertTrue(message.wrapCdr(body));
+                samples.add(message.channel().topic() + " " + HexFormat.of().formatHex(body.toBytes()));
+            });
+            assertTrue(damage.toString(), damage.isEmpty());
+        }
+        return samples;
+    }
+
+    /** Runs a peer on one of this module's scripts, and returns what it printed. */
+    List<String> script(Map<String, String> environment, Object program, String resource, Object... arguments)
+            throws Exception {
+        List<String> line = new ArrayList<>(List.of(
+                program.toString(),
+                Path.of(getClass().getResource(resource).toURI()).toString()));
+        Stream.of(arguments).map(String::valueOf).forEach(line::add);
+        ProcessBuilder builder = new ProcessBuilder(line).redirectErrorStream(true);
+        builder.environment().putAll(environment);
+        Process peer = builder.start();
+        String text = new String(peer.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
+        assertEquals(text, 0, peer.waitFor());
+        return text.lines().toList();
     }
 
     @Override
@@ -177,7 +240,7 @@ public abstract class RecorderFixture implements GatewayView {
             });
             turning.start();
             try {
-                int status = new Replay(links, target, loop, types::find, List::of, out, out)
+                int status = new Replay(links, target, loop, types, path(""), List::of, out, out)
                         .run(arguments, Map.of("ROS_DOMAIN_ID", "7"));
                 return new Played(
                         status, text.toString(StandardCharsets.UTF_8), plans, samples, timesNs, target.topics());

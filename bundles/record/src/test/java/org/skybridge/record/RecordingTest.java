@@ -3,6 +3,7 @@ package org.skybridge.record;
 import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
@@ -11,16 +12,21 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.health.Finding;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
-import org.skybridge.record.mcap.ChunkQueue;
+import org.skybridge.internal.core.RecordingInfo;
+import org.skybridge.record.capture.BlockQueue;
+import org.skybridge.record.capture.ManualRecording;
 import org.skybridge.registry.TopicRegistry;
 import org.skybridge.testkit.Allocation;
 import org.skybridge.testkit.Await;
@@ -112,13 +118,15 @@ public class RecordingTest extends RecorderFixture {
     @Test
     public void aFullDiskEndsTheRecordingAndLeavesAWholeFile() throws Exception {
         Disk disk = new Disk(file);
-        recorder.start(file, disk, List.of(TopicPattern.ALL));
+        recorder.start(ManualRecording.on(disk, recorder.context, List.of(TopicPattern.ALL), file));
         Publisher publisher = advertise("/a");
         publish(publisher, 0, 10);
         awaitWritten(10);
         disk.capacity = Files.size(file) + 200;
-        assertTrue(publisher.publish(sample(new byte[1000])));
-        Await.until("the failure", () -> recorder.status().state() == RecordingStatus.State.FAILED);
+        byte[] noise = new byte[1000];
+        new Random(1).nextBytes(noise);
+        assertTrue(publisher.publish(sample(noise)));
+        Await.until("the failure", () -> recorder.status().state() == RecordingInfo.State.FAILED);
         publish(publisher, 0, 10);
         assertEquals(Map.of("write_failed", 1L), recorder.status().missed());
         String message =
@@ -133,7 +141,7 @@ public class RecordingTest extends RecorderFixture {
     @Test
     public void aStuckDiskDelaysNoPublisherAndTakesBoundedMemory() throws Exception {
         Disk disk = new Disk(file);
-        recorder.start(file, disk, List.of(TopicPattern.ALL));
+        recorder.start(ManualRecording.on(disk, recorder.context, List.of(TopicPattern.ALL), file));
         Publisher publisher = advertise("/image");
         Sample image = sample(new byte[1_000_000]);
         disk.stuck.lock();
@@ -141,15 +149,15 @@ public class RecordingTest extends RecorderFixture {
             for (int i = 0; i < 100; i++) {
                 assertTrue(publisher.publish(image));
             }
-            assertTrue(spoolBuffers.used.get() <= ChunkQueue.MAX_BYTES);
+            assertTrue(spoolBuffers.used.get() <= BlockQueue.MAX_BYTES);
             assertTrue(ringBuffers.used.get() < 5_000_000);
             assertEquals(
-                    RecordingStatus.State.STOPPING,
+                    RecordingInfo.State.STOPPING,
                     recorder.stop(Duration.ofMillis(1)).state());
         } finally {
             disk.stuck.unlock();
         }
-        RecordingStatus status = recorder.stop(PATIENCE);
+        RecordingInfo status = recorder.stop(PATIENCE);
         assertEquals(24, status.samples());
         assertEquals(Map.of("queue_full", 76L), status.missed());
     }
@@ -183,7 +191,54 @@ public class RecordingTest extends RecorderFixture {
         command("start", "flight.mcap");
         publish(advertise("/a", "my/msg/Own", Qos.DEFAULT), 0, 1);
         assertTrue(command("stop").contains("no definition of my/msg/Own"));
-        assertTrue(command("--json").endsWith("\"missed\":{},\"undefined\":[\"my/msg/Own\"]}"));
+        assertTrue(command("--json").endsWith("\"missed\":{},\"undefined\":[\"my/msg/Own\"],\"unmatched\":[]}"));
+    }
+
+    @Test
+    public void aNameThatMatchesNothingIsToldUntilItDoes() throws Exception {
+        advertise("/fmu/out/vehicle_status_v1");
+        String started = command("start", "flight.mcap", "fmu/out/vehicle_status", "/late");
+        assertTrue(
+                started,
+                started.endsWith(
+                        "; no topic has matched 'fmu/out/vehicle_status' (did you mean '/fmu/out/vehicle_status_v1'?); no topic has matched '/late'"));
+        assertEquals(
+                List.of("record_unmatched"),
+                recorder.findings().stream().map(Finding::code).toList());
+        advertise("/late");
+        assertEquals(List.of("fmu/out/vehicle_status"), recorder.stop(PATIENCE).unmatched());
+        assertEquals(List.of(), recorder.findings());
+    }
+
+    @Test
+    public void aNetworkIsAskedForANamedTopicAndItsSamplesAreRecordedOnce() throws Exception {
+        offers.addAll(List.of("/scan", "/image"));
+        command("start", "flight.mcap", "/scan", "/**");
+        Await.until("the request", () -> registry.topic(TopicId.toLocal("/scan")) != null);
+        assertNull(registry.topic(TopicId.toLocal("/image")));
+        List<Publisher> subscriptions = IntStream.range(0, 2)
+                .mapToObj(instance -> registry.advertise(
+                        new TopicId("ros", "", 0, "/scan", instance), new TopicSpec(INT32, 0, Qos.DEFAULT)))
+                .toList();
+        for (int[] each : new int[][] {{0, 0}, {1, 0}, {0, 2}, {1, 1}, {1, 2}}) {
+            subscriptions
+                    .get(each[0])
+                    .publish(sample(new byte[] {(byte) each[1], 0, 0, 0}).stamp(Sample.Encoding.CDR_LE, 9, each[1], 0));
+        }
+        command("stop");
+        assertEquals(expected("/scan", 0, 3), samplesIn(file).stream().sorted().toList());
+    }
+
+    @Test
+    public void aTopicGetsTheSchemaThatItsSamplesHave() throws Exception {
+        Files.writeString(
+                Files.createDirectories(path("px4_msgs/msg")).resolve("Battery.msg"),
+                "uint32 MESSAGE_VERSION = 0\nint32 old\n");
+        types.load(List.of(path("px4_msgs")));
+        command("start", "flight.mcap");
+        publish(advertise("/fmu/out/battery_v1", "px4_msgs/msg/Battery", Qos.DEFAULT), 0, 1);
+        assertEquals(List.of("px4_msgs/msg/Battery"), recorder.stop(PATIENCE).undefined());
+        assertEquals("log_time,hex", bag("export", file).lines().get(0));
     }
 
     private String refusal(String... words) {

@@ -3,6 +3,8 @@ package org.skybridge.record;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,14 +13,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.Test;
-import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.record.bag.BagInfo;
 import org.skybridge.record.mcap.Mcap;
-import org.skybridge.record.mcap.McapReader;
 import org.skybridge.record.mcap.RecordBuilder;
-import org.skybridge.record.replay.RecordingSummary;
 
 public class ReplayTest extends RecorderFixture {
     private void recordCommandsAndTelemetry() throws Exception {
@@ -85,10 +85,10 @@ public class ReplayTest extends RecorderFixture {
             }
             Files.write(file, damaged);
             try {
-                McapReader.survey(file, new RecordingSummary());
-                McapReader.read(file, new RecordingSummary());
+                assertTrue(
+                        bag("info", file).status() <= 1 && bag("export", file).status() <= 1);
             } catch (RuntimeException e) {
-                assertTrue("seed " + seed + ": " + e, e instanceof RefusedException);
+                throw new AssertionError("seed " + seed, e);
             }
         }
     }
@@ -102,9 +102,9 @@ public class ReplayTest extends RecorderFixture {
         byte[] bytes = new byte[records.size()];
         records.view().get(bytes);
         Files.write(file, bytes);
-        RecordingSummary contents = new RecordingSummary();
-        assertEquals(1, McapReader.survey(file, contents).damaged());
-        assertEquals(2, contents.durationNs());
+        BagInfo info = BagInfo.of(List.of(file), path(""));
+        assertTrue(info.damage(), info.damage().startsWith("1 damaged"));
+        assertEquals(2, info.durationNs());
     }
 
     @Test
@@ -141,6 +141,44 @@ public class ReplayTest extends RecorderFixture {
     }
 
     @Test
+    public void playsAPartOfSomeTopicsAtAnotherRate() throws Exception {
+        command("start", "flight.mcap");
+        Publisher wanted = advertise("/fmu/out/a_v1");
+        Publisher other = advertise("/b");
+        for (int i = 0; i < 10; i++) {
+            publish(wanted, i, i + 1);
+            publish(other, i, i + 1);
+            clockNs.addAndGet(100_000_000_000L);
+        }
+        command("stop");
+        long beforeNs = System.nanoTime();
+        Played played = replay(file, "--rate=1000", "--start=650", "--end=800", "--topics", "fmu/out/a");
+        assertEquals(played.text(), expected("/fmu/out/a_v1", 7, 9), played.samples());
+        assertTrue("never early", played.timesNs().get(1) - beforeNs >= 100_000_000);
+        assertTrue(replay(file, "--topics", "/c").text().contains("unknown topic '/c'"));
+        assertTrue(replay(file, "--start=901").text().contains("it lasts only 15.0 min"));
+    }
+
+    @Test
+    public void aRecordingOfTheFirstReleaseOpensWholeOrCutShort() throws Exception {
+        byte[] whole = getClass().getResourceAsStream("/uncompressed-0.1.mcap").readAllBytes();
+        String hello = "/chatter 0600000068656c6c6f00";
+        int dataEnd =
+                (int) ByteBuffer.wrap(whole).order(ByteOrder.LITTLE_ENDIAN).getLong(whole.length - 28) - 13;
+        for (int length : new int[] {whole.length, dataEnd}) {
+            Files.write(file, Arrays.copyOf(whole, length));
+            assertEquals(
+                    List.of(hello, hello, hello, "/own 2a00"),
+                    replay(file, "--rate=1000").samples());
+            assertTrue(bag("info", file).lines().contains("Samples:   5"));
+            assertTrue(bag("export", file, "--topics", "/fmu/in/count")
+                    .lines()
+                    .get(1)
+                    .endsWith(",7"));
+        }
+    }
+
+    @Test
     public void thePlanHasOneDdsLinkAndNoDevice() throws Exception {
         recordCommandsAndTelemetry();
         assertEquals(
@@ -152,7 +190,8 @@ public class ReplayTest extends RecorderFixture {
                         .plans()
                         .get(0)
                         .links());
-        for (String bad : List.of("--domain=233", "--domain=", "--domain=x", "--loop")) {
+        for (String bad :
+                List.of("--domain=233", "--domain=", "--domain=x", "--rate=0", "--rate=NaN", "--start=-1", "--end=x")) {
             assertEquals(bad, 2, replay(file, bad).status());
         }
     }
@@ -160,7 +199,7 @@ public class ReplayTest extends RecorderFixture {
     @Test
     public void saysWhatItCannotReadBeforeItOpensALink() throws Exception {
         assertTrue(replay(file).text().endsWith("no such file or folder\n"));
-        for (var kind : Map.of("SQLite format 3", "SQLite bag", "#ROSBAG V2.0", "ROS 1", "", "not an MCAP")
+        for (var kind : Map.of("SQLite format 3", "no readable SQLite bag", "#ROSBAG V2.0", "ROS 1", "", "not an MCAP")
                 .entrySet()) {
             Files.writeString(file, kind.getKey());
             Played played = replay(file);

@@ -14,6 +14,7 @@ import org.osgi.service.component.annotations.ReferencePolicy;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.route.Transform;
+import org.skybridge.internal.core.CallObserver;
 import org.skybridge.internal.core.ResumableRouter;
 import org.skybridge.internal.core.Router;
 import org.skybridge.internal.types.TypeStore;
@@ -75,6 +76,15 @@ public final class RouterComponent {
 
     void removeTransform(Transform transform) {
         loop.run("remove a transform", () -> router.removeTransform(transform));
+    }
+
+    @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
+    void addCallObserver(CallObserver observer) {
+        loop.run("observe calls", () -> router.callObservers().add(observer));
+    }
+
+    void removeCallObserver(CallObserver observer) {
+        loop.run("stop observing calls", () -> router.callObservers().remove(observer));
     }
 
     @Deactivate

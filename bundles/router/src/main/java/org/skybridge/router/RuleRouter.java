@@ -23,6 +23,7 @@ import org.skybridge.api.registry.Registry;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.core.CallObserver;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.core.ResumableRouter;
 import org.skybridge.internal.core.RouteInfo;
@@ -73,6 +74,10 @@ public final class RuleRouter implements ResumableRouter, Handle {
     public void useTypes(@Nullable TypeStore types) {
         parts.types.use(types);
         parts.nodes.recheckSizes();
+    }
+
+    public List<CallObserver> callObservers() {
+        return parts.calls.observers;
     }
 
     public void addTransform(Transform transform) {

@@ -201,6 +201,20 @@ public class CallTest extends OnRig {
     }
 
     @Test
+    public void anObserverSeesWhatADeviceWasAskedAndWhatItAnswered() {
+        List<String> seen = new ArrayList<>();
+        rig.router
+                .callObservers()
+                .add((link, device, service, isReply, message, nowNs) -> seen.add(link + "/" + device + service.name()
+                        + (isReply ? " = " : " ") + message.buffer().getInt(message.offset())));
+        FakeServer px4 = serve(fc.openDevice("a", 1), 1);
+        call(ros.servers.get(NAME), 1, 2);
+        assertEquals(List.of("fc/a" + NAME + " 1"), seen);
+        px4.answer(1);
+        assertEquals(List.of("fc/a" + NAME + " = 11", "fc/a" + NAME + " 2"), seen.subList(1, seen.size()));
+    }
+
+    @Test
     public void unansweredCallsGiveWayAndOldOnesAreNeverDelivered() {
         FakeServer px4 = serve(fc.openDevice("a", 1), 1);
         call(ros.servers.get(NAME), 1, 2, 3);

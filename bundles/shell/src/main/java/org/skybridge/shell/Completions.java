@@ -3,7 +3,6 @@ package org.skybridge.shell;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.skybridge.api.topic.Topic;
 import org.skybridge.api.types.MessageType;
 import org.skybridge.internal.core.LinkInfo;
 import org.skybridge.internal.text.Words;
@@ -40,9 +39,7 @@ final class Completions {
                 .map(OptionSpec::longestName)
                 .sorted();
         if (words.get(words.size() - 1).equals("--type")) {
-            return Stream.ofNullable(services.types)
-                    .flatMap(types -> types.all().stream())
-                    .map(MessageType::name);
+            return types(services);
         }
         return switch (command) {
             case "sky:swap" ->
@@ -53,7 +50,11 @@ final class Completions {
                                         .filter(at ->
                                                 !at.isEmpty() && link.name().equals(words.get(1))));
             case "sky:echo", "sky:hz", "sky:pub", "sky:topics", "sky:routes" ->
-                Stream.concat(options, topics(services));
+                Stream.concat(options, services.topicNames());
+            case "sky:call", "sky:services" -> Stream.concat(options, services.serviceNames());
+            case "sky:type" ->
+                Stream.of(options, types(services), services.topicNames(), services.serviceNames())
+                        .flatMap(names -> names);
             case "sky:record" -> recordWords(words, services);
             default -> options;
         };
@@ -64,21 +65,16 @@ final class Completions {
             return Stream.of("start", "stop", "status");
         }
         boolean afterFile = words.size() > 2 && words.get(1).equals("start");
-        return afterFile ? topics(services) : Stream.empty();
+        return afterFile ? services.topicNames() : Stream.empty();
     }
 
     private static Stream<LinkInfo> links(Services services) {
         return Stream.ofNullable(services.links).flatMap(links -> links.links().stream());
     }
 
-    private static Stream<String> topics(Services services) {
-        Stream<String> nodes = Stream.ofNullable(services.registry)
-                .flatMap(registry -> registry.topics().stream())
-                .map(node -> node.id().name());
-        Stream<String> offers = Stream.ofNullable(services.router)
-                .flatMap(router -> router.offers().values().stream())
-                .flatMap(List::stream)
-                .map(Topic::name);
-        return Stream.concat(nodes, offers);
+    private static Stream<String> types(Services services) {
+        return Stream.ofNullable(services.types)
+                .flatMap(types -> types.all().stream())
+                .map(MessageType::name);
     }
 }

@@ -5,12 +5,15 @@ import static org.junit.Assert.assertTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.DdsDomain;
+import org.skybridge.testkit.Needs;
 
 /** Recording, replay and types in the built distribution. */
 public class RecordIT {
@@ -19,6 +22,52 @@ public class RecordIT {
 
     private static void publish(Gateway gateway, String topic, int count) {
         gateway.shell("sky:pub", topic, "{n: 1}", "--type", "my_msgs/msg/Own", "-n", "" + count, "--rate", "1000");
+    }
+
+    private Launched.Result bag(String... words) {
+        Launched.Result result = Launched.skybridge(
+                        scratch.getRoot().toPath(),
+                        Map.of(),
+                        Stream.concat(Stream.of("bag"), Stream.of(words)).toArray(String[]::new))
+                .await();
+        assertEquals(result.err(), 0, result.status());
+        return result;
+    }
+
+    @Test
+    public void theBlackBoxStartsWithTheGatewayAndResumesAfterAKill() throws Exception {
+        Path folder = scratch.getRoot().toPath();
+        try (DdsDomain domain = DdsDomain.free()) {
+            String yaml = "links: {ros: {protocol: dds, range: localhost, domain: " + domain.id
+                    + "}}\nrecord: {folder: flights, keep: 1GB}\n";
+            try (Gateway gateway = Gateway.run(folder, yaml)) {
+                gateway.shell("sky:pub /n {data: 1} --type std_msgs/msg/Int32");
+                Await.until("the flush", () -> gateway.shell("sky:record").contains(" 1 sample,"));
+                gateway.launched().signal("KILL");
+            }
+            try (Gateway gateway = Gateway.run(folder, yaml)) {
+                gateway.launched().awaitOutput("was cut short, and has been indexed");
+                gateway.shell("update org.skybridge.record");
+                Await.until(
+                        "the new bundle's black box",
+                        () -> gateway.shell("sky:record").startsWith("black box recording"));
+                gateway.shell("sky:pub /n {data: 2} --type std_msgs/msg/Int32");
+            }
+        }
+        assertTrue(bag("info", "flights").out().startsWith("Format:    MCAP with zstd\nSize: "));
+        assertEquals("log_time,data\n,1\n,2\n", bag("export", "flights").out().replaceAll("\\d+\\.\\d{9}", ""));
+    }
+
+    /** Each library is embedded in part, so only the bundle itself shows that no class of it is missing. */
+    @Test
+    public void theBundleReadsLz4AndSqlite() throws Exception {
+        Path folder = scratch.getRoot().toPath();
+        for (String name : List.of("lz4.mcap", "humble.db3.zstd")) {
+            Files.copy(Needs.root().resolve("bundles/record/src/test/resources/" + name), folder.resolve(name));
+            assertEquals(
+                    "log_time,data\n0.000000010,1\n0.000000020,2\n",
+                    bag("export", name).out());
+        }
     }
 
     @Test

@@ -4,8 +4,10 @@ import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertNull;
+import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +21,7 @@ import java.util.function.UnaryOperator;
 import org.junit.Test;
 import org.skybridge.api.call.Service;
 import org.skybridge.itest.Callers.Caller;
+import org.skybridge.testkit.Await;
 import org.skybridge.testkit.DdsDomain;
 import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.DdsService;
@@ -100,6 +103,40 @@ public class ServicesIT extends WithRealDevice {
         assertEquals(
                 calls.stream().map(Call::number).toList(),
                 served.stream().sorted().toList());
+    }
+
+    @Test
+    public void theShellCallsADeviceAndARosNodeAndTheBlackBoxHasTheDevicesCall() throws IOException {
+        Files.writeString(
+                Files.createDirectories(folder().resolve("test_msgs/srv")).resolve("Negate.srv"),
+                "int32 ONE = 1\nint32 number\n---\nint32 result\nint32 RESULT_ONE = 1\n");
+        Gateway gateway = rig.own(Gateway.run(folder(), """
+                links:
+                  fc:  { protocol: xrce-agent, at: 'udp-listen://127.0.0.1:%d' }
+                  ros: { protocol: dds, range: localhost, domain: %d }
+                max_age: 60s
+                types: [test_msgs]
+                record: { folder: flights }
+                """.formatted(xrcePort, domain)));
+        device(1).serve(serviceOf("fc"), request -> request);
+        dds(DdsVendor.CYCLONE, domain).serve().accept(serviceOf("ros"), request -> request);
+        Await.until(
+                "both servers",
+                () -> gateway.shell("sky:services /*/negate").lines().count() == 3);
+        assertEquals("result: 1 # RESULT_ONE\n", gateway.shell("sky:call /fc/negate {number: ONE}"));
+        assertEquals("{\"result\":7}\n", gateway.shell("sky:call /ros/negate {number: 7} --json --timeout 60s"));
+        assertTrue(gateway.shell("sky:type /fc/negate").contains("int32 RESULT_ONE = 1"));
+        assertTrue(gateway.startShell("sky:pub /fc/negate {}")
+                .await()
+                .err()
+                .contains("is a service, not a topic; use sky:call"));
+        gateway.close();
+        assertEquals(
+                "log_time,/fc/negate/_request/number,/fc/negate/_response/result\n,1,\n,,1\n",
+                Launched.skybridge(folder(), Map.of(), "bag", "export", "flights")
+                        .await()
+                        .out()
+                        .replaceAll("\\d+\\.\\d{9}", ""));
     }
 
     private static Service serviceOf(String name) {

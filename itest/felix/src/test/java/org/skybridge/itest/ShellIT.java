@@ -53,7 +53,7 @@ public class ShellIT {
     public void felixsCommandsAndPipesWork() {
         assertPrints("org.skybridge.shell.ShellServer", "scr:list");
         assertEquals(1, gateway.shell("sky:links | grep xrce").lines().count());
-        assertPrints("sky:echo TOPIC [-n N] [--json]", "sky:help");
+        assertPrints("sky:echo TOPIC [-n N] [--field FIELD] [--json]", "sky:help");
         assertPrints("sky:record start FILE", "sky:help");
         assertPrints("felix:lb", "help");
         assertPrints("end after this many samples", "sky:echo", "--help");

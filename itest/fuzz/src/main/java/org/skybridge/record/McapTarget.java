@@ -1,46 +1,50 @@
 package org.skybridge.record;
 
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
-import org.skybridge.api.RefusedException;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.fuzz.Target;
+import org.skybridge.record.bag.Bag;
+import org.skybridge.record.export.BagCommand;
 import org.skybridge.record.mcap.Mcap;
-import org.skybridge.record.mcap.McapReader;
 import org.skybridge.record.mcap.QosProfiles;
 import org.skybridge.record.mcap.RecordBuilder;
 import org.skybridge.record.replay.Player;
-import org.skybridge.record.replay.RecordingSummary;
 import org.skybridge.registry.TopicRegistry;
 import org.skybridge.sim.machine.Wiring;
 import org.skybridge.testkit.FakeBuffers;
+import org.skybridge.types.TypeLibrary;
 
-/** A file is refused with a reason, or is surveyed and played into a registry as {@code skybridge replay} does. */
+/** A file is refused with a reason, or is exported, and played into a registry as {@code skybridge replay} does. */
 public final class McapTarget implements Target, Player.Pace {
     private final Path file = Target.scratchFile();
+    private final TypeLibrary types = new TypeLibrary("");
 
     @Override
     public void accept(byte[] input) throws IOException, InterruptedException {
         Files.write(file, input);
-        RecordingSummary contents = new RecordingSummary();
+        PrintStream nowhere = new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8);
+        new BagCommand(types, file.getParent(), nowhere, nowhere).run(List.of("export", file.toString()));
         Player player = new Player(
-                contents,
                 new TopicRegistry(new FakeBuffers(), () -> 1),
-                type -> null,
+                types,
                 topic -> false,
                 this,
                 notice -> Target.require(
                         notice.chars().noneMatch(Character::isISOControl), "a notice has a control character"));
-        try {
-            McapReader.survey(file, contents);
-            Target.require(contents.durationNs() >= 0, "the duration is negative");
-            player.advertise();
-            McapReader.read(file, player);
-        } catch (RefusedException e) {
+        try (Bag bag = Bag.open(List.of(file), file.getParent())) {
+            Target.require(bag.durationNs() >= 0, "the duration is negative");
+            player.advertise(bag.channels());
+            bag.read(Set.copyOf(bag.channels()), 0, Long.MAX_VALUE, player);
+        } catch (IOException e) {
             Target.require(!e.getMessage().isEmpty(), "a refusal has no reason");
         } finally {
             player.close();

@@ -15,6 +15,14 @@ public record TopicId(String link, String device, int domain, String name, int i
         return new TopicId(LOCAL, "in", 0, name, 0);
     }
 
+    /** For people: {@code link/device@domain#instance}, without the parts that are empty or 0. */
+    public String source() {
+        return link
+                + (device.isEmpty() ? "" : "/" + device)
+                + (domain == 0 ? "" : "@" + domain)
+                + (instance == 0 ? "" : "#" + instance);
+    }
+
     public TopicId withInstance(int instance) {
         return new TopicId(link, device, domain, name, instance);
     }

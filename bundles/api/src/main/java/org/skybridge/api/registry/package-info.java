@@ -1,6 +1,6 @@
 /** Topic nodes, for the router and for applications. */
 @Export
-@Version("1.2.0")
+@Version("1.3.0")
 @NullMarked
 package org.skybridge.api.registry;
 

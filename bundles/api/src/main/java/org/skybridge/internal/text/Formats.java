@@ -3,7 +3,6 @@ package org.skybridge.internal.text;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.topic.Qos;
 
 /** How quantities and names read in tables. */
@@ -49,12 +48,5 @@ public final class Formats {
 
     public static String qos(Qos qos) {
         return (qos.reliable() ? "reliable" : "best-effort") + (qos.durable() ? ",durable," : ",") + qos.depth();
-    }
-
-    public static String source(TopicId id) {
-        return id.link()
-                + (id.device().isEmpty() ? "" : "/" + id.device())
-                + (id.domain() == 0 ? "" : "@" + id.domain())
-                + (id.instance() == 0 ? "" : "#" + id.instance());
     }
 }

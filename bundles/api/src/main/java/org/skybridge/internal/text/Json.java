@@ -6,9 +6,11 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.core.util.JsonRecyclerPools;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.io.Writer;
 import java.lang.reflect.Method;
 import java.lang.reflect.RecordComponent;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,26 +26,43 @@ public final class Json {
 
     public static String of(@Nullable Object value) {
         StringWriter text = new StringWriter();
-        try (JsonGenerator json = FACTORY.createGenerator(text)) {
-            write(json, value);
-        } catch (IOException | ReflectiveOperationException e) {
+        try {
+            write(text, value);
+        } catch (IOException e) {
             throw new IllegalStateException("cannot write JSON", e);
         }
         return text.toString();
     }
 
-    private static void write(JsonGenerator json, @Nullable Object value)
-            throws IOException, ReflectiveOperationException {
-        if (value instanceof Record) {
-            json.writeStartObject();
-            for (RecordComponent component : value.getClass().getRecordComponents()) {
-                json.writeFieldName(component.getName());
-                Method accessor = component.getAccessor();
-                // A command's record of results need not be public.
-                accessor.setAccessible(true);
-                write(json, accessor.invoke(value));
+    /** Neither flushes nor closes the writer. */
+    public static void write(Writer out, @Nullable Object value) throws IOException {
+        try (JsonGenerator json = FACTORY.createGenerator(out)) {
+            write(
+                    json.disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)
+                            .disable(JsonGenerator.Feature.FLUSH_PASSED_TO_STREAM),
+                    value);
+        }
+    }
+
+    /** A record's components in their order, in a map that may be added to. */
+    public static Map<String, @Nullable Object> fieldsOf(Record value) {
+        Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+        for (RecordComponent component : value.getClass().getRecordComponents()) {
+            Method accessor = component.getAccessor();
+            // A command's record of results need not be public.
+            accessor.setAccessible(true);
+            try {
+                fields.put(component.getName(), accessor.invoke(value));
+            } catch (ReflectiveOperationException e) {
+                throw new IllegalStateException("cannot write JSON", e);
             }
-            json.writeEndObject();
+        }
+        return fields;
+    }
+
+    private static void write(JsonGenerator json, @Nullable Object value) throws IOException {
+        if (value instanceof Record fields) {
+            write(json, fieldsOf(fields));
         } else if (value instanceof Map<?, ?> map) {
             json.writeStartObject();
             for (Map.Entry<?, ?> entry : map.entrySet()) {

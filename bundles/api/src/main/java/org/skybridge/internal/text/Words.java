@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.TreeSet;
 
@@ -37,6 +38,12 @@ public final class Words {
     /** For example {@code 1 link} and {@code 2 links}. */
     public static String count(long number, String noun) {
         return number + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    /** For example {@code a, b and 3 more}. */
+    public static String some(List<String> names, int shown) {
+        return String.join(", ", names.subList(0, Math.min(names.size(), shown)))
+                + (names.size() > shown ? " and " + (names.size() - shown) + " more" : "");
     }
 
     /** Escapes what could forge a log line or steer a terminal, and what only looks like a space. */

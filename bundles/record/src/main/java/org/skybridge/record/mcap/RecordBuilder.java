@@ -64,7 +64,12 @@ public final class RecordBuilder {
     }
 
     public RecordBuilder append(RecordBuilder other) {
-        room(other.size()).put(other.view());
+        return append(other.view());
+    }
+
+    /** Appends the bytes from 0 to the limit. */
+    RecordBuilder append(ByteBuffer other) {
+        room(other.limit()).put(other.slice(0, other.limit()));
         return this;
     }
 
@@ -73,7 +78,7 @@ public final class RecordBuilder {
     }
 
     public ByteBuffer view() {
-        return bytes.slice(0, bytes.position());
+        return bytes.slice(0, bytes.position()).order(ByteOrder.LITTLE_ENDIAN);
     }
 
     RecordBuilder clear() {

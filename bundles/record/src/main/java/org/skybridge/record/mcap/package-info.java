@@ -1,5 +1,5 @@
 /**
- * The MCAP file format, as {@code docs/formats.md} describes it. Start at {@code McapWriter} or {@code McapReader}.
+ * The MCAP file format, as {@code docs/formats.md} describes it. Start at {@code McapWriter} or {@code RecordCursor}.
  */
 @NullMarked
 package org.skybridge.record.mcap;

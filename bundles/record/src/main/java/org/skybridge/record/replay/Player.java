@@ -1,13 +1,11 @@
 package org.skybridge.record.replay;
 
-import java.nio.ByteBuffer;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
@@ -15,20 +13,25 @@ import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicSpec;
+import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.api.types.MessageType;
+import org.skybridge.api.types.Types;
 import org.skybridge.internal.text.Words;
+import org.skybridge.record.bag.Bag;
+import org.skybridge.record.bag.Channel;
+import org.skybridge.record.bag.Message;
 import org.skybridge.record.mcap.Mcap;
-import org.skybridge.record.mcap.McapReader;
 
 /** Publishes a recording's messages as local topics, each when the pace says. */
-public final class Player implements McapReader.Visitor {
+public final class Player implements Bag.Sink {
     /** Fewer than a route from a local topic queues, in samples and in bytes. */
     private static final int BURST_SAMPLES = 64;
 
     private static final int BURST_BYTES = 4 << 20;
     private static final int MAX_PADDING = 3;
+    private static final int NAMES_SHOWN = 5;
 
     /** Decides when each sample is published. */
     public interface Pace {
@@ -41,30 +44,22 @@ public final class Player implements McapReader.Visitor {
 
     private record Output(Publisher publisher, String type, int fixedSize) {}
 
-    private final RecordingSummary contents;
     private final Registry registry;
-    private final Function<String, @Nullable MessageType> types;
+    private final Types types;
     private final Predicate<String> isWithheld;
     private final Pace pace;
     private final Consumer<String> notices;
-    private final Set<Integer> considered = new HashSet<>();
     private final Map<String, Output> byTopic = new HashMap<>();
-    private final @Nullable Output[] byChannel = new Output[Mcap.MAX_ID + 1];
-    private final Sample sample = new Sample();
+    private final Map<Channel, Output> byChannel = new HashMap<>();
+    private final Map<Channel, Px4Conversion> conversions = new HashMap<>();
+    private final Sample view = new Sample();
     private long published;
     private long leftOut;
     private long unusable;
     private int burstSamples;
     private int burstBytes;
 
-    public Player(
-            RecordingSummary contents,
-            Registry registry,
-            Function<String, @Nullable MessageType> types,
-            Predicate<String> isWithheld,
-            Pace pace,
-            Consumer<String> notices) {
-        this.contents = contents;
+    public Player(Registry registry, Types types, Predicate<String> isWithheld, Pace pace, Consumer<String> notices) {
         this.registry = registry;
         this.types = types;
         this.isWithheld = isWithheld;
@@ -72,53 +67,62 @@ public final class Player implements McapReader.Visitor {
         this.notices = notices;
     }
 
-    /** Advertises the topics that are known ahead, so that subscribers can find them before the first sample. */
-    public void advertise() {
-        contents.channels().forEach(this::consider);
+    /** Advertises the topics ahead, so that subscribers can find them before the first sample. It names those that it cannot play. */
+    public void advertise(List<Channel> channels) {
+        Set<String> refusals = new LinkedHashSet<>();
+        for (Channel channel : channels) {
+            try {
+                byChannel.put(channel, outputFor(channel));
+            } catch (RefusedException e) {
+                refusals.add(Words.printable("left out " + channel.topic() + ": " + e.getMessage()));
+            }
+        }
+        refusals.forEach(notices);
     }
 
     @Override
-    public void schema(int id, String name) {
-        contents.schema(id, name);
-    }
-
-    @Override
-    public void channel(int id, int schemaId, String topic, String encoding, Map<String, String> details) {
-        contents.channel(id, schemaId, topic, encoding, details);
-        consider(id, Objects.requireNonNull(contents.channels().get(id)));
-    }
-
-    @Override
-    public void message(int channel, long sequence, long logNs, ByteBuffer bytes, int offset, int length)
-            throws InterruptedException {
-        Output output = byChannel[channel];
+    public void accept(Message message, long offsetNs) throws InterruptedException {
+        Output output = byChannel.get(message.channel());
         if (output == null) {
             leftOut++;
             return;
         }
-        if (length < Mcap.CDR_HEADER_BYTES || bytes.get(offset) != 0 || (bytes.get(offset + 1) & ~1) != 0) {
+        Sample sample = sampleOf(message, output);
+        if (sample == null) {
             unusable++;
             return;
         }
-        int body = length - Mcap.CDR_HEADER_BYTES;
-        // ros2 bag keeps the padding that RTPS added.
-        if (output.fixedSize > 0 && body > output.fixedSize && body - output.fixedSize <= MAX_PADDING) {
-            body = output.fixedSize;
-        }
-        pace.reach(logNs - contents.firstNs());
-        Sample.Encoding encoding = bytes.get(offset + 1) == 1 ? Sample.Encoding.CDR_LE : Sample.Encoding.CDR_BE;
-        sample.wrap(bytes, offset + Mcap.CDR_HEADER_BYTES, body).stamp(encoding, 0, sequence, 0);
+        pace.reach(offsetNs);
         if (output.publisher.publish(sample)) {
             published++;
         } else {
             unusable++;
         }
-        burstBytes += body;
+        burstBytes += sample.length();
         if (++burstSamples == BURST_SAMPLES || burstBytes >= BURST_BYTES) {
             burstSamples = 0;
             burstBytes = 0;
             pace.letLoopCatchUp();
         }
+    }
+
+    private @Nullable Sample sampleOf(Message message, Output output) {
+        Px4Conversion conversion = message.channel().isUlog() ? conversions.get(message.channel()) : null;
+        if (conversion != null) {
+            try {
+                return conversion.convert(message);
+            } catch (RefusedException outOfRange) {
+                return null;
+            }
+        }
+        if (!message.wrapCdr(view)) {
+            return null;
+        }
+        // ros2 bag keeps the padding that RTPS added.
+        int padding = view.length() - output.fixedSize;
+        return output.fixedSize > 0 && padding > 0 && padding <= MAX_PADDING
+                ? view.wrap(view.buffer(), view.offset(), output.fixedSize)
+                : view;
     }
 
     int topics() {
@@ -134,7 +138,7 @@ public final class Player implements McapReader.Visitor {
         return leftOut;
     }
 
-    /** Samples that are not plain CDR, or that the registry refused. */
+    /** Samples that are not plain CDR, that do not fit their type, or that the registry refused. */
     long unusable() {
         return unusable;
     }
@@ -143,39 +147,39 @@ public final class Player implements McapReader.Visitor {
         byTopic.values().forEach(output -> output.publisher.close());
     }
 
-    private void consider(int id, RecordingSummary.Channel channel) {
-        if (considered.add(id)) {
-            try {
-                byChannel[id] = outputFor(channel);
-            } catch (RefusedException e) {
-                notices.accept(Words.printable("left out " + channel.topic() + ": " + e.getMessage()));
-            }
-        }
-    }
-
-    private Output outputFor(RecordingSummary.Channel channel) {
-        String topic = channel.topic();
-        if (isWithheld.test(topic)) {
+    private Output outputFor(Channel channel) {
+        if (isWithheld.test(channel.topic())) {
             throw new RefusedException("it goes to a device; --to-devices publishes it");
         }
-        if (!channel.encoding().equals(Mcap.CDR)) {
-            throw new RefusedException("its messages are '" + channel.encoding() + "', not CDR");
+        if (channel.isUlog()) {
+            Px4Conversion conversion = Px4Conversion.of(channel, types);
+            List<String> absent = List.copyOf(conversion.absentFields());
+            if (!absent.isEmpty()) {
+                notices.accept(Words.printable(channel.topic() + " is logged without " + Words.some(absent, NAMES_SHOWN)
+                        + ", played as NaN or 0"));
+            }
+            conversions.put(channel, conversion);
+            return outputFor(conversion.topicOf(channel), conversion.type.name(), channel.qos());
         }
-        if (topic.isEmpty()
-                || channel.type().isEmpty()
-                || Math.max(topic.length(), channel.type().length()) > Topic.MAX_NAME) {
+        if (!channel.isCdr() || channel.type().equals(Mcap.BYTES_TYPE)) {
+            throw new RefusedException("its messages are '"
+                    + (channel.isCdr() ? "application/octet-stream" : channel.encoding()) + "', not CDR");
+        }
+        return outputFor(channel.topic(), channel.type(), channel.qos());
+    }
+
+    private Output outputFor(String topic, String typeName, Qos qos) {
+        if (topic.isEmpty() || typeName.isEmpty() || Math.max(topic.length(), typeName.length()) > Topic.MAX_NAME) {
             throw new RefusedException("DDS needs a name and a type of 1 to " + Topic.MAX_NAME + " characters");
         }
         Output output = byTopic.computeIfAbsent(topic, unused -> {
-            MessageType type = types.apply(channel.type());
-            TopicSpec spec = new TopicSpec(channel.type(), TopicSpec.VARIABLE, channel.qos());
+            MessageType type = types.find(typeName);
+            TopicSpec spec = new TopicSpec(typeName, TopicSpec.VARIABLE, qos);
             return new Output(
-                    registry.advertise(TopicId.fromLocal(topic), spec),
-                    channel.type(),
-                    type == null ? 0 : type.fixedSize());
+                    registry.advertise(TopicId.fromLocal(topic), spec), typeName, type == null ? 0 : type.fixedSize());
         });
-        if (!output.type.equals(channel.type())) {
-            throw new RefusedException("it is recorded as " + channel.type() + " too, and played as " + output.type);
+        if (!output.type.equals(typeName)) {
+            throw new RefusedException("it is recorded as " + typeName + " too, and played as " + output.type);
         }
         return output;
     }

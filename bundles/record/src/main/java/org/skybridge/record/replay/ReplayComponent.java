@@ -1,7 +1,9 @@
 package org.skybridge.record.replay;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.ToIntFunction;
+import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -18,12 +20,21 @@ public final class ReplayComponent implements ToIntFunction<List<String>> {
 
     @Activate
     public ReplayComponent(
+            BundleContext context,
             @Reference Links links,
             @Reference Registry registry,
             @Reference Loop loop,
             @Reference Router router,
             @Reference Types types) {
-        replay = new Replay(links, registry, loop, types::find, router::routes, System.out, System.err);
+        replay = new Replay(
+                links,
+                registry,
+                loop,
+                types,
+                Path.of(context.getProperty("skybridge.state")),
+                router::routes,
+                System.out,
+                System.err);
     }
 
     @Override

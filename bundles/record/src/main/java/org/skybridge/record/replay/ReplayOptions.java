@@ -1,6 +1,5 @@
 package org.skybridge.record.replay;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -15,18 +14,31 @@ import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.core.Rule;
 import org.skybridge.internal.support.Quantities;
+import org.skybridge.record.bag.BagOptions;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** The command line of {@code skybridge replay}, which picocli fills in. */
-@Command(name = "skybridge replay", description = "Publishes a recording to ROS 2 over DDS, at its own pace.")
+@Command(
+        name = "skybridge replay",
+        description = "Publishes a recording to ROS 2 over DDS, at its own pace.",
+        sortOptions = false)
 final class ReplayOptions {
     private static final String LINK = "ros";
     private static final int LONGEST_WAIT_SECONDS = 3600;
 
-    @Parameters(paramLabel = "FILE", description = "An MCAP file, or a bag's folder with one.")
-    Path file = Path.of("");
+    private static final double SLOWEST = 0.001;
+    private static final double FASTEST = 1000;
+
+    @Mixin
+    BagOptions part = new BagOptions();
+
+    @Option(names = "--rate", paramLabel = "FACTOR", description = "Play this many times as fast. Default: 1.")
+    double rate = 1;
+
+    @Option(names = "--loop", description = "Start again at the end, until Ctrl-C.")
+    boolean loop;
 
     @Option(
             names = "--ros-range",
@@ -65,10 +77,17 @@ final class ReplayOptions {
             description = "Print this help.")
     boolean help;
 
-    long waitMs() {
+    void check() {
+        part.check();
+        if (!(rate >= SLOWEST && rate <= FASTEST)) {
+            throw new RefusedException("--rate takes a factor from 0.001 to 1000, not " + rate);
+        }
         if (!(waitSeconds >= 0 && waitSeconds <= LONGEST_WAIT_SECONDS)) {
             throw new RefusedException("--wait takes 0 to " + LONGEST_WAIT_SECONDS + " seconds, not " + waitSeconds);
         }
+    }
+
+    long waitMs() {
         return Math.round(waitSeconds * 1000);
     }
 

@@ -19,6 +19,7 @@ import org.skybridge.api.route.CallNetwork;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.core.CallObserver;
 import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.RouterState;
 import org.skybridge.internal.core.Rule;
@@ -58,6 +59,8 @@ public final class CallResolver {
     }
 
     private record Place(RoutedLink link, String name) {}
+
+    public final List<CallObserver> observers = new ArrayList<>(0);
 
     final Loop loop;
 
@@ -312,6 +315,10 @@ public final class CallResolver {
     public Stream<NearMisses.Name> names() {
         return Stream.<CallEnd>concat(servers.keySet().stream(), clients.keySet().stream())
                 .map(end -> new NearMisses.Name(end.link, end.service.name(), end instanceof CallOrigin));
+    }
+
+    boolean leadsToDevice(CallTarget server) {
+        return server.device != null || server.link.isCommand(server.service.name(), table.commands());
     }
 
     long nextId() {

@@ -113,6 +113,7 @@ final class CallTarget extends CallEnd implements Replies {
             return;
         }
         busy.remove(call);
+        showObservers(true, reply);
         call.caller.onReply(reply);
         if (!queue.isEmpty()) {
             // Not from within the server's own work.
@@ -182,10 +183,18 @@ final class CallTarget extends CallEnd implements Replies {
             return false;
         }
         call.route.forwarded++;
+        showObservers(false, first.request());
         if (taken.size() > MAX_TAKEN) {
             abandon(oldestTaken(), DropReason.UNANSWERED);
         }
         return true;
+    }
+
+    private void showObservers(boolean isReply, Sample message) {
+        if (!calls.observers.isEmpty() && calls.leadsToDevice(this)) {
+            calls.observers.forEach(observer -> observer.onCall(
+                    link.name(), device == null ? "" : device.name, service, isReply, message, loop.nowNs()));
+        }
     }
 
     /** It is busy for half of max_age, so that a request which waits behind an unanswered one still gets through. */

@@ -88,8 +88,11 @@ public final class RoutedDevice {
                 domainOf(declared.domain()), nameOf(declared.name()), declared.type(), declared.hash(), declared.qos());
     }
 
+    /** The gateway's own calls name their domain, even if that is 0. */
     public Service withNamespace(Service declared) {
-        return new Service(domainOf(declared.domain()), nameOf(declared.name()), declared.type());
+        return link.isLocal()
+                ? declared
+                : new Service(domainOf(declared.domain()), nameOf(declared.name()), declared.type());
     }
 
     /** The node of an endpoint that is declared under one name and shown on a network under another; or empty. */

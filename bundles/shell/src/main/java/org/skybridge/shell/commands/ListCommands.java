@@ -107,7 +107,7 @@ public final class ListCommands {
         List<TopicInfo> topics = services.registry().topics().stream()
                 .filter(topic -> wanted.test(topic.id().name()))
                 .sorted(Comparator.comparing((TopicInfo topic) -> topic.id().name())
-                        .thenComparing(topic -> Formats.source(topic.id())))
+                        .thenComparing(topic -> topic.id().source()))
                 .toList();
         long nowNs = services.loop().clockNs();
         if (json) {
@@ -123,7 +123,7 @@ public final class ListCommands {
                     + (row.missed() == 0 ? "" : "missed=" + row.missed());
             table.add(
                     row.name(),
-                    Formats.source(topic.id()),
+                    topic.id().source(),
                     row.type(),
                     row.qos() == null ? "" : Formats.qos(row.qos()),
                     row.samples(),
@@ -195,7 +195,7 @@ public final class ListCommands {
         return json;
     }
 
-    private static Predicate<String> anyOf(@Nullable List<String> patterns) {
+    static Predicate<String> anyOf(@Nullable List<String> patterns) {
         List<TopicPattern> parsed = Stream.ofNullable(patterns)
                 .flatMap(List::stream)
                 .map(TopicPattern::parse)

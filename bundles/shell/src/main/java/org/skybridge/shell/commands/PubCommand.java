@@ -4,7 +4,6 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.TopicPattern;
@@ -15,9 +14,7 @@ import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
-import org.skybridge.api.types.MessageType;
 import org.skybridge.internal.core.RouteInfo;
-import org.skybridge.internal.core.Router;
 import org.skybridge.internal.text.Formats;
 import org.skybridge.internal.text.Words;
 import org.skybridge.shell.format.ValueEncoder;
@@ -47,7 +44,7 @@ public final class PubCommand {
                             names = "--type",
                             paramLabel = "TYPE",
                             defaultValue = "",
-                            description = "where no route, node or network tells it")
+                            description = "where no device, route or network tells it")
                     String type,
             @Option(names = "-n", paramLabel = "N", defaultValue = "1", description = "publish this many times")
                     String count,
@@ -63,8 +60,13 @@ public final class PubCommand {
         if (!TopicPattern.parse(topic).isLiteral()) {
             throw new RefusedException("'" + topic + "' has a wildcard; name one topic");
         }
-        String typeName = type.isEmpty() ? typeOf(topic) : type;
-        byte[] body = hex ? ValueEncoder.ofHex(value) : ValueEncoder.ofYaml(definitionOf(typeName), value);
+        Set<String> types = services.typesOfTopic(topic);
+        if (Services.isService(type)
+                || (types.isEmpty() && services.serviceNames().anyMatch(topic::equals))) {
+            throw new RefusedException(Words.printable(topic) + " is a service, not a topic; use sky:call");
+        }
+        String typeName = type.isEmpty() ? onlyOne(types, topic) : type;
+        byte[] body = hex ? ValueEncoder.ofHex(value) : ValueEncoder.ofYaml(services.definitionOf(typeName), value);
         TopicId id = TopicId.fromLocal(topic);
         TopicInfo node = services.registry().topic(id);
         TopicSpec shared = node != null && node.advertised() ? node.spec() : null;
@@ -156,8 +158,9 @@ public final class PubCommand {
 
     private List<RouteInfo> routesOf(TopicId id) {
         return services.router().routes().stream()
-                .filter(route ->
-                        route.from().equals(TopicId.LOCAL) && route.topic().equals(id.name()))
+                .filter(route -> route.from().equals(TopicId.LOCAL)
+                        && route.topic().equals(id.name())
+                        && !Services.isService(route.type()))
                 .toList();
     }
 
@@ -166,22 +169,7 @@ public final class PubCommand {
         return !route.endsAtDevice() && !route.to().equals(TopicId.LOCAL);
     }
 
-    private String typeOf(String topic) {
-        Set<String> types = new TreeSet<>();
-        Router router = services.router();
-        router.routes().stream()
-                .filter(route -> route.topic().equals(topic) || route.as().equals(topic))
-                .forEach(route -> types.add(route.type()));
-        router.offers().values().stream()
-                .flatMap(List::stream)
-                .filter(offer -> offer.name().equals(topic))
-                .forEach(offer -> types.add(offer.type()));
-        for (TopicInfo node : services.registry().topics()) {
-            if (node.id().name().equals(topic) && node.spec() != null) {
-                types.add(node.spec().type());
-            }
-        }
-        types.remove("");
+    private static String onlyOne(Set<String> types, String topic) {
         if (types.size() != 1) {
             throw new RefusedException(Words.printable(
                             types.isEmpty()
@@ -190,14 +178,5 @@ public final class PubCommand {
                     + "; give one, as in --type std_msgs/msg/String");
         }
         return types.iterator().next();
-    }
-
-    private MessageType definitionOf(String type) {
-        MessageType definition = services.type(type);
-        if (definition == null) {
-            throw new RefusedException("there is no definition of " + Words.printable(type)
-                    + "; add its package to 'types:' or AMENT_PREFIX_PATH, or give the bytes with --hex");
-        }
-        return definition;
     }
 }

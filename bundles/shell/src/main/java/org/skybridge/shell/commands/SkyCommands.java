@@ -30,13 +30,24 @@ public final class SkyCommands {
 
     /** Each class is made anew for each call. */
     private static final Map<Class<?>, BiFunction<Services, ShellClient, Object>> CLASSES = Map.of(
-            ListCommands.class, (services, caller) -> new ListCommands(services),
-            ChangeCommands.class, (services, caller) -> new ChangeCommands(services),
-            DoctorCommand.class, (services, caller) -> new DoctorCommand(services),
-            HelpCommand.class, (services, caller) -> new HelpCommand(),
-            WatchCommands.class, WatchCommands::new,
-            PubCommand.class, PubCommand::new,
-            TopCommand.class, TopCommand::new);
+            ListCommands.class,
+            (services, caller) -> new ListCommands(services),
+            ChangeCommands.class,
+            (services, caller) -> new ChangeCommands(services),
+            DoctorCommand.class,
+            (services, caller) -> new DoctorCommand(services),
+            HelpCommand.class,
+            (services, caller) -> new HelpCommand(),
+            WatchCommands.class,
+            WatchCommands::new,
+            PubCommand.class,
+            PubCommand::new,
+            CallCommands.class,
+            CallCommands::new,
+            TypeCommand.class,
+            (services, caller) -> new TypeCommand(services),
+            TopCommand.class,
+            TopCommand::new);
 
     private SkyCommands() {}
 
@@ -91,7 +102,10 @@ public final class SkyCommands {
     static String synopsis(CommandSpec command) {
         StringJoiner text = new StringJoiner(" ").add(PREFIX + command.name());
         for (PositionalParamSpec argument : command.positionalParameters()) {
-            text.add(argument.isMultiValue() ? "[" + argument.paramLabel() + "...]" : argument.paramLabel());
+            text.add(
+                    argument.isMultiValue()
+                            ? "[" + argument.paramLabel() + "...]"
+                            : argument.arity().min() == 0 ? "[" + argument.paramLabel() + "]" : argument.paramLabel());
         }
         for (OptionSpec option : command.options()) {
             if (!option.usageHelp()) {

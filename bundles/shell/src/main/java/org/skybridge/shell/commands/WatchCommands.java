@@ -3,14 +3,19 @@ package org.skybridge.shell.commands;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.registry.TopicFollower;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.api.types.MessageType;
 import org.skybridge.internal.text.Formats;
 import org.skybridge.internal.text.Json;
 import org.skybridge.internal.text.Words;
+import org.skybridge.shell.format.ConstantNames;
 import org.skybridge.shell.format.EchoedSample;
+import org.skybridge.shell.format.FieldPaths;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -44,7 +49,7 @@ public final class WatchCommands {
         }
 
         synchronized Rate take(TopicId id, double seconds) {
-            Rate rate = new Rate(id.name(), Formats.source(id), samples / seconds, bytes / seconds, longestGapNs);
+            Rate rate = new Rate(id.name(), id.source(), samples / seconds, bytes / seconds, longestGapNs);
             samples = 0;
             bytes = 0;
             longestGapNs = 0;
@@ -64,18 +69,33 @@ public final class WatchCommands {
     public void echo(
             @Option(names = "-n", paramLabel = "N", defaultValue = "", description = "end after this many samples")
                     String count,
+            @Option(
+                            names = "--field",
+                            paramLabel = "FIELD",
+                            split = ",",
+                            description = "print only these, such as pose.position.x,q[0]")
+                    @Nullable
+                    List<String> fields,
             @Option(names = "--json", description = "print one JSON object for each") boolean json,
             @Parameters(paramLabel = "TOPIC", description = TOPIC) String topic) {
         long left = ShellClient.count(count);
+        FieldPaths paths = new FieldPaths(Objects.requireNonNullElse(fields, List.of()));
+        ConstantNames constants = new ConstantNames();
         EchoQueue queue = new EchoQueue();
         try (TopicWatch watch = new TopicWatch(services, "sky:echo", topic, queue)) {
             while (left > 0) {
                 watch.keepFollowing();
                 EchoQueue.Entry next = queue.poll();
                 if (next != null) {
-                    EchoedSample echoed = EchoedSample.of(
-                            next.id(), next.type(), services.type(next.type()), next.sample(), next.missed());
-                    System.out.print(json ? Json.of(echoed) + "\n" : echoed.text());
+                    MessageType layout = services.layoutOf(
+                            next.id(), next.type(), next.sample().length());
+                    EchoedSample echoed = EchoedSample.of(next.id(), next.type(), layout, next.sample(), next.missed());
+                    if (layout == null && services.type(next.type()) != null) {
+                        echoed = echoed.because(
+                                "the known definition is of another release; add the device's to 'types:'");
+                    }
+                    echoed = (json ? echoed : echoed.labelled(layout, constants)).only(paths);
+                    System.out.print(json ? Json.of(echoed) + "\n" : paths.isEmpty() ? echoed.text() : echoed.line());
                     left--;
                 }
                 caller.pause(System.nanoTime() + (next == null ? ShellClient.SECOND_NS : 0));
@@ -90,7 +110,7 @@ public final class WatchCommands {
             @Option(names = "--json", description = "print one JSON list each second") boolean json,
             @Parameters(paramLabel = "TOPIC", description = TOPIC) String topic) {
         long periods = ShellClient.count(count);
-        Map<TopicId, Meter> meters = new ConcurrentSkipListMap<>(Comparator.comparing(Formats::source));
+        Map<TopicId, Meter> meters = new ConcurrentSkipListMap<>(Comparator.comparing(TopicId::source));
         try (TopicWatch watch = new TopicWatch(
                 services, "sky:hz", topic, (id, spec) -> meters.computeIfAbsent(id, unused -> new Meter()))) {
             long startNs = System.nanoTime();

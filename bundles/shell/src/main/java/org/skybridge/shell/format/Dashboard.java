@@ -101,8 +101,8 @@ public final class Dashboard {
         for (TopicInfo topic : topics) {
             RateHistory samples = trend(topic.id(), "samples", topic.generation());
             double bytes = trend(topic.id(), "bytes", topic.bytes()).rate();
-            topicRates.add(new TopicRate(
-                    topic.id().name(), Formats.source(topic.id()), samples.rate(), bytes, samples.sparkline()));
+            topicRates.add(
+                    new TopicRate(topic.id().name(), topic.id().source(), samples.rate(), bytes, samples.sparkline()));
         }
         // Ranked coarsely, so that topics of one rate do not change places each second.
         topicRates.sort(Comparator.comparingLong((TopicRate topic) -> -Math.round(2 * Math.log1p(topic.hz())))

@@ -1,15 +1,16 @@
 package org.skybridge.shell.format;
 
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.types.MessageType;
-import org.skybridge.internal.text.Formats;
 import org.skybridge.internal.text.Words;
 
 /**
@@ -48,23 +49,78 @@ public record EchoedSample(
         }
         String hex = value == null ? HexFormat.of().formatHex(sample.toBytes()) : null;
         return new EchoedSample(
-                id.name(), Formats.source(id), type, sample.sequence(), missed, sample.length(), value, hex, why);
+                id.name(), id.source(), type, sample.sequence(), missed, sample.length(), value, hex, why);
+    }
+
+    public EchoedSample because(String reason) {
+        return new EchoedSample(topic, source, type, sequence, missed, bytes, value, hex, reason);
+    }
+
+    /** With the names of constants beside their numbers. Not for JSON. */
+    public EchoedSample labelled(@Nullable MessageType definition, ConstantNames constants) {
+        return value == null || definition == null ? this : with(constants.label(definition, value));
+    }
+
+    /** With only these fields, if any are named. Refused if it lacks them. */
+    public EchoedSample only(FieldPaths paths) {
+        if (paths.isEmpty()) {
+            return this;
+        }
+        if (value == null) {
+            throw new RefusedException(Words.printable("--field needs the values of " + topic + ": " + why));
+        }
+        return with(paths.pick(value));
+    }
+
+    private EchoedSample with(Map<String, Object> other) {
+        return new EchoedSample(topic, source, type, sequence, missed, bytes, other, hex, why);
+    }
+
+    /** The values on one line. One field stands without its name, so that a script can read it. */
+    public String line() {
+        Map<String, Object> fields = Objects.requireNonNull(value);
+        List<String> names = new ArrayList<>();
+        String text = flow(fields.size() == 1 ? fields.values().iterator().next() : fields, names);
+        if (missed > 0) {
+            names.add("after " + missed + " that came too fast to print");
+        }
+        return text + (names.isEmpty() ? "" : " # " + String.join(", ", names)) + "\n";
+    }
+
+    private static String flow(@Nullable Object value, List<String> names) {
+        if (value instanceof Map<?, ?> fields) {
+            return fields.entrySet().stream()
+                    .map(field -> field.getKey() + ": " + flow(field.getValue(), names))
+                    .collect(Collectors.joining(", ", "{", "}"));
+        }
+        if (value instanceof List<?> items) {
+            return items.stream().map(item -> flow(item, names)).collect(Collectors.joining(", ", "[", "]"));
+        }
+        if (value instanceof ConstantNames.Named named) {
+            names.add(named.name());
+            return scalar(named.number());
+        }
+        return value == null ? "null" : scalar(value);
     }
 
     /** In the manner of {@code ros2 topic echo}, with long arrays cut short. */
     public String text() {
-        StringBuilder text = new StringBuilder(
-                        Words.printable("# " + source + ", " + (type.isEmpty() ? "" : type + ", ") + bytes + " bytes"
-                                + (missed == 0 ? "" : ", after " + missed + " that came too fast to print")
-                                + (why == null ? "" : " (" + why + ")")))
-                .append('\n');
+        return Words.printable("# " + source + ", " + (type.isEmpty() ? "" : type + ", ") + bytes + " bytes"
+                        + (missed == 0 ? "" : ", after " + missed + " that came too fast to print")
+                        + (why == null ? "" : " (" + why + ")"))
+                + "\n" + body() + "---\n";
+    }
+
+    /** The values or the bytes alone. */
+    public String body() {
+        StringBuilder text = new StringBuilder();
         if (value != null) {
             appendFields(text, "", "", value);
         } else if (hex != null) {
             int shown = Math.min(hex.length(), 4 * SHOWN_ITEMS);
             text.append(hex, 0, shown).append(shown < hex.length() ? "...\n" : "\n");
         }
-        return text.append("---\n").toString();
+        return text.toString();
     }
 
     private static void appendFields(StringBuilder text, String firstIndent, String indent, Map<?, ?> fields) {
@@ -97,6 +153,9 @@ public record EchoedSample(
 
     /** Spelt so that {@code sky:pub} reads it back. */
     private static String scalar(Object value) {
+        if (value instanceof ConstantNames.Named named) {
+            return named.number() + " # " + named.name();
+        }
         if (value instanceof String string) {
             return '"' + Words.printable(string.replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
         }

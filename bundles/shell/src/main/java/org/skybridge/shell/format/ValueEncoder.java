@@ -34,7 +34,7 @@ public final class ValueEncoder {
         }
         Map<String, @Nullable Object> named = new LinkedHashMap<>();
         fields.forEach((field, content) -> named.put(String.valueOf(field), content));
-        return type.encode(named);
+        return type.encode(ConstantNames.resolve(type, named));
     }
 
     public static byte[] ofHex(String value) {

@@ -34,7 +34,7 @@ public class SkyCommandsTest {
         assertEquals("unknown option '--jsn'; did you mean '--json'?", refusal("sky:topics", "/a", "--jsn"));
         assertTrue(refusal("sky:swap", "fc").endsWith("'URI'; usage: sky:swap LINK URI"));
         assertTrue(refusal("sky:links", "fc").endsWith("'fc'; usage: sky:links [--json]"));
-        assertTrue(refusal("sky:echo", "/a", "-n").endsWith("usage: sky:echo TOPIC [-n N] [--json]"));
+        assertTrue(refusal("sky:echo", "/a", "-n").endsWith("usage: sky:echo TOPIC [-n N] [--field FIELD] [--json]"));
     }
 
     @Test

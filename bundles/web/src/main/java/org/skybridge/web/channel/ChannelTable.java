@@ -14,7 +14,6 @@ import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.api.types.MessageType;
-import org.skybridge.internal.text.Formats;
 
 /**
  * The channels, by name. Sources of one name, domain and layout share a channel, as they share a topic in ROS 2. A
@@ -99,7 +98,7 @@ public final class ChannelTable {
         // A source that once needed a name of its own keeps it, and does not take the other's while that one reboots.
         Channel channel = ownNames.containsKey(id) ? null : claim(name, id.name(), spec.type(), layout);
         if (channel == null && byName.size() < MAX_CHANNELS) {
-            ownNames.computeIfAbsent(id, unused -> under(Formats.source(id).replaceAll("[^\\w/]", "_"), id.name()));
+            ownNames.computeIfAbsent(id, unused -> under(id.source().replaceAll("[^\\w/]", "_"), id.name()));
         }
         if (channel == null && ownNames.containsKey(id)) {
             channel = claim(ownNames.get(id), id.name(), spec.type(), layout);

@@ -5,7 +5,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.skybridge.api.registry.TopicInfo;
-import org.skybridge.internal.text.Formats;
 import org.skybridge.web.channel.Channel;
 import org.skybridge.web.channel.ChannelTable;
 import org.skybridge.web.channel.Survey;
@@ -27,9 +26,7 @@ final class Overview {
         for (Channel channel : table.all()) {
             List<String> sources = channel.sources().isEmpty()
                     ? channel.offeredBy()
-                    : channel.sources().stream()
-                            .map(node -> Formats.source(node.id()))
-                            .toList();
+                    : channel.sources().stream().map(node -> node.id().source()).toList();
             rows.add(new TopicRow(channel.id, channel.name, channel.type, channel.layout != null, sources));
         }
         return Map.of("op", "topics", "topics", rows, "leftOut", table.leftOut());

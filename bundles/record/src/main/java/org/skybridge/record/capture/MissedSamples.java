@@ -1,4 +1,4 @@
-package org.skybridge.record;
+package org.skybridge.record.capture;
 
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,0 +1,122 @@
+package org.skybridge.record.export;
+
+import java.io.PrintStream;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.skybridge.api.RefusedException;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.text.Words;
+import org.skybridge.internal.types.BaseType;
+import org.skybridge.internal.types.Field;
+import org.skybridge.internal.types.Layout;
+import org.skybridge.internal.types.TypeStore;
+import org.skybridge.internal.types.Versions;
+import org.skybridge.record.bag.BagOptions;
+import org.skybridge.record.bag.Channel;
+import org.skybridge.record.bag.UlogFormat;
+
+/** Finds the definition of each channel: the recording's own, or else one from the user's folders. */
+final class Decoders {
+    private static final Decoder HEX = new Decoder(
+            Map.of("hex", ""),
+            message -> Map.of(
+                    "hex",
+                    HexFormat.of()
+                            .formatHex(
+                                    message.payload().array(),
+                                    message.payload().arrayOffset(),
+                                    message.payload().arrayOffset()
+                                            + message.payload().limit())));
+
+    private final TypeStore types;
+    private final BagOptions options;
+    private final PrintStream err;
+    private final Sample sample = new Sample();
+    private boolean loaded;
+
+    Decoders(TypeStore types, BagOptions options, PrintStream err) {
+        this.types = types;
+        this.options = options;
+        this.err = err;
+    }
+
+    /** The messages of a channel with no definition are given in hexadecimal, and the user is told. */
+    Map<Channel, Decoder> of(List<Channel> channels) {
+        Map<Channel, Decoder> decoders = new LinkedHashMap<>();
+        for (Channel channel : channels) {
+            try {
+                decoders.put(channel, of(channel));
+            } catch (RefusedException e) {
+                err.println(Words.printable(channel.topic() + " is exported in hexadecimal: " + e.getMessage()));
+                decoders.put(channel, HEX);
+            }
+        }
+        return decoders;
+    }
+
+    private Decoder of(Channel channel) {
+        if (channel.isUlog()) {
+            UlogFormat format = UlogFormat.of(channel);
+            return new Decoder(format.zeros(), message -> format.decode(message.payload()));
+        }
+        if (!channel.isCdr()) {
+            throw new RefusedException("its messages are '" + channel.encoding() + "', not CDR");
+        }
+        Layout layout = layoutOf(channel);
+        return new Decoder(shapeOf(layout), message -> {
+            if (!message.wrapCdr(sample)) {
+                throw new RefusedException("a sample is not plain CDR");
+            }
+            return layout.decode(sample);
+        });
+    }
+
+    private Layout layoutOf(Channel channel) {
+        String whyNot = "the recording has no definition of '" + channel.type() + "'";
+        // A message with no fields has an empty text.
+        if (channel.schemaEncoding().matches("ros2(msg|idl)")
+                && (!channel.schema().isBlank() || !channel.source().isEmpty())) {
+            try {
+                return types.parse(channel.type(), channel.schema());
+            } catch (RefusedException e) {
+                whyNot = "its definition in the recording is bad (" + e.getMessage() + ")";
+            }
+        }
+        if (!loaded) {
+            loaded = true;
+            options.loadTypes(types, err);
+        }
+        for (Layout known : types.library().ofNodes(channel.type())) {
+            if (Versions.allow(known, channel.topic())) {
+                return known;
+            }
+        }
+        throw new RefusedException(whyNot + "; give its package with --types");
+    }
+
+    private static Map<String, Object> shapeOf(Layout layout) {
+        return shapeOf(layout, new HashMap<>());
+    }
+
+    /** Each type's shape is made once, however many fields have it. */
+    private static Map<String, Object> shapeOf(Layout layout, Map<String, Map<String, Object>> made) {
+        Map<String, Object> shape = made.get(layout.name());
+        if (shape == null) {
+            shape = new LinkedHashMap<>();
+            for (Field field : layout.fields()) {
+                Object item = field.base() == BaseType.NESTED ? shapeOf(layout.typeOf(field), made) : "";
+                shape.put(
+                        field.name(),
+                        field.shape() == Field.Shape.SINGLE
+                                ? item
+                                : Collections.nCopies(field.shape() == Field.Shape.ARRAY ? field.capacity() : 0, item));
+            }
+            made.put(layout.name(), shape);
+        }
+        return shape;
+    }
+}

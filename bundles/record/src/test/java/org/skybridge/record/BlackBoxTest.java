@@ -1,0 +1,245 @@
+package org.skybridge.record;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertTrue;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.junit.Test;
+import org.skybridge.api.call.Service;
+import org.skybridge.api.health.Finding;
+import org.skybridge.api.plan.Commands;
+import org.skybridge.api.plan.TopicPattern;
+import org.skybridge.api.registry.Publisher;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.core.RecordingInfo;
+import org.skybridge.internal.mavlink.Frames;
+import org.skybridge.internal.support.OwnFiles;
+import org.skybridge.record.capture.BlackBoxSettings;
+import org.skybridge.record.mcap.McapRepair;
+import org.skybridge.testkit.Await;
+
+public class BlackBoxTest extends RecorderFixture {
+    private static final long SECOND = 1_000_000_000;
+
+    private volatile long freeBytes = Long.MAX_VALUE / 2;
+    private OwnFiles files;
+
+    private void run(String topic, long splitNs, long keepBytes, boolean whenArmed) {
+        files = new OwnFiles(path("flights"), "flight", ".mcap", folder -> new OwnFiles.Space(0, freeBytes));
+        recorder.runBlackBox(
+                new BlackBoxSettings(
+                        path("flights"),
+                        List.of(TopicPattern.parse(topic)),
+                        splitNs,
+                        keepBytes / 4,
+                        keepBytes,
+                        whenArmed,
+                        10 * SECOND),
+                Commands.DEFAULT,
+                files);
+    }
+
+    private void run(boolean whenArmed) {
+        run("/**", Long.MAX_VALUE, 1L << 40, whenArmed);
+    }
+
+    private void awaitState(RecordingInfo.State state) {
+        Await.until(
+                () -> state + ", not " + recorder.blackBoxStatus(),
+                () -> recorder.blackBoxStatus().state() == state);
+    }
+
+    private void awaitSamples(long samples) {
+        Await.until(
+                () -> samples + " in " + recorder.blackBoxStatus(),
+                () -> recorder.blackBoxStatus().samples() == samples);
+    }
+
+    /** The thread asks for the networks' topics before each flush, if a topic is named. */
+    private final AtomicLong flushes = new AtomicLong();
+
+    @Override
+    public Set<String> offers() {
+        flushes.incrementAndGet();
+        return Set.of();
+    }
+
+    private void passAndFlush(long nanos) {
+        clockNs.addAndGet(nanos);
+        long before = flushes.get();
+        Await.until("a whole flush", () -> flushes.get() >= before + 2);
+    }
+
+    private List<String> codes() {
+        return recorder.findings().stream().map(Finding::code).toList();
+    }
+
+    @Test
+    public void noSampleFallsBetweenFilesOrReloads() throws Exception {
+        run("/**", 60 * SECOND, 1L << 40, false);
+        Publisher publisher = advertise("/a");
+        for (int i = 0; i < 40; i++) {
+            publish(publisher, 1000 * i, 1000 * i + 1000);
+            clockNs.addAndGet(SECOND);
+        }
+        awaitSamples(40_000);
+        clockNs.addAndGet(60 * SECOND);
+        publish(publisher, 40_000, 40_001);
+        awaitSamples(40_001);
+        run("/**", 60 * SECOND, 1L << 40, false);
+        assertEquals(
+                "equal settings disturb nothing",
+                40_001,
+                recorder.blackBoxStatus().samples());
+        run("/a", 60 * SECOND, 1L << 40, false);
+        publish(publisher, 40_001, 50_000);
+        recorder.close(PATIENCE);
+        assertEquals(3, files.list().size());
+        assertEquals(expected("/a", 0, 50_000), samplesIn(path("flights")));
+    }
+
+    @Test
+    public void itKeepsToItsLimitAndDeletesOnlyItsOwnOldest() throws Exception {
+        Path foreign = Files.write(Files.createDirectories(path("flights")).resolve("flight_1.mcap"), new byte[100]);
+        run("/**", Long.MAX_VALUE, 4_000_000, false);
+        Publisher publisher = advertise("/noise");
+        byte[] noise = new byte[200_000];
+        Random random = new Random(1);
+        for (int i = 0; i < 60; i++) {
+            random.nextBytes(noise);
+            publisher.publish(sample(noise));
+        }
+        awaitSamples(60);
+        recorder.close(PATIENCE);
+        long kept =
+                files.list().stream().mapToLong(file -> file.toFile().length()).sum();
+        assertTrue("kept " + kept, kept > 2_500_000 && kept <= 4_000_000);
+        assertTrue(Files.exists(foreign));
+        List<String> newest = samplesIn(files.list().get(files.list().size() - 1));
+        assertEquals("/noise " + HexFormat.of().formatHex(noise), newest.get(newest.size() - 1));
+    }
+
+    @Test
+    public void samplesWaitWhileTheFolderIsMissingOrTheDiskFull() throws Exception {
+        Files.createFile(path("flights"));
+        run(false);
+        publish(advertise("/a"), 0, 5);
+        awaitState(RecordingInfo.State.FAILED);
+        assertEquals(List.of("record_failed"), codes());
+        freeBytes = 1000;
+        Files.delete(path("flights"));
+        clockNs.addAndGet(3 * SECOND);
+        Await.until(
+                "the second failure", () -> recorder.blackBoxStatus().problem().contains("the disk has only"));
+        publish(advertise("/a"), 5, 10);
+        freeBytes = 1L << 40;
+        clockNs.addAndGet(3 * SECOND);
+        awaitSamples(10);
+        awaitState(RecordingInfo.State.RECORDING);
+        assertEquals(List.of(), codes());
+        recorder.close(PATIENCE);
+        assertEquals(1, files.list().size());
+        assertEquals(expected("/a", 0, 10), samplesIn(path("flights")));
+    }
+
+    @Test
+    public void aFileThatAKillLeftIsIndexedAtTheNextStart() throws Exception {
+        run(false);
+        publish(advertise("/a"), 0, 5);
+        awaitSamples(5);
+        Path first = files.list().get(0);
+        byte[] cut = Files.readAllBytes(first);
+        assertFalse("it is being written", McapRepair.repair(first));
+        recorder.close(PATIENCE);
+        Files.write(first, cut);
+        run(false);
+        Await.until("the index", () -> bag("info", first).out().startsWith("Format:    MCAP with zstd\n"));
+        assertEquals(expected("/a", 0, 5), samplesIn(first));
+    }
+
+    @Test
+    public void itHoldsCommandsAndCallsWhateverItsTopicsSay() throws Exception {
+        run("/fmu/out/**", Long.MAX_VALUE, 1L << 40, false);
+        for (String topic : List.of("/fmu/out/a", "/other", "/fmu/in/vehicle_command")) {
+            publish(advertise(topic), 0, 1);
+        }
+        Service arm = new Service(0, "/ap/arm_motors", "ardupilot_msgs/srv/ArmMotors");
+        recorder.onCall("fc", "1", arm, false, sample(new byte[] {1}), clock.clockNs());
+        recorder.onCall("fc", "1", arm, true, sample(new byte[] {0}), clock.clockNs());
+        recorder.close(PATIENCE);
+        assertEquals(
+                List.of(
+                        "/fmu/out/a 00000000",
+                        "/fmu/in/vehicle_command 00000000",
+                        "/ap/arm_motors/_request 01",
+                        "/ap/arm_motors/_response 00"),
+                samplesIn(path("flights")));
+    }
+
+    @Test
+    public void anAutopilotsHeartbeatArmsItAndAGroundStationsDoesNot() throws Exception {
+        run("/a", Long.MAX_VALUE, 1L << 40, true);
+        Publisher heartbeats = advertise("mavlink/HEARTBEAT", "mavlink/HEARTBEAT", Qos.DEFAULT);
+        for (int autopilot : new int[] {8, 12}) {
+            assertEquals(RecordingInfo.State.WAITING, recorder.blackBoxStatus().state());
+            ByteBuffer frame = Frames.begin(ByteBuffer.allocate(32).order(ByteOrder.LITTLE_ENDIAN), 0, 0x101, 0);
+            Frames.finish(frame.put(new byte[] {0, 0, 0, 0, 2, (byte) autopilot, (byte) 0x81}), 50);
+            heartbeats.publish(new Sample().wrap(frame, 0, frame.limit()).stamp(Sample.Encoding.OPAQUE, 0, 0, 0));
+            publish(advertise("/a"), 0, 1);
+            passAndFlush(1);
+        }
+        awaitState(RecordingInfo.State.RECORDING);
+    }
+
+    @Test
+    public void eachFlightHasAFileWithTheSecondsBeforeArming() throws Exception {
+        run("/a*", Long.MAX_VALUE, 1L << 40, true);
+        Publisher numbers = advertise("/a");
+        assertEquals(List.of("record_never_armed"), codes());
+        Publisher px4 = advertise("/uav1/fmu/out/vehicle_control_mode", "px4_msgs/msg/VehicleControlMode", Qos.DEFAULT);
+        Publisher ardupilot = advertise("/ap/status", "ardupilot_msgs/msg/Status", Qos.DEFAULT);
+        byte[] mode = new byte[24];
+        px4.publish(sample(mode));
+        assertEquals(List.of(), codes());
+        publish(advertise("/a_home", INT32, new Qos(true, true, 1)), 98, 100);
+        publish(numbers, 0, 1);
+        passAndFlush(60 * SECOND);
+        publish(numbers, 1, 2);
+        passAndFlush(9 * SECOND);
+        assertEquals(List.of(), files.list());
+
+        mode[8] = 1;
+        px4.publish(sample(mode));
+        publish(numbers, 2, 3);
+        awaitState(RecordingInfo.State.RECORDING);
+        mode[8] = 0;
+        px4.publish(sample(mode));
+        clockNs.addAndGet(4 * SECOND);
+        publish(numbers, 3, 4);
+        clockNs.addAndGet(SECOND);
+        awaitState(RecordingInfo.State.WAITING);
+
+        byte[] status = {0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 'x', 0, 2, 1};
+        publish(numbers, 4, 5);
+        ardupilot.publish(sample(status));
+        recorder.close(PATIENCE);
+        String home = expected("/a_home", 99, 100).get(0);
+        assertEquals(
+                Stream.concat(Stream.of(home), expected("/a", 1, 4).stream()).toList(),
+                samplesIn(files.list().get(0)));
+        assertEquals(
+                List.of(home, expected("/a", 4, 5).get(0)),
+                samplesIn(files.list().get(1)));
+    }
+}
