@@ -20,7 +20,7 @@ final class ZenohClientEngine extends ZenohEngine {
     private long retryNs = FIRST_RETRY_NS;
 
     ZenohClientEngine(ZenohContext context) {
-        super(context);
+        super(context, true);
         retry = context.link().task("zenoh redial", this::redial);
     }
 

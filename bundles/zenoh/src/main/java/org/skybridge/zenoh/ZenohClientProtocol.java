@@ -6,6 +6,7 @@ import java.util.Set;
 import org.osgi.service.component.annotations.Component;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.ProtocolInfo;
+import org.skybridge.zenoh.session.ZenohOptions;
 
 /** {@code protocol: zenoh-client}. It has no part in default routing: a fleet gets only what a route sends it. */
 @Component(service = Protocol.class)
@@ -16,6 +17,11 @@ public final class ZenohClientProtocol extends ZenohProtocol {
 
     /** The generator gives each link its identity. */
     public ZenohClientProtocol(Random random) {
-        super("zenoh-client", Set.of(ProtocolInfo.Trait.DIALS), ZenohClientEngine::new, random);
+        super(
+                "zenoh-client",
+                Set.of(ProtocolInfo.Trait.DIALS),
+                Set.of(ZenohOptions.LEASE, ZenohOptions.MAX_AGE, ZenohOptions.CDR_HEADER),
+                ZenohClientEngine::new,
+                random);
     }
 }

@@ -19,6 +19,7 @@ import org.skybridge.zenoh.codec.Init;
 import org.skybridge.zenoh.codec.WireReader;
 import org.skybridge.zenoh.codec.Zenoh;
 import org.skybridge.zenoh.codec.Zid;
+import org.skybridge.zenoh.fleet.SampleAges;
 import org.skybridge.zenoh.mapping.LivelinessTokens;
 import org.skybridge.zenoh.ros.ZenohNetwork;
 import org.skybridge.zenoh.routing.Broker;
@@ -52,11 +53,11 @@ abstract class ZenohEngine implements Engine, SessionListener {
     private final Sample batch = new Sample();
     private final WireReader reader = new WireReader();
 
-    ZenohEngine(ZenohContext context) {
+    ZenohEngine(ZenohContext context, boolean dials) {
+        SampleAges ages = new SampleAges(context.link());
         this.context = context;
-        this.broker = new Broker(context);
-
-        this.network = new ZenohNetwork(context, broker);
+        this.broker = new Broker(context, ages, dials);
+        this.network = new ZenohNetwork(context, broker, ages);
         context.link().exchange().serve(network);
     }
 
@@ -70,6 +71,9 @@ abstract class ZenohEngine implements Engine, SessionListener {
 
     /** Sends a newly opened session what this role owes it. */
     abstract void greet(Face face);
+
+    /** An open session has ended. */
+    void forget(Face face) {}
 
     final ZenohSession startHandshake(Peer peer, boolean dials) {
         ZenohSession session = new ZenohSession(context, this, peer, dials);
@@ -133,6 +137,7 @@ abstract class ZenohEngine implements Engine, SessionListener {
         Face face = faces.remove(session);
         if (face != null) {
             LOG.info("{}: session {} ended: {}", context.link().name(), session.name(), why);
+            forget(face);
             broker.close(face);
         }
     }
@@ -153,6 +158,9 @@ abstract class ZenohEngine implements Engine, SessionListener {
                 "queryables", String.valueOf(face.count(DeclarationKind.QUERYABLE)),
                 "tokens", String.valueOf(face.count(DeclarationKind.TOKEN)),
                 "queued", String.valueOf(face.sender.queued())));
+        if (!session.peer.identity().isEmpty()) {
+            details.put("certificate", session.peer.identity());
+        }
         return new SessionInfo(
                 context.link().name(),
                 face.id,

@@ -11,8 +11,8 @@ import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.wire.Framing;
-import org.skybridge.internal.support.Quantities;
 import org.skybridge.zenoh.codec.Zid;
+import org.skybridge.zenoh.fleet.AllowedNames;
 import org.skybridge.zenoh.session.ZenohContext;
 import org.skybridge.zenoh.session.ZenohOptions;
 
@@ -22,9 +22,14 @@ abstract class ZenohProtocol implements Protocol {
     private final Function<ZenohContext, Engine> engine;
     private final Random random;
 
-    ZenohProtocol(String name, Set<ProtocolInfo.Trait> traits, Function<ZenohContext, Engine> engine, Random random) {
+    ZenohProtocol(
+            String name,
+            Set<ProtocolInfo.Trait> traits,
+            Set<String> options,
+            Function<ZenohContext, Engine> engine,
+            Random random) {
         this.random = random;
-        this.info = new ProtocolInfo(name, traits, ZenohOptions.KEYS, Framing.ZENOH_SERIAL);
+        this.info = new ProtocolInfo(name, traits, options, Framing.ZENOH_SERIAL);
         this.engine = engine;
     }
 
@@ -35,7 +40,10 @@ abstract class ZenohProtocol implements Protocol {
 
     @Override
     public void checkOption(String key, String value) {
-        Quantities.durationNs(key, value);
+        String allow = ZenohOptions.of(Map.of(key, value)).allow();
+        if (allow != null) {
+            AllowedNames unused = new AllowedNames(allow);
+        }
     }
 
     @Override

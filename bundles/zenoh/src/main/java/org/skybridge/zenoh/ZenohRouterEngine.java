@@ -1,20 +1,26 @@
 package org.skybridge.zenoh;
 
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.internal.support.HostFairness;
 import org.skybridge.zenoh.codec.Init;
-import org.skybridge.zenoh.codec.WireWriter;
+import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Zenoh;
 import org.skybridge.zenoh.codec.Zid;
+import org.skybridge.zenoh.fleet.AllowedNames;
+import org.skybridge.zenoh.routing.DeclarationKind;
 import org.skybridge.zenoh.routing.Face;
 import org.skybridge.zenoh.session.ZenohContext;
 import org.skybridge.zenoh.session.ZenohSession;
 
-/** The router role: it accepts clients and peers, and relays all that passes between them. */
+/** The router role: it accepts clients, peers and routers, and relays between those that do not reach each other. */
 final class ZenohRouterEngine extends ZenohEngine {
     private static final int MAX_SESSIONS = 1024;
     private static final int MAX_HANDSHAKES = 256;
@@ -25,15 +31,22 @@ final class ZenohRouterEngine extends ZenohEngine {
      */
     private static final long SERIAL_CLOSE_INTERVAL_NS = TimeUnit.SECONDS.toNanos(3);
 
-    private static final int GOSSIP = 1;
-    private static final int BYTES_BODY = 0x40;
-    private static final int WITH_ZID_AND_MODE = 0x03;
-    private static final int GOSSIP_ROUTER = 1;
-
+    private final Gossip gossip;
+    private final DatagramPicos datagramPicos;
+    private final @Nullable AllowedNames allowed;
+    private final Map<Face, Handle> limits = new HashMap<>();
     private long nextSerialCloseNs;
 
     ZenohRouterEngine(ZenohContext context) {
-        super(context);
+        super(context, false);
+        String allow = context.options().allow();
+        allowed = allow == null ? null : new AllowedNames(allow);
+        gossip = new Gossip(context, broker, allowed == null);
+        datagramPicos = new DatagramPicos(context.link());
+        // A router that connects is told of all the link's sessions, and so must tell of all that it has.
+        for (DeclarationKind kind : DeclarationKind.values()) {
+            broker.watch(kind, KeyExpr.EVERYTHING);
+        }
     }
 
     @Override
@@ -93,7 +106,8 @@ final class ZenohRouterEngine extends ZenohEngine {
 
     /**
      * Closes an earlier session with the same identity, since its node has reconnected. A live vehicle's session stays:
-     * two vehicles that were given one identity must not take the commands from each other.
+     * two vehicles that were given one identity must not take the commands from each other. So does that of
+     * another certificate.
      */
     @Override
     String admit(ZenohSession session, Zid zid) {
@@ -103,7 +117,7 @@ final class ZenohRouterEngine extends ZenohEngine {
             if (earlier == null || !earlier.remote.zid().equals(zid)) {
                 continue;
             }
-            if (network.isLiveVehicle(earlier)) {
+            if (network.isLiveVehicle(earlier) || !other.peer.identity().equals(session.peer.identity())) {
                 id = zid + "@" + session.peer.address();
             } else {
                 other.close(Zenoh.GENERIC, "it came back at " + session.peer.address());
@@ -114,25 +128,35 @@ final class ZenohRouterEngine extends ZenohEngine {
 
     @Override
     void greet(Face face) {
-        if (face.remote.mode() == Init.Mode.PEER && !face.isPico) {
-            sendGossip(face);
+        if (allowed != null) {
+            limits.put(face, allowed.limit(face, context));
+        }
+        datagramPicos.onOpened(face);
+        if (face.remote.mode() == Init.Mode.ROUTER) {
+            broker.connectUpstream(face);
+        } else if (face.remote.mode() == Init.Mode.PEER && !face.isPico) {
+            gossip.onOpened(face);
         }
     }
 
-    /**
-     * Sends the first gossip, for which a peer waits. The gossip names this router alone, so that peers never connect
-     * to each other and no sample has two ways to go.
-     */
-    private void sendGossip(Face peer) {
-        WireWriter states = new WireWriter(new byte[32]).varint(1);
-        states.varint(WITH_ZID_AND_MODE).varint(0).varint(1); // options, the node's number, its state's number
-        states.sized(context.zid().toWire()).u8(GOSSIP_ROUTER).varint(0); // no links
-        context.message()
-                .start()
-                .u8(Zenoh.NETWORK_OAM | BYTES_BODY)
-                .varint(GOSSIP)
-                .sized(states.toBytes());
-        peer.sender.sendControl(context.message());
+    @Override
+    void forget(Face face) {
+        gossip.onClosed(face);
+        datagramPicos.onClosed(face);
+        Handle limit = limits.remove(face);
+        if (limit != null) {
+            limit.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        new LinkedHashMap<>(faces).forEach((session, face) -> {
+            if (datagramPicos.leaveToNextEngine(face)) {
+                session.end("the link is closing", true);
+            }
+        });
+        super.close();
     }
 
     @Override

@@ -8,6 +8,7 @@ import org.osgi.service.component.annotations.Component;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.zenoh.codec.Zenoh;
+import org.skybridge.zenoh.session.ZenohOptions;
 
 /** {@code protocol: zenoh-router}. */
 @Component(service = Protocol.class)
@@ -24,6 +25,7 @@ public final class ZenohRouterProtocol extends ZenohProtocol {
                         ProtocolInfo.Trait.SERVES_DEVICES,
                         ProtocolInfo.Trait.REACHES_ROS,
                         ProtocolInfo.Trait.PEERS_RECONNECT),
+                Set.of(ZenohOptions.LEASE, ZenohOptions.MAX_AGE, ZenohOptions.CDR_HEADER, ZenohOptions.ALLOW),
                 ZenohRouterEngine::new,
                 random);
     }

@@ -2,7 +2,7 @@
  * The protocols {@code zenoh-router} and {@code zenoh-client}, and what differs between the two roles: accepting or
  * dialling sessions, and gossip. Start at {@code ZenohEngine}, which joins the packages below.
  *
- * <p>Each package imports only those after it in this list: {@code ros}, {@code mapping}, {@code routing}, {@code
+ * <p>Each package imports only those after it in this list: {@code ros}, {@code fleet}, {@code mapping}, {@code routing}, {@code
  * session}, {@code codec}.
  */
 @NullMarked

@@ -18,6 +18,7 @@ import org.skybridge.api.link.Engine;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.testkit.FakeLink;
 import org.skybridge.testkit.FakePeer;
+import org.skybridge.zenoh.codec.LinkState;
 import org.skybridge.zenoh.codec.MalformedException;
 import org.skybridge.zenoh.codec.Payload;
 import org.skybridge.zenoh.codec.WireReader;
@@ -46,6 +47,12 @@ public final class ScriptedPeer {
     /** The ids of the probes that have come. They are not among the lines. */
     public final List<Long> probes = new ArrayList<>();
 
+    /** The QoS extension of each sample, query, reply and end of a query that has come, or -1. */
+    public final List<Long> qos = new ArrayList<>();
+
+    public List<LinkState> gossip = List.of();
+    public long leaseSeconds;
+    public long lastInterestId;
     public long lastRequestId;
     public Put lastQuery;
 
@@ -72,13 +79,62 @@ public final class ScriptedPeer {
         return open("c10902%02x0a00082701".formatted(zid));
     }
 
-    /** As an rmw_zenoh node opens: a peer that offers QoS and shared memory. */
-    ScriptedPeer openAsRust(int zid) {
+    /** As an rmw_zenoh node opens: a peer that offers QoS and shared memory, with a lease of 60 s. */
+    public ScriptedPeer openAsRust(int zid) {
         return open("c10901%02x0a000881c201002701".formatted(zid));
     }
 
+    /** As zenohd opens towards another router. */
+    public ScriptedPeer openAsRouter(int zid) {
+        raw("c10900%02x0a000881c201002701".formatted(zid)).raw("420a000100");
+        return this;
+    }
+
+    /** Says in gossip, as the Rust core does on each new connection, where it listens and whom it is connected to. */
+    public ScriptedPeer gossip(int zid, String locator, int... linked) {
+        WireWriter states = new WireWriter(new byte[512]).varint(linked.length + 1L);
+        for (int i = 0; i < linked.length; i++) {
+            states.u8(0x03).varint(i + 1L).u8(0).u8(1).u8(linked[i]).u8(2).u8(0);
+        }
+        states.u8(0x07)
+                .u8(0)
+                .varint(sequence)
+                .u8(1)
+                .u8(zid)
+                .u8(2)
+                .u8(1)
+                .sized(utf8(locator))
+                .varint(linked.length);
+        for (int i = 0; i < linked.length; i++) {
+            states.varint(i + 1L);
+        }
+        return send(out -> out.u8(0xdf).u8(1).u8(0x21).u8(8).sized(states.toBytes()));
+    }
+
+    /** A Put of any size with a QoS extension, in fragments where it needs them. */
+    public ScriptedPeer put(String key, int qos, byte[] value) {
+        byte[] whole = key(new WireWriter(new byte[value.length + 512]).u8(0xbd), key)
+                .u8(0x21)
+                .u8(qos)
+                .u8(1)
+                .sized(value)
+                .toBytes();
+        int piece = 60_000;
+        if (whole.length < piece) {
+            return send(out -> out.raw(whole));
+        }
+        for (int at = 0; at < whole.length; at += piece) {
+            int flags = (at + piece < whole.length ? 0x40 : 0) | (at == 0 ? 0x80 : 0);
+            WireWriter out =
+                    new WireWriter(new byte[piece + 16]).u8(0x26 | flags).varint(sequence++);
+            (at == 0 ? out.u8(2) : out).raw(whole, at, Math.min(piece, whole.length - at));
+            link.deliver(engine, peer, out.toBytes());
+        }
+        return this;
+    }
+
     private ScriptedPeer open(String initSyn) {
-        raw(initSyn).raw("420a000100");
+        raw(initSyn).raw(isPico ? "420a000100" : "423c000100");
         assertEquals(List.of("init", "open"), take().subList(0, 2));
         return this;
     }
@@ -198,7 +254,7 @@ public final class ScriptedPeer {
         switch (header & 0x1f) {
             case 1 -> lines.add("init");
             case 2 -> {
-                in.varint();
+                leaseSeconds = in.varint();
                 long first = in.varint();
                 expected.putAll(Map.of(true, first, false, first));
                 keys.clear();
@@ -236,7 +292,7 @@ public final class ScriptedPeer {
             switch (header & 0x1f) {
                 case 0x1d, 0x1b -> {
                     String key = readKey(header, in);
-                    in.skipExtensions(header);
+                    qos.add(in.extensionOr(header, 0x21, -1));
                     if (id < 0) {
                         payload.readPush(in);
                     } else {
@@ -246,12 +302,17 @@ public final class ScriptedPeer {
                 }
                 case 0x1c -> {
                     String key = readKey(header, in);
-                    in.extensionOr(header, 0x34, 0);
+                    long requestQos = -1;
+                    for (boolean more = (header & 0x80) != 0; more; ) {
+                        more = in.nextExtension();
+                        requestQos = in.extension() == 0x21 ? in.extensionValue() : requestQos;
+                    }
                     payload.readQuery(in);
                     if (key.equals("@probe")) {
                         probes.add(id);
                         continue;
                     }
+                    qos.add(requestQos);
                     lastRequestId = id;
                     lines.add("query " + key + "?"
                             + new String(
@@ -259,11 +320,21 @@ public final class ScriptedPeer {
                                     StandardCharsets.UTF_8));
                     lastQuery = contents(key, payload, reliable);
                 }
-                case 0x1a -> lines.add("end " + id);
-                case 0x19 -> lines.add(header == 0x19 ? "uninterest" : "interest " + readKey(in.u8(), in));
+                case 0x1a -> {
+                    qos.add(in.extensionOr(header, 0x21, -1));
+                    lines.add("end " + id);
+                }
+                case 0x19 -> {
+                    int options = header == 0x19 ? 0 : in.u8();
+                    lastInterestId = id;
+                    lines.add(
+                            options == 0
+                                    ? "uninterest"
+                                    : "interest " + ((options & 0x10) == 0 ? "all" : readKey(options, in)));
+                }
                 case 0x1e -> declaration(id < 0 ? "" : " for " + id, in);
                 case 0x1f -> {
-                    in.skipOam(header);
+                    gossip = LinkState.readAll(reader(in.passed(in.skipOam(header))));
                     lines.add("gossip");
                 }
                 default -> throw new AssertionError("a Frame is not the last in its batch");

@@ -128,8 +128,11 @@ final class RmwZenohNode implements AutoCloseable {
                 case 0x03 -> in.get();
                 case 0x04 -> {}
                 case 0x05 -> varint(in);
-                case 0x1a -> calls.remove(varint(in)).complete(null);
-                case 0x1b -> onResponse(in);
+                case 0x1a -> {
+                    calls.remove(varint(in)).complete(null);
+                    assertBlocks(header, in);
+                }
+                case 0x1b -> onResponse(header, in);
                 case 0x1c -> onRequest(header, in);
                 case 0x1e -> onDeclaration(header, in);
                 case 0x1f -> {
@@ -155,7 +158,7 @@ final class RmwZenohNode implements AutoCloseable {
     private void onRequest(int header, ByteBuffer in) {
         long id = varint(in);
         String key = key(in);
-        extensions(header, in);
+        assertBlocks(header, in);
         Map<Integer, byte[]> query = extensions(in.get(), in);
         byte[] value = query.get(0x43);
         byte[] reply = servers.get(key).apply(body(Arrays.copyOfRange(value, 1, value.length)));
@@ -163,9 +166,18 @@ final class RmwZenohNode implements AutoCloseable {
         frame(hex("1a"), varint(id));
     }
 
-    private void onResponse(ByteBuffer in) {
+    /** Passes a message's extensions. The first must be a QoS that keeps a congested zenohd from dropping it. */
+    private static void assertBlocks(int header, ByteBuffer in) {
+        assertEquals(
+                List.of(0x80, 0x21, 0x08),
+                List.of(header & 0x80, in.get(in.position()) & 0x7f, in.get(in.position() + 1) & 0x08));
+        extensions(header, in);
+    }
+
+    private void onResponse(int header, ByteBuffer in) {
         long id = varint(in);
         key(in);
+        assertBlocks(header, in);
         assertEquals(4, in.get());
         byte[] attachment = extensions(in.get(), in).get(0x43);
         assertEquals(id, Bytes.littleEndian(attachment).getLong());

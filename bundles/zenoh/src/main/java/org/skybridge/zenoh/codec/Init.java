@@ -37,7 +37,7 @@ public record Init(
 
     /** The most that this implementation offers. */
     public static Init offer(Mode mode, Zid zid, int batchBytes) {
-        return new Init(Zenoh.VERSION, mode, zid, DEFAULT_RESOLUTION, batchBytes, true, false);
+        return new Init(Zenoh.VERSION, mode, zid, DEFAULT_RESOLUTION, batchBytes, true, true);
     }
 
     /** Reads what follows the header. An acknowledgement's cookie goes to the consumer. */
@@ -71,11 +71,17 @@ public record Init(
     /** With a cookie it is an acknowledgement. Every extension that is left out is thereby declined. */
     public WireWriter write(WireWriter out, byte @Nullable [] cookie) {
         byte[] id = zid.toWire();
-        out.u8(Zenoh.INIT | SIZES | (cookie != null ? Zenoh.ACK : 0) | (marksFragments ? Zenoh.EXTENDED : 0));
+        out.u8(Zenoh.INIT
+                | SIZES
+                | (cookie != null ? Zenoh.ACK : 0)
+                | (marksFragments || offersQos ? Zenoh.EXTENDED : 0));
         out.u8(version).u8((id.length - 1) << 4 | mode.number).raw(id);
         out.u8(resolution).u16(batchBytes);
         if (cookie != null) {
             out.sized(cookie);
+        }
+        if (offersQos) {
+            out.u8(EXT_QOS_CHANNELS | (marksFragments ? Zenoh.EXTENDED : 0));
         }
         return marksFragments ? out.u8(EXT_PATCH).u8(1) : out;
     }
@@ -85,12 +91,22 @@ public record Init(
         return !offersQos && !zid.isGateway() && mode != Mode.ROUTER;
     }
 
-    /** This side's identity, with the lesser of both sides' sizes. */
+    /** Whether the sender is a gateway, or a router behind which there may be gateways. */
+    public boolean leadsToGateways() {
+        return zid.isGateway() || mode == Mode.ROUTER;
+    }
+
+    /**
+     * This side's identity, with the lesser of both sides' sizes. A router that connects is answered as by its client,
+     * since routers expect each other to share the state of their links. Channels for priorities are for uplinks.
+     */
     public Init agreedWith(Init other) {
         int least =
                 Math.min(resolution & 0x3, other.resolution & 0x3) | Math.min(resolution & 0xc, other.resolution & 0xc);
         int batch = Math.min(batchBytes, other.batchBytes);
-        return new Init(version, mode, zid, least, batch, marksFragments && other.marksFragments, false);
+        boolean channels = other.offersQos && (mode == Mode.CLIENT || other.zid.isGateway());
+        Mode role = other.mode == Mode.ROUTER ? Mode.CLIENT : mode;
+        return new Init(version, role, zid, least, batch, marksFragments && other.marksFragments, channels);
     }
 
     public int sequenceMask() {

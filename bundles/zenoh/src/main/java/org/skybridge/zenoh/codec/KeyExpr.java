@@ -18,6 +18,7 @@ public final class KeyExpr {
     /** Intersects every key, those with {@code @} too. It stands for an interest with no key, and is never sent. */
     public static final KeyExpr EVERYTHING = new KeyExpr("*?");
 
+    private static final String CACHE = "/@adv/";
     private static final String ANY_CHUNKS = "**";
     private static final String ANY_CHUNK = "*";
     private static final String ANY_TEXT = "$*";
@@ -97,6 +98,16 @@ public final class KeyExpr {
         return fixedLength < text.length();
     }
 
+    /** Whether it names the cache of a publisher, as {@code KEY/@adv/...} does. */
+    public boolean isOfCache() {
+        return text.contains(CACHE);
+    }
+
+    /** The publisher's key within that of its cache; any other key as it is. */
+    public String withoutCache() {
+        return isOfCache() ? text.substring(0, text.indexOf(CACHE)) : text;
+    }
+
     /** Whether some key matches both. */
     public boolean intersects(KeyExpr other) {
         return equals(EVERYTHING) || other.equals(EVERYTHING) || compare(other, false);
@@ -113,7 +124,35 @@ public final class KeyExpr {
         }
         return (isWild() || other.isWild())
                 && text.regionMatches(0, other.text, 0, Math.min(fixedLength, other.fixedLength))
+                && startsAlike(bytes, other.bytes)
                 && align(text.split("/", -1), other.text.split("/", -1), including, true);
+    }
+
+    /** Rules most keys out at no cost in memory: it compares each chunk up to its first wildcard, until a {@code **}. */
+    private static boolean startsAlike(byte[] a, byte[] b) {
+        for (int i = 0, j = 0; i < a.length && j < b.length; i++, j++) {
+            if (isAnyChunks(a, i) || isAnyChunks(b, j)) {
+                return true;
+            } else if (a[i] == '*' || a[i] == '$' || b[j] == '*' || b[j] == '$') {
+                i = chunkEnd(a, i);
+                j = chunkEnd(b, j);
+            } else if (a[i] != b[j]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean isAnyChunks(byte[] key, int at) {
+        return key[at] == '*' && at + 1 < key.length && key[at + 1] == '*';
+    }
+
+    private static int chunkEnd(byte[] key, int from) {
+        int end = from;
+        while (end < key.length && key[end] != '/') {
+            end++;
+        }
+        return end;
     }
 
     /**

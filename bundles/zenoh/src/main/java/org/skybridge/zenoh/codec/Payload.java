@@ -8,7 +8,7 @@ public final class Payload {
     public static final int CDR_ENCODING = 7;
 
     private static final int MAX_SCHEMA_BYTES = 255;
-    private static final int MAX_ZID_BYTES = 16;
+    private static final int MAX_RESPONDER_BYTES = 32;
 
     public ByteBuffer buffer = ByteBuffer.allocate(0);
     public byte[] bytes = {};
@@ -22,6 +22,22 @@ public final class Payload {
     /** 0 if it has none. */
     public long timestamp;
 
+    /** The id of the timestamp's clock. */
+    public int clockAt;
+
+    public int clockLength;
+
+    /** The {@link Zenoh#EXT_STAMP} of the message around it, or 0. */
+    public long stampMs;
+
+    /** When it would have arrived with the least delay, on the loop's clock. The routing sets it. */
+    public long writtenNs;
+
+    /** The QoS extension of the message around it. */
+    public long qos;
+
+    public int responderAt;
+    public int responderLength;
     public int encoding;
     public int schemaAt;
     public int schemaLength;
@@ -34,6 +50,35 @@ public final class Payload {
 
     /** Reads within an extension. */
     private final WireReader inner = new WireReader();
+
+    /** Reads the extensions of the Push or Response that the payload ends. */
+    public void readExtensions(WireReader in, int header) throws MalformedException {
+        qos = Zenoh.NO_QOS;
+        stampMs = 0;
+        responderLength = 0;
+        for (boolean more = Zenoh.has(header, Zenoh.EXTENDED); more; ) {
+            more = in.nextExtension();
+            switch (in.extension()) {
+                case Zenoh.EXT_QOS -> qos = in.extensionValue();
+                case Zenoh.EXT_STAMP -> stampMs = in.extensionValue();
+                case Zenoh.EXT_RESPONDER -> {
+                    responderLength = in.extensionValue() <= MAX_RESPONDER_BYTES ? (int) in.extensionValue() : 0;
+                    responderAt = in.at() - responderLength;
+                }
+                case Zenoh.EXT_NODE_ID -> {}
+                default -> in.ignoreExtension();
+            }
+        }
+    }
+
+    /** A digest of a little-endian id. Its leading zeros do not count, since not all leave them out. */
+    public static long digest(byte[] id, int at, int length) {
+        long digest = 0;
+        for (int i = at + length - 1; i >= at; i--) {
+            digest = 257 * digest + (id[i] & 0xff);
+        }
+        return digest;
+    }
 
     public void readPush(WireReader in) throws MalformedException {
         begin(in);
@@ -51,7 +96,6 @@ public final class Payload {
         parametersLength = Zenoh.has(header, Zenoh.PARAMETERS) ? in.skipSized() : 0;
         parametersAt = in.at() - parametersLength;
         valueLength = 0;
-        attachmentLength = 0;
         for (boolean more = Zenoh.has(header, Zenoh.EXTENDED); more; ) {
             more = in.nextExtension();
             if (in.extension() == Zenoh.EXT_QUERY_VALUE) {
@@ -86,6 +130,8 @@ public final class Payload {
         bytes = in.array();
         start = in.at();
         isPut = false;
+        attachmentLength = 0;
+        schemaLength = 0;
     }
 
     private static void skipConsolidation(WireReader in, int header) throws MalformedException {
@@ -104,9 +150,11 @@ public final class Payload {
         if (Zenoh.has(header, Zenoh.TIMESTAMPED)) {
             timestamp = in.varint();
             int idBytes = in.skipSized();
-            if (idBytes == 0 || idBytes > MAX_ZID_BYTES) {
+            if (idBytes == 0 || idBytes > Zid.MAX_BYTES) {
                 throw new MalformedException("a timestamp's id has " + idBytes + " bytes");
             }
+            clockAt = in.at() - idBytes;
+            clockLength = idBytes;
         }
         if (isPut) {
             value(in, header);
@@ -117,7 +165,6 @@ public final class Payload {
 
     private void value(WireReader in, int header) throws MalformedException {
         readEncoding(in, Zenoh.has(header, Zenoh.ENCODED) ? in.varint(32) : 0);
-        attachmentLength = 0;
         for (boolean more = Zenoh.has(header, Zenoh.EXTENDED); more; ) {
             more = in.nextExtension();
             attachmentOrIgnored(in, Zenoh.EXT_ATTACHMENT);

@@ -149,11 +149,12 @@ public final class WireReader {
         return value;
     }
 
-    /** Passes the rest of an operations message, such as a peer's gossip. */
-    public void skipOam(int header) throws MalformedException {
-        varint(16);
+    /** Passes the rest of an operations message. Returns the length of its body, just passed, if it is gossip; else 0. */
+    public int skipOam(int header) throws MalformedException {
+        long id = varint(16);
         extensionOr(header, Zenoh.EXT_PRIORITY, 0);
-        body(header);
+        long length = body(header);
+        return id == LinkState.OAM_ID && (header & BODY_FORM) == BYTES_BODY ? (int) length : 0;
     }
 
     private long body(int header) throws MalformedException {

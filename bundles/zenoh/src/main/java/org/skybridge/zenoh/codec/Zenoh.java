@@ -76,6 +76,26 @@ public final class Zenoh {
     public static final int EXT_QUERY_ATTACHMENT = 0x45;
     public static final int EXT_UNDECLARED_KEY = 0x5f;
 
+    public static final int EXT_RESPONDER = 0x43;
+
+    /** Between gateways only: when a message was written, in milliseconds of its sender's monotonic clock. */
+    public static final int EXT_STAMP = 0x2e;
+
+    // The QoS extension holds a priority, of which 0 goes first, and flags.
+    public static final long NO_QOS = -1;
+    public static final int PRIORITIES = 8;
+    public static final int CONTROL_PRIORITY = 0;
+    public static final int DATA_PRIORITY = 5;
+
+    /** A congested router waits for room, and does not drop the message. */
+    public static final int BLOCK = 0x08;
+
+    /** "Real time". */
+    public static final int PING_QOS = 1 | BLOCK;
+
+    /** "Interactive high". A command does not block, since a router would then hold up those for other vehicles. */
+    public static final int COMMAND_QOS = 2;
+
     // A request's target
     public static final int BEST_MATCHING = 0;
     public static final int ALL = 1;
@@ -93,6 +113,19 @@ public final class Zenoh {
 
     public static boolean has(int flags, int flag) {
         return (flags & flag) != 0;
+    }
+
+    public static int priorityOf(long qos) {
+        return qos == NO_QOS ? DATA_PRIORITY : (int) qos & (PRIORITIES - 1);
+    }
+
+    /** A time of the loop's clock as gateways tell it each other. It is never 0, which stands for no stamp. */
+    public static long stampMs(long monotonicNs) {
+        return Math.max(1, monotonicNs / 1_000_000);
+    }
+
+    public static boolean blocks(long qos) {
+        return qos != NO_QOS && (qos & BLOCK) != 0;
     }
 
     public static String closeReason(int reason) {

@@ -6,6 +6,8 @@ import java.util.Random;
 
 /** A Zenoh node's identity: a number of up to 128 bits, here in hexadecimal as Zenoh prints it. */
 public record Zid(String text) {
+    static final int MAX_BYTES = 16;
+
     private static final String GATEWAY_PREFIX = "5cb1d6e0";
 
     /** A new identity, by which other gateways know this node for one of their kind. */

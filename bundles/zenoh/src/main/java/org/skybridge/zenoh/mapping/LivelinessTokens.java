@@ -2,9 +2,11 @@ package org.skybridge.zenoh.mapping;
 
 import com.dynatrace.hash4j.hashing.HashValue128;
 import com.dynatrace.hash4j.hashing.Hashing;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.RosNames;
@@ -37,9 +39,10 @@ public final class LivelinessTokens {
     private static final String TRANSIENT_LOCAL = "1";
     private static final String KEEP_ALL = "2";
     private static final Pattern NODE = Pattern.compile("@ros2_lv/(?:[^/]+/){4}NN/[^/]+/([^/]+)/([^/]+)");
-    private static final Pattern ROS_OFFER =
+    private static final Pattern ROS_ENDPOINT =
             Pattern.compile("@ros2_lv/(?<domain>\\d{1,9})/(?<zid>[^/]+)/[^/]+/(?<id>[^/]+)"
-                    + "/(?<kind>MP|SS)/(?:[^/]+/){3}(?<name>%[^/]+)/(?<type>[^/]+)/(?<hash>" + TopicKeys.HASH_FORM
+                    + "/(?<kind>MP|MS|SS|SC)/(?:[^/]+/){2}(?<node>[^/]+)/(?<name>%[^/]+)/(?<type>[^/]+)/(?<hash>"
+                    + TopicKeys.HASH_FORM
                     + ")/(?<qos>[^/]+)(?:/.*)?");
     private static final Pattern LINK = Pattern.compile("@skybridge/(?<zid>[^/]+)/(?<id>[^/]+)");
     private static final Pattern PLAIN_PUBLISHER = Pattern.compile(LINK + "/(?<qos>[^/]+)/%(?<type>[^/]*)/(?<name>.+)");
@@ -63,6 +66,56 @@ public final class LivelinessTokens {
 
     public static KeyExpr ofDomain(int domain) {
         return KeyExpr.of("@ros2_lv/" + domain + "/**");
+    }
+
+    /**
+     * Covers the tokens of the endpoints with these names, and their other versions. Null if no ROS name can match.
+     */
+    public static @Nullable KeyExpr ofNames(int domain, TopicPattern names) {
+        String text = names.toString().replace(TopicPattern.VERSION, "").replaceFirst("_v\\d+$", "");
+        String chunk = mangle(text.replaceAll("/?\\*\\*/?", "*")).replace("*", "$*");
+        if (chunk.equals("$*")) {
+            return ofDomain(domain);
+        }
+        return text.startsWith("/") || text.startsWith("*")
+                ? KeyExpr.parse("@ros2_lv/" + domain + "/*/*/*/*/*/*/*/" + chunk + "$*/**")
+                : null;
+    }
+
+    /** The gateway that has declared a token of a ROS endpoint or a plain publisher, or null. */
+    public static @Nullable Zid gatewayOfEndpoint(KeyExpr token) {
+        Matcher parts = endpointParts(token);
+        return parts != null && new Zid(parts.group("zid")).isGateway() ? new Zid(parts.group("zid")) : null;
+    }
+
+    /** The key that an endpoint's token tells of, or null if it is no such token. */
+    public static @Nullable String keyOf(KeyExpr token) {
+        BridgeTokens.Endpoint bridged = BridgeTokens.endpointOf(token);
+        Matcher parts = endpointParts(token);
+        if (parts == null) {
+            return bridged == null ? null : bridged.key();
+        }
+        return parts.pattern().equals(ROS_ENDPOINT)
+                ? parts.group("domain") + unmangle(parts.group("name")) + "/*/*"
+                : parts.group("name");
+    }
+
+    /** Whether it is a node's token, or the session's own as a gateway or a bridge. */
+    public static boolean isOfSession(KeyExpr token, Zid zid) {
+        Matcher link = LINK.matcher(token.text());
+        return !nodeName(token).isEmpty()
+                || (link.matches() && link.group("zid").equals(zid.text()))
+                || token.text().equals("@/" + zid + "/@ros2_lv");
+    }
+
+    private static @Nullable Matcher endpointParts(KeyExpr token) {
+        Matcher ros = ROS_ENDPOINT.matcher(token.text());
+        Matcher parts = ros.matches() ? ros : PLAIN_PUBLISHER.matcher(token.text());
+        return !token.isWild() && parts.matches() ? parts : null;
+    }
+
+    public KeyExpr bridged(Topic topic, String kind) {
+        return BridgeTokens.token(zid, kind, topic);
     }
 
     public KeyExpr link(Mark mark) {
@@ -128,13 +181,16 @@ public final class LivelinessTokens {
     }
 
     public static @Nullable Offer offerOf(KeyExpr token, int plainDomain) {
-        Matcher ros = ROS_OFFER.matcher(token.text());
-        Matcher parts = ros.matches() ? ros : PLAIN_PUBLISHER.matcher(token.text());
-        if (token.isWild() || !parts.matches()) {
+        Matcher ros = ROS_ENDPOINT.matcher(token.text());
+        Matcher parts = endpointParts(token);
+        if (parts == null || (ros.matches() && !Set.of(PUBLISHER, SERVER).contains(ros.group("kind")))) {
             return null;
         }
         String type = unmangle(parts.group("type"));
         Qos qos = qos(parts.group("qos"));
+        if (ros.matches() && ros.group("node").startsWith("px4_") && mark(parts).equals(Mark.NONE)) {
+            qos = TopicKeys.px4Qos(unmangle(ros.group("name")), qos);
+        }
         Topic topic = ros.matches()
                 ? TopicKeys.topic(
                         Integer.parseInt(ros.group("domain")),

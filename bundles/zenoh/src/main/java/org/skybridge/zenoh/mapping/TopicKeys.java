@@ -23,7 +23,27 @@ public final class TopicKeys {
 
     private static final Pattern ROS_KEY = Pattern.compile("(\\d{1,9})(/.+)/([^/]+)/(" + HASH_FORM + ")");
 
+    private static final Pattern AUTOPILOT = Pattern.compile("(?:.*/)?(?:fmu|ap)/.+");
+
+    /** What PX4's XRCE client declares. Its Zenoh module states the default, which PX4's own examples do not match. */
+    private static final Qos PX4_OUTPUT = new Qos(false, true, 1);
+
     private TopicKeys() {}
+
+    /** Whether the name is one of PX4's or ArduPilot's, in any namespace. */
+    public static boolean isOfAutopilot(String name) {
+        return AUTOPILOT.matcher(name).matches();
+    }
+
+    /** The QoS that a topic of PX4's has, if its publisher is PX4 or does not say. */
+    static Qos px4Qos(String name, Qos otherwise) {
+        return name.contains("/fmu/out/") ? PX4_OUTPUT : otherwise;
+    }
+
+    /** A ROS topic's key without its type and hash; any other key as it is. */
+    public static String nameOf(KeyExpr key) {
+        return key.text().replaceFirst("^(\\d+/.+)/[^/]+/(?:\\*|" + HASH_FORM + ")$", "$1");
+    }
 
     public static boolean isRos(Topic topic) {
         return topic.name().startsWith("/");
@@ -84,7 +104,12 @@ public final class TopicKeys {
         }
         Matcher parts = ROS_KEY.matcher(key.text());
         return parts.matches()
-                ? topic(Integer.parseInt(parts.group(1)), parts.group(2), parts.group(3), parts.group(4), Qos.DEFAULT)
+                ? topic(
+                        Integer.parseInt(parts.group(1)),
+                        parts.group(2),
+                        parts.group(3),
+                        parts.group(4),
+                        px4Qos(parts.group(2), Qos.DEFAULT))
                 : topic(plainDomain, key.text(), "", NO_HASH, Qos.DEFAULT);
     }
 

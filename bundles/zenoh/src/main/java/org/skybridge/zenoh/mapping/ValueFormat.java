@@ -9,11 +9,14 @@ import org.skybridge.internal.support.Slab;
 import org.skybridge.zenoh.codec.Payload;
 import org.skybridge.zenoh.codec.WireWriter;
 import org.skybridge.zenoh.session.ZenohDrops;
+import org.skybridge.zenoh.session.ZenohOptions;
 
 /** How a topic's samples lie in the value of a Put. */
 public enum ValueFormat {
     /** CDR behind its four-byte header, as rmw_zenoh has it. */
     ROS,
+    /** The same without rmw_zenoh's attachment, as zenoh-bridge-ros2dds has it. */
+    WITH_HEADER,
     /** A plain key of type {@code std_msgs/msg/String}: the text itself. */
     TEXT,
     /** A plain key of any other type: little-endian CDR with no header, which is what zenoh-pico's numbers are. */
@@ -24,11 +27,36 @@ public enum ValueFormat {
     public static final int HEADER_BYTES = 4;
     private static final int LENGTH_BYTES = 4;
 
-    public static ValueFormat of(Topic topic) {
+    public static ValueFormat of(Topic topic, ZenohOptions options) {
         if (TopicKeys.isRos(topic)) {
             return ROS;
+        } else if (topic.type().isEmpty()) {
+            return OPAQUE;
         }
-        return topic.type().isEmpty() ? OPAQUE : topic.type().equals("std_msgs/msg/String") ? TEXT : BARE;
+        return options.cdrHeader() ? WITH_HEADER : topic.type().equals("std_msgs/msg/String") ? TEXT : BARE;
+    }
+
+    /**
+     * The format of one Put on a key of this format. It has a header if its encoding says so, or if it starts with
+     * a little-endian one and can be nothing else: no text starts so, and a type of a fixed size leaves no room for it.
+     *
+     * @param fixedBytes the size of the type's samples, or 0
+     */
+    public ValueFormat of(Payload put, int fixedBytes) {
+        boolean mustBe = this == TEXT || (fixedBytes > 0 && put.valueLength >= fixedBytes + HEADER_BYTES);
+        return (this == TEXT || this == BARE)
+                        && (put.encoding == Payload.CDR_ENCODING
+                                || (mustBe && startsWithHeader(put) && put.bytes[put.valueAt + 1] == 1))
+                ? WITH_HEADER
+                : this;
+    }
+
+    private static boolean startsWithHeader(Payload put) {
+        return put.valueLength >= HEADER_BYTES && put.bytes[put.valueAt] == 0 && (put.bytes[put.valueAt + 1] & ~1) == 0;
+    }
+
+    private boolean hasHeader() {
+        return this == ROS || this == WITH_HEADER;
     }
 
     /** Points the sample at the value, or at a copy in the slab. Null, and counted, if it cannot be carried. */
@@ -37,8 +65,8 @@ public enum ValueFormat {
         int at = put.valueAt;
         int length = put.valueLength;
         Sample.Encoding encoding = this == OPAQUE ? Sample.Encoding.OPAQUE : Sample.Encoding.CDR_LE;
-        if (this == ROS || (this != OPAQUE && put.encoding == Payload.CDR_ENCODING)) {
-            if (length < HEADER_BYTES || bytes.get(at) != 0 || (bytes.get(at + 1) & ~1) != 0) {
+        if (hasHeader()) {
+            if (!startsWithHeader(put)) {
                 drops.notCdr.increment();
                 return null;
             }
@@ -81,7 +109,7 @@ public enum ValueFormat {
             value.wrap(sample.buffer(), sample.offset() + LENGTH_BYTES, Math.max(0, size - 1));
             return size >= 0 && size <= sample.length() - LENGTH_BYTES;
         }
-        return !(this == ROS && encoding == Sample.Encoding.OPAQUE)
+        return !(hasHeader() && encoding == Sample.Encoding.OPAQUE)
                 && !(this == BARE && encoding == Sample.Encoding.CDR_BE);
     }
 
@@ -91,7 +119,7 @@ public enum ValueFormat {
 
     /** Writes the value's length, and what goes before the selected bytes. */
     public void writePrefix(WireWriter head, Sample value) {
-        if (this == ROS) {
+        if (hasHeader()) {
             head.varint((long) HEADER_BYTES + value.length());
             writeHeader(head, value);
         } else {

@@ -4,14 +4,15 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.HexFormat;
 import org.skybridge.zenoh.codec.Payload;
 import org.skybridge.zenoh.codec.WireWriter;
+import org.skybridge.zenoh.codec.Zenoh;
+import org.skybridge.zenoh.routing.Face;
 
 /**
  * What a Put tells of its writer. rmw_zenoh's attachment is {@code sequence:i64 | sourceNs:i64 | 16 | gid}; its first
  * releases put a name before each field. A gateway's mark is the schema of the encoding, which routers leave alone and
- * rmw_zenoh does not read.
+ * rmw_zenoh does not read. For a router that is no gateway, the mark also holds the gateway's stamp.
  */
 public final class WriterMetadata {
     private static final int ATTACHMENT_BYTES = 33;
@@ -21,6 +22,7 @@ public final class WriterMetadata {
     private static final int GID_BYTES = 16;
     private static final byte[] MARK_PREFIX = "sky:".getBytes(StandardCharsets.US_ASCII);
     private static final int MARK_BYTES = MARK_PREFIX.length + 16;
+    private static final int STAMP_DIGITS = 12;
     private static final int WITH_SCHEMA = 1;
     private static final long SECOND_NS = 1_000_000_000;
 
@@ -40,15 +42,24 @@ public final class WriterMetadata {
                 .sized(clock);
     }
 
-    /** The encoding field of a marked writer. */
-    public static byte[] encoding(long origin) {
-        byte[] digits = HexFormat.of().toHexDigits(origin).getBytes(StandardCharsets.US_ASCII);
-        return new WireWriter(new byte[MARK_BYTES + 2])
-                .varint(WITH_SCHEMA)
-                .varint(MARK_BYTES)
-                .raw(MARK_PREFIX)
-                .raw(digits)
-                .toBytes();
+    /** The length of what {@link #writeMark} writes. */
+    public static int markBytes(Face to) {
+        return 2 + MARK_BYTES + (to.isGateway ? 0 : STAMP_DIGITS);
+    }
+
+    /** Writes the encoding field of a marked writer. */
+    public static void writeMark(WireWriter head, Face to, long origin, long writtenNs) {
+        head.varint(WITH_SCHEMA).varint(markBytes(to) - 2L).raw(MARK_PREFIX);
+        writeHex(head, origin, MARK_BYTES - MARK_PREFIX.length);
+        if (!to.isGateway) {
+            writeHex(head, Zenoh.stampMs(writtenNs), STAMP_DIGITS);
+        }
+    }
+
+    private static void writeHex(WireWriter head, long number, int digits) {
+        for (int shift = 4 * (digits - 1); shift >= 0; shift -= 4) {
+            head.u8(Character.forDigit((int) (number >>> shift) & 0xf, 16));
+        }
     }
 
     public static boolean hasAttachment(Payload put) {
@@ -74,6 +85,12 @@ public final class WriterMetadata {
                 put.attachmentAt + (put.attachmentLength == ATTACHMENT_BYTES ? 0 : NAMED_SEQUENCE_AT));
     }
 
+    /** When rmw_zenoh wrote it, by the writer's wall clock. */
+    public static long sourceNs(Payload put) {
+        return put.buffer.getLong(
+                put.attachmentAt + (put.attachmentLength == ATTACHMENT_BYTES ? Long.BYTES : NAMED_TIME_AT));
+    }
+
     public static long gidDigest(Payload put) {
         int at = put.attachmentAt + put.attachmentLength - GID_BYTES;
         return put.buffer.getLong(at) * 31 + put.buffer.getLong(at + Long.BYTES);
@@ -81,16 +98,25 @@ public final class WriterMetadata {
 
     /** Returns the origin that a gateway has marked the Put with, or 0 if the Put has no mark. */
     public static long markedOrigin(Payload put) {
-        byte[] bytes = put.bytes;
-        int digitsAt = put.schemaAt + MARK_PREFIX.length;
-        if (put.schemaLength != MARK_BYTES
-                || !Arrays.equals(MARK_PREFIX, 0, MARK_PREFIX.length, bytes, put.schemaAt, digitsAt)) {
-            return 0;
+        return isMarked(put) ? readHex(put.bytes, put.schemaAt + MARK_PREFIX.length, put.schemaAt + MARK_BYTES) : 0;
+    }
+
+    /** Returns the stamp in a gateway's mark, or 0. */
+    public static long markedStampMs(Payload put) {
+        return isMarked(put) ? readHex(put.bytes, put.schemaAt + MARK_BYTES, put.schemaAt + put.schemaLength) : 0;
+    }
+
+    private static boolean isMarked(Payload put) {
+        return (put.schemaLength == MARK_BYTES || put.schemaLength == MARK_BYTES + STAMP_DIGITS)
+                && Arrays.equals(
+                        MARK_PREFIX, 0, MARK_PREFIX.length, put.bytes, put.schemaAt, put.schemaAt + MARK_PREFIX.length);
+    }
+
+    private static long readHex(byte[] bytes, int from, int to) {
+        long number = 0;
+        for (int i = from; i < to; i++) {
+            number = number << 4 | (Character.digit(bytes[i], 16) & 0xf);
         }
-        long origin = 0;
-        for (int i = digitsAt; i < put.schemaAt + MARK_BYTES; i++) {
-            origin = origin << 4 | (Character.digit(bytes[i], 16) & 0xf);
-        }
-        return origin;
+        return number;
     }
 }

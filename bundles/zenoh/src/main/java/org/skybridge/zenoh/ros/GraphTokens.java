@@ -17,7 +17,6 @@ import org.skybridge.zenoh.mapping.LivelinessTokens;
 import org.skybridge.zenoh.mapping.TopicKeys;
 import org.skybridge.zenoh.routing.Broker;
 import org.skybridge.zenoh.routing.Declaration;
-import org.skybridge.zenoh.routing.DeclarationKind;
 
 /**
  * The gateway's part of rmw_zenoh's graph: a token for each node, and one for each endpoint in each of its nodes. An
@@ -80,6 +79,7 @@ final class GraphTokens implements Handle {
         }
 
         private void declareSoon() {
+            entries.add(this);
             stale = true;
             waiting.add(this);
             task.soon();
@@ -95,7 +95,13 @@ final class GraphTokens implements Handle {
             stale = false;
             List<Handle> before = declared;
             declared = new ArrayList<>();
-            for (String name : new TreeSet<>(names.isEmpty() ? Set.of(tokens.ownNode.name()) : names)) {
+            if (bridges.isFor(topic)) {
+                declared.add(broker.declare(Declaration.token(tokens.bridged(topic, kind))));
+            }
+            // A plain key has a token of the gateway's form only for its publisher.
+            boolean shown = TopicKeys.isRos(topic) || kind.equals(LivelinessTokens.PUBLISHER);
+            for (String name :
+                    new TreeSet<>(!shown ? Set.of() : names.isEmpty() ? Set.of(tokens.ownNode.name()) : names)) {
                 LivelinessTokens.RosNode node =
                         TopicKeys.isRos(topic) ? join(new NodeName(topic.domain(), name)) : tokens.ownNode;
                 KeyExpr token = tokens.endpoint(topic, node, kind, id, hash);
@@ -116,6 +122,7 @@ final class GraphTokens implements Handle {
         public void close() {
             stale = false;
             waiting.remove(this);
+            entries.remove(this);
             declared.forEach(Handle::close);
             declared = List.of();
         }
@@ -126,9 +133,14 @@ final class GraphTokens implements Handle {
     private final Task task;
     private final Map<NodeName, DeclaredNode> nodes = new HashMap<>();
     private final Set<Entry> waiting = new LinkedHashSet<>();
+    private final Set<Entry> entries = new LinkedHashSet<>();
+    private final BridgeEndpoints bridges;
+    final GraphWatches watches;
     private long lastNodeId;
 
-    GraphTokens(LinkContext link, Broker broker, LivelinessTokens tokens) {
+    GraphTokens(LinkContext link, Broker broker, LivelinessTokens tokens, BridgeEndpoints bridges) {
+        this.bridges = bridges;
+        this.watches = new GraphWatches(link.exchange(), broker);
         this.broker = broker;
         this.tokens = tokens;
         this.task = link.task("zenoh graph", this::declareWaiting);
@@ -141,9 +153,12 @@ final class GraphTokens implements Handle {
 
     /** Has an upstream router report the graph of the topic's domain, until the handle is closed. */
     Handle watch(Topic topic) {
-        return TopicKeys.isRos(topic)
-                ? broker.watch(DeclarationKind.TOKEN, LivelinessTokens.ofDomain(topic.domain()))
-                : () -> {};
+        return TopicKeys.isRos(topic) ? watches.watch(topic.domain()) : () -> {};
+    }
+
+    /** The first bridge has come or the last has gone, and with it the need for tokens in its form. */
+    void onBridgesChanged() {
+        List.copyOf(entries).forEach(Entry::declareSoon);
     }
 
     /** Keeps a node's token declared, even with no endpoint. */

@@ -17,7 +17,6 @@ import org.skybridge.zenoh.codec.WireWriter;
 import org.skybridge.zenoh.codec.Zenoh;
 import org.skybridge.zenoh.codec.Zid;
 import org.skybridge.zenoh.mapping.LivelinessTokens;
-import org.skybridge.zenoh.mapping.TopicKeys;
 import org.skybridge.zenoh.mapping.ValueFormat;
 import org.skybridge.zenoh.mapping.WriterMetadata;
 import org.skybridge.zenoh.routing.Broker;
@@ -40,25 +39,35 @@ final class KeyPublisher implements Declaration.Handler, GraphTokens.Member {
     private final TopicPublisher publisher;
     private final Broker broker;
     private final Message message;
-    private final GraphTokens.Entry entry;
+    private final ZenohNetwork network;
+    private final GraphTokens.@Nullable Entry entry;
     private final byte[] clock;
-    private final byte[] encoding;
+    private final long origin;
+    private final Sample cached = new Sample();
     private final KeyExpr cacheKey;
     private final List<Handle> held = new ArrayList<>();
     private @Nullable Handle cacheToken;
 
-    KeyPublisher(ZenohNetwork network, TopicPublisher publisher, String hash, long origin, Set<String> nodes) {
+    /** @param entry null under a bridge's key, for which the topic's other key has the tokens */
+    KeyPublisher(
+            ZenohNetwork network,
+            TopicPublisher publisher,
+            KeyExpr key,
+            GraphTokens.@Nullable Entry entry,
+            long origin) {
         this.publisher = publisher;
+        this.network = network;
         this.broker = network.broker;
         this.message = network.context.message();
-        this.key = TopicKeys.key(publisher.topic, hash);
-        this.encoding = WriterMetadata.encoding(origin);
-        this.entry = network.graph.add(publisher.topic, LivelinessTokens.PUBLISHER, origin, hash);
-        entry.nameNodes(nodes);
-        held.add(entry);
+        this.key = key;
+        this.origin = origin;
+        this.entry = entry;
+        if (entry != null) {
+            held.add(entry);
+        }
         // A subscriber remembers the last timestamp of each clock. So each writer has a clock of its own, which stays
         // the same when the writer's node changes.
-        this.clock = LivelinessTokens.gid(KeyExpr.of(network.context.zid() + "/" + origin + "/" + hash));
+        this.clock = LivelinessTokens.gid(KeyExpr.of(network.context.zid() + "/" + origin + "/" + key));
         this.cacheKey = KeyExpr.of(key + "/@adv/pub/" + Zid.fromWire(clock) + "/uhlc/_");
         if (publisher.cache != null) {
             held.add(broker.declare(new Declaration(DeclarationKind.QUERYABLE, cacheKey, this)));
@@ -68,7 +77,9 @@ final class KeyPublisher implements Declaration.Handler, GraphTokens.Member {
 
     @Override
     public void nameNodes(Set<String> nodes) {
-        entry.nameNodes(nodes);
+        if (entry != null) {
+            entry.nameNodes(nodes);
+        }
     }
 
     /** Declares the cache's token anew, which makes subscribers ask for the cached samples. */
@@ -79,39 +90,45 @@ final class KeyPublisher implements Declaration.Handler, GraphTokens.Member {
         cacheToken = broker.declare(Declaration.token(cacheKey));
     }
 
+    private byte[] gid() {
+        return entry == null ? clock : entry.gid();
+    }
+
     void push(PushDestination destination, Sample value, long sequence, long wallNs, long expiresNs) {
-        byte[] gid = entry.gid();
-        WireWriter head = destination.startPush(message.start(value.buffer(), value.offset(), value.length()), 0);
-        writePut(head, destination.face(), value, sequence, wallNs, gid);
-        destination.face().sender.sendRouted(message, publisher.topic.qos().reliable(), expiresNs, destination.drops());
+        byte[] gid = gid();
+        Face to = destination.face();
+        long qos = destination.isCommand() ? to.qos(Zenoh.COMMAND_QOS) : Zenoh.NO_QOS;
+        WireWriter head = message.start(value.buffer(), value.offset(), value.length());
+        writePut(destination.startPush(head, qos, value.receivedNs()), to, value, sequence, wallNs, gid);
+        boolean reliable = publisher.topic.qos().reliable();
+        to.sender.send(message, publisher.trafficTo(destination), key, qos, reliable, expiresNs, destination.drops());
     }
 
     @Override
     public void onQuery(QueryTable.OpenQuery query, KeyExpr asked, Payload body, long receivedNs) {
-        if (!query.asker.refuses(key)) {
-            replay(
-                    query.asker,
-                    query.id,
-                    new String(body.bytes, body.parametersAt, body.parametersLength, StandardCharsets.UTF_8));
+        if (!query.asker.refuses(key) && !network.vehicleTokens.mutes(key)) {
+            replay(query, new String(body.bytes, body.parametersAt, body.parametersLength, StandardCharsets.UTF_8));
         }
         query.close();
     }
 
-    private void replay(Face from, long requestId, String parameters) {
+    private void replay(QueryTable.OpenQuery query, String parameters) {
         PublisherCache cache = Objects.requireNonNull(publisher.cache);
-        byte[] gid = entry.gid();
+        byte[] gid = gid();
         Matcher most = MOST_SAMPLES.matcher(parameters);
         int count = most.find() ? Math.min(Integer.parseInt(most.group(1)), cache.depth()) : cache.depth();
         for (long sequence = publisher.sequence() - count + 1; sequence <= publisher.sequence(); sequence++) {
             PublisherCache.Slot slot = cache.find(sequence);
-            if (slot != null) {
-                WireWriter head = message.start(slot.value.buffer(), 0, slot.value.length());
-                head.u8(Zenoh.RESPONSE | Zenoh.SUFFIX)
-                        .varint(requestId)
-                        .key(key)
-                        .u8(Zenoh.REPLY);
-                writePut(head, from, slot.value, sequence, slot.wallNs, gid);
-                from.sender.send(message);
+            if (slot != null && publisher.format.select(slot.value, cached)) {
+                WireWriter head = message.start(cached.buffer(), cached.offset(), cached.length());
+                writePut(
+                        query.startReply(head, key, cached.receivedNs()),
+                        query.asker,
+                        cached,
+                        sequence,
+                        slot.wallNs,
+                        gid);
+                query.sendReply();
             }
         }
     }
@@ -119,7 +136,7 @@ final class KeyPublisher implements Declaration.Handler, GraphTokens.Member {
     private void writePut(WireWriter head, Face to, Sample value, long sequence, long wallNs, byte[] gid) {
         boolean timestamped = publisher.cache != null;
         boolean marked = to.leadsToGateways;
-        boolean attached = publisher.format == ValueFormat.ROS;
+        boolean attached = publisher.format == ValueFormat.ROS && entry != null;
         head.u8(Zenoh.PUT
                 | (timestamped ? Zenoh.TIMESTAMPED : 0)
                 | (marked ? Zenoh.ENCODED : 0)
@@ -128,7 +145,7 @@ final class KeyPublisher implements Declaration.Handler, GraphTokens.Member {
             WriterMetadata.writeTimestamp(head, wallNs, clock);
         }
         if (marked) {
-            head.raw(encoding);
+            WriterMetadata.writeMark(head, to, origin, value.receivedNs());
         }
         if (attached) {
             WriterMetadata.writeAttachment(head.u8(Zenoh.EXT_ATTACHMENT), sequence, wallNs, gid);

@@ -10,12 +10,14 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.call.Service;
+import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.route.Exchange;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.KeyIndex;
+import org.skybridge.zenoh.mapping.BridgeTokens;
 import org.skybridge.zenoh.mapping.LivelinessTokens;
 import org.skybridge.zenoh.mapping.TopicKeys;
 import org.skybridge.zenoh.routing.Declaration;
@@ -32,7 +34,7 @@ final class OfferReporter {
     private static final int MAX_SAMPLED_KEYS = 1024;
 
     /** A server that a session has announced, and the key that it answers under. */
-    record Server(Face face, KeyExpr key) {}
+    record Server(Face face, KeyExpr key, String hash, boolean isBridge) {}
 
     private record Name(int domain, String name, String type) {
         Name(Topic topic) {
@@ -44,6 +46,10 @@ final class OfferReporter {
     private static final class Evidence {
         int tokens;
         int hints;
+
+        /** The topic as the last hint gave it. */
+        @Nullable
+        Topic guess;
 
         @Nullable
         Handle hinted;
@@ -76,12 +82,44 @@ final class OfferReporter {
             reports.put(
                     token,
                     from.quota.offer(
-                            offer.topic(), () -> offer.isServer() ? reportServer(from, offer) : report(offer)));
+                            offer.topic(), () -> offer.isServer() ? reportServer(from, offer, null) : report(offer)));
+        } else if (BridgeTokens.isOfBridge(token.key)) {
+            onBridgeToken(from, token);
         } else if (!link.equals(Mark.NONE)) {
             reports.put(token, exchange.meet(link));
         } else if (!from.isPico && !LivelinessTokens.nodeName(token.key).isEmpty()) {
             rosNodes.add(from);
         }
+    }
+
+    private void onBridgeToken(Face from, Declaration token) {
+        BridgeTokens.Endpoint endpoint = BridgeTokens.endpointOf(token.key);
+        Topic topic = endpoint == null ? null : endpoint.topic(exchange.domain());
+        if (endpoint == null || topic == null) {
+            return;
+        }
+        boolean isServer = endpoint.kind().equals(LivelinessTokens.SERVER);
+        LivelinessTokens.Offer offer = new LivelinessTokens.Offer(topic, Mark.NONE, isServer);
+        if (isServer) {
+            reports.put(token, from.quota.offer(topic, () -> reportServer(from, offer, KeyExpr.of(endpoint.key()))));
+        } else if (endpoint.kind().equals(LivelinessTokens.PUBLISHER)) {
+            reports.put(token, from.quota.offer(topic, () -> reportBridged(offer, endpoint.key())));
+        }
+    }
+
+    /** The token also explains the plain key, which is then no topic of its own unless a route asks for it. */
+    private Handle reportBridged(LivelinessTokens.Offer publisher, String key) {
+        Topic plain = new Topic(exchange.domain(), key, "", Qos.DEFAULT);
+        int weight =
+                exchange.routedNames().stream().anyMatch(names -> !names.equals(TopicPattern.ALL) && names.matches(key))
+                        ? 0
+                        : 1;
+        Handle report = report(publisher);
+        count(plain, weight, 0);
+        return () -> {
+            count(plain, -weight, 0);
+            report.close();
+        };
     }
 
     void onInterest(Interest interest) {
@@ -106,7 +144,7 @@ final class OfferReporter {
      * every publisher a token, with the QoS that a hint would have to guess.
      */
     private @Nullable Topic hintedBy(Face from, KeyExpr key) {
-        Topic topic = from.leadsToGateways ? null : TopicKeys.topic(key, exchange.domain());
+        Topic topic = from.leadsToGateways || !from.mayUse(key) ? null : TopicKeys.topic(key, exchange.domain());
         return topic != null && TopicKeys.isRos(topic) && rosNodes.contains(from) ? null : topic;
     }
 
@@ -127,13 +165,14 @@ final class OfferReporter {
         return servers.intersecting(pattern);
     }
 
-    private Handle reportServer(Face from, LivelinessTokens.Offer offer) {
+    private Handle reportServer(Face from, LivelinessTokens.Offer offer, @Nullable KeyExpr bridgesKey) {
         Topic topic = offer.topic();
         KeyExpr key = TopicKeys.parseKey(topic, TopicKeys.hashOf(topic));
         if (key == null) {
             return () -> {};
         }
-        Server server = new Server(from, key);
+        Server server =
+                new Server(from, bridgesKey != null ? bridgesKey : key, TopicKeys.hashOf(topic), bridgesKey != null);
         servers.add(key, server);
         Service.Hashes hashes = new Service.Hashes(topic.hash(), "", "");
         Handle report =
@@ -163,10 +202,10 @@ final class OfferReporter {
         Evidence entry = evidenceByTopic.computeIfAbsent(new Name(topic), unused -> new Evidence());
         entry.tokens += tokens;
         entry.hints += hints;
+        entry.guess = hints > 0 ? topic : entry.guess;
         boolean due = entry.hints > 0 && entry.tokens == 0;
         if (due && entry.hinted == null) {
-            entry.hinted = exchange.offer(
-                    new Topic(topic.domain(), topic.name(), topic.type(), topic.hash(), Qos.DEFAULT), Mark.NONE);
+            entry.hinted = exchange.offer(Objects.requireNonNull(entry.guess), Mark.NONE);
         } else if (!due && entry.hinted != null) {
             entry.hinted.close();
             entry.hinted = null;

@@ -13,6 +13,7 @@ import org.skybridge.api.route.Device;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.zenoh.codec.KeyExpr;
+import org.skybridge.zenoh.fleet.VehicleTokens;
 import org.skybridge.zenoh.mapping.TopicKeys;
 import org.skybridge.zenoh.routing.AccessControl;
 import org.skybridge.zenoh.routing.Broker;
@@ -29,6 +30,7 @@ final class PicoVehicle implements AccessControl {
     /** What one subscriber has claimed at the router. */
     private record SubscriberClaim(String prefix, List<Handle> handles) {}
 
+    private final ZenohNetwork network;
     private final LinkContext link;
     private final Broker broker;
     private final Face face;
@@ -43,9 +45,10 @@ final class PicoVehicle implements AccessControl {
     private boolean refused;
     private long allowedSinceNs;
 
-    PicoVehicle(LinkContext link, Broker broker, Face face) {
-        this.link = link;
-        this.broker = broker;
+    PicoVehicle(ZenohNetwork network, Face face) {
+        this.network = network;
+        this.link = network.context.link();
+        this.broker = network.broker;
         this.face = face;
     }
 
@@ -63,7 +66,8 @@ final class PicoVehicle implements AccessControl {
 
     @Override
     public void onDeclared(Declaration declaration) {
-        String prefix = declaration.kind == DeclarationKind.SUBSCRIBER ? prefixOf(declaration.key) : null;
+        String prefix =
+                declaration.kind == DeclarationKind.SUBSCRIBER ? network.context.vehicleOf(declaration.key) : null;
         if (prefix == null) {
             return;
         }
@@ -123,7 +127,13 @@ final class PicoVehicle implements AccessControl {
 
     @Override
     public boolean refuses(KeyExpr key) {
-        return refused && isUnderPrefix(key);
+        VehicleTokens fleet = network.vehicleTokens;
+        return (refused || fleet.withholds(key) || fleet.mutes(key)) && isUnderPrefix(key);
+    }
+
+    @Override
+    public boolean isVehicle() {
+        return probe != null;
     }
 
     /** A vehicle that takes over gets nothing that was sent to the one before. */
@@ -140,12 +150,5 @@ final class PicoVehicle implements AccessControl {
             }
         }
         return false;
-    }
-
-    /** Null unless the key is a command's. A ROS topic's key ends in two chunks for its type, which are left off. */
-    private @Nullable String prefixOf(KeyExpr key) {
-        Commands commands = link.exchange().commands();
-        String prefix = commands.vehicleOf(key.text());
-        return prefix != null ? prefix : commands.vehicleOf(key.text().replaceFirst("^(\\d+/.+)/[^/]+/[^/]+$", "$1"));
     }
 }

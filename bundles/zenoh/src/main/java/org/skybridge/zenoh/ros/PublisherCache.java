@@ -43,7 +43,7 @@ final class PublisherCache {
             return false;
         }
         slot.slab.buffer().put(0, value.buffer(), value.offset(), value.length());
-        slot.value.wrap(slot.slab.buffer(), 0, value.length()).stamp(value.encoding(), 0, sequence, 0);
+        slot.value.wrap(slot.slab.buffer(), 0, value.length()).stamp(value.encoding(), 0, sequence, value.receivedNs());
         slot.wallNs = wallNs;
         return true;
     }

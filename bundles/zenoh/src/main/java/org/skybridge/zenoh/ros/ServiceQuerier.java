@@ -22,6 +22,7 @@ import org.skybridge.zenoh.mapping.WriterMetadata;
 import org.skybridge.zenoh.routing.Declaration;
 import org.skybridge.zenoh.routing.Face;
 import org.skybridge.zenoh.routing.QueryTable;
+import org.skybridge.zenoh.session.Traffic;
 import org.skybridge.zenoh.session.ZenohContext;
 
 /**
@@ -42,6 +43,7 @@ final class ServiceQuerier implements CallNetwork.Client, GraphTokens.Member {
     private final List<Handle> held;
     private final Sample reply = new Sample();
     private final DropReport deviceDrops;
+    private final boolean isCommand;
     private long sequence;
 
     private final class Call implements Declaration.Handler {
@@ -66,6 +68,7 @@ final class ServiceQuerier implements CallNetwork.Client, GraphTokens.Member {
         this.service = TopicKeys.topic(service);
         this.deviceDrops = context.link().exchange().dropsOf(this.service.name());
         this.pattern = pattern;
+        this.isCommand = context.vehicleOf(pattern) != null;
         this.replies = replies;
         this.entry = network.graph.add(this.service, LivelinessTokens.CLIENT, id, TopicKeys.hashOf(this.service));
         this.held = List.of(entry, network.graph.watch(this.service));
@@ -79,35 +82,44 @@ final class ServiceQuerier implements CallNetwork.Client, GraphTokens.Member {
             return true;
         }
         OfferReporter.Server server = choose();
-        if (server == null || !server.face().sender.takesSample()) {
+        if (server == null || !server.face().sender.takes(isCommand ? Traffic.COMMAND : Traffic.CALL, server.key())) {
             return false;
         }
+        Face to = server.face();
         byte[] gid = entry.gid();
         WireWriter head = context.message().start(request.buffer(), request.offset(), request.length());
-        QueryTable queries = network.broker.queries;
-        if (queries.startRequest(head, server.face(), server.key(), extensions, new Call(call))) {
-            // The value is the last extension, since it ends the message.
-            head.u8(Zenoh.QUERY | Zenoh.EXTENDED).u8(Zenoh.EXT_QUERY_ATTACHMENT | Zenoh.EXTENDED);
-            WriterMetadata.writeAttachment(head, ++sequence, context.link().wallNs(request.receivedNs()), gid);
-            head.u8(Zenoh.EXT_QUERY_VALUE)
-                    .varint(1L + ValueFormat.HEADER_BYTES + request.length())
-                    .varint(PLAIN_ENCODING);
-            ValueFormat.writeHeader(head, request);
-            server.face()
-                    .sender
-                    .send(
-                            context.message(),
-                            true,
-                            expiresNs,
-                            server.face().isPico ? deviceDrops : context.drops().ofOthers);
+        QueryTable.Request query = network.broker.queries.startRequest(
+                head, to, server.key(), extensions, request.receivedNs(), new Call(call));
+        if (query != null) {
+            head.u8(Zenoh.QUERY | Zenoh.EXTENDED);
+            if (!server.isBridge()) {
+                head.u8(Zenoh.EXT_QUERY_ATTACHMENT | Zenoh.EXTENDED);
+                WriterMetadata.writeAttachment(head, ++sequence, context.link().wallNs(request.receivedNs()), gid);
+            }
+            writeValue(head, to, request);
+            query.send(isCommand, expiresNs, to.isPico || isCommand ? deviceDrops : context.drops().ofOthers);
         }
         return true;
     }
 
+    /** The value is the last extension, since it ends the message. Past a router, only its mark can hold the stamp. */
+    private void writeValue(WireWriter head, Face to, Sample request) {
+        boolean marked = to.leadsToGateways && !to.isGateway;
+        head.u8(Zenoh.EXT_QUERY_VALUE)
+                .varint((long) (marked ? WriterMetadata.markBytes(to) : 1)
+                        + ValueFormat.HEADER_BYTES
+                        + request.length());
+        if (marked) {
+            WriterMetadata.writeMark(head, to, context.link().exchange().mark().origin(0), request.receivedNs());
+        } else {
+            head.varint(PLAIN_ENCODING);
+        }
+        ValueFormat.writeHeader(head, request);
+    }
+
     private OfferReporter.@Nullable Server choose() {
         for (OfferReporter.Server server : network.offers.servers(pattern)) {
-            if (TopicKeys.agrees(service, TopicKeys.hashOf(server.key()))
-                    && !server.face().refuses(server.key())) {
+            if (TopicKeys.agrees(service, server.hash()) && !server.face().refuses(server.key())) {
                 return server;
             }
         }

@@ -14,6 +14,7 @@ import org.skybridge.zenoh.codec.Message;
 import org.skybridge.zenoh.codec.Payload;
 import org.skybridge.zenoh.codec.WireWriter;
 import org.skybridge.zenoh.codec.Zenoh;
+import org.skybridge.zenoh.mapping.BridgeTokens;
 import org.skybridge.zenoh.mapping.LivelinessTokens;
 import org.skybridge.zenoh.mapping.TopicKeys;
 import org.skybridge.zenoh.mapping.ValueFormat;
@@ -59,7 +60,7 @@ final class ServiceQueryable implements Declaration.Handler, GraphTokens.Member 
             } else if (unanswered.contains(this)) {
                 Message message = context.message();
                 WireWriter head = message.start(reply.buffer(), reply.offset(), reply.length());
-                head.u8(Zenoh.RESPONSE | Zenoh.SUFFIX).varint(query.id).key(key).u8(Zenoh.REPLY);
+                query.startReply(head, key, reply.receivedNs());
                 head.u8(Zenoh.PUT | (attachment.length > 0 ? Zenoh.EXTENDED : 0));
                 if (attachment.length > 0) {
                     WriterMetadata.restamp(
@@ -67,7 +68,7 @@ final class ServiceQueryable implements Declaration.Handler, GraphTokens.Member 
                     head.u8(Zenoh.EXT_ATTACHMENT).sized(attachment);
                 }
                 ValueFormat.ROS.writePrefix(head, reply);
-                query.asker.sender.send(message);
+                query.sendReply();
             }
             onFailure();
         }
@@ -92,19 +93,28 @@ final class ServiceQueryable implements Declaration.Handler, GraphTokens.Member 
         this.held = List.of(
                 entry,
                 network.broker.declare(Declaration.completeQueryable(pattern, this)),
+                network.bridges.whileAnnounced(
+                        LivelinessTokens.CLIENT,
+                        service,
+                        key -> network.broker.declare(Declaration.completeQueryable(key, this))),
                 network.graph.watch(service));
     }
 
     /** Ignores a query with a wildcard: a search must not run a command. */
     @Override
     public boolean accepts(KeyExpr key) {
-        return !TopicKeys.hashOf(key).isEmpty();
+        return !TopicKeys.hashOf(key).isEmpty() || key.text().equals(BridgeTokens.keyOf(service));
     }
 
     @Override
     public void onQuery(QueryTable.OpenQuery query, KeyExpr key, Payload body, long receivedNs) {
         String hash = TopicKeys.hashOf(key);
-        if (!TopicKeys.agrees(service, hash)) {
+        if (network.vehicleTokens.withholds(pattern)) {
+            context.drops().vehicleRefused.increment();
+            query.close();
+            return;
+        }
+        if (!hash.isEmpty() && !TopicKeys.agrees(service, hash)) {
             reportMismatch(hash);
             query.close();
             return;

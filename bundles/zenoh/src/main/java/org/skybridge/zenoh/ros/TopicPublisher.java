@@ -8,15 +8,18 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.loop.Task;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.support.FindingSet;
 import org.skybridge.zenoh.codec.KeyExpr;
+import org.skybridge.zenoh.mapping.LivelinessTokens;
 import org.skybridge.zenoh.mapping.TopicKeys;
 import org.skybridge.zenoh.mapping.ValueFormat;
 import org.skybridge.zenoh.routing.Broker;
@@ -24,6 +27,7 @@ import org.skybridge.zenoh.routing.Declaration;
 import org.skybridge.zenoh.routing.DeclarationKind;
 import org.skybridge.zenoh.routing.Face;
 import org.skybridge.zenoh.routing.PushDestination;
+import org.skybridge.zenoh.session.Traffic;
 import org.skybridge.zenoh.session.ZenohDrops;
 
 /**
@@ -37,7 +41,7 @@ final class TopicPublisher implements Outlet, GraphTokens.Member {
 
     final Topic topic;
     final KeyExpr pattern;
-    final ValueFormat format;
+    ValueFormat format;
     final @Nullable PublisherCache cache;
 
     private record Delivery(KeyPublisher keyPublisher, PushDestination destination) {}
@@ -53,6 +57,14 @@ final class TopicPublisher implements Outlet, GraphTokens.Member {
     private final Sample value = new Sample();
     /** By hash. Subscribers with wildcards get the first. */
     private final Map<String, KeyPublisher> keyPublishers = new TreeMap<>();
+
+    /** Under a bridge's key, while a bridge subscribes to a ROS topic. */
+    private @Nullable KeyPublisher bridged;
+
+    private final Task announce;
+
+    /** Whether the cache has a sample that some subscriber was not sent, and would get only by asking. */
+    private boolean owesAnnouncement;
 
     private Delivery[] deliveries = {};
     private Set<String> nodes = Set.of();
@@ -73,12 +85,34 @@ final class TopicPublisher implements Outlet, GraphTokens.Member {
         this.pattern = pattern;
         this.origin = origin;
         this.onDemand = onDemand;
-        this.format = ValueFormat.of(topic);
+        this.format = ValueFormat.of(topic, network.context.options());
+        this.announce = link.task("zenoh cache", this::announceIfOwed);
         this.cache = topic.qos().durable()
                 ? new PublisherCache(link.buffers(), topic.qos().depth())
                 : null;
-        this.held = List.of(network.graph.watch(topic), broker.watch(DeclarationKind.SUBSCRIBER, pattern));
+        this.held = List.of(
+                announce,
+                network.graph.watch(topic),
+                broker.watch(DeclarationKind.SUBSCRIBER, pattern),
+                network.bridges.whileAnnounced(LivelinessTokens.SUBSCRIPTION, topic, this::serveBridge));
         this.reportedWanted = wanted();
+    }
+
+    /** A plain key changes its form for a bridge. A ROS topic gets a second key. */
+    private Handle serveBridge(KeyExpr key) {
+        ValueFormat own = format;
+        if (own != ValueFormat.ROS) {
+            format = ValueFormat.WITH_HEADER;
+            return () -> format = own;
+        }
+        KeyPublisher second = new KeyPublisher(network, this, key, null, origin);
+        bridged = second;
+        Handle watch = network.watchSubscribers(key, this);
+        return () -> {
+            bridged = null;
+            second.close();
+            watch.close();
+        };
     }
 
     @Override
@@ -105,12 +139,16 @@ final class TopicPublisher implements Outlet, GraphTokens.Member {
 
     private void resolve() {
         List<Declaration> subscribers = broker.declarations.remote(DeclarationKind.SUBSCRIBER, pattern);
-        refusesVehicle = subscribers.removeIf(Declaration::isRefused);
+        if (bridged != null) {
+            subscribers.addAll(broker.declarations.remote(DeclarationKind.SUBSCRIBER, bridged.key));
+        }
+        boolean muted = network.vehicleTokens.mutes(pattern);
+        refusesVehicle = subscribers.removeIf(each -> muted || each.isRefused());
         followHashes(subscribers);
         List<Delivery> found = new ArrayList<>();
         Set<Face> served = new HashSet<>();
         for (boolean wild : List.of(false, true)) {
-            for (KeyPublisher keyPublisher : keyPublishers.values()) {
+            for (KeyPublisher keyPublisher : allKeys()) {
                 List<Declaration> matching = subscribers.stream()
                         .filter(each -> each.key.isWild() == wild && each.key.intersects(keyPublisher.key))
                         .toList();
@@ -123,6 +161,17 @@ final class TopicPublisher implements Outlet, GraphTokens.Member {
         }
         deliveries = found.toArray(Delivery[]::new);
         version = broker.declarations.version();
+    }
+
+    private List<KeyPublisher> allKeys() {
+        return Stream.concat(keyPublishers.values().stream(), Stream.ofNullable(bridged))
+                .toList();
+    }
+
+    private KeyPublisher openKey(String hash) {
+        GraphTokens.Entry entry = network.graph.add(topic, LivelinessTokens.PUBLISHER, origin, hash);
+        entry.nameNodes(nodes);
+        return new KeyPublisher(network, this, TopicKeys.key(topic, hash), entry, origin);
     }
 
     private void followHashes(List<Declaration> subscribers) {
@@ -139,8 +188,7 @@ final class TopicPublisher implements Outlet, GraphTokens.Member {
             return;
         }
         List<String> due = hashes.isEmpty() ? List.of(TopicKeys.hashOf(topic)) : hashes;
-        due.forEach(hash ->
-                keyPublishers.computeIfAbsent(hash, unused -> new KeyPublisher(network, this, hash, origin, nodes)));
+        due.forEach(hash -> keyPublishers.computeIfAbsent(hash, this::openKey));
         for (String hash : List.copyOf(keyPublishers.keySet())) {
             if (!due.contains(hash)) {
                 Objects.requireNonNull(keyPublishers.remove(hash)).close();
@@ -161,6 +209,17 @@ final class TopicPublisher implements Outlet, GraphTokens.Member {
         if (wanted() && !anyTakesSample()) {
             return false;
         }
+        return write(sample, expiresNs, false);
+    }
+
+    /** A plain subscriber could not tell history from a live sample, so history only goes to the cache. */
+    @Override
+    public boolean offerHistory(Sample sample) {
+        wanted();
+        return write(sample, Long.MAX_VALUE, true);
+    }
+
+    private boolean write(Sample sample, long expiresNs, boolean isHistory) {
         if (!format.select(sample, value)) {
             drops.notCdr.add(deliveries.length == 0 ? 1 : 0);
             for (Delivery delivery : deliveries) {
@@ -171,29 +230,61 @@ final class TopicPublisher implements Outlet, GraphTokens.Member {
         sequence++;
         // Subscribers drop a sample whose timestamp is not above the last.
         lastWallNs = Math.max(lastWallNs + 1, link.wallNs(sample.receivedNs()));
-        if (cache != null && !closed && !cache.add(sequence, value, lastWallNs)) {
+        if (cache != null && !closed && !cache.add(sequence, sample, lastWallNs)) {
             drops.noMemory.increment();
         }
         if (refusesVehicle) {
             drops.vehicleRefused.increment();
         }
+        if (!isHistory) {
+            announceIfOwed();
+        }
         for (Delivery delivery : deliveries) {
-            if (expiresNs < link.nowNs()) {
-                delivery.destination().drops().dropped(DropReason.TOO_OLD, 1);
-            } else if (cache == null
-                    && sample.receivedNs() < delivery.destination().sinceNs()) {
-                delivery.destination().drops().dropped(DropReason.BEFORE_SUBSCRIPTION, 1);
-            } else {
-                delivery.keyPublisher().push(delivery.destination(), value, sequence, lastWallNs, expiresNs);
-            }
+            deliver(delivery, expiresNs, isHistory);
         }
         return true;
+    }
+
+    private void deliver(Delivery delivery, long routeExpiresNs, boolean isHistory) {
+        PushDestination to = delivery.destination();
+        // A route gives a durable sample no expiry, but a device may be a plain subscriber.
+        long expiresNs = cache != null && to.needsFreshSamples()
+                ? value.receivedNs() + network.context.options().maxAgeNs()
+                : routeExpiresNs;
+        boolean isEarlier = value.receivedNs() < to.sinceNs();
+        if (!isHistory && !isEarlier && expiresNs >= link.nowNs()) {
+            delivery.keyPublisher().push(to, value, sequence, lastWallNs, expiresNs);
+            return;
+        }
+        if (cache == null || to.needsFreshSamples()) {
+            boolean isLate = cache == null ? expiresNs < link.nowNs() : !isEarlier;
+            to.drops().dropped(isLate ? DropReason.TOO_OLD : DropReason.BEFORE_SUBSCRIPTION, 1);
+        }
+        if (cache != null) {
+            owesAnnouncement = true;
+            announce.soon();
+        }
+    }
+
+    /** Makes the subscribers that want history ask for it, before they are sent anything newer. */
+    private void announceIfOwed() {
+        if (owesAnnouncement) {
+            owesAnnouncement = false;
+            allKeys().forEach(KeyPublisher::announceCache);
+        }
+    }
+
+    Traffic trafficTo(PushDestination destination) {
+        return destination.isCommand()
+                ? Traffic.COMMAND
+                : cache != null && topic.qos().reliable() ? Traffic.DURABLE : Traffic.SAMPLE;
     }
 
     /** Whether any subscriber keeps up. The others' samples then wait in their own queues, and hold nobody back. */
     private boolean anyTakesSample() {
         for (Delivery delivery : deliveries) {
-            if (delivery.destination().face().sender.takesSample()) {
+            PushDestination to = delivery.destination();
+            if (to.face().sender.takes(trafficTo(to), to.key())) {
                 return true;
             }
         }
@@ -216,7 +307,7 @@ final class TopicPublisher implements Outlet, GraphTokens.Member {
     public void restore() {
         if (cache != null) {
             cache.restore();
-            keyPublishers.values().forEach(KeyPublisher::announceCache);
+            allKeys().forEach(KeyPublisher::announceCache);
         }
     }
 

@@ -1,7 +1,10 @@
 package org.skybridge.zenoh.ros;
 
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.route.Inlet;
@@ -9,6 +12,7 @@ import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Payload;
+import org.skybridge.zenoh.codec.Zid;
 import org.skybridge.zenoh.mapping.LivelinessTokens;
 import org.skybridge.zenoh.mapping.TopicKeys;
 import org.skybridge.zenoh.mapping.ValueFormat;
@@ -19,25 +23,124 @@ import org.skybridge.zenoh.routing.Face;
 import org.skybridge.zenoh.session.ZenohDrops;
 
 /** The gateway's subscriber to one topic. A durable one also asks each publisher's cache for earlier samples. */
-final class TopicSubscriber implements Declaration.Handler, GraphTokens.Member {
-    /** Durable writers whose place is remembered; past that, the longest known is forgotten. */
-    private static final int MAX_WRITERS = 64;
+final class TopicSubscriber implements GraphTokens.Member {
+    private static final Pattern CACHE_CLOCK = Pattern.compile("/@adv/pub/([0-9a-f]{1,32})/");
 
     private final ZenohNetwork network;
     private final Topic topic;
     private final KeyExpr pattern;
     private final int serial;
     private final Inlet inlet;
-    private final ValueFormat format;
     private final ZenohDrops drops;
     private final Sample sample = new Sample();
     private final ArrayDeque<Handle> held = new ArrayDeque<>();
-    private final long[] writers;
-    private final long[] lastTimestamps;
+    private final @Nullable HistoryMerger history;
+    private final boolean isCommand;
+
+    /** A vehicle's own report is worth having however late it comes, so its way here is not counted as age. */
+    private final boolean isTelemetry;
+
     private GraphTokens.@Nullable Entry entry;
-    private int writersSeen;
     private long count;
     private boolean closed;
+
+    /** The subscriber on one key expression: the topic's own, or a bridge's. */
+    final class KeySubscriber implements Declaration.Handler {
+        private ValueFormat format;
+
+        /** The last key that was asked about, and whether its hash proves the layout. */
+        private KeyExpr lastKey = KeyExpr.EVERYTHING;
+
+        private boolean isProven;
+
+        private KeySubscriber(ValueFormat format) {
+            this.format = format;
+        }
+
+        /** In this order, a router tells of a cache before it passes on a live sample. */
+        private Handle open(KeyExpr key) {
+            Handle caches = history == null ? () -> {} : network.watchCaches(KeyExpr.of(key + "/@adv/pub/**"), this);
+            Handle subscriber = network.broker.declare(new Declaration(DeclarationKind.SUBSCRIBER, key, this));
+            return () -> List.of(subscriber, caches).forEach(Handle::close);
+        }
+
+        /** Queries a publisher's cache that has appeared. The cache's token and its queryable have the same key. */
+        void onCache(Declaration token) {
+            KeyExpr key = KeyExpr.parse(token.key.withoutCache());
+            if (token.owner == null || history == null || key == null || !accepts(key) || token.owner.refuses(key)) {
+                return;
+            }
+            Matcher clock = CACHE_CLOCK.matcher(token.key.text());
+            byte[] id = clock.find() && !isCommand ? new Zid(clock.group(1)).toWire() : null;
+            Handle hold = id == null ? () -> {} : history.await(Payload.digest(id, 0, id.length));
+            network.broker.queries.ask(
+                    token.owner, token.key, "_anyke;_max=" + topic.qos().depth(), new Declaration.Handler() {
+                        @Override
+                        public void onReply(Face from, Payload put, long receivedNs) {
+                            if (history != null && read(from, key, put, put.writtenNs)) {
+                                history.publish(sample, put.timestamp);
+                            }
+                        }
+
+                        @Override
+                        public void onEnd() {
+                            hold.close();
+                        }
+                    });
+        }
+
+        @Override
+        public boolean accepts(KeyExpr key) {
+            String hash = TopicKeys.hashOf(key);
+            return format != ValueFormat.ROS || (!hash.isEmpty() && TopicKeys.agrees(topic, hash));
+        }
+
+        @Override
+        public void onSample(Face from, KeyExpr key, Payload put, long receivedNs) {
+            if (!read(from, key, put, isTelemetry ? receivedNs : put.writtenNs)) {
+                return;
+            }
+            if (history == null) {
+                inlet.publish(sample);
+            } else {
+                history.onLive(sample, put);
+            }
+        }
+
+        /** Points the sample at the Put. False if it is not to be published. */
+        private boolean read(Face from, KeyExpr key, Payload put, long writtenNs) {
+            long marked = WriterMetadata.markedOrigin(put);
+            // A gateway that writes a ROS topic under a bridge's key also writes it under rmw_zenoh's.
+            if (closed || (marked != 0 && format != ValueFormat.ROS && TopicKeys.isRos(topic))) {
+                return false;
+            }
+            if (network.vehicleTokens.withholds(key)) {
+                drops.vehicleRefused.increment();
+                return false;
+            }
+            int bytes = inlet.sampleBytes();
+            Sample.Encoding encoding = format.of(put, bytes).read(put, sample, network.textBuffer, drops);
+            if (encoding == null) {
+                return false;
+            }
+            if (bytes > 0 && sample.length() > bytes && provesLayout(key)) {
+                // PX4's Zenoh module sends its whole buffer, which is about 24 bytes longer than the message.
+                sample.wrap(sample.buffer(), sample.offset(), bytes);
+            }
+            boolean attached = format == ValueFormat.ROS && WriterMetadata.hasAttachment(put);
+            long origin = marked != 0 ? marked : attached ? WriterMetadata.gidDigest(put) : from.id.hashCode();
+            sample.stamp(encoding, origin, attached ? WriterMetadata.sequence(put) : ++count, writtenNs);
+            return true;
+        }
+
+        private boolean provesLayout(KeyExpr key) {
+            if (!key.equals(lastKey)) {
+                lastKey = key;
+                isProven = !topic.hash().isEmpty() && topic.hash().equals(TopicKeys.hashOf(key));
+            }
+            return isProven;
+        }
+    }
 
     TopicSubscriber(ZenohNetwork network, Topic topic, KeyExpr pattern, int serial, Inlet inlet) {
         this.network = network;
@@ -45,21 +148,29 @@ final class TopicSubscriber implements Declaration.Handler, GraphTokens.Member {
         this.pattern = pattern;
         this.serial = serial;
         this.inlet = inlet;
-        this.format = ValueFormat.of(topic);
         this.drops = network.context.drops();
-        this.writers = new long[topic.qos().durable() ? MAX_WRITERS : 0];
-        this.lastTimestamps = new long[writers.length];
+        this.history = topic.qos().durable()
+                ? new HistoryMerger(inlet, network.context.link().buffers(), drops)
+                : null;
+        this.isCommand = network.context.vehicleOf(pattern) != null;
+        this.isTelemetry = !isCommand && TopicKeys.isOfAutopilot(topic.name());
     }
 
     void start() {
+        ValueFormat format = ValueFormat.of(topic, network.context.options());
+        KeySubscriber own = new KeySubscriber(format);
         held.push(network.graph.watch(topic));
-        held.push(network.broker.declare(new Declaration(DeclarationKind.SUBSCRIBER, pattern, this)));
-        if (format == ValueFormat.ROS && !topic.type().isEmpty()) {
+        held.push(network.bridges.whileAnnounced(LivelinessTokens.PUBLISHER, topic, key -> {
+            if (format == ValueFormat.ROS) {
+                return new KeySubscriber(ValueFormat.WITH_HEADER).open(key);
+            }
+            own.format = ValueFormat.WITH_HEADER;
+            return () -> own.format = format;
+        }));
+        held.push(own.open(pattern));
+        if (!topic.type().isEmpty()) {
             entry = network.graph.add(topic, LivelinessTokens.SUBSCRIPTION, serial, TopicKeys.hashOf(topic));
             held.push(entry);
-        }
-        if (topic.qos().durable()) {
-            held.push(network.watchCaches(KeyExpr.of(pattern + "/@adv/pub/**"), this));
         }
     }
 
@@ -70,69 +181,14 @@ final class TopicSubscriber implements Declaration.Handler, GraphTokens.Member {
         }
     }
 
-    /** Queries a publisher's cache that has appeared. The cache's token and its queryable have the same key. */
-    void onCache(Declaration token) {
-        int end = token.key.text().indexOf("/@adv/");
-        KeyExpr key = end < 0 ? null : KeyExpr.parse(token.key.text().substring(0, end));
-        if (token.owner != null && key != null && accepts(key) && !token.owner.refuses(key)) {
-            network.broker.queries.ask(
-                    token.owner, token.key, "_anyke;_max=" + topic.qos().depth(), this);
-        }
-    }
-
-    @Override
-    public boolean accepts(KeyExpr key) {
-        String hash = TopicKeys.hashOf(key);
-        return format != ValueFormat.ROS || (!hash.isEmpty() && TopicKeys.agrees(topic, hash));
-    }
-
-    @Override
-    public void onSample(Face from, Payload put, long receivedNs) {
-        if (closed) {
-            return;
-        }
-        Sample.Encoding encoding = format.read(put, sample, network.textBuffer, drops);
-        boolean attached = format == ValueFormat.ROS && WriterMetadata.hasAttachment(put);
-        long marked = WriterMetadata.markedOrigin(put);
-        long origin = marked != 0 ? marked : attached ? WriterMetadata.gidDigest(put) : from.id.hashCode();
-        long sequence = attached ? WriterMetadata.sequence(put) : ++count;
-        if (encoding == null) {
-            return;
-        }
-        if (writers.length > 0 && put.timestamp != 0 && isRepeat(origin, put.timestamp)) {
-            drops.repeatedSample.increment();
-        } else {
-            inlet.publish(sample.stamp(encoding, origin, sequence, receivedNs));
-        }
-    }
-
-    @Override
-    public void onReply(Face from, Payload put, long receivedNs) {
-        onSample(from, put, receivedNs);
-    }
-
-    /**
-     * Notes a writer's timestamp, and returns whether the sample is a repeat. A cache's answer overlaps the live
-     * samples, and comes again after a reconnection.
-     */
-    private boolean isRepeat(long origin, long timestamp) {
-        for (int i = 0; i < Math.min(writersSeen, MAX_WRITERS); i++) {
-            if (writers[i] == origin) {
-                boolean repeat = Long.compareUnsigned(timestamp, lastTimestamps[i]) <= 0;
-                lastTimestamps[i] = repeat ? lastTimestamps[i] : timestamp;
-                return repeat;
-            }
-        }
-        writers[writersSeen % MAX_WRITERS] = origin;
-        lastTimestamps[writersSeen++ % MAX_WRITERS] = timestamp;
-        return false;
-    }
-
     @Override
     public void close() {
         if (network.forget(this)) {
             closed = true;
             held.forEach(Handle::close);
+            if (history != null) {
+                history.close();
+            }
         }
     }
 }

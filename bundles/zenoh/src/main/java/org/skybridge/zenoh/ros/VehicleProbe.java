@@ -3,10 +3,10 @@ package org.skybridge.zenoh.ros;
 import java.util.concurrent.TimeUnit;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.route.Device;
-import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.routing.Declaration;
 import org.skybridge.zenoh.routing.Face;
 import org.skybridge.zenoh.routing.QueryTable;
+import org.skybridge.zenoh.session.SessionSender;
 
 /**
  * Lets the router tell a dead vehicle from a quiet one, whose KeepAlives come up to 7 s apart. The probe is a query on
@@ -16,8 +16,6 @@ import org.skybridge.zenoh.routing.QueryTable;
  * heard for as long as its session lasts. A few trial probes find out which kind it is, while it is known to be there.
  */
 final class VehicleProbe implements Declaration.Handler {
-    /** No wildcard matches this key. */
-    private static final KeyExpr KEY = KeyExpr.of("@probe");
 
     /** More than one, since a serial line or UDP may lose a trial. */
     private static final int TRIALS = 6;
@@ -48,13 +46,13 @@ final class VehicleProbe implements Declaration.Handler {
         if (!answers && trialsLeft > 0 && nowNs >= nextTrialNs) {
             trialsLeft--;
             nextTrialNs = nowNs + TRIAL_PAUSE_NS;
-            queries.ask(face, KEY, "", this);
+            queries.ask(face, SessionSender.PROBE, "", this);
         }
     }
 
     private void probe() {
         if (answers) {
-            queries.ask(face, KEY, "", this);
+            queries.ask(face, SessionSender.PROBE, "", this);
         } else {
             onHeard(link.nowNs());
         }

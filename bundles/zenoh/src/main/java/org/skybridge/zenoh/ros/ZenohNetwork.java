@@ -22,6 +22,10 @@ import org.skybridge.internal.support.Slab;
 import org.skybridge.internal.text.Words;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.KeyIndex;
+import org.skybridge.zenoh.fleet.ClockQueries;
+import org.skybridge.zenoh.fleet.SampleAges;
+import org.skybridge.zenoh.fleet.VehicleTokens;
+import org.skybridge.zenoh.mapping.BridgeTokens;
 import org.skybridge.zenoh.mapping.LivelinessTokens;
 import org.skybridge.zenoh.mapping.TopicKeys;
 import org.skybridge.zenoh.routing.Broker;
@@ -43,32 +47,78 @@ public final class ZenohNetwork implements Network, CallNetwork, Broker.Observer
     final Broker broker;
     final GraphTokens graph;
     final OfferReporter offers;
+    final BridgeEndpoints bridges;
+    final VehicleTokens vehicleTokens;
     /** Holds the last text value that was converted to a {@code std_msgs/msg/String}. */
     final Slab textBuffer;
 
     private final LivelinessTokens tokens;
     private final Task reviewDemand;
     private final KeyIndex<TopicPublisher> publishers = new KeyIndex<>();
-    private final KeyIndex<TopicSubscriber> cacheWatchers = new KeyIndex<>();
+    private final ClockQueries clocks;
+    private final KeyIndex<TopicSubscriber.KeySubscriber> cacheWatchers = new KeyIndex<>();
     private final Set<TopicPublisher> stale = new LinkedHashSet<>();
     private final Set<Handle> open = new LinkedHashSet<>();
     private final Map<Face, PicoVehicle> vehicles = new LinkedHashMap<>();
     private int lastSerial;
     private boolean closed;
 
-    public ZenohNetwork(ZenohContext context, Broker broker) {
+    public ZenohNetwork(ZenohContext context, Broker broker, SampleAges ages) {
         Exchange exchange = context.link().exchange();
         this.context = context;
         this.broker = broker;
         this.tokens = new LivelinessTokens(context.zid());
-        this.graph = new GraphTokens(context.link(), broker, tokens);
+        this.bridges = new BridgeEndpoints(exchange, this::onBridgesChanged);
+        this.graph = new GraphTokens(context.link(), broker, tokens, bridges);
+        this.vehicleTokens = new VehicleTokens(context, broker);
+        this.clocks = new ClockQueries(context, broker, ages);
         this.textBuffer = new Slab(context.link().buffers());
         this.offers = new OfferReporter(exchange, tokens, broker.declarations);
         this.reviewDemand = context.link().task("zenoh demand", this::reviewDemand);
         broker.observe(this);
         broker.declare(Declaration.token(tokens.link(exchange.mark())));
         broker.watch(DeclarationKind.TOKEN, LivelinessTokens.OF_GATEWAYS);
-        broker.watch(DeclarationKind.TOKEN, LivelinessTokens.ofDomain(exchange.domain()));
+        broker.watch(DeclarationKind.TOKEN, BridgeTokens.ALL);
+        graph.watches.watch(exchange.domain());
+    }
+
+    private void onBridgesChanged() {
+        graph.onBridgesChanged();
+    }
+
+    @Override
+    public void onRulesChanged() {
+        graph.watches.onRulesChanged();
+    }
+
+    @Override
+    public Handle claim(int domain, String name) {
+        return vehicleTokens.claim(domain, name);
+    }
+
+    @Override
+    public void onInterestAnswered() {
+        vehicleTokens.onKnowledgeChanged();
+    }
+
+    /** Has a publisher follow the subscribers of a further key. */
+    Handle watchSubscribers(KeyExpr key, TopicPublisher publisher) {
+        publishers.add(key, publisher);
+        Handle watch = broker.watch(DeclarationKind.SUBSCRIBER, key);
+        reviewSoon(publisher);
+        return () -> {
+            publishers.remove(key, publisher);
+            watch.close();
+            reviewSoon(publisher);
+        };
+    }
+
+    private void reviewSoon(TopicPublisher publisher) {
+        broker.declarations.invalidateRoutes();
+        if (open.contains(publisher)) {
+            stale.add(publisher);
+            reviewDemand.soon();
+        }
     }
 
     @Override
@@ -139,7 +189,7 @@ public final class ZenohNetwork implements Network, CallNetwork, Broker.Observer
     }
 
     /** Tells the subscriber of each token on the key, including those that exist already. */
-    Handle watchCaches(KeyExpr key, TopicSubscriber subscriber) {
+    Handle watchCaches(KeyExpr key, TopicSubscriber.KeySubscriber subscriber) {
         cacheWatchers.add(key, subscriber);
         broker.declarations.remote(DeclarationKind.TOKEN, key).forEach(subscriber::onCache);
         Handle watch = broker.watch(DeclarationKind.TOKEN, key);
@@ -163,11 +213,23 @@ public final class ZenohNetwork implements Network, CallNetwork, Broker.Observer
         if (declaration.kind == DeclarationKind.SUBSCRIBER) {
             stale.addAll(publishers.intersecting(declaration.key));
             reviewDemand.soon();
-        } else if (!made) {
-            offers.onWithdrawn(declaration);
         } else if (declaration.kind == DeclarationKind.TOKEN && declaration.owner != null) {
-            offers.onToken(declaration.owner, declaration);
-            cacheWatchers.intersecting(declaration.key).forEach(subscriber -> subscriber.onCache(declaration));
+            onToken(declaration.owner, declaration, made);
+        }
+    }
+
+    private void onToken(Face from, Declaration token, boolean made) {
+        vehicleTokens.onToken(token, made);
+        if (BridgeTokens.isOfBridge(token.key)) {
+            bridges.onToken(token.key, made);
+        }
+        if (made) {
+            clocks.onToken(from, token);
+            offers.onToken(from, token);
+            cacheWatchers.intersecting(token.key).forEach(subscriber -> subscriber.onCache(token));
+        } else {
+            clocks.onTokenGone(from, token);
+            offers.onWithdrawn(token);
         }
     }
 
@@ -188,6 +250,7 @@ public final class ZenohNetwork implements Network, CallNetwork, Broker.Observer
     @Override
     public void onCommandsChanged() {
         vehicles.values().forEach(PicoVehicle::onCommandsChanged);
+        broker.declarations.invalidateRoutes();
     }
 
     /** Whether the session is a vehicle that the router does not take for dead. */
@@ -204,8 +267,9 @@ public final class ZenohNetwork implements Network, CallNetwork, Broker.Observer
 
     @Override
     public void onOpened(Face face) {
+        clocks.onOpened(face);
         if (face.isPico) {
-            PicoVehicle vehicle = new PicoVehicle(context.link(), broker, face);
+            PicoVehicle vehicle = new PicoVehicle(this, face);
             vehicles.put(face, vehicle);
             face.restrict(vehicle);
         }
@@ -215,6 +279,8 @@ public final class ZenohNetwork implements Network, CallNetwork, Broker.Observer
     public void onClosed(Face face) {
         vehicles.remove(face);
         offers.onClosed(face);
+        clocks.onClosed(face);
+        vehicleTokens.onKnowledgeChanged();
     }
 
     /**
@@ -234,6 +300,8 @@ public final class ZenohNetwork implements Network, CallNetwork, Broker.Observer
         closed = true;
         List.copyOf(open).forEach(Handle::close);
         graph.close();
+        clocks.close();
+        vehicleTokens.close();
         reviewDemand.close();
         textBuffer.release();
     }

@@ -25,6 +25,11 @@ public interface AccessControl {
     /** A declaration has been undone, by the session or because the session has ended. */
     default void onUndeclared(Declaration declaration) {}
 
+    /** Whether the session's input must flow on, however slow the subscribers of its blocking samples are. */
+    default boolean isVehicle() {
+        return false;
+    }
+
     /** A batch has come from the session. */
     default void onHeard(long nowNs) {}
 }

@@ -1,27 +1,39 @@
 package org.skybridge.zenoh.routing;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.skybridge.api.Handle;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.zenoh.codec.Init;
 import org.skybridge.zenoh.codec.KeyExpr;
+import org.skybridge.zenoh.codec.LinkState;
 import org.skybridge.zenoh.codec.Message;
 import org.skybridge.zenoh.codec.Payload;
-import org.skybridge.zenoh.codec.WireWriter;
 import org.skybridge.zenoh.codec.Zenoh;
+import org.skybridge.zenoh.codec.Zid;
 import org.skybridge.zenoh.session.SessionQuota;
 import org.skybridge.zenoh.session.SessionSender;
+import org.skybridge.zenoh.session.Traffic;
 import org.skybridge.zenoh.session.ZenohContext;
 import org.skybridge.zenoh.session.ZenohDrops;
 import org.skybridge.zenoh.session.ZenohSession;
 
 /** Zenoh's own routing on one link. The broker keeps the declarations, and takes each sample to its subscribers. */
 public final class Broker {
-    /** Stands for the QoS of a message that has no QoS extension. */
-    static final long DEFAULT_QOS = -1;
+    /** Tells when a message would have arrived with the least delay from its writer; never after it did arrive. */
+    public interface Dating {
+        /** For a sample or a query that comes straight from its writer. */
+        long ofNewest(Face from, Payload body, long receivedNs);
+
+        /** For a sample from a cache, which counts as old unless it is known not to be. */
+        long ofHistory(Face from, Payload put, long receivedNs);
+    }
 
     /** Hears what the sessions do. The gateway's own endpoints follow the sessions through this interface. */
     public interface Observer {
@@ -40,6 +52,9 @@ public final class Broker {
         /** Some session's {@link AccessControl} now answers differently. */
         default void onAccessChanged() {}
 
+        /** A router has told all that it had for one of the gateway's interests. */
+        default void onInterestAnswered() {}
+
         default void onClosed(Face face) {}
     }
 
@@ -52,9 +67,15 @@ public final class Broker {
     private final ZenohContext context;
     private final ZenohDrops drops;
     private final Message message;
+    private final boolean dials;
+    final Dating dating;
+    BiConsumer<Face, List<LinkState>> onGossip = (from, states) -> {};
     private Observer observer = new Observer() {};
 
-    public Broker(ZenohContext context) {
+    /** @param dials whether the link is a client, which knows of others only through its router */
+    public Broker(ZenohContext context, Dating dating, boolean dials) {
+        this.dating = dating;
+        this.dials = dials;
         this.context = context;
         this.drops = context.drops();
         this.message = context.message();
@@ -66,6 +87,23 @@ public final class Broker {
 
     public void observe(Observer observer) {
         this.observer = observer;
+    }
+
+    public void hearGossip(BiConsumer<Face, List<LinkState>> listener) {
+        onGossip = listener;
+    }
+
+    /** Notes the peers that a session has a connection to. Nothing is relayed between it and them. */
+    public void setDirectLinks(Face face, Set<Zid> links, Collection<Face> others) {
+        List<Face> before = others.stream().filter(face::reachesDirectly).toList();
+        face.directLinks = links;
+        for (Face other : others) {
+            if (face.reachesDirectly(other) != before.contains(other)) {
+                declarations.invalidateRoutes();
+                face.declared.values().forEach(declaration -> interests.onVisibilityChanged(declaration, other));
+                other.declared.values().forEach(declaration -> interests.onVisibilityChanged(declaration, face));
+            }
+        }
     }
 
     /** Adds a session that has opened. Its network messages are to go to the returned face. */
@@ -186,8 +224,18 @@ public final class Broker {
         return () -> upstream.remove(filter, this::undeclare);
     }
 
+    /** Whether all that a {@link #watch} is for has been reported. */
+    public boolean knowsAll(DeclarationKind kind, KeyExpr key) {
+        return (!dials || upstream.hasRouter()) && upstream.isAnswered(new UpstreamInterests.Filter(kind, key));
+    }
+
+    void onAnswered(Face router, long interestId) {
+        upstream.onAnswered(router, interestId);
+        observer.onInterestAnswered();
+    }
+
     /** Takes a sample to all that subscribe to its key, but not back to its sender. */
-    void push(Face from, Resource resource, long qos, Payload sample, boolean reliable, long receivedNs, long nowNs) {
+    void push(Face from, Resource resource, Payload sample, boolean reliable, long receivedNs, long nowNs) {
         if (resource.sampleVersion != declarations.version()) {
             resolve(from, resource);
         }
@@ -198,28 +246,36 @@ public final class Broker {
         } else if (destinations.length + handlers.length == 0) {
             drops.noSubscriber.increment();
         }
-        long expiresNs = receivedNs + context.options().maxAgeNs();
+        sample.writtenNs = resource.isDated ? dating.ofNewest(from, sample, receivedNs) : receivedNs;
+        Traffic traffic = Zenoh.blocks(sample.qos)
+                ? Traffic.BLOCKING
+                : resource.isDurable && reliable ? Traffic.DURABLE : Traffic.SAMPLE;
         for (PushDestination destination : destinations) {
+            boolean fresh = destination.needsFreshSamples();
+            long fromNs = fresh ? sample.writtenNs : receivedNs;
+            long expiresNs = fresh || traffic == Traffic.SAMPLE
+                    ? fromNs + context.options().maxAgeNs()
+                    : SessionSender.NEVER;
             if (expiresNs <= nowNs) {
                 destination.drops().dropped(DropReason.TOO_OLD, 1);
-            } else if (receivedNs < destination.sinceNs()) {
+            } else if (fromNs < destination.sinceNs() && expiresNs != SessionSender.NEVER) {
                 destination.drops().dropped(DropReason.BEFORE_SUBSCRIPTION, 1);
             } else {
-                WireWriter head = message.start(sample.buffer, sample.start, sample.length);
-                if (qos == DEFAULT_QOS) {
-                    destination.startPush(head, 0);
-                } else {
-                    destination
-                            .startPush(head, Zenoh.EXTENDED)
-                            .u8(Zenoh.EXT_QOS)
-                            .varint(qos);
+                destination.startPush(
+                        message.start(sample.buffer, sample.start, sample.length), sample.qos, sample.writtenNs);
+                Traffic kind = destination.isCommand() ? Traffic.COMMAND : traffic;
+                destination
+                        .face()
+                        .sender
+                        .send(message, kind, resource.key, sample.qos, reliable, expiresNs, destination.drops());
+                if (kind == Traffic.BLOCKING) {
+                    from.waitFor(destination);
                 }
-                destination.face().sender.send(message, reliable, expiresNs, destination.drops());
             }
         }
         if (sample.isPut) {
             for (Declaration.Handler handler : handlers) {
-                handler.onSample(from, sample, receivedNs);
+                handler.onSample(from, resource.key, sample, receivedNs);
             }
         }
     }
@@ -227,14 +283,14 @@ public final class Broker {
     private void resolve(Face from, Resource resource) {
         KeyExpr key = resource.key;
         List<Declaration> subscribers = new ArrayList<>();
-        resource.refusal = from.refuses(key) ? drops.vehicleRefused : null;
+        resource.refusal = !from.mayUse(key) ? drops.notAllowed : from.refuses(key) ? drops.vehicleRefused : null;
         if (resource.refusal == null) {
             if (declarations.of(DeclarationKind.SUBSCRIBER).intersecting(key).stream()
                     .allMatch(each -> each.owner != null)) {
                 observer.onUnsubscribedKey(from, key);
             }
             subscribers.addAll(declarations.of(DeclarationKind.SUBSCRIBER).intersecting(key));
-            subscribers.removeIf(each -> each.isOf(from));
+            subscribers.removeIf(each -> each.isHiddenFrom(from));
         }
         if (subscribers.removeIf(each -> each.owner == null && !each.handler.accepts(key))) {
             resource.refusal = drops.hashMismatch;
@@ -247,6 +303,11 @@ public final class Broker {
                 .map(each -> each.handler)
                 .toArray(Declaration.Handler[]::new);
         resource.destinations = destinations(subscribers, key, key.text()).toArray(PushDestination[]::new);
+        KeyExpr caches = resource.destinations.length == 0 ? null : KeyExpr.parse(key + "/@adv/**");
+        resource.isDurable = caches != null
+                && !declarations.remote(DeclarationKind.QUERYABLE, caches).isEmpty();
+        resource.isDated = resource.handlers.length > 0
+                || Stream.of(resource.destinations).anyMatch(each -> each.needsFreshSamples() || each.face().isGateway);
         resource.sampleVersion = declarations.version();
     }
 
@@ -260,8 +321,9 @@ public final class Broker {
             }
         }
         List<PushDestination> destinations = new ArrayList<>();
-        sinceNs.forEach((face, since) -> destinations.add(
-                new PushDestination(face, key, face.localScopes.idOf(key), since, face.dropsOf(name))));
+        boolean isCommand = !sinceNs.isEmpty() && context.vehicleOf(key) != null;
+        sinceNs.forEach((face, since) -> destinations.add(new PushDestination(
+                face, key, face.localScopes.idOf(key), since, isCommand, face.dropsOf(name, isCommand))));
         return destinations;
     }
 }

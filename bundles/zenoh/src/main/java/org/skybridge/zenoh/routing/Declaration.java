@@ -13,12 +13,16 @@ public final class Declaration {
             return true;
         }
 
-        default void onSample(Face from, Payload put, long receivedNs) {}
+        /** {@code receivedNs} is when it reached this host, and the Put says when it was written. */
+        default void onSample(Face from, KeyExpr key, Payload put, long receivedNs) {}
 
         default void onReply(Face from, Payload put, long receivedNs) {}
 
         /** The session that was asked has no more replies. */
         default void onFinal() {}
+
+        /** The query is over, by its answer, its timeout or the end of the session. */
+        default void onEnd() {}
 
         /** The handler must close the query, now or later. The body is borrowed. */
         default void onQuery(QueryTable.OpenQuery query, KeyExpr key, Payload body, long receivedNs) {
@@ -70,8 +74,9 @@ public final class Declaration {
         return owner != null && owner.refuses(key);
     }
 
-    boolean isOf(Face face) {
-        return face.equals(owner);
+    /** Whether the session has made it, or reaches the one that has without the gateway. */
+    boolean isHiddenFrom(Face face) {
+        return owner != null && (face.equals(owner) || face.reachesDirectly(owner));
     }
 
     /** Whether this queryable alone can answer a query on the key. */

@@ -111,17 +111,31 @@ final class InterestTable {
         for (DeclarationKind kind : DeclarationKind.values()) {
             if (interest.wants(kind)) {
                 declarations.of(kind).intersecting(interest.key()).stream()
-                        .filter(declaration -> !declaration.isOf(interest.owner()))
+                        .filter(declaration -> !declaration.isHiddenFrom(interest.owner()))
                         .forEach(declaration -> notices.add(Notice.of(interest, declaration)));
             }
         }
         return notices;
     }
 
+    /** Tells a session of another's declaration, or takes that back, since the two have lost or gained a direct link. */
+    void onVisibilityChanged(Declaration declaration, Face to) {
+        for (Interest interest : to.interests.values()) {
+            if (interest.wants(declaration.kind) && interest.key().intersects(declaration.key)) {
+                Notice notice = Notice.of(interest, declaration);
+                if (!declarationsOf(notice).isEmpty()) {
+                    tell(notice, UNASKED);
+                } else if (sentTo(to).notices.containsKey(notice)) {
+                    retract(notice);
+                }
+            }
+        }
+    }
+
     void onDeclaration(Declaration declaration, boolean made) {
         Set<Notice> concerned = new LinkedHashSet<>();
         for (Interest interest : future.intersecting(declaration.key)) {
-            if (interest.wants(declaration.kind) && !declaration.isOf(interest.owner())) {
+            if (interest.wants(declaration.kind) && !declaration.isHiddenFrom(interest.owner())) {
                 concerned.add(Notice.of(interest, declaration));
             }
         }
@@ -147,7 +161,7 @@ final class InterestTable {
     private List<Declaration> declarationsOf(Notice notice) {
         KeyIndex<Declaration> index = declarations.of(notice.kind());
         List<Declaration> found = notice.aggregate() ? index.intersecting(notice.key()) : index.at(notice.key());
-        found.removeIf(declaration -> declaration.isOf(notice.face()));
+        found.removeIf(declaration -> declaration.isHiddenFrom(notice.face()));
         return found;
     }
 

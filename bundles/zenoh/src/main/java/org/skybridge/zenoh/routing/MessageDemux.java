@@ -1,7 +1,9 @@
 package org.skybridge.zenoh.routing;
 
 import org.skybridge.api.link.LinkContext;
+import org.skybridge.zenoh.codec.Init;
 import org.skybridge.zenoh.codec.KeyExpr;
+import org.skybridge.zenoh.codec.LinkState;
 import org.skybridge.zenoh.codec.MalformedException;
 import org.skybridge.zenoh.codec.Payload;
 import org.skybridge.zenoh.codec.WireReader;
@@ -28,9 +30,9 @@ final class MessageDemux {
             switch (header & Zenoh.ID) {
                 case Zenoh.PUSH -> {
                     Resource resource = resource(from, header, in);
-                    long qos = in.extensionOr(header, Zenoh.EXT_QOS, Broker.DEFAULT_QOS);
+                    payload.readExtensions(in, header);
                     payload.readPush(in);
-                    broker.push(from, resource, qos, payload, reliable, receivedNs, nowNs);
+                    broker.push(from, resource, payload, reliable, receivedNs, nowNs);
                 }
                 case Zenoh.REQUEST -> request(from, header, in, receivedNs);
                 case Zenoh.RESPONSE -> response(from, header, in, receivedNs);
@@ -41,8 +43,15 @@ final class MessageDemux {
                 }
                 case Zenoh.DECLARE -> declaration(from, header, in, receivedNs);
                 case Zenoh.INTEREST -> interest(from, header, in);
-                default -> in.skipOam(header);
+                default -> gossip(from, in.skipOam(header), in);
             }
+        }
+    }
+
+    private void gossip(Face from, int length, WireReader in) throws MalformedException {
+        if (length > 0 && from.remote.mode() == Init.Mode.PEER) {
+            WireReader states = new WireReader().wrap(in.buffer(), in.at() - length, in.at());
+            broker.onGossip.accept(from, LinkState.readAll(states));
         }
     }
 
@@ -50,10 +59,12 @@ final class MessageDemux {
         long id = in.varint(32);
         Resource resource = resource(from, header, in);
         extensions.reset();
+        payload.stampMs = 0;
         for (boolean more = Zenoh.has(header, Zenoh.EXTENDED); more; ) {
             more = in.nextExtension();
             switch (in.extension()) {
                 case Zenoh.EXT_QOS -> extensions.qos = in.extensionValue();
+                case Zenoh.EXT_STAMP -> payload.stampMs = in.extensionValue();
                 case Zenoh.EXT_TARGET -> extensions.target = in.extensionValue();
                 case Zenoh.EXT_BUDGET -> extensions.budget = in.extensionValue();
                 case Zenoh.EXT_TIMEOUT -> extensions.timeoutMs = in.extensionValue();
@@ -65,7 +76,8 @@ final class MessageDemux {
             throw MalformedException.unknown("query target", (int) extensions.target);
         }
         payload.readQuery(in);
-        broker.queries.onRequest(from, id, resource, extensions, payload, receivedNs);
+        payload.writtenNs = broker.dating.ofNewest(from, payload, receivedNs);
+        broker.queries.onRequest(from, id, resource, extensions, payload);
     }
 
     private void response(Face from, int header, WireReader in, long receivedNs) throws MalformedException {
@@ -73,53 +85,62 @@ final class MessageDemux {
         Scope scope = scope(from, header, in);
         int length = suffix(header, in);
         KeyExpr key = length == 0 && scope.prefix.isEmpty() ? null : resource(from, scope, length, in).key;
-        int restAt = in.at();
-        in.skipExtensions(header);
+        payload.readExtensions(in, header);
         payload.readResponse(in);
-        broker.queries.onResponse(from, id, key, header & Zenoh.EXTENDED, restAt, payload, receivedNs);
+        broker.queries.onResponse(from, id, key, payload, broker.dating, receivedNs);
     }
 
     private void declaration(Face from, int outer, WireReader in, long receivedNs) throws MalformedException {
-        if (Zenoh.has(outer, Zenoh.ANSWERS_INTEREST)) {
-            in.varint(32);
-        }
+        long interestId = Zenoh.has(outer, Zenoh.ANSWERS_INTEREST) ? in.varint(32) : -1;
         in.extensionOr(outer, Zenoh.EXT_NODE_ID, 0);
         int header = in.u8();
         int what = header & Zenoh.ID;
         DeclarationKind kind = DeclarationKind.of(what);
         if (what == Zenoh.DECLARE_FINAL) {
             in.skipExtensions(header);
+            broker.onAnswered(from, interestId);
         } else if (what == Zenoh.DECLARE_KEY || what == Zenoh.UNDECLARE_KEY) {
             keyDeclaration(from, header, in);
         } else if (kind == null) {
             throw MalformedException.unknown("declaration", what);
         } else if (what == kind.declare) {
             Face.Id id = new Face.Id(kind, in.varint(32));
-            KeyExpr key = RemoteScopes.parse(text(scope(from, header, in), header, in));
+            int scopeId = (int) in.varint(16);
+            Scope scope = scope(from, scopeId, Zenoh.has(header, Zenoh.SENDERS_SCOPE));
+            KeyExpr key = RemoteScopes.parse(text(scope, header, in));
             boolean complete = (in.extensionOr(header, Zenoh.EXT_QUERYABLE_INFO, 0) & 1) != 0;
+            if (!from.mayUse(key)) {
+                return;
+            }
             from.quota.charge(key.text());
+            boolean isOwnScope = Zenoh.has(header, Zenoh.SENDERS_SCOPE) && scope.prefix.equals(key.text());
+            if (kind == DeclarationKind.TOKEN
+                    && isOwnScope
+                    && !from.leadsToGateways
+                    && key.text().startsWith("@ros2_lv/")) {
+                from.remoteScopes.onEntityToken(id.number(), scopeId);
+            }
             broker.declare(from, id, new Declaration(kind, key, from, complete, receivedNs));
         } else {
             Face.Id id = new Face.Id(kind, in.varint(32));
             in.extensionOr(header, Zenoh.EXT_UNDECLARED_KEY, 0);
+            if (kind == DeclarationKind.TOKEN) {
+                from.remoteScopes.onTokenGone(id.number());
+            }
             broker.undeclare(from, id);
         }
     }
 
     private static void keyDeclaration(Face from, int header, WireReader in) throws MalformedException {
         int id = (int) in.varint(16);
-        Scope scope = null;
         if ((header & Zenoh.ID) == Zenoh.DECLARE_KEY) {
             // No flag says whose scope this is, so the sender's is tried first.
             int within = (int) in.varint(16);
-            scope = new Scope(text(scope(from, within, from.remoteScopes.find(within) != null), header, in));
-            from.quota.charge(scope.prefix);
+            from.remoteScopes.put(id, text(scope(from, within, from.remoteScopes.find(within) != null), header, in));
+        } else {
+            from.remoteScopes.remove(id);
         }
         in.skipExtensions(header);
-        Scope earlier = from.remoteScopes.replace(id, scope);
-        if (earlier != null) {
-            from.quota.refund(earlier.prefix);
-        }
     }
 
     private void interest(Face from, int header, WireReader in) throws MalformedException {

@@ -9,13 +9,23 @@ import org.skybridge.zenoh.codec.Zenoh;
  * A session that subscribes to a key.
  *
  * @param scopeId the key's number there, or 0
- * @param sinceNs it gets no sample that reached this host earlier
+ * @param sinceNs it gets no sample that was written earlier
+ * @param isCommand whether the key commands a vehicle
  */
-public record PushDestination(Face face, KeyExpr key, int scopeId, long sinceNs, DropReport drops) {
-    /** Writes a Push up to its extensions. */
-    public WireWriter startPush(WireWriter head, int flags) {
-        return scopeId == 0
-                ? head.u8(Zenoh.PUSH | Zenoh.SUFFIX | flags).key(key)
-                : head.u8(Zenoh.PUSH | Zenoh.SENDERS_SCOPE | flags).varint(scopeId);
+public record PushDestination(Face face, KeyExpr key, int scopeId, long sinceNs, boolean isCommand, DropReport drops) {
+    /** Whether no sample may wait for it past max_age, whatever its publisher asks for. */
+    public boolean needsFreshSamples() {
+        return isCommand || face.isPico;
+    }
+
+    /** Writes a Push up to its Put or Del. */
+    public WireWriter startPush(WireWriter head, long qos, long writtenNs) {
+        int flags = Zenoh.PUSH | face.extendedFlag(qos);
+        if (scopeId == 0) {
+            head.u8(flags | Zenoh.SUFFIX).key(key);
+        } else {
+            head.u8(flags | Zenoh.SENDERS_SCOPE).varint(scopeId);
+        }
+        return face.writeExtensions(head, qos, writtenNs, false);
     }
 }

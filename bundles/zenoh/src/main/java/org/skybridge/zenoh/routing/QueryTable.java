@@ -13,24 +13,28 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.api.health.DropReport;
 import org.skybridge.api.loop.Task;
+import org.skybridge.internal.text.Words;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Message;
 import org.skybridge.zenoh.codec.Payload;
 import org.skybridge.zenoh.codec.WireWriter;
 import org.skybridge.zenoh.codec.Zenoh;
+import org.skybridge.zenoh.session.SessionSender;
+import org.skybridge.zenoh.session.Traffic;
 import org.skybridge.zenoh.session.ZenohContext;
 
-/** Takes each query to its queryables under new ids, brings the replies back, and ends it exactly once. */
+/**
+ * Takes each query to its queryables under new ids, brings the replies back, and ends it exactly once. If the gateway
+ * drops a request or a reply, the asker gets an error in its place.
+ */
 public final class QueryTable {
     /** Unfinished queries from one session. */
     static final int MAX_ASKED = 1024;
 
     static final long DEFAULT_TIMEOUT_MS = 10_000;
-
-    /** Unfinished queries to one session, a power of two. */
-    private static final int MAX_PENDING = 4096;
 
     /** rmw_zenoh waits for ever, as the result of an action may take. */
     private static final long LONGEST_TIMEOUT_MS = TimeUnit.DAYS.toMillis(365);
@@ -43,7 +47,7 @@ public final class QueryTable {
         public long timeoutMs;
 
         public RequestExtensions reset() {
-            qos = Broker.DEFAULT_QOS;
+            qos = Zenoh.NO_QOS;
             target = Zenoh.BEST_MATCHING;
             budget = 0;
             timeoutMs = DEFAULT_TIMEOUT_MS;
@@ -51,68 +55,78 @@ public final class QueryTable {
         }
     }
 
-    /** One session's part in unfinished queries. */
-    static final class PendingQueries {
-        private final int idMask;
-        private int asked;
-        private int count;
-        private int lastId;
-        /** By the low bits of the id that this session was given. */
-        private @Nullable Query[] slots = new Query[0];
-
-        private int[] ids = new int[0];
-
-        PendingQueries(int idMask) {
-            this.idMask = idMask;
-        }
-
-        /** Gives the query an id for this session, and returns that id, or -1 if too many queries wait. */
-        private int add(Query query) {
-            if (slots.length == 0) {
-                slots = new Query[Math.min(MAX_PENDING, idMask + 1)];
-                ids = new int[slots.length];
-            }
-            if (count == slots.length) {
-                return -1;
-            }
-            do {
-                lastId = (lastId + 1) & idMask;
-            } while (slots[lastId % slots.length] != null);
-            slots[lastId % slots.length] = query;
-            ids[lastId % slots.length] = lastId;
-            count++;
-            return lastId;
-        }
-
-        private int slotOf(long id) {
-            int slot = count == 0 ? -1 : (int) (id % slots.length);
-            return slot >= 0 && slots[slot] != null && ids[slot] == id ? slot : -1;
-        }
-    }
-
     /** A query that is not finished. Instances are pooled, so that a query allocates nothing. */
-    private static final class Query {
-        /** Null if the gateway asked, or the session is gone. */
+    static final class Query {
+        /** Null if the gateway asked. */
         @Nullable
         Face asker;
 
         Declaration.@Nullable Handler handler;
+        KeyExpr key = KeyExpr.EVERYTHING;
+
+        /** Of all its messages, so that no router lets the end overtake a reply. */
+        long qos;
+
+        Traffic traffic = Traffic.CALL;
         long id;
         long deadlineNs;
         int unanswered;
     }
 
+    /** A query as one session was asked it. If the request is dropped on its way, that session's answer is an error. */
+    public final class Request implements DropReport {
+        int id;
+
+        @Nullable
+        Query query;
+
+        private @Nullable Face to;
+        private DropReport drops = context.drops().ofOthers;
+
+        /** Sends the message that {@link #startRequest} began. */
+        public void send(boolean isCommand, long expiresNs, DropReport report) {
+            Query asked = Objects.requireNonNull(query);
+            drops = report;
+            Objects.requireNonNull(to)
+                    .sender
+                    .send(
+                            message,
+                            isCommand ? Traffic.COMMAND : Traffic.CALL,
+                            asked.key,
+                            asked.qos,
+                            true,
+                            expiresNs,
+                            this);
+        }
+
+        @Override
+        public void dropped(DropReason reason, long messages) {
+            drops.dropped(reason, messages);
+            if (query != null && to != null) {
+                fail(query, reason.cause());
+                countAnswer(to.pending.remove(this));
+            }
+        }
+    }
+
     /** Keeps a query open for one of the gateway's queryables. Close it once. */
     public final class OpenQuery implements Handle {
         public final Face asker;
-        public final long id;
         private final Query query;
 
         private OpenQuery(Query query, Face asker) {
             this.query = query;
             this.asker = asker;
-            this.id = query.id;
             query.unanswered++;
+        }
+
+        /** Writes a Response up to its Put, for the caller to finish and {@link #sendReply}. */
+        public WireWriter startReply(WireWriter head, KeyExpr key, long writtenNs) {
+            return startResponse(head, query, key, writtenNs, false).u8(Zenoh.REPLY);
+        }
+
+        public void sendReply() {
+            sendResponse(query);
         }
 
         @Override
@@ -124,11 +138,14 @@ public final class QueryTable {
     private final ZenohContext context;
     private final Message message;
     private final DeclarationTable declarations;
-
     private final Task timer;
     private final ArrayDeque<Query> spare = new ArrayDeque<>();
+
     /** The sessions that have ever been asked. */
     private final List<Face> answerers = new ArrayList<>();
+
+    private final DropReport replyDrops = this::onReplyDropped;
+    private @Nullable Query replying;
 
     QueryTable(ZenohContext context, DeclarationTable declarations) {
         this.context = context;
@@ -137,7 +154,7 @@ public final class QueryTable {
         this.timer = context.link().task("zenoh queries", this::expire);
     }
 
-    void onRequest(Face from, long id, Resource resource, RequestExtensions extensions, Payload body, long receivedNs) {
+    void onRequest(Face from, long id, Resource resource, RequestExtensions extensions, Payload body) {
         if (resource.queryVersion != declarations.version()) {
             resolve(from, resource);
         }
@@ -147,69 +164,93 @@ public final class QueryTable {
         } else if (extensions.target == Zenoh.BEST_MATCHING && resource.covering > 0) {
             count = 1;
         }
-        long expiresNs = receivedNs + context.options().maxAgeNs();
-        if (from.pending.asked >= MAX_ASKED || expiresNs <= context.link().nowNs()) {
-            (from.pending.asked >= MAX_ASKED ? context.drops().tooManyQueries : context.drops().expired).increment();
+        Query query = begin(from, null, id, resource.key, extensions);
+        if (count > 0 && from.pending.asked > MAX_ASKED) {
+            failAsTooMany(query);
             count = 0;
         }
-        Query query = begin(from, null, id, extensions.timeoutMs);
         for (int i = 0; i < count; i++) {
             Declaration queryable = resource.queryables[i];
             if (queryable.owner == null) {
-                queryable.handler.onQuery(new OpenQuery(query, from), resource.key, body, receivedNs);
-            } else if (startRequest(
-                    message.start(body.buffer, body.start, body.length),
-                    queryable.owner,
-                    resource.key,
-                    extensions,
-                    query)) {
-                queryable.owner.sender.send(message, true, expiresNs, resource.queryDrops[i]);
+                queryable.handler.onQuery(new OpenQuery(query, from), resource.key, body, body.writtenNs);
+            } else {
+                forward(query, queryable.owner, extensions, body, resource, i);
             }
         }
         countAnswer(query);
     }
 
-    /** Asks one session on the gateway's behalf. */
+    /** A call to a node may wait as long as its caller does. One to a device, or a command, has max_age. */
+    private void forward(Query query, Face to, RequestExtensions extensions, Payload body, Resource resource, int i) {
+        WireWriter head = message.start(body.buffer, body.start, body.length);
+        Request request = startRequest(head, to, extensions, query, body.writtenNs);
+        if (request == null) {
+            return;
+        }
+        long expiresNs = to.isPico || resource.isCommand
+                ? body.writtenNs + context.options().maxAgeNs()
+                : query.deadlineNs;
+        if (expiresNs > context.link().nowNs()) {
+            request.send(resource.isCommand, expiresNs, resource.queryDrops[i]);
+        } else {
+            request.drops = resource.queryDrops[i];
+            request.dropped(DropReason.TOO_OLD, 1);
+        }
+    }
+
+    /** Asks one session on the gateway's behalf. The handler is told of the end in any case. */
     public void ask(Face face, KeyExpr key, String parameters, Declaration.Handler replies) {
         RequestExtensions extensions = new RequestExtensions().reset();
         extensions.target = Zenoh.ALL;
         WireWriter head = message.start();
-        if (startRequest(head, face, key, extensions, replies)) {
+        Request request =
+                startRequest(head, face, key, extensions, context.link().nowNs(), replies);
+        if (request != null) {
             head.u8(Zenoh.QUERY | Zenoh.PARAMETERS).sized(parameters.getBytes(StandardCharsets.UTF_8));
-            face.sender.send(message);
+            request.send(false, SessionSender.NEVER, context.drops().ofOthers);
         }
     }
 
     /**
-     * Writes a Request of the gateway's own up to its body, for the caller to finish and send. Returns false if the
+     * Writes a Request of the gateway's own up to its body, for the caller to finish and send. Returns null if the
      * session has too many unfinished queries.
      */
-    public boolean startRequest(
-            WireWriter head, Face to, KeyExpr key, RequestExtensions extensions, Declaration.Handler replies) {
-        Query query = begin(null, replies, 0, extensions.timeoutMs);
-        boolean started = startRequest(head, to, key, extensions, query);
+    public @Nullable Request startRequest(
+            WireWriter head,
+            Face to,
+            KeyExpr key,
+            RequestExtensions extensions,
+            long writtenNs,
+            Declaration.Handler replies) {
+        Query query = begin(null, replies, 0, key, extensions);
+        Request request = startRequest(head, to, extensions, query, writtenNs);
         countAnswer(query);
-        return started;
+        return request;
     }
 
     private void resolve(Face from, Resource resource) {
         List<Declaration> matching = declarations.of(DeclarationKind.QUERYABLE).intersecting(resource.key);
         matching.removeIf(queryable -> queryable.owner == null
                 ? !queryable.handler.accepts(resource.key)
-                : queryable.owner.refuses(resource.key));
-        if (from.refuses(resource.key)) {
+                : queryable.isHiddenFrom(from)
+                        || context.isForGateway(resource.key)
+                        || queryable.owner.refuses(resource.key));
+        if (!from.mayUse(resource.key) || from.refuses(resource.key)) {
             matching.clear();
         }
         matching.sort(Comparator.<Declaration, Boolean>comparing(queryable -> !queryable.covers(resource.key))
                 .thenComparing(queryable -> queryable.owner == null));
-        Set<Face> reached = new HashSet<>(Set.of(from));
+        Set<Face> reached = new HashSet<>();
         matching.removeIf(queryable -> queryable.owner != null && !reached.add(queryable.owner));
         resource.queryables = matching.toArray(Declaration[]::new);
         resource.covering = (int) matching.stream()
                 .filter(queryable -> queryable.covers(resource.key))
                 .count();
+        resource.isCommand = !reached.isEmpty() && context.vehicleOf(resource.key) != null;
         resource.queryDrops = Arrays.stream(resource.queryables)
-                .map(each -> each.owner == null ? context.drops().ofOthers : each.owner.dropsOf(resource.key.text()))
+                .map(each -> each.owner == null
+                        ? context.drops().ofOthers
+                        : each.owner.dropsOf(resource.key.text(), resource.isCommand))
                 .toArray(DropReport[]::new);
         resource.queryVersion = declarations.version();
     }
@@ -218,13 +259,22 @@ public final class QueryTable {
      * Starts a query with one answer outstanding. The caller releases that one after forwarding, so that a query with
      * no queryable ends at once.
      */
-    private Query begin(@Nullable Face asker, Declaration.@Nullable Handler handler, long id, long timeoutMs) {
+    private Query begin(
+            @Nullable Face asker,
+            Declaration.@Nullable Handler handler,
+            long id,
+            KeyExpr key,
+            RequestExtensions given) {
         Query query = spare.isEmpty() ? new Query() : spare.pop();
         query.asker = asker;
         query.handler = handler;
         query.id = id;
+        query.key = key;
+        query.traffic = key.isOfCache() ? Traffic.BLOCKING : Traffic.CALL;
+        long usualQos = key.isOfCache() ? Zenoh.DATA_PRIORITY : Zenoh.COMMAND_QOS;
+        query.qos = (given.qos == Zenoh.NO_QOS ? usualQos : given.qos) | Zenoh.BLOCK;
         query.unanswered = 1;
-        long boundedMs = timeoutMs < 0 ? LONGEST_TIMEOUT_MS : Math.min(timeoutMs, LONGEST_TIMEOUT_MS);
+        long boundedMs = given.timeoutMs < 0 ? LONGEST_TIMEOUT_MS : Math.min(given.timeoutMs, LONGEST_TIMEOUT_MS);
         query.deadlineNs = context.link().nowNs() + TimeUnit.MILLISECONDS.toNanos(boundedMs);
         if (asker != null) {
             asker.pending.asked++;
@@ -232,20 +282,22 @@ public final class QueryTable {
         return query;
     }
 
-    private boolean startRequest(WireWriter head, Face to, KeyExpr key, RequestExtensions extensions, Query query) {
-        if (to.pending.slots.length == 0) {
+    private @Nullable Request startRequest(
+            WireWriter head, Face to, RequestExtensions extensions, Query query, long writtenNs) {
+        if (!to.pending.wasEverAsked()) {
             answerers.add(to);
         }
-        int id = to.pending.add(query);
-        if (id < 0) {
-            context.drops().tooManyQueries.increment();
-            return false;
+        Request request = to.pending.add(query, this);
+        if (request == null) {
+            failAsTooMany(query);
+            return null;
         }
+        request.to = to;
         query.unanswered++;
-        head.u8(Zenoh.REQUEST | Zenoh.SUFFIX | Zenoh.EXTENDED).varint(id).key(key);
-        if (extensions.qos != Broker.DEFAULT_QOS) {
-            head.u8(Zenoh.EXT_QOS | Zenoh.EXTENDED).varint(extensions.qos);
-        }
+        head.u8(Zenoh.REQUEST | Zenoh.SUFFIX | Zenoh.EXTENDED)
+                .varint(request.id)
+                .key(query.key);
+        to.writeExtensions(head, to.qos(query.qos), writtenNs, true);
         if (extensions.target != Zenoh.BEST_MATCHING) {
             head.u8(Zenoh.EXT_TARGET | Zenoh.EXTENDED).varint(extensions.target);
         }
@@ -254,72 +306,126 @@ public final class QueryTable {
         }
         head.u8(Zenoh.EXT_TIMEOUT).varint(extensions.timeoutMs);
         timer.by(query.deadlineNs);
-        return true;
+        return request;
     }
 
     /**
      * Passes a reply on whatever its key, since a cache answers under the keys of its samples.
      *
      * @param key null for an error that names none
-     * @param restAt where the Response's extensions begin, or its body if {@code extended} is 0
      */
-    void onResponse(
-            Face from, long id, @Nullable KeyExpr key, int extended, int restAt, Payload body, long receivedNs) {
-        int slot = from.pending.slotOf(id);
-        Query query = slot < 0 ? null : from.pending.slots[slot];
-        if (query != null && query.asker != null) {
-            WireWriter head = message.start(body.buffer, restAt, body.start + body.length - restAt);
-            if (key == null) {
-                head.u8(Zenoh.RESPONSE | extended).varint(query.id).varint(0);
-            } else {
-                head.u8(Zenoh.RESPONSE | Zenoh.SUFFIX | extended)
-                        .varint(query.id)
-                        .key(key);
-            }
-            query.asker.sender.send(message);
-        } else if (query == null || query.handler == null) {
+    void onResponse(Face from, long id, @Nullable KeyExpr key, Payload body, Broker.Dating dating, long receivedNs) {
+        Request request = from.pending.find(id);
+        Query query = request == null ? null : request.query;
+        if (query == null) {
             context.drops().lateReply.increment();
-        } else if (body.isPut) {
+            return;
+        }
+        if (key != null && !from.mayUse(key)) {
+            context.drops().notAllowed.increment();
+            return;
+        }
+        body.writtenNs = body.isPut && query.key.isOfCache() ? dating.ofHistory(from, body, receivedNs) : receivedNs;
+        if (query.asker != null) {
+            WireWriter head = message.start(body.buffer, body.start, body.length);
+            startResponse(head, query, key, body.writtenNs, body.responderLength > 0);
+            if (body.responderLength > 0) {
+                head.u8(Zenoh.EXT_RESPONDER).varint(body.responderLength);
+                head.raw(body.bytes, body.responderAt, body.responderLength);
+            }
+            sendResponse(query);
+        } else if (body.isPut && query.handler != null) {
             query.handler.onReply(from, body, receivedNs);
         }
     }
 
-    void onFinal(Face from, long id) {
-        int slot = from.pending.slotOf(id);
-        if (slot >= 0) {
-            Declaration.Handler handler = Objects.requireNonNull(from.pending.slots[slot]).handler;
-            if (handler != null) {
-                handler.onFinal();
-            }
-            release(from.pending, slot);
+    private static WireWriter startResponse(
+            WireWriter head, Query query, @Nullable KeyExpr key, long writtenNs, boolean moreExtensions) {
+        Face asker = Objects.requireNonNull(query.asker);
+        long qos = asker.qos(query.qos);
+        int flags = (moreExtensions ? Zenoh.EXTENDED : asker.extendedFlag(qos)) | (key == null ? 0 : Zenoh.SUFFIX);
+        head.u8(Zenoh.RESPONSE | flags).varint(query.id);
+        return asker.writeExtensions(key == null ? head.varint(0) : head.key(key), qos, writtenNs, moreExtensions);
+    }
+
+    private void sendResponse(Query query) {
+        replying = query;
+        Objects.requireNonNull(query.asker)
+                .sender
+                .send(message, query.traffic, query.key, query.qos, true, SessionSender.NEVER, replyDrops);
+        replying = null;
+    }
+
+    /** A reply never expires, so it is dropped only as it is sent, or with its asker's session. */
+    private void onReplyDropped(DropReason reason, long replies) {
+        context.drops().ofOthers.dropped(reason, replies);
+        if (replying != null) {
+            fail(replying, reason.cause());
         }
     }
 
-    private void release(PendingQueries pending, int slot) {
-        Query query = Objects.requireNonNull(pending.slots[slot]);
-        pending.slots[slot] = null;
-        pending.count--;
-        countAnswer(query);
+    private void failAsTooMany(Query query) {
+        context.drops().tooManyQueries.increment();
+        fail(query, "too many calls were unfinished");
+    }
+
+    private void fail(Query query, String cause) {
+        if (!query.key.text().startsWith("@")) {
+            context.sessionFaults()
+                    .raise(
+                            "call_dropped",
+                            query.key.text(),
+                            "calls or replies on " + Words.printable(query.key.text()) + " were dropped because "
+                                    + cause,
+                            "Check that both ends are running, and that their links are fast enough.");
+        }
+        if (query.asker != null) {
+            startResponse(message.start(), query, null, context.link().nowNs(), false)
+                    .u8(Zenoh.ERROR)
+                    .sized(("Skybridge dropped messages of this call because " + cause)
+                            .getBytes(StandardCharsets.UTF_8));
+            query.asker.sender.sendFinal(message, query.traffic, query.key, query.qos);
+        }
+    }
+
+    void onFinal(Face from, long id) {
+        Request request = from.sender.onFinal(id) ? null : from.pending.find(id);
+        if (request != null) {
+            Query query = from.pending.remove(request);
+            if (query.handler != null) {
+                query.handler.onFinal();
+            }
+            countAnswer(query);
+        }
     }
 
     private void countAnswer(Query query) {
         if (--query.unanswered > 0) {
             return;
         }
-        if (query.asker != null) {
-            query.asker.pending.asked--;
-            message.start().u8(Zenoh.RESPONSE_FINAL).varint(query.id);
-            query.asker.sender.sendFinal(message);
+        Face asker = query.asker;
+        Declaration.Handler handler = query.handler;
+        if (asker != null) {
+            asker.pending.asked--;
+            WireWriter head = message.start().u8(Zenoh.RESPONSE_FINAL | (asker.isPico ? 0 : Zenoh.EXTENDED));
+            head.varint(query.id);
+            if (!asker.isPico) {
+                head.u8(Zenoh.EXT_QOS).varint(query.qos);
+            }
+            asker.sender.sendFinal(message, query.traffic, query.key, query.qos);
         }
         query.asker = null;
         query.handler = null;
         spare.push(query);
+        if (handler != null) {
+            handler.onEnd();
+        }
     }
 
     private void expire() {
         long nowNs = context.link().nowNs();
-        for (Face face : answerers) {
-            releaseIf(face.pending, query -> {
+        for (Face face : List.copyOf(answerers)) {
+            releaseIf(face, query -> {
                 if (query.deadlineNs > nowNs) {
                     timer.by(query.deadlineNs);
                 }
@@ -330,17 +436,16 @@ public final class QueryTable {
 
     void close(Face face) {
         answerers.remove(face);
-        releaseIf(face.pending, query -> true);
+        releaseIf(face, query -> true);
         for (int i = 0; i < answerers.size() && face.pending.asked > 0; i++) {
-            releaseIf(answerers.get(i).pending, query -> face.equals(query.asker));
+            releaseIf(answerers.get(i), query -> face.equals(query.asker));
         }
     }
 
-    private void releaseIf(PendingQueries pending, Predicate<Query> isOver) {
-        for (int slot = 0; slot < pending.slots.length && pending.count > 0; slot++) {
-            Query query = pending.slots[slot];
-            if (query != null && isOver.test(query)) {
-                release(pending, slot);
+    private void releaseIf(Face face, Predicate<Query> isOver) {
+        for (Request request : face.pending.open()) {
+            if (request.query != null && isOver.test(request.query)) {
+                countAnswer(face.pending.remove(request));
             }
         }
     }

@@ -2,7 +2,11 @@ package org.skybridge.zenoh.routing;
 
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.internal.text.Words;
 import org.skybridge.zenoh.codec.KeyExpr;
@@ -16,6 +20,10 @@ import org.skybridge.zenoh.session.SessionQuota;
 final class RemoteScopes {
     private static final int MAX_CACHED_BYTES = 2 << 20;
     private static final int FIRST_SLOTS = 16;
+    private static final int BYTES_PER_SCOPE = 80;
+
+    /** So many scopes are kept after their token has gone, in case it comes back after all. */
+    private static final int MAX_RETIRED = 1024;
 
     /** Scope 0. */
     final Scope root = new Scope("");
@@ -25,6 +33,11 @@ final class RemoteScopes {
     private @Nullable Cached[] cache = new Cached[FIRST_SLOTS];
     private int cached;
     private int cachedBytes;
+
+    /** The scope that is the whole key of a ROS entity's token, by the token's id. */
+    private final Map<Long, Integer> ofToken = new HashMap<>();
+
+    private final Set<Integer> retired = new LinkedHashSet<>();
 
     private static final class Cached {
         final Scope scope;
@@ -49,23 +62,51 @@ final class RemoteScopes {
         return id < byId.length ? byId[id] : null;
     }
 
-    /** Sets or, with null, removes a scope, and returns the one that had the id. */
-    @Nullable
-    Scope replace(int id, @Nullable Scope scope) throws MalformedException {
-        Scope earlier = find(id);
+    /** Scopes do not count as declarations, because Zenoh's Rust core never withdraws one. Only memory limits them. */
+    void put(int id, String prefix) throws MalformedException {
+        remove(id);
         if (id >= byId.length) {
             int slots = Integer.highestOneBit(id) << 1;
             quota.require((long) Integer.BYTES * (slots - byId.length));
             byId = Arrays.copyOf(byId, slots);
         }
+        Scope scope = new Scope(prefix);
+        charge(scope, BYTES_PER_SCOPE + prefix.length());
         byId[id] = scope;
-        return earlier;
+    }
+
+    private void charge(Scope scope, int bytes) throws MalformedException {
+        quota.require(bytes);
+        scope.bytes += bytes;
+    }
+
+    void remove(int id) {
+        Scope scope = find(id);
+        if (scope != null) {
+            quota.memory.refund(scope.bytes);
+            byId[id] = null;
+            retired.remove(id);
+        }
+    }
+
+    /** A node numbers its entities, so it has no further use for the key of such a token once that has gone. */
+    void onEntityToken(long token, int scopeId) {
+        ofToken.put(token, scopeId);
+        retired.remove(scopeId);
+    }
+
+    void onTokenGone(long token) {
+        Integer scopeId = ofToken.remove(token);
+        if (scopeId != null && find(scopeId) != null && retired.add(scopeId) && retired.size() > MAX_RETIRED) {
+            remove(retired.iterator().next());
+        }
     }
 
     /** Finds the key that a scope and a suffix make. Allocates only when the session uses a key for the first time. */
     Resource resource(Scope scope, byte[] bytes, int at, int length) throws MalformedException {
         if (length == 0) {
             if (scope.resource == null) {
+                charge(scope, SessionQuota.cost(scope.prefix));
                 scope.resource = new Resource(parse(scope.prefix));
             }
             return scope.resource;

@@ -16,7 +16,17 @@ final class Resource {
 
     final KeyExpr key;
 
+    /** For queries that go to a session. */
+    boolean isCommand;
+
     long sampleVersion = -1;
+
+    /** Whether a publisher keeps a cache of the key's samples. */
+    boolean isDurable;
+
+    /** Whether its samples go to a device, a gateway or a route, so that their age matters. */
+    boolean isDated;
+
     PushDestination[] destinations = NO_DESTINATIONS;
     Declaration.Handler[] handlers = NO_HANDLERS;
     /** Counts each sample, if some subscriber is not allowed to have the samples. */

@@ -9,6 +9,9 @@ final class Scope {
     @Nullable
     Resource resource;
 
+    /** What it has taken of its session's memory. */
+    int bytes;
+
     Scope(String prefix) {
         this.prefix = prefix;
     }

@@ -1,16 +1,19 @@
 package org.skybridge.zenoh.routing;
 
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiConsumer;
-import org.jspecify.annotations.Nullable;
 import org.skybridge.zenoh.codec.Init;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Message;
+import org.skybridge.zenoh.codec.WireWriter;
 import org.skybridge.zenoh.codec.Zenoh;
 
-/** The interests that a client holds at its router. They outlive the session, and are sent again on the next. */
+/** The interests that the link holds at the routers whose client it is. They are sent again on each new session. */
 final class UpstreamInterests {
     /** Which declarations the gateway needs to know of. */
     record Filter(DeclarationKind kind, KeyExpr key) {}
@@ -26,52 +29,68 @@ final class UpstreamInterests {
 
     private final Message message;
     private final Map<Filter, SharedInterest> interests = new LinkedHashMap<>();
-    private @Nullable Face router;
+
+    /** For each router, the ids of the interests that it has not answered to the end. */
+    private final Map<Face, Set<Long>> unanswered = new LinkedHashMap<>();
+
     private long lastId;
 
     UpstreamInterests(Message message) {
         this.message = message;
     }
 
-    void join(Face face) {
-        router = face;
-        interests.forEach(this::ask);
+    void join(Face router) {
+        unanswered.put(router, new HashSet<>());
+        interests.forEach((filter, interest) -> ask(router, filter, interest));
     }
 
     void leave(Face face) {
-        if (face.equals(router)) {
-            router = null;
+        unanswered.remove(face);
+    }
+
+    boolean hasRouter() {
+        return !unanswered.isEmpty();
+    }
+
+    void onAnswered(Face router, long id) {
+        Set<Long> ids = unanswered.get(router);
+        if (ids != null) {
+            ids.remove(id);
         }
+    }
+
+    boolean isAnswered(Filter filter) {
+        SharedInterest interest = interests.get(filter);
+        return interest != null && unanswered.values().stream().noneMatch(ids -> ids.contains(interest.id));
     }
 
     void add(Filter filter) {
         SharedInterest interest = interests.computeIfAbsent(filter, unused -> new SharedInterest(++lastId));
         if (interest.holders++ == 0) {
-            ask(filter, interest);
+            unanswered.keySet().forEach(router -> ask(router, filter, interest));
         }
     }
 
-    /** @param forget is given each declaration whose end the router will no longer report */
+    /** @param forget is given each declaration whose end a router will no longer report */
     void remove(Filter filter, BiConsumer<Face, Face.Id> forget) {
         SharedInterest interest = Objects.requireNonNull(interests.get(filter));
         if (--interest.holders > 0) {
             return;
         }
         interests.remove(filter);
-        Face face = router;
-        if (face == null) {
-            return;
-        }
-        message.start().u8(Zenoh.INTEREST).varint(interest.id);
-        face.sender.sendControl(message);
-        // A peer reports all its declarations unasked, and only once.
-        if (face.remote.mode() == Init.Mode.ROUTER) {
-            Map.copyOf(face.declared).forEach((id, declaration) -> {
-                if (covers(filter, declaration)
-                        && interests.keySet().stream().noneMatch(other -> covers(other, declaration))) {
-                    forget.accept(face, id);
-                }
-            });
+        for (Face face : List.copyOf(unanswered.keySet())) {
+            onAnswered(face, interest.id);
+            message.start().u8(Zenoh.INTEREST).varint(interest.id);
+            face.sender.sendControl(message);
+            // A peer reports all its declarations unasked, and only once.
+            if (face.remote.mode() == Init.Mode.ROUTER) {
+                new LinkedHashMap<>(face.declared).forEach((id, declaration) -> {
+                    if (covers(filter, declaration)
+                            && interests.keySet().stream().noneMatch(other -> covers(other, declaration))) {
+                        forget.accept(face, id);
+                    }
+                });
+            }
         }
     }
 
@@ -79,14 +98,17 @@ final class UpstreamInterests {
         return filter.kind() == declaration.kind && filter.key().intersects(declaration.key);
     }
 
-    private void ask(Filter filter, SharedInterest interest) {
-        if (router != null) {
-            message.start()
-                    .u8(Zenoh.INTEREST | Zenoh.CURRENT | Zenoh.FUTURE)
-                    .varint(interest.id)
-                    .u8(Zenoh.OF_KEYS | filter.kind().option | Zenoh.RESTRICTED | Zenoh.SUFFIX)
-                    .key(filter.key());
-            router.sender.sendControl(message);
+    private void ask(Face router, Filter filter, SharedInterest interest) {
+        Objects.requireNonNull(unanswered.get(router)).add(interest.id);
+        WireWriter head = message.start()
+                .u8(Zenoh.INTEREST | Zenoh.CURRENT | Zenoh.FUTURE)
+                .varint(interest.id);
+        int options = Zenoh.OF_KEYS | filter.kind().option;
+        if (filter.key().equals(KeyExpr.EVERYTHING)) {
+            head.u8(options);
+        } else {
+            head.u8(options | Zenoh.RESTRICTED | Zenoh.SUFFIX).key(filter.key());
         }
+        router.sender.sendControl(message);
     }
 }

@@ -1,7 +1,10 @@
 package org.skybridge.zenoh.session;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.DropReport;
+import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.wire.Medium;
@@ -19,8 +22,11 @@ final class Batcher {
 
     private static final long SAME_AGE_NS = 1_000_000;
 
-    /** A header, a sequence number and a fragment's mark. */
-    private static final int FRAME_HEADER_BYTES = 6;
+    /** A header, a sequence number, a priority and a fragment's mark. */
+    private static final int FRAME_HEADER_BYTES = 8;
+
+    /** Where each priority has a channel, fragments have this one to themselves, so that whole messages can pass. */
+    private static final int FRAGMENT_PRIORITY = Zenoh.PRIORITIES - 1;
     /** The agreed size counts a stream's length prefix. */
     private static final int PREFIX_BYTES = 2;
 
@@ -34,9 +40,14 @@ final class Batcher {
     private final WireWriter batch;
     private final int sequenceMask;
     private final boolean marksFragments;
-    private int nextReliable;
-    private int nextBestEffort;
-    private boolean batchIsReliable;
+    private final boolean hasChannels;
+    private final LinkContext link;
+    private final @Nullable CongestionWindow window;
+
+    /** By channel: twice the priority, and one more if it is reliable. */
+    private final int[] nextSequence = new int[2 * Zenoh.PRIORITIES];
+
+    private int batchChannel;
     private int limit;
     private int credit;
     private long sent;
@@ -45,15 +56,25 @@ final class Batcher {
     private DropReport batchReport = UNCOUNTED;
 
     @SuppressWarnings("ByteBufferBackingArray") // The budget's buffers are whole arrays.
-    Batcher(Peer peer, Task flusher, ByteBuffer buffer, Init agreed, int firstSequence) {
+    Batcher(
+            LinkContext link,
+            Peer peer,
+            Task flusher,
+            ByteBuffer buffer,
+            Init agreed,
+            int firstSequence,
+            @Nullable CongestionWindow window) {
+        this.link = link;
+        this.window = window;
         this.peer = peer;
         this.flusher = flusher;
         this.buffer = buffer;
         this.batch = new WireWriter(buffer.array());
         this.sequenceMask = agreed.sequenceMask();
         this.marksFragments = agreed.marksFragments();
-        this.nextReliable = firstSequence;
-        this.nextBestEffort = firstSequence;
+        this.hasChannels = agreed.offersQos();
+        Arrays.fill(nextSequence, firstSequence);
+        chooseLimit();
     }
 
     static int bufferBytes(Init agreed) {
@@ -66,8 +87,7 @@ final class Batcher {
      */
     boolean hasRoom() {
         if (batch.length() >= credit) {
-            // A swap may have changed the medium.
-            limit = Math.min(buffer.capacity(), peer.medium() == Medium.STREAM ? LARGEST_BYTES : LARGEST_PACKET_BYTES);
+            chooseLimit();
             credit = peer.room();
             if (batch.length() >= credit && batch.length() > 0) {
                 flush();
@@ -77,19 +97,35 @@ final class Batcher {
         return credit > 0;
     }
 
+    /** A swap may have changed the medium. */
+    private void chooseLimit() {
+        limit = Math.min(buffer.capacity(), peer.medium() == Medium.STREAM ? LARGEST_BYTES : LARGEST_PACKET_BYTES);
+        limit = window == null ? limit : Math.min(limit, window.batchBytes());
+    }
+
+    /** Whether a whole message may go between two fragments of another. */
+    boolean interleaves() {
+        return hasChannels;
+    }
+
+    private int channel(int priority, boolean reliable) {
+        return 2 * (hasChannels ? priority : Zenoh.DATA_PRIORITY) + (reliable ? 1 : 0);
+    }
+
     /** Whether a message needs no fragments. Ask {@link #hasRoom} first. */
     boolean fits(int length) {
         return length <= limit - FRAME_HEADER_BYTES;
     }
 
     /** Makes room in the batch for a message that {@link #fits}, and returns where to write the message. */
-    WireWriter frame(int length, boolean reliable, long expiresNs, DropReport report) {
+    WireWriter frame(int length, int priority, boolean reliable, long expiresNs, DropReport report) {
+        int channel = channel(Math.min(priority, FRAGMENT_PRIORITY - 1), reliable);
         // A datagram leaves at once, so there is nothing to take back.
         boolean expires = expiresNs != SessionSender.NEVER && peer.medium() != Medium.DATAGRAM;
         boolean joins = expires
                 ? report.equals(batchReport) && expiresNs >= batchExpiresNs && expiresNs - batchExpiresNs < SAME_AGE_NS
                 : batchExpiresNs == SessionSender.NEVER;
-        if (!joins || reliable != batchIsReliable || batch.length() + length > limit) {
+        if (!joins || channel != batchChannel || batch.length() + length > limit) {
             flush();
         }
         if (expires) {
@@ -98,33 +134,27 @@ final class Batcher {
             batchSamples++;
         }
         if (batch.length() == 0) {
-            start(Zenoh.FRAME, reliable);
+            start(Zenoh.FRAME, channel);
             flusher.soon();
         }
         return batch;
     }
 
-    /** Sends the next piece of a message, and returns its length. */
-    int fragment(
-            byte[] bytes,
-            int offset,
-            int remaining,
-            boolean first,
-            boolean reliable,
-            long expiresNs,
-            DropReport report) {
+    /** Sends the piece of a queue's first message that starts at the offset, and returns its length. */
+    int fragment(MessageQueue queue, int offset, long expiresNs) {
         flush();
+        int remaining = queue.firstLength() - offset;
         int length = Math.min(remaining, limit - FRAME_HEADER_BYTES);
-        boolean marked = first && marksFragments;
+        boolean marked = offset == 0 && marksFragments;
         start(
                 Zenoh.FRAGMENT | (length < remaining ? Zenoh.MORE_FRAGMENTS : 0) | (marked ? Zenoh.EXTENDED : 0),
-                reliable);
+                channel(FRAGMENT_PRIORITY, queue.firstIsReliable()));
         if (marked) {
             batch.u8(Zenoh.EXT_FIRST_FRAGMENT);
         }
-        batch.raw(bytes, offset, length);
+        batch.raw(queue.array(), queue.firstAt() + offset, length);
         batchExpiresNs = expiresNs;
-        batchReport = report;
+        batchReport = queue.firstReport();
         batchSamples = length < remaining ? 0 : 1;
         flush();
         return length;
@@ -132,12 +162,14 @@ final class Batcher {
 
     /** Passes over a sequence number, upon which the receiver discards the fragments that it holds. */
     void abandonFragments(boolean reliable) {
+        int channel = channel(FRAGMENT_PRIORITY, reliable);
+        flush();
         if (marksFragments) {
-            start(Zenoh.FRAGMENT | Zenoh.EXTENDED, reliable);
+            start(Zenoh.FRAGMENT | Zenoh.EXTENDED, channel);
             batch.u8(Zenoh.EXT_DROP_FRAGMENTS);
             flush();
         } else {
-            nextSequence(reliable);
+            nextSequence[channel]++;
         }
     }
 
@@ -150,6 +182,9 @@ final class Batcher {
     void flush() {
         if (batch.length() > 0) {
             peer.send(buffer.limit(batch.length()), batchExpiresNs, batchReport, batchSamples);
+            if (window != null) {
+                window.onSent(batch.length(), link.nowNs());
+            }
             batchSamples = 0;
             batchExpiresNs = SessionSender.NEVER;
             batchReport = UNCOUNTED;
@@ -164,12 +199,14 @@ final class Batcher {
         return sent;
     }
 
-    private void start(int header, boolean reliable) {
-        batchIsReliable = reliable;
-        batch.u8(header | (reliable ? Zenoh.RELIABLE : 0)).varint(nextSequence(reliable));
-    }
-
-    private int nextSequence(boolean reliable) {
-        return (reliable ? nextReliable++ : nextBestEffort++) & sequenceMask;
+    /** With {@link Zenoh#EXTENDED} in the header, the caller adds one extension. */
+    private void start(int header, int channel) {
+        batchChannel = channel;
+        boolean prioritised = channel / 2 != Zenoh.DATA_PRIORITY;
+        batch.u8(header | (channel % 2 == 1 ? Zenoh.RELIABLE : 0) | (prioritised ? Zenoh.EXTENDED : 0));
+        batch.varint(nextSequence[channel]++ & sequenceMask);
+        if (prioritised) {
+            batch.u8(Zenoh.EXT_PRIORITY | (header & Zenoh.EXTENDED)).u8(channel / 2);
+        }
     }
 }

@@ -1,6 +1,7 @@
 package org.skybridge.zenoh.session;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.support.Slab;
@@ -9,7 +10,7 @@ import org.skybridge.zenoh.codec.MalformedException;
 import org.skybridge.zenoh.codec.WireReader;
 import org.skybridge.zenoh.codec.Zenoh;
 
-/** The receiving side of one session's two channels: sequence numbers, and messages that come in fragments. */
+/** The receiving side of one session's channels: sequence numbers, and messages that come in fragments. */
 final class SessionReceiver {
     /** The largest sample, with room for its key and attachment. */
     static final int MAX_MESSAGE_BYTES = Sample.MAX_BYTES + (64 << 10);
@@ -22,8 +23,10 @@ final class SessionReceiver {
     private final boolean marksFragments;
     private final boolean invertsFragmentFlag;
     private final WireReader whole = new WireReader();
-    private final Channel reliable;
-    private final Channel bestEffort;
+    private final boolean hasChannels;
+
+    /** A best-effort and a reliable one, for each priority if the session has agreed on that. */
+    private final Channel[] channels;
 
     private static final class Channel {
         final Slab fragments;
@@ -45,15 +48,20 @@ final class SessionReceiver {
         this.mask = agreed.sequenceMask();
         this.marksFragments = agreed.marksFragments();
         this.invertsFragmentFlag = isPico;
-        this.reliable = new Channel(memory, (int) firstSequence & mask);
-        this.bestEffort = new Channel(memory, (int) firstSequence & mask);
+        this.hasChannels = agreed.offersQos();
+        this.channels = new Channel[hasChannels ? 2 * Zenoh.PRIORITIES : 2];
+        Arrays.setAll(channels, unused -> new Channel(memory, (int) firstSequence & mask));
+    }
+
+    private Channel channel(long priority, boolean reliable) {
+        return channels[(hasChannels ? 2 * Zenoh.priorityOf(priority) : 0) + (reliable ? 1 : 0)];
     }
 
     /** Reads a Frame's head, and counts any gap. Returns false for a datagram that was overtaken or came twice. */
     boolean onFrame(int header, WireReader in, boolean mayRepeat) throws MalformedException {
         int sequence = sequence(in);
-        in.extensionOr(header, Zenoh.EXT_PRIORITY, 0);
-        Channel channel = Zenoh.has(header, Zenoh.RELIABLE) ? reliable : bestEffort;
+        long priority = in.extensionOr(header, Zenoh.EXT_PRIORITY, Zenoh.DATA_PRIORITY);
+        Channel channel = channel(priority, Zenoh.has(header, Zenoh.RELIABLE));
         if (!advance(channel, sequence, mayRepeat)) {
             return false;
         }
@@ -68,12 +76,13 @@ final class SessionReceiver {
         int sequence = sequence(in);
         boolean first = false;
         boolean abandoned = false;
+        long priority = Zenoh.DATA_PRIORITY;
         for (boolean more = Zenoh.has(header, Zenoh.EXTENDED); more; ) {
             more = in.nextExtension();
             switch (in.extension()) {
                 case Zenoh.EXT_FIRST_FRAGMENT -> first = true;
                 case Zenoh.EXT_DROP_FRAGMENTS -> abandoned = true;
-                case Zenoh.EXT_PRIORITY -> {}
+                case Zenoh.EXT_PRIORITY -> priority = in.extensionValue();
                 default -> in.ignoreExtension();
             }
         }
@@ -81,7 +90,7 @@ final class SessionReceiver {
         int length = in.remaining();
         in.skip(length);
         boolean isReliable = fragmentIsReliable(header, sequence);
-        Channel channel = isReliable ? reliable : bestEffort;
+        Channel channel = channel(priority, isReliable);
         boolean gap = sequence != channel.next;
         if (!advance(channel, sequence, mayRepeat)) {
             return;
@@ -113,8 +122,8 @@ final class SessionReceiver {
         if (!invertsFragmentFlag) {
             return flagged;
         }
-        int aheadOfReliable = (sequence - reliable.next) & mask;
-        int aheadOfBestEffort = (sequence - bestEffort.next) & mask;
+        int aheadOfReliable = (sequence - channels[1].next) & mask;
+        int aheadOfBestEffort = (sequence - channels[0].next) & mask;
         return aheadOfReliable == aheadOfBestEffort ? !flagged : aheadOfReliable < aheadOfBestEffort;
     }
 
@@ -161,14 +170,15 @@ final class SessionReceiver {
         boolean isReliable = (header & Zenoh.ID) == Zenoh.FRAGMENT
                 ? fragmentIsReliable(header, sequence)
                 : Zenoh.has(header, Zenoh.RELIABLE);
-        return ((sequence - (isReliable ? reliable : bestEffort).next) & mask)
-                < Math.min(CONTINUATION_WINDOW, mask >> 2);
+        long priority = in.extensionOr(header, Zenoh.EXT_PRIORITY, Zenoh.DATA_PRIORITY);
+        return ((sequence - channel(priority, isReliable).next) & mask) < Math.min(CONTINUATION_WINDOW, mask >> 2);
     }
 
     /** Gives back the memory of a channel that has had no fragment since the last call. */
     void trim() {
-        trim(reliable);
-        trim(bestEffort);
+        for (Channel channel : channels) {
+            trim(channel);
+        }
     }
 
     private static void trim(Channel channel) {
@@ -179,7 +189,8 @@ final class SessionReceiver {
     }
 
     void close() {
-        reliable.fragments.release();
-        bestEffort.fragments.release();
+        for (Channel channel : channels) {
+            channel.fragments.release();
+        }
     }
 }

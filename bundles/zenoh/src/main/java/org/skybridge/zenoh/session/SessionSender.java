@@ -1,8 +1,7 @@
 package org.skybridge.zenoh.session;
 
-import static org.skybridge.zenoh.session.Batcher.UNCOUNTED;
-
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,139 +13,212 @@ import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.zenoh.codec.Init;
+import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Message;
+import org.skybridge.zenoh.codec.Zenoh;
+import org.skybridge.zenoh.session.KeyQueues.KeyQueue;
 
 /**
  * All that is sent on one session. While the wire has room a message goes straight into the turn's batch. Otherwise it
- * waits, declarations ahead of data, and a sample that expires meanwhile is never sent. Other sessions' data and the
- * gateway's own take turns, so that neither can starve the other.
+ * waits, declarations ahead of the {@link KeyQueues}, and a sample that expires meanwhile is never sent. Towards a
+ * gateway or a router, a {@link CongestionWindow} says when the wire is full.
  */
 public final class SessionSender {
-    static final long NEVER = Long.MAX_VALUE;
-    /** A queue may also hold two messages, however large they are. */
+    public static final long NEVER = Long.MAX_VALUE;
+
+    /** No wildcard matches this key, so a query on it is ended at once. */
+    public static final KeyExpr PROBE = KeyExpr.of("@probe");
+
+    /** For one key. Its queue may also hold three messages, however large they are. */
     static final int MAX_DATA_BYTES = 2 << 20;
 
     static final int MAX_CONTROL_BYTES = 4 << 20;
-    static final long STUCK_NS = TimeUnit.SECONDS.toNanos(10);
 
+    private static final int MAX_UNBOUNDED_BYTES = 4 * Sample.MAX_BYTES;
+    private static final int LEAST_MESSAGES = 3;
+    private static final int PING_BYTES = 24;
     private static final long SHORTEST_RETRY_NS = 500_000;
     private static final long LONGEST_RETRY_NS = 20_000_000;
     private static final long NOT_BLOCKED = -1;
+
+    /** After so long in the queue, a best-effort sample gives way to a newer one. A reliable one has its max_age. */
+    private static final long BEST_EFFORT_WAIT_NS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** A topic that was too fast for the uplink keeps only its newest sample, until it has kept up for this long. */
+    private static final long THINNED_NS = TimeUnit.SECONDS.toNanos(2);
+
     /** Bounds one turn's work where the wire takes all that it is given. */
     private static final int BATCHES_PER_TURN = 64;
 
     private final LinkContext link;
+    private final ZenohContext context;
     private final boolean toDevice;
-    private final ZenohDrops drops;
+    private final long stuckNs;
+    private final int firstPingId;
     private final Task task;
     private final Batcher batcher;
-    private final MessageQueue control;
-    private final MessageQueue data;
-    private final MessageQueue routed;
+    private final @Nullable CongestionWindow window;
+    private final KeyQueue control;
+    private final KeyQueues queues;
     private final Consumer<String> onStuck;
-    /** The queue whose first message has partly left in fragments, between which nothing else may go. */
-    private @Nullable MessageQueue fragmenting;
+
+    /** The queue whose first message has partly left in fragments. */
+    private @Nullable KeyQueue fragmenting;
 
     private int fragmentedBytes;
-    private boolean routedIsNext;
+    private int queued;
     private long blockedSinceNs = NOT_BLOCKED;
     private boolean refusedSample;
     private boolean overflowed;
     private boolean closed;
 
-    /** @param onStuck is given the reason, in a task of its own, when the peer does not take what it is sent */
+    /** @param onStuck is given the reason, in a task of its own, when the peer has taken nothing for {@code stuckNs} */
     SessionSender(
             ZenohContext context,
             Peer peer,
             Buffers memory,
             ByteBuffer buffer,
+            Init remote,
             Init agreed,
             int firstSequence,
-            boolean toDevice,
+            long stuckNs,
             Consumer<String> onStuck) {
+        this.context = context;
         this.link = context.link();
-        this.drops = context.drops();
         this.onStuck = onStuck;
-        this.toDevice = toDevice;
+        this.stuckNs = stuckNs;
+        this.toDevice = remote.isPico();
+        this.firstPingId = agreed.requestMask() / 2 + 1;
         this.task = link.task("zenoh send", this::drain);
-        this.batcher = new Batcher(peer, task, buffer, agreed, firstSequence);
-        this.control = new MessageQueue(memory);
-        this.data = new MessageQueue(memory);
-        this.routed = new MessageQueue(memory);
+        this.window = remote.leadsToGateways() ? new CongestionWindow() : null;
+        this.batcher = new Batcher(link, peer, task, buffer, agreed, firstSequence, window);
+        this.control = new KeyQueue(Traffic.CALL, memory, 0);
+        this.queues = new KeyQueues(memory);
+        pingIfDue(link.nowNs());
+    }
+
+    /** Whether a route's sample should be sent now, and not wait in its route. If not, the router is told when. */
+    public boolean takes(Traffic traffic, KeyExpr key) {
+        KeyQueue queue = queued == 0 ? null : queues.find(traffic, key);
+        boolean takes = isUplink()
+                ? queue == null || queue.messages.bytes() < MAX_DATA_BYTES / 2
+                : queued == 0 ? batcher.hasRoom() : queue == null || queue.messages.isEmpty();
+        if (!takes) {
+            refusedSample = true;
+            task.soon();
+        }
+        return takes;
+    }
+
+    private boolean isUplink() {
+        return window != null && window.isInForce();
     }
 
     /**
-     * Whether a sample from one of the gateway's routes would leave next. If not, the router is told when that
-     * changes.
+     * Sends a sample, a query or a reply, or reports it as dropped.
+     *
+     * @param key messages of one key and kind of traffic stay in order
+     * @param qos the message's QoS extension, for its priority
      */
-    public boolean takesSample() {
-        if (hasRoomForSample()) {
-            return true;
-        }
-        refusedSample = true;
-        task.soon();
-        return false;
-    }
-
-    private boolean hasRoomForSample() {
-        return isClear() || (routed.isEmpty() && !data.isEmpty());
-    }
-
-    /** Sends a reply, or a query of the gateway's own. The message is reliable and never expires. */
-    public void send(Message message) {
-        send(message, true, NEVER, drops.ofOthers);
-    }
-
-    /** A sample or a query, which is dropped and reported if too much waits already. */
-    public void send(Message message, boolean reliable, long expiresNs, DropReport report) {
-        send(message, reliable, expiresNs, report, data);
-    }
-
-    /** As {@link #send}, for a sample from one of the gateway's routes. */
-    public void sendRouted(Message message, boolean reliable, long expiresNs, DropReport report) {
-        send(message, reliable, expiresNs, report, routed);
-    }
-
-    private void send(Message message, boolean reliable, long expiresNs, DropReport report, MessageQueue queue) {
-        if (sendNow(message, reliable, expiresNs, report)) {
+    public void send(
+            Message message,
+            Traffic traffic,
+            KeyExpr key,
+            long qos,
+            boolean reliable,
+            long expiresNs,
+            DropReport report) {
+        int priority = Zenoh.priorityOf(qos);
+        if (sendNow(message, traffic.isUrgent(), priority, reliable, expiresNs, report)) {
             return;
         }
-        if (queue.bytes() > Math.max(MAX_DATA_BYTES - message.length(), 2 * message.length())) {
+        KeyQueue queue = queues.open(traffic, key, priority);
+        if (queue != null) {
+            makeRoom(queue, message.length(), reliable);
+        }
+        if (queue != null && queue.messages.bytes() > MAX_UNBOUNDED_BYTES) {
             report.dropped(DropReason.QUEUE_FULL, 1);
-        } else if (!queue.add(message, reliable, expiresNs, report)) {
+        } else if (queue == null || !enqueue(queue, message, reliable, expiresNs, report)) {
             report.dropped(DropReason.NO_MEMORY, 1);
         }
     }
 
-    /** Sends a declaration or an interest. The session ends rather than lose one. */
-    public void sendControl(Message message) {
-        sendOrOverflow(message, control, MAX_CONTROL_BYTES);
-    }
-
-    /** Sends the end of a query, which must neither be lost nor overtake the replies. */
-    public void sendFinal(Message message) {
-        sendOrOverflow(message, data, 4 * Sample.MAX_BYTES);
-    }
-
-    private void sendOrOverflow(Message message, MessageQueue queue, int maxBytes) {
-        if (!sendNow(message, true, NEVER, UNCOUNTED)
-                && (queue.bytes() > maxBytes || !queue.add(message, true, NEVER, UNCOUNTED))) {
-            overflowed = true;
+    /** Drops older samples of the key, since the newest is worth the most. */
+    private void makeRoom(KeyQueue queue, int length, boolean reliable) {
+        MessageQueue messages = queue.messages;
+        boolean begun = queue.equals(fragmenting);
+        if (queue.traffic == Traffic.SAMPLE && isUplink() && !messages.isEmpty()) {
+            long nowNs = link.nowNs();
+            long waitNs = reliable ? context.options().maxAgeNs() : BEST_EFFORT_WAIT_NS;
+            if (nowNs < queue.thinnedUntilNs || nowNs - messages.firstQueuedNs() > waitNs) {
+                queue.thinnedUntilNs = nowNs + THINNED_NS;
+                queued -= messages.dropWaiting(begun, DropReason.SUPERSEDED);
+            }
+        }
+        while (queue.traffic.isBounded()
+                && messages.count() >= LEAST_MESSAGES
+                && messages.bytes() + length > MAX_DATA_BYTES) {
+            if (begun) {
+                queued -= messages.dropWaiting(true, DropReason.QUEUE_FULL);
+            } else {
+                dropFirst(queue, DropReason.QUEUE_FULL);
+            }
         }
     }
 
-    private boolean sendNow(Message message, boolean reliable, long expiresNs, DropReport report) {
+    private boolean enqueue(KeyQueue queue, Message message, boolean reliable, long expiresNs, DropReport report) {
+        boolean added = queue.messages.add(message, reliable, link.nowNs(), expiresNs, report);
+        queued += added ? 1 : 0;
+        return added;
+    }
+
+    /** If too many blocking samples of the key wait, returns true, and runs the task when half of them have left. */
+    public boolean awaitRoom(KeyExpr key, Runnable onRoom) {
+        KeyQueue queue = queued == 0 ? null : queues.find(Traffic.BLOCKING, key);
+        if (queue == null || queue.messages.bytes() < MAX_DATA_BYTES || queue.waiters.contains(onRoom)) {
+            return false;
+        }
+        queue.waiters.add(onRoom);
+        return true;
+    }
+
+    /** Sends a declaration or an interest. The session ends rather than lose one. */
+    public void sendControl(Message message) {
+        if (!sendNow(message, true, Zenoh.CONTROL_PRIORITY, true, NEVER, Batcher.UNCOUNTED)) {
+            overflowed |= control.messages.bytes() > MAX_CONTROL_BYTES
+                    || !enqueue(control, message, true, NEVER, Batcher.UNCOUNTED);
+        }
+    }
+
+    /** Sends the end of a query, which must neither be lost nor overtake the replies that were sent like this. */
+    public void sendFinal(Message message, Traffic traffic, KeyExpr key, long qos) {
+        KeyQueue replies = queued == 0 ? null : queues.find(traffic, key);
+        if (replies != null && !replies.messages.isEmpty()) {
+            overflowed |= replies.messages.bytes() > 2 * MAX_UNBOUNDED_BYTES
+                    || !enqueue(replies, message, true, NEVER, Batcher.UNCOUNTED);
+        } else if (!sendNow(message, true, Zenoh.priorityOf(qos), true, NEVER, Batcher.UNCOUNTED)) {
+            // It may answer the peer's ping, and so must not wait for the window.
+            sendControl(message);
+        }
+    }
+
+    private boolean sendNow(
+            Message message, boolean urgent, int priority, boolean reliable, long expiresNs, DropReport report) {
         if (closed) {
             return true;
         }
         int length = message.length();
-        if (isClear() && batcher.fits(length)) {
-            batcher.frame(length, reliable, onLine(expiresNs), report).message(message);
+        if (queued == 0 && batcher.hasRoom() && batcher.fits(length) && admits(urgent)) {
+            batcher.frame(length, priority, reliable, onLine(expiresNs), report).message(message);
             blockedSinceNs = NOT_BLOCKED;
             return true;
         }
         task.soon();
         return false;
+    }
+
+    private boolean admits(boolean urgent) {
+        return window == null || window.admits(urgent, link.nowNs());
     }
 
     /** The expiry that the link is to enforce. Only a device's is worth a frame of its own, or a reset. */
@@ -154,49 +226,109 @@ public final class SessionSender {
         return toDevice ? expiresNs : NEVER;
     }
 
-    private boolean isClear() {
-        return queued() == 0 && batcher.hasRoom();
-    }
-
     private void drain() {
         long nowNs = link.nowNs();
         long sentBefore = batcher.sent();
-        dropExpired(nowNs);
-        while (queued() > 0 && batcher.sent() - sentBefore < BATCHES_PER_TURN && batcher.hasRoom()) {
+        int queuedBefore = queued;
+        for (int i = 0; queued > 0 && i < queues.all().size(); i++) {
+            dropExpired(queues.all().get(i), nowNs);
+        }
+        boolean windowIsShut = false;
+        while (queued > 0 && !windowIsShut && batcher.sent() - sentBefore < BATCHES_PER_TURN && batcher.hasRoom()) {
             blockedSinceNs = NOT_BLOCKED;
-            sendFirst(nextQueue());
-            dropExpired(nowNs);
+            windowIsShut = !sendNext(nowNs);
+            pingIfDue(nowNs);
         }
         batcher.flush();
-        if (refusedSample && hasRoomForSample()) {
+        pingIfDue(nowNs);
+        if (refusedSample && (queued < queuedBefore || (queued == 0 && batcher.hasRoom()))) {
             refusedSample = false;
             link.exchange().resume();
         }
-        boolean waiting = refusedSample || blockedSinceNs != NOT_BLOCKED || queued() > 0;
         if (overflowed) {
             onStuck.accept("its declarations no longer fit in its queue");
-        } else if (waiting && !isClear()) {
-            awaitRoom(nowNs, batcher.sent() > sentBefore);
+        } else if (windowIsShut) {
+            task.by(Math.max(
+                    nowNs + SHORTEST_RETRY_NS, Objects.requireNonNull(window).retryNs()));
+        } else if (queued > 0 || ((refusedSample || blockedSinceNs != NOT_BLOCKED) && !batcher.hasRoom())) {
+            awaitWire(nowNs, batcher.sent() > sentBefore);
         } else {
             blockedSinceNs = NOT_BLOCKED;
         }
     }
 
-    private MessageQueue nextQueue() {
-        if (fragmenting != null || !control.isEmpty()) {
-            return fragmenting != null ? fragmenting : control;
+    /** Sends one message or fragment. Returns false if the window does not admit it. */
+    private boolean sendNext(long nowNs) {
+        KeyQueue queue = control.messages.isEmpty() ? Objects.requireNonNull(queues.next()) : control;
+        if (dropExpired(queue, nowNs)) {
+            return true;
         }
-        routedIsNext = !routedIsNext;
-        return data.isEmpty() || (routedIsNext && !routed.isEmpty()) ? routed : data;
+        boolean whole = !queue.equals(fragmenting) && batcher.fits(queue.messages.firstLength());
+        if (fragmenting != null && !(whole && batcher.interleaves())) {
+            queue = fragmenting;
+            whole = false;
+        }
+        if (!queue.equals(control) && !admits(whole && queue.traffic.isUrgent())) {
+            return false;
+        }
+        MessageQueue messages = queue.messages;
+        int length = messages.firstLength();
+        long expiresNs = onLine(messages.firstExpiresNs());
+        if (whole) {
+            batcher.frame(length, queue.priority, messages.firstIsReliable(), expiresNs, messages.firstReport())
+                    .raw(messages.array(), messages.firstAt(), length);
+            queues.charge(queue, length);
+            removeFirst(queue);
+            return true;
+        }
+        int piece = batcher.fragment(messages, fragmentedBytes, expiresNs);
+        queues.charge(queue, piece);
+        fragmenting = queue;
+        fragmentedBytes += piece;
+        if (fragmentedBytes == length) {
+            removeFirst(queue);
+        }
+        return true;
     }
 
-    private void awaitRoom(long nowNs, boolean progressed) {
+    private void removeFirst(KeyQueue queue) {
+        if (queue.equals(fragmenting)) {
+            fragmenting = null;
+            fragmentedBytes = 0;
+        }
+        queue.messages.removeFirst();
+        queued--;
+        if (queue.messages.bytes() < MAX_DATA_BYTES / 2) {
+            queue.wakeWaiters();
+        }
+    }
+
+    private void dropFirst(KeyQueue queue, DropReason reason) {
+        if (queue.equals(fragmenting)) {
+            batcher.abandonFragments(queue.messages.firstIsReliable());
+        }
+        DropReport report = queue.messages.firstReport();
+        removeFirst(queue);
+        report.dropped(reason, 1);
+    }
+
+    private boolean dropExpired(KeyQueue queue, long nowNs) {
+        boolean dropped = false;
+        while (!queue.messages.isEmpty() && queue.messages.firstExpiresNs() <= nowNs) {
+            dropFirst(queue, DropReason.TOO_OLD);
+            queue.thinnedUntilNs = nowNs + THINNED_NS;
+            dropped = true;
+        }
+        return dropped;
+    }
+
+    private void awaitWire(long nowNs, boolean progressed) {
         if (blockedSinceNs == NOT_BLOCKED) {
             blockedSinceNs = nowNs;
         }
         long blockedNs = nowNs - blockedSinceNs;
-        if (blockedNs >= STUCK_NS) {
-            onStuck.accept("it has read nothing for " + TimeUnit.NANOSECONDS.toSeconds(STUCK_NS) + " s");
+        if (blockedNs >= stuckNs) {
+            onStuck.accept("it has read nothing for " + TimeUnit.NANOSECONDS.toSeconds(stuckNs) + " s");
         } else if (batcher.hasRoom()) {
             task.at(nowNs + 1);
         } else if (progressed) {
@@ -207,58 +339,40 @@ public final class SessionSender {
         }
     }
 
-    private void dropExpired(long nowNs) {
-        dropExpired(data, nowNs);
-        dropExpired(routed, nowNs);
-    }
-
-    private void dropExpired(MessageQueue queue, long nowNs) {
-        while (!queue.isEmpty() && queue.firstExpiresNs() <= nowNs) {
-            if (queue.equals(fragmenting)) {
-                batcher.abandonFragments(queue.firstIsReliable());
-                fragmenting = null;
-                fragmentedBytes = 0;
-            }
-            queue.firstReport().dropped(DropReason.TOO_OLD, 1);
-            queue.removeFirst();
+    /** A ping is a query that every Zenoh router ends at once. It keeps off the channel that fragments are on. */
+    private void pingIfDue(long nowNs) {
+        if (window != null && window.isPingDue(nowNs)) {
+            boolean reliable = fragmenting == null || !fragmenting.messages.firstIsReliable();
+            batcher.frame(PING_BYTES, Zenoh.priorityOf(Zenoh.PING_QOS), reliable, NEVER, Batcher.UNCOUNTED)
+                    .u8(Zenoh.REQUEST | Zenoh.SUFFIX | Zenoh.EXTENDED)
+                    .varint((long) firstPingId + window.onPing(nowNs))
+                    .key(PROBE)
+                    .u8(Zenoh.EXT_QOS)
+                    .varint(Zenoh.PING_QOS)
+                    .u8(Zenoh.QUERY);
+            batcher.flush();
         }
     }
 
-    private void sendFirst(MessageQueue queue) {
-        int length = queue.firstLength();
-        boolean reliable = queue.firstIsReliable();
-        long expiresNs = onLine(queue.firstExpiresNs());
-        if (fragmenting == null && batcher.fits(length)) {
-            batcher.frame(length, reliable, expiresNs, queue.firstReport()).raw(queue.array(), queue.firstAt(), length);
-        } else {
-            fragmentedBytes += batcher.fragment(
-                    queue.array(),
-                    queue.firstAt() + fragmentedBytes,
-                    length - fragmentedBytes,
-                    fragmenting == null,
-                    reliable,
-                    expiresNs,
-                    queue.firstReport());
-            if (fragmentedBytes < length) {
-                fragmenting = queue;
-                return;
-            }
-            fragmenting = null;
-            fragmentedBytes = 0;
+    /** Takes the end of a query if that was a ping. Pings have the upper half of the request ids. */
+    public boolean onFinal(long id) {
+        if (window == null || id < firstPingId || id >= firstPingId + CongestionWindow.PINGS) {
+            return false;
         }
-        queue.removeFirst();
+        window.onAnswer((int) (id - firstPingId), link.nowNs());
+        task.soon();
+        return true;
     }
 
     /** Sends a KeepAlive ahead of all that waits, and gives back the memory of idle queues. */
     void keepAlive() {
         batcher.keepAlive();
-        control.trim();
-        data.trim();
-        routed.trim();
+        control.messages.trim();
+        queues.trim();
     }
 
     public int queued() {
-        return data.count() + routed.count() + control.count();
+        return queued;
     }
 
     /** @param flush whether the peer is still to get the batch being gathered */
@@ -267,11 +381,10 @@ public final class SessionSender {
             batcher.flush();
         }
         closed = true;
-
+        queued = 0;
         task.close();
-        control.release();
-        data.release();
-        routed.release();
+        control.messages.release();
+        queues.release();
         if (refusedSample) {
             link.exchange().resume();
         }

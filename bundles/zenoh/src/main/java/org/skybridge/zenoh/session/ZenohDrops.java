@@ -20,6 +20,8 @@ public final class ZenohDrops {
     public final Counter expired;
     final Counter beforeSubscription;
     public final Counter vehicleRefused;
+    public final Counter notAllowed;
+    final Counter superseded;
     public final Counter noSubscriber;
     public final Counter tooManyQueries;
     public final Counter lateReply;
@@ -44,6 +46,8 @@ public final class ZenohDrops {
         expired = health.drops("expired");
         beforeSubscription = health.drops("before_subscription");
         vehicleRefused = health.drops("vehicle_refused");
+        notAllowed = health.drops("not_allowed");
+        superseded = health.drops(DropReason.SUPERSEDED.counter());
         noSubscriber = health.drops("no_subscriber");
         tooManyQueries = health.drops("too_many_queries");
         lateReply = health.drops("late_reply");
@@ -60,6 +64,7 @@ public final class ZenohDrops {
             case BEFORE_SUBSCRIPTION -> beforeSubscription;
 
             case NOT_CDR -> notCdr;
+            case SUPERSEDED -> superseded;
             default -> expired;
         };
         counter.add(messages);

@@ -25,6 +25,12 @@ public final class ZenohSession {
     /** The lease is this many times longer on a serial line, where zenoh-pico's timers stall while it reads. */
     private static final int SERIAL_LEASES = 3;
 
+    /** rmw_zenoh's. A node that announces so long a lease is answered with one as long. */
+    private static final long LONGEST_LEASE_MS = 60_000;
+
+    /** How long a peer may take nothing. Zenoh's Rust core may do so for as long as its lease, if that is more. */
+    private static final long STUCK_NS = TimeUnit.SECONDS.toNanos(10);
+
     private static final long HANDSHAKE_NS = TimeUnit.SECONDS.toNanos(10);
     private static final long SHORTEST_KEEP_ALIVE_NS = TimeUnit.MILLISECONDS.toNanos(25);
     private static final int SMALLEST_BATCH_BYTES = 64;
@@ -50,6 +56,7 @@ public final class ZenohSession {
     private long leaseNs = HANDSHAKE_NS;
     private long keepAliveNs;
     private long keepAliveDueNs = Long.MAX_VALUE;
+    private int pauses;
     private boolean closed;
 
     /** @param dials whether this side sends the first Init, as a client does */
@@ -160,12 +167,10 @@ public final class ZenohSession {
                     "unsupported_peer",
                     "it speaks protocol version " + init.version(),
                     "Use Zenoh 1.x.");
-        } else if (!dials && init.mode() == Init.Mode.ROUTER) {
-            fail(Zenoh.UNSUPPORTED, "unsupported_peer", "it is a router", "Join a router with a zenoh-client link.");
         } else if (agreed.batchBytes() < SMALLEST_BATCH_BYTES) {
             throw new MalformedException("a batch of " + agreed.batchBytes() + " bytes is too small");
         } else if (dials) {
-            send(ownOpen().write(scratch(cookie.get(0).length), cookie.get(0)));
+            send(ownOpen(0).write(scratch(cookie.get(0).length), cookie.get(0)));
         } else {
             send(agreed.write(scratch(0), COOKIE));
         }
@@ -185,7 +190,8 @@ public final class ZenohSession {
             fail(Zenoh.MAX_SESSIONS, "no_memory", "the buffer budget is spent", "See sky:loop for the budget.");
             return;
         }
-        Open own = ownOpen();
+        // zenoh-pico notices a dead gateway by the lease alone, so it is not given a long one.
+        Open own = ownOpen(dials || init.isPico() ? 0 : open.leaseMs());
         if (!dials) {
             send(own.write(scratch(0), null));
         }
@@ -193,12 +199,14 @@ public final class ZenohSession {
         long configuredNs = context.options().leaseNs();
         leaseNs = configuredNs > 0 ? configuredNs : announcedNs * (peer.medium() == Medium.SERIAL ? SERIAL_LEASES : 1);
         // zenoh-pico holds the other side to the shorter of the two leases.
-        keepAliveNs =
-                Math.max(Math.min(announcedNs, TimeUnit.MILLISECONDS.toNanos(LEASE_MS)) / 4, SHORTEST_KEEP_ALIVE_NS);
+        long shortestMs = Math.min(Math.min(open.leaseMs(), own.leaseMs()), LEASE_MS);
+        keepAliveNs = Math.max(TimeUnit.MILLISECONDS.toNanos(shortestMs) / 4, SHORTEST_KEEP_ALIVE_NS);
+        long stuckNs = init.isPico() ? STUCK_NS : Math.max(STUCK_NS, leaseNs);
+        peer.allowStall(init.isPico() ? 0 : stuckNs);
         keepAliveDueNs = heardNs + keepAliveNs;
         timer.at(keepAliveDueNs);
         SessionSender sender = new SessionSender(
-                context, peer, quota.memory, batch, agreed, (int) own.firstSequence(), init.isPico(), this::onStuck);
+                context, peer, quota.memory, batch, init, agreed, (int) own.firstSequence(), stuckNs, this::onStuck);
         SessionReceiver receiver =
                 new SessionReceiver(context, quota.memory, agreed, open.firstSequence(), init.isPico());
         established = new Established(sender, receiver, quota, listener.onOpen(this, init, agreed, sender, quota));
@@ -212,8 +220,21 @@ public final class ZenohSession {
         context.drops().repeatedFrame.increment();
     }
 
-    private Open ownOpen() {
-        return new Open(LEASE_MS, Objects.hash(context.zid(), startedNs) & agreed.sequenceMask());
+    /** Leaves the peer's input unread until as many calls with false have followed. Its lease waits meanwhile. */
+    public void pause(boolean pause) {
+        pauses += pause ? 1 : -1;
+        if (!closed) {
+            heardNs = context.link().nowNs();
+            peer.pauseInput(pauses > 0);
+        }
+    }
+
+    private Open ownOpen(long peersLeaseMs) {
+        long configuredMs = TimeUnit.NANOSECONDS.toMillis(context.options().leaseNs());
+        long usualMs = Math.max(LEASE_MS, Math.min(peersLeaseMs, LONGEST_LEASE_MS));
+        return new Open(
+                configuredMs > 0 ? configuredMs : usualMs,
+                Objects.hash(context.zid(), startedNs) & agreed.sequenceMask());
     }
 
     private void onStuck(String reason) {
@@ -226,7 +247,7 @@ public final class ZenohSession {
 
     private void onTimer() {
         long nowNs = context.link().nowNs();
-        long endNs = (established == null ? startedNs : heardNs) + leaseNs;
+        long endNs = (established == null ? startedNs : pauses > 0 ? nowNs : heardNs) + leaseNs;
         if (nowNs >= endNs) {
             close(Zenoh.EXPIRED, established == null ? "the handshake was not finished" : "its lease ran out");
             return;
@@ -277,9 +298,9 @@ public final class ZenohSession {
         }
     }
 
-    /** Sends a Close, which needs no session. */
-    public static void sendClose(Peer peer, int reason) {
-        peer.send(ByteBuffer.wrap(new byte[] {Zenoh.CLOSE | Zenoh.WHOLE_SESSION, (byte) reason}));
+    /** Sends a Close, which needs no session. Returns false if the peer cannot be reached. */
+    public static boolean sendClose(Peer peer, int reason) {
+        return peer.send(ByteBuffer.wrap(new byte[] {Zenoh.CLOSE | Zenoh.WHOLE_SESSION, (byte) reason}));
     }
 
     /** Ends the session, and sends no Close. */
@@ -289,6 +310,7 @@ public final class ZenohSession {
         }
         closed = true;
         timer.close();
+        peer.pauseInput(false);
         peer.session(null);
         if (established != null) {
             established.sender().close(flush);

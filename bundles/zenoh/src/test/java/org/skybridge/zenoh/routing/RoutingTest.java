@@ -150,7 +150,7 @@ public class RoutingTest {
         for (int id = 0; id <= QueryTable.MAX_ASKED; id++) {
             a.query(id, "svc", 0, "");
         }
-        a.expect("end " + QueryTable.MAX_ASKED);
+        a.expect("reply " + QueryTable.MAX_ASKED + "  no value", "end " + QueryTable.MAX_ASKED);
         b.take();
         c.query(1, "svc", 0, "mine");
         b.expect("query svc?mine");

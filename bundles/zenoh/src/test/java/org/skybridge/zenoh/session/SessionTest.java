@@ -46,10 +46,9 @@ public class SessionTest {
     }
 
     @Test
-    public void refusesAnotherVersionAndARouter() {
+    public void refusesAnotherVersion() {
         rig.unopened().raw("01080207").expect("close 1");
-        rig.unopened().raw("01090008").expect("close 1");
-        assertEquals(List.of("unsupported_peer", "unsupported_peer"), rig.link.health.codes());
+        assertEquals(List.of("unsupported_peer"), rig.link.health.codes());
     }
 
     @Test

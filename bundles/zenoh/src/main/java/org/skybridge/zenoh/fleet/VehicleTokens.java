@@ -1,0 +1,277 @@
+package org.skybridge.zenoh.fleet;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
+import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.loop.Task;
+import org.skybridge.internal.support.FindingSet;
+import org.skybridge.internal.text.Words;
+import org.skybridge.zenoh.codec.KeyExpr;
+import org.skybridge.zenoh.mapping.TopicKeys;
+import org.skybridge.zenoh.routing.Broker;
+import org.skybridge.zenoh.routing.Declaration;
+import org.skybridge.zenoh.routing.DeclarationKind;
+import org.skybridge.zenoh.session.ZenohContext;
+
+/**
+ * Keeps a command to one vehicle among all gateways on a Zenoh network. A gateway has a token for each name under which
+ * one of its vehicles takes commands, and obeys only while no other token for that name ranks above its own.
+ *
+ * <pre>{@code
+ * @skybridge_vehicle/NAME/RANK/ZID
+ * }</pre>
+ *
+ * <p>All rank tokens alike, and each asks for the others' before it subscribes. So a router tells both of each other
+ * before it gives both a command, and no clocks are compared.
+ */
+public final class VehicleTokens implements Handle {
+    static final String PREFIX = "@skybridge_vehicle/";
+
+    private static final String REFUSED = "vehicle_refused";
+    private static final Pattern TOKEN = Pattern.compile(PREFIX + "([^/]+)/(\\d)/([0-9a-f]+)");
+
+    /** A refused vehicle waits this long after its rival has gone, which may only be restarting. */
+    private static final long TAKEOVER_NS = TimeUnit.SECONDS.toNanos(3);
+
+    /** A name is watched for this long after its vehicle has left, since the subscriptions to its commands linger. */
+    private static final long LINGER_NS = TimeUnit.SECONDS.toNanos(30);
+
+    /** Of two tokens with one rank, the lower zid wins. */
+    private enum Rank {
+        REFUSED(0),
+        /** It does not know yet whether there is another. */
+        NEW(1),
+        TOOK_OVER(2),
+        /** It found no other. After a fade, it gets its commands back from one that took over. */
+        FIRST(3);
+
+        final int number;
+
+        Rank(int number) {
+            this.number = number;
+        }
+    }
+
+    private record Rival(String name, int rank, String zid) {
+        static @Nullable Rival of(KeyExpr token) {
+            Matcher parts = TOKEN.matcher(token.text());
+            return parts.matches()
+                    ? new Rival(parts.group(1).replace('%', '/'), Integer.parseInt(parts.group(2)), parts.group(3))
+                    : null;
+        }
+    }
+
+    /** This gateway's claim to one name, such as {@code 0/uav1/fmu}. */
+    private final class Claim {
+        final String name;
+        final KeyExpr rivals;
+        final Handle watch;
+        final Task task = link.task("zenoh vehicle", this::review);
+
+        int holders;
+
+        Rank rank = Rank.NEW;
+
+        @Nullable
+        KeyExpr shown;
+
+        Handle token = () -> {};
+        long aloneSinceNs;
+        long idleSinceNs;
+
+        Claim(String name, KeyExpr rivals) {
+            this.name = name;
+            this.rivals = rivals;
+            watch = broker.watch(DeclarationKind.TOKEN, rivals);
+        }
+
+        void review() {
+            long nowNs = link.nowNs();
+            if (holders == 0 && nowNs >= idleSinceNs + LINGER_NS) {
+                close();
+                claims.remove(name);
+                return;
+            } else if (holders == 0) {
+                task.by(idleSinceNs + LINGER_NS);
+            } else {
+                rank = nextRank(nowNs);
+            }
+            show(holders == 0 ? null : KeyExpr.of(tokenPrefix(name) + rank.number + "/" + zid));
+            boolean isRefused = rank == Rank.REFUSED && holders > 0;
+            if (isRefused ? refused.add(this) : refused.remove(this)) {
+                broker.onAccessChanged();
+            }
+            if (!isRefused) {
+                findings.clear(REFUSED, name);
+            }
+        }
+
+        private Rank nextRank(long nowNs) {
+            Rival better = broker.declarations.remote(DeclarationKind.TOKEN, rivals).stream()
+                    .map(each -> Rival.of(each.key))
+                    .filter(rival -> rival != null && outranks(rival))
+                    .findFirst()
+                    .orElse(null);
+            if (better != null) {
+                aloneSinceNs = 0;
+                report(name, name, "this gateway's vehicle", "gateway " + better.zid());
+                return Rank.REFUSED;
+            }
+            if (!broker.knowsAll(DeclarationKind.TOKEN, rivals)) {
+                aloneSinceNs = 0;
+                return rank;
+            }
+            if (rank != Rank.REFUSED) {
+                return rank == Rank.NEW ? Rank.FIRST : rank;
+            }
+            aloneSinceNs = aloneSinceNs == 0 ? nowNs : aloneSinceNs;
+            if (nowNs >= aloneSinceNs + TAKEOVER_NS) {
+                return Rank.TOOK_OVER;
+            }
+            task.by(aloneSinceNs + TAKEOVER_NS);
+            return rank;
+        }
+
+        private boolean outranks(Rival rival) {
+            int order = rival.zid().compareTo(zid);
+            return order != 0 && (rival.rank() > rank.number || (rival.rank() == rank.number && order < 0));
+        }
+
+        /** The new token comes before the old one goes, so that the name is never free in between. */
+        private void show(@Nullable KeyExpr next) {
+            if (!Objects.equals(next, shown)) {
+                Handle before = token;
+                token = next == null ? () -> {} : broker.declare(Declaration.token(next));
+                shown = next;
+                before.close();
+            }
+        }
+
+        void close() {
+            task.close();
+            watch.close();
+            token.close();
+        }
+    }
+
+    private final ZenohContext context;
+    private final LinkContext link;
+    private final Broker broker;
+    private final String zid;
+    private final FindingSet findings;
+    private final Map<String, Claim> claims = new HashMap<>();
+    private final Set<Claim> refused = new HashSet<>();
+    private boolean closed;
+
+    public VehicleTokens(ZenohContext context, Broker broker) {
+        this.context = context;
+        this.link = context.link();
+        this.broker = broker;
+        this.zid = context.zid().text();
+        this.findings = new FindingSet(link.health());
+    }
+
+    private static String tokenPrefix(String name) {
+        return PREFIX + name.replace('/', '%') + "/";
+    }
+
+    /** The name that a token claims, or null if it is no vehicle's. */
+    static @Nullable String nameOf(KeyExpr token) {
+        Rival rival = Rival.of(token);
+        return rival == null ? null : rival.name();
+    }
+
+    /** See {@link org.skybridge.api.route.Network#claim}. */
+    public Handle claim(int domain, String command) {
+        String vehicle = link.exchange().commands().vehicleOf(command);
+        String name = (command.startsWith("/") ? String.valueOf(domain) : "") + (vehicle != null ? vehicle : command);
+        KeyExpr rivals = name.contains("*") ? null : KeyExpr.parse(tokenPrefix(name) + "*/*");
+        if (rivals == null || closed) {
+            return () -> {};
+        }
+        Claim claim = claims.computeIfAbsent(name, unused -> new Claim(name, rivals));
+        claim.holders++;
+        claim.review();
+        return Handle.once(() -> {
+            claim.holders--;
+            claim.idleSinceNs = link.nowNs();
+            // A reload releases every claim and makes it again, which the others need not see.
+            if (!closed) {
+                claim.task.soon();
+            }
+        });
+    }
+
+    public void onToken(Declaration token, boolean made) {
+        Rival rival = token.key.text().startsWith(PREFIX) ? Rival.of(token.key) : null;
+        if (rival == null || rival.zid().equals(zid)) {
+            return;
+        }
+        if (rival.rank() == Rank.REFUSED.number && made) {
+            report(token.key.text(), rival.name(), "the vehicle of gateway " + rival.zid(), "another");
+        } else {
+            findings.clear(REFUSED, token.key.text());
+        }
+        Claim claim = claims.get(rival.name());
+        if (claim != null) {
+            claim.review();
+        }
+    }
+
+    /** A router has come or gone, or has told what it knows. */
+    public void onKnowledgeChanged() {
+        for (Claim claim : List.copyOf(claims.values())) {
+            if (claim.rank == Rank.NEW || claim.rank == Rank.REFUSED) {
+                claim.review();
+            }
+        }
+    }
+
+    private void report(String subject, String name, String second, String first) {
+        findings.raise(
+                REFUSED,
+                subject,
+                second + " is refused on this link: the name " + Words.printable(name.replaceFirst("^\\d+/", "/"))
+                        + " belongs to the vehicle of " + first
+                        + ". It gets no commands under that name, and sends nothing",
+                "Give each vehicle a name of its own, with 'as:' in its routes.");
+    }
+
+    /** Whether a key is that of a command which a refused vehicle has claimed. */
+    public boolean withholds(KeyExpr key) {
+        return !refused.isEmpty() && refused.stream().anyMatch(claim -> isCommandOf(claim, key));
+    }
+
+    /** Whether a key is any other of a refused vehicle's, whose samples would mix with those of the first. */
+    public boolean mutes(KeyExpr key) {
+        return !refused.isEmpty()
+                && refused.stream().anyMatch(claim -> isUnder(key, claim.name) && !isCommandOf(claim, key));
+    }
+
+    /** A name that is no command's on this link is one after a route has renamed it, and is then claimed whole. */
+    private boolean isCommandOf(Claim claim, KeyExpr key) {
+        return isUnder(key, claim.name)
+                && (context.vehicleOf(key) != null || TopicKeys.nameOf(key).equals(claim.name));
+    }
+
+    private static boolean isUnder(KeyExpr key, String name) {
+        return key.text().equals(name) || key.text().startsWith(name + "/");
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        claims.values().forEach(Claim::close);
+        claims.clear();
+        findings.close();
+    }
+}
