@@ -37,14 +37,16 @@ def growth_per_sample(meter, java_options=""):
         devices[0].wait_for("its last sample", lambda: "tx 1 19\n" in devices[0].lines)
 
         each = RATE * seconds // count
-        before = meter(gateway)
+        # Reading the heap allocates too, and most of all the first time.
+        _, earlier, before = (meter(gateway) for _ in range(3))
+        reading = before - earlier
         for device in devices:
             tell(device, f"pub 1 be {BYTES} {each} {RATE / count}")
         devices[-1].wait_for("half of its samples", lambda: f"tx 1 {each // 2}\n" in devices[-1].lines[-50:], seconds + 60)
         halfway = meter(gateway)
         devices[-1].wait_for("its last sample", lambda: devices[-1].lines[-1] == f"tx 1 {each - 1}\n", seconds + 60)
         after = meter(gateway)
-        return f"{(after - before) / (each * count):.1f}, second half {2 * (after - halfway) / (each * count):.1f}"
+        return f"{(after - before - 2 * reading) / (each * count):.1f}, second half {2 * (after - halfway - reading) / (each * count):.1f}"
 
 
 given = dict(enumerate(sys.argv))
