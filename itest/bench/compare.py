@@ -1,8 +1,11 @@
 """Runs each case with Skybridge and MicroXRCEAgent in turn, and prints Markdown tables."""
 
 import argparse
+import concurrent.futures
 import contextlib
+import os
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -17,14 +20,18 @@ from report import heading, number, plot, row, spread, versus
 from retries import TRIES, undisturbed, unstalled
 
 KINDS = ("skybridge", "agent")
+# Of PX4's vehicle_local_position, roughly.
+SIZE = 184
 COLUMNS = ("Skybridge", "Agent", "Ratio")
 
 
 @contextlib.contextmanager
-def warmed_pair(transport, **how):
+def pair_on(transport, **how):
     with Gateway("skybridge", transport) as ours, Gateway("agent", transport) as theirs:
-        warm(ours, **how)
-        warm(theirs, **how)
+        for gateway in (ours, theirs):
+            gateway.await_ping()
+            if arguments.warm:
+                warm(gateway, **how)
         yield ours, theirs
 
 
@@ -46,33 +53,92 @@ def fresh(run, transport="udp"):
     return in_turn(KINDS, on_new_process)
 
 
+def on_each(run, transport="udp", relay=None):
+    """Rounds of Skybridge, the Agent and perhaps the relay, which takes its turn because the host's own delays drift."""
+    def turn(kind):
+        if kind == "relay":
+            return relay()
+        with Gateway(kind, transport) as gateway:
+            gateway.await_ping()
+            if arguments.warm:
+                warm(gateway)
+            return {**run(gateway), "whole": gateway.program.cpu_ns() / 1e6}
+    return in_turn((*KINDS, "relay") if relay else KINDS, turn)
+
+
 def steady():
-    """CPU and latency per sample."""
-    heading("Path, samples/s", "CPU µs: Skybridge", "Agent", "Ratio", "p50 µs", "Agent", "Ratio above the relay", "p99 µs", "Agent", "Ratio above the relay", "Lost %")
-    floors = {rate: [] for rate in arguments.rates}
-    for transport in arguments.transports:
-        with warmed_pair(transport) as pair:
-            for rate in arguments.rates:
-                for way in ("up", "down"):
-                    # The relay takes its turn in each round, because the host's own delays drift.
-                    ours, theirs, floor = in_turn((*pair, None), lambda gateway: (
-                        flow(gateway, way, rate, arguments.seconds) if gateway else relayed(rate, arguments.seconds)))
-                    floors[rate] += floor
-                    cells = versus(of(ours, "cpu"), of(theirs, "cpu"))
-                    for point in ("p50", "p99"):
-                        cells += versus(of(ours, point), of(theirs, point), of(floor, point))
-                    row(f"{transport} {way}, {rate:,}", *cells, f"{number(max(of(ours, 'loss')))} / {number(max(of(theirs, 'loss')))}")
-                    if arguments.plot and (transport, way, rate) == ("udp", "up", 1000):
-                        plot(arguments.plot, "Device to DDS over UDP, 1,000 samples/s",
-                             {"Skybridge": ours, "MicroXRCEAgent": theirs, "Bare relay": floor})
-    for rate, runs in floors.items():
-        row(f"relay, {rate:,}", spread(of(runs, "cpu")), "", "", spread(of(runs, "p50")), "", "", spread(of(runs, "p99")), "", "", "")
+    """CPU and latency per sample, over a new process's first seconds of traffic."""
+    heading("Path, samples/s", "CPU µs: Skybridge", "Agent", "Ratio", "p50 µs", "Agent", "Ratio above the relay", "p99 µs", "Agent", "Ratio",
+            "Relay's p50", "CPU ms since launch", "Agent", "Lost %")
+    for rate in arguments.rates:
+        floor = None
+        for transport in arguments.transports:
+            for way in ("up", "down"):
+                # One turn of the relay serves a rate's rows.
+                ours, theirs, *relay = on_each(lambda gateway: flow(gateway, way, rate, arguments.seconds, size=SIZE), transport,
+                                               None if floor else lambda: relayed(rate, arguments.seconds))
+                floor = floor or relay[0]
+                row(f"{transport} {way}, {rate:,}", *versus(of(ours, "cpu"), of(theirs, "cpu")),
+                    *versus(of(ours, "p50"), of(theirs, "p50"), of(floor, "p50")), *versus(of(ours, "p99"), of(theirs, "p99")),
+                    spread(of(floor, "p50")), *versus(of(ours, "whole"), of(theirs, "whole"))[:2],
+                    f"{number(max(of(ours, 'loss')))} / {number(max(of(theirs, 'loss')))}")
+                if arguments.plot and (transport, way, rate) == ("udp", "up", arguments.rates[0]):
+                    plot(arguments.plot, f"Device to DDS over UDP, {rate:,} samples/s",
+                         {"Skybridge": ours, "MicroXRCEAgent": theirs, "Bare relay": floor})
+
+
+def busy():
+    """The latency of commands while both cores are busy, and while 20 nodes start; and the cost of 8 subscribers."""
+    def beside(load):
+        def run(gateway):
+            with contextlib.ExitStack() as running:
+                return flow(gateway, "down", 400, arguments.seconds, size=SIZE, meanwhile=lambda: load(gateway, running))
+        return run
+
+    def hogs(gateway, running):
+        for _ in range(os.cpu_count()):
+            running.enter_context(Program(sys.executable, "-c", f"import time\nend = time.time() + {arguments.seconds}\nwhile time.time() < end: pass"))
+
+    def nodes(gateway, running):
+        for n in range(20):
+            running.enter_context(gateway.ros(f"--sub --pub --rate 0 --ns n{n} --duration {int(arguments.seconds) + 1}"))
+
+    heading("A new process, UDP, 400 samples/s", *COLUMNS, "Lost")
+    for label, run, figure in (("Command p99 with every core busy, µs", beside(hogs), "p99"), ("Command p99 while 20 nodes start, µs", beside(nodes), "p99"),
+                               ("CPU µs per sample to 8 subscribers", lambda gateway: flow(gateway, "up", 400, arguments.seconds, size=SIZE, readers=8), "cpu")):
+        ours, theirs = on_each(run)
+        row(label, *versus(of(ours, figure), of(theirs, figure)), f"{sum(of(ours, 'lost'))} / {sum(of(theirs, 'lost'))}")
+
+
+def flight():
+    """CPU under PX4's simulator with a ROS 2 subscriber, minute by minute. Both gateways run at once."""
+    heading("% of a core", *COLUMNS)
+    with contextlib.ExitStack() as running:
+        pair = [running.enter_context(Gateway(kind, "udp")) for kind in KINDS]
+        readers = [running.enter_context(loads.ros_subscriber(gateway)) for gateway in pair]
+        for gateway in pair:
+            running.enter_context(loads.px4(gateway))
+
+        def on_first_sample(gateway, reader):
+            reader.event("first", seconds=60)
+            shares = []
+            for minute in range(arguments.minutes):
+                before_ns = gateway.program.cpu_ns()
+                time.sleep(60)
+                shares.append((gateway.program.cpu_ns() - before_ns) / 60e7)
+            return shares
+
+        with concurrent.futures.ThreadPoolExecutor() as threads:
+            ours, theirs = threads.map(on_first_sample, pair, readers)
+        for minute in range(arguments.minutes):
+            row(f"Minute {minute + 1}", *versus([ours[minute]], [theirs[minute]]))
+        row("Peak resident memory, MiB", *versus(*([gateway.program.status("VmHWM") / 1024] for gateway in pair)))
 
 
 def top():
     """The highest rate under 0.1 % loss."""
     heading("Top rate, samples/s", *COLUMNS)
-    with warmed_pair("udp") as pair:
+    with pair_on("udp") as pair:
         for way in ("up", "down"):
             row(f"udp {way}", *versus(*in_turn(pair, lambda gateway: top_rate(gateway, way), tries=1)))
 
@@ -90,11 +156,10 @@ def shapes():
         "up, PX4's topics and sizes": ("up", 1000, {"device": f"--topics {PX4_TOPICS}", "ros": f"--topics {PX4_TOPICS}"}),
         "up, 8 subscribers": ("up", 1000, {"readers": 8}),
     }
-    with warmed_pair("udp") as pair, tempfile.NamedTemporaryFile() as logged:
+    with pair_on("udp") as pair, tempfile.NamedTemporaryFile() as logged:
         topics, rate, burst = loads.flight_log(logged.name)
         cases[f"up, a flight log's {topics} topics in bursts of {burst}"] = ("up", rate, {
             "topics": topics, "device": f"--topics {logged.name} --batch {burst}", "ros": f"--topics {logged.name}"})
-        warm(pair[0], **reliable)
         for label, (way, rate, how) in cases.items():
             ours, theirs = in_turn(pair, lambda gateway: flow(gateway, way, rate, arguments.seconds, **how))
             row(f"{label}, {rate:,}/s", *versus(of(ours, "cpu"), of(theirs, "cpu")),
@@ -153,29 +218,27 @@ def bare_felix():
     with tempfile.TemporaryDirectory() as cache, Program("java", "-cp", path, "org.skybridge.bench.BareFelix", cache, *jars) as felix:
         ready_ms = (felix.event("ready") - felix.started_ns) / 1e6
         time.sleep(1.5)
-        return {"ping": ready_ms, "memory": felix.status("VmRSS") / 1024}
+        return {"ping": ready_ms, "memory": felix.status("VmHWM") / 1024}
 
 
 def start():
-    """A new process: its first answer, its first five seconds, and what it takes while idle."""
+    """A new process beside a bare Felix: its first answer, and what it takes while idle."""
     def run(gateway):
-        figures = {"ping": gateway.await_ping(), **flow(gateway, "up", 1000, 5)}
+        figures = {"ping": gateway.await_ping()}
         with gateway.ros("--sub --pub --duration 60"), gateway.device("--rate 1 --duration 60") as device:
             device.event("ready")
-            # The JIT is still at work on what the stream has made hot.
-            time.sleep(25)
-            figures["idle"] = loads.cpu_us(gateway, 15) / 15e4
-            return {**figures, "memory": gateway.program.status("VmRSS") / 1024, "threads": gateway.program.status("Threads")}
+            time.sleep(2)
+            figures["idle"] = loads.cpu_us(gateway, arguments.seconds) / arguments.seconds / 1e4
+            return {**figures, "memory": gateway.program.status("VmHWM") / 1024, "threads": gateway.program.status("Threads")}
 
     ours, theirs = fresh(run)
     heading("A new process", *COLUMNS)
-    for label, figure in (("Launch to first ping answer, ms", "ping"), ("First 5 s: p99, µs", "p99"),
-                          ("First 5 s: CPU µs per sample", "cpu"), ("Idle with a device, % of a core", "idle"),
-                          ("Resident memory, MiB", "memory"), ("Threads", "threads")):
+    for label, figure in (("Launch to first ping answer, ms", "ping"), ("Idle with a device, % of a core", "idle"),
+                          ("Peak resident memory, MiB", "memory"), ("Threads", "threads")):
         row(label, *versus(of(ours, figure), of(theirs, figure)))
     bare = [bare_felix() for _ in ours]
     heading("A new process", "Skybridge", "Bare Felix with DS", "Ratio")
-    for label, figure in (("Launch, ms", "ping"), ("Resident memory, MiB", "memory")):
+    for label, figure in (("Launch, ms", "ping"), ("Peak resident memory, MiB", "memory")):
         row(label, *versus(of(ours, figure), of(bare, figure)))
 
 
@@ -270,14 +333,16 @@ def micro():
     subprocess.run(["java", "-cp", f"{HERE}/target/classes:{HERE}/target/lib/*", "org.openjdk.jmh.Main"], check=True)
 
 
-CASES = {case.__name__: case for case in (steady, top, shapes, large, scale, changes, start, recovery, allocation, fleet, routed, micro)}
+CASES = {case.__name__: case for case in (steady, busy, flight, top, shapes, large, scale, changes, start, recovery, allocation, fleet, routed, micro)}
 
 parser = argparse.ArgumentParser(prog="itest/bench/run", description=__doc__)
 parser.add_argument("cases", nargs="*", help="; ".join(f"{name}: {case.__doc__}" for name, case in CASES.items()).replace("%", "%%"))
 parser.add_argument("--rounds", type=int, default=3)
-parser.add_argument("--seconds", type=float, default=5, help="the length of one stream")
+parser.add_argument("--seconds", type=float, default=10, help="the length of one stream")
+parser.add_argument("--warm", action="store_true", help="send 144,000 samples through each gateway first")
+parser.add_argument("--minutes", type=int, default=10, help="for flight")
 parser.add_argument("--transports", type=lambda text: text.split(","), default=["udp", "serial", "tcp"])
-parser.add_argument("--rates", type=lambda text: [int(rate) for rate in text.split(",")], default=[1000, 10_000])
+parser.add_argument("--rates", type=lambda text: [int(rate) for rate in text.split(",")], default=[400, 1500])
 parser.add_argument("--samples", type=int, default=250_000, help="for allocation")
 parser.add_argument("--plot", type=Path, help="where to write the latency plot, as SVG")
 arguments = parser.parse_args()

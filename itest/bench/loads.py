@@ -47,6 +47,27 @@ def px4(gateway):
         yield
 
 
+SUBSCRIBER = """
+import time, rclpy
+from px4_msgs.msg import VehicleLocalPosition, VehicleStatus
+from rclpy.qos import qos_profile_sensor_data
+rclpy.init()
+node = rclpy.create_node("listener")
+heard = []
+def on_sample(message):
+    if not heard:
+        heard.append(print('{"event":"first","t_ns":%d}' % time.monotonic_ns(), flush=True))
+for kind, topic in ((VehicleLocalPosition, "vehicle_local_position_v1"), (VehicleStatus, "vehicle_status_v1")):
+    node.create_subscription(kind, "/fmu/out/" + topic, on_sample, qos_profile_sensor_data, raw=True)
+rclpy.spin(node)
+"""
+
+
+def ros_subscriber(gateway):
+    """A node of ROS 2 Humble that follows PX4's position and status."""
+    return Program("sh", "-c", '. "$0" && exec /usr/bin/python3 -c "$1"', PEERS / "humble/env.sh", SUBSCRIBER, env={"ROS_DOMAIN_ID": str(gateway.domain)})
+
+
 def simulator(gateway, seconds):
     """CPU per sample with PX4's simulator as the device, and a reader on each of its topics."""
     topics = [line.split()[1:3] for line in PX4_TOPICS.read_text().splitlines() if line.startswith("out ")]
