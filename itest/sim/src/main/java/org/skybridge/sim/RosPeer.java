@@ -1,5 +1,6 @@
 package org.skybridge.sim;
 
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -120,7 +121,7 @@ class RosPeer extends EnginePeer implements Datagrams {
     }
 
     @Override
-    public Handle join(InetSocketAddress group, List<InetAddress> via, Receiver receiver) {
-        throw new UnsupportedOperationException();
+    public Handle join(InetSocketAddress group, List<InetAddress> via, Receiver receiver) throws IOException {
+        throw new IOException("the simulation has no multicast");
     }
 }

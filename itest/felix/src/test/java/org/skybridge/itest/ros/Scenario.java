@@ -62,7 +62,11 @@ public abstract class Scenario {
     }
 
     final Launched device(String program, Map<String, String> environment) {
-        return own(new Launched(folder, environment, List.of(Needs.peer(program).toString())));
+        // PX4 locks its memory if it may lock any, and in a user namespace the limit is then too low for its threads.
+        return own(new Launched(
+                folder,
+                environment,
+                List.of("prlimit", "--memlock=0", Needs.peer(program).toString())));
     }
 
     final Launched board() {

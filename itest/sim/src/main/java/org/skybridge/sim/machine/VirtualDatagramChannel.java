@@ -1,5 +1,6 @@
 package org.skybridge.sim.machine;
 
+import java.io.IOException;
 import java.net.BindException;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
@@ -156,8 +157,8 @@ final class VirtualDatagramChannel extends DatagramChannel implements Ready {
     }
 
     @Override
-    public MembershipKey join(InetAddress group, NetworkInterface via) {
-        throw new UnsupportedOperationException();
+    public MembershipKey join(InetAddress group, NetworkInterface via) throws IOException {
+        throw new IOException("the simulation has no multicast");
     }
 
     @Override
