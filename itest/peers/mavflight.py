@@ -7,7 +7,7 @@ pymavlink fetches all parameters, uploads a mission and flies it through 20 swap
 the gateway collected. With `rover`, ArduPilot's simulator streams its log instead. It needs $PEERS/bin/px4-full or
 ardurover-sitl, and ROS 2 in $PEERS/humble. Its status is 0 if all held.
 """
-import glob, os, shutil, subprocess, sys, tempfile, time
+import glob, multiprocessing, os, select, shutil, socket, subprocess, sys, tempfile, time
 
 os.environ.update(MAVLINK20='1', MAVLINK_DIALECT='ardupilotmega')
 from pymavlink import DFReader, mavutil
@@ -35,7 +35,7 @@ class Ground:
 
     def __init__(self, address):
         self.link = mavutil.mavlink_connection(address, source_system=255, source_component=190)
-        self.beat_at = self.position_at = self.longest_gap = 0
+        self.beat_at = self.ping_at = self.attitude_at = self.longest_gap = 0
         self.last, self.parameters, self.reached, self.items = {}, {}, set(), []
 
     def until(self, what, done, seconds=60, each_second=lambda: None):
@@ -46,6 +46,10 @@ class Ground:
                 self.beat_at = time.monotonic()
                 self.link.mav.heartbeat_send(mav.MAV_TYPE_GCS, mav.MAV_AUTOPILOT_INVALID, 0, 0, 0)
                 each_second()
+            # A UDP server learns the gateway's new address from the next frame, which should not be a second away.
+            if time.monotonic() - self.ping_at > 0.05:
+                self.ping_at = time.monotonic()
+                self.link.mav.named_value_int_send(0, b'ping', 0)
             message = self.link.recv_match(blocking=True, timeout=0.05)
             if message:
                 self.take(message)
@@ -60,8 +64,8 @@ class Ground:
         elif kind in ('MISSION_REQUEST', 'MISSION_REQUEST_INT'):
             self.link.mav.mission_item_int_send(1, 1, message.seq, mav.MAV_FRAME_GLOBAL_RELATIVE_ALT_INT, *self.items[message.seq])
         elif kind == 'ATTITUDE':
-            self.longest_gap = max(self.longest_gap, time.monotonic() - self.position_at)
-            self.position_at = time.monotonic()
+            self.longest_gap = max(self.longest_gap, time.monotonic() - self.attitude_at)
+            self.attitude_at = time.monotonic()
 
     def command(self, number, *parameters):
         self.link.mav.command_long_send(1, 1, number, 0, *(list(parameters) + [0] * 7)[:7])
@@ -82,13 +86,43 @@ class Ground:
         print(len(self.parameters), 'parameters')
 
 
+def forward():
+    """PX4 answers only the first address that it hears. So this stands before it, and serves the wire that came last."""
+    autopilot, datagrams = socket.socket(type=socket.SOCK_DGRAM), socket.socket(type=socket.SOCK_DGRAM)
+    autopilot.bind(('127.0.0.1', 14540))
+    datagrams.bind(('127.0.0.1', 15000))
+    servers = [socket.create_server(('127.0.0.1', port)) for port in (15001, 15002)]
+    connections, senders, send = [], set(), len
+    while True:
+        for ready in select.select([autopilot, datagrams, *servers, *connections], [], [])[0]:
+            try:
+                if ready in servers:
+                    connections.append(ready.accept()[0])
+                    connections[-1].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    send = connections[-1].sendall
+                    continue
+                data, sender = ready.recvfrom(65536)
+                if ready is autopilot:
+                    send(data)
+                elif not data:
+                    connections.remove(ready)
+                else:
+                    autopilot.sendto(data, ('127.0.0.1', 14580))
+                    if ready is datagrams and sender not in senders:
+                        senders.add(sender)
+                        send = lambda data, to=sender: datagrams.sendto(data, to)
+            except ConnectionError:
+                if ready in connections:
+                    connections.remove(ready)
+
+
 def write_file(change):
     """Each change alters a rate limit. Every other one also starts the ground station's engine anew."""
     with open(WORK + '/next.yaml', 'w') as f:
         f.write(f'''links:
   px4: {{ protocol: xrce-agent, at: "udp-listen://:8888" }}
   ros: {{ protocol: dds }}
-  fc:  {{ protocol: mavlink, at: "udp://127.0.0.1:14580" }}
+  fc:  {{ protocol: mavlink, at: "tcp://127.0.0.1:15001" }}
   gcs: {{ protocol: mavlink, at: "udp-listen://:14550", sniffer: {200 + change // 4} }}
 types: {PEERS}/mavlink/development.xml
 routes:
@@ -124,6 +158,7 @@ def finish(gateway, ground):
 
 def px4():
     import pyulog
+    multiprocessing.Process(target=forward, daemon=True).start()
     write_file(0)
     gateway = start_gateway('run', WORK + '/gateway.yaml')
     start('px4', PEERS + '/bin/px4-full', PX4_PARAM_NAV_RCL_ACT='0', PX4_PARAM_SDLOG_BACKEND='2',
@@ -147,8 +182,7 @@ def px4():
     for change in range(1, 21):
         ground.last.pop('COMMAND_ACK', None)
         if change % 2:
-            # Two names of one port. The link opens a new socket each time.
-            ground.shell('sky:swap', 'fc', f'udp://{"localhost" if change % 4 == 1 else "127.0.0.1"}:14580')
+            ground.shell('sky:swap', 'fc', ['tcp://localhost:15002', 'udp://127.0.0.1:15000', 'tcp://127.0.0.1:15001'][change // 2 % 3])
         else:
             write_file(change)
             ground.shell('sky:reload')

@@ -83,18 +83,23 @@ public final class Logs implements Network.Observer, FindingSource, Handle {
     }
 
     @Override
-    public boolean onFrame(ByteBuffer frame, @Nullable Message message, boolean fromVehicle, long receivedNs) {
+    public boolean onFrame(ByteBuffer frame, @Nullable Message message, Network.Origin origin, long receivedNs) {
         int at = frame.position();
         int source = Frames.source(frame, at);
         int id = Frames.id(frame, at);
-        if (fromVehicle
+        if (origin == Network.Origin.AUTOPILOT
                 && id == Message.HEARTBEAT
                 && (vehicle == 0 ? settings.system() == 0 || settings.system() == source >> 8 : vehicle == source)) {
             onHeartbeat(source, Frames.field(frame, at, 5), (Frames.field(frame, at, 6) & ARMED) != 0);
         }
         record(frame, receivedNs);
         boolean ours = message != null && message.target(frame, at) == ((ownSystem << 8) | COMPONENT);
-        if (ours && fromVehicle && source == vehicle && flight != null && flight.onFrame(frame, id, receivedNs)) {
+        // ArduPilot sends its blocks as a component of their own.
+        if (ours
+                && origin != Network.Origin.RIVAL
+                && source >> 8 == vehicle >> 8
+                && flight != null
+                && flight.onFrame(frame, id, receivedNs)) {
             streamNs = loop.nowNs();
             askedNs = 0;
         }

@@ -177,17 +177,19 @@ public final class MavlinkEngine implements Engine {
             return;
         }
         Network.Observer observer = network.observer;
-        boolean taken = observer != null
-                && observer.onFrame(
-                        frame,
-                        message,
-                        sender != null && sender.isVehicle() && !network.claims.refuses(from, sender.system()),
-                        receivedNs);
+        boolean taken = observer != null && observer.onFrame(frame, message, originOf(from, sender), receivedNs);
         if (allowed) {
             forward(from, sender == null ? strangers : sender, frame, seed, taken, receivedNs);
         } else {
             filtered.increment();
         }
+    }
+
+    private Network.Origin originOf(Endpoint from, @Nullable Sender sender) {
+        if (sender != null && network.claims.refuses(from, sender.system())) {
+            return Network.Origin.RIVAL;
+        }
+        return sender != null && sender.isVehicle() ? Network.Origin.AUTOPILOT : Network.Origin.OTHER;
     }
 
     private @Nullable Endpoint admit(Peer peer) {

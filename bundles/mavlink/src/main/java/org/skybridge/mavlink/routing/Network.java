@@ -21,15 +21,23 @@ public final class Network {
     /** After a reboot, a component that is still there has sent a heartbeat within this time. */
     private static final long HEARTBEAT_NS = 2_500_000_000L;
 
+    /** Who sent a frame. */
+    public enum Origin {
+        /** The autopilot that holds its system id. */
+        AUTOPILOT,
+        /** Any component of a second vehicle with that id. */
+        RIVAL,
+        OTHER
+    }
+
     /** Sees the traffic, and may take part in it under an address of its own. */
     public interface Observer {
         /**
          * Takes each frame that has arrived, before any filter, and returns whether it was addressed to the observer.
          *
          * @param message null if it is unknown
-         * @param fromVehicle whether its sender is the autopilot that holds its system id
          */
-        boolean onFrame(ByteBuffer frame, @Nullable Message message, boolean fromVehicle, long receivedNs);
+        boolean onFrame(ByteBuffer frame, @Nullable Message message, Origin origin, long receivedNs);
 
         /** The link to this system's vehicle is about to close. What is sent now still goes out. */
         void onClosing(int system);

@@ -122,12 +122,12 @@ public class MavlinkLogTest {
     public void arduPilotsBlocksAreAcknowledgedAndPutInOrder() throws IOException {
         vehicle.autopilot = 3;
         start(false, false, 0);
+        Station itsLogger = rig.station("serial:/dev/unused", 1, 155, false);
         ByteArrayOutputStream expected = new ByteArrayOutputStream();
         for (int number : List.of(0, 2, 2, 1, 1_000_000)) {
             byte[] block = new byte[200];
             Arrays.fill(block, 0, 100, (byte) (number + 1));
-            vehicle.send(vehicle.frame(
-                    184,
+            vehicle.send(itsLogger.frame(184,
                     payload -> payload.putInt(number)
                             .put((byte) (LOGGER >> 8))
                             .put((byte) LOGGER)

@@ -1,0 +1,81 @@
+package org.skybridge.mavlink;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.ByteOrder;
+import java.nio.channels.ByteChannel;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.SocketChannel;
+import org.skybridge.frame.MavlinkFraming;
+import org.skybridge.link.LinkManager;
+import org.skybridge.link.exchange.ReplaceableRouter;
+import org.skybridge.registry.TopicRegistry;
+import org.skybridge.router.RuleRouter;
+import org.skybridge.scheduler.BufferBudget;
+import org.skybridge.scheduler.SelectorLoop;
+import org.skybridge.testkit.Allocation;
+import org.skybridge.testkit.Loopback;
+import org.skybridge.transport.tcp.TcpTransport;
+import org.skybridge.transport.udp.UdpTransport;
+
+/** Real sockets, with the loop on the test's thread. */
+public class AllocationTest {
+    private final ByteBuffer out = ByteBuffer.allocateDirect(Frames.MAX_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+    private final ByteBuffer in = ByteBuffer.allocateDirect(4096);
+    private int sequence;
+
+    private static LinkSpec link(String name, String at) { return new LinkSpec(name, "mavlink", List.of(LinkUri.parse(at)), null, "", Map.of("dedup", "1ms")); }
+
+    @Test
+    public void noFrameAllocatesInEitherDirectionNorForAFarEndThatIsNotRunning() throws IOException {
+        BufferBudget buffers = new BufferBudget(64 << 20);
+        InetSocketAddress tcp = new InetSocketAddress(InetAddress.getLoopbackAddress(), Loopback.freeTcpPort());
+        InetSocketAddress udp = new InetSocketAddress(InetAddress.getLoopbackAddress(), Loopback.freeUdpPort());
+        try (SelectorLoop loop = new SelectorLoop(System::nanoTime, buffers)) {
+            loop.yield(0);
+            RuleRouter router = new RuleRouter(loop);
+            router.useRegistry(new TopicRegistry(buffers, loop::clockNs));
+            ReplaceableRouter replaceable = new ReplaceableRouter(loop);
+            replaceable.bind(router);
+            try (LinkManager links = new LinkManager(loop, buffers, replaceable, Map.of())) {
+                links.add(new MavlinkProtocol());
+                links.add(new MavlinkFraming());
+                links.add(new TcpTransport());
+                links.add(new UdpTransport());
+                List<LinkSpec> specs = List.of(link("fc", "tcp-listen://:" + tcp.getPort()), link("gcs", "udp-listen://:" + udp.getPort()), link("absent", "udp://:" + Loopback.freeUdpPort()));
+                links.apply(new Plan(specs, specs.stream().flatMap(from -> specs.stream().map(to -> Rule.of(from.name(), to.name(), TopicPattern.ALL, Rule.Kind.ALLOW, "test"))).toList(), 0));
+                try (SocketChannel vehicle = SocketChannel.open(tcp); DatagramChannel ground = DatagramChannel.open().connect(udp)) {
+                    vehicle.setOption(java.net.StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
+                    ground.configureBlocking(false);
+                    org.skybridge.testkit.Await.until("both to be heard", () -> {
+                        write(vehicle, 0x0101, 30, 39);
+                        write(ground, 0xFFBE, 76, 152);
+                        return loop.yield(1_000_000) >= 0 && links.sessions().size() == 2;
+                    });
+                    assertEquals(0, Allocation.bytesPerRun(20_000, () -> {
+                        write(vehicle, 0x0101, 30, 39);
+                        write(ground, 0xFFBE, 76, 152);
+                        loop.yield(0);
+                        drain(vehicle);
+                        drain(ground);
+                    }));
+                    links.links().forEach(link -> assertTrue(link.toString(), link.framesOut() > 39_000));
+                }
+            }
+        }
+    }
+
+    private void write(ByteChannel to, int source, int id, int seed) {
+        try {
+            to.write(Frames.finish(Frames.begin(out, sequence, source, id).putInt(++sequence), seed));
+        } catch (IOException e) { throw new UncheckedIOException(e); }
+    }
+
+    private void drain(ByteChannel from) {
+        try {
+            from.read(in.clear());
+        } catch (IOException e) { throw new UncheckedIOException(e); }
+    }
+}
