@@ -1,5 +1,9 @@
 package org.skybridge.itest;
 
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertTrue;
+
 import java.io.IOException;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
@@ -11,7 +15,11 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.Rule;
+import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.Loopback;
@@ -21,19 +29,29 @@ import org.skybridge.testkit.Pty;
 public class MavlinkIT {
     private static final String HEARTBEAT = "fd09000000010100000000000000020c000303b331";
 
-    @Rule public final TemporaryFolder scratch = new TemporaryFolder();
+    @Rule
+    public final TemporaryFolder scratch = new TemporaryFolder();
 
-    private Path folder() { return scratch.getRoot().toPath(); }
+    private Path folder() {
+        return scratch.getRoot().toPath();
+    }
 
-    private Launched skybridge(String... words) { return Launched.skybridge(folder(), Map.of("SKYBRIDGE_STATE", folder().resolve("state").toString()), words); }
+    private Launched skybridge(String... words) {
+        return Launched.skybridge(
+                folder(), Map.of("SKYBRIDGE_STATE", folder().resolve("state").toString()), words);
+    }
 
     private String shell(String... words) {
-        Launched.Result result = skybridge(Stream.concat(Stream.of("shell"), Stream.of(words)).toArray(String[]::new)).await();
+        Launched.Result result = skybridge(
+                        Stream.concat(Stream.of("shell"), Stream.of(words)).toArray(String[]::new))
+                .await();
         assertEquals(result.err(), 0, result.status());
         return result.out();
     }
 
-    private static String endpoint(String name, DatagramSocket socket) { return "[UdpEndpoint " + name + "]\nMode = Normal\nAddress = localhost\nPort = " + socket.getLocalPort() + "\n"; }
+    private static String endpoint(String name, DatagramSocket socket) {
+        return "[UdpEndpoint " + name + "]\nMode = Normal\nAddress = localhost\nPort = " + socket.getLocalPort() + "\n";
+    }
 
     /** Sends heartbeats until one arrives that was sent after this call. */
     private static void awaitHeartbeat(Pty line, DatagramSocket socket) throws IOException {
@@ -44,7 +62,9 @@ public class MavlinkIT {
             try {
                 socket.receive(packet);
                 assertEquals(HEARTBEAT, HexFormat.of().formatHex(packet.getData(), 0, HEARTBEAT.length() / 2));
-                if (empty) { return; }
+                if (empty) {
+                    return;
+                }
             } catch (SocketTimeoutException none) {
                 empty = true;
                 line.output().write(HexFormat.of().parseHex(HEARTBEAT));
@@ -56,14 +76,20 @@ public class MavlinkIT {
     @Test
     public void itRunsMavlinkRoutersFilesFollowsTheirChangesAndOutlivesUpdates() throws Exception {
         InetSocketAddress any = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-        try (Pty line = new Pty(); DatagramSocket first = new DatagramSocket(any); DatagramSocket second = new DatagramSocket(any)) {
-            Files.writeString(folder().resolve("main.conf"), "[General]\nTcpServerPort=0\nColour=red\nLog=logs\nLogTelemetry=true\nLogSystemId=9\n[UartEndpoint fc]\nDevice=" + line.path() + "\nBaud=57600,921600\n" + endpoint("a", first));
+        try (Pty line = new Pty();
+                DatagramSocket first = new DatagramSocket(any);
+                DatagramSocket second = new DatagramSocket(any)) {
+            Files.writeString(
+                    folder().resolve("main.conf"),
+                    "[General]\nTcpServerPort=0\nColour=red\nLog=logs\nLogTelemetry=true\nLogSystemId=9\n[UartEndpoint fc]\nDevice="
+                            + line.path() + "\nBaud=57600,921600\n" + endpoint("a", first));
             Path extra = Files.createDirectory(folder().resolve("config.d"));
             Launched.Result check = skybridge("check", "main.conf").await();
             assertTrue(check.err(), check.out().contains("a: { protocol: mavlink, at: 'udp://localhost:"));
 
             int metrics = Loopback.freeTcpPort();
-            try (Launched router = skybridge("mavlink-router", "-c", "main.conf", "--metrics", "127.0.0.1:" + metrics, "-d", "config.d")) {
+            try (Launched router = skybridge(
+                    "mavlink-router", "-c", "main.conf", "--metrics", "127.0.0.1:" + metrics, "-d", "config.d")) {
                 router.awaitOutput("running;");
                 assertTrue(router.err(), router.err().contains("main.conf:3: ignored: unknown key 'Colour'"));
                 awaitHeartbeat(line, first);
@@ -76,13 +102,20 @@ public class MavlinkIT {
                 }
                 assertTrue(shell("sky:sessions").matches("(?s).*fc +1:1 +PX4.*"));
                 try (Launched echo = skybridge("shell", "sky:echo", "mavlink/HEARTBEAT", "-n", "1")) {
-                    while (echo.process().isAlive()) { awaitHeartbeat(line, second); }
+                    while (echo.process().isAlive()) {
+                        awaitHeartbeat(line, second);
+                    }
                     assertTrue(echo.out(), echo.out().contains(HEARTBEAT));
                 }
-                try (var page = URI.create("http://127.0.0.1:" + metrics + "/metrics").toURL().openStream()) {
-                    assertTrue(new String(page.readAllBytes(), StandardCharsets.UTF_8).contains("from=\"fc/1:1\",topic=\"mavlink/HEARTBEAT\",to=\"b\""));
+                try (var page = URI.create("http://127.0.0.1:" + metrics + "/metrics")
+                        .toURL()
+                        .openStream()) {
+                    assertTrue(new String(page.readAllBytes(), StandardCharsets.UTF_8)
+                            .contains("from=\"fc/1:1\",to=\"b\",topic=\"mavlink/HEARTBEAT\""));
                 }
-                Await.until("a telemetry log from before the update, and one from after it", () -> folder().resolve("logs").toFile().list().length == 2);
+                Await.until(
+                        "a telemetry log from before the update, and one from after it",
+                        () -> folder().resolve("logs").toFile().list().length == 2);
                 assertFalse(router.err(), router.err().contains("ERROR"));
             }
         }

@@ -127,7 +127,8 @@ public class MavlinkLogTest {
         for (int number : List.of(0, 2, 2, 1, 1_000_000)) {
             byte[] block = new byte[200];
             Arrays.fill(block, 0, 100, (byte) (number + 1));
-            vehicle.send(itsLogger.frame(184,
+            vehicle.send(itsLogger.frame(
+                    184,
                     payload -> payload.putInt(number)
                             .put((byte) (LOGGER >> 8))
                             .put((byte) LOGGER)
