@@ -12,6 +12,7 @@ from pathlib import Path
 
 import loads
 import operations
+import viewing
 import zenoh
 from flows import flow, relayed, top_rate, warm
 from loads import PX4_TOPICS
@@ -206,6 +207,16 @@ def scale():
             row(label, *versus(*in_turn(pair, lambda how: cost(**how))))
 
 
+def viewer():
+    """A viewer of all PX4's topics and the black box, against neither."""
+    viewing.stream(arguments.rounds, arguments.seconds)
+
+
+def viewer_px4():
+    """The same with PX4's simulator, and no warm-up."""
+    viewing.simulator(arguments.rounds, arguments.seconds)
+
+
 def changes():
     """Swaps, bundle updates and reloads under load."""
     operations.changes(arguments.rounds)
@@ -333,7 +344,7 @@ def micro():
     subprocess.run(["java", "-cp", f"{HERE}/target/classes:{HERE}/target/lib/*", "org.openjdk.jmh.Main"], check=True)
 
 
-CASES = {case.__name__: case for case in (steady, busy, flight, top, shapes, large, scale, changes, start, recovery, allocation, fleet, routed, micro)}
+CASES = {case.__name__: case for case in (steady, busy, flight, top, shapes, large, scale, viewer, viewer_px4, changes, start, recovery, allocation, fleet, routed, micro)}
 
 parser = argparse.ArgumentParser(prog="itest/bench/run", description=__doc__)
 parser.add_argument("cases", nargs="*", help="; ".join(f"{name}: {case.__doc__}" for name, case in CASES.items()).replace("%", "%%"))

@@ -151,6 +151,11 @@ public class SchemaTest {
                 .forEach((place, keys) -> assertEquals(
                         Set.copyOf(keys),
                         text.at(place + "/properties").properties().stream()
+                                // Other bundles read these.
+                                .filter(key -> !key.getValue()
+                                        .path("$comment")
+                                        .asText()
+                                        .equals("section"))
                                 .map(Map.Entry::getKey)
                                 .collect(Collectors.toSet())));
     }

@@ -1,7 +1,6 @@
 package org.skybridge.itest;
 
 import static org.junit.Assert.assertEquals;
-import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 import static org.junit.Assert.fail;
 
@@ -17,6 +16,7 @@ import org.junit.After;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
+import org.skybridge.internal.text.Json;
 import org.skybridge.testkit.DdsDomain;
 import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.DdsVendor;
@@ -37,6 +37,7 @@ public class GuideIT {
 
     private final Rig rig = new Rig();
     private final int port = Loopback.freeUdpPort();
+    private final int webPort = Loopback.freeTcpPort();
     private final int domain = rig.own(DdsDomain.free()).id;
     private final int replayDomain = rig.own(DdsDomain.free()).id;
     /** What a user would have typed in each terminal before. */
@@ -44,6 +45,8 @@ public class GuideIT {
 
     private Launched gateway;
     private GuideVehicle vehicle;
+    private JsonSocket page;
+    private int commands;
     private DdsPeer ros;
     private DdsPeer.Endpoint replayed;
 
@@ -58,7 +61,8 @@ public class GuideIT {
         replayed = rig.own(DdsPeer.start(DdsVendor.CYCLONE, replayDomain))
                 .reader(GuideVehicle.ATTITUDE, GuideVehicle.ATTITUDE_TYPE, DdsPeer.Policy.RELIABLE);
         String guide = Files.readString(Distribution.home().resolve("docs/guide.md"))
-                .replace("8888", "" + port)
+                .replaceAll("\\b8888\\b", "" + port)
+                .replaceAll("\\b8765\\b", "" + webPort)
                 .replace("--domain 42", "--domain " + replayDomain)
                 .replace("\\\n", "");
         StringBuilder output = new StringBuilder();
@@ -66,10 +70,12 @@ public class GuideIT {
             String text = block.group(2);
             switch (block.group(1)) {
                 case "yaml" -> Files.writeString(folder().resolve("gateway.yaml"), text);
+                case "url" -> plot(text.strip());
                 case "text" -> text.lines().forEach(line -> assertShown(line, output.toString()));
                 case "sh" -> {
                     output.setLength(0);
                     for (String line : text.lines().toList()) {
+                        commands++;
                         output.append(run(inScratch(line)));
                     }
                 }
@@ -77,10 +83,11 @@ public class GuideIT {
             }
         }
 
-        assertFalse("sky:pub has disarmed the vehicle", vehicle.isArmed());
+        assertTrue(
+                "the CSV has the flight",
+                Files.readAllLines(folder().resolve("flight.csv")).stream().anyMatch(row -> row.endsWith(",-2.5")));
         assertTrue("the replay has reached ROS 2", replayed.sampleCount() > 0);
-        // The service has a state folder of its own, so PX4 connects anew.
-        vehicle = new GuideVehicle(rig, port);
+
         String sample = run("skybridge shell sky:echo " + GuideVehicle.ATTITUDE + " -n 1");
         assertTrue("the service has the vehicle and its types: " + sample, sample.contains("q: [1.0"));
     }
@@ -98,15 +105,22 @@ public class GuideIT {
             case "bndrun/package" -> {
                 assertTrue(line, Files.isExecutable(Needs.root().resolve(line)));
                 // The guide has the user stop the gateway before this step.
-                gateway.process().destroy();
-                gateway.await();
+                stopGateway();
             }
             case "apt" -> Files.createDirectory(folder().resolve("etc"));
             case "systemctl" -> startGateway(inScratch(commandOfService()));
             case "skybridge", "cp" -> {
-                if (!words.get(1).equals("run")) {
+                if (words.get(1).equals("bag")) {
+                    assertTrue(commands + " commands lead to the CSV", commands <= 10);
+                    awaitPlotted(0);
+                    stopGateway();
+                }
+                if (!List.of("run", "udp4").contains(words.get(1))) {
                     Launched.Result result = start(line).await();
                     assertEquals(line + "\n" + result.out() + result.err(), 0, result.status());
+                    if (line.contains("command: 400")) {
+                        awaitPlotted(-2.5);
+                    }
                     // The guide is in domain 0, which the shell leaves out of a source's name.
                     return (result.out() + result.err()).replace("@" + domain, "");
                 }
@@ -130,9 +144,31 @@ public class GuideIT {
                 .replace("ExecStart=/opt/skybridge/bin/", "");
     }
 
-    private void startGateway(String line) {
+    /** Asks for what the page would, at that address. {@link WebPageIT} has the page itself. */
+    private void plot(String address) {
+        String[] parts = address.split("#plot=|:(?=\\w+$)", -1);
+        page = rig.own(new JsonSocket(parts[0].replace("http", "ws"), "skybridge.page"));
+        page.send(Json.of(Map.of("watch", List.of(Map.of("topic", parts[1], "fields", List.of(parts[2]))))));
+        awaitPlotted(0);
+    }
+
+    private void awaitPlotted(double z) {
+        page.texts.clear();
+        page.take(message -> Map.of("z", z).equals(message.get("values")));
+    }
+
+    /** Each of the guide's gateways has a state folder of its own, so PX4 connects anew. */
+    private void startGateway(String line) throws IOException {
         gateway = start(line);
         gateway.awaitOutput("running; the state folder");
+        if (vehicle != null) {
+            vehicle = new GuideVehicle(rig, port);
+        }
+    }
+
+    private void stopGateway() {
+        gateway.process().destroy();
+        gateway.await();
     }
 
     private Launched start(String line) {

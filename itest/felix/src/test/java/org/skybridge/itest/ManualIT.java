@@ -28,7 +28,7 @@ public class ManualIT {
     @Test
     public void eachFilePassesTheCheck() throws IOException {
         Path folder = scratch.getRoot().toPath();
-        for (String page : List.of("devices", "fleet", "recording", "xrce")) {
+        for (String page : List.of("devices", "fleet", "web", "recording", "xrce")) {
             String text = Files.readString(Distribution.home().resolve("docs/" + page + ".md"));
             List<String> files =
                     FILE.matcher(text).results().map(block -> block.group(1)).toList();

@@ -37,11 +37,9 @@ public final class Channel {
         return offeredBy;
     }
 
-    boolean has(String otherType, @Nullable MessageType other) {
-        return type.equals(otherType)
-                && (layout == null
-                        ? other == null
-                        : other != null && layout.hash().equals(other.hash()));
+    /** Whether samples of the other layout can pass as this channel's. */
+    public boolean has(@Nullable MessageType other) {
+        return layout != null && other != null && layout.hash().equals(other.hash());
     }
 
     boolean isLive() {

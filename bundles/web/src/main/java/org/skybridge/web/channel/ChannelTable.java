@@ -6,14 +6,15 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicInfo;
-import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.api.types.MessageType;
+import org.skybridge.api.types.Types;
 
 /**
  * The channels, by name. Sources of one name, domain and layout share a channel, as they share a topic in ROS 2. A
@@ -22,6 +23,21 @@ import org.skybridge.api.types.MessageType;
 public final class ChannelTable {
     public static final int MAX_CHANNELS = 16_384;
 
+    /** A node's counts, and the mean length of the samples that raised them last; -1 before the first. */
+    private record Totals(long samples, long bytes, int sampleBytes) {
+        static final Totals NONE = new Totals(0, 0, -1);
+
+        Totals next(TopicInfo node) {
+            long more = node.generation() - samples;
+            if (more < 0 || node.bytes() < bytes) {
+                return NONE.next(node);
+            }
+            return more == 0
+                    ? this
+                    : new Totals(node.generation(), node.bytes(), (int) ((node.bytes() - bytes) / more));
+        }
+    }
+
     private final Predicate<String> shownLinks;
     private final Predicate<String> writable;
     private final Map<String, Channel> byName = new LinkedHashMap<>();
@@ -29,6 +45,11 @@ public final class ChannelTable {
     /** The channel names of the sources whose topic name was taken by another layout. */
     private final Map<TopicId, String> ownNames = new HashMap<>();
 
+    /** The domain in which each topic was first seen. */
+    private final Map<String, Integer> domains = new HashMap<>();
+
+    private boolean domainsInNames;
+    private Map<TopicId, Totals> totals = Map.of();
     private GatewayServices gateway;
     private Survey survey = Survey.NONE;
     /** Stands for all that feeds and sessions follow: each channel's sources, and the registry that has them. */
@@ -57,17 +78,24 @@ public final class ChannelTable {
             channel.offeredBy = List.of();
         }
         leftOut = 0;
-        for (TopicInfo node : registry == null ? List.<TopicInfo>of() : registry.topics()) {
-            addSource(node, next);
+        List<TopicInfo> nodes = registry == null
+                ? List.of()
+                : registry.topics().stream().filter(this::isShown).toList();
+        Map<String, List<Topic>> offers = new HashMap<>(latest.offers());
+        offers.keySet().removeIf(shownLinks.negate());
+        nodes.stream().map(TopicInfo::id).filter(id -> !isLocal(id)).forEach(id -> noteDomain(id.name(), id.domain()));
+        offers.values().forEach(topics -> topics.forEach(topic -> noteDomain(topic.name(), topic.domain())));
+        Map<TopicId, Totals> before = totals;
+        totals = new HashMap<>();
+        for (TopicInfo node : nodes) {
+            Totals now = before.getOrDefault(node.id(), Totals.NONE).next(node);
+            totals.put(node.id(), now);
+            addSource(node, Objects.requireNonNull(node.spec()).type(), now.sampleBytes, next);
         }
-        latest.offers().forEach((link, topics) -> {
-            if (shownLinks.test(link)) {
-                topics.forEach(topic -> addOffer(link, topic, next));
-            }
-        });
+        offers.forEach((link, topics) -> topics.forEach(topic -> addOffer(link, topic, next)));
         for (Topic read : latest.readers()) {
             if (writable.test(read.name()) && !byName.containsKey(read.name())) {
-                claim(read.name(), read.name(), read.type(), services.type(read.type()));
+                claim(read.name(), read.name(), read.type(), null, false);
             }
         }
         // A full table gives up the channels that have no source, so that the next refresh has room.
@@ -76,6 +104,7 @@ public final class ChannelTable {
                     .filter(channel -> !channel.isLive())
                     .forEach(this::remove);
             ownNames.values().retainAll(byName.keySet());
+            domains.keySet().retainAll(byName.keySet());
         }
         if (!next.equals(shape)) {
             shape = next;
@@ -83,25 +112,41 @@ public final class ChannelTable {
         }
     }
 
-    private void addSource(TopicInfo node, List<Object> next) {
+    /** What routes deliver to {@code local} is a copy of another node's samples. */
+    private boolean isShown(TopicInfo node) {
         TopicId id = node.id();
-        TopicSpec spec = node.spec();
-        // What routes deliver to 'local' is a copy of another node's samples.
-        if (!node.advertised()
-                || spec == null
-                || !shownLinks.test(id.link())
-                || id.equals(TopicId.toLocal(id.name()))) {
-            return;
+        return node.advertised() && shownLinks.test(id.link()) && !id.equals(TopicId.toLocal(id.name()));
+    }
+
+    private static boolean isLocal(TopicId id) {
+        return id.link().equals(TopicId.LOCAL);
+    }
+
+    /** Vehicles that are kept apart by their domains have the same topics. From the first such pair on, names show the domain. */
+    private void noteDomain(String topic, int domain) {
+        if (!domainsInNames && domains.computeIfAbsent(topic, first -> domain) != domain) {
+            domainsInNames = true;
+            domains.forEach((name, first) -> {
+                Channel channel = byName.get(name);
+                if (channel != null && first != survey.domain()) {
+                    remove(channel);
+                }
+            });
         }
-        MessageType layout = gateway.type(spec.type());
-        String name = id.link().equals(TopicId.LOCAL) ? id.name() : nameIn(id.domain(), id.name());
+    }
+
+    private void addSource(TopicInfo node, String type, int sampleBytes, List<Object> next) {
+        TopicId id = node.id();
+        Types types = gateway.types();
+        boolean sampled = sampleBytes >= 0;
+        MessageType layout = sampled && types != null ? types.layoutOf(id, type, sampleBytes) : null;
+        String name = isLocal(id) ? id.name() : nameIn(id.domain(), id.name());
         // A source that once needed a name of its own keeps it, and does not take the other's while that one reboots.
-        Channel channel = ownNames.containsKey(id) ? null : claim(name, id.name(), spec.type(), layout);
+        Channel channel = claim(ownNames.getOrDefault(id, name), id.name(), type, layout, sampled);
         if (channel == null && byName.size() < MAX_CHANNELS) {
-            ownNames.computeIfAbsent(id, unused -> under(id.source().replaceAll("[^\\w/]", "_"), id.name()));
-        }
-        if (channel == null && ownNames.containsKey(id)) {
-            channel = claim(ownNames.get(id), id.name(), spec.type(), layout);
+            String own = under(id.source().replaceAll("[^\\w/]", "_"), id.name());
+            ownNames.put(id, own);
+            channel = claim(own, id.name(), type, layout, sampled);
         }
         if (channel == null) {
             leftOut++;
@@ -113,8 +158,7 @@ public final class ChannelTable {
     }
 
     private void addOffer(String link, Topic topic, List<Object> next) {
-        Channel channel =
-                claim(nameIn(topic.domain(), topic.name()), topic.name(), topic.type(), gateway.type(topic.type()));
+        Channel channel = claim(nameIn(topic.domain(), topic.name()), topic.name(), topic.type(), null, false);
         if (channel != null && !channel.offeredBy.contains(link)) {
             channel.offeredBy = with(channel.offeredBy, link);
             next.add(channel);
@@ -122,23 +166,30 @@ public final class ChannelTable {
         }
     }
 
-    /** Vehicles that are kept apart by their domains have the same names. */
     private String nameIn(int domain, String topic) {
-        return domain == survey.domain() ? topic : under("domain_" + domain, topic);
+        return !domainsInNames || domain == survey.domain() ? topic : under("domain_" + domain, topic);
     }
 
     private static String under(String prefix, String topic) {
         return "/" + prefix + (topic.startsWith("/") ? "" : "/") + topic;
     }
 
-    /** The channel of that name and layout. Null if a live one has the name with another layout, or the table is full. */
-    private @Nullable Channel claim(String name, String topic, String type, @Nullable MessageType layout) {
+    /**
+     * The channel of that name for a source. Null if a live one has the name with another type or layout, or the table
+     * is full. A layout that is unknown, as just after a reboot, ends no channel; feeds check each source's samples.
+     *
+     * @param layout what the source's samples have, or null
+     * @param sampled false if it has no sample yet; a new channel then takes the type's usual definition
+     */
+    private @Nullable Channel claim(
+            String name, String topic, String type, @Nullable MessageType layout, boolean sampled) {
         Channel channel = byName.get(name);
-        // Definitions that are away for an update do not end a channel.
-        if (channel != null
-                && channel.topic.equals(topic)
-                && channel.has(type, gateway.types() == null ? channel.layout : layout)) {
-            return channel;
+        MessageType expected = sampled ? layout : gateway.type(type);
+        if (channel != null && channel.topic.equals(topic) && channel.type.equals(type)) {
+            boolean gainsLayout = channel.layout == null && expected != null && !channel.isLive();
+            if (layout == null ? !gainsLayout : channel.has(layout)) {
+                return channel;
+            }
         }
         if (channel != null ? channel.isLive() : byName.size() >= MAX_CHANNELS) {
             return null;
@@ -146,7 +197,7 @@ public final class ChannelTable {
         if (channel != null) {
             remove(channel);
         }
-        Channel opened = new Channel(++lastId, name, topic, type, layout);
+        Channel opened = new Channel(++lastId, name, topic, type, expected);
         byName.put(name, opened);
         byId.put(opened.id, opened);
         version++;

@@ -23,6 +23,11 @@ public record GatewayServices(
         @Nullable Recorder recorder,
         List<FindingSource> findingSources) {
 
+    /** What decodes a protocol's whole frames, such as MAVLink's. Only the page can show those, as they are not CDR. */
+    public @Nullable MessageType frameType(String name) {
+        return links == null ? null : links.frameType(name);
+    }
+
     public @Nullable MessageType type(String name) {
         return types == null ? null : types.find(name);
     }

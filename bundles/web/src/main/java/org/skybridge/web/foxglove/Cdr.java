@@ -12,9 +12,6 @@ final class Cdr {
     static final String ENCODING = "cdr";
     static final int HEADER_BYTES = 4;
 
-    /** RTPS pads a payload to a multiple of four bytes. */
-    private static final int MAX_PADDING = 3;
-
     private Cdr() {}
 
     /** How the protocol describes a type. */
@@ -28,12 +25,6 @@ final class Cdr {
                 "ros2msg",
                 "schema",
                 type.definition());
-    }
-
-    /** As far as its size can tell. One sample that does not fit would end PlotJuggler's stream. */
-    static boolean fits(Sample sample, int fixedSize) {
-        int spare = sample.length() - fixedSize;
-        return sample.encoding() != Sample.Encoding.OPAQUE && (fixedSize == 0 || (spare >= 0 && spare <= MAX_PADDING));
     }
 
     static void put(Sample sample, ByteBuffer out) {

@@ -17,7 +17,6 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.types.MessageType;
 import org.skybridge.web.channel.Channel;
 import org.skybridge.web.channel.ChannelTable;
 import org.skybridge.web.viewer.Feeds;
@@ -96,8 +95,7 @@ public final class FoxgloveSession implements Session {
         int id = request.id("id");
         int channelId = request.id("channelId");
         Channel channel = table.withId(channelId);
-        MessageType layout = channel == null ? null : channel.layout;
-        if (channel == null || layout == null || !advertised.contains(channel)) {
+        if (channel == null || !advertised.contains(channel)) {
             throw new RefusedException("no channel has the id " + Integer.toUnsignedString(channelId));
         }
         if (subscriptions.containsKey(id)) {
@@ -107,9 +105,9 @@ public final class FoxgloveSession implements Session {
         if (!subscribed.add(channel)) {
             throw new RefusedException("this viewer has subscribed to " + channel.name + " already");
         }
-        int fixedSize = layout.fixedSize();
-        Handle feed = feeds.open(channel, 0, (sample, out) -> {
-            if (!Cdr.fits(sample, fixedSize)) {
+        Handle feed = feeds.open(channel, 0, (sample, fits, out) -> {
+            // The viewer would misread it, and PlotJuggler would end its stream.
+            if (!fits) {
                 return false;
             }
             ByteBuffer frame = out.binary(DATA_HEADER_BYTES + Cdr.HEADER_BYTES + sample.length());

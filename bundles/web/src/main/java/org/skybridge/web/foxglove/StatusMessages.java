@@ -44,7 +44,7 @@ final class StatusMessages {
         if (!undefined.isEmpty() && said.add("undefined")) {
             add(
                     INFO,
-                    "some topics are left out, as the gateway has no definition of "
+                    "some topics are left out, as the gateway has no ROS definition of "
                             + undefined.stream().limit(TYPES_SHOWN).collect(Collectors.joining(", "))
                             + (undefined.size() > TYPES_SHOWN ? " and others" : "")
                             + "; give it their folders with --types, or 'types' in its file");

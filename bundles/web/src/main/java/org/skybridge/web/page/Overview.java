@@ -27,7 +27,8 @@ final class Overview {
             List<String> sources = channel.sources().isEmpty()
                     ? channel.offeredBy()
                     : channel.sources().stream().map(node -> node.id().source()).toList();
-            rows.add(new TopicRow(channel.id, channel.name, channel.type, channel.layout != null, sources));
+            boolean defined = channel.layout != null || table.gateway().frameType(channel.type) != null;
+            rows.add(new TopicRow(channel.id, channel.name, channel.type, defined, sources));
         }
         return Map.of("op", "topics", "topics", rows, "leftOut", table.leftOut());
     }

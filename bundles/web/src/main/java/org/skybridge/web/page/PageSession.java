@@ -11,6 +11,7 @@ import java.util.stream.Collectors;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.api.types.MessageType;
 import org.skybridge.internal.text.Words;
 import org.skybridge.web.channel.Channel;
 import org.skybridge.web.channel.ChannelTable;
@@ -95,11 +96,11 @@ public final class PageSession implements Session {
     }
 
     private Feeds.Encoder valuesOf(Channel channel) {
-        return (sample, out) -> {
+        return (sample, fits, out) -> {
             List<?> rows;
             String problem = "";
             try {
-                rows = Fields.rows(decode(channel, sample));
+                rows = Fields.rows(decode(channel, sample, fits));
             } catch (RefusedException e) {
                 problem = String.valueOf(e.getMessage());
                 byte[] start = new byte[Math.min(sample.length(), HEX_BYTES)];
@@ -115,9 +116,9 @@ public final class PageSession implements Session {
 
     private Feeds.Encoder pointsOf(Channel channel, List<String> fields) {
         List<List<Object>> paths = fields.stream().map(Fields::parse).toList();
-        return (sample, out) -> {
+        return (sample, fits, out) -> {
             try {
-                Map<String, Object> decoded = decode(channel, sample);
+                Map<String, Object> decoded = decode(channel, sample, fits);
                 Map<String, Number> values = new HashMap<>();
                 for (int i = 0; i < fields.size(); i++) {
                     values.put(fields.get(i), Fields.number(decoded, paths.get(i)));
@@ -130,13 +131,17 @@ public final class PageSession implements Session {
         };
     }
 
-    private static Map<String, Object> decode(Channel channel, Sample sample) {
-        if (channel.layout == null) {
+    private Map<String, Object> decode(Channel channel, Sample sample, boolean fits) {
+        MessageType frame = fits ? null : table.gateway().frameType(channel.type);
+        if (frame != null) {
+            return frame.decode(sample);
+        }
+        if (channel.layout == null || !fits) {
             throw new RefusedException(
                     channel.type.isEmpty()
                             ? "its publisher names no type"
                             : "the gateway has no definition of " + channel.type
-                                    + ". Give it the package's folder with --types, or 'types' in its file");
+                                    + " that fits these samples. Give it the firmware's package with --types, or 'types' in its file");
         }
         return channel.layout.decode(sample);
     }

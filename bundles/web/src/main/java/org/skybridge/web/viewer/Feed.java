@@ -1,12 +1,10 @@
 package org.skybridge.web.viewer;
 
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.registry.Registry;
@@ -15,7 +13,10 @@ import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.api.types.MessageType;
+import org.skybridge.api.types.Types;
 import org.skybridge.web.channel.Channel;
+import org.skybridge.web.channel.ChannelTable;
 
 /**
  * One channel on its way to one viewer. It has a cursor on each source's ring and no queue of its own, and asks for
@@ -30,17 +31,23 @@ final class Feed {
     /** The most samples of one source between two polls. A ring grows to it only on need. */
     private static final int RING_DEPTH = 1024;
 
+    private static final int MAX_EARLIER_SOURCES = 64;
+
     final Feeds.Encoder encoder;
     boolean queued;
     /** When its latest sample was received. It never steps back, so that sorting keeps the feed's order. */
     long timeNs;
 
+    /** Whether its latest sample has the channel's layout. */
+    boolean fits;
+
+    private final ChannelTable table;
     private final Channel channel;
     private final String reader;
     private final long intervalNs;
     private final List<Cursor> cursors = new ArrayList<>();
-    /** The nodes that it was reading when their registry was replaced. They continue from their bookmarks. */
-    private final Set<TopicId> resuming = new HashSet<>();
+    /** When the last sample from each earlier source was received. An update of a bundle brings a source back with its old samples. */
+    private final Map<TopicId, Long> readUpToNs = new LinkedHashMap<>();
 
     private @Nullable Registry registry;
     /** Reads the topic as an application would, which makes a network send it. */
@@ -52,14 +59,41 @@ final class Feed {
     private int sampleBytes;
     private int turn;
 
-    private record Cursor(TopicId node, Subscription subscription) {
+    private static final class Cursor {
+        final TopicId node;
+        final Subscription subscription;
+        /** The length of the sample that {@link #fits} was worked out for, or -1. */
+        int checkedBytes = -1;
+
+        boolean fits;
+        long latestNs;
+        /** Samples up to this time are passed over, until a later one has come. */
+        long repeatsUpToNs;
+
+        Cursor(TopicId node, Subscription subscription) {
+            this.node = node;
+            this.subscription = subscription;
+        }
+
         long unread() {
             return subscription.generation() - subscription.cursor();
+        }
+
+        boolean take(Sample into) {
+            while (subscription.take(into)) {
+                if (into.receivedNs() > repeatsUpToNs) {
+                    repeatsUpToNs = 0;
+                    latestNs = Math.max(latestNs, into.receivedNs());
+                    return true;
+                }
+            }
+            return false;
         }
     }
 
     /** With an interval, it gives only the newest sample, once in each. */
-    Feed(Channel channel, String reader, long intervalNs, Feeds.Encoder encoder) {
+    Feed(ChannelTable table, Channel channel, String reader, long intervalNs, Feeds.Encoder encoder) {
+        this.table = table;
         this.channel = channel;
         this.reader = reader;
         this.intervalNs = intervalNs;
@@ -67,9 +101,11 @@ final class Feed {
     }
 
     /** Moves to the channel's present sources. A new one starts with its newest sample, or with those that it retains. */
-    void follow(@Nullable Registry latest) {
+    void follow() {
+        Registry latest = table.gateway().registry();
         if (!Objects.equals(latest, registry)) {
-            cursors.forEach(cursor -> resuming.add(cursor.node));
+            // They are not closed, so that the new registry keeps their samples.
+            cursors.forEach(this::remember);
             cursors.clear();
             demand = null;
             registry = latest;
@@ -82,6 +118,7 @@ final class Feed {
         for (Cursor cursor : List.copyOf(cursors)) {
             if (wanted.remove(cursor.node) == null) {
                 cursors.remove(cursor);
+                remember(cursor);
                 cursor.subscription.close();
             }
         }
@@ -91,12 +128,27 @@ final class Feed {
         }
     }
 
+    private void remember(Cursor cursor) {
+        if (readUpToNs.size() == MAX_EARLIER_SOURCES) {
+            readUpToNs.remove(readUpToNs.keySet().iterator().next());
+        }
+        if (cursor.latestNs > 0) {
+            readUpToNs.put(cursor.node, cursor.latestNs);
+        }
+    }
+
     private void open(Registry from, TopicInfo source) {
         Subscription subscription = from.subscribe(source.id(), reader);
-        cursors.add(new Cursor(source.id(), subscription));
+        Cursor cursor = new Cursor(source.id(), subscription);
+        cursors.add(cursor);
         subscription.reserve(RING_DEPTH);
         TopicSpec spec = source.spec();
-        if (!resuming.remove(source.id()) && spec != null && spec.qos().durable()) {
+        Long readNs = readUpToNs.remove(source.id());
+        if (readNs != null) {
+            cursor.latestNs = readNs;
+            cursor.repeatsUpToNs = readNs;
+            subscription.seek(0);
+        } else if (spec != null && spec.qos().durable()) {
             subscription.seek(subscription.generation() - spec.qos().depth());
         }
     }
@@ -133,10 +185,12 @@ final class Feed {
     long take(Sample into, long nowNs) {
         for (int tried = 0; tried < cursors.size(); tried++) {
             turn = (turn + 1) % cursors.size();
-            Subscription subscription = cursors.get(turn).subscription;
+            Cursor cursor = cursors.get(turn);
+            Subscription subscription = cursor.subscription;
             long missedBefore = subscription.missed();
-            if (subscription.take(into)) {
+            if (cursor.take(into)) {
                 sampleBytes = into.length();
+                fits = into.encoding() != Sample.Encoding.OPAQUE && check(cursor);
                 timeNs = Math.max(timeNs, into.receivedNs());
                 dueNs = nowNs + intervalNs;
                 behind = unread() > 0;
@@ -145,6 +199,19 @@ final class Feed {
         }
         behind = false;
         return -1;
+    }
+
+    /** A device may come back with other firmware. Until the table has seen that, its samples must not be misread. */
+    private boolean check(Cursor cursor) {
+        MessageType layout = channel.layout;
+        Types types = table.gateway().types();
+        if (layout != null
+                && types != null
+                && (!cursor.fits || (layout.fixedSize() > 0 && sampleBytes != cursor.checkedBytes))) {
+            cursor.checkedBytes = sampleBytes;
+            cursor.fits = channel.has(types.layoutOf(cursor.node, channel.type, sampleBytes));
+        }
+        return cursor.fits;
     }
 
     private long unread() {

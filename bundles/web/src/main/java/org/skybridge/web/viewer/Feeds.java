@@ -19,8 +19,12 @@ public final class Feeds implements Handle {
 
     /** Writes a sample as its viewer wants it. */
     public interface Encoder {
-        /** The sample is borrowed. False, with nothing written, if it does not fit the channel's layout. */
-        boolean write(Sample sample, Frames out);
+        /**
+         * Writes a borrowed sample, or returns false if it cannot be read.
+         *
+         * @param fits whether the sample is known to have the channel's layout
+         */
+        boolean write(Sample sample, boolean fits, Frames out);
     }
 
     private final ChannelTable table;
@@ -36,7 +40,7 @@ public final class Feeds implements Handle {
 
     /** Sends every sample; with an interval other than 0, only the newest, once in each interval. */
     public Handle open(Channel channel, long intervalNs, Encoder encoder) {
-        Feed feed = new Feed(channel, "web#" + SERIAL.incrementAndGet(), intervalNs, encoder);
+        Feed feed = new Feed(table, channel, "web#" + SERIAL.incrementAndGet(), intervalNs, encoder);
         all.add(feed);
         follow(feed);
         return () -> {
@@ -59,7 +63,7 @@ public final class Feeds implements Handle {
 
     private void follow(Feed feed) {
         try {
-            feed.follow(table.gateway().registry());
+            feed.follow();
         } catch (RefusedException replacedOrFull) {
             // The next poll tries again.
             followedVersion = -1;
@@ -84,7 +88,7 @@ public final class Feeds implements Handle {
                 tooSlow += missed;
                 if (shortOfMemory && sample.length() > LARGE_BYTES) {
                     tooSlow++;
-                } else if (!feed.encoder.write(sample, batch.frames)) {
+                } else if (!feed.encoder.write(sample, feed.fits, batch.frames)) {
                     wrongLayout++;
                 }
                 batch.add(feed.timeNs);

@@ -25,13 +25,11 @@ final class Viewer extends SimpleChannelInboundHandler<WebSocketFrame> {
     /** A writer is pinged at each tick. What it sends counts as fresh while its answers are no older than this. */
     private static final long FRESH_NS = 2 * Viewers.TICK_NS;
 
-    private static final int MAX_BATCH_BYTES = 256 << 10;
-
     final Session session;
     private final Viewers viewers;
     private final Channel socket;
     private final Feeds feeds;
-    private final SendWindow window;
+    private final PingWindow window;
     private final ChannelFutureListener whenWritten = write -> onWritten(write.isSuccess());
     private int writingBytes;
 
@@ -40,7 +38,7 @@ final class Viewer extends SimpleChannelInboundHandler<WebSocketFrame> {
         this.socket = socket;
         this.feeds = feeds;
         this.session = session;
-        window = new SendWindow(
+        window = new PingWindow(
                 viewers.nowNs(), session.kind() == Session.Kind.WRITER ? Viewers.TICK_NS / 2 : PING_PERIOD_NS);
     }
 
@@ -67,7 +65,7 @@ final class Viewer extends SimpleChannelInboundHandler<WebSocketFrame> {
         }
         Frames out = viewers.out;
         out.clear();
-        int room = Math.min(window.room(nowNs), MAX_BATCH_BYTES);
+        int room = window.room(nowNs);
         if (room > 0) {
             session.catchUp(out, nowNs, viewers.wallOffsetNs());
             viewers.batch.clear();

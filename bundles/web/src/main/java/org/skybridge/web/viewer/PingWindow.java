@@ -7,12 +7,15 @@ import java.util.concurrent.TimeUnit;
  * Says how much a viewer may be sent, from how soon it answers pings. A full socket would tell too late: the kernel,
  * an SSH tunnel or a radio holds many seconds of a slow link.
  */
-final class SendWindow {
+final class PingWindow {
     /** How long bytes should queue on their way, beyond the link's own delay. */
     static final long QUEUE_NS = TimeUnit.MILLISECONDS.toNanos(150);
 
     private static final int LEAST_BYTES = 2 << 10;
     private static final int MOST_BYTES = 1 << 20;
+    /** A window is sent in parts with a ping after each, so that the link stays busy while answers are on their way. */
+    private static final int PARTS = 4;
+
     private static final int MAX_PINGS = 64;
     private static final long SILENCE_NS = TimeUnit.SECONDS.toNanos(30);
     /** A viewer has this much longer to answer for each byte that is on its way, which is 50 kB/s. */
@@ -28,7 +31,7 @@ final class SendWindow {
     private long windowBytes = 64 << 10;
     private long leastRoundTripNs = SILENCE_NS;
 
-    SendWindow(long nowNs, long pingPeriodNs) {
+    PingWindow(long nowNs, long pingPeriodNs) {
         this.pingPeriodNs = pingPeriodNs;
         answered = new Ping(0, nowNs, 0, 0);
         latest = answered;
@@ -38,7 +41,7 @@ final class SendWindow {
     int room(long nowNs) {
         Ping oldest = unanswered.peekFirst();
         boolean overdue = oldest != null && nowNs - oldest.sentNs > leastRoundTripNs + 2 * QUEUE_NS;
-        return overdue ? 0 : (int) Math.max(0, windowBytes - inFlightBytes());
+        return overdue ? 0 : (int) Math.max(0, Math.min(windowBytes - inFlightBytes(), windowBytes / PARTS));
     }
 
     void onSent(int bytes) {
@@ -47,7 +50,7 @@ final class SendWindow {
 
     boolean wantsPing(long nowNs) {
         return unanswered.size() < MAX_PINGS
-                && (nowNs - latest.sentNs >= pingPeriodNs || sentBytes - latest.afterBytes >= windowBytes / 2);
+                && (nowNs - latest.sentNs >= pingPeriodNs || sentBytes - latest.afterBytes >= windowBytes / PARTS);
     }
 
     /** Notes a ping behind all that was sent, and returns its number. */
