@@ -6,7 +6,7 @@ const COLOURS = 8;
 const DEFAULT_SPAN_S = "30";
 const KEPT_MS = 300e3;
 const MAX_POINTS = 200e3;
-const FRAME_MS = 50;
+const MAX_REST_MS = 1000;
 
 const encode = text => encodeURIComponent(text).replace(/%(2F|5B|5D)/g, decodeURIComponent);
 const style = name => getComputedStyle(document.body).getPropertyValue(name);
@@ -185,20 +185,24 @@ export class Plots {
     const card = element("div.card.plot",
       element("div.row",
         element("h3", topics.join(" and ")),
-        n > 0 && button("button", replace(n - 1, [...this.#groups[n - 1], ...group]), "Join above"),
-        group.length > 1 && button("button", replace(n, ...group.map(series => [series])), "Split"),
-        button("button", replace(n), "Remove")),
+        element("span",
+          n > 0 && button("button", replace(n - 1, [...this.#groups[n - 1], ...group]), "Join above"),
+          group.length > 1 && button("button", replace(n, ...group.map(series => [series])), "Split"),
+          button("button", replace(n), "Remove"))),
       element("div.legend", ...keys), note, area);
     return { group, topics, card, area, keys, note, plot: new uPlot(options(group), [[], ...group.map(() => [])], area) };
   }
 
-  /** Drawing takes a fifth of the time at most, however many points there are. */
+  /** Drawing takes about a quarter of the time, so that messages do not pile up behind it on a slow phone. */
   #frame() {
     const startMs = performance.now();
     const toMs = this.#paused?.ms ?? clock.now();
     this.#charts.filter(chart => chart.area.clientWidth).forEach(chart => this.#draw(chart, toMs - 1000 * byId("span").value, toMs));
-    // uPlot draws in a microtask, which comes before this one.
-    queueMicrotask(() => setTimeout(() => requestAnimationFrame(() => this.#frame()), Math.max(FRAME_MS, 4 * (performance.now() - startMs))));
+    // The browser has painted this frame when it begins the next.
+    requestAnimationFrame(() => {
+      const restMs = Math.min(MAX_REST_MS, 3 * (performance.now() - startMs));
+      setTimeout(() => requestAnimationFrame(() => this.#frame()), restMs);
+    });
   }
 
   #draw({ group, topics, area, keys, note, plot }, fromMs, toMs) {
@@ -235,7 +239,7 @@ function options(group) {
     cursor: { y: false, points: { show: false }, drag: { x: false, y: false }, sync: { key: "time" } },
     scales: { x: { time: false, auto: false } },
     axes: [
-      { ...axis, size: 22, splits: secondsBack, values: (plot, splits) => splits.map(ms => ago(plot.scales.x.max - ms)) },
+      { ...axis, size: 26, gap: 8, splits: secondsBack, values: (plot, splits) => splits.map(ms => ago(plot.scales.x.max - ms)) },
       {
         ...axis,
         values: (plot, splits) => splits.map(value => String(Number(value.toPrecision(12)))),
