@@ -28,6 +28,7 @@ public class ManualIT {
     @Test
     public void eachFilePassesTheCheck() throws IOException {
         Path folder = scratch.getRoot().toPath();
+        Files.writeString(folder.resolve("web.token"), "0123456789abcdef");
         for (String page : List.of("devices", "fleet", "web", "recording", "xrce")) {
             String text = Files.readString(Distribution.home().resolve("docs/" + page + ".md"));
             List<String> files =
