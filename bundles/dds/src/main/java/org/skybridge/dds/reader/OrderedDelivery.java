@@ -206,6 +206,10 @@ final class OrderedDelivery implements Handle {
             long knownNs = later == null || later.gone ? highestNs : Math.min(highestNs, later.receivedNs);
             stampNs = clock.firstChanceNs(change, Math.min(receivedNs, knownNs));
         }
+        if (durable && history.mayBeHistory(change, receivedNs)) {
+            // Only its age tells the router that this is no new command. A best-effort reader is sent no history.
+            stampNs = Math.min(stampNs, reader.data().reliable() ? clock.retainedNs(change) : stampNs);
+        }
         clock.upToDate(stampNs);
         delivered = true;
         reader.listener.onChange(writer, change, stampNs);

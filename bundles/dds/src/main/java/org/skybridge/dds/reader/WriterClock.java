@@ -14,6 +14,9 @@ final class WriterClock {
     /** Input that is read within this time of its earliest arrival has not waited in a socket. */
     private static final long PROMPT_NS = 20 * Rtps.MILLISECOND_NS;
 
+    /** The age that is assumed of another host's history, which is above any usual max_age. */
+    private static final long UNDATED_AGE_NS = 60 * Rtps.SECOND_NS;
+
     private final LinkContext link;
     private final boolean sameClock;
     private long sinceNs;
@@ -116,6 +119,13 @@ final class WriterClock {
     long firstChanceNs(CacheChange change, long latestNs) {
         // A writer is announced before it writes.
         return within(writtenNs(change, announcedNs), floorNs, latestNs);
+    }
+
+    /** When a change from before the match was written. A time of 0 would stand for none. */
+    long retainedNs(CacheChange change) {
+        long timeNs =
+                canDate(change) && !liesAhead(writtenNs(change, 0)) ? writtenNs(change, 0) : sinceNs - UNDATED_AGE_NS;
+        return timeNs == 0 ? 1 : timeNs;
     }
 
     private boolean mayHaveWaited(long receivedNs) {

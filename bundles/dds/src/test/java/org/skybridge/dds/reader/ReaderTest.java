@@ -362,6 +362,19 @@ public class ReaderTest {
     }
 
     @Test
+    public void aDurableReadersHistoryShowsItsAge() {
+        FakeInlet inlet = subscribe(DURABLE, DURABLE);
+        writer.heartbeat(1, 1);
+        writer.data(1, writer.wallNs() - 11 * SECOND);
+        writer.data(2);
+        moveWriterToAnotherHost();
+        writer.announce(WRITER, "/a", DURABLE).heartbeat(1, 1);
+        writer.data(1, writer.wallNs() - 11 * SECOND);
+        writer.data(2);
+        assertEquals(List.of(-11 * SECOND, 0L, -60 * SECOND, 0L), stampsSince(network.nowNs(), inlet));
+    }
+
+    @Test
     public void aVolatileReaderTakesNoHistoryFromAnotherHost() {
         moveWriterToAnotherHost();
         FakeInlet inlet = subscribe(RELIABLE, DURABLE);
