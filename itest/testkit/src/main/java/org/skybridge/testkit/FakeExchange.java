@@ -50,8 +50,8 @@ public final class FakeExchange implements Exchange {
         }
 
         @Override
-        public int sampleBytes() {
-            return sampleBytes;
+        public int sampleBytes(String hash) {
+            return hash.isEmpty() || hash.equals(topic.hash()) ? sampleBytes : 0;
         }
 
         @Override

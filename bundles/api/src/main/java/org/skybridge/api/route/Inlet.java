@@ -16,8 +16,11 @@ public interface Inlet extends Handle {
         return false;
     }
 
-    /** The size that the type's definition gives every sample, or 0 if that varies or is unknown. */
-    default int sampleBytes() {
+    /**
+     * The size that the type's definition gives every sample. It is 0 if that varies, if the type is unknown, or if a
+     * hash is given and is not the definition's.
+     */
+    default int sampleBytes(String hash) {
         return 0;
     }
 

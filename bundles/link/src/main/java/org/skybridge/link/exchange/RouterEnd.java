@@ -52,8 +52,8 @@ class RouterEnd<T> implements Handle {
         }
 
         @Override
-        public int sampleBytes() {
-            return atRouter == null ? 0 : atRouter.sampleBytes();
+        public int sampleBytes(String hash) {
+            return atRouter == null ? 0 : atRouter.sampleBytes(hash);
         }
 
         @Override

@@ -12,6 +12,7 @@ import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.api.types.MessageType;
 import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.vehicles.RoutedDevice;
 
@@ -29,7 +30,7 @@ public final class TopicSource implements Inlet {
 
     private @Nullable Publisher publisher;
 
-    private int size;
+    private @Nullable MessageType defined;
     private boolean closed;
 
     /** With {@code ownsNode} false, an application publishes to the node and the router only reads it. */
@@ -62,12 +63,12 @@ public final class TopicSource implements Inlet {
     }
 
     @Override
-    public int sampleBytes() {
-        return size;
+    public int sampleBytes(String hash) {
+        return defined != null && (hash.isEmpty() || hash.equals(defined.hash())) ? defined.fixedSize() : 0;
     }
 
     void recheckSize() {
-        size = nodes.types.sizeOf(topic, List.of(topic.name()));
+        defined = nodes.types.find(topic.type());
         routes.forEach(SampleRoute::recheckSize);
     }
 

@@ -83,7 +83,7 @@ public final class KnownTypes {
         return defined != null ? defined.hash() : learnt.getOrDefault(type, "");
     }
 
-    private @Nullable MessageType find(String type) {
+    public @Nullable MessageType find(String type) {
         return definitions == null ? null : definitions.find(type);
     }
 }

@@ -24,9 +24,6 @@ public final class SampleAges implements Broker.Dating {
     /** Taken for a cached sample that cannot be dated. */
     private static final long UNKNOWN_AGE_NS = TimeUnit.MINUTES.toNanos(1);
 
-    /** A smaller stamp is not in nanoseconds since 1970. PX4 puts its microseconds since boot there. */
-    private static final long LEAST_WALL_NS = TimeUnit.DAYS.toNanos(10);
-
     /** For each session. Past that, the one that was heard longest ago is forgotten. */
     private static final int MAX_SOURCES = 1024;
 
@@ -74,7 +71,7 @@ public final class SampleAges implements Broker.Dating {
         long stampNs = stampNs(from, body);
         if (stampNs > 0) {
             writtenNs = gatewayClock(from, body).writtenNs(stampNs, link.nowNs());
-        } else if (hasWallStamp(body)) {
+        } else if (WriterMetadata.hasWallStamp(body)) {
             writtenNs = writerClock(from, body).onSample(WriterMetadata.sourceNs(body), link.nowNs());
         }
         return receivedNs - writtenNs > JITTER_NS ? Math.max(1, writtenNs) : receivedNs;
@@ -113,10 +110,6 @@ public final class SampleAges implements Broker.Dating {
     private static long stampNs(Face from, Payload body) {
         long stampMs = from.isGateway && body.stampMs > 0 ? body.stampMs : WriterMetadata.markedStampMs(body);
         return TimeUnit.MILLISECONDS.toNanos(stampMs);
-    }
-
-    private static boolean hasWallStamp(Payload body) {
-        return WriterMetadata.hasAttachment(body) && WriterMetadata.sourceNs(body) > LEAST_WALL_NS;
     }
 
     private GatewayClock gatewayClock(Face from, Payload body) {

@@ -37,7 +37,11 @@ public final class TopicKeys {
 
     /** The QoS that a topic of PX4's has, if its publisher is PX4 or does not say. */
     static Qos px4Qos(String name, Qos otherwise) {
-        return name.contains("/fmu/out/") ? PX4_OUTPUT : otherwise;
+        return isPx4Output(name) ? PX4_OUTPUT : otherwise;
+    }
+
+    public static boolean isPx4Output(String name) {
+        return name.contains("/fmu/out/");
     }
 
     /** A ROS topic's key without its type and hash; any other key as it is. */

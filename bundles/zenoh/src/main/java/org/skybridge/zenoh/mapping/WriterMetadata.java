@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
 import org.skybridge.zenoh.codec.Payload;
 import org.skybridge.zenoh.codec.WireWriter;
 import org.skybridge.zenoh.codec.Zenoh;
@@ -22,6 +23,9 @@ public final class WriterMetadata {
     private static final int GID_BYTES = 16;
     private static final byte[] MARK_PREFIX = "sky:".getBytes(StandardCharsets.US_ASCII);
     private static final int MARK_BYTES = MARK_PREFIX.length + 16;
+    /** A smaller stamp is not in nanoseconds since 1970. PX4 puts its microseconds since boot there. */
+    private static final long LEAST_WALL_NS = TimeUnit.DAYS.toNanos(10);
+
     private static final int STAMP_DIGITS = 12;
     private static final int WITH_SCHEMA = 1;
     private static final long SECOND_NS = 1_000_000_000;
@@ -83,6 +87,10 @@ public final class WriterMetadata {
     public static long sequence(Payload put) {
         return put.buffer.getLong(
                 put.attachmentAt + (put.attachmentLength == ATTACHMENT_BYTES ? 0 : NAMED_SEQUENCE_AT));
+    }
+
+    public static boolean hasWallStamp(Payload put) {
+        return hasAttachment(put) && sourceNs(put) > LEAST_WALL_NS;
     }
 
     /** When rmw_zenoh wrote it, by the writer's wall clock. */

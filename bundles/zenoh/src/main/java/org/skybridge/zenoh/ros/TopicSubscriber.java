@@ -10,6 +10,7 @@ import org.skybridge.api.Handle;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.support.FindingSet;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Payload;
 import org.skybridge.zenoh.codec.Zid;
@@ -40,6 +41,8 @@ final class TopicSubscriber implements GraphTokens.Member {
     /** A vehicle's own report is worth having however late it comes, so its way here is not counted as age. */
     private final boolean isTelemetry;
 
+    private final boolean isPx4Output;
+    private final FindingSet findings;
     private GraphTokens.@Nullable Entry entry;
     private long count;
     private boolean closed;
@@ -48,10 +51,10 @@ final class TopicSubscriber implements GraphTokens.Member {
     final class KeySubscriber implements Declaration.Handler {
         private ValueFormat format;
 
-        /** The last key that was asked about, and whether its hash proves the layout. */
+        /** The key of the last sample, and its hash. */
         private KeyExpr lastKey = KeyExpr.EVERYTHING;
 
-        private boolean isProven;
+        private String lastHash = "";
 
         private KeySubscriber(ValueFormat format) {
             this.format = format;
@@ -118,27 +121,39 @@ final class TopicSubscriber implements GraphTokens.Member {
                 drops.vehicleRefused.increment();
                 return false;
             }
-            int bytes = inlet.sampleBytes();
+            if (!key.equals(lastKey)) {
+                lastKey = key;
+                lastHash = TopicKeys.hashOf(key);
+            }
+            int bytes = inlet.sampleBytes(lastHash);
             Sample.Encoding encoding = format.of(put, bytes).read(put, sample, network.textBuffer, drops);
             if (encoding == null) {
                 return false;
             }
-            if (bytes > 0 && sample.length() > bytes && provesLayout(key)) {
-                // PX4's Zenoh module sends its whole buffer, which is about 24 bytes longer than the message.
-                sample.wrap(sample.buffer(), sample.offset(), bytes);
+            if (isPx4Output) {
+                unpad(bytes, from.isPico);
             }
             boolean attached = format == ValueFormat.ROS && WriterMetadata.hasAttachment(put);
             long origin = marked != 0 ? marked : attached ? WriterMetadata.gidDigest(put) : from.id.hashCode();
             sample.stamp(encoding, origin, attached ? WriterMetadata.sequence(put) : ++count, writtenNs);
             return true;
         }
+    }
 
-        private boolean provesLayout(KeyExpr key) {
-            if (!key.equals(lastKey)) {
-                lastKey = key;
-                isProven = !topic.hash().isEmpty() && topic.hash().equals(TopicKeys.hashOf(key));
-            }
-            return isProven;
+    /** PX4's Zenoh module sends its whole buffer, about 24 bytes more than the message, and Fast DDS refuses that. */
+    private void unpad(int definedBytes, boolean isFromPico) {
+        if (definedBytes > 0) {
+            sample.wrap(sample.buffer(), sample.offset(), Math.min(definedBytes, sample.length()));
+        }
+        if (definedBytes > 0 && findings.size() > 0) {
+            findings.close();
+        } else if (definedBytes == 0 && isFromPico && findings.size() == 0 && sample.length() % Long.BYTES == 0) {
+            findings.raise(
+                    "padded_samples",
+                    network.context.link().name(),
+                    "PX4's Zenoh module pads its samples, and the gateway has no definition that matches "
+                            + topic.type() + " by which to trim them. Nodes on Fast DDS may refuse them",
+                    "Name the px4_msgs of this firmware under 'types:', or start the gateway in a shell that has sourced them.");
         }
     }
 
@@ -153,6 +168,9 @@ final class TopicSubscriber implements GraphTokens.Member {
                 ? new HistoryMerger(inlet, network.context.link().buffers(), drops)
                 : null;
         this.isCommand = network.context.vehicleOf(pattern) != null;
+        this.isPx4Output = TopicKeys.isRos(topic) && TopicKeys.isPx4Output(topic.name());
+        this.findings = new FindingSet(network.context.link().health());
+        held.push(findings);
         this.isTelemetry = !isCommand && TopicKeys.isOfAutopilot(topic.name());
     }
 

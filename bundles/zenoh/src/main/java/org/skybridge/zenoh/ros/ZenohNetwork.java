@@ -1,9 +1,11 @@
 package org.skybridge.zenoh.ros;
 
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
@@ -60,6 +62,7 @@ public final class ZenohNetwork implements Network, CallNetwork, Broker.Observer
     private final Set<TopicPublisher> stale = new LinkedHashSet<>();
     private final Set<Handle> open = new LinkedHashSet<>();
     private final Map<Face, PicoVehicle> vehicles = new LinkedHashMap<>();
+    private final Map<Declaration, Handle> assumed = new HashMap<>();
     private int lastSerial;
     private boolean closed;
 
@@ -218,16 +221,32 @@ public final class ZenohNetwork implements Network, CallNetwork, Broker.Observer
         }
     }
 
+    /**
+     * When PX4's zenoh-pico reconnects, it repeats its tokens but not its publishers' interests. Those that were switched
+     * off would stay so.
+     */
+    private void resumePublisher(Face from, Declaration token) {
+        LivelinessTokens.Offer offer = from.isPico ? LivelinessTokens.offerOf(token.key, 0) : null;
+        KeyExpr key = offer == null || offer.isServer()
+                ? null
+                : TopicKeys.parseKey(offer.topic(), TopicKeys.hashOf(offer.topic()));
+        if (key != null) {
+            assumed.put(token, broker.assumeInterest(from, key));
+        }
+    }
+
     private void onToken(Face from, Declaration token, boolean made) {
         vehicleTokens.onToken(token, made);
         if (BridgeTokens.isOfBridge(token.key)) {
             bridges.onToken(token.key, made);
         }
         if (made) {
+            resumePublisher(from, token);
             clocks.onToken(from, token);
             offers.onToken(from, token);
             cacheWatchers.intersecting(token.key).forEach(subscriber -> subscriber.onCache(token));
         } else {
+            Objects.<Handle>requireNonNullElse(assumed.remove(token), () -> {}).close();
             clocks.onTokenGone(from, token);
             offers.onWithdrawn(token);
         }

@@ -203,6 +203,15 @@ public final class Broker {
         }
     }
 
+    /** Tells a session of a key's subscribers as if it had asked, unless it has, until the handle is closed. */
+    public Handle assumeInterest(Face face, KeyExpr key) {
+        if (face.interests.values().stream()
+                .anyMatch(each -> each.isPublisher() && each.key().equals(key))) {
+            return () -> {};
+        }
+        return interests.assume(face, key);
+    }
+
     void withdraw(Face face, long id) {
         Interest interest = face.interests.remove(id);
         if (interest != null) {

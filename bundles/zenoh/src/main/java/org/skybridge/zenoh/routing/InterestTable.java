@@ -1,11 +1,13 @@
 package org.skybridge.zenoh.routing;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import org.skybridge.api.Handle;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.KeyIndex;
 import org.skybridge.zenoh.codec.Message;
@@ -39,6 +41,7 @@ final class InterestTable {
 
     private static final class SentNotices {
         final Map<Notice, Sent> notices = new HashMap<>();
+        final List<Interest> assumed = new ArrayList<>(0);
         long lastId;
 
         long nextId() {
@@ -58,6 +61,7 @@ final class InterestTable {
 
     void close(Face face) {
         future.remove(KeyExpr.EVERYTHING, everything(face));
+        sentTo(face).assumed.forEach(interest -> future.remove(interest.key(), interest));
         sentTo(face).notices.keySet().forEach(notice -> standing.remove(notice.key(), notice));
         sentByFace.remove(face);
     }
@@ -84,6 +88,19 @@ final class InterestTable {
         Interest interest = everything(face);
         add(interest);
         matching(interest).forEach(notice -> tell(notice, UNASKED));
+    }
+
+    /** Tells a session of the subscribers of one key, as a publisher asks for them. */
+    Handle assume(Face face, KeyExpr key) {
+        Interest interest = new Interest(face, UNASKED, Zenoh.OF_SUBSCRIBERS | Zenoh.AGGREGATE, key);
+        add(interest);
+        matching(interest).forEach(notice -> tell(notice, UNASKED));
+        sentTo(face).assumed.add(interest);
+        return () -> {
+            if (sentByFace.containsKey(face) && sentTo(face).assumed.remove(interest)) {
+                remove(interest);
+            }
+        };
     }
 
     private static Interest everything(Face face) {
