@@ -31,8 +31,6 @@ public final class ClockQueries implements Declaration.Handler, Handle {
     /** The first answers come behind a new session's declarations, so better ones are fetched soon. */
     private static final long FIRST_INTERVAL_NS = TimeUnit.SECONDS.toNanos(1);
 
-    private static final int FIRST_ANSWERS = 3;
-
     private record Gateway(Face via, Zid zid) {}
 
     /** The questions to one gateway. One is open at a time. */
@@ -56,16 +54,15 @@ public final class ClockQueries implements Declaration.Handler, Handle {
         @Override
         public void onReply(Face from, Payload put, long receivedNs) {
             if (holders > 0) {
-                answers++;
-
-                ages.onAnswer(from, put, askedNs);
+                answers = ages.onAnswer(from, put, askedNs) ? 0 : answers + 1;
             }
         }
 
         @Override
         public void onEnd() {
             if (holders > 0) {
-                task.at(context.link().nowNs() + (answers < FIRST_ANSWERS ? FIRST_INTERVAL_NS : INTERVAL_NS));
+                task.at(context.link().nowNs()
+                        + (answers < GatewayClock.FIRST_ANSWERS ? FIRST_INTERVAL_NS : INTERVAL_NS));
             }
         }
     }
@@ -130,12 +127,11 @@ public final class ClockQueries implements Declaration.Handler, Handle {
         ages.onClosed(face);
     }
 
-    /** A gateway's clock is kept for as long as its link is there, since its endpoints may come and go. */
     public void onTokenGone(Face from, Declaration token) {
         release(token);
         Mark link = LivelinessTokens.linkOf(token.key);
-        if (!link.equals(Mark.NONE)) {
-            ages.forget(from, link.gateway());
+        if (!link.equals(Mark.NONE) && !from.isGateway) {
+            ages.onPathLost(from, link.gateway());
         }
     }
 

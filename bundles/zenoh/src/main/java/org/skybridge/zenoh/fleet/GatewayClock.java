@@ -6,42 +6,52 @@ import java.util.concurrent.TimeUnit;
  * Another gateway's monotonic clock, known by its offset from this one's. The least delay seen is the baseline, and
  * what exceeds it is age. No step of a wall clock touches it.
  *
- * <p>Stamps alone cannot tell a stall from a clock that stood still, nor date the first command. The round trips of
- * questions for the time can: the answer was given between the asking and its arrival.
+ * <p>Stamps alone cannot tell a stall from a clock that stood still, nor date the first command. Questions for the time
+ * can: an answer was held up by no more than its round trip exceeds the least one.
  */
 final class GatewayClock {
-    /** Of a longer round trip, the rest counts as age, since it may be a stall that began before the first answer. */
+    /** Of a longer round trip, the rest counts as held up, since it may be a stall that began before the first answer. */
     private static final long LONGEST_ROUND_TRIP_NS = TimeUnit.SECONDS.toNanos(1);
 
     /** Two clocks drift apart by at most one part in so many. */
     private static final long DRIFT = 5000;
 
-    private long leastDelayNs = Long.MAX_VALUE;
+    static final int FIRST_ANSWERS = 3;
 
-    /** The offset is at least this, so no delay can be less. */
-    private long floorNs;
+    private static final long JUMP_NS = TimeUnit.MILLISECONDS.toNanos(50);
 
+    private long baselineNs = Long.MAX_VALUE;
+    private long leastRoundTripNs = LONGEST_ROUND_TRIP_NS;
     private long answeredNs;
 
-    void onAnswer(long askedNs, long stampNs, long nowNs) {
-        long lowNs = askedNs - stampNs - TimeUnit.MILLISECONDS.toNanos(1);
-        long highNs = nowNs - stampNs;
-        if (answeredNs == 0 || lowNs > leastDelayNs || highNs < floorNs) {
-            // One of the clocks has stood still, as in a suspended laptop, or this is the first answer.
-            leastDelayNs = highNs;
-            floorNs = lowNs;
-        } else {
-            long driftNs = (nowNs - answeredNs) / DRIFT;
-            leastDelayNs = Math.min(highNs, leastDelayNs + driftNs);
-            floorNs = Math.max(lowNs, floorNs - driftNs);
-        }
+    /** The first answers on a new connection are slow, so it takes several to learn its least round trip. */
+    private int answersToLearn;
+
+    private long leastOnNewPathNs;
+
+    /** Returns whether the answer has moved the baseline far, so that more answers should follow soon. */
+    boolean onAnswer(long askedNs, long stampNs, long nowNs) {
+        leastOnNewPathNs = Math.min(leastOnNewPathNs, nowNs - askedNs);
+        leastRoundTripNs = answersToLearn == 1 ? leastOnNewPathNs : Math.min(leastRoundTripNs, nowNs - askedNs);
+        answersToLearn = Math.max(0, answersToLearn - 1);
+        long highestNs = nowNs - stampNs;
+        long lowestNs = askedNs + leastRoundTripNs - stampNs;
+        long beforeNs = answeredNs == 0 ? lowestNs : baselineNs + (nowNs - answeredNs) / DRIFT;
+        baselineNs = Math.max(lowestNs, Math.min(beforeNs, highestNs));
         answeredNs = nowNs;
+        return Math.abs(baselineNs - beforeNs) > JUMP_NS;
+    }
+
+    /** The next connection may take a longer way. */
+    void onPathLost() {
+        answersToLearn = FIRST_ANSWERS;
+        leastOnNewPathNs = LONGEST_ROUND_TRIP_NS;
     }
 
     /** When a message with this stamp would have arrived with the least delay. */
     long writtenNs(long stampNs, long nowNs) {
-        leastDelayNs = Math.min(leastDelayNs, nowNs - stampNs);
-        return stampNs + (answeredNs == 0 ? leastDelayNs : Math.min(leastDelayNs, floorNs + LONGEST_ROUND_TRIP_NS));
+        baselineNs = Math.min(baselineNs, nowNs - stampNs);
+        return stampNs + baselineNs;
     }
 
     boolean hasAnswered() {

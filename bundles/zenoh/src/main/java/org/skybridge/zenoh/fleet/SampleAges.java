@@ -15,7 +15,8 @@ import org.skybridge.zenoh.routing.Face;
 /**
  * Dates what a link receives. A gateway stamps its messages by its {@link GatewayClock}. Of any other writer there is
  * rmw_zenoh's wall-clock stamp, for a {@link SourceClock}. Each session has its own view of the clocks, so no peer can
- * spoil another's, and a new connection may take a longer way.
+ * spoil another's. What a router has shown of the gateways behind it is kept for its next session, whose first commands
+ * come before any answer.
  */
 public final class SampleAges implements Broker.Dating {
     /** A delay up to this is no age. So a stamp's coarseness never moves a sample to before a subscription. */
@@ -49,7 +50,7 @@ public final class SampleAges implements Broker.Dating {
 
     private static final class Clocks {
         final GatewayClock ofPeer = new GatewayClock();
-        final Map<Id, GatewayClock> ofGateways = new LinkedHashMap<>(2, 1, true);
+
         final Map<Id, SourceClock> ofWriters = new LinkedHashMap<>(2, 1, true);
 
         /** The last one used, if the session is a node's, whose writers all read one clock. */
@@ -59,6 +60,7 @@ public final class SampleAges implements Broker.Dating {
 
     private final LinkContext link;
     private final Map<Face, Clocks> bySession = new HashMap<>();
+    private final Map<String, Map<Id, GatewayClock>> behindRouters = new HashMap<>();
     private final Id wanted = new Id();
 
     public SampleAges(LinkContext link) {
@@ -86,20 +88,23 @@ public final class SampleAges implements Broker.Dating {
         return receivedNs - UNKNOWN_AGE_NS;
     }
 
-    /** Takes a gateway's answer to a question for its time. */
-    void onAnswer(Face from, Payload answer, long askedNs) {
+    /** Takes a gateway's answer to a question for its time. Returns whether another is needed soon. */
+    boolean onAnswer(Face from, Payload answer, long askedNs) {
         long stampNs = stampNs(from, answer);
-        if (stampNs > 0) {
-            gatewayClock(from, answer).onAnswer(askedNs, stampNs, link.nowNs());
-        }
+        return stampNs > 0 && gatewayClock(from, answer).onAnswer(askedNs, stampNs, link.nowNs());
     }
 
     /** A gateway behind a router has gone, and may return by another way. */
-    void forget(Face router, int gateway) {
-        Clocks clocks = bySession.get(router);
-        if (clocks != null) {
-            clocks.ofGateways.remove(wanted.set(gateway));
+    void onPathLost(Face router, int gateway) {
+        GatewayClock clock = gatewaysBehind(router).get(wanted.set(gateway));
+        if (clock != null) {
+            clock.onPathLost();
         }
+    }
+
+    /** A router is known again by its certificate, if it has one. */
+    private Map<Id, GatewayClock> gatewaysBehind(Face router) {
+        return behindRouters.computeIfAbsent(router.peer().identity(), unused -> new LinkedHashMap<>(2, 1, true));
     }
 
     void onClosed(Face face) {
@@ -108,17 +113,17 @@ public final class SampleAges implements Broker.Dating {
 
     /** 0 if no gateway has stamped it. */
     private static long stampNs(Face from, Payload body) {
-        long stampMs = from.isGateway && body.stampMs > 0 ? body.stampMs : WriterMetadata.markedStampMs(body);
+        long stampMs = from.isGateway ? body.stampMs : from.leadsToGateways ? WriterMetadata.markedStampMs(body) : 0;
         return TimeUnit.MILLISECONDS.toNanos(stampMs);
     }
 
     private GatewayClock gatewayClock(Face from, Payload body) {
-        Clocks clocks = clocksOf(from);
-        if (from.isGateway && body.stampMs > 0) {
-            return clocks.ofPeer;
+        if (from.isGateway) {
+            return clocksOf(from).ofPeer;
         }
-        GatewayClock clock = clocks.ofGateways.get(wanted.set(WriterMetadata.markedOrigin(body) >> Integer.SIZE));
-        return clock != null ? clock : add(clocks.ofGateways, new GatewayClock());
+        Map<Id, GatewayClock> clocks = gatewaysBehind(from);
+        GatewayClock clock = clocks.get(wanted.set(WriterMetadata.markedOrigin(body) >> Integer.SIZE));
+        return clock != null ? clock : add(clocks, new GatewayClock());
     }
 
     /** A node's new writer starts with what is known of the node's clock, so that its first sample is dated too. */

@@ -37,7 +37,7 @@ public final class VehicleTokens implements Handle {
     static final String PREFIX = "@skybridge_vehicle/";
 
     private static final String REFUSED = "vehicle_refused";
-    private static final Pattern TOKEN = Pattern.compile(PREFIX + "([^/]+)/(\\d)/([0-9a-f]+)");
+    private static final Pattern TOKEN = Pattern.compile(PREFIX + "([^/]+)/(\\d{1,3})/([0-9a-f]+)");
 
     /** A refused vehicle waits this long after its rival has gone, which may only be restarting. */
     private static final long TAKEOVER_NS = TimeUnit.SECONDS.toNanos(3);
@@ -45,21 +45,17 @@ public final class VehicleTokens implements Handle {
     /** A name is watched for this long after its vehicle has left, since the subscriptions to its commands linger. */
     private static final long LINGER_NS = TimeUnit.SECONDS.toNanos(30);
 
-    /** Of two tokens with one rank, the lower zid wins. */
-    private enum Rank {
-        REFUSED(0),
-        /** It does not know yet whether there is another. */
-        NEW(1),
-        TOOK_OVER(2),
-        /** It found no other. After a fade, it gets its commands back from one that took over. */
-        FIRST(3);
+    // The ranks. Of two tokens with one rank, the lower zid wins.
+    private static final int WAITING = 0;
 
-        final int number;
+    /** It does not know yet whether there is another. */
+    private static final int NEW = 1;
 
-        Rank(int number) {
-            this.number = number;
-        }
-    }
+    /**
+     * It has the name. The rank grows by one whenever the time for which it has had the name doubles, so that after a
+     * fade it gets the name back from one that took over.
+     */
+    private static final int HOLDING = 2;
 
     private record Rival(String name, int rank, String zid) {
         static @Nullable Rival of(KeyExpr token) {
@@ -79,7 +75,8 @@ public final class VehicleTokens implements Handle {
 
         int holders;
 
-        Rank rank = Rank.NEW;
+        int rank = NEW;
+        long heldSinceNs;
 
         @Nullable
         KeyExpr shown;
@@ -105,8 +102,8 @@ public final class VehicleTokens implements Handle {
             } else {
                 rank = nextRank(nowNs);
             }
-            show(holders == 0 ? null : KeyExpr.of(tokenPrefix(name) + rank.number + "/" + zid));
-            boolean isRefused = rank == Rank.REFUSED && holders > 0;
+            show(holders == 0 ? null : KeyExpr.of(tokenPrefix(name) + rank + "/" + zid));
+            boolean isRefused = rank == WAITING && holders > 0;
             if (isRefused ? refused.add(this) : refused.remove(this)) {
                 broker.onAccessChanged();
             }
@@ -115,7 +112,7 @@ public final class VehicleTokens implements Handle {
             }
         }
 
-        private Rank nextRank(long nowNs) {
+        private int nextRank(long nowNs) {
             Rival better = broker.declarations.remote(DeclarationKind.TOKEN, rivals).stream()
                     .map(each -> Rival.of(each.key))
                     .filter(rival -> rival != null && outranks(rival))
@@ -124,26 +121,31 @@ public final class VehicleTokens implements Handle {
             if (better != null) {
                 aloneSinceNs = 0;
                 report(name, name, "this gateway's vehicle", "gateway " + better.zid());
-                return Rank.REFUSED;
+                return WAITING;
+            }
+            if (rank >= HOLDING) {
+                int doublings =
+                        Long.SIZE - Long.numberOfLeadingZeros(TimeUnit.NANOSECONDS.toSeconds(nowNs - heldSinceNs));
+                task.by(heldSinceNs + TimeUnit.SECONDS.toNanos(1L << doublings));
+                return HOLDING + doublings;
             }
             if (!broker.knowsAll(DeclarationKind.TOKEN, rivals)) {
                 aloneSinceNs = 0;
                 return rank;
             }
-            if (rank != Rank.REFUSED) {
-                return rank == Rank.NEW ? Rank.FIRST : rank;
-            }
             aloneSinceNs = aloneSinceNs == 0 ? nowNs : aloneSinceNs;
-            if (nowNs >= aloneSinceNs + TAKEOVER_NS) {
-                return Rank.TOOK_OVER;
+            if (rank == WAITING && nowNs < aloneSinceNs + TAKEOVER_NS) {
+                task.by(aloneSinceNs + TAKEOVER_NS);
+                return rank;
             }
-            task.by(aloneSinceNs + TAKEOVER_NS);
-            return rank;
+            heldSinceNs = nowNs;
+            task.by(nowNs + TimeUnit.SECONDS.toNanos(1));
+            return HOLDING;
         }
 
         private boolean outranks(Rival rival) {
             int order = rival.zid().compareTo(zid);
-            return order != 0 && (rival.rank() > rank.number || (rival.rank() == rank.number && order < 0));
+            return order != 0 && (rival.rank() > rank || (rival.rank() == rank && order < 0));
         }
 
         /** The new token comes before the old one goes, so that the name is never free in between. */
@@ -216,7 +218,7 @@ public final class VehicleTokens implements Handle {
         if (rival == null || rival.zid().equals(zid)) {
             return;
         }
-        if (rival.rank() == Rank.REFUSED.number && made) {
+        if (rival.rank() == WAITING && made) {
             report(token.key.text(), rival.name(), "the vehicle of gateway " + rival.zid(), "another");
         } else {
             findings.clear(REFUSED, token.key.text());
@@ -230,7 +232,7 @@ public final class VehicleTokens implements Handle {
     /** A router has come or gone, or has told what it knows. */
     public void onKnowledgeChanged() {
         for (Claim claim : List.copyOf(claims.values())) {
-            if (claim.rank == Rank.NEW || claim.rank == Rank.REFUSED) {
+            if (claim.rank == NEW || claim.rank == WAITING) {
                 claim.review();
             }
         }

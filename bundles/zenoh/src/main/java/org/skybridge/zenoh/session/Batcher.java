@@ -49,6 +49,10 @@ final class Batcher {
 
     private int batchChannel;
     private int limit;
+
+    /** For a batch of one message, which is not worth fragmenting if it fits a packet. */
+    private int wholeLimit;
+
     private int credit;
     private long sent;
     private int batchSamples;
@@ -99,8 +103,10 @@ final class Batcher {
 
     /** A swap may have changed the medium. */
     private void chooseLimit() {
-        limit = Math.min(buffer.capacity(), peer.medium() == Medium.STREAM ? LARGEST_BYTES : LARGEST_PACKET_BYTES);
-        limit = window == null ? limit : Math.min(limit, window.batchBytes());
+        int largest =
+                Math.min(buffer.capacity(), peer.medium() == Medium.STREAM ? LARGEST_BYTES : LARGEST_PACKET_BYTES);
+        limit = window == null ? largest : Math.min(largest, window.batchBytes());
+        wholeLimit = Math.min(largest, Math.max(limit, LARGEST_PACKET_BYTES));
     }
 
     /** Whether a whole message may go between two fragments of another. */
@@ -114,7 +120,7 @@ final class Batcher {
 
     /** Whether a message needs no fragments. Ask {@link #hasRoom} first. */
     boolean fits(int length) {
-        return length <= limit - FRAME_HEADER_BYTES;
+        return length <= wholeLimit - FRAME_HEADER_BYTES;
     }
 
     /** Makes room in the batch for a message that {@link #fits}, and returns where to write the message. */

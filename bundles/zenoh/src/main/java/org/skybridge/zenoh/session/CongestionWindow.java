@@ -21,7 +21,7 @@ final class CongestionWindow {
     private static final int URGENT_BYTES = 16 << 10;
 
     private static final int LEAST_BATCH_BYTES = 512;
-    private static final long TARGET_QUEUE_NS = TimeUnit.MILLISECONDS.toNanos(150);
+    private static final long TARGET_QUEUE_NS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final long PING_INTERVAL_NS = TimeUnit.SECONDS.toNanos(1);
 
     /** The loop's timers are good to a millisecond. */
@@ -68,7 +68,7 @@ final class CongestionWindow {
 
     /** When to ask again, unless a ping is answered before. */
     long retryNs() {
-        return isFull() ? lastPingNs + PING_INTERVAL_NS : paceNs - AHEAD_NS;
+        return isFull() ? pingDueNs() : paceNs - AHEAD_NS;
     }
 
     /** A command waits for one batch at most, so batches are small where the window is. */
@@ -76,19 +76,27 @@ final class CongestionWindow {
         return isInForce() ? Math.max(LEAST_BATCH_BYTES, bytes / 4) : Integer.MAX_VALUE;
     }
 
-    /** Spreads a window's bytes over a round trip, since a burst would be a queue too. */
+    /** Spreads half a window, which is what one ping covers, over a round trip. A burst would be a queue too. */
     void onSent(int count, long nowNs) {
         sentBytes += count;
-        paceNs = Math.max(paceNs, nowNs) + count * leastRoundTripNs / bytes;
+        // Commands go regardless, and must not run up a debt without end.
+        paceNs = Math.min(Math.max(paceNs, nowNs) + 2 * leastRoundTripNs * count / bytes, nowNs + 2 * leastRoundTripNs);
     }
 
-    /** A full window is pinged again, since a datagram may be lost. */
-    boolean isPingDue(long nowNs) {
+    /**
+     * A ping waits until the last batch should have left the radio, so that it measures only the queue that stays. A
+     * full window is pinged again, since a datagram may be lost.
+     */
+    long pingDueNs() {
         long unpinged = sentBytes - pingedBytes;
-        return isInForce()
-                ? unpinged >= bytes / 2
-                        || (nowNs - lastPingNs >= PING_INTERVAL_NS && (unpinged >= LEAST_BATCH_BYTES || isFull()))
-                : lastPingNs == 0 || (unpinged >= FIRST_BYTES && nowNs - lastPingNs >= PING_INTERVAL_NS);
+        if (lastPingNs == 0 || (isInForce() && unpinged >= bytes / 2)) {
+            return Math.min(paceNs - AHEAD_NS, lastPingNs + PING_INTERVAL_NS);
+        }
+        boolean isOwed = isInForce() ? unpinged >= LEAST_BATCH_BYTES || isFull() : unpinged >= FIRST_BYTES;
+        return isOwed
+                ? Math.max(
+                        Math.min(paceNs - AHEAD_NS, lastPingNs + 2 * PING_INTERVAL_NS), lastPingNs + PING_INTERVAL_NS)
+                : Long.MAX_VALUE;
     }
 
     /** Returns the ping's number. */
@@ -110,6 +118,7 @@ final class CongestionWindow {
         arrivedBytes += arrived;
         leastRoundTripNs = isInForce() ? Math.min(leastRoundTripNs, roundTripNs) : roundTripNs;
         long queueNs = roundTripNs - leastRoundTripNs;
+
         if (queueNs <= TARGET_QUEUE_NS) {
             latePings = 0;
             long growth = heldBack ? Math.min(arrived, bytes) / (queueNs < TARGET_QUEUE_NS / 4 ? 2 : 8) : 0;

@@ -236,11 +236,14 @@ public final class SessionSender {
         boolean windowIsShut = false;
         while (queued > 0 && !windowIsShut && batcher.sent() - sentBefore < BATCHES_PER_TURN && batcher.hasRoom()) {
             blockedSinceNs = NOT_BLOCKED;
-            windowIsShut = !sendNext(nowNs);
             pingIfDue(nowNs);
+            windowIsShut = !sendNext(nowNs);
         }
         batcher.flush();
         pingIfDue(nowNs);
+        if (window != null && window.pingDueNs() != NEVER) {
+            task.by(window.pingDueNs());
+        }
         if (refusedSample && (queued < queuedBefore || (queued == 0 && batcher.hasRoom()))) {
             refusedSample = false;
             link.exchange().resume();
@@ -330,7 +333,7 @@ public final class SessionSender {
         if (blockedNs >= stuckNs) {
             onStuck.accept("it has read nothing for " + TimeUnit.NANOSECONDS.toSeconds(stuckNs) + " s");
         } else if (batcher.hasRoom()) {
-            task.at(nowNs + 1);
+            task.by(nowNs + 1);
         } else if (progressed) {
             // The link writes first, which most likely makes room. A turn may read more than one write takes away.
             task.soon();
@@ -341,7 +344,7 @@ public final class SessionSender {
 
     /** A ping is a query that every Zenoh router ends at once. It keeps off the channel that fragments are on. */
     private void pingIfDue(long nowNs) {
-        if (window != null && window.isPingDue(nowNs)) {
+        if (window != null && window.pingDueNs() <= nowNs) {
             boolean reliable = fragmenting == null || !fragmenting.messages.firstIsReliable();
             batcher.frame(PING_BYTES, Zenoh.priorityOf(Zenoh.PING_QOS), reliable, NEVER, Batcher.UNCOUNTED)
                     .u8(Zenoh.REQUEST | Zenoh.SUFFIX | Zenoh.EXTENDED)

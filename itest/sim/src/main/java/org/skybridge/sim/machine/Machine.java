@@ -23,6 +23,7 @@ public final class Machine implements Platform, Host {
 
     private final VirtualSelector selector;
     private long monotonicOffsetNs;
+    private long wallOffsetNs;
     private long stallNs;
     private int readingsToStall;
     private long frozenNs = -1;
@@ -46,6 +47,10 @@ public final class Machine implements Platform, Host {
     /** When the turn in progress was stopped half-way, or -1. */
     public long frozenNs() {
         return frozenNs;
+    }
+
+    public void stepWallClock(long nanos) {
+        wallOffsetNs += nanos;
     }
 
     /** Moves the monotonic clock alone. */
@@ -75,7 +80,7 @@ public final class Machine implements Platform, Host {
 
     @Override
     public Instant wallClock() {
-        return Instant.ofEpochSecond(0, EPOCH_NS + world.nowNs());
+        return Instant.ofEpochSecond(0, EPOCH_NS + wallOffsetNs + world.nowNs());
     }
 
     @Override
