@@ -165,6 +165,33 @@ public class BagTest extends RecorderFixture {
                 Set.of(folder.getRoot().list()));
     }
 
+    @Test
+    public void theEventsOfAServiceAreDecodedFromItsText() throws Exception {
+        RecordBuilder all = new RecordBuilder()
+                .u64(Mcap.MAGIC)
+                .append(channel("my/srv/Add_Event", "=====\nSRV: my/srv/Add\nint32 a\n---\nint32 sum\n"));
+        all.begin(Mcap.MESSAGE)
+                .u16(1)
+                .u32(0)
+                .u64(0)
+                .u64(0)
+                .u32(0x100)
+                .u32(1)
+                .u64(0)
+                .u64(0)
+                .u64(0)
+                .u32(0)
+                .u64(9)
+                .u32(1)
+                .u32(42)
+                .u32(0)
+                .end();
+        String line = bag("export", Files.write(file, bytesOf(all)), "--format=jsonl")
+                .lines()
+                .get(0);
+        assertTrue(line, line.endsWith("\"sequence_number\":9},\"request\":[{\"a\":42}],\"response\":[]}}"));
+    }
+
     private void recordTexts(String... texts) throws Exception {
         Files.writeString(
                 Files.createDirectories(path("my/msg")).resolve("Note.msg"),

@@ -189,6 +189,8 @@ public class CallTest extends OnRig {
         rig.turn();
         assertEquals(List.of(px4.got.get(2)), px4.abandoned);
 
+        assertEquals(Map.of("unanswered", 1L), rig.health.dropped());
+
         px4.room = false;
         CompletableFuture<Sample> late = rig.router.call(COMMAND, rig.sample(3, 4, 0));
         rig.pass(600 * MS);

@@ -130,10 +130,13 @@ public class ServicesIT extends WithRealDevice {
                 .await()
                 .err()
                 .contains("is a service, not a topic; use sky:call"));
+        List<byte[]> heard = device(2).reader("rt/only_read", "std_msgs::msg::dds_::Int32_", true);
+        gateway.shell("sky:pub /only_read {data: 5}");
+        Await.until("the sample whose type only its reader has told", () -> heard.size() == 1);
         gateway.close();
         assertEquals(
                 "log_time,/fc/negate/_request/number,/fc/negate/_response/result\n,1,\n,,1\n",
-                Launched.skybridge(folder(), Map.of(), "bag", "export", "flights")
+                Launched.skybridge(folder(), Map.of(), "bag", "export", "flights", "--topics=/*/negate/*")
                         .await()
                         .out()
                         .replaceAll("\\d+\\.\\d{9}", ""));

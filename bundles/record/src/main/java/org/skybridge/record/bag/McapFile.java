@@ -49,6 +49,7 @@ final class McapFile extends BagFile {
         format = "MCAP";
         try (FileWindow file = new FileWindow(path)) {
             if (!readSummary(file)) {
+                byId.clear();
                 scan(file);
             }
         }

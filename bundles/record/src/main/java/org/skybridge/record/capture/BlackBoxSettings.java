@@ -45,8 +45,18 @@ public record BlackBoxSettings(
 
     private record Split(long ns, long bytes) {}
 
-    /** Reports errors through the value. With any, what it returns is not used. */
+    /** A value that is no map is the folder. Reports errors through the value. With any, what it returns is not used. */
     public static Optional<BlackBoxSettings> read(YamlValue value) {
+        if (!value.isMap()) {
+            return value.as(text -> new BlackBoxSettings(
+                    folder(value, text),
+                    List.of(TopicPattern.ALL),
+                    DEFAULT_SPLIT_NS,
+                    MAX_FILE_BYTES,
+                    DEFAULT_KEEP_BYTES,
+                    false,
+                    DEFAULT_BEFORE_NS));
+        }
         return value.fields().flatMap(fields -> {
             fields.allow(KEYS);
             boolean whenArmed = fields.get("when", BlackBoxSettings::isArmed).orElse(false);

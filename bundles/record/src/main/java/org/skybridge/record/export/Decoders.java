@@ -7,6 +7,8 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.text.Words;
@@ -31,6 +33,28 @@ final class Decoders {
                                     message.payload().arrayOffset(),
                                     message.payload().arrayOffset()
                                             + message.payload().limit())));
+
+    /** For the events of a service, {@code ros2 bag} keeps the service's own text, with or without a heading. */
+    private static final Pattern SERVICE_TEXT =
+            Pattern.compile("(?s)(?:=++\\RSRV: \\S++\\R)?(.*?)(?m:^---[ \\t]*$)(.*)");
+
+    private static final String EVENT_TEXT = """
+            service_msgs/ServiceEventInfo info
+            EventRequest[<=1] request
+            EventResponse[<=1] response
+            ===
+            MSG: service_msgs/ServiceEventInfo
+            uint8 event_type
+            builtin_interfaces/Time stamp
+            char[16] client_gid
+            int64 sequence_number
+            ===
+            MSG: %1$s/EventRequest
+            %2$s
+            ===
+            MSG: %1$s/EventResponse
+            %3$s
+            """;
 
     private final TypeStore types;
     private final BagOptions options;
@@ -78,9 +102,17 @@ final class Decoders {
     private Layout layoutOf(Channel channel) {
         String whyNot = "the recording has no definition of '" + channel.type() + "'";
         // A message with no fields has an empty text.
-        if (channel.schemaEncoding().matches("ros2(msg|idl)")
-                && (!channel.schema().isBlank() || !channel.source().isEmpty())) {
+        Matcher service = SERVICE_TEXT.matcher(channel.schema());
+        boolean isEvent = channel.type().endsWith("_Event") && service.matches();
+        if (isEvent
+                || (channel.schemaEncoding().matches("ros2(msg|idl)")
+                        && (!channel.schema().isBlank() || !channel.source().isEmpty()))) {
             try {
+                if (isEvent) {
+                    String owner = channel.type().replaceFirst("/.*", "");
+                    return types.parse(
+                            owner + "/Event", EVENT_TEXT.formatted(owner, service.group(1), service.group(2)));
+                }
                 return types.parse(channel.type(), channel.schema());
             } catch (RefusedException e) {
                 whyNot = "its definition in the recording is bad (" + e.getMessage() + ")";

@@ -256,7 +256,12 @@ final class CallTarget extends CallEnd implements Replies {
         endQueued(call -> call.route.equals(route), DropReason.ROUTE_CLOSED);
         for (Call call : List.copyOf(taken.values())) {
             if (call.route.equals(route)) {
-                abandon(call, DropReason.ROUTE_CLOSED);
+                // The gateway's own caller closes its client when it stops waiting. The server has had the request.
+                abandon(
+                        call,
+                        route.client.closed && route.client.link.isLocal()
+                                ? DropReason.UNANSWERED
+                                : DropReason.ROUTE_CLOSED);
             }
         }
     }
