@@ -73,7 +73,11 @@ public final class Main {
             case "shell" -> {
                 return ShellCommand.run(rest);
             }
-            case "check", "types", "bag", "replay", "demo" -> {
+            case "bag" -> {
+                boolean info = rest.indexOf("info") == 0 && !rest.contains("--help") && !rest.contains("-h");
+                return info ? BagInfo.run(rest.subList(1, rest.size())) : Launch.program(command, rest);
+            }
+            case "check", "types", "replay", "demo" -> {
                 return Launch.program(command, rest);
             }
             case GatewayCommand.MAVLINK_ROUTER -> {

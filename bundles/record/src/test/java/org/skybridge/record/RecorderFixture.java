@@ -45,6 +45,7 @@ import org.skybridge.record.bag.Damage;
 import org.skybridge.record.capture.GatewayView;
 import org.skybridge.record.capture.Recording;
 import org.skybridge.record.export.BagCommand;
+import org.skybridge.record.export.Console;
 import org.skybridge.record.replay.Replay;
 import org.skybridge.registry.TopicRegistry;
 import org.skybridge.scheduler.BufferBudget;
@@ -122,7 +123,8 @@ public abstract class RecorderFixture implements GatewayView {
     Printed bag(Object... words) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         ByteArrayOutputStream err = new ByteArrayOutputStream();
-        int status = new BagCommand(types, path(""), out, new PrintStream(err, true, StandardCharsets.UTF_8))
+        int status = new BagCommand(
+                        types, path(""), new Console(out, new PrintStream(err, true, StandardCharsets.UTF_8)))
                 .run(Stream.of(words).map(String::valueOf).toList());
         return new Printed(status, out.toString(StandardCharsets.UTF_8), err.toString(StandardCharsets.UTF_8));
     }

@@ -130,7 +130,7 @@ public class ServicesIT extends WithRealDevice {
                 .await()
                 .err()
                 .contains("is a service, not a topic; use sky:call"));
-        List<byte[]> heard = device(2).reader("rt/only_read", "std_msgs::msg::dds_::Int32_", true);
+        List<byte[]> heard = device(2).reader("/only_read", "std_msgs/msg/Int32", true);
         gateway.shell("sky:pub /only_read {data: 5}");
         Await.until("the sample whose type only its reader has told", () -> heard.size() == 1);
         gateway.close();

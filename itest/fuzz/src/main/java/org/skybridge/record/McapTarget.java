@@ -14,6 +14,7 @@ import org.skybridge.api.topic.Qos;
 import org.skybridge.fuzz.Target;
 import org.skybridge.record.bag.Bag;
 import org.skybridge.record.export.BagCommand;
+import org.skybridge.record.export.Console;
 import org.skybridge.record.mcap.Mcap;
 import org.skybridge.record.mcap.QosProfiles;
 import org.skybridge.record.mcap.RecordBuilder;
@@ -32,7 +33,7 @@ public final class McapTarget implements Target, Player.Pace {
     public void accept(byte[] input) throws IOException, InterruptedException {
         Files.write(file, input);
         PrintStream nowhere = new PrintStream(OutputStream.nullOutputStream(), false, StandardCharsets.UTF_8);
-        new BagCommand(types, file.getParent(), nowhere, nowhere).run(List.of("export", file.toString()));
+        new BagCommand(types, file.getParent(), new Console(nowhere, nowhere)).run(List.of("export", file.toString()));
         Player player = new Player(
                 new TopicRegistry(new FakeBuffers(), () -> 1),
                 types,

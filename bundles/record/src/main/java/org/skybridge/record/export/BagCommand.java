@@ -1,33 +1,24 @@
 package org.skybridge.record.export;
 
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.PrintStream;
 import java.io.Writer;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.internal.support.UserFiles;
-import org.skybridge.internal.text.Formats;
-import org.skybridge.internal.text.Json;
-import org.skybridge.internal.text.Table;
 import org.skybridge.internal.text.Words;
 import org.skybridge.internal.types.TypeStore;
 import org.skybridge.record.bag.Bag;
-import org.skybridge.record.bag.BagFolder;
-import org.skybridge.record.bag.BagInfo;
 import org.skybridge.record.bag.BagOptions;
 import picocli.CommandLine;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code skybridge bag}: reads its command line, and says how the work went. Files that must be unpacked go to {@code scratch}. */
-public record BagCommand(TypeStore types, Path scratch, OutputStream out, PrintStream err) {
+public record BagCommand(TypeStore types, Path scratch, Console console) {
     private static final String USAGE = """
             Usage: skybridge bag info FILE... [--json]
                    skybridge bag export FILE... [OPTION...]
@@ -42,9 +33,6 @@ public record BagCommand(TypeStore types, Path scratch, OutputStream out, PrintS
                   --end SECONDS     End this far into the recording.
                   --types DIR       A folder with definitions that the recording lacks.
             """;
-
-    /** Times before 2001 count from a boot. */
-    private static final long EARLIEST_DATE_NS = 1_000_000_000_000_000_000L;
 
     /** The command line of {@code bag export}, which picocli fills in. */
     static final class ExportOptions {
@@ -83,66 +71,25 @@ public record BagCommand(TypeStore types, Path scratch, OutputStream out, PrintS
     public int run(List<String> arguments) {
         try {
             if (arguments.contains("--help") || arguments.contains("-h")) {
-                print(USAGE);
+                console.print(USAGE);
                 return 0;
             }
             if (arguments.isEmpty()) {
-                err.print(USAGE);
+                console.err().print(USAGE);
                 return 2;
             }
             List<String> rest = arguments.subList(1, arguments.size());
             return switch (arguments.get(0)) {
-                case "info" -> info(rest);
+                case "info" -> new InfoCommand(scratch, console).applyAsInt(rest);
                 case "export" -> export(rest);
-                default -> misused(Words.unknown("action", arguments.get(0), List.of("info", "export")));
+                default -> console.misused(Words.unknown("action", arguments.get(0), List.of("info", "export")));
             };
         } catch (IOException e) {
-            return fail(1, UserFiles.reason(e));
+            return console.fail(1, UserFiles.reason(e));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            return fail(1, "the export was interrupted");
+            return console.fail(1, "the export was interrupted");
         }
-    }
-
-    /** It does without the parser, whose loading would take longer than the work. */
-    private int info(List<String> arguments) throws IOException {
-        List<String> names =
-                arguments.stream().filter(word -> !word.equals("--json")).toList();
-        if (names.isEmpty() || names.stream().anyMatch(name -> name.startsWith("-"))) {
-            return misused("bag info takes files, and --json");
-        }
-        BagInfo info;
-        try {
-            info = BagInfo.of(BagFolder.files(names.stream().map(Path::of).toList()), scratch);
-        } catch (IOException e) {
-            return fail(1, "cannot read " + String.join(" ", names) + ": " + UserFiles.reason(e));
-        }
-        print(arguments.contains("--json") ? Json.of(info) + "\n" : text(info));
-        return info.damage().isEmpty() ? 0 : fail(1, info.damage());
-    }
-
-    private static String text(BagInfo info) {
-        Table topics = new Table("TOPIC", "TYPE", ">SAMPLES", ">HZ", "TO DEVICE");
-        for (BagInfo.TopicCount topic : info.topics()) {
-            String rate = topic.samples() > 1 && info.durationNs() > 0
-                    ? Formats.decimal(topic.samples() * 1e9 / (double) info.durationNs())
-                    : "";
-            topics.add(topic.topic(), topic.type(), topic.samples(), rate, topic.toDevice() ? "yes" : "");
-        }
-        long samples =
-                info.topics().stream().mapToLong(BagInfo.TopicCount::samples).sum();
-        String start = info.startNs() < EARLIEST_DATE_NS
-                ? Formats.duration(info.startNs()) + " after the clock started"
-                : Instant.ofEpochMilli(info.startNs() / 1_000_000).toString();
-        return "Format:    " + Words.printable(info.format()) + (info.cutShort() ? ", cut short" : "") + "\n"
-                + "Size:      " + Formats.bytes((double) info.bytes()) + " in " + Words.count(info.files(), "file")
-                + "\n"
-                + (samples == 0
-                        ? ""
-                        : "Start:     " + start + "\nDuration:  " + Formats.duration(info.durationNs()) + "\n")
-                + "Samples:   " + samples + "\n"
-                + (info.missed().isEmpty() ? "" : "Missed:    " + Words.printable(Formats.pairs(info.missed())) + "\n")
-                + "\n" + topics;
     }
 
     private int export(List<String> arguments) throws InterruptedException {
@@ -153,13 +100,13 @@ public record BagCommand(TypeStore types, Path scratch, OutputStream out, PrintS
             options.part.check();
             format = options.format();
         } catch (CommandLine.ParameterException | RefusedException e) {
-            return misused(e.getMessage());
+            return console.misused(e.getMessage());
         }
         try (Bag bag = options.part.open(scratch)) {
-            Decoders decoders = new Decoders(types, options.part, err);
+            Decoders decoders = new Decoders(types, options.part, console.err());
             Export export = new Export(bag, options.part, format, decoders.of(bag.select(options.part.topics)));
             if (bag.isCutShort()) {
-                err.println("the recording was cut short; exporting what it has");
+                console.err().println("the recording was cut short; exporting what it has");
             }
             try {
                 write(export, options);
@@ -167,21 +114,21 @@ public record BagCommand(TypeStore types, Path scratch, OutputStream out, PrintS
                 // A reader such as head may have had enough.
                 return "Broken pipe".equals(e.getMessage())
                         ? 0
-                        : fail(
+                        : console.fail(
                                 1,
                                 "cannot export to " + Objects.requireNonNullElse(options.output, "standard output")
                                         + ": " + UserFiles.reason(e));
             }
-            return export.faults().isEmpty() ? 0 : fail(1, String.join("; ", export.faults()));
+            return export.faults().isEmpty() ? 0 : console.fail(1, String.join("; ", export.faults()));
         } catch (IOException | RefusedException e) {
-            return fail(1, "cannot export " + options.part.name() + ": " + UserFiles.reason(e));
+            return console.fail(1, "cannot export " + options.part.name() + ": " + UserFiles.reason(e));
         }
     }
 
     private void write(Export export, ExportOptions options) throws IOException, InterruptedException {
         Path output = options.output;
         if (output == null) {
-            export.toStream(Export.on(out));
+            export.toStream(Export.on(console.out()));
             return;
         }
         String where = output.toString();
@@ -192,20 +139,6 @@ public record BagCommand(TypeStore types, Path scratch, OutputStream out, PrintS
                 export.toStream(file);
             }
         }
-        print(Words.printable("wrote " + Words.count(export.written(), "sample") + " to " + where) + "\n");
-    }
-
-    private void print(String text) throws IOException {
-        out.write(text.getBytes(StandardCharsets.UTF_8));
-        out.flush();
-    }
-
-    private int misused(@Nullable String message) {
-        return fail(2, message + "; see 'skybridge bag --help'");
-    }
-
-    private int fail(int status, String message) {
-        err.println("skybridge: " + Words.printable(message));
-        return status;
+        console.print(Words.printable("wrote " + Words.count(export.written(), "sample") + " to " + where) + "\n");
     }
 }

@@ -1,7 +1,5 @@
 package org.skybridge.record.export;
 
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.ToIntFunction;
@@ -18,12 +16,7 @@ public final class BagComponent implements ToIntFunction<List<String>> {
 
     @Activate
     public BagComponent(BundleContext context, @Reference TypeStore types) {
-        // System.out would hide a full disk, and a reader that has gone.
-        command = new BagCommand(
-                types,
-                Path.of(context.getProperty("skybridge.state")),
-                new FileOutputStream(FileDescriptor.out),
-                System.err);
+        command = new BagCommand(types, Path.of(context.getProperty("skybridge.state")), Console.ofProcess());
     }
 
     @Override
