@@ -1,4 +1,5 @@
 // Reads and writes MCAP with Foxglove's libraries, for FoxgloveTest. NODE_PATH finds them.
+const assert = require("node:assert");
 const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
 const { McapIndexedReader, McapStreamReader, McapWriter, TempBuffer } = require("@mcap/core");
@@ -8,13 +9,17 @@ const { MessageReader } = require("@foxglove/rosmsg2-serialization");
 
 const [action, file] = process.argv.slice(2);
 
-function print(channel, schema, message) {
-  const reader = new MessageReader(parse(Buffer.from(schema.data).toString(), { ros2: true }));
-  const plain = (_, v) => (typeof v === "bigint" ? String(v) : ArrayBuffer.isView(v) ? Array.from(v) : v);
-  console.log(channel.topic, schema.name, JSON.stringify(reader.readMessage(message.data), plain));
+function decode(schema, message) {
+  schema.reader ??= new MessageReader(parse(Buffer.from(schema.data).toString(), { ros2: true }));
+  return schema.reader.readMessage(message.data);
 }
 
-async function indexed() {
+function print(channel, schema, message) {
+  const plain = (_, v) => (typeof v === "bigint" ? String(v) : ArrayBuffer.isView(v) ? Array.from(v) : v);
+  console.log(channel.topic, schema.name, JSON.stringify(decode(schema, message), plain));
+}
+
+async function indexed(each = print) {
   const bytes = fs.readFileSync(file);
   const reader = await McapIndexedReader.Initialize({
     decompressHandlers: await loadDecompressHandlers(),
@@ -27,8 +32,33 @@ async function indexed() {
   for await (const record of reader.readMetadata()) console.log(record.name, ...record.metadata.keys());
   for await (const message of reader.readMessages({ validateCrcs: true })) {
     const channel = reader.channelsById.get(message.channelId);
-    print(channel, reader.schemasById.get(channel.schemaId), message);
+    each(channel, reader.schemasById.get(channel.schemaId), message);
   }
+}
+
+// Compares each value with that in the JSON lines of `skybridge bag export`, and prints how many there were.
+async function compare() {
+  const exact = (line) => JSON.parse(line.replace(/(?<=[:,[])-?\d{16,}(?=[,\]}])/g, '"$&"'));
+  const lines = new Map();
+  for (const line of fs.readFileSync(process.argv[4], "utf8").trim().split("\n").map(exact)) {
+    lines.set(line.topic, [...(lines.get(line.topic) ?? []), line]);
+  }
+  let values = 0;
+  const check = (theirs, ours, path) => {
+    if (typeof theirs === "object") {
+      assert.deepEqual(Object.keys(theirs), Object.keys(ours), path);
+      return Object.keys(theirs).forEach((key) => check(theirs[key], ours[key], `${path}.${key}`));
+    }
+    values++;
+    const forms = typeof theirs === "number" ? [Number(ours), Math.fround(ours)] : [typeof theirs === "bigint" ? BigInt(ours) : ours];
+    assert(forms.includes(theirs), `${path}: ${theirs}, not ${ours}`);
+  };
+  await indexed((channel, schema, message) => {
+    const line = lines.get(channel.topic).shift();
+    check({ time: message.logTime, value: decode(schema, message) }, { time: line.log_time, value: line.value }, channel.topic);
+  });
+  assert([...lines.values()].every((left) => left.length === 0));
+  console.log(values, "values");
 }
 
 async function streamed() {
@@ -67,4 +97,4 @@ async function write() {
   fs.writeFileSync(file, writable.get());
 }
 
-({ indexed, streamed, write })[action]();
+({ indexed, compare, streamed, write })[action]();

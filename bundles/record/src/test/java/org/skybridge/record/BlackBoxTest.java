@@ -2,6 +2,7 @@ package org.skybridge.record;
 
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertThrows;
 import static org.junit.Assert.assertTrue;
 
 import java.nio.ByteBuffer;
@@ -10,11 +11,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.Test;
+import org.skybridge.api.RefusedException;
 import org.skybridge.api.call.Service;
 import org.skybridge.api.health.Finding;
 import org.skybridge.api.plan.Commands;
@@ -25,6 +28,9 @@ import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.RecordingInfo;
 import org.skybridge.internal.mavlink.Frames;
 import org.skybridge.internal.support.OwnFiles;
+import org.skybridge.internal.yaml.ConfigSource;
+import org.skybridge.internal.yaml.ErrorList;
+import org.skybridge.internal.yaml.FileSnapshot;
 import org.skybridge.record.capture.BlackBoxSettings;
 import org.skybridge.record.mcap.McapRepair;
 import org.skybridge.testkit.Await;
@@ -83,6 +89,39 @@ public class BlackBoxTest extends RecorderFixture {
 
     private List<String> codes() {
         return recorder.findings().stream().map(Finding::code).toList();
+    }
+
+    private static BlackBoxSettings settings(String yaml) {
+        ErrorList errors = new ErrorList();
+        Optional<BlackBoxSettings> read =
+                new ConfigSource.Text(yaml).parse(new FileSnapshot(), errors).flatMap(BlackBoxSettings::read);
+        errors.refuseIfAny();
+        return read.orElseThrow();
+    }
+
+    @Test
+    public void settingsHaveDefaultsAndUnits() {
+        Path folder = Path.of("/data");
+        List<TopicPattern> all = List.of(TopicPattern.ALL);
+        assertEquals(
+                new BlackBoxSettings(folder, all, 600 * SECOND, 4_000_000_000L, 20_000_000_000L, false, 10 * SECOND),
+                settings("{folder: /data}"));
+        assertEquals(settings("{folder: /data}"), settings("/data/"));
+        assertEquals(
+                new BlackBoxSettings(folder, all, Long.MAX_VALUE, 1 << 28, 1 << 30, true, 30 * SECOND),
+                settings("{folder: /data, when: Armed, keep: 1 GiB, before: 30s}"));
+        assertEquals(7200 * SECOND, settings("{folder: /data, split: 2h}").splitNs());
+        assertEquals(500_000_000, settings("{folder: /data, split: 500mb}").splitBytes());
+        for (String bad : List.of(
+                "keep: 20",
+                "keep: 1MB",
+                "split: 10ms",
+                "before: 5s",
+                "when: flying",
+                "topics: []",
+                "when: armed, before: 3min")) {
+            assertThrows(bad, RefusedException.class, () -> settings("{folder: /data, " + bad + "}"));
+        }
     }
 
     @Test

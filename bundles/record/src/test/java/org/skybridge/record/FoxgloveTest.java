@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.Set;
 import org.junit.Test;
 import org.skybridge.api.registry.Publisher;
@@ -53,23 +54,27 @@ public class FoxgloveTest extends RecorderFixture {
     }
 
     @Test
-    public void decodesEveryTypeOfPx4FromItsSchema() throws Exception {
+    public void agreesWithTheExportOnEveryTypeOfPx4() throws Exception {
         types.load(List.of(Needs.shared("data/px4_msgs/1.17")));
         List<MessageType> px4 = types.all().stream()
                 .filter(type -> type.name().startsWith("px4_msgs/msg/"))
                 .toList();
         command("start", "flight.mcap");
+        Random random = new Random(1);
         for (MessageType type : px4) {
-            advertise("/" + type.name(), type.name(), Qos.DEFAULT)
-                    .publish(sample(type.encode(Map.of("timestamp", 42))));
+            byte[] body = type.encode(Map.of());
+            if (type.fixedSize() > 0) {
+                random.nextBytes(body);
+            }
+            advertise("/" + type.name(), type.name(), Qos.DEFAULT).publish(sample(body));
         }
         command("stop");
-        List<String> lines = foxglove("indexed", file.toString());
         assertEquals(
-                235,
-                lines.stream()
-                        .filter(line -> line.contains("\"timestamp\":\"42\""))
-                        .count());
+                List.of("wrote 235 samples to " + path("all.jsonl")),
+                bag("export", file, "-o", path("all.jsonl")).lines());
+        List<String> lines =
+                foxglove("compare", file.toString(), path("all.jsonl").toString());
+        assertTrue(lines.toString(), lines.get(lines.size() - 1).matches("\\d{4,} values"));
     }
 
     @Test

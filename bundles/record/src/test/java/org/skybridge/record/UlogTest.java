@@ -77,6 +77,19 @@ public class UlogTest extends RecorderFixture {
     }
 
     @Test
+    public void aStampFromAnEarlierBootDoesNotMoveTheLogsTimeAndAPauseDoes() throws Exception {
+        for (long microseconds : new long[] {900_000_000, 4000, 60_000_000, 60_001_000}) {
+            fix(0, microseconds, 0);
+        }
+        assertEquals(
+                List.of("0.002000000", "0.003000000", "0.004000000", "60.000000000", "60.001000000"),
+                bag("export", write(), "--topics", "/fmu/out/vehicle_fix").lines().stream()
+                        .skip(1)
+                        .map(line -> line.split(",", -1)[0])
+                        .toList());
+    }
+
+    @Test
     public void aReplayHasTheLayoutAndTheNameOfPx4Msgs() throws Exception {
         assertTrue(replay(write()).text().contains("left out /fmu/out/vehicle_fix: px4_msgs does not define it"));
         Files.writeString(

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
@@ -36,6 +37,8 @@ final class UlogFile extends BagFile {
     private static final int APPENDED_FLAG = 1;
     private static final int MAX_UNKNOWN_BYTES = 10_000;
     private static final long MAX_MICROSECONDS = Long.MAX_VALUE / 4000;
+    private static final long LONGEST_STEP_NS = TimeUnit.SECONDS.toNanos(5);
+    private static final int RECORDS_PEEKED = 16;
     private static final Qos QOS = new Qos(false, true, 1);
 
     /** The logger writes this uORB topic in records of a kind of their own. */
@@ -99,6 +102,10 @@ final class UlogFile extends BagFile {
         /** Where data was appended after a crash. The record before each may be cut short. */
         private final TreeSet<Long> appended = new TreeSet<>();
 
+        /** The latest time so far. */
+        private long clockNs;
+
+        private long nextRecord;
         long startNs;
         long dropoutMs;
 
@@ -112,6 +119,7 @@ final class UlogFile extends BagFile {
                         * Math.min(
                                 MAX_MICROSECONDS,
                                 Math.max(0, file.read(0, HEADER_BYTES).getLong(Long.BYTES)));
+                clockNs = startNs;
                 for (long at = HEADER_BYTES; at < file.size(); ) {
                     at = next(file, at);
                 }
@@ -137,12 +145,13 @@ final class UlogFile extends BagFile {
                 cutShort |= limit == file.size();
                 return afterSync(file, at, limit);
             }
+            nextRecord = at + PREFIX_BYTES + size;
             try {
                 take(kind, new Fields(file.read(at + PREFIX_BYTES, size)), at == HEADER_BYTES);
             } catch (DamageException e) {
                 request.damage().add(path, e.getMessage());
             }
-            return at + PREFIX_BYTES + size;
+            return nextRecord;
         }
 
         /** The logger writes a known pattern about once a second, from which a reader can go on after damage. */
@@ -227,11 +236,37 @@ final class UlogFile extends BagFile {
 
         private void deliver(Channel channel, ByteBuffer payload, long microseconds)
                 throws IOException, InterruptedException {
-            if (microseconds < 0 || microseconds > MAX_MICROSECONDS) {
-                throw new DamageException("a time is out of range");
+            // A stamp may be from an earlier boot, as a stored mission's is. The log's time moves on only if the next
+            // sample agrees.
+            boolean stray = microseconds < 0
+                    || microseconds > MAX_MICROSECONDS
+                    || (isFarAhead(microseconds) && !isNextFarAhead());
+            long logNs = stray ? clockNs : 1000 * microseconds;
+            clockNs = Math.max(clockNs, logNs);
+            if (request.includes(logNs) && request.channels().test(channel)) {
+                request.sink().accept(new Message(channel, logNs, 0, payload));
             }
-            if (request.includes(1000 * microseconds) && request.channels().test(channel)) {
-                request.sink().accept(new Message(channel, 1000 * microseconds, 0, payload));
+        }
+
+        private boolean isFarAhead(long microseconds) {
+            return microseconds > (clockNs + LONGEST_STEP_NS) / 1000;
+        }
+
+        /** It opens the file again, since the present sample lies in the reading's buffer. */
+        private boolean isNextFarAhead() throws IOException {
+            try (FileWindow file = new FileWindow(path)) {
+                long at = nextRecord;
+                for (int i = 0; i < RECORDS_PEEKED && at + PREFIX_BYTES + Short.BYTES <= file.size(); i++) {
+                    ByteBuffer head = file.read(at, PREFIX_BYTES + Short.BYTES);
+                    Logged topic =
+                            head.get(2) == 'D' ? byId.get(Short.toUnsignedInt(head.getShort(PREFIX_BYTES))) : null;
+                    long stampAt = at + head.limit() + (topic == null ? 0 : topic.timestampAt);
+                    if (topic != null && stampAt + Long.BYTES <= file.size()) {
+                        return isFarAhead(file.read(stampAt, Long.BYTES).getLong());
+                    }
+                    at += PREFIX_BYTES + Short.toUnsignedInt(head.getShort(0));
+                }
+                return false;
             }
         }
 

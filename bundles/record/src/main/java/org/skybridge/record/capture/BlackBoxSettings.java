@@ -5,6 +5,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.internal.support.Quantities;
@@ -27,6 +29,7 @@ public record BlackBoxSettings(
         boolean whenArmed,
         long beforeNs) {
     private static final List<String> KEYS = List.of("folder", "topics", "split", "keep", "when", "before");
+    private static final Pattern HOURS = Pattern.compile("(\\d{1,2}) ?[hH]");
     private static final long SECOND_NS = TimeUnit.SECONDS.toNanos(1);
     private static final long NO_LIMIT = Long.MAX_VALUE;
     private static final long DEFAULT_SPLIT_NS = 600 * SECOND_NS;
@@ -93,9 +96,11 @@ public record BlackBoxSettings(
     }
 
     private static Split split(String text) {
+        Matcher hours = HOURS.matcher(text);
+        String time = hours.matches() ? 60 * Integer.parseInt(hours.group(1)) + "min" : text;
         Split split = text.toLowerCase(Locale.ROOT).endsWith("b")
                 ? new Split(NO_LIMIT, Quantities.bytes("split", text))
-                : new Split(Quantities.durationNs("split", text), NO_LIMIT);
+                : new Split(Quantities.durationNs("split", time), NO_LIMIT);
         if (split.ns() < SECOND_NS || split.bytes() < 1_000_000) {
             throw new RefusedException("split is at least 1s or 1MB, not '" + Words.printable(text) + "'");
         }

@@ -2,6 +2,7 @@ package org.skybridge.record.replay;
 
 import java.io.IOException;
 import java.io.PrintStream;
+import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,11 +62,12 @@ public record Replay(
         }
         try (Bag bag = options.part.open(scratch)) {
             return play(bag, plan, options);
+        } catch (InterruptedException | ClosedByInterruptException e) {
+            Thread.currentThread().interrupt();
+            out.println("stopped");
+            return 1;
         } catch (IOException | RefusedException e) {
             return fail(1, "cannot replay " + options.part.name() + ": " + UserFiles.reason(e));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            return fail(1, "the replay was interrupted");
         }
     }
 
@@ -107,6 +109,8 @@ public record Replay(
             pace.letLoopCatchUp();
             return report(player, damage, pace);
         } finally {
+            // Closing waits for the loop, which an interrupted thread cannot.
+            Thread.interrupted();
             player.close();
         }
     }

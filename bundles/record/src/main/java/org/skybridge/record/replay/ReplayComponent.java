@@ -2,10 +2,14 @@ package org.skybridge.record.replay;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.registry.Registry;
@@ -17,6 +21,8 @@ import org.skybridge.internal.core.Router;
 @Component(property = "skybridge.program=replay")
 public final class ReplayComponent implements ToIntFunction<List<String>> {
     private final Replay replay;
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private volatile @Nullable Thread playing;
 
     @Activate
     public ReplayComponent(
@@ -39,6 +45,22 @@ public final class ReplayComponent implements ToIntFunction<List<String>> {
 
     @Override
     public int applyAsInt(List<String> arguments) {
-        return replay.run(arguments, System.getenv());
+        playing = Thread.currentThread();
+        try {
+            return replay.run(arguments, System.getenv());
+        } finally {
+            playing = null;
+            ended.countDown();
+        }
+    }
+
+    /** A signal stops the framework. The replay ends first, or it would report the services that it loses. */
+    @Deactivate
+    void deactivate() throws InterruptedException {
+        Thread thread = playing;
+        if (thread != null) {
+            thread.interrupt();
+            boolean unused = ended.await(2, TimeUnit.SECONDS);
+        }
     }
 }
