@@ -46,15 +46,18 @@ final class SocketNames {
         try (DirectoryStream<Path> entries = Files.newDirectoryStream(Path.of("/proc/self/fd"))) {
             for (Path entry : entries) {
                 int descriptor = Integer.parseInt(String.valueOf(entry.getFileName()));
-                if (DirectCalls.getsockopt(descriptor, SOL_SOCKET, SO_TYPE, itsType, new int[] {Integer.BYTES}) == 0
-                        && itsType[0] == type
+                SocketAddress itsFar =
+                        DirectCalls.getpeername(descriptor, name, new int[] {BYTES}) == 0 ? read(fields) : null;
+                if (Objects.equals(far, itsFar)
                         && DirectCalls.getsockname(descriptor, name, new int[] {BYTES}) == 0
                         && near.equals(read(fields))
-                        && Objects.equals(
-                                far,
-                                DirectCalls.getpeername(descriptor, name, new int[] {BYTES}) == 0
-                                        ? read(fields)
-                                        : null)) {
+                        && DirectCalls.getsockopt(descriptor, SOL_SOCKET, SO_TYPE, itsType, new int[] {Integer.BYTES})
+                                == 0
+                        && itsType[0] == type) {
+                    if (far != null) {
+                        // No two connections have the same ends.
+                        return descriptor;
+                    }
                     fitting.add(descriptor);
                 }
             }
