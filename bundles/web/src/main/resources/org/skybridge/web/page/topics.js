@@ -35,7 +35,8 @@ export class Topics {
   }
 
   setState({ nowMs, samples }) {
-    this.#rates.add(nowMs, samples);
+    // Ids do not outlive a connection.
+    this.#rates.add(nowMs, Object.fromEntries(this.#list.map(({ id, name }) => [name, samples[id]])));
     // An open topic stays where it is, under the user's eyes.
     const heard = this.#list.filter(({ id, name }) => samples[id] > 0 && !this.#rows.get(name)?.node.open);
     heard.forEach(({ name }) => this.#heard.add(name));
@@ -105,8 +106,8 @@ export class Topics {
   }
 
   #describe(row) {
-    const { id, name, type, sources } = row.topic;
-    const rate = this.#rates.of(id);
+    const { name, type, sources } = row.topic;
+    const rate = this.#rates.of(name);
     setText(row.rate, !sources.length ? "no source" : rate ? `${formatRate(rate)} Hz` : rate === 0 && this.#heard.has(name) ? "quiet" : "");
     setText(row.about, [type || "No type", sources.length && `from ${sources.join(" and ")}`].filter(Boolean).join(" "));
     const ageMs = clock.now() - row.ms;
