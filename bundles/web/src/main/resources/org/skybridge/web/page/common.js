@@ -39,7 +39,7 @@ export function formatNumber(value) {
 
 export function formatBytes(bytes) {
   const step = Math.min(3, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
-  return `${Number((bytes / 1000 ** step).toFixed(step ? 1 : 0))} ${["B", "kB", "MB", "GB"][step]}`;
+  return `${Number((bytes / 1000 ** step).toFixed(step ? 1 : 0))}\u00a0${["B", "kB", "MB", "GB"][step]}`;
 }
 
 export const formatRate = perSecond => perSecond.toFixed(perSecond < 9.95 ? 1 : 0);

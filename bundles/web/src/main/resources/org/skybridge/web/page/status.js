@@ -91,7 +91,8 @@ function deviceRow({ link, id, name, address, silentMs }) {
   const rate = deviceRates.of(`${link}/${id}`);
   const activity = silentMs > SILENT_MS ? `last heard ${formatAge(silentMs)} ago` : rate ? `${formatRate(rate)} samples/s` : "connected";
   return element("div.part",
-    element("div", name || id),
+    // ROS 2 calls every participant "/".
+    element("div", name.length > 1 ? name : id),
     element("div.row.muted", element("span", address), element("span", activity)));
 }
 
