@@ -4,11 +4,11 @@ JSON line for each case and router. Run it in a loopback-only namespace.
 
     itest/peers/ns.sh python3 itest/bench/mavlink.py [CASE...]
 
-    udp serial                                                  CPU, about 30 s each
+    udp serial                                                  CPU, about 20 s each
     unplug stuck fulltty dial restart clients datagram noise    behaviour, 5 to 25 s each
 
 $PEERS/bin holds mavprobe and mavlink-routerd; without the latter, only the gateway runs. $ROUTERS picks one of them, and
-$SECONDS_EACH (3) sets how long a CPU figure is measured. CPU is the run time of all threads, after a warm-up.
+$SECONDS_EACH (3) sets how long a CPU figure is measured. CPU is the run time of all threads, after 24,000 frames.
 """
 import glob, json, os, pty, socket, subprocess, sys, tempfile, time, tty
 
@@ -106,31 +106,27 @@ def cpu(case, source, outputs, loads):
         state = tempfile.mkdtemp(dir=WORK.name)
         process[which] = router('-t 0 ' + ' '.join(f'-e 127.0.0.1:{port}' for port in ports[which]) + ' ' + words)
         writes.append(write)
-        if which == 'skybridge':
-            warm = sinks(which)
-            for _ in range(3):
-                for batch in pieces:
-                    paced(write, pieces[batch], 500, 0.1)
-                    paced(write, pieces[batch], 16000 / batch, 3.2 / len(pieces))
-            time.sleep(0.5)
-            for sink in warm:
-                sink.terminate()
-                sink.wait()
+    listening = {name: sinks(name) for name in routers}
+    time.sleep(0.3)
+    sent = 0
+    for batch in pieces:
+        sent += batch * paced(lambda piece: [write(piece) for write in writes], pieces[batch], 8000 / batch, 3 / len(pieces))
     for rate, batch in loads:
-        listening = {name: sinks(name) for name in routers}
         time.sleep(0.3)
         before = {name: used_us(process[name]) for name in routers}
         turns = [(write, piece) for piece in pieces[batch] for write in writes]
         frames = batch * paced(lambda turn: turn[0](turn[1]), turns, len(writes) * rate / batch, SECONDS) // len(writes)
         time.sleep(0.05)
         each = {name: (used_us(process[name]) - before[name]) / frames for name in routers}
+        sent += frames
         for which in routers:
-            for sink in listening[which]:
-                sink.terminate()
-            got = min(sum(result(sink, 'received', 'duplicate').values()) for sink in listening[which])
-            rss = [int(line.split()[1]) for line in open(f'/proc/{process[which].pid}/status') if line.startswith('VmRSS')][0]
-            report(case, rate=rate, frames_per_write=batch, cpu_us=round(each[which], 1), ratio=round(each[which] / each[routers[0]], 2),
-                   lost=frames - got, rss_kib=rss)
+            report(case, rate=rate, frames_per_write=batch, cpu_us=round(each[which], 1), ratio=round(each[which] / each[routers[0]], 2))
+    for which in routers:
+        for sink in listening[which]:
+            sink.terminate()
+        got = min(sum(result(sink, 'received', 'duplicate').values()) for sink in listening[which])
+        rss = [int(line.split()[1]) for line in open(f'/proc/{process[which].pid}/status') if line.startswith('VmRSS')][0]
+        report(case, lost=sent - got, rss_kib=rss)
 
 
 def udp():

@@ -25,7 +25,6 @@ final class MavlinkCodec implements FrameCodec {
 
     private final FrameHandler handler;
     private final byte[] array = new byte[2048];
-    private final ByteBuffer held = ByteBuffer.wrap(array);
     private final ByteBuffer view = ByteBuffer.wrap(array);
     /** A header that names a sender which was heard before is hardly noise. */
     private final BitSet senders = new BitSet();
@@ -83,9 +82,9 @@ final class MavlinkCodec implements FrameCodec {
                 at++;
             } else {
                 int start = at;
-                at += Frames.length(held, start);
+                at += Frames.length(array, start);
                 inStep = true;
-                senders.set(Frames.source(held, start));
+                senders.set(Frames.source(array, start));
                 handler.onFrame(
                         view.order(java.nio.ByteOrder.LITTLE_ENDIAN).limit(at).position(start), NO_ADDRESS);
             }
@@ -105,7 +104,7 @@ final class MavlinkCodec implements FrameCodec {
             // A sender pauses between frames. A frame inside another, as in a file transfer, does not end the input.
             return paused && frameEndsInput(at + 1) ? Verdict.FALSE_START : Verdict.UNFINISHED;
         }
-        int seed = Frames.seed(held, at);
+        int seed = Frames.seed(array, at);
         if (seed == Frames.NO_SEED) {
             return Verdict.FALSE_START;
         }
@@ -113,20 +112,20 @@ final class MavlinkCodec implements FrameCodec {
     }
 
     private boolean isKnown(int at, int seed) {
-        MessageLayout known = MessageLayout.builtIn(Frames.id(held, at));
+        MessageLayout known = MessageLayout.builtIn(Frames.id(array, at));
         return known != null && known.seed() == seed;
     }
 
     private boolean hasKnownSender(int at) {
-        return senders.get(Frames.source(held, at));
+        return senders.get(Frames.source(array, at));
     }
 
     private Verdict judgeUnknown(int at, boolean paused) {
-        int stop = at + Frames.length(held, at);
+        int stop = at + Frames.length(array, at);
         // Only a likely frame of a new message keeps a frame inside it as its payload. Any other is damaged or noise.
         boolean likely = isPlausible(at, false)
                 && (inStep || hasKnownSender(at))
-                && MessageLayout.builtIn(Frames.id(held, at)) == null;
+                && MessageLayout.builtIn(Frames.id(array, at)) == null;
         int reach = likely ? stop : at;
 
         Verdict verdict = Verdict.FRAME;
@@ -136,7 +135,7 @@ final class MavlinkCodec implements FrameCodec {
             }
             if (!isWhole(inner)) {
                 verdict = paused ? verdict : Verdict.UNFINISHED;
-            } else if (inner + Frames.length(held, inner) >= reach && outranks(inner, at)) {
+            } else if (inner + Frames.length(array, inner) >= reach && outranks(inner, at)) {
                 return Verdict.FALSE_START;
             }
         }
@@ -144,16 +143,16 @@ final class MavlinkCodec implements FrameCodec {
     }
 
     private boolean outranks(int inner, int outer) {
-        int seed = Frames.seed(held, inner);
+        int seed = Frames.seed(array, inner);
         return seed != Frames.NO_SEED && (isKnown(inner, seed) || hasKnownSender(inner) || !hasKnownSender(outer));
     }
 
     private boolean frameEndsInput(int from) {
         for (int at = from; at < end; at++) {
             if (hasHeader(at)
-                    && at + Frames.length(held, at) == end
+                    && at + Frames.length(array, at) == end
                     && isPlausible(at, false)
-                    && Frames.seed(held, at) != Frames.NO_SEED) {
+                    && Frames.seed(array, at) != Frames.NO_SEED) {
                 return true;
             }
         }
@@ -161,11 +160,11 @@ final class MavlinkCodec implements FrameCodec {
     }
 
     private boolean hasHeader(int at) {
-        return Frames.isStart(array[at]) && at + Frames.headerBytes(held, at) <= end;
+        return Frames.isStart(array[at]) && at + Frames.headerBytes(array, at) <= end;
     }
 
     private boolean isWhole(int at) {
-        return hasHeader(at) && at + Frames.length(held, at) <= end;
+        return hasHeader(at) && at + Frames.length(array, at) <= end;
     }
 
     /** Judges as much of a header as has come. */
@@ -186,24 +185,26 @@ final class MavlinkCodec implements FrameCodec {
         if (array[at] == Frames.START_2) {
             // No compatible flag is in use, but a frame may carry any.
             return hasKnownFlags(at)
-                    && (array[at + 3] == 0 || followsFrame || MessageLayout.builtIn(Frames.id(held, at)) != null);
+                    && (array[at + 3] == 0 || followsFrame || MessageLayout.builtIn(Frames.id(array, at)) != null);
         }
         // Version 1 has no flags that tell a header from noise.
         if (followsFrame || hasKnownSender(at)) {
             return true;
         }
-        MessageLayout known = MessageLayout.builtIn(Frames.id(held, at));
-        int bytes = Frames.payloadBytes(held, at);
+        MessageLayout known = MessageLayout.builtIn(Frames.id(array, at));
+        int bytes = Frames.payloadBytes(array, at);
         return known != null && bytes >= known.baseBytes() && bytes <= known.fullBytes();
     }
 
     @Override
+    @SuppressWarnings(
+            "ByteBufferBackingArray") // Frames stay in heap buffers, between which a copy needs no native call.
     public boolean encode(ByteBuffer frame, int address, ByteBuffer out) {
         int length = frame.remaining();
         if (length > out.remaining()) {
             return false;
         }
-        out.put(out.position(), frame, frame.position(), length).position(out.position() + length);
+        out.put(frame.array(), frame.arrayOffset() + frame.position(), length);
         return true;
     }
 }

@@ -18,6 +18,7 @@ import org.skybridge.api.wire.FrameHandler.Fault;
 import org.skybridge.internal.mavlink.Frames;
 import org.skybridge.internal.mavlink.MessageLayout;
 
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer wraps a whole array.
 public class MavlinkTest {
     private static final String HEARTBEAT = "fd09000000010100000000000000020c000303b331";
     private static final String SIGNED = "fd09010000010100000000000000020c00030354c9010100000000000f08a6b01a23";
@@ -66,7 +67,7 @@ public class MavlinkTest {
         assertEquals(
                 IntStream.range(0, 256).boxed().toList(),
                 IntStream.range(0, 65_536)
-                        .map(crc -> Frames.seed(frame.putShort(19, (short) crc), 0))
+                        .map(crc -> Frames.seed(frame.putShort(19, (short) crc).array(), 0))
                         .filter(seed -> seed != Frames.NO_SEED)
                         .sorted()
                         .boxed()

@@ -22,7 +22,7 @@ import org.skybridge.mavlink.dialect.Dialect;
 import org.skybridge.mavlink.dialect.Message;
 import org.skybridge.mavlink.routing.LinkOptions;
 import org.skybridge.mavlink.routing.MavlinkEngine;
-import org.skybridge.mavlink.routing.Network;
+import org.skybridge.mavlink.routing.MavlinkNetwork;
 
 /** {@code protocol: mavlink}. It loads nothing until a file has such a link. */
 @Component(service = {Protocol.class, MavlinkProtocol.class})
@@ -34,7 +34,7 @@ public final class MavlinkProtocol implements Protocol {
 
     private @Nullable Dialect latest;
     private volatile @Nullable Dialect inUse;
-    private @Nullable Network network;
+    private @Nullable MavlinkNetwork network;
 
     @Override
     public ProtocolInfo info() {
@@ -93,9 +93,9 @@ public final class MavlinkProtocol implements Protocol {
     }
 
     /** On the loop. */
-    public Network network() {
+    public MavlinkNetwork network() {
         if (network == null) {
-            network = new Network();
+            network = new MavlinkNetwork();
         }
         return network;
     }

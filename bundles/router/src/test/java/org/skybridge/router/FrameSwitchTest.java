@@ -69,9 +69,9 @@ public class FrameSwitchTest extends OnRig {
     @Test
     public void onlyAnEssentialDropRaisesAFindingAndALinkThatLeavesHasNoRoute() {
         rig.apply(limited("m/*", 0, 100));
-        attitude.accept(frame).get(0).dropped(DropReason.TOO_OLD, 1);
+        attitude.accept(frame).get(0).drops().dropped(DropReason.TOO_OLD, 1);
         assertEquals(0, rig.health.findings.size());
-        ack.accept(frame).get(0).dropped(DropReason.TOO_OLD, 1);
+        ack.accept(frame).get(0).drops().dropped(DropReason.TOO_OLD, 1);
         assertEquals(1, rig.health.findings.size());
         assertEquals(Map.of("too_old", 2L), rig.health.dropped());
 
@@ -85,6 +85,6 @@ public class FrameSwitchTest extends OnRig {
         assertEquals(
                 0,
                 Allocation.bytesPerRun(
-                        20_000, () -> attitude.accept(frame).get(0).forwarded()));
+                        20_000, () -> attitude.accept(frame).get(0).forwarded().increment()));
     }
 }

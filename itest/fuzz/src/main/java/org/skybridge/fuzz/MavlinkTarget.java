@@ -20,6 +20,7 @@ import org.skybridge.sim.mavlink.Station;
  * <p>The input is records of a control byte, a length and that many bytes. The control byte chooses the station, a pause,
  * and whether the bytes are sent raw or as the sender, id and payload of a frame with a right check sum.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer wraps a whole array.
 final class MavlinkTarget implements Target {
     private static final String FC = "serial:/dev/fc";
     private static final String LINE = "serial:/dev/line";
@@ -61,7 +62,8 @@ final class MavlinkTarget implements Target {
                 vehicle.arrivals.stream().anyMatch(arrival -> arrival.frame().equals(ByteBuffer.wrap(command))),
                 "the command was lost");
         require(
-                ground.arrivals.stream().allMatch(arrival -> Frames.seed(arrival.frame(), 0) != Frames.NO_SEED),
+                ground.arrivals.stream()
+                        .allMatch(arrival -> Frames.seed(arrival.frame().array(), 0) != Frames.NO_SEED),
                 "noise was forwarded");
         require(rig.gateway.errors().isEmpty(), String.valueOf(rig.gateway.errors()));
         require(rig.gateway.close() == 0, "buffers were not given back");

@@ -3,6 +3,7 @@ package org.skybridge.api.route;
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 import org.skybridge.api.Handle;
+import org.skybridge.api.health.Counter;
 import org.skybridge.api.health.DropReport;
 import org.skybridge.api.topic.Sample;
 
@@ -23,20 +24,14 @@ public interface FramePort extends Handle {
         ESSENTIAL
     }
 
-    /** The way to one link. It takes the drops on that way. */
-    @ProviderType
-    interface Route extends DropReport {
-        /** The link's name. */
-        String to();
-
-        /** The rate limit's period, or 0 for none. */
-        long intervalNs();
-
-        long maxAgeNs();
-
-        /** Counts a frame that one peer was sent. */
-        void forwarded();
-    }
+    /**
+     * The way to one link.
+     *
+     * @param to the link's name
+     * @param intervalNs the rate limit's period, or 0 for none
+     * @param forwarded counts each frame that one peer was sent
+     */
+    record Route(String to, long intervalNs, long maxAgeNs, Counter forwarded, DropReport drops) {}
 
     /**
      * Publishes a frame that has arrived in this port's topic node, and returns its routes. If there is none, the frame

@@ -26,57 +26,64 @@ public final class Frames {
     private static final int SIGNED = 1;
     private static final int SIGNATURE_BYTES = 13;
 
+    private static final char[] CRC_TABLE = new char[256];
+
+    static {
+        for (int next = 0; next < CRC_TABLE.length; next++) {
+            int mixed = (next ^ (next << 4)) & 0xFF;
+            CRC_TABLE[next] = (char) ((mixed << 8) ^ (mixed << 3) ^ (mixed >> 4));
+        }
+    }
+
     private Frames() {}
 
     public static boolean isStart(byte first) {
         return first == START_2 || first == START_1;
     }
 
-    public static int headerBytes(ByteBuffer bytes, int at) {
-        return bytes.get(at) == START_2 ? HEADER_2 : HEADER_1;
+    public static int headerBytes(byte[] bytes, int at) {
+        return bytes[at] == START_2 ? HEADER_2 : HEADER_1;
     }
 
-    public static int payloadBytes(ByteBuffer bytes, int at) {
-        return bytes.get(at + 1) & 0xFF;
+    public static int payloadBytes(byte[] bytes, int at) {
+        return bytes[at + 1] & 0xFF;
     }
 
     /** The whole frame's length, by its header. */
-    public static int length(ByteBuffer bytes, int at) {
+    public static int length(byte[] bytes, int at) {
         return headerBytes(bytes, at)
                 + payloadBytes(bytes, at)
                 + Short.BYTES
                 + (isSigned(bytes, at) ? SIGNATURE_BYTES : 0);
     }
 
-    public static boolean isSigned(ByteBuffer bytes, int at) {
-        return bytes.get(at) == START_2 && (bytes.get(at + 2) & SIGNED) != 0;
+    public static boolean isSigned(byte[] bytes, int at) {
+        return bytes[at] == START_2 && (bytes[at + 2] & SIGNED) != 0;
     }
 
-    public static int sequence(ByteBuffer bytes, int at) {
-        return bytes.get(at + (bytes.get(at) == START_2 ? 4 : 2)) & 0xFF;
+    public static int sequence(byte[] bytes, int at) {
+        return bytes[at + (bytes[at] == START_2 ? 4 : 2)] & 0xFF;
     }
 
     /** The sender's address: its system times 256, plus its component. */
-    public static int source(ByteBuffer bytes, int at) {
-        int system = at + (bytes.get(at) == START_2 ? 5 : 3);
-        return ((bytes.get(system) & 0xFF) << 8) | (bytes.get(system + 1) & 0xFF);
+    public static int source(byte[] bytes, int at) {
+        int system = at + (bytes[at] == START_2 ? 5 : 3);
+        return ((bytes[system] & 0xFF) << 8) | (bytes[system + 1] & 0xFF);
     }
 
-    public static int id(ByteBuffer bytes, int at) {
-        return bytes.get(at) == START_2
-                ? (bytes.get(at + 7) & 0xFF) | ((bytes.get(at + 8) & 0xFF) << 8) | ((bytes.get(at + 9) & 0xFF) << 16)
-                : bytes.get(at + 5) & 0xFF;
+    public static int id(byte[] bytes, int at) {
+        return bytes[at] == START_2
+                ? (bytes[at + 7] & 0xFF) | ((bytes[at + 8] & 0xFF) << 8) | ((bytes[at + 9] & 0xFF) << 16)
+                : bytes[at + 5] & 0xFF;
     }
 
     /** One byte of the payload. Version 2 cuts trailing zeros, so a byte past the end is 0. So is one at offset -1. */
-    public static int field(ByteBuffer bytes, int at, int offset) {
-        return offset >= 0 && offset < payloadBytes(bytes, at)
-                ? bytes.get(at + headerBytes(bytes, at) + offset) & 0xFF
-                : 0;
+    public static int field(byte[] bytes, int at, int offset) {
+        return offset >= 0 && offset < payloadBytes(bytes, at) ? bytes[at + headerBytes(bytes, at) + offset] & 0xFF : 0;
     }
 
     /** An unsigned number of up to eight bytes in the payload. */
-    public static long field(ByteBuffer bytes, int at, int offset, int size) {
+    public static long field(byte[] bytes, int at, int offset, int size) {
         long value = 0;
         for (int i = size - 1; i >= 0; i--) {
             value = (value << 8) | field(bytes, at, offset + i);
@@ -88,10 +95,10 @@ public final class Frames {
      * The message's seed (CRC_EXTRA) with which the frame's check sum is right. Only one check sum in 256 has one, so
      * even a frame of an unknown message can be told from noise.
      */
-    public static int seed(ByteBuffer bytes, int at) {
+    public static int seed(byte[] bytes, int at) {
         int end = at + headerBytes(bytes, at) + payloadBytes(bytes, at);
         int crc = crc(bytes, at + 1, end);
-        int stored = (bytes.get(end) & 0xFF) | ((bytes.get(end + 1) & 0xFF) << 8);
+        int stored = (bytes[end] & 0xFF) | ((bytes[end + 1] & 0xFF) << 8);
         // Runs the last step backwards. The high byte of its result depends on the seed alone.
         int mixed = (stored >> 8) ^ (stored >> 13);
         int seed = (mixed ^ (mixed << 4) ^ crc) & 0xFF;
@@ -100,20 +107,18 @@ public final class Frames {
 
     /** One step of CRC-16/MCRF4XX. */
     public static int crc(int crc, int next) {
-        int mixed = (crc ^ next) & 0xFF;
-        mixed = (mixed ^ (mixed << 4)) & 0xFF;
-        return (crc >> 8) ^ (mixed << 8) ^ (mixed << 3) ^ (mixed >> 4);
+        return (crc >> 8) ^ CRC_TABLE[(crc ^ next) & 0xFF];
     }
 
-    private static int crc(ByteBuffer bytes, int from, int to) {
+    private static int crc(byte[] bytes, int from, int to) {
         int crc = CRC_START;
         for (int i = from; i < to; i++) {
-            crc = crc(crc, bytes.get(i));
+            crc = crc(crc, bytes[i]);
         }
         return crc;
     }
 
-    /** Empties a little-endian buffer, and starts a frame of version 2 in it. The payload is appended next. */
+    /** Empties a little-endian heap buffer, and starts a frame of version 2 in it. The payload is appended next. */
     public static ByteBuffer begin(ByteBuffer out, int sequence, int source, int id) {
         return out.clear()
                 .put(START_2)
@@ -133,6 +138,8 @@ public final class Frames {
             end--;
         }
         out.put(1, (byte) (end - HEADER_2));
-        return out.position(end).putShort((short) crc(crc(out, 1, end), seed)).flip();
+        return out.position(end)
+                .putShort((short) crc(crc(out.array(), out.arrayOffset() + 1, out.arrayOffset() + end), seed))
+                .flip();
     }
 }

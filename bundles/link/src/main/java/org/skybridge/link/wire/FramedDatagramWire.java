@@ -185,7 +185,7 @@ final class FramedDatagramWire extends UdpWire {
                 return false;
             }
             if (gathered.capacity() == 0) {
-                gathered = ByteBuffer.allocateDirect(framing.datagramBytes());
+                gathered = ByteBuffer.allocate(framing.datagramBytes());
             }
             if (frames == 0) {
                 gathering.add(this);
@@ -203,7 +203,14 @@ final class FramedDatagramWire extends UdpWire {
 
         void sendGathered() {
             if (frames > 0) {
-                socket.answer(gathered.flip(), ends, frames);
+                ByteBuffer datagram = link.services.borrowDatagramBuffer();
+                socket.answer(
+                        datagram.clear()
+                                .put(gathered.array(), gathered.arrayOffset(), gathered.position())
+                                .flip(),
+                        ends,
+                        frames);
+                link.services.giveBack(datagram);
             }
             gathered.clear();
             frames = 0;

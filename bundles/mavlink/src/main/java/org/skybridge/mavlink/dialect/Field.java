@@ -1,7 +1,6 @@
 package org.skybridge.mavlink.dialect;
 
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -47,7 +46,7 @@ record Field(String type, int count, String name, boolean extension, boolean ins
     }
 
     /** Its value in a frame, given its offset in the payload. */
-    Object read(ByteBuffer frame, int offset) {
+    Object read(byte[] frame, int offset) {
         if (type.equals("char")) {
             byte[] text = new byte[bytes()];
             int length = 0;
@@ -63,7 +62,7 @@ record Field(String type, int count, String name, boolean extension, boolean ins
                         .toList();
     }
 
-    private Object element(ByteBuffer frame, int offset) {
+    private Object element(byte[] frame, int offset) {
         long bits = Frames.field(frame, 0, offset, elementBytes());
         int unused = Long.SIZE - Byte.SIZE * elementBytes();
         return switch (type) {

@@ -1,6 +1,5 @@
 package org.skybridge.mavlink.dialect;
 
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -74,17 +73,18 @@ public record Message(MessageLayout layout, Kind kind, Priority priority) {
     }
 
     /** The frame's target, as {@link Frames#source} gives a sender. System 0 is everyone, and component 0 all of a system. */
-    public int target(ByteBuffer frame, int at) {
-        return (Frames.field(frame, at, layout.targetSystemAt()) << 8)
-                | Frames.field(frame, at, layout.targetComponentAt());
+    public int target(Frame frame) {
+        return layout.targetSystemAt() < 0
+                ? 0
+                : (frame.field(layout.targetSystemAt()) << 8) | frame.field(layout.targetComponentAt());
     }
 
     /** Equal for two frames if the later one makes the earlier one out of date. */
-    public long subject(ByteBuffer frame, int at) {
-        long instance = target(frame, at);
+    public long subject(Frame frame) {
+        long instance = target(frame);
         for (int i = 0; i < layout.instanceBytes(); i++) {
-            instance = instance * 257 + Frames.field(frame, at, layout.instanceAt() + i);
+            instance = instance * 257 + frame.field(layout.instanceAt() + i);
         }
-        return (((long) Frames.source(frame, at) << 24) | layout.id()) + instance * 0x9E3779B97F4A7C15L;
+        return (((long) frame.source << 24) | layout.id()) + instance * 0x9E3779B97F4A7C15L;
     }
 }

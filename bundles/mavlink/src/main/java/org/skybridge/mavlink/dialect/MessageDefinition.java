@@ -1,6 +1,5 @@
 package org.skybridge.mavlink.dialect;
 
-import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -97,10 +96,10 @@ final class MessageDefinition implements MessageType {
 
     @Override
     public Map<String, Object> decode(Sample sample) {
-        ByteBuffer frame = ByteBuffer.wrap(sample.toBytes());
-        boolean whole = frame.hasRemaining()
-                && frame.limit() >= Frames.headerBytes(frame, 0)
-                && frame.limit() >= Frames.length(frame, 0);
+        byte[] frame = sample.toBytes();
+        boolean whole = frame.length > 0
+                && frame.length >= Frames.headerBytes(frame, 0)
+                && frame.length >= Frames.length(frame, 0);
         if (!whole || Frames.seed(frame, 0) != layout.seed()) {
             throw new RefusedException("its sender has another definition of " + layout.name());
         }

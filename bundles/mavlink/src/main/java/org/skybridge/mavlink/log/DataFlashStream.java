@@ -3,7 +3,7 @@ package org.skybridge.mavlink.log;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.internal.mavlink.Frames;
+import org.skybridge.mavlink.dialect.Frame;
 
 /**
  * ArduPilot's log, in numbered blocks. ArduPilot sends a block again until it is acknowledged, so a block is acknowledged
@@ -60,10 +60,9 @@ final class DataFlashStream implements FlightLog {
     }
 
     @Override
-    public boolean onFrame(ByteBuffer frame, int id, long nowNs) {
-        int at = frame.position();
-        long number = Frames.field(frame, at, 0, 4);
-        if (id != DATA_BLOCK || (file == null && (stopAsked || number != 0))) {
+    public boolean onFrame(Frame frame) {
+        long number = frame.field(0, 4);
+        if (frame.id != DATA_BLOCK || (file == null && (stopAsked || number != 0))) {
             return false;
         }
         if (file == null) {
@@ -74,7 +73,7 @@ final class DataFlashStream implements FlightLog {
         if (number >= next && number < next + WINDOW) {
             int slot = (int) (number % WINDOW);
             for (int i = 0; i < BLOCK_BYTES; i++) {
-                blocks.put(slot * BLOCK_BYTES + i, (byte) Frames.field(frame, at, DATA_AT + i));
+                blocks.put(slot * BLOCK_BYTES + i, (byte) frame.field(DATA_AT + i));
             }
             held[slot] = true;
         }

@@ -2,6 +2,7 @@ package org.skybridge.mavlink.log;
 
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.mavlink.dialect.Frame;
 
 /** An autopilot's protocol for streaming its own log. On the loop. */
 interface FlightLog {
@@ -27,7 +28,7 @@ interface FlightLog {
     void stop();
 
     /** Takes a frame that the vehicle has addressed to the gateway, and returns whether it was part of the stream. */
-    boolean onFrame(ByteBuffer frame, int id, long nowNs);
+    boolean onFrame(Frame frame);
 
     /** The stream's file, or null until its beginning has come. */
     @Nullable

@@ -17,13 +17,14 @@ import org.skybridge.internal.core.FindingSource;
 import org.skybridge.internal.mavlink.Frames;
 import org.skybridge.internal.mavlink.MessageLayout;
 import org.skybridge.internal.text.Words;
+import org.skybridge.mavlink.dialect.Frame;
 import org.skybridge.mavlink.dialect.Message;
-import org.skybridge.mavlink.routing.Network;
+import org.skybridge.mavlink.routing.MavlinkNetwork;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Writes the telemetry log, and asks one vehicle for its flight log. On the loop, but for {@link #findings} and {@link #close}. */
-public final class Logs implements Network.Observer, FindingSource, Handle {
+public final class Logs implements MavlinkNetwork.Observer, FindingSource, Handle {
     private static final Logger LOG = LoggerFactory.getLogger(Logs.class);
     private static final long SECOND_NS = 1_000_000_000;
     /** A stream that has been silent for this long has ended. A file that failed is also tried again after it. */
@@ -41,7 +42,7 @@ public final class Logs implements Network.Observer, FindingSource, Handle {
     private record Problem(Finding finding, long untilNs) {}
 
     private final Loop loop;
-    private final Network network;
+    private final MavlinkNetwork network;
     private final LogSettings settings;
     private final LogFolder folder;
     private final Task review;
@@ -64,7 +65,7 @@ public final class Logs implements Network.Observer, FindingSource, Handle {
 
     private long retryAtNs;
 
-    public Logs(Loop loop, Network network, LogSettings settings) {
+    public Logs(Loop loop, MavlinkNetwork network, LogSettings settings) {
         this.loop = loop;
         this.network = network;
         this.settings = settings;
@@ -83,23 +84,21 @@ public final class Logs implements Network.Observer, FindingSource, Handle {
     }
 
     @Override
-    public boolean onFrame(ByteBuffer frame, @Nullable Message message, Network.Origin origin, long receivedNs) {
-        int at = frame.position();
-        int source = Frames.source(frame, at);
-        int id = Frames.id(frame, at);
-        if (origin == Network.Origin.AUTOPILOT
-                && id == Message.HEARTBEAT
+    public boolean onFrame(Frame frame, @Nullable Message message, MavlinkNetwork.Origin origin) {
+        int source = frame.source;
+        if (origin == MavlinkNetwork.Origin.AUTOPILOT
+                && frame.id == Message.HEARTBEAT
                 && (vehicle == 0 ? settings.system() == 0 || settings.system() == source >> 8 : vehicle == source)) {
-            onHeartbeat(source, Frames.field(frame, at, 5), (Frames.field(frame, at, 6) & ARMED) != 0);
+            onHeartbeat(source, frame.field(5), (frame.field(6) & ARMED) != 0);
         }
-        record(frame, receivedNs);
-        boolean ours = message != null && message.target(frame, at) == ((ownSystem << 8) | COMPONENT);
+        record(frame);
+        boolean ours = message != null && message.target(frame) == ((ownSystem << 8) | COMPONENT);
         // ArduPilot sends its blocks as a component of their own.
         if (ours
-                && origin != Network.Origin.RIVAL
+                && origin != MavlinkNetwork.Origin.RIVAL
                 && source >> 8 == vehicle >> 8
                 && flight != null
-                && flight.onFrame(frame, id, receivedNs)) {
+                && flight.onFrame(frame)) {
             streamNs = loop.nowNs();
             askedNs = 0;
         }
@@ -121,24 +120,25 @@ public final class Logs implements Network.Observer, FindingSource, Handle {
 
     private @Nullable FlightLog flightLogOf(int autopilot) {
         boolean auto = settings.flight() == LogSettings.Flight.AUTO;
-        if (auto ? autopilot == Network.PX4 : settings.flight() == LogSettings.Flight.PX4) {
+        if (auto ? autopilot == MavlinkNetwork.PX4 : settings.flight() == LogSettings.Flight.PX4) {
             return new ULogStream(new Client());
         }
-        if (auto ? autopilot == Network.ARDUPILOT : settings.flight() == LogSettings.Flight.ARDUPILOT) {
+        if (auto ? autopilot == MavlinkNetwork.ARDUPILOT : settings.flight() == LogSettings.Flight.ARDUPILOT) {
             return new DataFlashStream(new Client());
         }
         return null;
     }
 
-    private void record(ByteBuffer frame, long atNs) {
+    private void record(Frame frame) {
         if (telemetry == null && settings.telemetry() && isWanted()) {
             telemetry = open("tlog");
         }
         if (telemetry != null) {
             // MAVProxy reads the two lowest bits as a link's number.
-            entry.putLong(0, (loop.wallNs(atNs) / 1000) & ~3L)
-                    .put(Long.BYTES, frame, frame.position(), frame.remaining());
-            telemetry.append(entry, 0, Long.BYTES + frame.remaining());
+            entry.clear()
+                    .putLong((loop.wallNs(frame.receivedNs) / 1000) & ~3L)
+                    .put(frame.bytes, frame.at, frame.length);
+            telemetry.append(entry, 0, entry.position());
         }
     }
 
@@ -277,10 +277,13 @@ public final class Logs implements Network.Observer, FindingSource, Handle {
         private final ByteBuffer out = ByteBuffer.allocate(Frames.MAX_BYTES).order(ByteOrder.LITTLE_ENDIAN);
         private final org.skybridge.mavlink.dialect.LongMap<Message> messages =
                 new org.skybridge.mavlink.dialect.LongMap<>();
+        private final Frame frame = new Frame();
         private int sequence;
+        private int id;
 
         @Override
-        public ByteBuffer begin(int id) {
+        public ByteBuffer begin(int message) {
+            id = message;
             return Frames.begin(out, sequence++, (ownSystem << 8) | COMPONENT, id);
         }
 
@@ -291,17 +294,17 @@ public final class Logs implements Network.Observer, FindingSource, Handle {
 
         @Override
         public void send() {
-            int id = Frames.id(out, 0);
+
             Message message = messages.get(id);
             if (message == null) {
                 message = Message.of(Objects.requireNonNull(MessageLayout.builtIn(id)));
                 messages.put(id, message);
             }
-            Frames.finish(out, message.layout().seed());
+            frame.wrap(Frames.finish(out, message.layout().seed()), loop.nowNs());
             if (!network.hasSystem(ownSystem)) {
-                network.sendToVehicle(vehicle >> 8, out, message);
+                network.sendToVehicle(vehicle >> 8, frame, message);
                 if (telemetry != null) {
-                    record(out, loop.nowNs());
+                    record(frame);
                 }
             }
         }

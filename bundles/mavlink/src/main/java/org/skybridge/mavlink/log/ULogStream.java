@@ -3,7 +3,7 @@ package org.skybridge.mavlink.log;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.internal.mavlink.Frames;
+import org.skybridge.mavlink.dialect.Frame;
 
 /**
  * PX4's ULog, in numbered slices. Only whole messages are written, so the file stays readable across a lost slice.
@@ -64,13 +64,12 @@ final class ULogStream implements FlightLog {
     }
 
     @Override
-    public boolean onFrame(ByteBuffer frame, int id, long nowNs) {
-        if (id != LOGGING_DATA && id != LOGGING_DATA_ACKED) {
+    public boolean onFrame(Frame frame) {
+        if (frame.id != LOGGING_DATA && frame.id != LOGGING_DATA_ACKED) {
             return false;
         }
-        int at = frame.position();
-        int sequence = (int) Frames.field(frame, at, 0, 2);
-        if (id == LOGGING_DATA_ACKED) {
+        int sequence = (int) frame.field(0, 2);
+        if (frame.id == LOGGING_DATA_ACKED) {
             client.begin(LOGGING_ACK).putShort((short) sequence);
             client.putTarget();
             client.send();
@@ -79,7 +78,7 @@ final class ULogStream implements FlightLog {
             if (stopAsked) {
                 return false;
             }
-            if (sequence != 0 || Frames.field(frame, at, DATA_AT, 7) != MAGIC) {
+            if (sequence != 0 || frame.field(DATA_AT, 7) != MAGIC) {
                 // An earlier run asked for this stream, and it is unreadable without its beginning.
                 stop();
                 return false;
@@ -94,9 +93,9 @@ final class ULogStream implements FlightLog {
         if (gap >= 0) {
             nextSequence = sequence + 1;
             if (gap > 0 && !inHeader) {
-                noteDropout(file, nowNs);
+                noteDropout(file, frame.receivedNs);
             }
-            sliceNs = nowNs;
+            sliceNs = frame.receivedNs;
             take(frame, file);
         }
         return true;
@@ -111,12 +110,11 @@ final class ULogStream implements FlightLog {
         message.clear();
     }
 
-    private void take(ByteBuffer frame, LogFile to) {
-        int at = frame.position();
-        int length = Math.min(DATA_BYTES, Frames.field(frame, at, 4));
-        for (int i = inGap ? Frames.field(frame, at, 5) : 0; i < length; i++) {
+    private void take(Frame frame, LogFile to) {
+        int length = Math.min(DATA_BYTES, frame.field(4));
+        for (int i = inGap ? frame.field(5) : 0; i < length; i++) {
             inGap = false;
-            int held = message.put((byte) Frames.field(frame, at, DATA_AT + i)).position();
+            int held = message.put((byte) frame.field(DATA_AT + i)).position();
             if (held == (inHeader ? FILE_HEADER : MESSAGE_HEADER + message.getChar(0))) {
                 to.append(message, 0, held);
                 message.clear();

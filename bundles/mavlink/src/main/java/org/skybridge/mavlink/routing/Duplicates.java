@@ -1,6 +1,6 @@
 package org.skybridge.mavlink.routing;
 
-import java.nio.ByteBuffer;
+import org.skybridge.mavlink.dialect.Frame;
 
 /** Remembers the latest 8,192 frames by a hash, to tell the copies that redundant links bring. */
 final class Duplicates {
@@ -20,10 +20,10 @@ final class Duplicates {
      * @param link the link's bit if it is in a group, else 0. A frame that comes twice on one link was sent twice.
      * @param periodNs within this time, any repeat is a copy
      */
-    boolean isCopy(ByteBuffer frame, long link, long periodNs, long nowNs) {
+    boolean isCopy(Frame frame, long link, long periodNs, long nowNs) {
         long hash = 0;
-        for (int i = frame.position(); i < frame.limit(); i++) {
-            hash = (Long.rotateLeft(hash, 5) ^ frame.get(i)) * 0x9E3779B97F4A7C15L;
+        for (int i = frame.at; i < frame.at + frame.length; i++) {
+            hash = (Long.rotateLeft(hash, 5) ^ frame.bytes[i]) * 0x9E3779B97F4A7C15L;
         }
         int first = (int) (hash >>> 48) & (SIZE - WAYS);
         int index = first;

@@ -22,7 +22,7 @@ final class Endpoint {
 
     final String link;
     final Peer peer;
-    final Outbox outbox;
+    final FrameQueues queues;
     final @Nullable Group group;
     /** Its senders; in a group, those of all members. */
     final AddressSet known;
@@ -46,14 +46,15 @@ final class Endpoint {
         this.group = group;
         this.isClient = isClient;
         link = context.name();
-        outbox = new Outbox(peer, context.buffers());
+        queues = new FrameQueues(peer, context.buffers());
         known = group == null ? new AddressSet() : group.known;
         heardNs = context.nowNs();
         peer.session(this);
     }
 
     /** The endpoint that an earlier engine saved, or null if the record is of another version. */
-    static @Nullable Endpoint inherit(LinkContext context, Store.Slot slot, @Nullable Group group, Network network) {
+    static @Nullable Endpoint inherit(
+            LinkContext context, Store.Slot slot, @Nullable Group group, MavlinkNetwork network) {
         ByteBuffer record = ByteBuffer.wrap(slot.record());
         if (record.remaining() % RECORD_ENTRY != RECORD_HEAD || record.get() != RECORD_VERSION) {
             return null;
@@ -72,7 +73,7 @@ final class Endpoint {
         return endpoint;
     }
 
-    void save(VehicleClaims claims) {
+    void save(SystemIdClaims claims) {
         unsaved = false;
         ByteBuffer record = ByteBuffer.allocate(RECORD_HEAD + RECORD_ENTRY * senders.size())
                 .put(RECORD_VERSION)
@@ -110,7 +111,7 @@ final class Endpoint {
         }
     }
 
-    /** Forgets senders. If that returns true, {@link Network#relearn} must follow. */
+    /** Forgets senders. If that returns true, {@link MavlinkNetwork#relearn} must follow. */
     boolean forget(Predicate<Sender> which) {
         List<Sender> gone = senders.stream().filter(which).toList();
         gone.forEach(Sender::closeStreams);
@@ -146,7 +147,7 @@ final class Endpoint {
 
     void close() {
         closed = true;
-        outbox.close();
+        queues.close();
         senders.forEach(Sender::closeStreams);
     }
 }

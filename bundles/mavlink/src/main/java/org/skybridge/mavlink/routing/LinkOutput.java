@@ -1,32 +1,35 @@
 package org.skybridge.mavlink.routing;
 
-import java.nio.ByteBuffer;
-import java.util.List;
+import java.util.ArrayList;
 import org.skybridge.api.health.Counter;
-import org.skybridge.api.health.DropReason;
 import org.skybridge.api.health.DropReport;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.route.FramePort;
-import org.skybridge.internal.mavlink.Frames;
+import org.skybridge.mavlink.dialect.Frame;
 import org.skybridge.mavlink.dialect.Message;
 
 /** Gives a frame to those of a link's peers that MAVLink's rules and the link's own keys say it is for. */
+@SuppressWarnings("NonApiType")
 final class LinkOutput {
     private static final long OWN_MAX_AGE_NS = 1_000_000_000;
 
     private final LinkContext context;
     private final LinkOptions options;
-    private final List<Endpoint> endpoints;
-    private final VehicleClaims claims;
+    /** The class and not the interface, so that its calls are inlined. */
+    private final ArrayList<Endpoint> endpoints;
+
+    private final SystemIdClaims claims;
     private final Task drain;
     private final Counter filtered;
     private final Counter vehicleRefused;
+    /** For the frames that the gateway itself sends. */
     private final FramePort.Route ownRoute;
+
     private boolean backlog;
     private int turn;
 
-    LinkOutput(LinkContext context, LinkOptions options, List<Endpoint> endpoints, VehicleClaims claims) {
+    LinkOutput(LinkContext context, LinkOptions options, ArrayList<Endpoint> endpoints, SystemIdClaims claims) {
         this.context = context;
         this.options = options;
         this.endpoints = endpoints;
@@ -34,13 +37,20 @@ final class LinkOutput {
         drain = context.task("backlog", this::drain);
         filtered = context.health().drops("filtered");
         vehicleRefused = context.health().drops("vehicle_refused");
-        ownRoute = new OwnRoute(context.name(), DropReport.counting(context.health()));
+        ownRoute = new FramePort.Route(
+                context.name(), 0, OWN_MAX_AGE_NS, new Counter(), DropReport.counting(context.health()));
     }
 
     /** Returns whether the frame's target is behind this link. */
     boolean deliver(
-            Endpoint from, ByteBuffer frame, Message message, int target, FramePort.Route route, long expiresNs) {
-        int source = Frames.source(frame, frame.position());
+            Endpoint from,
+            Frame frame,
+            Message message,
+            int target,
+            FramePort.Route route,
+            long expiresNs,
+            long nowNs) {
+        int source = frame.source;
         int system = target >> 8;
         boolean reached = false;
         for (int i = 0; i < endpoints.size(); i++) {
@@ -59,23 +69,22 @@ final class LinkOutput {
             } else if (!options.out().allows(message.layout().id(), source)) {
                 filtered.increment();
             } else {
-                offer(to, frame, message, route, expiresNs);
+                offer(to, frame, message, route, expiresNs, nowNs);
             }
         }
         return reached;
     }
 
-    void sendToVehicle(int system, ByteBuffer frame, Message message) {
+    void sendToVehicle(int system, Frame frame, Message message) {
         for (int i = 0; i < endpoints.size(); i++) {
             Endpoint to = endpoints.get(i);
             if (to.vehicles.get(system) && !claims.refuses(to, system)) {
-                offer(to, frame, message, ownRoute, context.nowNs() + OWN_MAX_AGE_NS);
+                offer(to, frame, message, ownRoute, frame.receivedNs + OWN_MAX_AGE_NS, frame.receivedNs);
             }
         }
     }
 
-    private void offer(Endpoint to, ByteBuffer frame, Message message, FramePort.Route route, long expiresNs) {
-        long nowNs = context.nowNs();
+    private void offer(Endpoint to, Frame frame, Message message, FramePort.Route route, long expiresNs, long nowNs) {
         // Heartbeats keep a standby link's far end aware of it.
         if (options.standby()
                 && to.group != null
@@ -83,8 +92,8 @@ final class LinkOutput {
                 && message.layout().id() != Message.HEARTBEAT) {
             return;
         }
-        to.outbox.offer(frame, message, route, expiresNs, nowNs);
-        backlog |= to.outbox.waiting() > 0;
+        to.queues.offer(frame, message, route, expiresNs, nowNs);
+        backlog |= to.queues.waiting() > 0;
     }
 
     void onRoom() {
@@ -97,32 +106,11 @@ final class LinkOutput {
     void drain() {
         for (int idle = 0; idle < endpoints.size(); ) {
             turn = (turn + 1) % endpoints.size();
-            idle = endpoints.get(turn).outbox.sendNext(context.nowNs()) ? 0 : idle + 1;
+            idle = endpoints.get(turn).queues.sendNext(context.nowNs()) ? 0 : idle + 1;
         }
         backlog = false;
         for (int i = 0; i < endpoints.size(); i++) {
-            backlog |= endpoints.get(i).outbox.waiting() > 0;
-        }
-    }
-
-    /** For the frames that the gateway itself sends. */
-    private record OwnRoute(String to, DropReport drops) implements FramePort.Route {
-        @Override
-        public long intervalNs() {
-            return 0;
-        }
-
-        @Override
-        public long maxAgeNs() {
-            return OWN_MAX_AGE_NS;
-        }
-
-        @Override
-        public void forwarded() {}
-
-        @Override
-        public void dropped(DropReason reason, long frames) {
-            drops.dropped(reason, frames);
+            backlog |= endpoints.get(i).queues.waiting() > 0;
         }
     }
 }

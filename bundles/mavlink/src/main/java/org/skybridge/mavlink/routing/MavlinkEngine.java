@@ -26,6 +26,7 @@ import org.skybridge.internal.mavlink.Frames;
 import org.skybridge.internal.support.FindingSet;
 import org.skybridge.internal.support.HostFairness;
 import org.skybridge.mavlink.dialect.Dialect;
+import org.skybridge.mavlink.dialect.Frame;
 import org.skybridge.mavlink.dialect.Message;
 
 /** One {@code mavlink} link. It checks each frame, learns from it, and hands it to the links that its routes name. */
@@ -40,10 +41,10 @@ public final class MavlinkEngine implements Engine {
     private static final int MAX_CLIENTS = 256;
     private static final int MAX_STREAMS = 4096;
 
-    final List<Endpoint> endpoints = new ArrayList<>();
+    final ArrayList<Endpoint> endpoints = new ArrayList<>();
 
     private final LinkContext context;
-    private final Network network;
+    private final MavlinkNetwork network;
     private final Dialect dialect;
     private final LinkOptions options;
     private final @Nullable Group group;
@@ -51,6 +52,7 @@ public final class MavlinkEngine implements Engine {
     private final FindingSet findings;
     private final Task review;
     private final Task save;
+    private final Frame inHand = new Frame();
     private final Sample sample = new Sample();
     /** Stands for the senders of unknown messages from whom nothing else has come. */
     private final Sender strangers = new Sender(0, 0);
@@ -67,7 +69,7 @@ public final class MavlinkEngine implements Engine {
     private final Counter tooMany;
     private int streamsOpened;
 
-    public MavlinkEngine(LinkContext context, Network network, Dialect dialect, LinkOptions options) {
+    public MavlinkEngine(LinkContext context, MavlinkNetwork network, Dialect dialect, LinkOptions options) {
         this.context = context;
         this.network = network;
         this.dialect = dialect;
@@ -130,18 +132,18 @@ public final class MavlinkEngine implements Engine {
 
     /** A UDP client that turns up on the link's next address is known by its sequence numbers. */
     @Override
-    public boolean continues(Peer peer, ByteBuffer frame, String address) {
-        Sender sender = peer.session() instanceof Endpoint endpoint && endpoint.isClient
-                ? endpoint.find(Frames.source(frame, frame.position()))
-                : null;
-        return sender != null && sender.isContinuedBy(Frames.sequence(frame, frame.position()));
+    public boolean continues(Peer peer, ByteBuffer bytes, String address) {
+        Frame frame = new Frame().wrap(bytes, 0);
+        Sender sender =
+                peer.session() instanceof Endpoint endpoint && endpoint.isClient ? endpoint.find(frame.source) : null;
+        return sender != null && sender.isContinuedBy(frame.sequence);
     }
 
     @Override
-    public void onFrame(Peer peer, ByteBuffer frame, long receivedNs) {
-        int at = frame.position();
-        int id = Frames.id(frame, at);
-        int seed = Frames.seed(frame, at);
+    public void onFrame(Peer peer, ByteBuffer bytes, long receivedNs) {
+        Frame frame = inHand.wrap(bytes, receivedNs);
+        int id = frame.id;
+        int seed = Frames.seed(frame.bytes, frame.at);
         Message message = dialect.find(id, seed);
         if (message == null && dialect.isSettled(id)) {
             badCrc.increment();
@@ -152,7 +154,7 @@ public final class MavlinkEngine implements Engine {
             return;
         }
         long nowNs = context.nowNs();
-        int source = Frames.source(frame, at);
+        int source = frame.source;
         boolean allowed = options.in().allows(id, source);
         boolean standsBy = options.standby()
                 && group != null
@@ -166,30 +168,30 @@ public final class MavlinkEngine implements Engine {
         Sender sender = from.find(source);
         // Noise can pass for an unknown message, and outside a group a copy can be our own frame come round a loop.
         if (allowed && message != null && (!copy || group != null)) {
-            sender = learn(from, sender, frame, id, nowNs);
+            sender = learn(from, sender, frame, nowNs);
         }
         from.heardNs = nowNs;
         if (sender != null) {
-            lost.add(sender.count(Frames.sequence(frame, at)));
+            lost.add(sender.count(frame.sequence));
         }
         if (copy || standsBy) {
             (copy ? copies : onStandby).increment();
             return;
         }
-        Network.Observer observer = network.observer;
-        boolean taken = observer != null && observer.onFrame(frame, message, originOf(from, sender), receivedNs);
+        MavlinkNetwork.Observer observer = network.observer;
+        boolean taken = observer != null && observer.onFrame(frame, message, originOf(from, sender));
         if (allowed) {
-            forward(from, sender == null ? strangers : sender, frame, seed, taken, receivedNs);
+            forward(from, sender == null ? strangers : sender, frame, seed, taken, nowNs);
         } else {
             filtered.increment();
         }
     }
 
-    private Network.Origin originOf(Endpoint from, @Nullable Sender sender) {
+    private MavlinkNetwork.Origin originOf(Endpoint from, @Nullable Sender sender) {
         if (sender != null && network.claims.refuses(from, sender.system())) {
-            return Network.Origin.RIVAL;
+            return MavlinkNetwork.Origin.RIVAL;
         }
-        return sender != null && sender.isVehicle() ? Network.Origin.AUTOPILOT : Network.Origin.OTHER;
+        return sender != null && sender.isVehicle() ? MavlinkNetwork.Origin.AUTOPILOT : MavlinkNetwork.Origin.OTHER;
     }
 
     private @Nullable Endpoint admit(Peer peer) {
@@ -205,17 +207,16 @@ public final class MavlinkEngine implements Engine {
         return open(peer, peer.medium() == Medium.DATAGRAM);
     }
 
-    private Sender learn(Endpoint from, @Nullable Sender heard, ByteBuffer frame, int id, long nowNs) {
-        int at = frame.position();
-        Sender sender = heard != null ? heard : add(from, Frames.source(frame, at), nowNs);
+    private Sender learn(Endpoint from, @Nullable Sender heard, Frame frame, long nowNs) {
+        Sender sender = heard != null ? heard : add(from, frame.source, nowNs);
         sender.heard(nowNs);
-        if (id == Message.HEARTBEAT) {
-            from.describe(sender, Frames.field(frame, at, 4), Frames.field(frame, at, 5));
+        if (frame.id == Message.HEARTBEAT) {
+            from.describe(sender, frame.field(4), frame.field(5));
             if (group != null && !options.standby()) {
                 group.onActiveHeartbeat(nowNs);
             }
-        } else if (id == Message.SYSTEM_TIME
-                && sender.hasRebooted(Frames.field(frame, at, 8, 4))
+        } else if (frame.id == Message.SYSTEM_TIME
+                && sender.hasRebooted(frame.field(8, 4))
                 && !network.claims.refuses(from, sender.system())) {
             network.onReboot(sender.system(), nowNs);
         }
@@ -244,22 +245,27 @@ public final class MavlinkEngine implements Engine {
         return sender;
     }
 
-    private void forward(Endpoint from, Sender sender, ByteBuffer frame, int seed, boolean taken, long receivedNs) {
-        int at = frame.position();
-        Sender.Stream stream = streamOf(sender, Frames.id(frame, at), seed);
+    private void forward(Endpoint from, Sender sender, Frame frame, int seed, boolean taken, long nowNs) {
+        Sender.Stream stream = streamOf(sender, frame.id, seed);
         Message message = stream.message();
         List<FramePort.Route> routes = stream.port()
-                .accept(sample.wrap(frame, at, frame.remaining())
-                        .stamp(Sample.Encoding.OPAQUE, 0, Frames.sequence(frame, at), receivedNs));
-        int target = message.target(frame, at);
+                .accept(sample.wrap(frame.buffer, frame.buffer.position(), frame.length)
+                        .stamp(Sample.Encoding.OPAQUE, 0, frame.sequence, frame.receivedNs));
+        int target = message.target(frame);
         long leastAgeNs = message.priority() == Message.Priority.TRANSFER && sender.isVehicle() ? DOWNLOAD_NS : 0;
         boolean reached = false;
-        for (int i = 0; i < routes.size(); i++) {
+        for (int i = 0, count = routes.size(); i < count; i++) {
             FramePort.Route route = routes.get(i);
             MavlinkEngine to = network.engine(route.to());
             reached |= to != null
                     && to.output.deliver(
-                            from, frame, message, target, route, receivedNs + Math.max(leastAgeNs, route.maxAgeNs()));
+                            from,
+                            frame,
+                            message,
+                            target,
+                            route,
+                            frame.receivedNs + Math.max(leastAgeNs, route.maxAgeNs()),
+                            nowNs);
         }
         if (target >> 8 == 0 || reached || taken) {
             return;
@@ -303,7 +309,7 @@ public final class MavlinkEngine implements Engine {
         }
     }
 
-    void sendToVehicle(int system, ByteBuffer frame, Message message) {
+    void sendToVehicle(int system, Frame frame, Message message) {
         output.sendToVehicle(system, frame, message);
     }
 
@@ -318,7 +324,7 @@ public final class MavlinkEngine implements Engine {
                 discard(endpoint);
                 continue;
             }
-            endpoint.outbox.dropExpired(nowNs);
+            endpoint.queues.dropExpired(nowNs);
             if (endpoint.forget(sender -> network.hasMoved(sender, nowNs))) {
                 network.relearn();
             }
@@ -362,8 +368,8 @@ public final class MavlinkEngine implements Engine {
                 if (sender.isVehicle() && network.claims.refuses(endpoint, sender.system())) {
                     details.put("commands", "refused");
                 }
-                if (endpoint.outbox.waiting() > 0) {
-                    details.put("queued", String.valueOf(endpoint.outbox.waiting()));
+                if (endpoint.queues.waiting() > 0) {
+                    details.put("queued", String.valueOf(endpoint.queues.waiting()));
                 }
                 String id = AddressSet.text(sender.address)
                         + (listed.add(sender.address) ? "" : "@" + endpoint.peer.address());
@@ -384,7 +390,7 @@ public final class MavlinkEngine implements Engine {
 
     @Override
     public void close() {
-        Network.Observer observer = network.observer;
+        MavlinkNetwork.Observer observer = network.observer;
         if (observer != null) {
             endpoints.forEach(endpoint -> endpoint.vehicles.stream()
                     .filter(system -> !network.claims.refuses(endpoint, system))

@@ -39,7 +39,7 @@ final class Sender {
     }
 
     void heard(long nowNs) {
-        presentNs = nowNs - heardNs >= VehicleClaims.MOVED_NS ? nowNs : presentNs;
+        presentNs = nowNs - heardNs >= SystemIdClaims.MOVED_NS ? nowNs : presentNs;
         heardNs = nowNs;
     }
 
@@ -85,8 +85,8 @@ final class Sender {
                     : type == ONBOARD_COMPUTER ? "onboard computer" : "component";
         }
         return switch (autopilot) {
-            case Network.PX4 -> "PX4";
-            case Network.ARDUPILOT -> "ArduPilot";
+            case MavlinkNetwork.PX4 -> "PX4";
+            case MavlinkNetwork.ARDUPILOT -> "ArduPilot";
             default -> "vehicle";
         };
     }

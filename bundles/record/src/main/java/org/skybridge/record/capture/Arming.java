@@ -61,12 +61,11 @@ final class Arming implements TopicFollower.Listener {
             case HEARTBEAT -> {
                 String sender = id.source();
                 yield (frame, missed) -> {
+                    byte[] bytes = frame.buffer().array();
+                    int at = frame.buffer().arrayOffset() + frame.offset();
                     // Ground stations and cameras send heartbeats too, some with the flag set.
-                    if (Frames.field(frame.buffer(), frame.offset(), AUTOPILOT_AT) != NO_AUTOPILOT) {
-                        note(
-                                sender,
-                                (Frames.field(frame.buffer(), frame.offset(), BASE_MODE_AT) & SAFETY_ARMED) != 0,
-                                frame.receivedNs());
+                    if (Frames.field(bytes, at, AUTOPILOT_AT) != NO_AUTOPILOT) {
+                        note(sender, (Frames.field(bytes, at, BASE_MODE_AT) & SAFETY_ARMED) != 0, frame.receivedNs());
                     }
                 };
             }

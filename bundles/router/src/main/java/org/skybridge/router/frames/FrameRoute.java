@@ -1,6 +1,6 @@
 package org.skybridge.router.frames;
 
-import org.skybridge.api.health.DropReason;
+import org.skybridge.api.health.Counter;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.route.FramePort;
 import org.skybridge.api.topic.Qos;
@@ -10,15 +10,13 @@ import org.skybridge.router.rules.RouteDrops;
 import org.skybridge.router.rules.RoutedLink;
 
 /** What the rules come to for one sender's message and one link, and what has crossed. */
-final class FrameRoute implements FramePort.Route {
+final class FrameRoute {
     private static final Qos QOS = new Qos(false, false, 1);
 
     private final String to;
     private final RouteDrops drops;
     private String place = "";
-    private long intervalNs;
-    private long maxAgeNs;
-    private long forwarded;
+    private final Counter forwarded = new Counter();
 
     FrameRoute(RoutedLink to, String name, FramePort.Kind kind) {
         this.to = to.name();
@@ -26,41 +24,24 @@ final class FrameRoute implements FramePort.Route {
     }
 
     /** Takes a rule's limits. The counts stay. */
-    FrameRoute follow(Rule rule, boolean limitsRate) {
+    FramePort.Route follow(Rule rule, boolean limitsRate) {
         place = rule.place();
-        intervalNs = limitsRate ? rule.limits().intervalNs() : 0;
-        maxAgeNs = rule.limits().maxAgeNs();
-        return this;
-    }
-
-    @Override
-    public String to() {
-        return to;
-    }
-
-    @Override
-    public long intervalNs() {
-        return intervalNs;
-    }
-
-    @Override
-    public long maxAgeNs() {
-        return maxAgeNs;
-    }
-
-    @Override
-    public void forwarded() {
-        forwarded++;
-    }
-
-    @Override
-    public void dropped(DropReason reason, long frames) {
-        drops.add(reason, frames);
+        return new FramePort.Route(
+                to, limitsRate ? rule.limits().intervalNs() : 0, rule.limits().maxAgeNs(), forwarded, drops::add);
     }
 
     RouteInfo info(TopicId source) {
         String from = source.link() + (source.device().isEmpty() ? "" : "/" + source.device());
         return new RouteInfo(
-                from, source.name(), to, source.name(), source.name(), QOS, place, forwarded, 0, drops.byReason());
+                from,
+                source.name(),
+                to,
+                source.name(),
+                source.name(),
+                QOS,
+                place,
+                forwarded.value(),
+                0,
+                drops.byReason());
     }
 }

@@ -1,5 +1,6 @@
 package org.skybridge.router.frames;
 
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -136,6 +137,7 @@ public final class FrameSwitch {
             }
             stale = false;
             Map<String, FrameRoute> found = new LinkedHashMap<>();
+            routes = new ArrayList<>();
             rulesByLink.getOrDefault(link.name(), List.of()).stream()
                     .collect(Collectors.groupingBy(Rule::to, LinkedHashMap::new, Collectors.toList()))
                     .forEach((name, rules) -> {
@@ -144,17 +146,15 @@ public final class FrameSwitch {
                         if (to != null && rule != null) {
                             FrameRoute route =
                                     byLink.containsKey(name) ? byLink.get(name) : new FrameRoute(to, id.name(), kind);
-                            found.put(
-                                    name,
-                                    route.follow(
-                                            rule,
-                                            kind == Kind.TELEMETRY
-                                                    || (kind == Kind.UNKNOWN
-                                                            && rule.topic().isLiteral())));
+                            found.put(name, route);
+                            routes.add(route.follow(
+                                    rule,
+                                    kind == Kind.TELEMETRY
+                                            || (kind == Kind.UNKNOWN
+                                                    && rule.topic().isLiteral())));
                         }
                     });
             byLink = found;
-            routes = List.copyOf(found.values());
         }
 
         /** The rule that carries the message, of those between two links. */

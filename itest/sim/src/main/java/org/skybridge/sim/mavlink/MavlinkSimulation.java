@@ -23,6 +23,7 @@ import org.skybridge.sim.machine.World;
  * arrive altered, twice, at its sender or at the wrong station; no command may be written late; and once all is healed,
  * nothing may be lost.
  */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer wraps a whole array.
 public final class MavlinkSimulation implements Tap {
     private static final String GCS = "udp-listen://127.0.0.1:14550";
     private static final String SERVER = "tcp-listen://127.0.0.1:5760";
@@ -207,8 +208,8 @@ public final class MavlinkSimulation implements Tap {
     public void written(byte[] bytes) {
         ByteBuffer all = ByteBuffer.wrap(bytes);
         for (int at = 0; at + 12 <= bytes.length; at++) {
-            Sent entry = bytes[at] == Frames.START_2 && at + Frames.length(all, at) <= bytes.length
-                    ? byFrame.get(all.slice(at, Frames.length(all, at)))
+            Sent entry = bytes[at] == Frames.START_2 && at + Frames.length(all.array(), at) <= bytes.length
+                    ? byFrame.get(all.slice(at, Frames.length(all.array(), at)))
                     : null;
             if (entry != null && entry.to() != null) {
                 require(
@@ -225,7 +226,7 @@ public final class MavlinkSimulation implements Tap {
             // The line to the station may have damaged it, which the station's own check sum shows.
             if (arrival.id() == Station.HEARTBEAT
                     || layout == null
-                    || layout.seed() != Frames.seed(arrival.frame(), 0)) {
+                    || layout.seed() != Frames.seed(arrival.frame().array(), 0)) {
                 continue;
             }
             Sent entry = byFrame.get(arrival.frame());

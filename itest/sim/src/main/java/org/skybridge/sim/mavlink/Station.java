@@ -14,6 +14,7 @@ import org.skybridge.sim.machine.Plug;
 import org.skybridge.sim.machine.Wiring;
 
 /** A vehicle or a ground station. Its frames carry a number in their first four bytes. */
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer wraps a whole array.
 public final class Station implements Plug.Owner {
     public static final int HEARTBEAT = 0;
     public static final int PARAM_VALUE = 22;
@@ -26,15 +27,15 @@ public final class Station implements Plug.Owner {
     /** A frame that has arrived. */
     public record Arrival(ByteBuffer frame, long atNs) {
         public int id() {
-            return Frames.id(frame, 0);
+            return Frames.id(frame.array(), 0);
         }
 
         public int source() {
-            return Frames.source(frame, 0);
+            return Frames.source(frame.array(), 0);
         }
 
         public int number() {
-            return (int) Frames.field(frame, 0, 0, 4);
+            return (int) Frames.field(frame.array(), 0, 0, 4);
         }
     }
 
@@ -126,10 +127,12 @@ public final class Station implements Plug.Owner {
     }
 
     @Override
-    public void onFrame(ByteBuffer frames) {
-        for (int at = 0; at < frames.limit(); at += Frames.length(frames, at)) {
+    public void onFrame(ByteBuffer datagram) {
+        ByteBuffer frames = ByteBuffer.wrap(Wiring.copy(datagram));
+        for (int at = 0; at < frames.limit(); at += Frames.length(frames.array(), at)) {
             arrivals.add(new Arrival(
-                    Wiring.little(Wiring.copy(frames.slice(at, Frames.length(frames, at)))), rig.world.nowNs()));
+                    Wiring.little(Wiring.copy(frames.slice(at, Frames.length(frames.array(), at)))),
+                    rig.world.nowNs()));
         }
     }
 

@@ -22,6 +22,7 @@ import org.skybridge.mavlink.log.LogSettings;
 import org.skybridge.mavlink.log.Logs;
 import org.skybridge.testkit.Await;
 
+@SuppressWarnings("ByteBufferBackingArray") // Each buffer wraps a whole array.
 public class MavlinkLogTest {
     private static final String HEADER = "554c6f67011235010000000000000000";
     private static final int LOGGER = (252 << 8) | 155;
@@ -73,7 +74,7 @@ public class MavlinkLogTest {
     private List<String> commands() {
         return vehicle.arrivals.stream()
                 .filter(arrival -> arrival.id() == Station.COMMAND_LONG)
-                .map(arrival -> Frames.field(arrival.frame(), 0, 28, 2) + " from " + (arrival.source() >> 8))
+                .map(arrival -> Frames.field(arrival.frame().array(), 0, 28, 2) + " from " + (arrival.source() >> 8))
                 .toList();
     }
 
@@ -168,7 +169,7 @@ public class MavlinkLogTest {
                         .map(file -> file.getFileName().toString().substring(0, 6))
                         .toList());
         ByteBuffer log = ByteBuffer.wrap(Files.readAllBytes(files.get(2)));
-        int second = 8 + Frames.length(log, 8);
+        int second = 8 + Frames.length(log.array(), 8);
         assertEquals(nowUs - 100_000.0, (double) log.getLong(second), 5000);
         assertEquals(ByteBuffer.wrap(command), log.position(second + 8));
     }

@@ -1,16 +1,16 @@
 package org.skybridge.mavlink.routing;
 
-import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.mavlink.dialect.Frame;
 import org.skybridge.mavlink.dialect.Message;
 
 /** What all {@code mavlink} links of a gateway share: who is where, the groups, and the vehicles' system ids. On the loop. */
-public final class Network {
+public final class MavlinkNetwork {
     /** MAV_AUTOPILOT, as a heartbeat has it. */
     public static final int PX4 = 12;
 
@@ -37,13 +37,13 @@ public final class Network {
          *
          * @param message null if it is unknown
          */
-        boolean onFrame(ByteBuffer frame, @Nullable Message message, Origin origin, long receivedNs);
+        boolean onFrame(Frame frame, @Nullable Message message, Origin origin);
 
         /** The link to this system's vehicle is about to close. What is sent now still goes out. */
         void onClosing(int system);
     }
 
-    final VehicleClaims claims = new VehicleClaims();
+    final SystemIdClaims claims = new SystemIdClaims();
     final AddressSet known = new AddressSet();
 
     @Nullable
@@ -64,7 +64,7 @@ public final class Network {
     }
 
     /** Sends an observer's frame to the vehicle that holds a system id. */
-    public void sendToVehicle(int system, ByteBuffer frame, Message message) {
+    public void sendToVehicle(int system, Frame frame, Message message) {
         for (int i = 0; i < ordered.size(); i++) {
             ordered.get(i).sendToVehicle(system, frame, message);
         }

@@ -6,8 +6,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Gives each system id to the first vehicle that is heard with it. Another one gets no command while that one is heard. */
-final class VehicleClaims {
-    private static final Logger LOG = LoggerFactory.getLogger(VehicleClaims.class);
+final class SystemIdClaims {
+    private static final Logger LOG = LoggerFactory.getLogger(SystemIdClaims.class);
 
     /** A newcomer is most likely the same vehicle at a new address, once the old one has been silent for this long. */
     static final long MOVED_NS = 3_000_000_000L;

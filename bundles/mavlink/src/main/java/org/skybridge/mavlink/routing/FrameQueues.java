@@ -11,6 +11,7 @@ import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.route.FramePort.Kind;
 import org.skybridge.api.route.FramePort.Route;
 import org.skybridge.internal.mavlink.Frames;
+import org.skybridge.mavlink.dialect.Frame;
 import org.skybridge.mavlink.dialect.LongMap;
 import org.skybridge.mavlink.dialect.Message;
 import org.skybridge.mavlink.dialect.Message.Priority;
@@ -20,7 +21,7 @@ import org.skybridge.mavlink.dialect.Message.Priority;
  * priority. A short burst waits whole. Once the link is behind, a frame of telemetry takes the place of the one that it
  * makes out of date, so each message keeps its turn and sends its newest.
  */
-final class Outbox {
+final class FrameQueues {
     /** A queue whose oldest frame has waited this long is behind. */
     private static final long BEHIND_NS = 50_000_000;
 
@@ -61,7 +62,7 @@ final class Outbox {
     private final LongMap<Subject> subjects = new LongMap<>();
     private int waiting;
 
-    Outbox(Peer peer, Buffers budget) {
+    FrameQueues(Peer peer, Buffers budget) {
         this.peer = peer;
         this.budget = budget;
     }
@@ -70,13 +71,13 @@ final class Outbox {
         return waiting;
     }
 
-    void offer(ByteBuffer frame, Message message, Route route, long expiresNs, long nowNs) {
+    void offer(Frame frame, Message message, Route route, long expiresNs, long nowNs) {
         if (nowNs > expiresNs) {
-            route.dropped(DropReason.TOO_OLD, 1);
+            route.drops().dropped(DropReason.TOO_OLD, 1);
         } else if (route.intervalNs() != 0 && !isDue(subjectOf(frame, message), route.intervalNs(), nowNs)) {
-            route.dropped(DropReason.RATE_LIMIT, 1);
+            route.drops().dropped(DropReason.RATE_LIMIT, 1);
         } else if (waiting == 0 && peer.room() > 0) {
-            send(frame, route, expiresNs);
+            send(frame.buffer, route, expiresNs);
         } else {
             queue(frame, message, route, expiresNs, nowNs);
         }
@@ -91,8 +92,8 @@ final class Outbox {
         return true;
     }
 
-    private Subject subjectOf(ByteBuffer frame, Message message) {
-        long key = message.subject(frame, frame.position());
+    private Subject subjectOf(Frame frame, Message message) {
+        long key = message.subject(frame);
         Subject subject = subjects.get(key);
         if (subject == null) {
             if (subjects.size() == MAX_SUBJECTS) {
@@ -104,31 +105,31 @@ final class Outbox {
         return subject;
     }
 
-    private void queue(ByteBuffer frame, Message message, Route route, long expiresNs, long nowNs) {
+    private void queue(Frame frame, Message message, Route route, long expiresNs, long nowNs) {
         // A receiver refuses a signed frame that a later one has overtaken, so those share one queue and keep their
         // order.
-        boolean signed = Frames.isSigned(frame, frame.position());
+        boolean signed = Frames.isSigned(frame.bytes, frame.at);
         Priority priority = signed ? Priority.URGENT : message.priority();
         ArrayDeque<Entry> queue =
                 priority == Priority.URGENT ? urgent : priority == Priority.TRANSFER ? transfers : telemetry;
         dropExpired(queue, nowNs);
         boolean behind = !queue.isEmpty() && nowNs - queue.element().queuedNs > BEHIND_NS;
         if (signed && behind && message.priority() == Priority.TELEMETRY) {
-            route.dropped(message.kind() == Kind.TELEMETRY ? DropReason.SUPERSEDED : DropReason.QUEUE_FULL, 1);
+            route.drops().dropped(message.kind() == Kind.TELEMETRY ? DropReason.SUPERSEDED : DropReason.QUEUE_FULL, 1);
             return;
         }
         Subject subject =
                 priority == Priority.TELEMETRY && message.kind() == Kind.TELEMETRY ? subjectOf(frame, message) : null;
         Entry entry = behind && subject != null ? subject.waiting : null;
         if (entry != null) {
-            entry.route().dropped(DropReason.SUPERSEDED, 1);
+            entry.route().drops().dropped(DropReason.SUPERSEDED, 1);
         } else {
             // An autopilot lists its 2,000 parameters at once.
             if (queue.size() == (priority == Priority.TRANSFER ? 4096 : 1024)) {
                 drop(queue, DropReason.QUEUE_FULL);
             }
             if (spare.isEmpty() && !budget.charge(ENTRY_BYTES)) {
-                route.dropped(DropReason.NO_BUFFER, 1);
+                route.drops().dropped(DropReason.NO_BUFFER, 1);
                 return;
             }
             entry = spare.isEmpty() ? new Entry() : spare.pop();
@@ -140,7 +141,7 @@ final class Outbox {
         if (subject != null) {
             subject.waiting = entry;
         }
-        entry.frame.clear().put(0, frame, frame.position(), frame.remaining()).limit(frame.remaining());
+        entry.frame.clear().put(frame.bytes, frame.at, frame.length).flip();
         entry.route = route;
         entry.expiresNs = expiresNs;
     }
@@ -164,8 +165,8 @@ final class Outbox {
     }
 
     private void send(ByteBuffer frame, Route route, long expiresNs) {
-        if (peer.send(frame, expiresNs, route)) {
-            route.forwarded();
+        if (peer.send(frame, expiresNs, route.drops())) {
+            route.forwarded().increment();
         }
     }
 
@@ -184,7 +185,7 @@ final class Outbox {
 
     private void drop(ArrayDeque<Entry> queue, DropReason reason) {
         Entry entry = queue.remove();
-        entry.route().dropped(reason, 1);
+        entry.route().drops().dropped(reason, 1);
         release(entry);
     }
 
