@@ -1,5 +1,6 @@
 package org.skybridge.mavlink;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceRegistration;
@@ -10,13 +11,21 @@ import org.osgi.service.component.annotations.Reference;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.internal.core.FindingSource;
 import org.skybridge.internal.yaml.FileSnapshot;
+import org.skybridge.internal.yaml.Importer;
 import org.skybridge.internal.yaml.Section;
 import org.skybridge.internal.yaml.YamlValue;
 import org.skybridge.mavlink.log.LogSettings;
 import org.skybridge.mavlink.log.Logs;
 
 /** The gateway file's {@code mavlink_log}. */
-@Component(property = Section.KEY + "=mavlink_log")
+@Component(
+        property = Section.KEY + "=mavlink_log",
+        // A section's arrival makes the bridge read its source again, which may need the importer. So that comes first.
+        reference =
+                @Reference(
+                        name = "importer",
+                        service = Importer.class,
+                        target = "(" + Importer.KEY + "=mavlink-router)"))
 public final class LogSection implements Section {
     private final BundleContext context;
     private final Loop loop;
@@ -33,7 +42,7 @@ public final class LogSection implements Section {
 
     @Override
     public Runnable read(YamlValue value, FileSnapshot files) {
-        java.util.Optional<LogSettings> settings = LogSettings.read(value);
+        Optional<LogSettings> settings = LogSettings.read(value);
         return () -> settings.ifPresent(this::apply);
     }
 
