@@ -33,14 +33,22 @@ public final class Completion {
                 .addSubcommand(
                         "mavlink-router",
                         taking(
-                                "--conf-file",
                                 "--conf-dir",
+                                "--conf-file",
+                                "--debug-log-level",
                                 "--endpoint",
+                                "--endpoints",
+                                "--log",
+                                "--metrics",
+                                "--record",
+                                "--report_msg_statistics",
+                                "--sniffer-sysid",
+                                "--syslog",
                                 "--tcp-endpoint",
                                 "--tcp-port",
-                                "--log",
                                 "--telemetry-log",
-                                "--sniffer-sysid"))
+                                "--verbose",
+                                "--web"))
                 .addSubcommand(
                         "bag", taking("--end", "--format", "--json", "--output", "--start", "--topics", "--types"))
                 .addSubcommand(

@@ -32,12 +32,12 @@ public class ContentsIT {
     @Test
     public void eachCommandHasHelpAndCompletesTheOptionsInIt() throws IOException {
         Files.writeString(scratch.getRoot().toPath().resolve("script"), print("completion"));
-        Set<String> commands = find("(?m)^  ([a-z][\\w|]+)", print("--help")).stream()
+        Set<String> commands = find("(?m)^  ([a-z][\\w|-]+)", print("--help")).stream()
                 .flatMap(names -> Stream.of(names.split("\\|")))
                 .collect(Collectors.toCollection(TreeSet::new));
-        assertEquals(commands, find("(?m)^(\\w+)$", complete("''")));
+        assertEquals(commands, find("(?m)^(\\w[\\w-]*)$", complete("''")));
         for (String command : commands) {
-            Set<String> options = find("(?<!After )(--[a-z-]+)", print(command, "--help") + " --help");
+            Set<String> options = find("(?<!After )(--[a-z_-]+)", print(command, "--help") + " --help");
             assertEquals(command, options, find("(--\\S+)", complete(command + " --")));
         }
     }
