@@ -112,6 +112,11 @@ public final class DdsEngine implements Engine, Network, CallNetwork {
     }
 
     @Override
+    public boolean matchesHashes() {
+        return true;
+    }
+
+    @Override
     public Outlet openOutlet(Topic topic, Mark writer, Runnable onDemand) {
         return join(topic.domain()).openOutlet(topic, writer, onDemand);
     }

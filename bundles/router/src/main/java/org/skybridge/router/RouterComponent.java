@@ -74,6 +74,10 @@ public final class RouterComponent {
         loop.run("add a transform", () -> router.addTransform(transform));
     }
 
+    void updatedTransform(Transform transform) {
+        loop.run("follow a transform", router::reviseTransformed);
+    }
+
     void removeTransform(Transform transform) {
         loop.run("remove a transform", () -> router.removeTransform(transform));
     }

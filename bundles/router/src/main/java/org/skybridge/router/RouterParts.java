@@ -13,6 +13,7 @@ import org.skybridge.router.rules.DropFindings;
 import org.skybridge.router.rules.KnownTypes;
 import org.skybridge.router.rules.NearMisses;
 import org.skybridge.router.rules.RoutingTable;
+import org.skybridge.router.rules.Transforms;
 import org.skybridge.router.topics.TopicResolver;
 import org.skybridge.router.vehicles.DeviceNodes;
 import org.skybridge.router.vehicles.RoutedDevice;
@@ -43,8 +44,10 @@ final class RouterParts {
         gateways = new OtherGateways(table, random.nextInt(1, Integer.MAX_VALUE), this::onGatewaysChanged);
         claims = new VehicleClaims(loop, table, this::onDeviceChanged);
         nodes = new TopicNodes(loop, types);
-        topics = new TopicResolver(table, nodes, types, gateways);
-        calls = new CallResolver(loop, table, types, gateways, random.nextLong(1L << 62));
+        Transforms transforms = new Transforms();
+        topics = new TopicResolver(table, nodes, types, transforms, gateways);
+        calls = new CallResolver(loop, table, types, transforms, gateways, random.nextLong(1L << 62));
+        transforms.onRevised = calls::reviseSoon;
         frames = new FrameSwitch(loop, table);
         nearMisses = new NearMisses(
                 loop, table, () -> Stream.concat(topics.names(), calls.names()).toList());

@@ -1,7 +1,6 @@
 package org.skybridge.router;
 
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -84,8 +83,14 @@ public final class RuleRouter implements ResumableRouter, Handle {
         parts.topics.addTransform(transform);
     }
 
+    /** A transform would now answer otherwise. */
+    public void reviseTransformed() {
+        parts.topics.reviseTransformed();
+    }
+
     public void removeTransform(Transform transform) {
         parts.topics.removeTransform(transform);
+        parts.calls.settle();
     }
 
     @Override
@@ -153,7 +158,7 @@ public final class RuleRouter implements ResumableRouter, Handle {
                 new HashMap<>(),
                 new HashMap<>(),
                 new HashMap<>(),
-                new HashSet<>());
+                new HashMap<>());
         links.forEach((name, link) -> link.devices.forEach(
                 open -> state.openedNs().put(name + "/" + open.device.name, open.device.openedNs)));
         parts.topics.handOver(state);

@@ -4,6 +4,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.topic.HashMatch;
 import org.skybridge.api.topic.RosNames;
 
 /**
@@ -14,8 +15,12 @@ import org.skybridge.api.topic.RosNames;
  */
 public record Service(int domain, String name, String type, Hashes hashes) {
     /** The {@code RIHS01_} hashes of the service's type and of its two messages; each is empty if unknown. */
-    public record Hashes(String service, String request, String reply) {
+    public record Hashes(String service, String request, String reply, HashMatch match) {
         public static final Hashes UNKNOWN = new Hashes("", "", "");
+
+        public Hashes(String service, String request, String reply) {
+            this(service, request, reply, HashMatch.DEFAULT);
+        }
     }
 
     private static final Pattern REQUEST_TOPIC = Pattern.compile("rq(/.+)Request");

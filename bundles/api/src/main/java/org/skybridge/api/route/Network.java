@@ -29,6 +29,11 @@ public interface Network {
         return false;
     }
 
+    /** Whether its endpoints keep to {@link Topic#match}. Otherwise each peer counts as one that has no hash. */
+    default boolean matchesHashes() {
+        return false;
+    }
+
     /** A new plan has changed {@link Exchange#commands}. */
     default void onCommandsChanged() {}
 

@@ -3,12 +3,12 @@ package org.skybridge.internal.core;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.call.Caller;
 import org.skybridge.api.registry.Subscription;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.route.Mark;
+import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Sample;
 
 /**
@@ -22,7 +22,7 @@ import org.skybridge.api.topic.Sample;
  * @param nodes the topic nodes, by their sources
  * @param queues by route
  * @param calls the calls that wait for a server or a reply, by route
- * @param awaitingTransform the topics that are not carried because their transform is away
+ * @param awaitingTransform what a transform that is away last answered
  */
 public record RouterState(
         int gateway,
@@ -32,7 +32,7 @@ public record RouterState(
         Map<String, Queue<TopicId>> nodes,
         Map<String, Queue<Cursor>> queues,
         Map<String, List<Call>> calls,
-        Set<String> awaitingTransform) {
+        Map<String, List<Transform.Conversion>> awaitingTransform) {
     /**
      * A route's queue. Its subscription stays open, so that the node keeps the samples.
      *

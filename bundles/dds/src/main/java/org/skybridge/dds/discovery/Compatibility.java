@@ -53,7 +53,17 @@ final class Compatibility {
                         + " translation node");
     }
 
-    private static boolean face(EndpointData one, EndpointData other) {
+    /** For a remote endpoint whose hash none of our endpoints of its topic accepts. */
+    static Findings.Problem otherLayout(RemoteEndpoint remote) {
+        return problem(
+                "type_mismatch",
+                remote,
+                "has another definition of " + type(remote.data) + " (" + Words.printable(remote.data.hash())
+                        + ") than any that is known here, so no sample passes",
+                "add the definitions that it was built with to 'types'");
+    }
+
+    static boolean face(EndpointData one, EndpointData other) {
         return one.writer() != other.writer() && one.topic().equals(other.topic());
     }
 

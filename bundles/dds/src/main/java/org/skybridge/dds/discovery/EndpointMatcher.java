@@ -5,15 +5,18 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.call.Service;
+import org.skybridge.api.topic.HashMatch;
 import org.skybridge.dds.context.DiscoveryQueue;
 import org.skybridge.dds.context.SharedResources;
 import org.skybridge.dds.remote.LocalEndpoint;
 import org.skybridge.dds.remote.RemoteEndpoint;
 import org.skybridge.dds.remote.WriterMatch;
 import org.skybridge.dds.wire.EndpointData;
+import org.skybridge.dds.wire.Guid;
 
 /** Joins a domain's local and remote endpoints by topic, offers remote writers and servers to the router, and keeps findings. */
 public final class EndpointMatcher {
@@ -29,17 +32,33 @@ public final class EndpointMatcher {
     private final int domain;
     private final Map<String, TopicVersions> families = new HashMap<>();
     private final Set<TopicVersions> changed = new LinkedHashSet<>();
+    private final Map<Guid, HashMatch> selective = new HashMap<>();
 
     public EndpointMatcher(SharedResources shared, int domain) {
         this.shared = shared;
         this.domain = domain;
     }
 
+    /** Keeps a local endpoint, which is yet to be added, to some of its topic's peers. */
+    public void restrict(Guid local, HashMatch match) {
+        if (match.isSelective()) {
+            selective.put(local, match);
+        }
+    }
+
+    private boolean accepts(EndpointData local, EndpointData remote) {
+        return selective.getOrDefault(local.guid(), HashMatch.ANY).accepts(local.hash(), remote.hash());
+    }
+
+    private boolean match(LocalEndpoint local, RemoteEndpoint remote) {
+        return Compatibility.match(local.data(), remote.data) && accepts(local.data(), remote.data);
+    }
+
     void add(LocalEndpoint local) {
         TopicVersions family = change(local.data());
         family.locals.add(local);
         for (RemoteEndpoint remote : family.remotes) {
-            if (Compatibility.match(local.data(), remote.data)) {
+            if (match(local, remote)) {
                 local.match(remote);
             }
         }
@@ -48,6 +67,7 @@ public final class EndpointMatcher {
     public void remove(LocalEndpoint local) {
         TopicVersions family = change(local.data());
         family.locals.remove(local);
+        selective.remove(local.data().guid());
         family.remotes.forEach(local::unmatch);
         forgetIfEmpty(family, local.data());
     }
@@ -57,7 +77,7 @@ public final class EndpointMatcher {
         TopicVersions family = change(remote.data);
         family.remotes.add(remote);
         for (LocalEndpoint local : List.copyOf(family.locals)) {
-            if (family.locals.contains(local) && Compatibility.match(local.data(), remote.data)) {
+            if (family.locals.contains(local) && match(local, remote)) {
                 local.match(remote);
             }
         }
@@ -97,8 +117,14 @@ public final class EndpointMatcher {
         List<EndpointData> locals =
                 family.locals.stream().map(LocalEndpoint::data).toList();
         for (RemoteEndpoint remote : family.remotes) {
-            remote.problem =
-                    shared.findings.replace(remote.problem, Compatibility.find(remote, locals, family.remotes));
+            List<EndpointData> accepting =
+                    locals.stream().filter(local -> accepts(local, remote.data)).toList();
+            Predicate<EndpointData> faces = local -> Compatibility.face(local, remote.data);
+            remote.problem = shared.findings.replace(
+                    remote.problem,
+                    locals.stream().anyMatch(faces) && accepting.stream().noneMatch(faces)
+                            ? Compatibility.otherLayout(remote)
+                            : Compatibility.find(remote, accepting, family.remotes));
         }
     }
 

@@ -33,7 +33,7 @@ public final class Participant implements Handle {
     public final Guid guid;
 
     private final ParticipantSockets sockets;
-    private final EndpointMatcher matcher;
+    public final EndpointMatcher matcher;
     private final EndpointDiscovery endpoints;
     private final ParticipantDiscovery discovery;
     private final DiscoveryQueue discoveryQueue;

@@ -129,6 +129,7 @@ public final class RosDomain implements Handle {
         if (!EndpointData.isName(data.topic()) || !EndpointData.isName(data.type())) {
             throw refusal(topic, "its name and type must have 1 to " + Topic.MAX_NAME + " characters");
         }
+        participant.matcher.restrict(data.guid(), topic.match());
         return data;
     }
 

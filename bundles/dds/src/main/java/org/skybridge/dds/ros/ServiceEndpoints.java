@@ -35,13 +35,15 @@ abstract class ServiceEndpoints implements GraphPublisher.Member, StatefulReader
                 service.ddsRequestTopic(),
                 service.requestType(),
                 service.hashes().request(),
-                QOS);
+                QOS,
+                service.hashes().match());
         Topic replies = new Topic(
                 service.domain(),
                 service.ddsReplyTopic(),
                 service.replyType(),
                 service.hashes().reply(),
-                QOS);
+                QOS,
+                service.hashes().match());
         EndpointData writes = domain.describe(serves ? replies : requests, Rtps.KEYLESS_WRITER, Mark.NONE);
         EndpointData reads = domain.describe(serves ? requests : replies, Rtps.KEYLESS_READER, mark);
         String pair = UserData.ofPair(serves, writes.guid());

@@ -30,20 +30,35 @@ import org.skybridge.api.topic.Topic;
  * Meanwhile they take nothing, so samples wait in their routes.
  */
 final class NetworkEndpoints implements Network, CallNetwork {
-    /** Hashes are left out, since the next router may not have learnt them yet. */
+    /** A hash counts only if a transform chose it, since the next router may not have learnt the others yet. */
     private record Key(
             Class<?> kind,
             int domain,
             String name,
             String type,
+            String chosenHash,
             @Nullable Qos qos,
             Mark mark) {
         Key(Class<?> kind, Topic topic, Mark mark) {
-            this(kind, topic.domain(), topic.name(), topic.type(), topic.qos(), mark);
+            this(
+                    kind,
+                    topic.domain(),
+                    topic.name(),
+                    topic.type(),
+                    topic.match().chosen(topic.hash()),
+                    topic.qos(),
+                    mark);
         }
 
         Key(Class<?> kind, Service service, Mark mark) {
-            this(kind, service.domain(), service.name(), service.type(), null, mark);
+            this(
+                    kind,
+                    service.domain(),
+                    service.name(),
+                    service.type(),
+                    service.hashes().match().chosen(service.hashes().service()),
+                    null,
+                    mark);
         }
     }
 
@@ -52,6 +67,7 @@ final class NetworkEndpoints implements Network, CallNetwork {
     private final Set<NetworkEndpoint<?>> open = new LinkedHashSet<>();
     private final boolean staysOnHost;
     private final boolean hasCalls;
+    private final boolean matchesHashes;
     /** Null between two engines. */
     private @Nullable Network network;
 
@@ -62,6 +78,7 @@ final class NetworkEndpoints implements Network, CallNetwork {
         this.counting = counting;
         staysOnHost = network.staysOnHost();
         hasCalls = network.calls() != null;
+        matchesHashes = network.matchesHashes();
     }
 
     /** Lets go of every object of the engine, without closing any. */
@@ -167,8 +184,13 @@ final class NetworkEndpoints implements Network, CallNetwork {
 
     @Override
     public Handle showNode(int domain, String node) {
-        Key key = new Key(String.class, domain, node, "", null, Mark.NONE);
+        Key key = new Key(String.class, domain, node, "", "", null, Mark.NONE);
         return open(key, node, () -> new NetworkEndpoint<>(new RouterEnd<>(), next -> next.showNode(domain, node)));
+    }
+
+    @Override
+    public boolean matchesHashes() {
+        return matchesHashes;
     }
 
     @Override

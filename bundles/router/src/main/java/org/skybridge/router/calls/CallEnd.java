@@ -4,6 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.call.Service;
+import org.skybridge.api.route.Transform;
+import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Topic;
 import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.vehicles.RoutedDevice;
 
@@ -26,6 +29,15 @@ abstract class CallEnd {
 
     String owner() {
         return device == null ? link.name() : device.label();
+    }
+
+    Transform.End end() {
+        return endOf(link, device == null ? null : device.name, service);
+    }
+
+    static Transform.End endOf(RoutedLink link, @Nullable String device, Service service) {
+        return new Transform.End(
+                link.name(), device, new Topic(service.domain(), service.name(), service.type(), Qos.DEFAULT));
     }
 
     boolean isRefused() {

@@ -18,6 +18,7 @@ import org.skybridge.api.loop.Task;
 import org.skybridge.api.route.CallNetwork;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
+import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.CallObserver;
 import org.skybridge.internal.core.RouteInfo;
@@ -31,6 +32,7 @@ import org.skybridge.router.rules.NearMisses;
 import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.rules.RoutingTable;
 import org.skybridge.router.rules.RuleTable;
+import org.skybridge.router.rules.Transforms;
 import org.skybridge.router.vehicles.EndpointFindings;
 import org.skybridge.router.vehicles.RoutedDevice;
 
@@ -60,6 +62,8 @@ public final class CallResolver {
 
     private record Place(RoutedLink link, String name) {}
 
+    private record Join(Rule rule, Transform.Conversion conversion) {}
+
     public final List<CallObserver> observers = new ArrayList<>(0);
 
     final Loop loop;
@@ -70,19 +74,27 @@ public final class CallResolver {
     private final RoutingTable table;
 
     private final KnownTypes types;
+    private final Transforms.Crossings crossings;
     private final OtherGateways gateways;
     private final Task task;
     private final Map<CallTarget, Declared> servers = new LinkedHashMap<>();
     private final Map<CallOrigin, Declared> clients = new LinkedHashMap<>();
     private final Map<String, NetworkCalls> networks = new LinkedHashMap<>();
-    private Map<CallOrigin, Map<CallTarget, Rule>> joined = new LinkedHashMap<>();
+    private Map<CallOrigin, Map<CallTarget, Join>> joined = new LinkedHashMap<>();
 
     /** From a random start, since a device's session, and a call that it holds, may outlive the gateway. */
     private long lastId;
 
     private boolean stale;
 
-    public CallResolver(Loop loop, RoutingTable table, KnownTypes types, OtherGateways gateways, long lastId) {
+    public CallResolver(
+            Loop loop,
+            RoutingTable table,
+            KnownTypes types,
+            Transforms transforms,
+            OtherGateways gateways,
+            long lastId) {
+        crossings = transforms.crossings();
         this.lastId = lastId;
         this.loop = loop;
         this.table = table;
@@ -165,8 +177,9 @@ public final class CallResolver {
         }
         stale = false;
         table.onChange.run();
-        Map<CallOrigin, Map<CallTarget, Rule>> before = joined;
+        Map<CallOrigin, Map<CallTarget, Join>> before = joined;
         joined = new LinkedHashMap<>();
+        crossings.forget();
         MultiMap<Place, CallTarget> byName = new MultiMap<>();
         servers.forEach((server, declared) -> {
             rename(server, declared);
@@ -175,6 +188,8 @@ public final class CallResolver {
         });
         clients.forEach((client, declared) -> joinClient(client, declared, byName));
         networks.values().forEach(this::joinNetworks);
+        Stream.concat(servers.values().stream(), clients.values().stream())
+                .forEach(declared -> declared.findings().clearOthers());
         before.keySet().forEach(client -> follow(client, joined.getOrDefault(client, Map.of())));
         joined.forEach(this::follow);
         List.copyOf(networks.values()).forEach(NetworkCalls::settle);
@@ -184,19 +199,38 @@ public final class CallResolver {
         end.service = declared.device().withNamespace(declared.service());
     }
 
-    private void join(@Nullable CallOrigin client, CallTarget server, Rule rule) {
+    private void join(@Nullable CallOrigin client, CallTarget server, Rule rule, Transform.Conversion conversion) {
         if (client != null) {
-            joined.computeIfAbsent(client, unused -> new LinkedHashMap<>()).putIfAbsent(server, rule);
+            joined.computeIfAbsent(client, unused -> new LinkedHashMap<>())
+                    .putIfAbsent(server, new Join(rule, conversion));
         }
+    }
+
+    private void joinDevices(CallOrigin client, Declared declared, CallTarget server, Rule rule) {
+        conversions(client.end(), server.end(), declared.findings().about(client.service.name()))
+                .forEach(conversion -> join(client, server, rule, conversion));
+    }
+
+    /** Serves a network's clients, with one server there for each layout that they may have. */
+    private void serve(NetworkCalls from, Transform.Conversion conversion, CallTarget server, Rule rule, String node) {
+        if (from.link.canServe(conversion.from())) {
+            Mark mark = OtherGateways.writerMark(server.link, from.link);
+            join(from.server(types.serviceOf(conversion.from()), mark, node), server, rule, conversion);
+        }
+    }
+
+    private List<Transform.Conversion> conversions(Transform.End from, Transform.End to, Transform.Findings findings) {
+        return crossings.resolve(new Transform.Crossing(from, to, true, true), findings);
     }
 
     private void joinToNetworks(CallTarget server, Declared declared) {
         for (RuleTable.Match match : matches(server, declared, false)) {
             NetworkCalls from = networkFor(match.rule().from(), match);
             if (from != null && !from.link.equals(server.link)) {
-                Mark mark = OtherGateways.writerMark(server.link, from.link);
-                Service service = on(from.link, server.service, match);
-                join(from.server(service, mark, declared.nodeAt(match.name())), server, match.rule());
+                Transform.End clients = CallEnd.endOf(from.link, null, on(from.link, server.service, match));
+                conversions(clients, server.end(), declared.findings().about(server.service.name()))
+                        .forEach(conversion ->
+                                serve(from, conversion, server, match.rule(), declared.nodeAt(match.name())));
             }
         }
     }
@@ -207,7 +241,7 @@ public final class CallResolver {
         Rule own = device.hearsItself ? table.withinDevice(client.link, client.service.name()) : null;
         for (CallTarget server : byName.get(new Place(client.link, client.service.name()))) {
             if (own != null && device.equals(server.device) && server.service.equals(client.service)) {
-                join(client, server, own);
+                joinDevices(client, declared, server, own);
             }
         }
         for (RuleTable.Match match : matches(client, declared, true)) {
@@ -219,13 +253,17 @@ public final class CallResolver {
                         && !server.isRefused()
                         && server.service.type().equals(client.service.type())
                         && (sameDomain || rule.kind() != Rule.Kind.DEFAULT)) {
-                    join(client, server, rule);
+                    joinDevices(client, declared, server, rule);
                 }
             }
             NetworkCalls network = networkFor(rule.to(), match);
             if (network != null && !network.link.equals(client.link)) {
-                Service service = on(network.link, client.service, match);
-                join(client, network.client(service, true, declared.nodeAt(match.name())), rule);
+                Transform.End served = network.endOf(on(network.link, client.service, match));
+                for (Transform.Conversion conversion :
+                        conversions(client.end(), served, declared.findings().about(client.service.name()))) {
+                    Service service = types.serviceOf(conversion.to());
+                    join(client, network.client(service, true, declared.nodeAt(match.name())), rule, conversion);
+                }
             }
         }
     }
@@ -241,7 +279,6 @@ public final class CallResolver {
         int domain = end.service.domain();
         RuleTable.Verdict verdict = calls ? table.outOf(end.link, name, domain) : table.into(end.link, name, domain);
         declared.findings().noRoute(name, verdict, calls ? "from" : "to");
-        declared.findings().clearOthers();
         return end.isRefused() ? List.of() : typed(verdict, end.service);
     }
 
@@ -263,8 +300,12 @@ public final class CallResolver {
                 Service service = on(from.link, served, match);
                 if ((rule.kind() != Rule.Kind.DEFAULT || service.domain() == served.domain())
                         && isNeeded(from, service, to, served)) {
-                    CallOrigin origin = from.server(service, OtherGateways.writerMark(to.link, from.link), "");
-                    join(origin, to.client(served, false, ""), rule);
+                    Transform.Findings about = (code, problem, advice) ->
+                            to.findings.raise(code, to.link.name() + " " + served.name(), problem, advice);
+                    for (Transform.Conversion conversion :
+                            conversions(CallEnd.endOf(from.link, null, service), to.endOf(served), about)) {
+                        serve(from, conversion, to.client(types.serviceOf(conversion.to()), false, ""), rule, "");
+                    }
                 }
             }
         }
@@ -290,7 +331,7 @@ public final class CallResolver {
     }
 
     /** Gives a client these routes, in this order. Those that stay keep their calls. */
-    private void follow(CallOrigin client, Map<CallTarget, Rule> wanted) {
+    private void follow(CallOrigin client, Map<CallTarget, Join> wanted) {
         Map<CallTarget, CallRoute> kept = new HashMap<>();
         for (CallRoute route : List.copyOf(client.routes)) {
             if (wanted.containsKey(route.server)) {
@@ -300,11 +341,12 @@ public final class CallResolver {
             }
         }
         client.routes.clear();
-        wanted.forEach((server, rule) -> {
+        wanted.forEach((server, join) -> {
             if (!client.closed && !server.closed) {
-                CallRoute route =
-                        kept.computeIfAbsent(server, unused -> new CallRoute(client, server, rule, table.commands()));
-                route.rule = rule;
+                CallRoute route = kept.computeIfAbsent(
+                        server, unused -> new CallRoute(client, server, join.rule(), table.commands()));
+                route.rule = join.rule();
+                route.convert(join.conversion());
                 client.routes.add(route);
             }
         });

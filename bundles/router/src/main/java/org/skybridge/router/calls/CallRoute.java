@@ -1,9 +1,13 @@
 package org.skybridge.router.calls;
 
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.plan.Commands;
+import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.Rule;
+import org.skybridge.router.rules.Refusals;
 import org.skybridge.router.rules.RouteDrops;
 
 /** What a rule makes of one client and one server. */
@@ -14,6 +18,9 @@ final class CallRoute {
     final CallTarget server;
     final RouteDrops losses;
 
+    private final Refusals refusals;
+    private Transform.Converter requests = Transform.Converter.UNCHANGED;
+    private Transform.Converter replies = Transform.Converter.UNCHANGED;
     Rule rule;
     long forwarded;
     int queued;
@@ -26,7 +33,37 @@ final class CallRoute {
                 server.device != null || server.link.isCommand(server.service.name(), commands)
                         ? server.link.dropsOf(server.owner(), () -> server.service.name())
                         : server.link.counting);
+        refusals = new Refusals(server.link.health);
         server.routes.add(this);
+    }
+
+    void convert(Transform.Conversion next) {
+        if (!next.converter().equals(requests)) {
+            refusals.clear();
+        }
+        requests = next.converter();
+        replies = next.replies();
+    }
+
+    /** See {@link Transform.Converter#convert}. */
+    @Nullable
+    Sample convertRequest(Sample request) {
+        return convert(requests, request, server);
+    }
+
+    /** Null if it cannot be converted now, since a reply is never queued. */
+    @Nullable
+    Sample convertReply(Sample reply) {
+        Sample converted = convert(replies, reply, client);
+        return converted == Transform.Converter.LATER ? null : converted;
+    }
+
+    private @Nullable Sample convert(Transform.Converter converter, Sample sample, CallEnd to) {
+        Sample converted = converter.convert(sample);
+        if (converted == null && refusals.isNew(converter)) {
+            refusals.report(converter, server.service.name(), to.owner());
+        }
+        return converted;
     }
 
     /** What the next router knows it by. */
@@ -53,6 +90,7 @@ final class CallRoute {
     }
 
     void close() {
+        refusals.clear();
         client.routes.remove(this);
         if (server.routes.remove(this)) {
             server.endCallsOf(this);

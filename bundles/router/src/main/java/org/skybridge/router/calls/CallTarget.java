@@ -15,6 +15,7 @@ import org.skybridge.api.call.Service;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.RouterState;
 import org.skybridge.router.rules.RoutedLink;
@@ -114,7 +115,12 @@ final class CallTarget extends CallEnd implements Replies {
         }
         busy.remove(call);
         showObservers(true, reply);
-        call.caller.onReply(reply);
+        Sample converted = call.route.convertReply(reply);
+        if (converted == null) {
+            fail(call, DropReason.NOT_CONVERTED);
+        } else {
+            call.caller.onReply(converted);
+        }
         if (!queue.isEmpty()) {
             // Not from within the server's own work.
             task.soon();
@@ -173,9 +179,15 @@ final class CallTarget extends CallEnd implements Replies {
             fail(call, DropReason.TOO_OLD);
             return true;
         }
+        Sample request = call.route.convertRequest(first.request());
+        if (request == null) {
+            fail(call, DropReason.NOT_CONVERTED);
+            return true;
+        }
         call.deadlineNs = nowNs + service.replyTimeoutNs();
         markTaken(call, nowNs);
-        if (!offer(call, first.request(), expiresNs) && taken.remove(call.id) != null) {
+        boolean hasRoom = request != Transform.Converter.LATER && offer(call, request, expiresNs);
+        if (!hasRoom && taken.remove(call.id) != null) {
             busy.remove(call);
             call.deadlineNs = expiresNs;
             queue.addFirst(first);

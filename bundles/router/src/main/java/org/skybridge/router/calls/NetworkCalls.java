@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
@@ -15,7 +16,11 @@ import org.skybridge.api.call.Service;
 import org.skybridge.api.route.CallNetwork;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
+import org.skybridge.api.route.Transform;
+import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.support.FindingSet;
 import org.skybridge.router.rules.KnownTypes;
 import org.skybridge.router.rules.RoutedLink;
 
@@ -72,6 +77,9 @@ final class NetworkCalls {
 
     final RoutedLink link;
 
+    /** About the calls that other networks make to this one. */
+    final FindingSet findings;
+
     private final CallResolver calls;
     private final Network topics;
     private final CallNetwork network;
@@ -83,6 +91,7 @@ final class NetworkCalls {
     NetworkCalls(CallResolver calls, RoutedLink link, Network topics, CallNetwork network, KnownTypes types) {
         this.calls = calls;
         this.link = link;
+        findings = new FindingSet(link.health);
         this.topics = topics;
         this.network = network;
         this.types = types;
@@ -109,6 +118,18 @@ final class NetworkCalls {
         return reports.getOrDefault(service, List.of());
     }
 
+    /** A service here as a transform sees it: with the hash that a server announces, which in DDS is its request's. */
+    Transform.End endOf(Service service) {
+        String hash = reportsOf(service).stream()
+                .map(report -> report.service().hashes())
+                .flatMap(hashes -> Stream.of(hashes.service(), hashes.request()))
+                .filter(announced -> !announced.isEmpty())
+                .findFirst()
+                .orElse("");
+        return new Transform.End(
+                link.name(), null, new Topic(service.domain(), service.name(), service.type(), hash, Qos.DEFAULT));
+    }
+
     /** Keeps a server open through this revision. Null if the network refuses. */
     @Nullable
     CallOrigin server(Service service, Mark mark, String node) {
@@ -131,7 +152,7 @@ final class NetworkCalls {
         if (forDevice) {
             client.join();
         }
-        client.opened.end.reported = reports.containsKey(service);
+        client.opened.end.reported = reports.containsKey(new Service(service.domain(), service.name(), service.type()));
         return keep(client.opened, node);
     }
 
@@ -157,6 +178,7 @@ final class NetworkCalls {
 
     /** Ends a revision: closes what it did not keep, and names the nodes of the rest. */
     void settle() {
+        findings.clearUnrenewed();
         for (Opened<CallOrigin> server : List.copyOf(servers.values())) {
             if (!server.wanted) {
                 servers.remove(server.end.service);

@@ -11,6 +11,7 @@ import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.Subscription;
+import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
@@ -20,6 +21,7 @@ import org.skybridge.internal.core.RouterState;
 import org.skybridge.internal.core.Rule;
 import org.skybridge.router.relay.OtherGateways;
 import org.skybridge.router.relay.RepeatFilter;
+import org.skybridge.router.rules.Refusals;
 import org.skybridge.router.rules.RouteDrops;
 
 /**
@@ -31,7 +33,6 @@ import org.skybridge.router.rules.RouteDrops;
  * has caught up.
  */
 public final class SampleRoute {
-    public static final Transform.Converter UNCHANGED = sample -> sample;
 
     /** A thread that publishes runs ahead of the loop, which is no reason to lose its samples. */
     private static final int OFF_LOOP_DEPTH = 256;
@@ -47,7 +48,7 @@ public final class SampleRoute {
     private final TopicNodes nodes;
     private final Loop loop;
     private final TopicSource source;
-    private final Transform.Converter converter;
+    private final Refusals refusals;
     private final SizeCheck size;
     private final RouteQueue queue;
     private final Task task;
@@ -62,6 +63,8 @@ public final class SampleRoute {
     /** Only for a device's reliable reader. */
     private final @Nullable QueueProgress progress;
 
+    private Transform.Conversion conversion;
+    private Transform.Converter converter;
     private Rule rule;
     private int depth;
     private int ringDepth;
@@ -80,12 +83,14 @@ public final class SampleRoute {
             OtherGateways gateways,
             TopicSource source,
             RouteTarget target,
-            Transform.Converter converter,
+            Transform.Conversion conversion,
             Rule rule) {
         this.nodes = nodes;
         this.source = source;
         this.target = target;
-        this.converter = converter;
+        this.conversion = conversion;
+        converter = conversion.converter();
+        refusals = new Refusals(target.link().health);
         this.rule = rule;
         loop = nodes.loop;
         size = new SizeCheck(source, target);
@@ -121,7 +126,20 @@ public final class SampleRoute {
         if (!target.link().isLocal()) {
             names.add(target.topic().name());
         }
-        size.expect(nodes.types.sizeOf(source.topic, names));
+        // A converter knows the sizes that it takes.
+        boolean unchanged = converter == Transform.Converter.UNCHANGED;
+        size.expect(unchanged ? nodes.types.sizeOf(conversion.from(), names) : TopicSpec.VARIABLE);
+    }
+
+    /** Takes another converter, keeping the queue. */
+    public void convert(Transform.Conversion next) {
+        if (!next.equals(conversion)) {
+            conversion = next;
+            converter = next.converter();
+            refusals.clear();
+            recheckSize();
+            target.backlog().resume();
+        }
     }
 
     /** What the next router knows it by. */
@@ -264,7 +282,13 @@ public final class SampleRoute {
             Sample converted = converter.convert(sample);
             if (converted == null) {
                 drop(DropReason.NOT_CONVERTED, 1);
+                if (refusals.isNew(converter)) {
+                    refusals.report(converter, source.topic.name(), target.owner());
+                }
                 return true;
+            }
+            if (converted == Transform.Converter.LATER) {
+                return false;
             }
             boolean taken = (durable && (queue.isHistory(number) || isNetworksHistory(sample)))
                     ? target.offerHistory(converted)
@@ -385,6 +409,7 @@ public final class SampleRoute {
         queue.detach();
         task.close();
         size.close();
+        refusals.clear();
         target.backlog().remove(this);
         source.routes.remove(this);
         nodes.routes--;

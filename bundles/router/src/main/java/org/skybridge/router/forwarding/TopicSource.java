@@ -10,9 +10,11 @@ import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.route.Inlet;
+import org.skybridge.api.topic.HashMatch;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.api.types.MessageType;
+import org.skybridge.router.rules.KnownTypes;
 import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.vehicles.RoutedDevice;
 
@@ -47,6 +49,9 @@ public final class TopicSource implements Inlet {
         this.topic = topic;
         this.ownsNode = ownsNode;
         id = nodes.add(this, name);
+        if (topic.match() != HashMatch.DEFAULT) {
+            identify(topic.hash());
+        }
         recheckSize();
         attach();
     }
@@ -65,6 +70,11 @@ public final class TopicSource implements Inlet {
     @Override
     public int sampleBytes(String hash) {
         return defined != null && (hash.isEmpty() || hash.equals(defined.hash())) ? defined.fixedSize() : 0;
+    }
+
+    /** Says which layout its samples have; see {@link KnownTypes#identify}. */
+    public void identify(@Nullable String hash) {
+        nodes.types.identify(id, hash);
     }
 
     void recheckSize() {
@@ -133,10 +143,11 @@ public final class TopicSource implements Inlet {
         return owner() + " " + topic.name();
     }
 
-    /** What the next router knows it by. A hash is left out, since that router may not have learnt it yet. */
+    /** What the next router knows it by. Only a chosen hash counts, since that router may not have learnt another yet. */
     String key() {
         return label() + " " + topic.domain() + " " + topic.type() + " "
-                + topic.qos().reliable() + " " + topic.qos().durable();
+                + topic.qos().reliable() + " " + topic.qos().durable()
+                + topic.match().chosen(topic.hash());
     }
 
     public boolean isClosed() {
@@ -148,6 +159,7 @@ public final class TopicSource implements Inlet {
     public void close() {
         if (!closed) {
             closed = true;
+            identify(null);
             detach();
 
             link.clearLimit(label());

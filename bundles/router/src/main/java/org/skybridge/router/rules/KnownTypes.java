@@ -3,12 +3,17 @@ package org.skybridge.router.rules;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.call.Service;
+import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicSpec;
+import org.skybridge.api.topic.HashMatch;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.api.types.MessageType;
-import org.skybridge.api.types.Types;
+import org.skybridge.internal.types.Layout;
+import org.skybridge.internal.types.TypeStore;
 import org.skybridge.internal.types.Versions;
 
 /** What the router knows of types: their definitions, which may come and go, and the hashes that networks reported. */
@@ -16,10 +21,22 @@ public final class KnownTypes {
     private static final int MAX_LEARNT = 16_384;
 
     private final Map<String, String> learnt = new HashMap<>();
-    private @Nullable Types definitions;
+    private final Map<TopicId, String> identified = new HashMap<>();
+    private @Nullable TypeStore definitions;
 
-    public void use(@Nullable Types next) {
+    public void use(@Nullable TypeStore next) {
         definitions = next;
+        if (next != null) {
+            identified.forEach(next::identify);
+        }
+    }
+
+    /** See {@link TypeStore#identify}. */
+    public void identify(TopicId node, @Nullable String hash) {
+        String before = hash == null ? identified.remove(node) : identified.put(node, hash);
+        if (definitions != null && !Objects.equals(before, hash)) {
+            definitions.identify(node, hash);
+        }
     }
 
     public boolean hasDefinitions() {
@@ -32,6 +49,10 @@ public final class KnownTypes {
      * @param names what it is called on its way, each of which may say that it has another version than the definition
      */
     public int sizeOf(Topic topic, List<String> names) {
+        if (topic.match() != HashMatch.DEFAULT) {
+            Layout chosen = byHash(topic);
+            return chosen == null ? TopicSpec.VARIABLE : chosen.fixedSize();
+        }
         MessageType defined = find(topic.type());
         return defined != null && names.stream().allMatch(name -> Versions.allow(defined, name))
                 ? defined.fixedSize()
@@ -50,7 +71,7 @@ public final class KnownTypes {
 
     /** A topic that has a hash keeps it. */
     public Topic withHash(Topic topic) {
-        if (!topic.hash().isEmpty()) {
+        if (!topic.hash().isEmpty() || topic.match() != HashMatch.DEFAULT) {
             return topic;
         }
         MessageType defined = find(topic.type());
@@ -66,7 +87,26 @@ public final class KnownTypes {
         return version > 0 ? topic.type() + " " + version : topic.type();
     }
 
+    /** The service that a transform has given as a topic. */
+    public Service serviceOf(Topic topic) {
+        if (topic.match() == HashMatch.DEFAULT) {
+            return new Service(topic.domain(), topic.name(), topic.type());
+        }
+        Layout chosen = byHash(topic);
+        IntFunction<String> part = index ->
+                chosen == null ? "" : chosen.typeOf(chosen.fields().get(index)).hash();
+        var hashes = new Service.Hashes(topic.hash(), part.apply(0), part.apply(1), topic.match());
+        return new Service(topic.domain(), topic.name(), topic.type(), hashes);
+    }
+
+    private @Nullable Layout byHash(Topic topic) {
+        return definitions == null ? null : definitions.library().byHash("", topic.type(), topic.hash());
+    }
+
     public Service withHashes(Service service) {
+        if (service.hashes().match() != HashMatch.DEFAULT) {
+            return service;
+        }
         var hashes =
                 new Service.Hashes(hashOf(service.type()), hashOf(service.requestType()), hashOf(service.replyType()));
         return new Service(service.domain(), service.name(), service.type(), hashes);

@@ -12,6 +12,8 @@ import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
+import org.skybridge.api.topic.HashMatch;
+import org.skybridge.api.topic.Topic;
 
 /** A link as every part of the router knows it: its entry in the plan, and where its drops and findings go. */
 public final class RoutedLink {
@@ -60,6 +62,11 @@ public final class RoutedLink {
     /** The link's own domain if it has one; else the one given. */
     public int domainFor(int domain) {
         return Objects.requireNonNullElse(spec.domain(), domain);
+    }
+
+    /** Whether this link's network can keep an endpoint to the peers that it is for. */
+    public boolean canServe(Topic topic) {
+        return topic.match() != HashMatch.SAME || network == null || network.matchesHashes();
     }
 
     public void addRenaming(String from, String to) {

@@ -1,23 +1,24 @@
 package org.skybridge.router.topics;
 
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
 import org.skybridge.api.route.Transform;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
-import org.skybridge.router.forwarding.SampleRoute;
 import org.skybridge.router.vehicles.EndpointFindings;
 import org.skybridge.router.vehicles.RoutedDevice;
 
 /** What a device's writer and reader have in common. */
-abstract class DeclaredEndpoint extends RouteOwner {
+abstract class DeclaredEndpoint extends RouteOwner implements Transform.Endpoint {
     final RoutedDevice device;
     final Topic declared;
     final EndpointFindings findings;
-
     private final String node;
-
-    /** Its keys in {@link Transforms}. */
-    private final List<String> transformed = new ArrayList<>(0);
+    private final Map<Transform, Handle> attachments = new HashMap<>(2);
 
     DeclaredEndpoint(RoutedDevice device, Topic declared, String node, TopicResolver resolver) {
         super(resolver);
@@ -27,27 +28,51 @@ abstract class DeclaredEndpoint extends RouteOwner {
         findings = new EndpointFindings(device);
     }
 
-    /** The forms that this endpoint's topic has on a network: those that a transform gives, or else just the one. */
-    final List<Transform.Form> formsOf(Topic onNetwork, Transform.Direction direction) {
-        var crossing = new Transform.Crossing(device.link.name(), device.name, direction, onNetwork);
-        String key = Transforms.keyOf(crossing);
-        if (resolver.transforms.awaiting.contains(key)) {
-            findings.transformAbsent(onNetwork.name());
-            return List.of();
+    /** Applications are no devices, and no transform watches them. */
+    final void attachTo(Transform transform) {
+        if (!device.link.isLocal()) {
+            attachments.put(transform, transform.attach(this));
         }
-        List<Transform.Form> forms = device.link.isLocal() ? null : resolver.transforms.forms(crossing);
-        if (forms == null) {
-            return List.of(new Transform.Form(onNetwork, SampleRoute.UNCHANGED));
+    }
+
+    final void detachFrom(Transform transform) {
+        Handle attachment = attachments.remove(transform);
+        if (attachment != null) {
+            attachment.close();
         }
-        if (!transformed.contains(key)) {
-            transformed.add(key);
-        }
-        return forms;
+    }
+
+    final List<Transform.Conversion> conversions(Transform.End from, Transform.End to, boolean command) {
+        return crossings.resolve(
+                new Transform.Crossing(from, to, false, command),
+                findings.about(end().topic().name()));
+    }
+
+    @Override
+    public final Transform.End end() {
+        return new Transform.End(device.link.name(), device.name, device.withNamespace(declared));
+    }
+
+    @Override
+    public void revise() {
+        resolver.reviseSoon(this);
+        resolver.transforms.onRevised.run();
+    }
+
+    @Override
+    public void filter(@Nullable Predicate<Sample> filter) {}
+
+    @Override
+    public void identify(String hash) {}
+
+    @Override
+    public boolean send(Sample sample, long expiresNs) {
+        return false;
     }
 
     @Override
     void withdraw() {
-        transformed.forEach(resolver.transforms::forget);
+        List.copyOf(attachments.keySet()).forEach(this::detachFrom);
         findings.clearOthers();
     }
 

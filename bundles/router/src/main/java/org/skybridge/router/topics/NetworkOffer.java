@@ -6,14 +6,18 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Transform;
+import org.skybridge.api.topic.HashMatch;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.Rule;
-import org.skybridge.router.forwarding.SampleRoute;
-import org.skybridge.router.forwarding.TopicSource;
+import org.skybridge.internal.support.FindingSet;
+import org.skybridge.internal.types.Versions;
 import org.skybridge.router.relay.OtherGateways;
 import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.rules.RuleTable;
@@ -37,6 +41,7 @@ final class NetworkOffer extends RouteOwner {
     boolean standing;
 
     private final NetworkTopics network;
+    private final FindingSet findings;
 
     /** What its routes were opened with. It is only ever weakened, since each change costs them their endpoints. */
     private @Nullable Qos carried;
@@ -44,6 +49,7 @@ final class NetworkOffer extends RouteOwner {
     NetworkOffer(NetworkTopics network, Key key, TopicResolver resolver) {
         super(resolver);
         this.network = network;
+        findings = new FindingSet(network.link.health);
         this.key = key;
     }
 
@@ -70,8 +76,8 @@ final class NetworkOffer extends RouteOwner {
     }
 
     @Override
-    Map<RouteKey, Rule> wantedRoutes() {
-        Map<RouteKey, Rule> wanted = new LinkedHashMap<>();
+    Map<RouteKey, RouteSpec> wantedRoutes() {
+        Map<RouteKey, RouteSpec> wanted = new LinkedHashMap<>();
         for (RuleTable.Match match :
                 resolver.table.rules().outOf(network.link.name(), key.name()).matches()) {
             Rule rule = match.rule();
@@ -83,17 +89,39 @@ final class NetworkOffer extends RouteOwner {
                 continue;
             }
             if (rule.kind() != Rule.Kind.DEFAULT || to.link.domainFor(key.domain()) == key.domain()) {
-                TopicSource source =
-                        network.source(network.topicFor(topic(), new RuleTable.Match(rule, key.name())), false);
-                addRoute(
-                        wanted,
-                        source,
-                        to,
-                        new Transform.Form(to.topicFor(source.topic, match), SampleRoute.UNCHANGED),
-                        rule);
+                addRoutes(wanted, to, match);
             }
         }
+        findings.clearUnrenewed();
         return wanted;
+    }
+
+    /** Publishers with different hashes cross apart, since a transform may treat each layout in its own way. */
+    private void addRoutes(Map<RouteKey, RouteSpec> wanted, NetworkTopics to, RuleTable.Match match) {
+        Rule rule = match.rule();
+        Topic topic = network.topicFor(topic(), new RuleTable.Match(rule, key.name()));
+        var target = new Transform.End(to.link.name(), null, to.topicFor(topic, match));
+        boolean command = to.link.isCommand(match.name(), resolver.table.commands());
+        Set<String> hashes = reports.stream().map(Topic::hash).collect(Collectors.toCollection(TreeSet::new));
+        for (String hash : hashes.isEmpty() ? Set.of("") : hashes) {
+            Topic published = new Topic(topic.domain(), topic.name(), topic.type(), hash, topic.qos());
+            var crossing = new Transform.Crossing(
+                    new Transform.End(network.link.name(), null, published), target, false, command);
+            Transform.Findings about = (code, problem, advice) -> findings.raise(
+                    code, network.link.name() + " " + key.name() + " to " + to.link.name(), problem, advice);
+            for (Transform.Conversion conversion : crossings.resolve(crossing, about)) {
+                Topic from = conversion.from().match() == HashMatch.DEFAULT ? topic : conversion.from();
+                if (!isDenied(rule, match.name(), conversion.to().name())) {
+                    addRoute(wanted, network.source(from, false), to, new RouteSpec(rule, conversion));
+                }
+            }
+        }
+    }
+
+    /** A topic that becomes another version is also denied by the name of that version. */
+    private boolean isDenied(Rule rule, String as, String converted) {
+        return !converted.equals(as)
+                && resolver.table.rules().denies(rule, Versions.named(key.name(), Math.max(0, Versions.of(converted))));
     }
 
     /** Whether other gateways do all that a route would. Without the route, no writer outlives the topic's real ones. */
@@ -114,6 +142,7 @@ final class NetworkOffer extends RouteOwner {
 
     @Override
     void withdraw() {
+        findings.close();
         network.forget(this);
     }
 }

@@ -70,7 +70,7 @@ public final class NetworkTopics {
     TopicSource source(Topic topic, boolean forDevice) {
         // Queues belong to routes, so a volatile topic's depth is no reason for a second subscription.
         Qos qos = topic.qos().durable() ? topic.qos() : new Qos(topic.qos().reliable(), false, 1);
-        Topic key = new Topic(topic.domain(), topic.name(), topic.type(), topic.hash(), qos);
+        Topic key = new Topic(topic.domain(), topic.name(), topic.type(), topic.hash(), qos, topic.match());
         NetworkSubscription shared = sources.get(key);
         if (shared == null) {
             shared = new NetworkSubscription(

@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.route.Sink;
 import org.skybridge.api.route.Transform;
@@ -13,7 +15,6 @@ import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.Rule;
 import org.skybridge.router.forwarding.Backlog;
 import org.skybridge.router.forwarding.RouteTarget;
-import org.skybridge.router.forwarding.SampleRoute;
 import org.skybridge.router.forwarding.TopicSource;
 import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.rules.RuleTable;
@@ -46,12 +47,12 @@ final class ReaderEndpoint extends DeclaredEndpoint implements RouteTarget {
     }
 
     @Override
-    Map<RouteKey, Rule> wantedRoutes() {
+    Map<RouteKey, RouteSpec> wantedRoutes() {
         forgetSourceNames();
         topic = device.withNamespace(declared);
         RuleTable.Verdict verdict = resolver.table.into(device.link, topic.name(), topic.domain());
         findings.noRoute(topic.name(), verdict, "to");
-        Map<RouteKey, Rule> wanted = new LinkedHashMap<>();
+        Map<RouteKey, RouteSpec> wanted = new LinkedHashMap<>();
         for (RuleTable.Match match : device.isRefused() ? List.<RuleTable.Match>of() : verdict.matches()) {
             LinkTopics from = follow(match);
             if (from != null) {
@@ -82,7 +83,7 @@ final class ReaderEndpoint extends DeclaredEndpoint implements RouteTarget {
     }
 
     private void addWriters(
-            Map<RouteKey, Rule> wanted, LinkTopics from, RuleTable.Match match, Predicate<RoutedDevice> heard) {
+            Map<RouteKey, RouteSpec> wanted, LinkTopics from, RuleTable.Match match, Predicate<RoutedDevice> heard) {
         int domain = resolver.table.sourceDomain(match.rule(), device.link, topic.domain());
         for (WriterEndpoint writer : from.writers.get(match.name())) {
             TopicSource source = writer.source();
@@ -94,14 +95,16 @@ final class ReaderEndpoint extends DeclaredEndpoint implements RouteTarget {
             if (topic.type().isEmpty()
                     || source.topic.type().isEmpty()
                     || topic.type().equals(source.topic.type())) {
-                wanted.putIfAbsent(new RouteKey(source, null, SampleRoute.UNCHANGED), match.rule());
+                for (Transform.Conversion conversion : conversions(writer.end(), end(), leadsToDevice())) {
+                    wanted.putIfAbsent(new RouteKey(source, null), new RouteSpec(match.rule(), conversion));
+                }
             } else {
                 findings.typeMismatch(topic, source.owner(), source.topic.type());
             }
         }
     }
 
-    private void addNetwork(Map<RouteKey, Rule> wanted, NetworkTopics network, RuleTable.Match match) {
+    private void addNetwork(Map<RouteKey, RouteSpec> wanted, NetworkTopics network, RuleTable.Match match) {
         Topic onNetwork = network.topicFor(topic, match);
         if (onNetwork.type().isEmpty()) {
             // An application names no type, so it gets the topic as the network publishes it.
@@ -111,15 +114,30 @@ final class ReaderEndpoint extends DeclaredEndpoint implements RouteTarget {
             }
             onNetwork = network.topicFor(offered, match);
         }
-        for (Transform.Form form : formsOf(onNetwork, Transform.Direction.TO_DEVICE)) {
-            String name = form.topic().name();
-            boolean taken = wanted.keySet().stream()
-                    .anyMatch(key -> key.source().link == network.link
-                            && key.source().topic.name().equals(name));
-            if (!taken && !resolver.table.rules().denies(match.rule(), name)) {
-                wanted.put(new RouteKey(network.source(form.topic(), true), null, form.converter()), match.rule());
+        Set<String> taken = wanted.keySet().stream()
+                .map(RouteKey::source)
+                .filter(source -> source.link == network.link)
+                .map(source -> source.topic.name())
+                .collect(Collectors.toSet());
+        var from = new Transform.End(network.link.name(), null, onNetwork);
+        for (Transform.Conversion conversion : conversions(from, end(), leadsToDevice())) {
+            Topic form = conversion.from();
+            if (!taken.contains(form.name())
+                    && network.link.canServe(form)
+                    && !resolver.table.rules().denies(match.rule(), form.name())) {
+                wanted.put(new RouteKey(network.source(form, true), null), new RouteSpec(match.rule(), conversion));
             }
         }
+    }
+
+    @Override
+    public boolean isWriter() {
+        return false;
+    }
+
+    @Override
+    public boolean send(Sample sample, long expiresNs) {
+        return !device.isRefused() && sink.offer(sample, expiresNs);
     }
 
     private void forgetSourceNames() {

@@ -9,28 +9,35 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Transform;
+import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.Rule;
 import org.skybridge.router.forwarding.RouteTarget;
 import org.skybridge.router.forwarding.SampleRoute;
 import org.skybridge.router.forwarding.TopicSource;
 import org.skybridge.router.relay.OtherGateways;
+import org.skybridge.router.rules.Transforms;
 
 /** A writer, a reader or a network's offer. Each route has one owner, which works out its routes from the rules. */
 abstract class RouteOwner implements Handle {
     /** What tells one route of an owner from another. A null {@code outlet} stands for the owner itself. */
-    record RouteKey(TopicSource source, NetworkTopics.@Nullable OutletKey outlet, Transform.Converter converter) {}
+    record RouteKey(TopicSource source, NetworkTopics.@Nullable OutletKey outlet) {}
+
+    /** What may change while a route stays open. */
+    record RouteSpec(Rule rule, Transform.Conversion conversion) {}
 
     final TopicResolver resolver;
+    final Transforms.Crossings crossings;
 
     private final Map<RouteKey, SampleRoute> routes = new LinkedHashMap<>(2);
     private boolean closed;
 
     RouteOwner(TopicResolver resolver) {
         this.resolver = resolver;
+        crossings = resolver.transforms.crossings();
     }
 
-    /** The routes that it should have now, with the rule for each. */
-    abstract Map<RouteKey, Rule> wantedRoutes();
+    /** The routes that it should have now. */
+    abstract Map<RouteKey, RouteSpec> wantedRoutes();
 
     /** Takes itself out of every index. Its routes are closed by then. */
     abstract void withdraw();
@@ -48,18 +55,20 @@ abstract class RouteOwner implements Handle {
     }
 
     /** Closes the routes that are no longer wanted, opens the new ones, and leaves the rest where they are. */
-    final void revise() {
+    final void reviseRoutes() {
         if (closed) {
             return;
         }
-        Map<RouteKey, Rule> wanted = wantedRoutes();
+        crossings.forget();
+        Map<RouteKey, RouteSpec> wanted = wantedRoutes();
         List.copyOf(routes.keySet()).stream()
                 .filter(key -> !wanted.containsKey(key))
                 .forEach(this::closeRoute);
-        wanted.forEach((key, rule) -> {
+        wanted.forEach((key, spec) -> {
             SampleRoute route = routes.get(key);
             if (route != null) {
-                route.follow(rule);
+                route.follow(spec.rule());
+                route.convert(spec.conversion());
                 return;
             }
             RouteTarget target = resolver.nodes.hasRoomForRoute(key.source()) ? target(key) : null;
@@ -67,7 +76,12 @@ abstract class RouteOwner implements Handle {
                 routes.put(
                         key,
                         new SampleRoute(
-                                resolver.nodes, resolver.gateways, key.source(), target, key.converter(), rule));
+                                resolver.nodes,
+                                resolver.gateways,
+                                key.source(),
+                                target,
+                                spec.conversion(),
+                                spec.rule()));
             }
             resolver.touch(key.source());
         });
@@ -90,18 +104,18 @@ abstract class RouteOwner implements Handle {
     }
 
     /** Adds a route from a source to a network, unless an earlier rule leads to that name there. */
-    static void addRoute(
-            Map<RouteKey, Rule> wanted, TopicSource source, NetworkTopics network, Transform.Form form, Rule rule) {
-        boolean taken = wanted.keySet().stream()
-                .map(RouteKey::outlet)
-                .anyMatch(earlier -> earlier != null
-                        && earlier.network() == network
-                        && earlier.topic().name().equals(form.topic().name()));
-        if (!taken) {
+    static void addRoute(Map<RouteKey, RouteSpec> wanted, TopicSource source, NetworkTopics network, RouteSpec spec) {
+        Topic to = spec.conversion().to();
+        boolean taken = wanted.entrySet().stream().anyMatch(earlier -> {
+            NetworkTopics.OutletKey outlet = earlier.getKey().outlet();
+            return outlet != null
+                    && outlet.network() == network
+                    && outlet.topic().name().equals(to.name())
+                    && !earlier.getValue().rule().equals(spec.rule());
+        });
+        if (!taken && network.link.canServe(to)) {
             Mark mark = OtherGateways.writerMark(source.link, network.link);
-            wanted.put(
-                    new RouteKey(source, new NetworkTopics.OutletKey(network, form.topic(), mark), form.converter()),
-                    rule);
+            wanted.putIfAbsent(new RouteKey(source, new NetworkTopics.OutletKey(network, to, mark)), spec);
         }
     }
 
@@ -110,6 +124,7 @@ abstract class RouteOwner implements Handle {
         if (!closed) {
             closed = true;
             closeRoutes(source -> true);
+            crossings.forget();
             withdraw();
             resolver.remove(this);
         }

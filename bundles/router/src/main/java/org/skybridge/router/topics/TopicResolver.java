@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
@@ -31,6 +32,7 @@ import org.skybridge.router.rules.MultiMap;
 import org.skybridge.router.rules.NearMisses;
 import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.rules.RoutingTable;
+import org.skybridge.router.rules.Transforms;
 import org.skybridge.router.vehicles.RoutedDevice;
 
 /**
@@ -42,7 +44,7 @@ public final class TopicResolver {
     final TopicNodes nodes;
     final KnownTypes types;
     final OtherGateways gateways;
-    final Transforms transforms = new Transforms();
+    final Transforms transforms;
 
     /** The readers that would take a topic from a link, whether or not it is there now. */
     final MultiMap<ReaderEndpoint.SourceName, ReaderEndpoint> readersBySource = new MultiMap<>();
@@ -59,7 +61,9 @@ public final class TopicResolver {
     private boolean allStale;
     private boolean busy;
 
-    public TopicResolver(RoutingTable table, TopicNodes nodes, KnownTypes types, OtherGateways gateways) {
+    public TopicResolver(
+            RoutingTable table, TopicNodes nodes, KnownTypes types, Transforms transforms, OtherGateways gateways) {
+        this.transforms = transforms;
         this.table = table;
         this.nodes = nodes;
         this.types = types;
@@ -143,6 +147,7 @@ public final class TopicResolver {
     private <E extends DeclaredEndpoint> E open(E endpoint) {
         byDevice.add(endpoint.device, endpoint);
         add(endpoint);
+        transforms.installed().forEach(endpoint::attachTo);
         stale.add(endpoint);
         settle();
         return endpoint;
@@ -224,21 +229,32 @@ public final class TopicResolver {
     }
 
     public void handOver(RouterState state) {
-        state.awaitingTransform().addAll(transforms.awaiting);
+        state.awaitingTransform().putAll(transforms.held);
     }
 
     public void adopt(RouterState state) {
-        transforms.awaiting.addAll(state.awaitingTransform());
+        if (transforms.installed().isEmpty()) {
+            transforms.held.putAll(state.awaitingTransform());
+        }
     }
 
     public void addTransform(Transform transform) {
         transforms.add(transform);
-        reviseAllSoon();
-        settle();
+        onTransformsChanged(endpoint -> endpoint.attachTo(transform));
     }
 
     public void removeTransform(Transform transform) {
         transforms.remove(transform);
+        onTransformsChanged(endpoint -> endpoint.detachFrom(transform));
+    }
+
+    public void reviseTransformed() {
+        onTransformsChanged(endpoint -> {});
+    }
+
+    private void onTransformsChanged(Consumer<DeclaredEndpoint> tell) {
+        byDevice.keys().forEach(device -> byDevice.get(device).forEach(tell));
+        transforms.onRevised.run();
         reviseAllSoon();
         settle();
     }
@@ -317,7 +333,7 @@ public final class TopicResolver {
         } else if (!deferred.isEmpty()) {
             deferred.remove().run();
         } else if (!stale.isEmpty()) {
-            takeFirst(stale).revise();
+            takeFirst(stale).reviseRoutes();
         } else {
             TopicSource source = takeFirst(touched);
             NetworkTopics network = network(source.link.name());

@@ -2,6 +2,7 @@ package org.skybridge.router.topics;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.registry.TopicId;
@@ -9,7 +10,6 @@ import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
-import org.skybridge.internal.core.Rule;
 import org.skybridge.router.forwarding.TopicSource;
 import org.skybridge.router.rules.RuleTable;
 import org.skybridge.router.vehicles.RoutedDevice;
@@ -19,6 +19,8 @@ final class WriterEndpoint extends DeclaredEndpoint implements Inlet {
     private final LinkTopics link;
     private final @Nullable TopicId applicationNode;
     private TopicSource source;
+    private @Nullable Predicate<Sample> filter;
+    private @Nullable String layoutHash;
 
     WriterEndpoint(
             LinkTopics link,
@@ -56,22 +58,24 @@ final class WriterEndpoint extends DeclaredEndpoint implements Inlet {
     }
 
     @Override
-    Map<RouteKey, Rule> wantedRoutes() {
+    Map<RouteKey, RouteSpec> wantedRoutes() {
         if (!source.topic.equals(device.withNamespace(declared))) {
             closeRoutes(any -> true);
             closeSource();
             source = openSource();
+            source.identify(layoutHash);
         }
         String name = source.topic.name();
         RuleTable.Verdict verdict = resolver.table.outOf(device.link, name, source.topic.domain());
         findings.noRoute(name, verdict, "from");
-        Map<RouteKey, Rule> wanted = new LinkedHashMap<>();
+        Map<RouteKey, RouteSpec> wanted = new LinkedHashMap<>();
         for (RuleTable.Match match : verdict.matches()) {
             NetworkTopics network = resolver.network(match.rule().to());
             if (network != null && network.link != device.link && !device.isMuted()) {
-                for (Transform.Form form :
-                        formsOf(network.topicFor(source.topic, match), Transform.Direction.FROM_DEVICE)) {
-                    addRoute(wanted, source, network, form, match.rule());
+                var to = new Transform.End(network.link.name(), null, network.topicFor(source.topic, match));
+                boolean command = network.link.isCommand(match.name(), resolver.table.commands());
+                for (Transform.Conversion conversion : conversions(end(), to, command)) {
+                    addRoute(wanted, source, network, new RouteSpec(match.rule(), conversion));
                 }
             }
         }
@@ -81,7 +85,38 @@ final class WriterEndpoint extends DeclaredEndpoint implements Inlet {
 
     @Override
     public void publish(Sample sample) {
-        source.publish(sample);
+        if (filter == null || passes(filter, sample)) {
+            source.publish(sample);
+        }
+    }
+
+    /** What a transform learns from a sample may change the routes that this very sample takes. */
+    private boolean passes(Predicate<Sample> test, Sample sample) {
+        boolean passes = test.test(sample);
+        resolver.settle();
+        return passes;
+    }
+
+    @Override
+    public boolean isWriter() {
+        return true;
+    }
+
+    @Override
+    public void revise() {
+        super.revise();
+        resolver.reviseReadersOf(device.link, source.topic.name());
+    }
+
+    @Override
+    public void filter(@Nullable Predicate<Sample> next) {
+        filter = next;
+    }
+
+    @Override
+    public void identify(String hash) {
+        layoutHash = hash;
+        source.identify(hash);
     }
 
     @Override

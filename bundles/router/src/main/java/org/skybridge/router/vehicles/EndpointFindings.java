@@ -1,5 +1,6 @@
 package org.skybridge.router.vehicles;
 
+import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.support.FindingSet;
 import org.skybridge.router.rules.RuleTable;
@@ -28,12 +29,8 @@ public final class EndpointFindings {
         }
     }
 
-    public void transformAbsent(String topic) {
-        raise(
-                "transform_absent",
-                topic,
-                topic + " is not carried for " + device.label() + ", since the bundle that converts it has stopped",
-                "Start that bundle again.");
+    public Transform.Findings about(String topic) {
+        return (code, problem, advice) -> raise(code, topic, problem, advice);
     }
 
     public void typeMismatch(Topic reader, String writer, String type) {

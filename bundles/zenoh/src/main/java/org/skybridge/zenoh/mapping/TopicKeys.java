@@ -88,7 +88,9 @@ public final class TopicKeys {
 
     /** Whether samples under a hash can be of the topic's type, as far as either side knows. */
     public static boolean agrees(Topic topic, String hash) {
-        return topic.hash().isEmpty() || hash.equals(NO_HASH) || hash.equals(topic.hash());
+        return topic.match().isSelective()
+                ? topic.match().accepts(topic.hash(), hash.equals(NO_HASH) ? "" : hash)
+                : topic.hash().isEmpty() || hash.equals(NO_HASH) || hash.equals(topic.hash());
     }
 
     /** A service's key and tokens are those of a topic with its name and type. */
@@ -98,7 +100,8 @@ public final class TopicKeys {
                 service.name(),
                 service.type(),
                 service.hashes().service(),
-                Qos.DEFAULT);
+                Qos.DEFAULT,
+                service.hashes().match());
     }
 
     /** Null if the key is not one that the gateway can carry as a topic. */

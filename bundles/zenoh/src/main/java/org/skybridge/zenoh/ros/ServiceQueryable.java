@@ -6,6 +6,7 @@ import java.util.Set;
 import org.skybridge.api.Handle;
 import org.skybridge.api.call.Caller;
 import org.skybridge.api.call.Requests;
+import org.skybridge.api.topic.HashMatch;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.support.FindingSet;
@@ -103,7 +104,11 @@ final class ServiceQueryable implements Declaration.Handler, GraphTokens.Member 
     /** Ignores a query with a wildcard: a search must not run a command. */
     @Override
     public boolean accepts(KeyExpr key) {
-        return !TopicKeys.hashOf(key).isEmpty() || key.text().equals(BridgeTokens.keyOf(service));
+        String hash = TopicKeys.hashOf(key);
+        if (hash.isEmpty()) {
+            return service.match() != HashMatch.SAME && key.text().equals(BridgeTokens.keyOf(service));
+        }
+        return !service.match().isSelective() || TopicKeys.agrees(service, hash);
     }
 
     @Override

@@ -15,6 +15,7 @@ import org.skybridge.api.health.DropReason;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.route.Outlet;
+import org.skybridge.api.topic.HashMatch;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.support.FindingSet;
@@ -147,7 +148,7 @@ final class TopicPublisher implements Outlet, GraphTokens.Member {
         followHashes(subscribers);
         List<Delivery> found = new ArrayList<>();
         Set<Face> served = new HashSet<>();
-        for (boolean wild : List.of(false, true)) {
+        for (boolean wild : topic.match() == HashMatch.SAME ? List.of(false) : List.of(false, true)) {
             for (KeyPublisher keyPublisher : allKeys()) {
                 List<Declaration> matching = subscribers.stream()
                         .filter(each -> each.key.isWild() == wild && each.key.intersects(keyPublisher.key))
@@ -180,11 +181,14 @@ final class TopicPublisher implements Outlet, GraphTokens.Member {
                 .filter(hash -> format == ValueFormat.ROS && !hash.isEmpty())
                 .distinct()
                 .collect(Collectors.partitioningBy(hash -> TopicKeys.agrees(topic, hash)));
-        asked.getOrDefault(false, List.of()).stream().limit(1).forEach(this::reportMismatch);
+        // Beside a selective publisher, another may serve them.
+        asked.getOrDefault(false, List.of()).stream()
+                .limit(topic.match().isSelective() ? 0 : 1)
+                .forEach(this::reportMismatch);
         findings.clearUnrenewed();
         List<String> hashes =
                 asked.getOrDefault(true, List.of()).stream().limit(MAX_HASHES).toList();
-        if (hashes.isEmpty() && !keyPublishers.isEmpty()) {
+        if (hashes.isEmpty() && (!keyPublishers.isEmpty() || topic.match() == HashMatch.SAME)) {
             return;
         }
         List<String> due = hashes.isEmpty() ? List.of(TopicKeys.hashOf(topic)) : hashes;

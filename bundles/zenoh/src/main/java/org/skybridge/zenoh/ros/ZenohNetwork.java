@@ -125,6 +125,11 @@ public final class ZenohNetwork implements Network, CallNetwork, Broker.Observer
     }
 
     @Override
+    public boolean matchesHashes() {
+        return true;
+    }
+
+    @Override
     public Outlet openOutlet(Topic topic, Mark writer, Runnable onDemand) {
         KeyExpr pattern = checkedPattern(topic);
         if (TopicKeys.isRos(topic) && topic.type().isEmpty()) {
