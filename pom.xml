@@ -31,6 +31,7 @@
     <module>bundles/record</module>
     <module>bundles/registry</module>
     <module>bundles/types</module>
+    <module>bundles/translate</module>
     <module>bundles/web</module>
     <module>bundles/shell</module>
     <module>bundles/systemd</module>

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import loads
 import operations
+import translate
 import viewing
 import zenoh
 from flows import flow, relayed, top_rate, warm
@@ -339,12 +340,17 @@ def routed():
     zenoh.compare(arguments.rounds)
 
 
+def converted():
+    """Samples that are converted between PX4 1.17 and px4_msgs 1.15, beside ones that are only forwarded."""
+    translate.compare(arguments.rounds, arguments.seconds)
+
+
 def micro():
     """The frame decoder and the registry, with JMH."""
     subprocess.run(["java", "-cp", f"{HERE}/target/classes:{HERE}/target/lib/*", "org.openjdk.jmh.Main"], check=True)
 
 
-CASES = {case.__name__: case for case in (steady, busy, flight, top, shapes, large, scale, viewer, viewer_px4, changes, start, recovery, allocation, fleet, routed, micro)}
+CASES = {case.__name__: case for case in (steady, busy, flight, top, shapes, large, scale, viewer, viewer_px4, changes, start, recovery, allocation, fleet, routed, converted, micro)}
 
 parser = argparse.ArgumentParser(prog="itest/bench/run", description=__doc__)
 parser.add_argument("cases", nargs="*", help="; ".join(f"{name}: {case.__doc__}" for name, case in CASES.items()).replace("%", "%%"))

@@ -22,6 +22,7 @@ public final class Main {
               check FILE                Check a gateway file or PX4's dds_topics.yaml
               shell [COMMAND...]        Open the prompt of a running gateway, or run one command
               types DIR...              List message types with their sizes and hashes
+              types diff A B            Show what differs between two folders, and what converts
               bag info|export FILE      Describe a recording, or write it as CSV or JSON lines
               replay FILE ...           Publish a recording again
               completion                Print the completion script for bash and zsh
@@ -74,11 +75,9 @@ public final class Main {
                 return ShellCommand.run(rest);
             }
             case "bag" -> {
-                boolean info = rest.indexOf("info") == 0 && !rest.contains("--help") && !rest.contains("-h");
-                return info ? BagInfo.run(rest.subList(1, rest.size())) : Launch.program(command, rest);
-            }
-            case "check", "types", "replay", "demo" -> {
-                return Launch.program(command, rest);
+                return command.equals("types") && rest.indexOf("diff") == 0
+                        ? Launch.program("translate-diff", rest.subList(1, rest.size()))
+                        : Launch.program(command, rest);
             }
             case GatewayCommand.MAVLINK_ROUTER -> {
                 if (rest.contains("-V") || rest.contains("--version")) {

@@ -215,6 +215,9 @@ public final class GatewayCommand {
         if (given.hasMatchedOption("--commands")) {
             yaml.append("commands: " + list("--commands") + "\n");
         }
+        if (given.hasMatchedOption("--translate")) {
+            yaml.append("translate: " + list("--translate") + "\n");
+        }
         if (given.hasMatchedOption("--types")) {
             yaml.append("types: " + list("--types") + "\n");
         }

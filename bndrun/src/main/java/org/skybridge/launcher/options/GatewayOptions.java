@@ -137,6 +137,9 @@ final class GatewayOptions {
                             "--device-types")
                     .type(String[].class)
                     .build());
+            spec.addOption(option("FILE", "Rules of your own for converting messages. Repeatable.", "--translate")
+                    .type(String[].class)
+                    .build());
             add(spec, "XML", "Profiles for clients that create entities by reference.", "-r", "--refs");
             add(
                     spec,

@@ -58,7 +58,7 @@ final class PlanUpdater implements GatewayFile, Handle {
     private volatile String problem = "";
     private volatile boolean upToDate;
     private @Nullable ConfigSource source;
-    private Configuration.@Nullable Folders appliedTypeFolders;
+    private @Nullable Configuration applied;
     private FileSnapshot appliedFiles = new FileSnapshot();
     private String reported = "";
     private boolean starting = true;
@@ -275,13 +275,16 @@ final class PlanUpdater implements GatewayFile, Handle {
         types.load(configuration.typeFolders());
         try {
             Plan plan = configuration.plan(types);
+            // First, so that no command of a new link passes unchecked.
+            configuration.typedSections().forEach(Runnable::run);
             links.apply(plan);
-            appliedTypeFolders = configuration.typeFolders();
+            applied = configuration;
             sections.apply(configuration.sections());
             return PlanDifference.between(before, plan);
         } catch (RefusedException e) {
-            if (appliedTypeFolders != null) {
-                types.load(appliedTypeFolders);
+            if (applied != null) {
+                types.load(applied.typeFolders());
+                applied.typedSections().forEach(Runnable::run);
             }
             throw e;
         }

@@ -74,6 +74,15 @@ public class TransformTest extends OnRig {
     }
 
     @Test
+    public void aNetworkGetsNoFormThatARuleDenies() {
+        rig.apply(
+                Rig.rule("fc", "ros", "/**"),
+                Rule.of("fc", "ros", TopicPattern.parse("/out_v1"), Rule.Kind.DENY, "test"));
+        rig.publish(device.openWriter(topic("/out", VOLATILE), ""), 1);
+        assertEquals("/out", Rig.one(ros.outlets).topic.name());
+    }
+
+    @Test
     public void aDeviceGetsEachFormConvertedUnlessARuleDeniesIt() {
         Rig.Recorder in = rig.read(device, topic("/in", VOLATILE));
         rig.publish(ros.inlet("/in_v1"), 5);

@@ -20,6 +20,7 @@ public final class TypesProgram implements ToIntFunction<List<String>> {
             Usage: skybridge types [DIR...]
             Lists name, size and RIHS01 hash of each type in these packages, workspaces or installs.
             With no DIR, it lists those of AMENT_PREFIX_PATH and the built-in ones.
+            To compare two folders, run: skybridge types diff A B
             """;
 
     @Override

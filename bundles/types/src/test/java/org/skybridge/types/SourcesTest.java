@@ -1,5 +1,6 @@
 package org.skybridge.types;
 
+import static org.junit.Assert.assertArrayEquals;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertSame;
@@ -165,7 +166,7 @@ public class SourcesTest {
         for (Layout other : List.of(idl, types.parse("p/T", idl.definition()))) {
             assertEquals(msg.hash(), other.hash());
             assertEquals(msg.constants(), other.constants());
-            org.junit.Assert.assertArrayEquals(msg.encode(Map.of()), other.encode(Map.of()));
+            assertArrayEquals(msg.encode(Map.of()), other.encode(Map.of()));
         }
         assertEquals(
                 List.of("m/s", "m/s"),

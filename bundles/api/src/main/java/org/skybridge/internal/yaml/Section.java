@@ -12,6 +12,12 @@ public interface Section {
     /** The service property that holds the key. */
     String KEY = "skybridge.section";
 
+    /** What {@link #read} returns for settings that depend on the message definitions. It runs before the links too. */
+    interface Typed extends Runnable {
+        /** Holds the settings against the definitions, which are loaded by then. It changes nothing, and may refuse. */
+        void check();
+    }
+
     /**
      * Checks the key's value, and reports errors through it. It changes nothing, since {@code skybridge check} calls it
      * too, and the file may yet be refused.

@@ -27,6 +27,8 @@ import org.skybridge.internal.yaml.YamlValue;
 public final class Compilation {
     public static final List<String> KEYS =
             List.of("version", "sealed", "links", "types", "routes", "max_age", "commands");
+    private static final String TRANSLATE = "translate";
+
     static final int MAX_RULES = 10_000;
     static final int MAX_COMMANDS = 256;
     private static final List<String> ROUTE_KEYS =
@@ -96,7 +98,7 @@ public final class Compilation {
         }
         if (words.contains("types")
                 || !environment.getOrDefault("AMENT_PREFIX_PATH", "").isBlank()) {
-            words.add("translate");
+            words.add(TRANSLATE);
         }
         return words;
     }
@@ -104,6 +106,12 @@ public final class Compilation {
     /** Refused with all of the errors. */
     public Configuration gateway(YamlMap top) {
         refuseOtherFormats(top);
+        // Wherever definitions are known, layouts are compared with no setting.
+        if (!top.has(TRANSLATE)
+                && sections.keys().contains(TRANSLATE)
+                && features(top).contains(TRANSLATE)) {
+            top.override(open(new ConfigSource.Text(TRANSLATE + ": []")));
+        }
         // Such keys hold anchors for the rest of the file.
         top.ignore("x-");
         top.allow(Stream.concat(KEYS.stream(), sections.keys().stream()).toList());

@@ -8,6 +8,7 @@ import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.core.Rule;
+import org.skybridge.internal.yaml.Section;
 
 /**
  * A gateway file that has no errors.
@@ -30,8 +31,17 @@ public record Configuration(
         }
     }
 
-    /** Call it once {@link #typeFolders} are loaded. */
+    /** The sections that depend on the definitions. */
+    public List<Section.Typed> typedSections() {
+        return sections.values().stream()
+                .filter(Section.Typed.class::isInstance)
+                .map(Section.Typed.class::cast)
+                .toList();
+    }
+
+    /** Call it once {@link #typeFolders} are loaded. Refused if a section does not fit the definitions. */
     public Plan plan(RouteEntry.Definitions definitions) {
+        typedSections().forEach(Section.Typed::check);
         List<Rule> rules = new ArrayList<>(defaultRules);
         routes.forEach(route -> rules.addAll(route.rules(definitions)));
         return new Plan(links, rules, domain, commands);

@@ -49,8 +49,8 @@ final class Compatibility {
                 "version_mismatch",
                 remote,
                 "finds nothing, because the topic here is " + topic(otherVersion),
-                "build the node with the px4_msgs of the firmware's release and use that name, or run PX4's"
-                        + " translation node");
+                "build the node with the px4_msgs of the firmware's release and use that name, or have the gateway"
+                        + " convert it: name both releases, with --types and --device-types");
     }
 
     /** For a remote endpoint whose hash none of our endpoints of its topic accepts. */

@@ -195,7 +195,7 @@ final class CallTarget extends CallEnd implements Replies {
             return false;
         }
         call.route.forwarded++;
-        showObservers(false, first.request());
+        showObservers(false, request);
         if (taken.size() > MAX_TAKEN) {
             abandon(oldestTaken(), DropReason.UNANSWERED);
         }

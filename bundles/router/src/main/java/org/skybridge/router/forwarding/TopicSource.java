@@ -78,7 +78,7 @@ public final class TopicSource implements Inlet {
     }
 
     void recheckSize() {
-        defined = nodes.types.find(topic.type());
+        defined = nodes.types.definitionOf(topic, List.of(topic.name()));
         routes.forEach(SampleRoute::recheckSize);
     }
 

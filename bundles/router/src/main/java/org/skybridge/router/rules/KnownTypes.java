@@ -49,14 +49,17 @@ public final class KnownTypes {
      * @param names what it is called on its way, each of which may say that it has another version than the definition
      */
     public int sizeOf(Topic topic, List<String> names) {
+        MessageType defined = definitionOf(topic, names);
+        return defined == null ? TopicSpec.VARIABLE : defined.fixedSize();
+    }
+
+    /** The one that a transform has chosen, or else the nodes' if each of the names allows its version. */
+    public @Nullable MessageType definitionOf(Topic topic, List<String> names) {
         if (topic.match() != HashMatch.DEFAULT) {
-            Layout chosen = byHash(topic);
-            return chosen == null ? TopicSpec.VARIABLE : chosen.fixedSize();
+            return byHash(topic);
         }
         MessageType defined = find(topic.type());
-        return defined != null && names.stream().allMatch(name -> Versions.allow(defined, name))
-                ? defined.fixedSize()
-                : TopicSpec.VARIABLE;
+        return defined != null && names.stream().allMatch(name -> Versions.allow(defined, name)) ? defined : null;
     }
 
     public void learn(Topic topic) {
@@ -74,10 +77,8 @@ public final class KnownTypes {
         if (!topic.hash().isEmpty() || topic.match() != HashMatch.DEFAULT) {
             return topic;
         }
-        MessageType defined = find(topic.type());
-        String hash = defined != null && Versions.allow(defined, topic.name())
-                ? defined.hash()
-                : learnt.getOrDefault(versioned(topic), "");
+        MessageType defined = definitionOf(topic, List.of(topic.name()));
+        String hash = defined != null ? defined.hash() : learnt.getOrDefault(versioned(topic), "");
         return new Topic(topic.domain(), topic.name(), topic.type(), hash, topic.qos());
     }
 
@@ -123,7 +124,7 @@ public final class KnownTypes {
         return defined != null ? defined.hash() : learnt.getOrDefault(type, "");
     }
 
-    public @Nullable MessageType find(String type) {
+    private @Nullable MessageType find(String type) {
         return definitions == null ? null : definitions.find(type);
     }
 }

@@ -17,7 +17,6 @@ import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.Rule;
 import org.skybridge.internal.support.FindingSet;
-import org.skybridge.internal.types.Versions;
 import org.skybridge.router.relay.OtherGateways;
 import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.rules.RuleTable;
@@ -111,17 +110,11 @@ final class NetworkOffer extends RouteOwner {
                     code, network.link.name() + " " + key.name() + " to " + to.link.name(), problem, advice);
             for (Transform.Conversion conversion : crossings.resolve(crossing, about)) {
                 Topic from = conversion.from().match() == HashMatch.DEFAULT ? topic : conversion.from();
-                if (!isDenied(rule, match.name(), conversion.to().name())) {
+                if (!isDenied(match, key.name(), conversion)) {
                     addRoute(wanted, network.source(from, false), to, new RouteSpec(rule, conversion));
                 }
             }
         }
-    }
-
-    /** A topic that becomes another version is also denied by the name of that version. */
-    private boolean isDenied(Rule rule, String as, String converted) {
-        return !converted.equals(as)
-                && resolver.table.rules().denies(rule, Versions.named(key.name(), Math.max(0, Versions.of(converted))));
     }
 
     /** Whether other gateways do all that a route would. Without the route, no writer outlives the topic's real ones. */

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
@@ -189,6 +190,12 @@ public final class NetworkTopics {
                 .map(NetworkOffer::topic)
                 .findFirst()
                 .orElse(null);
+    }
+
+    /** What the publishers of a topic announce. */
+    Stream<String> hashesOf(Topic topic) {
+        NetworkOffer offer = offers.get(new NetworkOffer.Key(topic.domain(), topic.name(), topic.type()));
+        return offer == null ? Stream.empty() : offer.reports.stream().map(Topic::hash);
     }
 
     List<Topic> offered() {

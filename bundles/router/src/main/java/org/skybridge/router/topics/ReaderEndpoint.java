@@ -120,8 +120,18 @@ final class ReaderEndpoint extends DeclaredEndpoint implements RouteTarget {
                 .map(source -> source.topic.name())
                 .collect(Collectors.toSet());
         var from = new Transform.End(network.link.name(), null, onNetwork);
-        for (Transform.Conversion conversion : conversions(from, end(), leadsToDevice())) {
+        List<Transform.Conversion> conversions = conversions(from, end(), leadsToDevice());
+        for (Transform.Conversion conversion : conversions) {
             Topic form = conversion.from();
+            if (form.match().isSelective()) {
+                follow(new RuleTable.Match(match.rule(), form.name()));
+                network.hashesOf(form)
+                        .filter(hash -> conversions.stream()
+                                .map(Transform.Conversion::from)
+                                .noneMatch(other -> other.name().equals(form.name())
+                                        && other.match().accepts(other.hash(), hash)))
+                        .forEach(hash -> findings.unknownLayout(form, network.link.name(), hash));
+            }
             if (!taken.contains(form.name())
                     && network.link.canServe(form)
                     && !resolver.table.rules().denies(match.rule(), form.name())) {

@@ -11,10 +11,12 @@ import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.Rule;
+import org.skybridge.internal.types.Versions;
 import org.skybridge.router.forwarding.RouteTarget;
 import org.skybridge.router.forwarding.SampleRoute;
 import org.skybridge.router.forwarding.TopicSource;
 import org.skybridge.router.relay.OtherGateways;
+import org.skybridge.router.rules.RuleTable;
 import org.skybridge.router.rules.Transforms;
 
 /** A writer, a reader or a network's offer. Each route has one owner, which works out its routes from the rules. */
@@ -101,6 +103,15 @@ abstract class RouteOwner implements Handle {
     private void closeRoute(RouteKey key) {
         Objects.requireNonNull(routes.remove(key)).close();
         resolver.touch(key.source());
+    }
+
+    /** A topic that becomes another version is also denied by the name of that version. */
+    final boolean isDenied(RuleTable.Match match, String source, Transform.Conversion conversion) {
+        String converted = conversion.to().name();
+        return !converted.equals(match.name())
+                && resolver.table
+                        .rules()
+                        .denies(match.rule(), Versions.named(source, Math.max(0, Versions.of(converted))));
     }
 
     /** Adds a route from a source to a network, unless an earlier rule leads to that name there. */

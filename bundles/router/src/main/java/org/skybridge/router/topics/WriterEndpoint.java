@@ -75,7 +75,9 @@ final class WriterEndpoint extends DeclaredEndpoint implements Inlet {
                 var to = new Transform.End(network.link.name(), null, network.topicFor(source.topic, match));
                 boolean command = network.link.isCommand(match.name(), resolver.table.commands());
                 for (Transform.Conversion conversion : conversions(end(), to, command)) {
-                    addRoute(wanted, source, network, new RouteSpec(match.rule(), conversion));
+                    if (!isDenied(match, name, conversion)) {
+                        addRoute(wanted, source, network, new RouteSpec(match.rule(), conversion));
+                    }
                 }
             }
         }

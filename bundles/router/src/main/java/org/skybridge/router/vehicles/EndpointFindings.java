@@ -3,6 +3,7 @@ package org.skybridge.router.vehicles;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.support.FindingSet;
+import org.skybridge.internal.text.Words;
 import org.skybridge.router.rules.RuleTable;
 
 /** The findings about one writer or reader. Each revision raises them anew, and the others are cleared. */
@@ -31,6 +32,15 @@ public final class EndpointFindings {
 
     public Transform.Findings about(String topic) {
         return (code, problem, advice) -> raise(code, topic, problem, advice);
+    }
+
+    public void unknownLayout(Topic topic, String link, String hash) {
+        raise(
+                "type_mismatch",
+                topic.name(),
+                "a publisher of " + topic.name() + " on " + link + " has a layout (" + Words.printable(hash)
+                        + ") that no definition describes, so its samples are kept from " + device.label(),
+                "Add the definitions that it was built with to 'types'.");
     }
 
     public void typeMismatch(Topic reader, String writer, String type) {

@@ -136,7 +136,9 @@ public final class DefinitionParser {
         String literal = rest.substring(Math.min(nameEnd + 1, rest.length())).strip();
         Matcher unit = UNIT.matcher(text.substring(Math.max(0, text.indexOf('#'))));
         String inBrackets = unit.matches() ? unit.replaceFirst("$1$2").strip() : "";
-        return new Item(line, code.substring(0, space), name, literal, equals >= 0, inBrackets);
+        // PX4 writes a dash for no unit.
+        return new Item(
+                line, code.substring(0, space), name, literal, equals >= 0, inBrackets.equals("-") ? "" : inBrackets);
     }
 
     private void add(int line, Supplier<Item> item) {

@@ -9,6 +9,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.skybridge.api.Handle;
 import org.skybridge.api.route.Exchange;
+import org.skybridge.api.topic.HashMatch;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.mapping.BridgeTokens;
@@ -65,7 +66,8 @@ final class BridgeEndpoints {
      * @param opener is given the bridge's key
      */
     Handle whileAnnounced(String kind, Topic topic, Function<KeyExpr, Handle> opener) {
-        if (!fits(topic)) {
+        // A bridge's keys have no hash.
+        if (!fits(topic) || topic.match() == HashMatch.SAME) {
             return () -> {};
         }
         End end = new End(kind, BridgeTokens.keyOf(topic));

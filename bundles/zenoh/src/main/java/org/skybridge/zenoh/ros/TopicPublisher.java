@@ -181,9 +181,10 @@ final class TopicPublisher implements Outlet, GraphTokens.Member {
                 .filter(hash -> format == ValueFormat.ROS && !hash.isEmpty())
                 .distinct()
                 .collect(Collectors.partitioningBy(hash -> TopicKeys.agrees(topic, hash)));
-        // Beside a selective publisher, another may serve them.
+
         asked.getOrDefault(false, List.of()).stream()
-                .limit(topic.match().isSelective() ? 0 : 1)
+                .filter(hash -> !network.publishesUnder(topic, pattern, hash))
+                .limit(1)
                 .forEach(this::reportMismatch);
         findings.clearUnrenewed();
         List<String> hashes =

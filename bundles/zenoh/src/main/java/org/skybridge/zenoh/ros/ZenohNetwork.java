@@ -116,6 +116,12 @@ public final class ZenohNetwork implements Network, CallNetwork, Broker.Observer
         };
     }
 
+    /** Whether one of the publishers that share a topic, each with a layout of its own, serves this hash. */
+    boolean publishesUnder(Topic topic, KeyExpr pattern, String hash) {
+        return topic.match().isSelective()
+                && publishers.intersecting(pattern).stream().anyMatch(other -> TopicKeys.agrees(other.topic, hash));
+    }
+
     private void reviewSoon(TopicPublisher publisher) {
         broker.declarations.invalidateRoutes();
         if (open.contains(publisher)) {

@@ -21,6 +21,7 @@ import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Outlet;
+import org.skybridge.api.topic.HashMatch;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
@@ -100,6 +101,31 @@ public class TopicsTest {
         assertEquals(List.of(rosKey("/t", HUMBLE)), keys(humble.takePuts()));
         assertEquals(1, logger.takePuts().size());
         wrong.expect();
+        assertEquals(List.of("type_hash_mismatch"), rig.link.health.codes());
+    }
+
+    @Test
+    public void twoLayoutsShareATopicAndEachSubscriberGetsOne() {
+        Topic plain = rosTopic("/t", HASH, Qos.DEFAULT);
+        Outlet first = rig.outlet(new Topic(0, "/t", plain.type(), HASH, Qos.DEFAULT, HashMatch.SAME_OR_NONE));
+        Outlet second = rig.outlet(new Topic(0, "/t", plain.type(), OTHER_HASH, Qos.DEFAULT, HashMatch.SAME));
+        node.subscribe(rosKey("/t", OTHER_HASH));
+        ScriptedPeer humble = rig.rust().subscribe(rosKey("/t", HUMBLE));
+        ScriptedPeer logger = rig.pico().subscribe("0/**");
+        rig.write(first);
+        node.expect();
+        assertEquals(
+                List.of(1, 1),
+                List.of(humble.takePuts().size(), logger.takePuts().size()));
+        rig.write(second);
+        assertEquals(List.of(rosKey("/t", OTHER_HASH)), keys(node.takePuts()));
+        assertEquals(
+                List.of(0, 0),
+                List.of(humble.takePuts().size(), logger.takePuts().size()));
+        assertEquals(List.of(), rig.link.health.codes());
+
+        rig.rust().subscribe(rosKey("/t", "RIHS01_" + "7".repeat(64)));
+        rig.write(first);
         assertEquals(List.of("type_hash_mismatch"), rig.link.health.codes());
     }
 

@@ -1,0 +1,110 @@
+package org.skybridge.itest;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+import static org.skybridge.testkit.Bytes.hex;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.junit.Test;
+import org.skybridge.testkit.Await;
+import org.skybridge.testkit.DdsPeer;
+import org.skybridge.testkit.DdsPeer.Policy;
+import org.skybridge.testkit.DdsVendor;
+import org.skybridge.testkit.Loopback;
+
+/** The distribution between a device and real DDS nodes of two releases, whose layouts have one name and one size. */
+public class TranslationIT extends WithRealDevice {
+    private static final String TYPE = "my_msgs::msg::dds_::Go_";
+
+    private final int port = Loopback.freeUdpPort();
+
+    private void write(String file, String text) throws IOException {
+        Path path = folder().resolve(file);
+        Files.createDirectories(path.getParent());
+        Files.move(Files.writeString(folder().resolve("draft"), text), path, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    private Policy builtWith(String release) {
+        String listed =
+                Launched.skybridge(folder(), Map.of(), "types", release).await().out();
+        return Policy.RELIABLE.typeHash(
+                listed.substring(listed.indexOf("RIHS01_")).strip());
+    }
+
+    private static void await(Supplier<List<byte[]>> samples, String... expected) {
+        Supplier<List<String>> got =
+                () -> samples.get().stream().map(HexFormat.of()::formatHex).toList();
+        Await.until(
+                () -> List.of(expected) + ", but got " + got.get(),
+                () -> got.get().equals(List.of(expected)));
+    }
+
+    @Test
+    public void eachNodeHasItsOwnLayoutWhileRulesAndBundlesChange() throws IOException {
+        write("old/my_msgs/msg/Go.msg", "uint16 up\nuint16 left\n");
+        write("new/my_msgs/msg/Go.msg", "uint16 left\nuint16 climb\n");
+        write("rules.yaml", "my_msgs/Go:\n  - { field: climb, rename: up }\n");
+        Gateway gateway = rig.own(Gateway.run(folder(), """
+                links:
+                  fc:  { protocol: xrce-agent, at: 'udp-listen://127.0.0.1:%d', domain: %d, types: new }
+                  ros: { protocol: dds, range: localhost, domain: %2$d }
+                types: [old, new]
+                translate: rules.yaml
+                max_age: 20s
+                """.formatted(port, domain)));
+        XrceDevice device = rig.own(XrceDevice.onUdp(rig.threads, port)).connect(1);
+        List<byte[]> commands = device.reader("rt/go", TYPE, true);
+        Predicate<byte[]> reports = device.writer("rt/went", TYPE, true);
+
+        DdsPeer humble = rig.own(DdsPeer.start(DdsVendor.FAST_DDS, domain));
+        DdsPeer jazzy = rig.own(DdsPeer.start(DdsVendor.CYCLONE, domain));
+        Policy newer = builtWith("new");
+        DdsPeer.Endpoint oldReader = humble.reader("rt/went", TYPE, Policy.RELIABLE);
+        DdsPeer.Endpoint newReader = jazzy.reader("rt/went", TYPE, newer);
+        DdsPeer.Endpoint oldWriter = humble.writer("rt/go", TYPE, Policy.RELIABLE);
+        DdsPeer.Endpoint newWriter = jazzy.writer("rt/go", TYPE, newer);
+        DdsPeer.Endpoint stranger = jazzy.writer("rt/go", TYPE, Policy.RELIABLE.typeHash("RIHS01_" + "1".repeat(64)));
+        // It was made last, and findings follow the matches by a moment.
+        gateway.launched().awaitOutput("than any that is known here");
+        List.of(oldReader, newReader, oldWriter, newWriter, stranger).forEach(endpoint -> endpoint.awaitMatches(2));
+
+        assertTrue(reports.test(hex("01 00 02 00")));
+        await(oldReader::samples, "02000100");
+        await(newReader::samples, "01000200");
+        stranger.write(hex("09 00 09 00"));
+        oldWriter.write(hex("03 00 04 00"));
+        await(() -> commands, "04000300");
+        newWriter.write(hex("05 00 06 00"));
+        await(() -> commands, "04000300", "05000600");
+
+        write("rules.yaml", "my_msgs/Go:\n  - { field: climb, rename: upp }\n");
+        gateway.launched().awaitOutput("rules.yaml:2: in my_msgs/msg/Go, unknown name 'upp'; did you mean 'up'?");
+        oldWriter.write(hex("07 00 08 00"));
+        await(() -> commands, "04000300", "05000600", "08000700");
+
+        write("rules.yaml", "my_msgs/Go:\n  - { field: climb, rename: up, scale: 2 }\n");
+        gateway.launched().awaitOutput("Applied");
+        List<String> expected = new ArrayList<>(List.of("04000300", "05000600", "08000700"));
+        for (String bundle : List.of("translate", "types", "router")) {
+            Launched update = rig.own(gateway.startShell("update", "org.skybridge." + bundle));
+            while (update.process().isAlive()) {
+                oldWriter.write(hex("01 00 00 00"));
+                expected.add("00000200");
+                await(() -> commands, expected.toArray(String[]::new));
+            }
+            assertEquals(update.err(), 0, update.await().status());
+        }
+        assertTrue(reports.test(hex("01 00 02 00")));
+        await(oldReader::samples, "02000100", "01000100");
+        await(newReader::samples, "01000200", "01000200");
+    }
+}

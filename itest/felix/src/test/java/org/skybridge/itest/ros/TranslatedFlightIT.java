@@ -1,0 +1,66 @@
+package org.skybridge.itest.ros;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertTrue;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.junit.Rule;
+import org.junit.Test;
+import org.skybridge.itest.Launched;
+import org.skybridge.itest.Namespaces;
+import org.skybridge.testkit.Needs;
+
+/** A ROS 2 node built on px4_msgs 1.15 flies PX4 1.17's simulator. */
+public class TranslatedFlightIT {
+    private static final String NODES = "humble-px4_msgs-1.15";
+
+    @Rule
+    public final Namespaces namespaces = new Namespaces();
+
+    @Test
+    public void anOlderNodeArmsFliesAndLands() throws InterruptedException {
+        List.of(NODES + "/env.sh", "bin/px4-sitl", "px4_msgs/1.16", "px4_msgs/1.17", "px4_msgs/main")
+                .forEach(Needs::peer);
+        namespaces.run(Flight.class);
+    }
+
+    /** The nodes' definitions come from their sourced workspace, and the firmware's are one of three. */
+    public static class Flight extends Scenario {
+        @Test
+        public void fly() throws InterruptedException {
+            List<String> words = new ArrayList<>(List.of("udp4", "-p", "8888"));
+            for (String release : List.of("1.16", "main", "1.17")) {
+                words.addAll(List.of(
+                        "--device-types", Needs.peer("px4_msgs/" + release).toString()));
+            }
+            Map<String, String> sourced =
+                    Map.of("AMENT_PREFIX_PATH", Needs.peer(NODES).toString(), "SKYBRIDGE_STATE", folder + "/state");
+            Launched gateway = gateway(sourced, words.toArray(String[]::new));
+            device("bin/px4-sitl", Map.of("TMPDIR", folder.toString()));
+            Launched node = python(new Ros(folder, NODES, Ros.FAST_DDS), "fly_1_15.py");
+            node.process().waitFor(3, TimeUnit.MINUTES);
+            String seen = node.out() + node.err() + gateway.err();
+            System.out.print(seen);
+            assertTrue(seen, node.out().matches("""
+                    hashes agree
+                    battery connected=True cells=4 warning=0 volts=(1[56]\\.\\d) filtered=\\1 remaining=(1.00|0.9\\d)
+                    status type=1 system=1 arming=1
+                    flying failsafe=False high=True checks=True
+                    landed reason=6
+                    """));
+            assertEquals("", node.err());
+            assertFalse(
+                    seen,
+                    gateway.err().contains("layout_mismatch") || gateway.err().contains("not_converted"));
+            String echoed = Launched.skybridge(
+                            folder, sourced, "shell", "sky:echo", "/fmu/out/battery_status_v1", "-n", "1")
+                    .await()
+                    .out();
+            assertTrue(echoed, echoed.contains("cell_count: 4") && !echoed.contains("voltage_filtered_v"));
+        }
+    }
+}
