@@ -127,6 +127,7 @@ public final class EndpointDiscovery {
     }
 
     public void save(Snapshot to) {
+        liveliness.save(to);
         for (Channel channel : List.of(publications, subscriptions)) {
             channel.writer().save(to);
             channel.reader().save(to);

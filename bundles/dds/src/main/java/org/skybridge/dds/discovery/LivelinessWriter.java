@@ -8,6 +8,7 @@ import java.util.Set;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.topic.Timing;
 import org.skybridge.dds.context.SharedResources;
+import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.remote.LocalEndpoint;
 import org.skybridge.dds.transport.Outbox;
 import org.skybridge.dds.wire.CacheChange;
@@ -32,11 +33,19 @@ final class LivelinessWriter {
     private final ByteBuffer message = ByteBuffer.allocate(MESSAGE_BYTES).order(ByteOrder.LITTLE_ENDIAN);
     private final Set<StatefulWriter> writers = new LinkedHashSet<>();
     private final Task task;
+    private final Guid self;
+    private long sequence;
 
     LivelinessWriter(SharedResources shared, Guid self) {
         this.shared = shared;
         self.with(AUTOMATIC).put(message);
         task = shared.link.task("dds liveliness", this::renew);
+        this.self = self;
+        shared.inherited.take("liveliness", self, row -> sequence = row.nextLong());
+    }
+
+    void save(Snapshot to) {
+        to.add("liveliness", self, sequence);
     }
 
     void add(LocalEndpoint endpoint) {
@@ -64,8 +73,7 @@ final class LivelinessWriter {
             task.by(nowNs + writer.data().timing().leaseNs() / MESSAGES_PER_LEASE);
             writer.readers().forEach(reader -> outboxes.add(reader.participant.discoveryOutbox()));
         }
-        // This count rises through updates of the bundle, as the numbers must.
-        long sequence = shared.nextCount();
+        sequence++;
         CacheChange change = new CacheChange()
                 .reset(sequence, shared.link.wallNs(nowNs))
                 .body(Rtps.CDR_LE, message, 0, MESSAGE_BYTES);

@@ -44,7 +44,7 @@ final class ParticipantAnnouncer implements Handle {
 
     private static final int MAX_LOCATORS = 8;
     /** Above the number of any announcement, also of one that an earlier process made. */
-    static final long GOODBYE_SEQUENCE = Integer.MAX_VALUE;
+    private static final long GOODBYE_SEQUENCE = Integer.MAX_VALUE;
 
     private record Content(List<InetAddress> addresses, long sequence) {}
 

@@ -52,10 +52,13 @@ final class ServerClient implements StatefulReader.Listener, Handle {
 
     private static final int GOODBYE_ROUNDS = 3;
 
-    /** Fast DDS's clients send theirs to this port, plus 250 for each domain. */
-    private static final int FIRST_PORT = Rtps.multicastPort(0);
+    /** Above a killed process's last number, and not by much: a server steps through each number that it skips. */
+    private static final long PREDECESSORS_GOODBYE = 4096;
 
-    private static final int PORTS_PER_DOMAIN = Rtps.multicastPort(1) - FIRST_PORT;
+    private static final int PORTS_PER_DOMAIN = Rtps.multicastPort(1) - Rtps.multicastPort(0);
+
+    /** From this domain on, the ports are among those that Linux gives out at random. */
+    private static final int FIRST_EPHEMERAL_DOMAIN = 102;
 
     /** One listed server. It is also our announcement's match with that server's reader. */
     private final class Server implements ReaderMatch {
@@ -189,7 +192,7 @@ final class ServerClient implements StatefulReader.Listener, Handle {
         servers.forEach(server -> announceTo(server, server.acknowledgedBelow <= sequence));
         if (rounds < GOODBYE_ROUNDS) {
             rounds++;
-            savedGuids.predecessors(domain).forEach(this::sayGoodbye);
+            savedGuids.predecessors(domain).forEach(predecessor -> sayGoodbye(predecessor, PREDECESSORS_GOODBYE));
         }
         task.at(shared.link.nowNs() + (hasAnswer() ? PERIOD_NS : QUICK_PERIOD_NS));
     }
@@ -203,8 +206,8 @@ final class ServerClient implements StatefulReader.Listener, Handle {
     }
 
     /** The heartbeat lets the server's reader skip to the goodbye's number. */
-    private void sayGoodbye(Guid participant) {
-        CacheChange goodbye = ParameterWriter.goodbye(participant, ParticipantAnnouncer.GOODBYE_SEQUENCE, wallNs());
+    private void sayGoodbye(Guid participant, long number) {
+        CacheChange goodbye = ParameterWriter.goodbye(participant, number, wallNs());
         servers.forEach(server -> send(server, participant, goodbye, Integer.MAX_VALUE));
     }
 
@@ -214,7 +217,8 @@ final class ServerClient implements StatefulReader.Listener, Handle {
         ByteBuffer message = ByteBuffer.allocate(
                         Rtps.HEADER_BYTES + Submessages.dataBytes(change) + Submessages.HEARTBEAT_BYTES)
                 .order(ByteOrder.LITTLE_ENDIAN);
-        Submessages.header(message, sender);
+        // A server takes only Fast DDS's vendor id, which release 3 reads from here.
+        Submessages.header(message, sender, Rtps.VENDOR_FAST_DDS);
         Submessages.data(message, Rtps.SPDP_READER, Rtps.SPDP_WRITER, change);
         if (heartbeatCount != 0) {
             Submessages.heartbeat(
@@ -346,7 +350,9 @@ final class ServerClient implements StatefulReader.Listener, Handle {
     /** For a release that does not announce its domain. A port that follows no domain's rule counts as ours. */
     private int domainOfPort(int port) {
         int offset = port - Rtps.unicastPort(0, 0);
-        return offset >= 0 && offset % 2 == 0 && port < Rtps.multicastPort(102) ? offset / PORTS_PER_DOMAIN : domain;
+        return offset >= 0 && offset % 2 == 0 && port < Rtps.multicastPort(FIRST_EPHEMERAL_DOMAIN)
+                ? offset / PORTS_PER_DOMAIN
+                : domain;
     }
 
     private long wallNs() {
@@ -394,7 +400,7 @@ final class ServerClient implements StatefulReader.Listener, Handle {
     public void close() {
         closed = true;
         task.close();
-        sayGoodbye(self);
+        sayGoodbye(self, sequence + 1);
         List.copyOf(discovery.participants()).forEach(this::onRemoved);
     }
 }

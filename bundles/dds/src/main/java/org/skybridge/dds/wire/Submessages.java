@@ -20,8 +20,12 @@ public final class Submessages {
     private Submessages() {}
 
     public static void header(ByteBuffer out, Guid sender) {
+        header(out, sender, Rtps.VENDOR_UNREGISTERED);
+    }
+
+    public static void header(ByteBuffer out, Guid sender, int vendor) {
         Rtps.putOctets(out, Rtps.MAGIC);
-        Rtps.putOctets(out, Rtps.VERSION_AND_VENDOR);
+        Rtps.putOctets(out, Rtps.VERSION_AND_VENDOR | vendor);
         sender.putPrefix(out);
     }
 

@@ -1,7 +1,6 @@
 package org.skybridge.itest.ros;
 
 import static org.junit.Assert.assertEquals;
-import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -220,7 +219,7 @@ public abstract class Scenario {
     /** The server is the release's own Fast DDS, in a node with a server's profile. */
     public static class DiscoveryServer extends Scenario {
         @Test
-        public void nodesAreFoundThroughItAlsoAfterItsRestart() throws IOException {
+        public void nodesAreFoundThroughItAlsoAfterRestarts() throws IOException, InterruptedException {
             Path profile = Files.writeString(folder.resolve("server.xml"), """
                     <profiles><participant profile_name="server" is_default_profile="true"><rtps>
                       <prefix>44.53.00.5f.45.50.52.4f.53.49.4d.41</prefix>
@@ -229,7 +228,8 @@ public abstract class Scenario {
                         </metatrafficUnicastLocatorList></builtin>
                     </rtps></participant></profiles>
                     """);
-            Launched gateway = gateway(Map.of("ROS_DISCOVERY_SERVER", "127.0.0.1:11811"), "udp4", "-p", "8888");
+            Map<String, String> environment = Map.of("ROS_DISCOVERY_SERVER", "127.0.0.1:11811");
+            Launched gateway = gateway(environment, "udp4", "-p", "8888");
             Launched board = board();
             for (Ros ros : Ros.all(folder).stream().filter(Ros::isOnFastDds).toList()) {
                 ros.with("ROS_DISCOVERY_SERVER", "127.0.0.1:11811");
@@ -241,11 +241,21 @@ public abstract class Scenario {
                         ros.expect("topic pub --once /text std_msgs/msg/String '{data: " + ros + life + "}'");
                         board.awaitOutput("text " + ros + life);
                         ros.expect(ADD, "sum=42");
+                        if (life == 1) {
+                            // The server must also take the goodbye for a killed gateway, and that of one which stops.
+                            for (String signal : List.of("KILL", "TERM")) {
+                                gateway.signal(signal);
+                                gateway.await();
+                                board.close();
+                                gateway = gateway(environment, "udp4", "-p", "8888");
+                                board = board();
+                                ros.expect(COUNT, "data: ");
+                            }
+                        }
                         Ros.assertQuiet(ros + ": the server", server);
                     }
                 }
             }
-            assertTrue(gateway.out() + gateway.err(), (gateway.out() + gateway.err()).contains(") left"));
         }
     }
 }
