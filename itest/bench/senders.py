@@ -1,17 +1,18 @@
-"""Several devices on one UDP port of a new process: its CPU and allocation over the first seconds of traffic.
+"""Several senders on one UDP port of a new process: its CPU and allocation over the first seconds of traffic.
 
-Usage: itest/peers/ns.sh python3 -B itest/bench/senders.py [DEVICES [SECONDS [LISTEN_ON [DISTRIBUTION]]]]
+Usage: itest/peers/ns.sh python3 -B itest/bench/senders.py devices|publishers [COUNT [SECONDS [DISTRIBUTION]]]
 """
 
 import contextlib
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import programs
 from programs import Gateway, peer
 
-RATE, BYTES, TYPE = 1500, 184, "demo::msg::dds_::Blob_"
+RATE, BYTES, TOPIC = 1500, 184, "rt/flow demo::msg::dds_::Blob_ be vol 100"
 COUNTING = "-XX:+UnlockExperimentalVMOptions -XX:+UseEpsilonGC -XX:-UseTLAB"
 
 
@@ -20,37 +21,42 @@ def tell(program, *commands):
         before = len(program.lines)
         print(command, file=program.process.stdin, flush=True)
         program.wait_for(command, lambda: any(line.startswith("done 0") for line in program.lines[before:]))
+    return program
 
 
 def growth_per_sample(meter, java_options=""):
-    yaml = f"links: {{ fc: {{ protocol: xrce-agent, at: 'udp-listen://{host}:$PORT' }}, ros: {{ protocol: dds }} }}"
-    with Gateway("skybridge", "udp", java_options, yaml) as gateway, contextlib.ExitStack() as peers:
-        gateway.program.await_running()
-        ros = peers.enter_context(peer("rnode", "0", stdin=subprocess.PIPE))
-        tell(ros, f"r rt/flow {TYPE} be vol 100")
-        devices = []
-        for key in range(1, count + 1):
-            devices.append(peers.enter_context(peer("xdev", f"udp 127.0.0.1 {gateway.port}", env={"KEY": str(key)}, stdin=subprocess.PIPE)))
-            tell(devices[-1], "open", "part 0 0 bin node", f"w 1 0 rt/flow {TYPE} be vol 1")
-        tell(devices[0], f"pub 1 be {BYTES} 20 20", "ping")
-        ros.wait_for("a sample", lambda: any(line.startswith("rx") for line in ros.lines))
-        devices[0].wait_for("its last sample", lambda: "tx 1 19\n" in devices[0].lines)
+    with Gateway("skybridge", "udp", java_options) as gateway, contextlib.ExitStack() as peers:
+        def device(key, role):
+            program = peer("xdev", f"udp 127.0.0.1 {gateway.port}", env={"KEY": str(key)}, stdin=subprocess.PIPE)
+            return tell(peers.enter_context(program), "open", "part 0 0 bin node", f"{role} 1 0 {TOPIC}")
 
-        each = RATE * seconds // count
+        def node(role):
+            return tell(peers.enter_context(peer("rnode", "0", stdin=subprocess.PIPE)), f"{role} {TOPIC}")
+
+        gateway.program.await_running()
+        if kind == "devices":
+            senders, publish = [device(key + 1, "w") for key in range(count)], "pub 1 be"
+            reader = tell(node("r"), "match rt/flow")
+        else:
+            reader = device(1, "r")
+            senders, publish = [tell(node("w"), "match rt/flow") for _ in range(count)], "pub rt/flow"
+
         # Reading the heap allocates too, and most of all the first time.
         _, earlier, before = (meter(gateway) for _ in range(3))
-        reading = before - earlier
-        for device in devices:
-            tell(device, f"pub 1 be {BYTES} {each} {RATE / count}")
-        devices[-1].wait_for("half of its samples", lambda: f"tx 1 {each // 2}\n" in devices[-1].lines[-50:], seconds + 60)
-        halfway = meter(gateway)
-        devices[-1].wait_for("its last sample", lambda: devices[-1].lines[-1] == f"tx 1 {each - 1}\n", seconds + 60)
-        after = meter(gateway)
-        return f"{(after - before - 2 * reading) / (each * count):.1f}, second half {2 * (after - halfway - reading) / (each * count):.1f}"
+        marks = [(before, len(reader.lines))]
+        for sender in senders:
+            tell(sender, f"{publish} {BYTES} {RATE * (seconds + 60)} {RATE / count}")
+        for half in (1, 2):
+            time.sleep(seconds / 2)
+            marks.append((meter(gateway) - half * (before - earlier), len(reader.lines)))
+        whole, late = ((marks[2][0] - start[0]) / (marks[2][1] - start[1]) for start in marks[:2])
+        return f"{whole:.1f}, and {late:.1f} in the second half, of {marks[2][1] - marks[0][1]} samples"
 
 
 given = dict(enumerate(sys.argv))
-count, seconds, host = int(given.get(1, 4)), int(given.get(2, 10)), given.get(3, "127.0.0.1")
+kind, count, seconds = given.get(1), int(given.get(2, 4)), int(given.get(3, 10))
+if kind not in ("devices", "publishers"):
+    sys.exit(__doc__)
 programs.DISTRIBUTION = Path(given.get(4, programs.DISTRIBUTION))
 print("us of CPU a sample:", growth_per_sample(lambda gateway: gateway.program.cpu_ns() / 1000))
 print("bytes a sample:", growth_per_sample(Gateway.heap_bytes, COUNTING))
