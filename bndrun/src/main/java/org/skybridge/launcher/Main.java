@@ -75,6 +75,10 @@ public final class Main {
                 return ShellCommand.run(rest);
             }
             case "bag" -> {
+                boolean info = rest.indexOf("info") == 0 && !rest.contains("--help") && !rest.contains("-h");
+                return info ? BagInfo.run(rest.subList(1, rest.size())) : Launch.program(command, rest);
+            }
+            case "check", "types", "replay", "demo" -> {
                 return command.equals("types") && rest.indexOf("diff") == 0
                         ? Launch.program("translate-diff", rest.subList(1, rest.size()))
                         : Launch.program(command, rest);
