@@ -96,14 +96,27 @@ public final class McapTarget implements Target, Player.Pace {
                 .u64(records.size())
                 .append(records)
                 .end();
-        return Stream.of(records, chunk)
+        Stream<byte[]> files = Stream.of(records, chunk)
                 .map(body -> Wiring.copy(new RecordBuilder()
                         .u64(Mcap.MAGIC)
                         .append(body)
                         .begin(Mcap.FOOTER)
                         .end()
-                        .view()))
-                .toList();
+                        .view()));
+        return Stream.concat(files, Stream.of(px4Log())).toList();
+    }
+
+    private static byte[] px4Log() {
+        StringBuilder log = new StringBuilder("ULog\1\0225\1" + "\0".repeat(8));
+        for (String record : List.of(
+                "Ft:uint64_t timestamp;p[2] a;",
+                "Fp:char[2] c;float f;",
+                "A\0\0\0t",
+                "D" + "\0".repeat(22),
+                "L6" + "\0".repeat(8) + "text")) {
+            log.append((char) (record.length() - 1)).append('\0').append(record);
+        }
+        return log.toString().getBytes(StandardCharsets.ISO_8859_1);
     }
 
     @Override
