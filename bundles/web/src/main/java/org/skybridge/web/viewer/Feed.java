@@ -29,7 +29,7 @@ final class Feed {
     static final int MAX_LAG_BYTES = 4 << 20;
 
     /** The most samples of one source between two polls. A ring grows to it only on need. */
-    private static final int RING_DEPTH = 1024;
+    private static final int RING_DEPTH = 2048;
 
     private static final int MAX_EARLIER_SOURCES = 64;
 

@@ -87,6 +87,7 @@ final class Viewer extends SimpleChannelInboundHandler<WebSocketFrame> {
             var buffer = socket.alloc().directBuffer(out.size()).writeBytes(out.array(), 0, out.size());
             writingBytes = out.size();
             viewers.writingBytes += writingBytes;
+            viewers.bytesSinceTick += writingBytes;
             var unused = socket.writeAndFlush(buffer).addListener(whenWritten);
         }
     }

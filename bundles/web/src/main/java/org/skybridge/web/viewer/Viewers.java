@@ -28,6 +28,9 @@ public final class Viewers {
 
     static final long TICK_NS = TimeUnit.MILLISECONDS.toNanos(50);
 
+    /** A write costs far more than the telemetry in it. While a tick sends less than this, the next waits twice as long. */
+    private static final int LIGHT_BYTES = 16 << 10;
+
     private static final long SURVEY_PERIOD_NS = TimeUnit.SECONDS.toNanos(1);
     private static final long MAX_WRITING_BYTES = 16 << 20;
     /** A smaller change of the wall clock is not followed, since viewers clear their plots when time steps back. */
@@ -36,16 +39,21 @@ public final class Viewers {
     final Frames out = new Frames();
     final Batch batch = new Batch();
     long writingBytes;
+    long bytesSinceTick;
 
     private final Supplier<GatewayServices> services;
     private final Executor surveyor;
     private final Runnable onEnd;
     private final Loop loop;
     private final ChannelTable table;
-    private final Future<?> timer;
+    private final ScheduledExecutorService thread;
+    private Future<?> timer;
     private List<Viewer> all = List.of();
     private @Nullable Registry registry;
     private Handle listening = () -> {};
+    /** Writers are pinged at each tick, which dates what they send. */
+    private boolean hasWriter;
+
     private long surveyDueNs;
     private long wallOffsetNs;
 
@@ -67,7 +75,8 @@ public final class Viewers {
         this.surveyor = surveyor;
         loop = services.get().loop();
         table = new ChannelTable(services.get(), shownLinks, writable);
-        timer = thread.scheduleWithFixedDelay(this::tick, TICK_NS, TICK_NS, TimeUnit.NANOSECONDS);
+        this.thread = thread;
+        timer = thread.schedule(this::tick, TICK_NS, TimeUnit.NANOSECONDS);
     }
 
     /** Serves a WebSocket whose handshake is done. */
@@ -75,6 +84,7 @@ public final class Viewers {
         Feeds feeds = new Feeds(table);
         Viewer viewer = new Viewer(this, socket, feeds, protocol.apply(table, feeds));
         all = Stream.concat(all.stream(), Stream.of(viewer)).toList();
+        hasWriter = has(Session.Kind.WRITER);
         socket.pipeline().addLast(viewer);
         surveyDueNs = 0;
         surveyIfDue(nowNs());
@@ -82,6 +92,7 @@ public final class Viewers {
 
     void remove(Viewer viewer) {
         all = all.stream().filter(other -> other != viewer).toList();
+        hasWriter = has(Session.Kind.WRITER);
         if (all.isEmpty()) {
             onEnd.run();
             timer.cancel(false);
@@ -94,6 +105,9 @@ public final class Viewers {
     }
 
     private void tick() {
+        boolean light = bytesSinceTick < LIGHT_BYTES && !hasWriter;
+        bytesSinceTick = 0;
+        timer = thread.schedule(this::tick, light ? 2 * TICK_NS : TICK_NS, TimeUnit.NANOSECONDS);
         surveyIfDue(nowNs());
         // Channels are named by the gateway's domain, which the first survey tells.
         if (changed && surveyed) {
@@ -130,7 +144,7 @@ public final class Viewers {
         if (Math.abs(offsetNs - wallOffsetNs) > CLOCK_STEP_NS) {
             wallOffsetNs = offsetNs;
         }
-        boolean forWriters = has(Session.Kind.WRITER);
+        boolean forWriters = hasWriter;
         boolean forPage = has(Session.Kind.PAGE);
         surveying = true;
         surveyor.execute(() -> {
