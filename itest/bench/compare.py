@@ -103,7 +103,7 @@ def busy():
 
     def nodes(gateway, running):
         for n in range(20):
-            running.enter_context(gateway.ros(f"--sub --pub --rate 0 --ns n{n} --duration {int(arguments.seconds) + 1}"))
+            running.enter_context(gateway.ros(f"--sub --pub --ns n{n} --duration {int(arguments.seconds) + 1}"))
 
     heading("A new process, UDP, 400 samples/s", *COLUMNS, "Lost")
     for label, run, figure in (("Command p99 with every core busy, µs", beside(hogs), "p99"), ("Command p99 while 20 nodes start, µs", beside(nodes), "p99"),
