@@ -257,6 +257,24 @@ public class QueueTest extends OnRig {
     }
 
     @Test
+    public void waitingTopicsShareALineByBytes() {
+        Rig.Recorder line = new Rig.Recorder();
+        line.room = 0;
+        for (String name : List.of("/large", "/small")) {
+            Handle unused = device.openReader(topic(name, new Qos(false, false, 8)), "", line);
+        }
+        for (int i = 0; i < 5; i++) {
+            ros.inlet("/large").publish(rig.sample(10 + i, 64, rig.loop.nowNs()));
+            rig.publish(ros.inlet("/small"), 20 + i);
+        }
+        for (int turn = 0; turn < 7; turn++) {
+            line.room = 1;
+            resume();
+        }
+        assertEquals(List.of(10, 20, 21, 22, 23, 11, 24), line.got);
+    }
+
+    @Test
     public void aStuckDeviceDelaysOnlyItself() {
         Rig.Recorder stuck = rig.read(device, topic("/in", VOLATILE));
         Rig.Recorder healthy = rig.read(fc.openDevice("b", 2), topic("/in", VOLATILE));

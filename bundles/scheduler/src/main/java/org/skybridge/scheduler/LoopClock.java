@@ -27,6 +27,10 @@ final class LoopClock {
 
     /** Slewing moves both clocks alike, so the offset changes only with a step. */
     void followWallClock() {
+        // Reading the wall clock in full allocates, so the milliseconds say first whether it may have stepped.
+        if (Math.abs(platform.wallClockMs() * 1_000_000 + STEP_NS / 2 - wallNs(nowNs())) <= STEP_NS) {
+            return;
+        }
         long offsetNs = measureOffsetNs();
         if (Math.abs(offsetNs - wallOffsetNs) > STEP_NS) {
             wallOffsetNs = offsetNs;

@@ -25,7 +25,7 @@ public final class SchedulerComponent {
     @Activate
     public SchedulerComponent(BundleContext context) throws IOException {
         BufferBudget buffers = new BufferBudget(Runtime.getRuntime().maxMemory() / 2);
-        loop = new SelectorLoop(System::nanoTime, buffers);
+        loop = new SelectorLoop(Platform.SYSTEM, buffers);
         threads = new LoopThreads(loop, Boolean.parseBoolean(context.getProperty("skybridge.loop.embedded")));
         services = List.of(
                 context.registerService(Buffers.class, buffers, null), context.registerService(Loop.class, loop, null));

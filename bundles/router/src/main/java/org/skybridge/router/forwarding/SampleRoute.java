@@ -45,6 +45,14 @@ public final class SampleRoute {
     /** Whether it is in its link's {@link Backlog}. */
     boolean waiting;
 
+    /** Its place there. */
+    long servedBytes;
+
+    long turn;
+
+    /** The size of the sample that {@link #forwardOne} last offered, or 0 if it dropped one. */
+    int offeredBytes;
+
     private final TopicNodes nodes;
     private final Loop loop;
     private final TopicSource source;
@@ -224,6 +232,7 @@ public final class SampleRoute {
 
     /** Returns whether a sample was taken off the queue. If the target has no room, the route joins the backlog. */
     boolean forwardOne() {
+        offeredBytes = 0;
         if (queue.size() == 0) {
             return false;
         }
@@ -278,6 +287,7 @@ public final class SampleRoute {
 
     private boolean offer(Sample sample, long number, long expiresNs) {
         nodes.forwarding = true;
+        offeredBytes = sample.length();
         try {
             Sample converted = converter.convert(sample);
             if (converted == null) {
