@@ -13,6 +13,7 @@ from pathlib import Path
 import loads
 import operations
 import translate
+import uplinks
 import viewing
 import zenoh
 from flows import flow, relayed, top_rate, warm
@@ -335,6 +336,18 @@ def fleet():
                 sum(of(got, "received")), sum(of(got, "lost")), crossed)
 
 
+def radio():
+    """Two gateways over TLS on a radio of 50 kbit/s, with --delay and --loss. It needs xdev and rnode."""
+    uplinks.radio(arguments.delay, arguments.loss / 100, arguments.seconds)
+
+
+def base():
+    """A base gateway with as many vehicles' TLS sessions as --vehicles says. It needs xdev and rnode."""
+    heading("Vehicles", "Heard", "% of a core", "Resident MiB", "Samples/s", "Median age, ms", "Commands delivered")
+    for vehicles in arguments.vehicles:
+        uplinks.base(vehicles, arguments.seconds)
+
+
 def routed():
     """Zenoh messages between two zenoh-pico clients."""
     zenoh.compare(arguments.rounds)
@@ -350,7 +363,7 @@ def micro():
     subprocess.run(["java", "-cp", f"{HERE}/target/classes:{HERE}/target/lib/*", "org.openjdk.jmh.Main"], check=True)
 
 
-CASES = {case.__name__: case for case in (steady, busy, flight, top, shapes, large, scale, viewer, viewer_px4, changes, start, recovery, allocation, fleet, routed, converted, micro)}
+CASES = {case.__name__: case for case in (steady, busy, flight, top, shapes, large, scale, viewer, viewer_px4, changes, start, recovery, allocation, fleet, radio, base, routed, converted, micro)}
 
 parser = argparse.ArgumentParser(prog="itest/bench/run", description=__doc__)
 parser.add_argument("cases", nargs="*", help="; ".join(f"{name}: {case.__doc__}" for name, case in CASES.items()).replace("%", "%%"))
@@ -361,6 +374,9 @@ parser.add_argument("--minutes", type=int, default=10, help="for flight")
 parser.add_argument("--transports", type=lambda text: text.split(","), default=["udp", "serial", "tcp"])
 parser.add_argument("--rates", type=lambda text: [int(rate) for rate in text.split(",")], default=[400, 1500])
 parser.add_argument("--samples", type=int, default=250_000, help="for allocation")
+parser.add_argument("--delay", type=float, default=300, help="for radio: milliseconds each way")
+parser.add_argument("--loss", type=float, default=5, help="for radio: percent of the packets each way")
+parser.add_argument("--vehicles", type=lambda text: [int(count) for count in text.split(",")], default=[20, 200], help="for base")
 parser.add_argument("--plot", type=Path, help="where to write the latency plot, as SVG")
 arguments = parser.parse_args()
 for name in arguments.cases:

@@ -69,6 +69,10 @@ public final class Rig {
         return new ScriptedPeer(link, engine, "client" + ++clients);
     }
 
+    public ScriptedPeer at(String address) {
+        return new ScriptedPeer(link, engine, address);
+    }
+
     public ScriptedPeer pico() {
         return unopened().openAsPico(clients);
     }

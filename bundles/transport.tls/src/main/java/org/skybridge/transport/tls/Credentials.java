@@ -125,7 +125,8 @@ final class Credentials {
     }
 
     private static KeyStore emptyStore() throws GeneralSecurityException, IOException {
-        KeyStore store = KeyStore.getInstance("PKCS12");
+        // It never leaves memory, and PKCS #12 would spend long on encrypting the key.
+        KeyStore store = KeyStore.getInstance("JKS");
         store.load(null, null);
         return store;
     }

@@ -15,6 +15,7 @@ import java.util.Map;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.health.DropReason;
+import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
@@ -101,6 +102,19 @@ public class SessionTest {
         rig.unopened().openAsPico(9);
         old.expect("close 0");
         assertEquals(1, rig.engine.sessions().size());
+    }
+
+    @Test
+    public void aPicoOnUdpIsClosedByTheNextEngineAndNotByTheOneThatStops() {
+        ScriptedPeer device = rig.unopened();
+        device.peer.medium = Medium.DATAGRAM;
+        device.openAsPico(1);
+        rig.engine.close();
+        device.expect();
+        new ZenohRouterProtocol()
+                .prepare(new LinkSpec("test", "", List.of(), null, "", Map.of()), Map.of())
+                .apply(rig.link);
+        device.expect("close 0");
     }
 
     @Test

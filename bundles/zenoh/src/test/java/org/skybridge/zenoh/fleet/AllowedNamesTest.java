@@ -1,0 +1,81 @@
+package org.skybridge.zenoh.fleet;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertThrows;
+import static org.skybridge.zenoh.Rig.HASH;
+import static org.skybridge.zenoh.Rig.rosKey;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.Test;
+import org.skybridge.api.RefusedException;
+import org.skybridge.zenoh.Rig;
+import org.skybridge.zenoh.ScriptedPeer;
+import org.skybridge.zenoh.ZenohRouterProtocol;
+
+public class AllowedNamesTest {
+    private static final String OWN = rosKey("/uav1/cmd", HASH);
+    private static final String OTHERS = rosKey("/uav2/cmd", HASH);
+
+    private final Rig rig = new Rig(new ZenohRouterProtocol(), Map.of("allow", "/{name}/**;uav*=/weather;console=**"));
+    private int sessions;
+    private final ScriptedPeer console = holderOf("console").subscribe("**");
+
+    private ScriptedPeer holderOf(String certificate) {
+        ScriptedPeer peer = rig.unopened();
+        peer.peer.identity = certificate;
+        return peer.openAsRust(++sessions);
+    }
+
+    @Test
+    public void aVehicleWritesOnlyItsOwnNames() {
+        ScriptedPeer uav1 = holderOf("uav1");
+        for (String key : List.of(
+                OTHERS, "0/*/cmd/**", "**", "uav2/uav1/cmd", rosKey("/uav10/cmd", HASH), rosKey("/weather/x", HASH))) {
+            uav1.put(key, "no");
+        }
+        uav1.put(OWN, "yes").put(rosKey("/weather", HASH), "yes");
+        console.expect(OWN + " yes", rosKey("/weather", HASH) + " yes");
+        assertEquals(6, rig.dropped("not_allowed"));
+        assertEquals(List.of("not_allowed"), rig.link.health.codes());
+    }
+
+    @Test
+    public void itNeitherReadsCallsServesNorClaimsAnothers() {
+        holderOf("uav2").declareComplete(1, OTHERS);
+        console.interest(0x59, 1, 0x39, "@skybridge_vehicle/**");
+        ScriptedPeer uav1 = holderOf("uav1").subscribe(OTHERS).subscribe("**").subscribe(OWN);
+        uav1.declare(ScriptedPeer.TOKEN, 1, "@skybridge_vehicle/0%uav2%fmu/9/1");
+        uav1.declare(ScriptedPeer.TOKEN, 2, "@skybridge_vehicle/0%uav1%fmu/9/1");
+        uav1.declare(
+                ScriptedPeer.TOKEN,
+                3,
+                "@ros2_lv/0/1/0/3/SS/%/%/n/%uav2%arm/a::srv::dds_::B_/" + HASH + "/::,10:,:,:,,");
+        uav1.query(1, OTHERS, 1, "").expect("end 1");
+        console.put(OTHERS, "no").put(OWN, "yes").expect("token @skybridge_vehicle/0%uav1%fmu/9/1");
+        uav1.expect(OWN + " yes");
+        assertEquals(List.of(), rig.link.exchange.servers);
+    }
+
+    @Test
+    public void noCertificateOrAnOddNameOpensNothing() {
+        for (String certificate : List.of("", "*", "**", "uav1/cmd")) {
+            holderOf(certificate).put(OWN, "no");
+        }
+        console.expect();
+    }
+
+    @Test
+    public void anotherCertificateCannotEndASessionByTakingItsIdentity() {
+        sessions = 0;
+        holderOf("uav1");
+        console.expect();
+    }
+
+    @Test
+    public void aMistypedEntryIsRefused() {
+        for (String entry : List.of("/{nam}/**", "console=", "=**", "/a/** /b/**", "/a/**,/b", "/a**", "/a;", "/a#")) {
+            assertThrows(entry, RefusedException.class, () -> new ZenohRouterProtocol().checkOption("allow", entry));
+        }
+    }
+}
