@@ -15,6 +15,7 @@ import java.util.Map;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.health.DropReason;
+import org.skybridge.api.link.Engine;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Qos;
@@ -111,7 +112,7 @@ public class SessionTest {
         device.openAsPico(1);
         rig.engine.close();
         device.expect();
-        new ZenohRouterProtocol()
+        Engine unused = new ZenohRouterProtocol()
                 .prepare(new LinkSpec("test", "", List.of(), null, "", Map.of()), Map.of())
                 .apply(rig.link);
         device.expect("close 0");
