@@ -10,7 +10,7 @@ JSON line for each case and router. Run it in a loopback-only namespace.
 $PEERS/bin holds mavprobe and mavlink-routerd; without the latter, only the gateway runs. $ROUTERS picks one of them, and
 $SECONDS_EACH (3) sets how long a CPU figure is measured. CPU is the run time of all threads, after 24,000 frames.
 """
-import glob, json, os, pty, socket, subprocess, sys, tempfile, time, tty
+import json, os, pty, socket, subprocess, sys, tempfile, time, tty
 
 BIN = os.path.join(os.environ.get('PEERS', os.path.expanduser('~/peers')), 'bin')
 GATEWAY = os.environ.get('GATEWAY', os.path.dirname(os.path.abspath(__file__)) + '/../../bndrun/target/skybridge/bin/skybridge')
@@ -51,7 +51,8 @@ def result(p, *keys):
 
 
 def used_us(p):
-    return sum(int(open(f).read().split()[0]) for f in glob.glob(f'/proc/{p.pid}/task/*/schedstat')) / 1e3
+    """Reads Linux's CPU clock of the process, which still counts the threads that have ended."""
+    return time.clock_gettime_ns(~p.pid << 3 | 2) / 1000
 
 
 def report(case, **values):

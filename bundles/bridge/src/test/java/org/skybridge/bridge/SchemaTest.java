@@ -24,6 +24,7 @@ import org.junit.Before;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
 import org.skybridge.bridge.compile.Compilation;
+import org.skybridge.bridge.compile.MessageRoute;
 import org.skybridge.bridge.compile.Px4Route;
 import org.skybridge.bridge.compile.TopicRoute;
 import org.skybridge.testkit.Needs;
@@ -146,6 +147,8 @@ public class SchemaTest {
                         TopicRoute.KEYS,
                         "/definitions/route/properties/qos",
                         TopicRoute.QOS_KEYS,
+                        "/definitions/messageRoute",
+                        MessageRoute.KEYS,
                         "/definitions/px4Route",
                         Px4Route.KEYS)
                 .forEach((place, keys) -> assertEquals(
@@ -158,6 +161,17 @@ public class SchemaTest {
                                         .equals("section"))
                                 .map(Map.Entry::getKey)
                                 .collect(Collectors.toSet())));
+    }
+
+    /** The parser needs the mavlink bundle for these, so ManualIT gives them to it. */
+    @Test
+    public void theSchemaAcceptsTheManualsMavlinkFiles() throws IOException {
+        String[] blocks =
+                Files.readString(Needs.root().resolve("docs/mavlink.md")).split("```(yaml)?", -1);
+        for (int i = 1; i < blocks.length; i += 2) {
+            assertEquals(blocks[i], List.of(), violations(blocks[i]));
+            assertNotEquals(List.of(), violations(blocks[i].replace("at:", "standby: maybe, at:")));
+        }
     }
 
     @Test

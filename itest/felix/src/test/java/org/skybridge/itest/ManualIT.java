@@ -29,7 +29,7 @@ public class ManualIT {
     public void eachFilePassesTheCheck() throws IOException {
         Path folder = scratch.getRoot().toPath();
         Files.writeString(folder.resolve("web.token"), "0123456789abcdef");
-        for (String page : List.of("devices", "fleet", "web", "recording", "xrce")) {
+        for (String page : List.of("devices", "mavlink", "fleet", "web", "recording", "xrce")) {
             String text = Files.readString(Distribution.home().resolve("docs/" + page + ".md"));
             List<String> files =
                     FILE.matcher(text).results().map(block -> block.group(1)).toList();
