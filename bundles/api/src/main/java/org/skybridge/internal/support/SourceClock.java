@@ -70,7 +70,7 @@ public final class SourceClock {
             intervalNs = -1;
             mayHaveStepped = false;
             start(delayNs, delayNs, arrivedNs);
-        } else if (lastSourceNs - sourceNs > JITTER_NS || (settled && baselineNs - delayNs > JUMP_NS)) {
+        } else if (hasStepped(sourceNs, arrivedNs)) {
             mayHaveStepped = true;
             start(dueNs(arrivedNs) - sourceNs, delayNs, arrivedNs);
         } else {
@@ -101,6 +101,13 @@ public final class SourceClock {
     /** Forgets all, for a step that the caller knows of. */
     public void reset() {
         known = false;
+    }
+
+    /** The stamp runs backwards, lies far ahead, or falls far short although the sample has come in rhythm. */
+    private boolean hasStepped(long sourceNs, long arrivedNs) {
+        long ageNs = arrivedNs - writtenNs(sourceNs);
+        boolean inRhythm = Math.abs(arrivedNs - writtenNs(lastSourceNs) - intervalNs) <= JITTER_NS;
+        return lastSourceNs - sourceNs > JITTER_NS || (settled && (ageNs < -JUMP_NS || (inRhythm && ageNs > JUMP_NS)));
     }
 
     private void start(long baseline, long delayNs, long arrivedNs) {

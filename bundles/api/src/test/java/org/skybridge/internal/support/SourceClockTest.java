@@ -33,11 +33,13 @@ public class SourceClockTest {
 
     @Test
     public void noStepCostsAStreamASample() {
-        for (long stepMs : STEPS_MS) {
-            stream(20, 50);
-            skewMs += stepMs;
+        for (long intervalMs : List.of(50L, 1000L, 10_000L)) {
+            for (long stepMs : STEPS_MS) {
+                stream(20, intervalMs);
+                skewMs += stepMs;
+            }
+            stream(20, intervalMs);
         }
-        stream(20, 50);
     }
 
     @Test
