@@ -136,6 +136,11 @@ final class LinkTable {
         return protocol != null && protocol.has(trait);
     }
 
+    /** Whether the link's protocol is missing or unknown, which has been reported. */
+    boolean lacksProtocol(String link) {
+        return !link.equals(TopicId.LOCAL) && !protocolByLink.containsKey(link);
+    }
+
     /** Whether the link serves devices, and no ROS nodes. */
     boolean servesOnlyDevices(String link) {
         return has(link, ProtocolInfo.Trait.SERVES_DEVICES) && !has(link, ProtocolInfo.Trait.REACHES_ROS);

@@ -88,13 +88,15 @@ public record MessageRoute(
         return fields.require(key).stream()
                 .flatMap(names -> names
                         .oneOrMore(name -> {
-                            if (!links.has(links.known(name), ProtocolInfo.Trait.FORWARDS_FRAMES)) {
+                            if (!links.has(links.known(name), ProtocolInfo.Trait.FORWARDS_FRAMES)
+                                    && !links.lacksProtocol(name)) {
                                 throw new RefusedException("'" + name
                                         + "' carries topics, and MAVLink's messages cross only between mavlink links");
                             }
                             return name;
                         })
                         .stream())
+                .filter(name -> !links.lacksProtocol(name))
                 .distinct()
                 .toList();
     }

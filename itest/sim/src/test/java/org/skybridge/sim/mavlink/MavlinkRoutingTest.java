@@ -224,6 +224,19 @@ public class MavlinkRoutingTest {
     }
 
     @Test
+    public void aMisspeltProtocolIsTheOnlyError() {
+        String refusal = assertThrows(
+                        RefusedException.class,
+                        () -> rig.apply(
+                                link("fc", FC, "").replace("mavlink", "mavlnk"),
+                                link("gcs", GCS, ""),
+                                "routes: [{ from: fc, to: gcs, messages: ATTITUDE }]"))
+                .getMessage();
+        assertEquals(refusal, 1, refusal.lines().count());
+        assertTrue(refusal, refusal.contains("did you mean 'mavlink'"));
+    }
+
+    @Test
     public void aDenialBlocksCommandsAndUnknownMessages() {
         start("routes: [{ from: [fc, gcs], to: [fc, gcs] }, { from: gcs, to: fc, deny: commands }]");
         vehicle.arrivals.clear();
