@@ -14,7 +14,6 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.junit.rules.TemporaryFolder;
 import org.skybridge.api.Handle;
-import org.skybridge.api.RefusedException;
 import org.skybridge.api.call.Replies;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Service;
@@ -55,6 +54,9 @@ final class Bench extends TemporaryFolder {
         final Map<Topic, List<byte[]>> written = new LinkedHashMap<>();
         final Map<Topic, Inlet> subscriptions = new LinkedHashMap<>();
         final Map<Service, Requests> servers = new LinkedHashMap<>();
+
+        /** What its servers have got. Each answers with the request itself. */
+        final List<byte[]> requests = new ArrayList<>();
 
         Net(String name) {
             exchange = attach(name);
@@ -120,14 +122,24 @@ final class Bench extends TemporaryFolder {
         }
 
         @Override
-        public Handle openServer(Service service, Mark mark, Requests requests) {
-            servers.put(service, requests);
+        public Handle openServer(Service service, Mark mark, Requests calls) {
+            servers.put(service, calls);
             return () -> servers.remove(service);
         }
 
         @Override
         public Client openClient(Service service, Replies replies) {
-            throw new RefusedException("it has no servers");
+            return new Client() {
+                @Override
+                public boolean offer(long call, Sample request, long expiresNs) {
+                    requests.add(request.toBytes());
+                    replies.reply(call, request);
+                    return true;
+                }
+
+                @Override
+                public void close() {}
+            };
         }
     }
 
@@ -135,6 +147,7 @@ final class Bench extends TemporaryFolder {
     final TypeLibrary types = new TypeLibrary("");
     boolean recording = true;
     SelectorLoop loop;
+    TopicRegistry registry;
     Router.Attachment fc;
     Net ros;
 
@@ -151,7 +164,8 @@ final class Bench extends TemporaryFolder {
         loop.yield(0);
         router = new RuleRouter(loop);
         attach(TopicId.LOCAL);
-        router.useRegistry(new TopicRegistry(buffers, loop::clockNs));
+        registry = new TopicRegistry(buffers, loop::clockNs);
+        router.useRegistry(registry);
         router.useTypes(types);
         fc = attach("fc");
         ros = new Net("ros");
@@ -207,7 +221,7 @@ final class Bench extends TemporaryFolder {
                         .map(to -> Rule.of(from.name(), to.name(), TopicPattern.ALL, Rule.Kind.ALLOW, "test")))
                 .toList();
         router.apply(new Plan(specs, all, 0));
-        pass(1);
+        pass(5);
     }
 
     Sample sample(byte[] body) {

@@ -215,7 +215,9 @@ public class PropertyTest {
                 byte[] expected = pair.plainly(body);
                 // In the middle of a buffer of the other byte order, and sometimes padded as by RTPS.
                 int length = i % 2 == 0 || pair.translation.isUnchanged() ? body.length : Library.padded(body.length);
-                ByteBuffer around = ByteBuffer.allocate(length + 5)
+                ByteBuffer around = (i % 3 == 0
+                                ? ByteBuffer.allocateDirect(length + 5)
+                                : ByteBuffer.allocate(length + 5))
                         .order(ByteOrder.BIG_ENDIAN)
                         .put(3, body);
                 Sample got = pair.translation.converter().convert(new Sample().wrap(around, 3, length));

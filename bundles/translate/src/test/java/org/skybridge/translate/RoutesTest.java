@@ -20,7 +20,9 @@ import org.skybridge.api.Handle;
 import org.skybridge.api.call.Replies;
 import org.skybridge.api.call.Service;
 import org.skybridge.api.health.Finding;
+import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Mark;
@@ -142,7 +144,8 @@ public class RoutesTest {
         answer(0x12345678);
         bench.ros.publish(IN, "", hex("01 00 02 00"));
         got(commands);
-        assertTrue(problem(), problem().matches(IN + ": .*PX4 hash 12345678.*old/px4_msgs/msg/Go.msg.*kept from fc"));
+        assertTrue(
+                problem(), problem().matches(IN + ": .*PX4 hash 12345678.*old/px4_msgs/msg/Go.msg.*do not reach fc"));
         assertEquals(Long.valueOf(1), bench.health.dropped().get("not_converted"));
     }
 
@@ -293,6 +296,31 @@ public class RoutesTest {
         bench.pass(10);
         got(requests, "02000100");
         got(replies, "06000500");
+    }
+
+    @Test
+    public void aDevicesCallTakesTheLayoutThatItsServerAnnounces() {
+        bench.load(List.of("new", "old"), Map.of("fc", List.of("new")), NO_RULES);
+        Service ask = new Service(0, "/ask", "px4_msgs/srv/Ask");
+        var announced = new Service.Hashes("", layout("old", ask.requestType()).hash(), "");
+        Handle unused = bench.ros.exchange.offerServer(new Service(0, ask.name(), ask.type(), announced), Mark.NONE);
+        List<byte[]> replies = new ArrayList<>();
+        device.openClient(ask, "").call(bench.sample(hex("01 00 02 00")), reply -> replies.add(reply.toBytes()));
+        got(bench.ros.requests, "02000100");
+        got(replies, "01000200");
+    }
+
+    @Test
+    public void anApplicationHasTheNodesLayoutWhateverTheNameSays() {
+        bench.define("v1/px4_msgs/msg/Go.msg", "uint32 MESSAGE_VERSION=1;uint16 left;uint16 up");
+        bench.load(List.of("old"), Map.of(), NO_RULES);
+        List<byte[]> commands = read(IN + "_v1", GO);
+        Publisher app = bench.registry.advertise(
+                TopicId.fromLocal(IN + "_v1"), new TopicSpec(GO, TopicSpec.VARIABLE, Bench.QOS));
+        assertTrue(app.publish(bench.sample(hex("01 00 02 00"))));
+        bench.load(List.of("old"), Map.of("fc", List.of("v1")), NO_RULES);
+        assertTrue(app.publish(bench.sample(hex("03 00 04 00"))));
+        got(commands, "04000300");
     }
 
     @Test

@@ -12,41 +12,17 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import org.junit.Rule;
 import org.junit.Test;
-import org.junit.rules.TemporaryFolder;
 import org.skybridge.api.RefusedException;
 import org.skybridge.internal.core.Handover;
 import org.skybridge.testkit.FakeHandover;
 import org.skybridge.types.definition.DefinitionText;
 import org.skybridge.types.files.StandardTypes;
 
-public class LoadingTest {
-    @Rule
-    public final TemporaryFolder folder = new TemporaryFolder();
-
-    private final TypeLibrary types = new TypeLibrary("");
-
-    private Path at(String path) {
-        return folder.getRoot().toPath().resolve(path);
-    }
-
-    private void write(String path, String text) throws IOException {
-        Files.createDirectories(at(path).getParent());
-        Files.writeString(at(path), text);
-    }
-
-    private List<String> load(String... folders) {
-        return types.load(Arrays.stream(folders).map(this::at).toList()).stream()
-                .map(problem -> problem.replace(at("") + "/", ""))
-                .toList();
-    }
-
+public class LoadingTest extends WithFolder {
     @Test
     public void aBadDefinitionCostsOnlyItsDependants() throws IOException {
         write("p/msg/Bad.msg", "# comment\n\nflaot32 x\n");

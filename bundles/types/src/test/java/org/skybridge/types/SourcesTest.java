@@ -13,9 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.Rule;
 import org.junit.Test;
-import org.junit.rules.TemporaryFolder;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.types.MessageType;
 import org.skybridge.internal.core.Handover;
@@ -26,27 +24,7 @@ import org.skybridge.testkit.Needs;
 import org.skybridge.types.definition.DefinitionText;
 
 /** Actions, IDL, the firmware's tree, and several releases at once. */
-public class SourcesTest {
-    @Rule
-    public final TemporaryFolder folder = new TemporaryFolder();
-
-    private final TypeLibrary types = new TypeLibrary("");
-
-    private Path at(String path) {
-        return folder.getRoot().toPath().resolve(path);
-    }
-
-    private void write(String path, String text) throws IOException {
-        Files.createDirectories(at(path).getParent());
-        Files.writeString(at(path), text);
-    }
-
-    private List<String> load(String path) {
-        return types.load(List.of(at(path))).stream()
-                .map(problem -> problem.replace(at("") + "/", ""))
-                .toList();
-    }
-
+public class SourcesTest extends WithFolder {
     @Test
     public void theFirmwaresTreeIsPx4Msgs() throws IOException {
         write("fw/package.xml", "<package><name>px4</name></package>");

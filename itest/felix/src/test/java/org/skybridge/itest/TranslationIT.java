@@ -5,6 +5,7 @@ import static org.junit.Assert.assertTrue;
 import static org.skybridge.testkit.Bytes.hex;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -33,19 +34,57 @@ public class TranslationIT extends WithRealDevice {
         Files.move(Files.writeString(folder().resolve("draft"), text), path, StandardCopyOption.ATOMIC_MOVE);
     }
 
-    private Policy builtWith(String release) {
+    private String hashOf(String release) {
         String listed =
                 Launched.skybridge(folder(), Map.of(), "types", release).await().out();
-        return Policy.RELIABLE.typeHash(
-                listed.substring(listed.indexOf("RIHS01_")).strip());
+        return listed.substring(listed.indexOf("RIHS01_")).strip();
     }
 
     private static void await(Supplier<List<byte[]>> samples, String... expected) {
-        Supplier<List<String>> got =
-                () -> samples.get().stream().map(HexFormat.of()::formatHex).toList();
+        Supplier<List<String>> got = () -> List.copyOf(samples.get()).stream()
+                .map(HexFormat.of()::formatHex)
+                .toList();
         Await.until(
                 () -> List.of(expected) + ", but got " + got.get(),
                 () -> got.get().equals(List.of(expected)));
+    }
+
+    @Test
+    public void aVehicleOnZenohIsToldByTheHashInItsKeys() throws IOException {
+        write("old/my_msgs/msg/Go.msg", "uint16 up\nuint16 left\n");
+        write("new/my_msgs/msg/Go.msg", "uint16 left\nuint16 up\n");
+        int zenohPort = Loopback.freeTcpPort();
+        rig.own(Gateway.run(folder(), """
+                links:
+                  fc:  { protocol: zenoh-router, at: 'tcp-listen://127.0.0.1:%d', domain: %d, types: [old, new] }
+                  ros: { protocol: dds, range: localhost, domain: %2$d }
+                types: old
+                max_age: 20s
+                """.formatted(zenohPort, domain)));
+        String end = "/" + TYPE + "/" + hashOf("new");
+        ZenohDevice vehicle = rig.own(new ZenohDevice(zenohPort, 1));
+        vehicle.subscribe(domain + "/fmu/in/go" + end);
+        vehicle.publisher(domain + "/fmu/out/go" + end);
+        vehicle.sync();
+        DdsPeer node = rig.own(DdsPeer.start(DdsVendor.CYCLONE, domain));
+        DdsPeer.Endpoint reader = node.reader("rt/fmu/out/go", TYPE, Policy.BEST_EFFORT);
+        DdsPeer.Endpoint writer = node.writer("rt/fmu/in/go", TYPE, Policy.RELIABLE);
+
+        Await.until("a sample at the node", () -> {
+            try {
+                vehicle.put(domain + "/fmu/out/go" + end, "\0\1\0\0\1\0\2\0");
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            return !reader.samples().isEmpty();
+        });
+        assertEquals("02000100", HexFormat.of().formatHex(reader.samples().get(0)));
+        writer.awaitMatches(1).write(hex("03 00 04 00"));
+        String batch = "";
+        for (int i = 0; i < 100 && !batch.matches(".*00010000(03000400|04000300)"); i++) {
+            batch = HexFormat.of().formatHex(vehicle.read());
+        }
+        assertTrue(batch, batch.endsWith("04000300"));
     }
 
     @Test
@@ -67,7 +106,7 @@ public class TranslationIT extends WithRealDevice {
 
         DdsPeer humble = rig.own(DdsPeer.start(DdsVendor.FAST_DDS, domain));
         DdsPeer jazzy = rig.own(DdsPeer.start(DdsVendor.CYCLONE, domain));
-        Policy newer = builtWith("new");
+        Policy newer = Policy.RELIABLE.typeHash(hashOf("new"));
         DdsPeer.Endpoint oldReader = humble.reader("rt/went", TYPE, Policy.RELIABLE);
         DdsPeer.Endpoint newReader = jazzy.reader("rt/went", TYPE, newer);
         DdsPeer.Endpoint oldWriter = humble.writer("rt/go", TYPE, Policy.RELIABLE);

@@ -51,7 +51,7 @@ public final class TopicResolver {
 
     private final Task settling;
     private final Task background;
-    private final Set<NetworkOffer> changedOffers = new LinkedHashSet<>();
+    private final Set<RouteOwner> inBackground = new LinkedHashSet<>();
     private final Map<String, LinkTopics> links = new LinkedHashMap<>();
     private final Set<RouteOwner> owners = new LinkedHashSet<>();
     private final MultiMap<RoutedDevice, DeclaredEndpoint> byDevice = new MultiMap<>();
@@ -69,7 +69,7 @@ public final class TopicResolver {
         this.types = types;
         this.gateways = gateways;
         settling = nodes.loop.task("resolve routes", this::settle);
-        background = nodes.loop.task("resolve offers", this::reviseOneOffer);
+        background = nodes.loop.task("resolve offers", this::reviseOne);
     }
 
     public LinkTopics attach(RoutedLink link) {
@@ -189,17 +189,19 @@ public final class TopicResolver {
     }
 
     /** A peer may report thousands of topics at once, and no sample is to wait while each gets its endpoints. */
-    void reviseInBackground(NetworkOffer offer) {
-        changedOffers.add(offer);
+    void reviseInBackground(RouteOwner owner) {
+        inBackground.add(owner);
         background.inBackground();
     }
 
-    private void reviseOneOffer() {
-        if (!changedOffers.isEmpty()) {
+    private void reviseOne() {
+        if (!inBackground.isEmpty()) {
             background.inBackground();
-            NetworkOffer offer = takeFirst(changedOffers);
-            stale.add(offer);
-            deferred.add(offer::closeIfUnused);
+            RouteOwner owner = takeFirst(inBackground);
+            stale.add(owner);
+            if (owner instanceof NetworkOffer offer) {
+                deferred.add(offer::closeIfUnused);
+            }
             settle();
         }
     }
@@ -248,8 +250,10 @@ public final class TopicResolver {
         onTransformsChanged(endpoint -> endpoint.detachFrom(transform));
     }
 
+    /** Each route keeps its converter until its turn comes, so that a reload holds up no sample. */
     public void reviseTransformed() {
-        onTransformsChanged(endpoint -> {});
+        owners.forEach(this::reviseInBackground);
+        transforms.onRevised.run();
     }
 
     private void onTransformsChanged(Consumer<DeclaredEndpoint> tell) {

@@ -57,14 +57,22 @@ public final class DeviceLayouts implements FormatProbe.Listener {
         }
 
         void refresh() {
-            Identity now = identify(topic);
-            contested = table.distinct(table.library.known(link, topic.type())).size() > 1;
-            if (!now.equals(identity)) {
-                identity = now;
-                Layout layout = now.layout();
-                endpoint.identify(layout == null ? "" : layout.hash());
+            if (update()) {
                 endpoint.revise();
             }
+        }
+
+        /** Returns whether its identity has changed. */
+        boolean update() {
+            Identity now = identify(topic);
+            contested = table.distinct(table.library.known(link, topic.type())).size() > 1;
+            if (now.equals(identity)) {
+                return false;
+            }
+            identity = now;
+            Layout layout = now.layout();
+            endpoint.identify(layout == null ? "" : layout.hash());
+            return true;
         }
     }
 
@@ -87,12 +95,12 @@ public final class DeviceLayouts implements FormatProbe.Listener {
         probe = new FormatProbe(loop, this);
     }
 
-    /** The evidence stays, since it does not depend on the definitions. */
+    /** The evidence stays, since it does not depend on the definitions. The router is then to ask again. */
     public void use(TranslationTable next) {
         table = next;
         misfits = null;
         endpoints.forEach(this::want);
-        refreshAll();
+        endpoints.forEach(Watched::update);
     }
 
     public boolean isEmpty() {

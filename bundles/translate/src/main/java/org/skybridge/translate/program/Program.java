@@ -1,5 +1,6 @@
 package org.skybridge.translate.program;
 
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Sample;
@@ -33,10 +34,10 @@ public final class Program implements Transform.Converter {
     public @Nullable Sample convert(Sample sample) {
         work.begin(sample);
         boolean good = accepts(sample) && Step.runAll(steps, work);
-        work.end();
+        ByteBuffer output = work.end();
         return good
                 ? converted
-                        .wrap(work.out, 0, work.written)
+                        .wrap(output, 0, work.written)
                         .stamp(sample.encoding(), sample.origin(), sample.sequence(), sample.receivedNs())
                 : null;
     }

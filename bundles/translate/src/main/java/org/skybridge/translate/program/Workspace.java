@@ -2,6 +2,7 @@ package org.skybridge.translate.program;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.types.BaseType;
 
@@ -12,6 +13,8 @@ import org.skybridge.internal.types.BaseType;
 final class Workspace {
     static final String MALFORMED = "it does not fit the sender's layout";
 
+    private static final byte[] NOTHING = {};
+
     String refusal = "";
 
     /** Where a {@link Scan} stands. */
@@ -19,28 +22,40 @@ final class Workspace {
 
     int length;
     int written;
-    ByteBuffer out = ByteBuffer.allocate(0);
 
-    private ByteBuffer in = out;
+    /** Plain arrays, since the first compiler makes a buffer's accessors several times dearer. */
+    private byte[] in = NOTHING;
+
+    private byte[] out = NOTHING;
+    private ByteBuffer outView = ByteBuffer.wrap(out);
+
+    /** Holds a sample whose own buffer has no array. */
+    private byte[] copied = NOTHING;
+
     private int start;
-    private boolean swapsIn;
-
-    /** A sample's bytes stay the caller's, so the program lets go of them when it is done. */
-    private final ByteBuffer nothing = out;
+    private boolean bigEndian;
 
     void begin(Sample sample) {
-        ByteOrder order = sample.encoding() == Sample.Encoding.CDR_BE ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN;
-        in = sample.buffer();
-        start = sample.offset();
+        ByteBuffer buffer = sample.buffer();
         length = sample.length();
-        swapsIn = in.order() != order;
-        out.order(order);
+        if (buffer.hasArray()) {
+            in = buffer.array();
+            start = buffer.arrayOffset() + sample.offset();
+        } else {
+            copied = copied.length < length ? new byte[length] : copied;
+            buffer.get(sample.offset(), copied, 0, length);
+            in = copied;
+            start = 0;
+        }
+        bigEndian = sample.encoding() == Sample.Encoding.CDR_BE;
         position = 0;
         written = 0;
     }
 
-    void end() {
-        in = nothing;
+    /** Lets go of the caller's bytes, and returns the buffer that has the output. */
+    ByteBuffer end() {
+        in = NOTHING;
+        return outView;
     }
 
     boolean refuse(String reason) {
@@ -72,13 +87,11 @@ final class Workspace {
 
     /** A whole number, 0 or 1 for a flag, or the bits of a real number as a {@code double}. */
     long read(BaseType base, int at) {
-        int index = start + at;
-        long bits = switch (base.bytes) {
-            case 1 -> in.get(index);
-            case 2 -> swapsIn ? Short.reverseBytes(in.getShort(index)) : in.getShort(index);
-            case 4 -> swapsIn ? Integer.reverseBytes(in.getInt(index)) : in.getInt(index);
-            default -> swapsIn ? Long.reverseBytes(in.getLong(index)) : in.getLong(index);
-        };
+        int last = base.bytes - 1;
+        long bits = in[start + at + (bigEndian ? 0 : last)];
+        for (int i = 1; i <= last; i++) {
+            bits = (bits << Byte.SIZE) | (in[start + at + (bigEndian ? i : last - i)] & 0xff);
+        }
         return Numbers.widen(base, bits);
     }
 
@@ -87,7 +100,7 @@ final class Workspace {
         if (!reserve(alignment, bytes)) {
             return false;
         }
-        out.put(written, in, start + at, bytes);
+        System.arraycopy(in, start + at, out, written, bytes);
         written += bytes;
         return true;
     }
@@ -96,11 +109,8 @@ final class Workspace {
         if (!reserve(bytes, bytes)) {
             return false;
         }
-        switch (bytes) {
-            case 1 -> out.put(written, (byte) bits);
-            case 2 -> out.putShort(written, (short) bits);
-            case 4 -> out.putInt(written, (int) bits);
-            default -> out.putLong(written, bits);
+        for (int i = 0; i < bytes; i++) {
+            out[written + (bigEndian ? bytes - 1 - i : i)] = (byte) (bits >>> (Byte.SIZE * i));
         }
         written += bytes;
         return true;
@@ -108,16 +118,21 @@ final class Workspace {
 
     private boolean reserve(int alignment, int bytes) {
         int first = align(written, alignment);
-        if (first + bytes > out.capacity()) {
-            if (first + bytes > Sample.MAX_BYTES) {
-                return refuse("it would be larger than 8 MiB");
-            }
-            int capacity = Math.min(Math.max(first + bytes, 2 * out.capacity()), Sample.MAX_BYTES);
-            out = ByteBuffer.allocate(capacity).order(out.order()).put(0, out, 0, written);
+        if (first + bytes > out.length && !grow(first + bytes)) {
+            return false;
         }
         while (written < first) {
-            out.put(written++, (byte) 0);
+            out[written++] = 0;
         }
+        return true;
+    }
+
+    private boolean grow(int bytes) {
+        if (bytes > Sample.MAX_BYTES) {
+            return refuse("it would be larger than 8 MiB");
+        }
+        out = Arrays.copyOf(out, Math.min(Math.max(bytes, 2 * out.length), Sample.MAX_BYTES));
+        outView = ByteBuffer.wrap(out).order(ByteOrder.LITTLE_ENDIAN);
         return true;
     }
 

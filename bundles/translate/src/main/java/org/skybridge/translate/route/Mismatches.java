@@ -76,7 +76,7 @@ final class Mismatches {
                     .topic()
                     .name();
             String outcome = crossing.command()
-                    ? ". What has the wrong layout is kept from "
+                    ? ". Nodes built with the wrong layout do not reach "
                             + crossing.to().link()
                     : ". It passes unchanged to " + crossing.to().link()
                             + ", where a node may misread it or get nothing";

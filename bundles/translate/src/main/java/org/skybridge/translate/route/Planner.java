@@ -117,9 +117,11 @@ final class Planner {
         Layout layout = waits ? target.layouts().get(0) : target.layout();
         if (layout == null) {
             mismatches.unidentified(to, target);
+            // An application encodes with the nodes' definition, whatever version the name has.
+            List<Layout> wrong = isLocal(from) ? table.library.known(to.link(), type) : target.layouts();
             Converter guard = target.certainty() == Certainty.AMBIGUOUS
                     ? new Translation.Refusal("the reader's layout is not known")
-                    : BySize.refusing(target.layouts(), "the reader has another layout, whose definition is not known");
+                    : BySize.refusing(wrong, "the reader has another layout, whose definition is not known");
             return List.of(new Conversion(
                     Form.withHash(from.topic(), "", HashMatch.ANY),
                     Form.withHash(to.topic(), to.topic().hash(), HashMatch.ANY),
