@@ -5,12 +5,15 @@ import fcntl
 import heapq
 import os
 import random
+import re
 import select
 import struct
 import subprocess
+import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from pathlib import Path
 from statistics import median
 
@@ -100,7 +103,7 @@ class Fleet(contextlib.ExitStack):
         for name in ["base", *names]:
             self.certify(name, f"-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE -addext subjectAltName=DNS:{name}")
         self.base = self.gateway("base", BASE)
-        self.devices = []
+        self.devices, self.ports = [], []
         for port, first in enumerate(range(0, len(names), UPLINKS_PER_GATEWAY), 8888):
             own = names[first:first + UPLINKS_PER_GATEWAY]
             # No two links of one gateway may have the same address.
@@ -108,10 +111,20 @@ class Fleet(contextlib.ExitStack):
             routes = "".join(ROUTES.format(name=name) for name in own)
             self.gateway(f"at{port}", f'links:\n  fc: {{ protocol: xrce-agent, at: "udp-listen://:{port}" }}\n{links}routes:\n{routes}', far)
             device = self.enter_context(Scripted(*far, PEERS / "bin/xdev", "udp", "127.0.0.1", port))
+            self.ports.append(port)
             self.devices.append(device.do("open", "part 0 0 bin px4", f"r 1 0 rt/fmu/in/command {BLOB} be vol 100"))
         self.base.wait_for("sessions", lambda: sum(" opened" in line for line in self.base.lines) >= len(names), 60)
         self.node = self.enter_context(Scripted(PEERS / "bin/rnode", 0))
         return self
+
+    def print_drops(self):
+        for name in ["base", *(f"at{port}" for port in self.ports)]:
+            links = subprocess.check_output([DISTRIBUTION / "bin/skybridge", "shell", "sky:links"], stdin=subprocess.DEVNULL, text=True,
+                                            env={**os.environ, "SKYBRIDGE_STATE": str(self.folder / name)})
+            drops = Counter()
+            for reason, count in re.findall(r"[ ,](\w+)=(\d+)\b", links):
+                drops[reason] += int(count)
+            print(f"Dropped by {name}: {dict(drops)}", file=sys.stderr)
 
     def certify(self, name, signing):
         line = f"req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes {signing} -subj /CN={name} -keyout {name}.key -out {name}.pem"
@@ -156,6 +169,7 @@ def radio(delay_ms, loss, seconds):
         ages_row("Map tiles of 400 B, the same way", streamed, device.ages_ms(down).get("2", []))
         for n, size in sizes.items():
             ages_row(f"Telemetry of {size} B", streamed, fleet.node.ages_ms(up).get(f"rt/uav1/fmu/out/t{n}", []))
+        fleet.print_drops()
 
 
 def base(vehicles, seconds):
@@ -178,3 +192,4 @@ def base(vehicles, seconds):
         telemetry = [age for each in ages.values() for age in each]
         row(vehicles, len(ages), number(cpu_ns / took / 1e7), number(fleet.base.status("VmRSS") / 1024), number(len(telemetry) / took),
             number(median(telemetry)), f"{sum(len(device.ages_ms(0).get('1', [])) for device in fleet.devices)} of {vehicles * int(seconds)}")
+        fleet.print_drops()

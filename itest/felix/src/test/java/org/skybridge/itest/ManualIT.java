@@ -29,6 +29,8 @@ public class ManualIT {
     public void eachFilePassesTheCheck() throws IOException {
         Path folder = scratch.getRoot().toPath();
         Files.writeString(folder.resolve("web.token"), "0123456789abcdef");
+        String fleet = Files.readString(Distribution.home().resolve("docs/fleet.md"));
+        Launched.must(folder, fleet.replaceFirst("(?s).*?```sh\n(.*?)```.*", "set -e\n$1"));
         for (String page : List.of("devices", "mavlink", "fleet", "web", "recording", "xrce")) {
             String text = Files.readString(Distribution.home().resolve("docs/" + page + ".md"));
             List<String> files =

@@ -125,6 +125,41 @@ public class Px4FlightIT extends WithRealDevice {
         printGaps("sensor_combined, at 100 Hz", gaps);
     }
 
+    @Test
+    public void takesOffThroughItsZenohModule() throws Exception {
+        Path simulator = Needs.peer("bin/px4-full");
+        // The module's port is fixed.
+        assumeOnlyLoopback();
+        Gateway gateway = rig.own(Gateway.run(folder(), """
+                types: ['%s']
+                links:
+                  fc:  { protocol: zenoh-router, at: 'tcp-listen://127.0.0.1:7447', domain: 0 }
+                  ros: { protocol: dds, range: localhost, domain: %d }
+                routes:
+                  - { from: fc, to: ros, topic: /fmu/out/vehicle_status, as: /fmu/out/vehicle_status_v1 }
+                  - { from: fc, to: ros, topic: /fmu/out/vehicle_local_position, as: /fmu/out/vehicle_local_position_v1 }
+                  - { from: ros, to: fc, topic: /fmu/in/* }
+                """.formatted(Needs.shared("data/px4_msgs/1.17"), domain)));
+        declare(rig.own(DdsPeer.start(DdsVendor.FAST_DDS, domain)));
+        Map<String, String> environment = Map.of(
+                "PX4_PARAM_ZENOH_ENABLE",
+                "1",
+                "PX4_NO_XRCE",
+                "1",
+                "PX4_NO_MAVLINK",
+                "1",
+                "TMPDIR",
+                folder().toString());
+        Launched px4 = launch(simulator, environment, "");
+        rig.own(() -> {
+            px4.process().destroy();
+            px4.await();
+        });
+        takeOff();
+        assertEquals(drops(gateway), (int) sizes.get("vehicle_status_v1"), newest("vehicle_status_v1").length);
+        assertFalse(px4.out(), px4.out().contains("Failsafe activated"));
+    }
+
     private void declare(DdsPeer ros) throws IOException {
         for (String line : Files.readAllLines(Needs.capture("xrce/firmware-topics.list"))) {
             String[] words = line.split(" ", -1);

@@ -32,7 +32,10 @@ public final class TopicSource implements Inlet {
 
     private @Nullable Publisher publisher;
 
-    private @Nullable MessageType defined;
+    /** The hash that {@link #sampleBytes} was last worked out for. */
+    private @Nullable String sizedHash;
+
+    private int sampleBytes;
     private boolean closed;
 
     /** With {@code ownsNode} false, an application publishes to the node and the router only reads it. */
@@ -69,7 +72,14 @@ public final class TopicSource implements Inlet {
 
     @Override
     public int sampleBytes(String hash) {
-        return defined != null && (hash.isEmpty() || hash.equals(defined.hash())) ? defined.fixedSize() : 0;
+        if (!hash.equals(sizedHash)) {
+            sizedHash = hash;
+            MessageType defined = hash.isEmpty()
+                    ? nodes.types.definitionOf(topic, List.of(topic.name()))
+                    : nodes.types.byHash(topic.type(), hash);
+            sampleBytes = defined == null ? 0 : defined.fixedSize();
+        }
+        return sampleBytes;
     }
 
     /** Says which layout its samples have; see {@link KnownTypes#identify}. */
@@ -78,7 +88,7 @@ public final class TopicSource implements Inlet {
     }
 
     void recheckSize() {
-        defined = nodes.types.definitionOf(topic, List.of(topic.name()));
+        sizedHash = null;
         routes.forEach(SampleRoute::recheckSize);
     }
 

@@ -101,7 +101,12 @@ public final class KnownTypes {
     }
 
     private @Nullable Layout byHash(Topic topic) {
-        return definitions == null ? null : definitions.library().byHash("", topic.type(), topic.hash());
+        return byHash(topic.type(), topic.hash());
+    }
+
+    /** A hash names one layout, whatever version the topic's name gives. */
+    public @Nullable Layout byHash(String type, String hash) {
+        return definitions == null ? null : definitions.library().byHash("", type, hash);
     }
 
     public Service withHashes(Service service) {
