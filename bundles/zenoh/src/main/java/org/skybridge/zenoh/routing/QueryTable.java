@@ -81,12 +81,14 @@ public final class QueryTable {
         Query query;
 
         private @Nullable Face to;
+        private long expiresNs;
         private DropReport drops = context.drops().ofOthers;
 
         /** Sends the message that {@link #startRequest} began. */
         public void send(boolean isCommand, long expiresNs, DropReport report) {
             Query asked = Objects.requireNonNull(query);
             drops = report;
+            this.expiresNs = expiresNs;
             Objects.requireNonNull(to)
                     .sender
                     .send(
@@ -102,7 +104,10 @@ public final class QueryTable {
         @Override
         public void dropped(DropReason reason, long messages) {
             drops.dropped(reason, messages);
-            if (query != null && to != null) {
+            // The message may be that of an earlier query, which has ended while it waited.
+            boolean isOwn = expiresNs <= context.link().nowNs()
+                    || (reason != DropReason.TOO_OLD && reason != DropReason.LINE_STOPPED);
+            if (isOwn && query != null && to != null) {
                 fail(query, reason.cause());
                 countAnswer(to.pending.remove(this));
             }
@@ -194,6 +199,7 @@ public final class QueryTable {
             request.send(resource.isCommand, expiresNs, resource.queryDrops[i]);
         } else {
             request.drops = resource.queryDrops[i];
+            request.expiresNs = expiresNs;
             request.dropped(DropReason.TOO_OLD, 1);
         }
     }
