@@ -270,13 +270,16 @@ final class LinkTable {
                                     : text)
                             .stream())
                     .toList();
-            if (items.isEmpty() || texts.size() < items.size()) {
+            if (texts.size() < items.size()) {
                 continue;
             }
             String joined = String.join(";", texts);
             try {
                 running.checkOption(protocol.name(), key, joined);
-                options.put(key, joined);
+                // An empty list is checked too, so that a restriction which lists nothing does not admit all.
+                if (!items.isEmpty()) {
+                    options.put(key, joined);
+                }
             } catch (RefusedException e) {
                 value.report(String.valueOf(e.getMessage()));
             }

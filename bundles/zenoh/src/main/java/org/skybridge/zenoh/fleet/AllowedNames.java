@@ -35,6 +35,9 @@ public final class AllowedNames {
 
     /** Refused, with the reason, if an entry is wrong. */
     public AllowedNames(String option) {
+        if (option.isBlank()) {
+            throw new RefusedException("allow lists no names; leave it out to allow all");
+        }
         for (String text : option.split(";", -1)) {
             int equals = text.indexOf('=');
             Entry entry = new Entry(

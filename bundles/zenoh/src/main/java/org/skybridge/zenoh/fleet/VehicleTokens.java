@@ -218,10 +218,11 @@ public final class VehicleTokens implements Handle {
         if (rival == null || rival.zid().equals(zid)) {
             return;
         }
+        String subject = Words.printable(rival.name()) + " at " + rival.zid();
         if (rival.rank() == WAITING && made) {
-            report(token.key.text(), rival.name(), "the vehicle of gateway " + rival.zid(), "another");
-        } else {
-            findings.clear(REFUSED, token.key.text());
+            report(subject, rival.name(), "the vehicle of gateway " + rival.zid(), "another gateway");
+        } else if (rival.rank() == WAITING) {
+            findings.clear(REFUSED, subject);
         }
         Claim claim = claims.get(rival.name());
         if (claim != null) {

@@ -74,7 +74,8 @@ public class AllowedNamesTest {
 
     @Test
     public void aMistypedEntryIsRefused() {
-        for (String entry : List.of("/{nam}/**", "console=", "=**", "/a/** /b/**", "/a/**,/b", "/a**", "/a;", "/a#")) {
+        for (String entry :
+                List.of("", "/{nam}/**", "console=", "=**", "/a/** /b/**", "/a/**,/b", "/a**", "/a;", "/a#")) {
             assertThrows(entry, RefusedException.class, () -> new ZenohRouterProtocol().checkOption("allow", entry));
         }
     }
