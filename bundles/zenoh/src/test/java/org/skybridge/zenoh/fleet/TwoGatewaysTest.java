@@ -6,6 +6,7 @@ import static org.junit.Assert.assertTrue;
 import static org.skybridge.zenoh.Rig.HASH;
 import static org.skybridge.zenoh.Rig.MILLISECOND;
 
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import org.junit.Before;
@@ -18,6 +19,7 @@ import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.testkit.Allocation;
 import org.skybridge.testkit.FakeExchange;
 import org.skybridge.testkit.FakePeer;
 import org.skybridge.testkit.FakeReplies;
@@ -98,6 +100,30 @@ public class TwoGatewaysTest {
         assertEquals(List.of(1L, 0L), List.of(commands.count, maps.count));
         carry();
         assertEquals(200_000, maps.samples.get(0).length());
+    }
+
+    @Test
+    public void nothingIsAllocatedToDateASampleOrToKeepTheNewest() {
+        Topic scan = Rig.rosTopic("/uav1/scan", HASH, new Qos(false, false, 1));
+        FakeExchange.FakeInlet inlet = vehicle.tap(scan);
+        Outlet outlet = base.outlet(scan);
+        carry();
+        base.write(outlet, new byte[100]);
+        base.link.endTurn();
+        ByteBuffer frame = ByteBuffer.wrap(atBase.sent.element());
+        Sample sample = base.sample(new byte[100]);
+        inlet.keeps = atBase.keeps = false;
+        for (int i = 0; i < 100; i++) {
+            outlet.offer(sample, Long.MAX_VALUE);
+            stall(2 * MILLISECOND);
+        }
+        long bytes = Allocation.bytesPerRun(5000, () -> {
+            vehicle.engine.onFrame(atVehicle, frame, vehicle.link.nowNs());
+            outlet.offer(sample, Long.MAX_VALUE);
+            base.link.endTurn();
+        });
+        assertEquals(0, bytes);
+        assertTrue(inlet.count >= 5000 && base.dropped("superseded") >= 5000);
     }
 
     @Test
