@@ -16,7 +16,6 @@ import org.skybridge.api.Handle;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.health.DropReport;
 import org.skybridge.api.loop.Task;
-import org.skybridge.internal.text.Words;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Message;
 import org.skybridge.zenoh.codec.Payload;
@@ -108,7 +107,7 @@ public final class QueryTable {
             boolean isOwn = expiresNs <= context.link().nowNs()
                     || (reason != DropReason.TOO_OLD && reason != DropReason.LINE_STOPPED);
             if (isOwn && query != null && to != null) {
-                fail(query, reason.cause());
+                responses.fail(query, reason.cause());
                 countAnswer(to.pending.remove(this));
             }
         }
@@ -127,11 +126,11 @@ public final class QueryTable {
 
         /** Writes a Response up to its Put, for the caller to finish and {@link #sendReply}. */
         public WireWriter startReply(WireWriter head, KeyExpr key, long writtenNs) {
-            return startResponse(head, query, key, writtenNs, false).u8(Zenoh.REPLY);
+            return Responses.start(head, query, key, writtenNs, false).u8(Zenoh.REPLY);
         }
 
         public void sendReply() {
-            sendResponse(query);
+            responses.send(query);
         }
 
         @Override
@@ -149,13 +148,13 @@ public final class QueryTable {
     /** The sessions that have ever been asked. */
     private final List<Face> answerers = new ArrayList<>();
 
-    private final DropReport replyDrops = this::onReplyDropped;
-    private @Nullable Query replying;
+    private final Responses responses;
 
     QueryTable(ZenohContext context, DeclarationTable declarations) {
         this.context = context;
         this.message = context.message();
         this.declarations = declarations;
+        this.responses = new Responses(context);
         this.timer = context.link().task("zenoh queries", this::expire);
     }
 
@@ -171,7 +170,7 @@ public final class QueryTable {
         }
         Query query = begin(from, null, id, resource.key, extensions);
         if (count > 0 && from.pending.asked > MAX_ASKED) {
-            failAsTooMany(query);
+            responses.failAsTooMany(query);
             count = 0;
         }
         for (int i = 0; i < count; i++) {
@@ -295,7 +294,7 @@ public final class QueryTable {
         }
         Request request = to.pending.add(query, this);
         if (request == null) {
-            failAsTooMany(query);
+            responses.failAsTooMany(query);
             return null;
         }
         request.to = to;
@@ -334,63 +333,14 @@ public final class QueryTable {
         body.writtenNs = body.isPut && query.key.isOfCache() ? dating.ofHistory(from, body, receivedNs) : receivedNs;
         if (query.asker != null) {
             WireWriter head = message.start(body.buffer, body.start, body.length);
-            startResponse(head, query, key, body.writtenNs, body.responderLength > 0);
+            Responses.start(head, query, key, body.writtenNs, body.responderLength > 0);
             if (body.responderLength > 0) {
                 head.u8(Zenoh.EXT_RESPONDER).varint(body.responderLength);
                 head.raw(body.bytes, body.responderAt, body.responderLength);
             }
-            sendResponse(query);
+            responses.send(query);
         } else if (body.isPut && query.handler != null) {
             query.handler.onReply(from, body, receivedNs);
-        }
-    }
-
-    private static WireWriter startResponse(
-            WireWriter head, Query query, @Nullable KeyExpr key, long writtenNs, boolean moreExtensions) {
-        Face asker = Objects.requireNonNull(query.asker);
-        long qos = asker.qos(query.qos);
-        int flags = (moreExtensions ? Zenoh.EXTENDED : asker.extendedFlag(qos)) | (key == null ? 0 : Zenoh.SUFFIX);
-        head.u8(Zenoh.RESPONSE | flags).varint(query.id);
-        return asker.writeExtensions(key == null ? head.varint(0) : head.key(key), qos, writtenNs, moreExtensions);
-    }
-
-    private void sendResponse(Query query) {
-        replying = query;
-        Objects.requireNonNull(query.asker)
-                .sender
-                .send(message, query.traffic, query.key, query.qos, true, SessionSender.NEVER, replyDrops);
-        replying = null;
-    }
-
-    /** A reply never expires, so it is dropped only as it is sent, or with its asker's session. */
-    private void onReplyDropped(DropReason reason, long replies) {
-        context.drops().ofOthers.dropped(reason, replies);
-        if (replying != null) {
-            fail(replying, reason.cause());
-        }
-    }
-
-    private void failAsTooMany(Query query) {
-        context.drops().tooManyQueries.increment();
-        fail(query, "too many calls were unfinished");
-    }
-
-    private void fail(Query query, String cause) {
-        if (!query.key.text().startsWith("@")) {
-            context.sessionFaults()
-                    .raise(
-                            "call_dropped",
-                            query.key.text(),
-                            "calls or replies on " + Words.printable(query.key.text()) + " were dropped because "
-                                    + cause,
-                            "Check that both ends are running, and that their links are fast enough.");
-        }
-        if (query.asker != null) {
-            startResponse(message.start(), query, null, context.link().nowNs(), false)
-                    .u8(Zenoh.ERROR)
-                    .sized(("Skybridge dropped messages of this call because " + cause)
-                            .getBytes(StandardCharsets.UTF_8));
-            query.asker.sender.sendFinal(message, query.traffic, query.key, query.qos);
         }
     }
 
@@ -413,12 +363,7 @@ public final class QueryTable {
         Declaration.Handler handler = query.handler;
         if (asker != null) {
             asker.pending.asked--;
-            WireWriter head = message.start().u8(Zenoh.RESPONSE_FINAL | (asker.isPico ? 0 : Zenoh.EXTENDED));
-            head.varint(query.id);
-            if (!asker.isPico) {
-                head.u8(Zenoh.EXT_QOS).varint(query.qos);
-            }
-            asker.sender.sendFinal(message, query.traffic, query.key, query.qos);
+            responses.sendFinal(asker, query);
         }
         query.asker = null;
         query.handler = null;
