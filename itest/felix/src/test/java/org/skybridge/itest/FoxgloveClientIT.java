@@ -4,6 +4,7 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
+import java.nio.DoubleBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -17,6 +18,7 @@ import org.junit.After;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
+import org.skybridge.testkit.Bytes;
 import org.skybridge.testkit.Loopback;
 import org.skybridge.testkit.Needs;
 
@@ -33,6 +35,32 @@ public class FoxgloveClientIT {
     @After
     public void close() throws Exception {
         rig.close();
+    }
+
+    @Test
+    public void steersADeviceAsTheTeleopPanelDoes() throws IOException {
+        Path modules = Needs.peer("foxglove/node_modules");
+        Path folder = scratch.getRoot().toPath();
+        int devicePort = Loopback.freeUdpPort();
+        int port = Loopback.freeTcpPort();
+        Files.writeString(folder.resolve("token"), "0123456789abcdef");
+        rig.own(Gateway.run(folder, """
+                links: {fc: {protocol: xrce-agent, at: 'udp-listen://127.0.0.1:%d'}}
+                web: {listen: %d, writable: /cmd_vel, token_file: token}
+                """.formatted(devicePort, port)));
+        List<byte[]> commands = rig.own(XrceDevice.onUdp(rig.threads, devicePort))
+                .awaitAgent()
+                .connect(1)
+                .reader("/cmd_vel", "geometry_msgs/msg/Twist", true);
+        Path script = Needs.root().resolve("itest/felix/src/test/resources/foxglove-teleop.js");
+        rig.own(new Launched(
+                folder,
+                Map.of("NODE_PATH", modules.toString()),
+                List.of("node", script.toString(), "ws://127.0.0.1:" + port + "/?token=0123456789abcdef")));
+        rig.threads.await("a command", () -> !commands.isEmpty());
+        assertEquals(
+                DoubleBuffer.wrap(new double[] {1.5, 0, 0, 0, 0, Double.NaN}),
+                Bytes.littleEndian(commands.get(0)).asDoubleBuffer());
     }
 
     @Test

@@ -188,6 +188,26 @@ public class WebIT {
     }
 
     @Test
+    public void aRosTopicThatADeviceReadsWithAnotherQosComesOnce() throws IOException {
+        int domain = rig.own(DdsDomain.free()).id;
+        DdsPeer ros = rig.own(DdsPeer.start(DdsVendor.CYCLONE, domain));
+        start("  ros: {protocol: dds, range: localhost, domain: " + domain + "}\nweb: PORT");
+        DdsPeer.Endpoint writer = ros.writer("/text", "std_msgs/msg/String", DdsPeer.Policy.RELIABLE);
+        XrceDevice device = device();
+        device.reader("/text", "std_msgs/msg/String", false);
+        rig.threads.every("ping", 200, device::ping);
+        JsonSocket viewer = viewer("", "foxglove.sdk.v1");
+        subscribe(viewer, "/text");
+        writer.awaitMatches(2);
+        for (int i = 0; i < 10; i++) {
+            int number = i;
+            writer.write(DdsPeer.numbered(number, 100));
+            rig.threads.await("sample " + number, () -> numbers(viewer).contains(number));
+        }
+        assertEquals(IntStream.range(0, 10).boxed().toList(), numbers(viewer));
+    }
+
+    @Test
     public void writingNeedsTheTokenTheNameAndARoute() throws IOException {
         Files.writeString(folder().resolve("token"), TOKEN + "\n");
         Files.writeString(

@@ -4,6 +4,11 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
+import java.net.InetAddress;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +19,7 @@ import org.junit.Before;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
+import org.skybridge.testkit.Bytes;
 import org.skybridge.testkit.DdsDomain;
 import org.skybridge.testkit.Loopback;
 import org.skybridge.testkit.XrceWire;
@@ -86,6 +92,47 @@ public class WebPageIT {
     }
 
     @Test
+    public void eachMavlinkSenderHasItsOwnValuesAndPlots() throws IOException {
+        int mavlinkPort = Loopback.freeUdpPort();
+        int port = Loopback.freeTcpPort();
+        String yaml = "links: {fc: {protocol: mavlink, at: 'udp-listen://127.0.0.1:%d'}}\nweb: %d\n"
+                .formatted(mavlinkPort, port);
+        Gateway gateway = rig.own(Gateway.run(folder, yaml));
+        DatagramSocket radio = rig.own(new DatagramSocket(0, InetAddress.getLoopbackAddress()));
+        rig.threads.every("heartbeats", 100, () -> {
+            // Systems 1 and 2, in the modes 11 and 22.
+            for (String frame : List.of(
+                    "fd0900000001010000000b000000020c000303f32c", "fd09000000020100000016000000020c0003034dd3")) {
+                byte[] bytes = Bytes.hex(frame);
+                try {
+                    radio.send(new DatagramPacket(bytes, bytes.length, InetAddress.getLoopbackAddress(), mavlinkPort));
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
+            }
+        });
+        page.open("http://127.0.0.1:" + port
+                + "/#plot=/fc/2_1/mavlink/HEARTBEAT:custom_mode,/fc/2_1/mavlink/HEARTBEAT:mode");
+        page.awaitText("#links .part", "samples/s");
+        page.click("#topic-list summary", "/fc/1_1/mavlink/HEARTBEAT");
+        page.awaitText(".topic", "Put its dialect's XML under 'types'");
+
+        Files.writeString(folder.resolve("ours.xml"), """
+                <mavlink><messages><message id="0" name="HEARTBEAT">
+                <field type="uint8_t" name="type"/><field type="uint8_t" name="autopilot"/>
+                <field type="uint8_t" name="base_mode"/><field type="uint32_t" name="custom_mode"/>
+                <field type="uint8_t" name="system_status"/><field type="uint8_t" name="mavlink_version"/>
+                </message></messages></mavlink>
+                """);
+        Files.writeString(gateway.file(), yaml + "types: [ours.xml]\n");
+        page.awaitText("button.field", "custom_mode11");
+        page.awaitText(".legend button", "custom_mode22");
+        page.await(HAS_LINE);
+        page.await("shown('.plot .warn').textContent === 'The latest sample has no number named mode.'");
+        assertEquals(List.of(), page.errors());
+    }
+
+    @Test
     public void itSaysWhatToDoKeepsTextAsTextAndReconnects() throws IOException {
         int devicePort = Loopback.freeUdpPort();
         int port = Loopback.freeTcpPort();
@@ -120,5 +167,14 @@ public class WebPageIT {
                 rig.own(XrceDevice.onUdp(rig.threads, devicePort)).awaitAgent().connect(2);
         assertTrue(rebooted.writer("/later", "std_msgs/msg/Int32", true).test(new byte[] {42, 0, 0, 0}));
         page.awaitText(".legend .value", "42");
+
+        // Samples of one datagram share their time. Those that a new choice of fields repeats are left out.
+        page.evaluate("""
+                void import('./plots.js').then(({ Series }) => {
+                  const series = new Series();
+                  [[1, 1], [2, 2], [2, 9], [2, 3], [1, 1], [2, 3], [3, 4]].forEach(point => series.add(...point));
+                  window.kept = series.values.join();
+                })""");
+        page.await("window.kept === '1,2,9,3,4'");
     }
 }

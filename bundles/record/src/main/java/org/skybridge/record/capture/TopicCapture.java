@@ -15,6 +15,7 @@ import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.CallObserver;
+import org.skybridge.internal.support.NetworkRepeats;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,7 +30,7 @@ final class TopicCapture implements TopicFollower.Listener, CallObserver {
     private final MissedSamples missed;
     private final long startNs;
     private final TopicFollower follower;
-    private final NetworkRepeats repeats = new NetworkRepeats();
+    private final NetworkRepeats repeats = new NetworkRepeats(4096);
     private final Set<TopicPattern> unmatched = ConcurrentHashMap.newKeySet();
     private final Set<String> fromNetworks = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean refusalLogged = new AtomicBoolean();
@@ -119,7 +120,7 @@ final class TopicCapture implements TopicFollower.Listener, CallObserver {
 
     /** A retained sample is older than the recording, and is dated to its start. */
     private TopicFollower.Receiver copier(TopicId id, TopicSpec spec, BlockQueue into, long earliestNs) {
-        TopicId source = NetworkRepeats.isFromNetwork(id) ? id.withInstance(0) : id;
+        TopicId source = NetworkRepeats.sourceOf(id);
         Track cdr = new Track(source, spec.type(), spec.qos(), false);
         Track opaque = new Track(source, spec.type(), spec.qos(), true);
         return (sample, lost) -> {

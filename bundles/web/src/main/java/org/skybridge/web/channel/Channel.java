@@ -20,6 +20,8 @@ public final class Channel {
     /** The links whose networks would send the topic if asked. */
     List<String> offeredBy = List.of();
 
+    long samples;
+
     Channel(int id, String name, String topic, String type, @Nullable MessageType layout) {
         this.id = id;
         this.name = name;
@@ -35,6 +37,16 @@ public final class Channel {
 
     public List<String> offeredBy() {
         return offeredBy;
+    }
+
+    /** How many samples its sources have had, as of the latest refresh. */
+    public long samples() {
+        return samples;
+    }
+
+    /** Whether it has a protocol's whole frames, such as MAVLink's, and not CDR. Their topic is also their type. */
+    public boolean hasFrames() {
+        return type.equals(topic);
     }
 
     /** Whether samples of the other layout can pass as this channel's. */

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.TopicId;
@@ -15,6 +16,7 @@ import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.api.types.MessageType;
 import org.skybridge.api.types.Types;
+import org.skybridge.internal.support.NetworkRepeats;
 
 /**
  * The channels, by name. Sources of one name, domain and layout share a channel, as they share a topic in ROS 2. A
@@ -23,18 +25,27 @@ import org.skybridge.api.types.Types;
 public final class ChannelTable {
     public static final int MAX_CHANNELS = 16_384;
 
-    /** A node's counts, and the mean length of the samples that raised them last; -1 before the first. */
-    private record Totals(long samples, long bytes, int sampleBytes) {
-        static final Totals NONE = new Totals(0, 0, -1);
+    private static final Pattern NOT_IN_NAMES = Pattern.compile("[^\\w/]");
+
+    /**
+     * A node's counts.
+     *
+     * @param added the samples since the refresh before
+     * @param sampleBytes the mean length of the samples that raised the counts last; -1 before the first
+     */
+    private record Totals(long samples, long bytes, long added, int sampleBytes) {
+        static final Totals NONE = new Totals(0, 0, 0, -1);
 
         Totals next(TopicInfo node) {
             long more = node.generation() - samples;
             if (more < 0 || node.bytes() < bytes) {
                 return NONE.next(node);
             }
-            return more == 0
-                    ? this
-                    : new Totals(node.generation(), node.bytes(), (int) ((node.bytes() - bytes) / more));
+            return new Totals(
+                    node.generation(),
+                    node.bytes(),
+                    more,
+                    more == 0 ? sampleBytes : (int) ((node.bytes() - bytes) / more));
         }
     }
 
@@ -90,11 +101,13 @@ public final class ChannelTable {
         for (TopicInfo node : nodes) {
             Totals now = before.getOrDefault(node.id(), Totals.NONE).next(node);
             totals.put(node.id(), now);
-            addSource(node, Objects.requireNonNull(node.spec()).type(), now.sampleBytes, next);
+            addSource(node, Objects.requireNonNull(node.spec()).type(), now, next);
         }
         offers.forEach((link, topics) -> topics.forEach(topic -> addOffer(link, topic, next)));
         for (Topic read : latest.readers()) {
-            if (writable.test(read.name()) && !byName.containsKey(read.name())) {
+            Channel known = byName.get(read.name());
+            if (writable.test(read.name())
+                    && (known == null || (known.layout == null && services.type(read.type()) != null))) {
                 claim(read.name(), read.name(), read.type(), null, false);
             }
         }
@@ -135,16 +148,17 @@ public final class ChannelTable {
         }
     }
 
-    private void addSource(TopicInfo node, String type, int sampleBytes, List<Object> next) {
+    private void addSource(TopicInfo node, String type, Totals counts, List<Object> next) {
         TopicId id = node.id();
         Types types = gateway.types();
-        boolean sampled = sampleBytes >= 0;
-        MessageType layout = sampled && types != null ? types.layoutOf(id, type, sampleBytes) : null;
-        String name = isLocal(id) ? id.name() : nameIn(id.domain(), id.name());
+        boolean sampled = counts.sampleBytes >= 0;
+        MessageType layout = sampled && types != null ? types.layoutOf(id, type, counts.sampleBytes) : null;
+        // Frames have no namespaces, so only their sender tells two vehicles, or a vehicle and its station, apart.
+        String name = type.equals(id.name()) ? ownName(id) : isLocal(id) ? id.name() : nameIn(id.domain(), id.name());
         // A source that once needed a name of its own keeps it, and does not take the other's while that one reboots.
         Channel channel = claim(ownNames.getOrDefault(id, name), id.name(), type, layout, sampled);
         if (channel == null && byName.size() < MAX_CHANNELS) {
-            String own = under(id.source().replaceAll("[^\\w/]", "_"), id.name());
+            String own = ownName(id);
             ownNames.put(id, own);
             channel = claim(own, id.name(), type, layout, sampled);
         }
@@ -152,9 +166,25 @@ public final class ChannelTable {
             leftOut++;
             return;
         }
+        channel.samples += Math.max(0, counts.added - addedByCopies(channel, id));
         channel.sources = with(channel.sources, node);
         next.add(channel);
         next.add(id);
+    }
+
+    /** What has been counted for the channel's other nodes that get the same samples as this one. */
+    private long addedByCopies(Channel channel, TopicId id) {
+        long added = 0;
+        for (TopicInfo other : channel.sources) {
+            if (NetworkRepeats.areCopies(id, other.id())) {
+                added = Math.max(added, totals.getOrDefault(other.id(), Totals.NONE).added);
+            }
+        }
+        return added;
+    }
+
+    private static String ownName(TopicId id) {
+        return under(NOT_IN_NAMES.matcher(id.source()).replaceAll("_"), id.name());
     }
 
     private void addOffer(String link, Topic topic, List<Object> next) {

@@ -60,7 +60,7 @@ public final class FoxgloveSession implements Session {
         this.feeds = feeds;
         writing = writable == null
                 ? null
-                : new Writing(new ClientChannels(table, writable), new ServiceCalls(table, writable));
+                : new Writing(new ClientChannels(table, writable), new ServiceCalls(table, writable, status));
     }
 
     @Override
@@ -203,7 +203,9 @@ public final class FoxgloveSession implements Session {
         int bytes = 0;
         for (Iterator<Channel> channels = table.all().iterator(); channels.hasNext() && bytes < CHUNK_BYTES; ) {
             Channel channel = channels.next();
-            if (channel.layout == null) {
+            if (channel.hasFrames()) {
+                status.noteFrames();
+            } else if (channel.layout == null) {
                 undefined.add(channel.type.isEmpty() ? channel.name : channel.type);
             } else if (advertised.add(channel)) {
                 Map<String, Object> description = new HashMap<>(Cdr.describe(channel.layout));

@@ -31,20 +31,23 @@ final class ServiceCalls implements Handle {
     private static final byte[] ENCODING = Cdr.ENCODING.getBytes(StandardCharsets.US_ASCII);
     private static final int HEADER_BYTES = 3 * Integer.BYTES;
 
-    private record Advertised(int id, Service service) {}
+    /** The hashes are those of the request's and the reply's definitions. */
+    private record Advertised(int id, Service service, String hashes) {}
 
     private record Call(int serviceId, int callId, CompletableFuture<Sample> reply) {}
 
     private final ChannelTable table;
     private final Predicate<String> writable;
+    private final StatusMessages status;
     private final Map<String, Advertised> byName = new HashMap<>();
     private final List<Call> calls = new ArrayList<>();
     private Survey seen = Survey.NONE;
     private int lastId;
 
-    ServiceCalls(ChannelTable table, Predicate<String> writable) {
+    ServiceCalls(ChannelTable table, Predicate<String> writable, StatusMessages status) {
         this.table = table;
         this.writable = writable;
+        this.status = status;
     }
 
     /** The message has the service's id, the call's id, the encoding with its length, and the request. */
@@ -86,8 +89,10 @@ final class ServiceCalls implements Handle {
         return router.call(service, Cdr.take(message, table.gateway().type(service.requestType()), sentNs));
     }
 
+    /** Each survey is looked at, since definitions can come or change while the services stay the same. */
+    @SuppressWarnings("ReferenceEquality")
     void catchUp(Frames out) {
-        if (!seen.services().equals(table.survey().services())) {
+        if (seen != table.survey()) {
             seen = table.survey();
             advertise(out);
         }
@@ -109,17 +114,20 @@ final class ServiceCalls implements Handle {
         for (Service service : present.values()) {
             MessageType request = table.gateway().type(service.requestType());
             MessageType response = table.gateway().type(service.replyType());
+            if (request == null || response == null || !writable.test(service.name())) {
+                continue;
+            }
+            String hashes = request.hash() + response.hash();
             Advertised before = byName.get(service.name());
-            if (request == null
-                    || response == null
-                    || !writable.test(service.name())
-                    || (before == null ? byName.size() == MAX_SERVICES : before.service.equals(service))) {
+            if (before == null
+                    ? byName.size() == MAX_SERVICES
+                    : before.service.equals(service) && before.hashes.equals(hashes)) {
                 continue;
             }
             if (before != null) {
                 out.json(Map.of("op", "unadvertiseServices", "serviceIds", List.of(before.id)));
             }
-            byName.put(service.name(), new Advertised(++lastId, service));
+            byName.put(service.name(), new Advertised(++lastId, service, hashes));
             added.add(Map.of(
                     "id", lastId,
                     "name", service.name(),
@@ -132,7 +140,7 @@ final class ServiceCalls implements Handle {
         }
     }
 
-    private static void answer(Call call, Frames out) {
+    private void answer(Call call, Frames out) {
         try {
             Sample reply = call.reply.join();
             ByteBuffer frame = out.binary(1 + HEADER_BYTES + ENCODING.length + Cdr.HEADER_BYTES + reply.length());
@@ -145,6 +153,8 @@ final class ServiceCalls implements Handle {
                     "serviceId", Integer.toUnsignedLong(call.serviceId),
                     "callId", Integer.toUnsignedLong(call.callId),
                     "message", String.valueOf(cause.getMessage())));
+            // Lichtblick does not show a call's failure, and would wait without a word.
+            status.error("a call failed: " + cause.getMessage());
         }
     }
 

@@ -40,6 +40,14 @@ final class StatusMessages {
         }
     }
 
+    void noteFrames() {
+        if (said.add("frames")) {
+            add(
+                    INFO,
+                    "MAVLink's messages are left out, as they are not ROS messages; the gateway's own page shows them");
+        }
+    }
+
     void noteLeftOut(Set<String> undefined, int pastLimit) {
         if (!undefined.isEmpty() && said.add("undefined")) {
             add(

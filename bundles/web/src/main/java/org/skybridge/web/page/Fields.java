@@ -3,6 +3,7 @@ package org.skybridge.web.page;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.internal.text.Words;
 
 /** A decoded sample's fields, by paths such as {@code pose.position.x} and {@code q[0]}. */
@@ -24,8 +25,8 @@ final class Fields {
         return steps;
     }
 
-    /** The number at a path, with 0 and 1 for booleans. NaN if the sample has none there. */
-    static Number number(Map<String, Object> sample, List<Object> path) {
+    /** The number at a path, with 0 and 1 for booleans. Null if the sample has none there. */
+    static @Nullable Number number(Map<String, Object> sample, List<Object> path) {
         Object value = sample;
         for (Object step : path) {
             if (value instanceof List<?> items && step instanceof Integer index) {
@@ -37,7 +38,7 @@ final class Fields {
         if (value instanceof Boolean flag) {
             return flag ? 1 : 0;
         }
-        return value instanceof Number number ? number : (Number) Double.NaN;
+        return value instanceof Number number ? number : null;
     }
 
     /** A row for each value: its path, the value, and whether it can be plotted. A row says where some are left out. */

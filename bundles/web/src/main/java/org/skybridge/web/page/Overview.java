@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.skybridge.api.registry.TopicInfo;
+import org.skybridge.internal.support.NetworkRepeats;
 import org.skybridge.web.channel.Channel;
 import org.skybridge.web.channel.ChannelTable;
 import org.skybridge.web.channel.Survey;
@@ -26,7 +27,10 @@ final class Overview {
         for (Channel channel : table.all()) {
             List<String> sources = channel.sources().isEmpty()
                     ? channel.offeredBy()
-                    : channel.sources().stream().map(node -> node.id().source()).toList();
+                    : channel.sources().stream()
+                            .map(node -> NetworkRepeats.sourceOf(node.id()).source())
+                            .distinct()
+                            .toList();
             boolean defined = channel.layout != null || table.gateway().frameType(channel.type) != null;
             rows.add(new TopicRow(channel.id, channel.name, channel.type, defined, sources));
         }
@@ -37,8 +41,8 @@ final class Overview {
         Map<Integer, Long> byChannel = new HashMap<>();
         Map<List<String>, Long> byDevice = new HashMap<>();
         for (Channel channel : table.all()) {
+            byChannel.put(channel.id, channel.samples());
             for (TopicInfo node : channel.sources()) {
-                byChannel.merge(channel.id, node.generation(), Long::sum);
                 byDevice.merge(List.of(node.id().link(), node.id().device()), node.generation(), Long::sum);
             }
         }

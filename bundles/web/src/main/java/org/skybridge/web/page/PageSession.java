@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.topic.Sample;
@@ -119,7 +120,7 @@ public final class PageSession implements Session {
         return (sample, fits, out) -> {
             try {
                 Map<String, Object> decoded = decode(channel, sample, fits);
-                Map<String, Number> values = new HashMap<>();
+                Map<String, @Nullable Number> values = new HashMap<>();
                 for (int i = 0; i < fields.size(); i++) {
                     values.put(fields.get(i), Fields.number(decoded, paths.get(i)));
                 }
@@ -132,8 +133,12 @@ public final class PageSession implements Session {
     }
 
     private Map<String, Object> decode(Channel channel, Sample sample, boolean fits) {
-        MessageType frame = fits ? null : table.gateway().frameType(channel.type);
-        if (frame != null) {
+        if (channel.hasFrames()) {
+            MessageType frame = table.gateway().frameType(channel.type);
+            if (frame == null) {
+                throw new RefusedException("the gateway has no definition of " + channel.type
+                        + ". Put its dialect's XML under 'types' in the gateway file");
+            }
             return frame.decode(sample);
         }
         if (channel.layout == null || !fits) {

@@ -15,6 +15,7 @@ import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.types.MessageType;
 import org.skybridge.api.types.Types;
+import org.skybridge.internal.support.NetworkRepeats;
 import org.skybridge.web.channel.Channel;
 import org.skybridge.web.channel.ChannelTable;
 
@@ -33,6 +34,9 @@ final class Feed {
 
     private static final int MAX_EARLIER_SOURCES = 64;
 
+    /** Sources take turns, so the copies of a sample are never far apart. */
+    private static final int REMEMBERED_SAMPLES = 512;
+
     final Feeds.Encoder encoder;
     boolean queued;
     /** When its latest sample was received. It never steps back, so that sorting keeps the feed's order. */
@@ -50,6 +54,7 @@ final class Feed {
     private final Map<TopicId, Long> readUpToNs = new LinkedHashMap<>();
 
     private @Nullable Registry registry;
+    private @Nullable NetworkRepeats repeats;
     /** Reads the topic as an application would, which makes a network send it. */
     private @Nullable Subscription demand;
 
@@ -62,6 +67,9 @@ final class Feed {
     private static final class Cursor {
         final TopicId node;
         final Subscription subscription;
+
+        /** Shared by the feed's sources on networks, and null for the others. */
+        final @Nullable NetworkRepeats repeats;
         /** The length of the sample that {@link #fits} was worked out for, or -1. */
         int checkedBytes = -1;
 
@@ -70,7 +78,8 @@ final class Feed {
         /** Samples up to this time are passed over, until a later one has come. */
         long repeatsUpToNs;
 
-        Cursor(TopicId node, Subscription subscription) {
+        Cursor(TopicId node, Subscription subscription, @Nullable NetworkRepeats repeats) {
+            this.repeats = repeats;
             this.node = node;
             this.subscription = subscription;
         }
@@ -84,7 +93,9 @@ final class Feed {
                 if (into.receivedNs() > repeatsUpToNs) {
                     repeatsUpToNs = 0;
                     latestNs = Math.max(latestNs, into.receivedNs());
-                    return true;
+                    if (repeats == null || !repeats.isRepeat(node, into)) {
+                        return true;
+                    }
                 }
             }
             return false;
@@ -139,7 +150,11 @@ final class Feed {
 
     private void open(Registry from, TopicInfo source) {
         Subscription subscription = from.subscribe(source.id(), reader);
-        Cursor cursor = new Cursor(source.id(), subscription);
+        boolean fromNetwork = NetworkRepeats.isFromNetwork(source.id());
+        if (fromNetwork && repeats == null) {
+            repeats = new NetworkRepeats(REMEMBERED_SAMPLES);
+        }
+        Cursor cursor = new Cursor(source.id(), subscription, fromNetwork ? repeats : null);
         cursors.add(cursor);
         subscription.reserve(RING_DEPTH);
         TopicSpec spec = source.spec();
@@ -150,6 +165,11 @@ final class Feed {
             subscription.seek(0);
         } else if (spec != null && spec.qos().durable()) {
             subscription.seek(subscription.generation() - spec.qos().depth());
+        } else if (cursors.stream()
+                .anyMatch(other ->
+                        other != cursor && other.unread() > 0 && NetworkRepeats.areCopies(other.node, cursor.node))) {
+            // Its newest sample would overtake the older ones in the other node.
+            subscription.seek(subscription.generation());
         }
     }
 

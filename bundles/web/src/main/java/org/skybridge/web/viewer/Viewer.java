@@ -60,7 +60,8 @@ final class Viewer extends SimpleChannelInboundHandler<WebSocketFrame> {
     }
 
     private void send(long nowNs) {
-        if (writingBytes > 0) {
+        // A task may run after the viewer has left, and must open no feed then.
+        if (writingBytes > 0 || !socket.isActive()) {
             return;
         }
         Frames out = viewers.out;

@@ -7,12 +7,13 @@ const DEFAULT_SPAN_S = "30";
 const KEPT_MS = 300e3;
 const MAX_POINTS = 200e3;
 const MAX_REST_MS = 1000;
+const STEP_MS = 0.001;
 
 const encode = text => encodeURIComponent(text).replace(/%(2F|5B|5D)/g, decodeURIComponent);
 const style = name => getComputedStyle(document.body).getPropertyValue(name);
 
 /** One field's recent values. A null value is a gap. */
-class Series {
+export class Series {
   times = [];
   values = [];
 
@@ -20,22 +21,26 @@ class Series {
     Object.assign(this, { topic, field });
   }
 
-  add(ms, value) {
+  add(receivedMs, value) {
     const last = this.times.at(-1);
-    if (ms < last - 5000) {
+    // Samples that reached the gateway together have one time, and a plot needs a later one for each.
+    let ms = last >= receivedMs ? last + STEP_MS : receivedMs;
+    if (receivedMs < last - 5000) {
       // The gateway's clock was set back.
       this.times = [];
       this.values = [];
-    } else if (ms <= last) {
+      ms = receivedMs;
+    } else if (receivedMs < this.receivedMs || (receivedMs === this.receivedMs && value === this.latest)) {
       // Each new choice of fields starts with the newest sample again.
       return;
     } else if (ms - last > 1000 && ms - last > 10 * (last - this.times.at(-5)) / 4) {
       // A line across a silence would show values that nobody measured.
-      this.times.push(last + 0.001);
+      this.times.push(last + STEP_MS);
       this.values.push(null);
     }
     this.times.push(ms);
     this.values.push(typeof value === "number" ? value : null);
+    this.receivedMs = receivedMs;
     this.latest = value;
     if (this.times.length % 1000 === 0) {
       const old = Math.max(this.indexOf(ms - KEPT_MS), this.times.length - MAX_POINTS);
@@ -217,7 +222,8 @@ export class Plots {
       const value = cursorMs === null ? series.latest : series.values[series.indexOf(cursorMs)];
       setText(keys[n].lastChild, formatNumber(value ?? "–"));
     });
-    setText(note, topics.map(name => this.#whyEmpty(name)).filter(Boolean).join(" "));
+    const absent = shown.filter(series => series.latest === null).map(({ field }) => `The latest sample has no number named ${field}.`);
+    setText(note, [...topics.map(name => this.#whyEmpty(name)), ...absent].filter(Boolean).join(" "));
   }
 
   #whyEmpty(name) {
@@ -256,4 +262,4 @@ function secondsBack(plot, axis, fromMs, toMs) {
   return Array.from({ length: parts + 1 }, (_, n) => toMs - (toMs - fromMs) * (parts - n) / parts);
 }
 
-const ago = ms => Math.round(ms) ? `−${Math.round(ms / 1000)} s` : "0";
+const ago = ms => Math.round(ms) ? `−${Math.round(ms / 1000)} s` : "now";

@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -20,12 +21,15 @@ import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.core.ServiceInfo;
 import org.skybridge.registry.TopicRegistry;
 import org.skybridge.testkit.Allocation;
 import org.skybridge.testkit.Bytes;
@@ -252,6 +256,75 @@ public class FoxgloveSessionTest {
         rig.types.load(List.of(folder), Map.of());
         rig.tick();
         assertEquals(1, rig.textsWith("'schemaName':'p/msg/T'"));
+    }
+
+    @Test
+    public void whatANetworkDeliversToTwoNodesIsSentAndCountedOnce() {
+        TopicSpec spec = new TopicSpec(INT32, TopicSpec.VARIABLE, Qos.DEFAULT);
+        List<Publisher> nodes = new ArrayList<>(List.of(watchedFromNetwork(spec)));
+        SplittableRandom random = new SplittableRandom(4);
+        int published = 0;
+        for (int tick = 0; tick < 40; tick++) {
+            if (tick == 5) {
+                nodes.add(rig.registry.advertise(nodes.get(0).id().withInstance(1), spec));
+            } else if (tick == 30) {
+                nodes.remove(0);
+            }
+            for (int left = random.nextInt(200); left > 0; left--, published++) {
+                Sample sample = new Sample().wrap(ByteBuffer.wrap(Bytes.le(published, 4)), 0, 4);
+                sample.stamp(Sample.Encoding.CDR_LE, 77, published, rig.nowNs);
+                nodes.forEach(node -> assertTrue(node.publish(sample)));
+            }
+            rig.tick();
+        }
+        assertEquals(range(0, published), rig.numbers(0));
+        assertEquals(published, rig.table.named("/a").samples());
+    }
+
+    private Publisher watchedFromNetwork(TopicSpec spec) {
+        Publisher publisher = rig.registry.advertise(new TopicId("ros", "", 0, "/a", 0), spec);
+        rig.tick();
+        rig.subscribe(0, "/a");
+        return publisher;
+    }
+
+    @Test
+    public void whatAViewerMayWriteIsOfferedOnceItsDefinitionComes() throws IOException {
+        rig.readers = List.of(new Topic(0, "/cmd", "p/msg/T", Qos.DEFAULT));
+        rig.served = List.of(new ServiceInfo("fc/a", new Service(0, "/cmd_call", "p/srv/S")));
+        rig.tick();
+        assertEquals(0, rig.textsWith("advertise"));
+
+        Path folder = scratch.getRoot().toPath().resolve("p");
+        Files.writeString(Files.createDirectories(folder.resolve("msg")).resolve("T.msg"), "int32 a\n");
+        Path service = Files.createDirectories(folder.resolve("srv")).resolve("S.srv");
+        for (String text : List.of("int32 first\n---\n", "int64 second\n---\n")) {
+            Files.writeString(service, text);
+            rig.types.load(List.of(folder), Map.of());
+            rig.tick();
+            rig.tick();
+        }
+        assertEquals(
+                List.of(1L, 1L, 1L, 1L),
+                Stream.of("'topic':'/cmd'", "int32 first", "unadvertiseServices", "int64 second")
+                        .map(rig::textsWith)
+                        .toList());
+    }
+
+    @Test
+    public void aCallThatFailsIsAlsoToldAsAStatus() {
+        rig.session.onBinary(Bytes.littleEndian(Bytes.hex("02 09000000 01000000 03000000 636472 00010000 00")), 1);
+        rig.tick();
+        assertEquals(1, rig.textsWith("serviceCallFailure"));
+        assertEquals(1, rig.textsWith("'level':2,'message':'a call failed: no service has the id 9'"));
+    }
+
+    @Test
+    public void mavlinkIsLeftOutWithItsOwnReason() {
+        rig.advertise("1:1", 0, "mavlink/ATTITUDE", "mavlink/ATTITUDE");
+        rig.tick();
+        assertEquals(1, rig.textsWith("are not ROS messages"));
+        assertEquals(0, rig.textsWith("--types"));
     }
 
     @Test

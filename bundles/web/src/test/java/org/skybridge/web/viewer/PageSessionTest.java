@@ -40,7 +40,7 @@ public class PageSessionTest {
         }
         assertEquals(20, rig.textsWith("'op':'point'"));
         for (String part :
-                List.of("'cell_voltage[1]':3.5", "'cell_voltage[9]':'NaN'", "'present':1", "'location':'NaN'")) {
+                List.of("'cell_voltage[1]':3.5", "'cell_voltage[9]':null", "'present':1", "'location':null")) {
             assertEquals(part, 20, rig.textsWith(part));
         }
         assertEquals(1, rig.textsWith("'header.stamp.sec':19"));

@@ -18,6 +18,8 @@ import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.core.ServiceInfo;
 import org.skybridge.registry.TopicRegistry;
 import org.skybridge.testkit.Bytes;
 import org.skybridge.testkit.FakeBuffers;
@@ -38,7 +40,9 @@ final class SessionRig {
     final List<Data> data = new ArrayList<>();
     long nowNs = 1_000_000_000;
     TopicRegistry registry = new TopicRegistry(buffers, () -> nowNs);
-    final ChannelTable table = new ChannelTable(services(), link -> true, name -> false);
+    final ChannelTable table = new ChannelTable(services(), link -> true, name -> name.startsWith("/cmd"));
+    List<Topic> readers = List.of();
+    List<ServiceInfo> served = List.of();
     final Feeds feeds = new Feeds(table);
     final Session session;
     /** The time that the viewer had been told when each sample came. */
@@ -86,7 +90,7 @@ final class SessionRig {
     void tick(int room) {
         nowNs += Viewers.TICK_NS;
         Survey.Condition condition = new Survey.Condition(nowNs, List.of(), List.of(), List.of(), List.of());
-        table.refresh(services(), new Survey(0, Map.of(), List.of(), List.of(), condition));
+        table.refresh(services(), new Survey(0, Map.of(), readers, served, condition));
         feeds.poll(nowNs);
         out.clear();
         batch.clear();
