@@ -177,7 +177,15 @@ public class CompilationTest {
         assertContains(
                 bench.errors(withRoutes("{ from: ros, to: fc, topic: /fmu/**, deny: /uav1/fmu/in/a }")),
                 "can never match");
-        for (String foreign : List.of("/fmu/in/actuator_.*", "/fmu/in/{a,b}", "/fmu/a,/fmu/b", "/fmu/motor?")) {
+        for (String foreign : List.of(
+                "/fmu/in/actuator_.*",
+                "/fmu/in/{a,b}",
+                "/fmu/a,/fmu/b",
+                "/fmu/motor?",
+                "^/fmu/in/a",
+                ".*actuator.*",
+                "**/actuator_{a,b}",
+                "fmu/in/(a|b)")) {
             assertContains(
                     bench.errors(withRoutes(all, "{ from: ros, to: fc, deny: '" + foreign + "' }")),
                     "the only wildcards are");

@@ -93,12 +93,15 @@ public class RoutingTest extends OnRig {
                 "/fmu/in/Actuator_*",
                 "/fmu/in/actuater_*",
                 "/in/**",
+                "/fmu/in",
+                "/fmu/*",
                 "/fmu/ni/**")) {
             assertEquals(denied, List.of("rule_matches_nothing"), findingsAbout(denied, "/fmu/in/actuator_motors_v1"));
         }
         assertEquals(List.of(), findingsAbout("/fmu/in/actuator_*", "/fmu/in/actuator_motors_v1"));
         assertEquals(List.of(), findingsAbout("/fmu/in/actuator_servos", "/fmu/in/actuator_motors_v1"));
         assertEquals(List.of(), findingsAbout("/uav2/**", "/uav1/cmd"));
+        assertEquals(List.of(), findingsAbout("/{_vN}", "/uav1/cmd"));
     }
 
     @Test

@@ -27,10 +27,7 @@ record Denial(TopicPattern written, YamlValue place, boolean isException) {
     void check(List<TopicPattern> allowed) {
         String text = written.toString();
         Optional<TopicPattern> meant = asRosName().filter(name -> overlaps(name, allowed));
-        if (text.startsWith("/")
-                && FOREIGN_SYNTAX
-                        .matcher(text.replace(TopicPattern.VERSION, ""))
-                        .find()) {
+        if (FOREIGN_SYNTAX.matcher(text.replace(TopicPattern.VERSION, "")).find()) {
             place.report("the denial '" + text + "' can never match a ROS name; the only wildcards are *, ** and "
                     + TopicPattern.VERSION + ", and several names go in a list");
         } else if (!overlaps(written, allowed) && (isException || meant.isPresent())) {

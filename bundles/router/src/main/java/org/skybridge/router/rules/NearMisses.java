@@ -82,8 +82,10 @@ public final class NearMisses implements Handle {
                 .filter(name -> name.link().name().equals(name.outgoing() ? rule.from() : rule.to()))
                 .toList();
         if (onItsLinks.stream().noneMatch(name -> patternFor(rule, name).matches(name.name()))) {
+            TopicPattern from = plain(rule.topic());
+            TopicPattern to = plain(rule.as());
             onItsLinks.stream()
-                    .filter(name -> isNear(patternFor(rule, name), name.name()) && wouldChange(rule, name))
+                    .filter(name -> isNear(name.outgoing() ? from : to, name.name()) && wouldChange(rule, name))
                     .findFirst()
                     .ifPresent(name -> raise(rule, name));
         }
@@ -104,12 +106,11 @@ public final class NearMisses implements Handle {
         return rule.kind() == Rule.Kind.DENY ? crosses : !crosses && !verdict.denied();
     }
 
-    /** Whether they differ only in the slash, the version, letter case, a namespace, or one slip of the keys. */
-    static boolean isNear(TopicPattern pattern, String name) {
-        TopicPattern meant = TopicPattern.parse(plain(pattern.toString().replace(TopicPattern.VERSION, "")));
+    /** Whether they differ only in the slash, the version, letter case, segments before or after, or one slip of the keys. */
+    private static boolean isNear(TopicPattern meant, String name) {
         String plain = plain(name);
         for (int slash = 0; slash >= 0; slash = plain.indexOf('/', slash + 1)) {
-            if (meant.matches(plain.substring(slash))) {
+            if (meant.matches(plain.substring(slash)) || meant.matches(plain.substring(0, slash))) {
                 return true;
             }
         }
@@ -124,6 +125,11 @@ public final class NearMisses implements Handle {
             }
         }
         return false;
+    }
+
+    private static TopicPattern plain(TopicPattern pattern) {
+        String text = plain(pattern.toString().replace(TopicPattern.VERSION, ""));
+        return TopicPattern.parse(text.equals("/") ? "/_v*" : text);
     }
 
     private static String plain(String name) {
