@@ -214,6 +214,7 @@ final class PlanUpdater implements GatewayFile, Handle {
             upToDate = true;
             return difference;
         } catch (RefusedException e) {
+            sections.restore();
             if (!requested && !files.isCurrent()) {
                 // A later save has overtaken this one, and gets an attempt of its own.
                 return PlanDifference.NONE;

@@ -53,7 +53,29 @@ public class PlanUpdaterTest {
         sections.add("unused", () -> {
             throw new AssertionError("no file has this key");
         });
-        sections.add("web", () -> new Section() {
+        provideWeb(events);
+        run(carrying("/a") + "web: 1\n");
+        bench.write("gateway.yaml", carrying("/a") + "web: 2\nmistake: 1\n");
+        assertThrows(RefusedException.class, gateway::reload);
+        bench.write("gateway.yaml", carrying("/a"));
+        gateway.reload();
+        assertEquals(List.of("1", "removed"), events.stream().distinct().toList());
+    }
+
+    @Test
+    public void anUpdatedBundleGetsTheRunningSettingsWhileTheFileIsRefused() {
+        provideWeb(new CopyOnWriteArrayList<>());
+        run(carrying("/a") + "web: 1\n");
+        bench.write("gateway.yaml", carrying("/a") + "web: 2\nmistake: 1\n");
+        List<String> events = new CopyOnWriteArrayList<>();
+        provideWeb(events);
+        assertThrows(RefusedException.class, gateway::reload);
+        assertThrows(RefusedException.class, gateway::reload);
+        assertEquals(List.of("1"), events);
+    }
+
+    private void provideWeb(List<String> events) {
+        Section web = new Section() {
             @Override
             public Runnable read(YamlValue value, FileSnapshot files) {
                 String port = value.as(text -> text).orElse("");
@@ -64,13 +86,8 @@ public class PlanUpdaterTest {
             public void remove() {
                 events.add("removed");
             }
-        });
-        run(carrying("/a") + "web: 1\n");
-        bench.write("gateway.yaml", carrying("/a") + "web: 2\nmistake: 1\n");
-        assertThrows(RefusedException.class, gateway::reload);
-        bench.write("gateway.yaml", carrying("/a"));
-        gateway.reload();
-        assertEquals(List.of("1", "removed"), events.stream().distinct().toList());
+        };
+        sections.add("web", () -> web);
     }
 
     private static String carrying(String topic) {

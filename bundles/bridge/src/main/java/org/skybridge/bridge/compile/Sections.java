@@ -1,6 +1,6 @@
 package org.skybridge.bridge.compile;
 
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -12,11 +12,16 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.internal.yaml.FileSnapshot;
 import org.skybridge.internal.yaml.Section;
 import org.skybridge.internal.yaml.YamlMap;
+import org.skybridge.internal.yaml.YamlValue;
 
 /** The top-level keys that other bundles read. Providers come and go on any thread; one thread at a time does the rest. */
 public final class Sections {
     private final Map<String, Supplier<@Nullable Section>> providers = new ConcurrentHashMap<>();
-    private final Set<String> applied = new HashSet<>();
+    private Map<String, Reading> lastRead = Map.of();
+    private Map<String, Reading> applied = new HashMap<>();
+
+    /** One key's value, and who has read it. */
+    private record Reading(Section section, YamlValue value, FileSnapshot files) {}
 
     /** The supplier is asked only when a file has the key, so that an unused bundle loads no class. */
     public void add(String key, Supplier<@Nullable Section> provider) {
@@ -33,19 +38,34 @@ public final class Sections {
 
     Map<String, Runnable> read(YamlMap top, FileSnapshot files) {
         Map<String, Runnable> changes = new LinkedHashMap<>();
+        Map<String, Reading> readings = new HashMap<>();
         for (YamlMap.Field field : top.all()) {
-            provider(field.name()).ifPresent(section -> changes.put(field.name(), section.read(field.value(), files)));
+            provider(field.name()).ifPresent(section -> {
+                changes.put(field.name(), section.read(field.value(), files));
+                readings.put(field.name(), new Reading(section, field.value(), files));
+            });
         }
+        lastRead = readings;
         return changes;
     }
 
-    /** Puts a file's sections into effect, and ends those that it no longer has. */
+    /** Puts the sections that were last read into effect, and ends those that the file no longer has. */
     public void apply(Map<String, Runnable> changes) {
-        applied.removeAll(changes.keySet());
-        applied.forEach(key -> provider(key).ifPresent(Section::remove));
-        applied.clear();
-        applied.addAll(changes.keySet());
+        applied.keySet().removeAll(changes.keySet());
+        applied.keySet().forEach(key -> provider(key).ifPresent(Section::remove));
+        applied = new HashMap<>(lastRead);
         changes.values().forEach(Runnable::run);
+    }
+
+    /** Gives an updated bundle the settings that its predecessor had. It is for when the file is refused. */
+    public void restore() {
+        applied.replaceAll((key, was) -> {
+            Section section = provider(key).orElse(was.section);
+            if (!section.equals(was.section)) {
+                section.read(was.value, was.files).run();
+            }
+            return new Reading(section, was.value, was.files);
+        });
     }
 
     private Optional<Section> provider(String key) {
