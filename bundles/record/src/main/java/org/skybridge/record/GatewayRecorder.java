@@ -19,6 +19,7 @@ import org.skybridge.api.registry.Registry;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.CallObserver;
 import org.skybridge.internal.core.FindingSource;
+import org.skybridge.internal.core.Handover;
 import org.skybridge.internal.core.Recorder;
 import org.skybridge.internal.core.RecordingInfo;
 import org.skybridge.internal.support.OwnFiles;
@@ -27,6 +28,7 @@ import org.skybridge.internal.text.Words;
 import org.skybridge.record.capture.BlackBox;
 import org.skybridge.record.capture.BlackBoxSettings;
 import org.skybridge.record.capture.ManualRecording;
+import org.skybridge.record.capture.Place;
 import org.skybridge.record.capture.Recording;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +44,7 @@ final class GatewayRecorder implements Recorder, FindingSource, CallObserver {
             new RecordingInfo(RecordingInfo.State.IDLE, "", "", "", 0, 0, 0, Map.of(), List.of(), List.of());
 
     final Recording.Context context;
+    private final Handover handover;
     private volatile @Nullable Registry registry;
     private volatile @Nullable Recording manual;
     private volatile @Nullable BlackBox blackBox;
@@ -49,7 +52,8 @@ final class GatewayRecorder implements Recorder, FindingSource, CallObserver {
     /** A black box that has been stopped, and may still be finishing its file. */
     private @Nullable BlackBox retired;
 
-    GatewayRecorder(Recording.Context context) {
+    GatewayRecorder(Recording.Context context, Handover handover) {
+        this.handover = handover;
         this.context = context;
     }
 
@@ -108,7 +112,12 @@ final class GatewayRecorder implements Recorder, FindingSource, CallObserver {
         if (old != null && old.has(settings, commands) && !old.hasEnded()) {
             return;
         }
-        BlackBox next = new BlackBox(context, settings, commands, files, old != null ? old : retired);
+        // A recording in another folder is a new one, which starts with the retained samples.
+        String folder = settings.folder().toString();
+        Place place = old != null && old.folder().equals(folder) && !old.hasEnded()
+                ? old.handOn()
+                : Place.collect(handover, folder);
+        BlackBox next = new BlackBox(context, settings, commands, files, old != null ? old : retired, place);
         retired = null;
         next.attach(registry);
         blackBox = next;
@@ -131,10 +140,14 @@ final class GatewayRecorder implements Recorder, FindingSource, CallObserver {
         }
     }
 
-    /** Ends everything. The time holds for each of the two files. */
+    /** Ends everything, and leaves the black box's place to this bundle's successor. The time holds for each of the two files. */
     void close(Duration timeout) throws InterruptedException {
         Recording last;
         synchronized (this) {
+            BlackBox box = blackBox;
+            if (box != null && !box.hasEnded()) {
+                box.handOn().leave(handover, box.folder());
+            }
             stopBlackBox();
             last = retired;
         }

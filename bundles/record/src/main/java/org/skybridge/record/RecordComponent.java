@@ -32,6 +32,7 @@ import org.skybridge.api.types.MessageType;
 import org.skybridge.api.types.Types;
 import org.skybridge.internal.core.CallObserver;
 import org.skybridge.internal.core.FindingSource;
+import org.skybridge.internal.core.Handover;
 import org.skybridge.internal.core.Links;
 import org.skybridge.internal.core.Recorder;
 import org.skybridge.internal.core.RouteInfo;
@@ -74,9 +75,10 @@ public final class RecordComponent implements Section {
     private volatile @Nullable Links links;
 
     @Activate
-    public RecordComponent(BundleContext context, @Reference Loop loop, @Reference Buffers buffers) {
+    public RecordComponent(
+            BundleContext context, @Reference Loop loop, @Reference Buffers buffers, @Reference Handover handover) {
         this.context = context;
-        recorder = new GatewayRecorder(new Recording.Context(loop, buffers, new RunningGateway()));
+        recorder = new GatewayRecorder(new Recording.Context(loop, buffers, new RunningGateway()), handover);
     }
 
     @Descriptor(RecordCommand.SUMMARY)

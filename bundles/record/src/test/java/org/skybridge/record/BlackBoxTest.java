@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.Test;
@@ -23,6 +24,9 @@ import org.skybridge.api.health.Finding;
 import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.registry.Publisher;
+import org.skybridge.api.registry.Subscription;
+import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.RecordingInfo;
@@ -78,7 +82,7 @@ public class BlackBoxTest extends RecorderFixture {
     @Override
     public Set<String> offers() {
         flushes.incrementAndGet();
-        return Set.of();
+        return offers;
     }
 
     private void passAndFlush(long nanos) {
@@ -146,6 +150,88 @@ public class BlackBoxTest extends RecorderFixture {
         recorder.close(PATIENCE);
         assertEquals(3, files.list().size());
         assertEquals(expected("/a", 0, 50_000), samplesIn(path("flights")));
+    }
+
+    @Test
+    public void reloadsRepeatNoSampleAndLoseNone() throws Exception {
+        run(false);
+        Publisher publisher = advertise("/a", INT32, new Qos(true, true, 1));
+        publish(publisher, 0, 1);
+        for (int i = 0; i < 10; i++) {
+            int from = 1 + 200 * i;
+            var publishing = CompletableFuture.runAsync(() -> publish(publisher, from, from + 200));
+            run(i % 2 == 0 ? "/a" : "/**", Long.MAX_VALUE, 1L << 40, false);
+            publishing.join();
+        }
+        recorder.close(PATIENCE);
+        assertEquals(expected("/a", 0, 2001), samplesIn(path("flights")));
+    }
+
+    @Test
+    public void anUpdatedBundleGoesOnWhereItsPredecessorStopped() throws Exception {
+        run(false);
+        Publisher publisher = advertise("/a", INT32, new Qos(true, true, 1));
+        publish(publisher, 0, 5);
+        recorder.close(PATIENCE);
+        publish(publisher, 5, 2000);
+        Publisher passing = advertise("/b");
+        clockNs.incrementAndGet();
+        publish(passing, 0, 3);
+        passing.close();
+        registry.remove(passing.id());
+        startRecorder();
+        run(false);
+        recorder.close(PATIENCE);
+        assertEquals(
+                Stream.concat(expected("/a", 0, 2000).stream(), expected("/b", 0, 3).stream())
+                        .toList(),
+                samplesIn(path("flights")));
+
+        for (int i = 0; i < 100; i++) {
+            publisher.publish(sample(new byte[100_000]));
+        }
+        startRecorder();
+        run(false);
+        awaitSamples(83);
+        assertEquals(java.util.Map.of("overrun", 17L), recorder.blackBoxStatus().missed());
+    }
+
+    @Test
+    public void aFileThatIsDeletedWhileItIsWrittenIsFollowedByAnother() throws Exception {
+        run("/a", Long.MAX_VALUE, 1L << 40, false);
+        Publisher publisher = advertise("/a");
+        publish(publisher, 0, 5);
+        awaitSamples(5);
+        Files.delete(files.list().get(0));
+        publish(publisher, 5, 10);
+        recorder.close(PATIENCE);
+        assertEquals(expected("/a", 5, 10), samplesIn(path("flights")));
+    }
+
+    @Test
+    public void aFileOfZerosFromAPowerCutLeavesTheFolderReadable() throws Exception {
+        run(false);
+        publish(advertise("/a"), 0, 5);
+        recorder.close(PATIENCE);
+        Files.write(files.next(java.time.Instant.EPOCH), new byte[4096]);
+        assertEquals(expected("/a", 0, 5), samplesIn(path("flights")));
+        assertTrue(bag("info", path("flights")).out().contains("cut short"));
+    }
+
+    @Test
+    public void aNamedTopicIsAskedForWhenWhatBroughtItInMayEnd() throws Exception {
+        TopicSpec spec = new TopicSpec(INT32, 0, Qos.DEFAULT);
+        Publisher routed = registry.advertise(new TopicId("ros", "", 0, "/a_routed", 0), spec);
+        Publisher unused = registry.advertise(new TopicId("ros", "", 0, "/a_echoed", 0), spec);
+        Subscription echo = registry.subscribe(TopicId.toLocal("/a_echoed"), "echo");
+        offers.addAll(List.of("/a_routed", "/a_echoed"));
+        run("/a*", Long.MAX_VALUE, 1L << 40, false);
+        passAndFlush(1);
+        echo.close();
+        assertEquals(1, registry.topic(TopicId.toLocal("/a_echoed")).readers().size());
+        assertEquals(null, registry.topic(TopicId.toLocal("/a_routed")));
+        routed.close();
+        Await.until("the request", () -> registry.topic(TopicId.toLocal("/a_routed")) != null);
     }
 
     @Test

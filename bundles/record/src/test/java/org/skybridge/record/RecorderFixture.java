@@ -49,6 +49,7 @@ import org.skybridge.record.export.Console;
 import org.skybridge.record.replay.Replay;
 import org.skybridge.registry.TopicRegistry;
 import org.skybridge.scheduler.BufferBudget;
+import org.skybridge.scheduler.HandoverShelf;
 import org.skybridge.scheduler.SelectorLoop;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.FakeBuffers;
@@ -67,6 +68,7 @@ public abstract class RecorderFixture implements GatewayView {
     final FakeBuffers ringBuffers = new FakeBuffers();
     final TypeLibrary types = new TypeLibrary("");
     final List<RouteInfo> routes = new CopyOnWriteArrayList<>();
+    final HandoverShelf handover = new HandoverShelf();
     TopicRegistry registry;
     final Set<String> offers = ConcurrentHashMap.newKeySet();
     GatewayRecorder recorder;
@@ -86,9 +88,13 @@ public abstract class RecorderFixture implements GatewayView {
     public void open() throws IOException {
         clock = new SelectorLoop(clockNs::get, new BufferBudget(0));
         registry = new TopicRegistry(ringBuffers, clock::clockNs);
-        recorder = new GatewayRecorder(new Recording.Context(clock, spoolBuffers, this));
-        recorder.bind(registry);
+        startRecorder();
         file = folder.getRoot().toPath().resolve("flight.mcap");
+    }
+
+    void startRecorder() {
+        recorder = new GatewayRecorder(new Recording.Context(clock, spoolBuffers, this), handover);
+        recorder.bind(registry);
     }
 
     @After

@@ -105,6 +105,19 @@ public class UlogTest extends RecorderFixture {
     }
 
     @Test
+    public void loggedTextIsExactWithOrWithoutATag() throws Exception {
+        text('L', "6\0\020\0\0\0\0\0\0plain\t");
+        text('C', "4\7\0\0\021\0\0\0\0\0\0tagged");
+        assertEquals(
+                List.of(
+                        "{\"timestamp\":4096,\"severity\":6,\"text\":\"plain\\t\"}}",
+                        "{\"timestamp\":4352,\"severity\":4,\"text\":\"tagged\"}}"),
+                bag("export", write(), "--topics", "/fmu/out/log_message", "--format", "jsonl").lines().stream()
+                        .map(line -> line.replaceFirst(".*\"value\":", ""))
+                        .toList());
+    }
+
+    @Test
     public void damagedLogsAreReadOrRefused() throws Exception {
         text('L', "6\1\0\0\0\0\0\0\0text");
         byte[] whole = Files.readAllBytes(write());

@@ -48,10 +48,10 @@ public class RecordIT {
             try (Gateway gateway = Gateway.run(folder, yaml)) {
                 gateway.launched().awaitOutput("was cut short, and has been indexed");
                 gateway.shell("update org.skybridge.record");
+                gateway.shell("sky:pub /n {data: 2} --type std_msgs/msg/Int32");
                 Await.until(
                         "the new bundle's black box",
                         () -> gateway.shell("sky:record").startsWith("black box recording"));
-                gateway.shell("sky:pub /n {data: 2} --type std_msgs/msg/Int32");
             }
         }
         assertTrue(bag("info", "flights").out().startsWith("Format:    MCAP with zstd\nSize: "));

@@ -1,10 +1,12 @@
 package org.skybridge.api.registry;
 
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +30,8 @@ import org.skybridge.api.topic.Sample;
  *       lag, so rings do not grow at the expense of forwarding.
  *   <li><b>Updates of the registry.</b> The owner passes each new registry to {@link #attach}. Up to {@value #RING_DEPTH}
  *       samples of each node may be published before it does so, and none of them is lost or repeated.
+ *   <li><b>A new owner.</b> Between {@link #pause} and {@link #resume} it keeps copies, up to 8 MiB. Past that, a node's
+ *       oldest are reported as missed.
  *   <li><b>Demand.</b> Following makes no network send a topic. {@link #request} does.
  * </ul>
  *
@@ -39,6 +43,12 @@ public final class TopicFollower implements Handle {
     public static final int MAX_NODES = 16_384;
 
     public static final int RING_DEPTH = 256;
+
+    private static final int MAX_KEPT_BYTES = 8 << 20;
+    private static final int KEPT_OVERHEAD_BYTES = 256;
+
+    /** A sample that came during a pause. It is a copy, since its node may be removed before the pause ends. */
+    private record Kept(TopicSpec spec, Sample sample) {}
 
     /** Hears of the nodes that are followed. */
     @ConsumerType
@@ -63,12 +73,15 @@ public final class TopicFollower implements Handle {
     }
 
     private final String reader;
-    private final Predicate<TopicId> filter;
-    private final Listener listener;
+
     private final Map<TopicId, FollowedNode> nodes = new ConcurrentHashMap<>();
     private final Set<TopicId> requested = ConcurrentHashMap.newKeySet();
     private final ThreadLocal<Sample> scratch = ThreadLocal.withInitial(Sample::new);
     private final AtomicReference<@Nullable Handle> listening = new AtomicReference<>();
+    private final AtomicLong keptBytes = new AtomicLong();
+    private volatile Predicate<TopicId> filter;
+    private volatile Listener listener;
+    private volatile boolean paused;
     private volatile @Nullable Registry current;
     private volatile boolean closed;
     private boolean attachedBefore;
@@ -91,6 +104,9 @@ public final class TopicFollower implements Handle {
 
     /** Starts following, or moves to the registry that has replaced the last one. With null it waits for that. */
     public void attach(@Nullable Registry registry) {
+        if (registry != null && registry.equals(current)) {
+            return;
+        }
         detach();
         if (registry == null || closed) {
             return;
@@ -119,6 +135,31 @@ public final class TopicFollower implements Handle {
         }
     }
 
+    /** Keeps the samples for a new owner. No receiver is called after this has returned, until {@link #resume}. */
+    public void pause() {
+        paused = true;
+        nodes.values().forEach(FollowedNode::forgetReceiver);
+    }
+
+    /** Goes on for a new owner, with the samples that have waited. It drops the nodes and requests that the new filter refuses. */
+    public void resume(Predicate<TopicId> newFilter, Listener newListener) {
+        filter = newFilter;
+        listener = newListener;
+        requested.removeIf(id -> !newFilter.test(TopicId.fromLocal(id.name())));
+        nodes.forEach((id, node) -> {
+            if (!newFilter.test(id) && !requested.contains(id) && nodes.remove(id, node)) {
+                node.unsubscribe();
+                node.discardKept();
+            }
+        });
+        paused = false;
+        nodes.values().forEach(FollowedNode::drain);
+        Registry registry = current;
+        if (registry != null) {
+            registry.topics().forEach(node -> onChange(registry, node.id()));
+        }
+    }
+
     /** How many nodes it follows, those whose publishers have closed included. Any thread. */
     public int size() {
         return nodes.size();
@@ -129,6 +170,10 @@ public final class TopicFollower implements Handle {
     public void close() {
         closed = true;
         detach();
+        nodes.values().forEach(FollowedNode::discardKept);
+        // Whoever still holds this follower must not hold its owner's classes.
+        filter = id -> false;
+        listener = (id, spec) -> (sample, missed) -> {};
     }
 
     private void detach() {
@@ -181,7 +226,9 @@ public final class TopicFollower implements Handle {
         private volatile boolean wanted = true;
         private @Nullable Subscription subscription;
         private @Nullable TopicSpec spec;
-        private Receiver receiver = (sample, missed) -> {};
+        private @Nullable Receiver receiver;
+        private final ArrayDeque<Kept> kept = new ArrayDeque<>(0);
+        private long missedInPause;
         private boolean started;
         private long missedSoFar;
 
@@ -209,8 +256,12 @@ public final class TopicFollower implements Handle {
         private synchronized void describe(@Nullable TopicSpec latest) {
             if (latest != null && !latest.equals(spec)) {
                 spec = latest;
-                receiver = listener.onTopic(id, latest);
+                receiver = null;
             }
+        }
+
+        synchronized void forgetReceiver() {
+            receiver = null;
         }
 
         private void adopt(Subscription opened) {
@@ -230,6 +281,10 @@ public final class TopicFollower implements Handle {
         }
 
         private synchronized void drain() {
+            if (receiver == null && spec != null && !paused) {
+                deliverKept();
+                receiver = listener.onTopic(id, spec);
+            }
             Subscription from = subscription;
             if (from == null) {
                 return;
@@ -239,7 +294,48 @@ public final class TopicFollower implements Handle {
             for (long end = from.generation(); from.cursor() < end && from.take(sample); ) {
                 long missed = from.missed() - missedSoFar;
                 missedSoFar += missed;
-                receiver.onSample(sample, missed);
+                if (receiver != null) {
+                    receiver.onSample(sample, missed);
+                } else if (spec != null) {
+                    keep(spec, sample, missed);
+                }
+            }
+        }
+
+        private void keep(TopicSpec itsSpec, Sample sample, long missed) {
+            missedInPause += missed;
+            keptBytes.addAndGet(sample.length() + KEPT_OVERHEAD_BYTES);
+            while (keptBytes.get() > MAX_KEPT_BYTES && !kept.isEmpty()) {
+                takeKept();
+                missedInPause++;
+            }
+            kept.add(new Kept(
+                    itsSpec,
+                    new Sample()
+                            .copy(sample.buffer(), sample.offset(), sample.length())
+                            .stamp(sample.encoding(), sample.origin(), sample.sequence(), sample.receivedNs())));
+        }
+
+        private Kept takeKept() {
+            Kept oldest = kept.remove();
+            keptBytes.addAndGet(-oldest.sample.length() - KEPT_OVERHEAD_BYTES);
+            return oldest;
+        }
+
+        private void deliverKept() {
+            while (!kept.isEmpty()) {
+                TopicSpec then = kept.element().spec;
+                Receiver late = listener.onTopic(id, then);
+                while (!kept.isEmpty() && kept.element().spec.equals(then)) {
+                    late.onSample(takeKept().sample, missedInPause);
+                    missedInPause = 0;
+                }
+            }
+        }
+
+        synchronized void discardKept() {
+            while (!kept.isEmpty()) {
+                takeKept();
             }
         }
 

@@ -47,6 +47,7 @@ public final class Bag implements Closeable {
     private final Map<Channel, Channel> known = new HashMap<>();
     private final Set<Channel> channels = new LinkedHashSet<>();
     private final List<Path> unpacked = new ArrayList<>();
+    private boolean hasBlankFile;
     private long firstNs;
     private long lastNs = -1;
     private long durationNs;
@@ -74,8 +75,9 @@ public final class Bag implements Closeable {
             unpacked.add(plain);
             Compression.unpackFile(path, plain);
         }
-        if (oneOfSeveral && Files.size(plain) == 0) {
-            // A power cut came before the newest file's first write.
+        if (oneOfSeveral && magicOf(plain) == 0) {
+            // A power cut came before the file's first write had reached the disk, which leaves it empty or zeros.
+            hasBlankFile = true;
             return;
         }
         BagFile file = fileAt(plain);
@@ -161,7 +163,7 @@ public final class Bag implements Closeable {
     }
 
     public boolean isCutShort() {
-        return files.stream().anyMatch(file -> file.cutShort);
+        return hasBlankFile || files.stream().anyMatch(file -> file.cutShort);
     }
 
     /** Reads the messages from {@code fromNs} to {@code toNs} on the line of time. Each file's are in the order of their times, except a PX4 log's. */

@@ -41,6 +41,10 @@ public final class BlackBox extends Recording {
     private final Commands commands;
     private final OwnFiles files;
     private final @Nullable Arming arming;
+
+    /** Up to when its predecessor took the samples, or 0. */
+    private final long inheritedNs;
+
     private @Nullable Recording predecessor;
     private boolean folderChecked;
     private boolean inFlight;
@@ -54,14 +58,16 @@ public final class BlackBox extends Recording {
     /** The size up to which the open file has room. */
     private long roomBytes;
 
-    /** It writes once its predecessor has ended. It takes samples from before that, so a reload loses none. */
+    /** It writes once its predecessor has ended. It takes samples from before that, and from the place if there is one, so none is lost. */
     public BlackBox(
             Context context,
             BlackBoxSettings settings,
             Commands commands,
             OwnFiles files,
-            @Nullable Recording predecessor) {
-        super(context, new Selection(settings.topics(), commands));
+            @Nullable Recording predecessor,
+            @Nullable Place place) {
+        super(context, new Selection(settings.topics(), commands), place);
+        inheritedNs = place == null ? 0 : place.sinceNs();
         this.settings = settings;
         this.commands = commands;
         this.files = files;
@@ -79,13 +85,18 @@ public final class BlackBox extends Recording {
         return settings.equals(otherSettings) && commands.equals(otherCommands);
     }
 
+    /** Leaves the topics to the next black box in this folder. Call {@link #stop} after it. */
+    public Place handOn() {
+        return capture.handOn(context.loop().clockNs());
+    }
+
     /** Whether it waits for a vehicle to arm, and no topic has said whether one is. */
     public boolean lacksArmingState() {
         return arming != null && !arming.state().heard();
     }
 
     @Override
-    String folder() {
+    public String folder() {
         return settings.folder().toString();
     }
 
@@ -181,6 +192,12 @@ public final class BlackBox extends Recording {
     }
 
     private void writeWaiting(boolean flush, long nowNs) throws IOException {
+        if (flush && file != null && Files.notExists(file.path)) {
+            LOG.warn(
+                    "{} was moved or deleted while it was written. The next file starts",
+                    Words.printable(file.path.toString()));
+            finishFile();
+        }
         if (flush
                 && file != null
                 && (nowNs - openedNs >= settings.splitNs() || (arming == null && hasClockStepped()))) {
@@ -202,8 +219,9 @@ public final class BlackBox extends Recording {
     private void writeRetained(long nowNs) throws IOException {
         BlockQueue retained = new BlockQueue(context.buffers(), () -> {});
         try {
-            if (queue.removedNs() != 0) {
-                capture.copyRetained(retained, queue.removedNs());
+            long untilNs = Math.max(queue.removedNs(), inheritedNs);
+            if (untilNs != 0) {
+                capture.copyRetained(retained, untilNs);
             }
             retained.seal();
             writeAll(retained, nowNs);

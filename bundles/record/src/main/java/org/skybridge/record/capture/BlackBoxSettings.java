@@ -62,7 +62,8 @@ public record BlackBoxSettings(
         }
         return value.fields().flatMap(fields -> {
             fields.allow(KEYS);
-            boolean whenArmed = fields.get("when", BlackBoxSettings::isArmed).orElse(false);
+            // A wrong value is reported by itself, and makes no error of 'before'.
+            boolean whenArmed = fields.get("when", BlackBoxSettings::isArmed).orElse(fields.has("when"));
             if (!whenArmed && fields.has("before")) {
                 fields.report("before", "'before' needs 'when: armed'");
             }

@@ -19,7 +19,7 @@ public final class ManualRecording extends Recording {
     private final Path path;
 
     private ManualRecording(Context context, List<TopicPattern> patterns, Path path, McapWriter writer) {
-        super(context, new Selection(patterns, null));
+        super(context, new Selection(patterns, null), null);
         this.path = path;
         open(path, writer, wallOffsetNs());
     }

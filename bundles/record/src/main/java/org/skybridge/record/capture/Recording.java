@@ -51,10 +51,10 @@ public abstract class Recording {
     private volatile long bytes;
     private volatile boolean ended;
 
-    Recording(Context context, Selection selection) {
+    Recording(Context context, Selection selection, @Nullable Place place) {
         this.context = context;
         queue = new BlockQueue(context.buffers(), () -> LockSupport.unpark(thread));
-        capture = new TopicCapture(selection, queue, missed, context.loop().clockNs());
+        capture = new TopicCapture(selection, queue, missed, context.loop().clockNs(), place);
     }
 
     /** Runs first, on the recording's thread. */

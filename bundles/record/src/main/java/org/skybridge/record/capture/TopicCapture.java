@@ -1,16 +1,17 @@
 package org.skybridge.record.capture;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.call.Service;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.TopicFollower;
 import org.skybridge.api.registry.TopicId;
+import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
@@ -22,7 +23,7 @@ import org.slf4j.LoggerFactory;
 /** Copies each sample of the chosen topics to the queue on its publisher's thread, so that no cursor waits for the disk. */
 final class TopicCapture implements TopicFollower.Listener, CallObserver {
     private static final Logger LOG = LoggerFactory.getLogger(TopicCapture.class);
-    private static final AtomicLong SERIAL = new AtomicLong();
+
     private static final Qos CALL_QOS = Qos.DEFAULT;
 
     private final Selection selection;
@@ -32,22 +33,38 @@ final class TopicCapture implements TopicFollower.Listener, CallObserver {
     private final TopicFollower follower;
     private final NetworkRepeats repeats = new NetworkRepeats(4096);
     private final Set<TopicPattern> unmatched = ConcurrentHashMap.newKeySet();
-    private final Set<String> fromNetworks = ConcurrentHashMap.newKeySet();
+    private final Map<String, TopicId> fromNetworks = new ConcurrentHashMap<>();
+    private final Set<String> requested = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean refusalLogged = new AtomicBoolean();
     private volatile boolean closed;
     private @Nullable Registry registry;
+    private boolean handedOn;
 
-    TopicCapture(Selection selection, BlockQueue queue, MissedSamples missed, long startNs) {
+    /** With a place, it goes on from there, and has queued what waited by the time that this returns. */
+    TopicCapture(Selection selection, BlockQueue queue, MissedSamples missed, long nowNs, @Nullable Place place) {
         this.selection = selection;
         this.queue = queue;
         this.missed = missed;
-        this.startNs = startNs;
+        startNs = place == null ? nowNs : place.sinceNs();
         unmatched.addAll(selection.named());
-        follower = new TopicFollower(readerName(), selection::includes, this);
+        follower = place == null ? new TopicFollower(readerName(), selection::includes, this) : place.follower();
+        if (place != null) {
+            follower.resume(selection::includes, this);
+        }
     }
 
+    /** A count would start anew in an updated bundle, whose black box keeps its predecessor's name. */
     static String readerName() {
-        return "sky:record#" + SERIAL.incrementAndGet();
+        return "sky:record#"
+                + Integer.toHexString(
+                        java.util.concurrent.ThreadLocalRandom.current().nextInt());
+    }
+
+    /** Takes no more samples of topics, and leaves them to whoever gets the place. */
+    synchronized Place handOn(long nowNs) {
+        handedOn = true;
+        follower.pause();
+        return new Place(follower, nowNs);
     }
 
     /** Moves to another registry, or with null waits for one. */
@@ -56,17 +73,28 @@ final class TopicCapture implements TopicFollower.Listener, CallObserver {
         follower.attach(next);
     }
 
-    /** Has networks send the topics that are named, and that no route brings in anyway. */
+    /** Has networks send the topics that are named. */
     void requestOffered(GatewayView gateway) {
         List<TopicPattern> named = selection.named();
         for (String name : named.isEmpty() ? Set.<String>of() : gateway.offers()) {
-            if (named.stream().anyMatch(pattern -> pattern.matches(name))
-                    && fromNetworks.size() < TopicFollower.MAX_NODES
-                    && fromNetworks.add(name)) {
-                synchronized (this) {
-                    follower.request(name);
-                }
+            if (!requested.contains(name)
+                    && requested.size() < TopicFollower.MAX_NODES
+                    && named.stream().anyMatch(pattern -> pattern.matches(name))) {
+                request(name);
             }
+        }
+    }
+
+    /** What a route to another link brings in needs no second subscription. A reader on {@code local} may leave at any time. */
+    private synchronized void request(String name) {
+        if (registry == null || handedOn) {
+            return;
+        }
+        TopicId source = fromNetworks.get(name);
+        TopicInfo node = source == null ? null : registry.topic(source);
+        if (node == null || !node.advertised() || registry.topic(TopicId.toLocal(name)) != null) {
+            requested.add(name);
+            follower.request(name);
         }
     }
 
@@ -96,9 +124,11 @@ final class TopicCapture implements TopicFollower.Listener, CallObserver {
     }
 
     /** No sample is queued after this has returned. */
-    void close() {
+    synchronized void close() {
         closed = true;
-        follower.close();
+        if (!handedOn) {
+            follower.close();
+        }
     }
 
     @Override
@@ -109,7 +139,7 @@ final class TopicCapture implements TopicFollower.Listener, CallObserver {
             return copier;
         }
         if (fromNetworks.size() < TopicFollower.MAX_NODES) {
-            fromNetworks.add(id.name());
+            fromNetworks.put(id.name(), id);
         }
         return (sample, lost) -> {
             if (!repeats.isRepeat(id, sample)) {
