@@ -16,7 +16,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.Test;
+import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Qos;
+import org.skybridge.api.topic.Topic;
 import org.skybridge.testkit.FakeExchange;
 import org.skybridge.testkit.FakeLink;
 import org.skybridge.zenoh.codec.LinkState;
@@ -45,6 +47,17 @@ public class RustCoreTest {
         assertEquals(Set.of("image", "info"), Set.copyOf(keysOnceUnblocked(b)));
         assertEquals("svc", b.lastQuery.key());
         assertEquals(Map.of(), rig.link.health.dropped());
+    }
+
+    @Test
+    public void aLargeSampleThatHasBegunToLeaveIsFinished() {
+        Outlet outlet = rig.outlet(new Topic(0, "image", "", Qos.DEFAULT));
+        b.subscribe("image");
+        outlet.offer(rig.sample(new byte[200_000]), rig.link.nowNs() + MILLISECOND);
+        rig.link.endTurn();
+        b.peer.room = 0;
+        rig.link.advance(SECOND);
+        assertEquals(List.of("image"), keysOnceUnblocked(b));
     }
 
     @Test

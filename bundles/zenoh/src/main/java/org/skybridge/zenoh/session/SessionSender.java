@@ -317,7 +317,9 @@ public final class SessionSender {
 
     private boolean dropExpired(KeyQueue queue, long nowNs) {
         boolean dropped = false;
-        while (!queue.messages.isEmpty() && queue.messages.firstExpiresNs() <= nowNs) {
+        // A node is given the rest of a large sample that has begun to leave, since its link is merely busy.
+        boolean finishes = queue.equals(fragmenting) && queue.traffic == Traffic.SAMPLE && !toDevice && window == null;
+        while (!finishes && !queue.messages.isEmpty() && queue.messages.firstExpiresNs() <= nowNs) {
             dropFirst(queue, DropReason.TOO_OLD);
             queue.thinnedUntilNs = nowNs + THINNED_NS;
             dropped = true;
