@@ -104,7 +104,8 @@ final class DeviceAttachment implements Device {
 
     @Override
     public Handle claim(Topic topic) {
-        return track(router.claims.claimOnOwnNetwork(device, topic));
+        return track(
+                router.claims.claimOnOwnNetwork(device, topic), router.topics.noteDirectReader(link.topics, topic));
     }
 
     @Override

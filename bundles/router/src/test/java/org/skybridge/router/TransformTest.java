@@ -100,6 +100,8 @@ public class TransformTest extends OnRig {
         Rig.Recorder other = rig.read(device, topic("/other", VOLATILE));
         rig.router.removeTransform(toVersion1);
         assertEquals(Map.of(), attached);
+        assertEquals("an update or a stop is no problem", List.of(), rig.health.findings);
+        rig.pass(2100 * MS, device);
         rig.publish(ros.inlet("/in_v1"), 3);
         rig.publish(ros.inlet("/in"), 1);
         rig.publish(ros.inlet("/other"), 2);

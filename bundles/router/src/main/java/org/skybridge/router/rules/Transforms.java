@@ -23,7 +23,7 @@ public final class Transforms {
             String key = held.isEmpty() && installed.isEmpty() ? "" : keyOf(crossing);
             List<Conversion> waiting = held.get(key);
             if (waiting != null) {
-                if (waiting.stream().anyMatch(conversion -> conversion.converter() == Converter.WAITING)) {
+                if (overdue && waiting.stream().anyMatch(conversion -> conversion.converter() == Converter.WAITING)) {
                     findings.raise(
                             "transform_absent",
                             crossing.from().topic().name() + " is not carried to "
@@ -52,6 +52,9 @@ public final class Transforms {
 
     /** What the transforms that have gone last answered, while none has come since. It has only the API's objects. */
     public final Map<String, List<Conversion>> held = new HashMap<>();
+
+    /** Whether they have been away for longer than an update or the gateway's own stop takes. */
+    public boolean overdue;
 
     /** Has the routes of calls worked out again. */
     public Runnable onRevised = () -> {};

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Transform;
@@ -17,6 +18,8 @@ import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.Rule;
 import org.skybridge.internal.support.FindingSet;
+import org.skybridge.internal.text.Words;
+import org.skybridge.internal.types.Layout;
 import org.skybridge.router.relay.OtherGateways;
 import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.rules.RuleTable;
@@ -91,8 +94,35 @@ final class NetworkOffer extends RouteOwner {
                 addRoutes(wanted, to, match);
             }
         }
+        network.directReaders.get(key.name()).forEach(reader -> checkDirect(reader.topic));
         findings.clearUnrenewed();
         return wanted;
+    }
+
+    /** On its own network a vehicle gets only what has its hash. No route sees the rest, so no drop would show it. */
+    private void checkDirect(Topic read) {
+        String link = network.link.name();
+        IntStream.range(0, reports.size())
+                // Another gateway publishes under each hash that its subscribers use.
+                .filter(index ->
+                        read.domain() == key.domain() && writers.get(index).equals(Mark.NONE))
+                .mapToObj(reports::get)
+                .filter(published -> published.type().equals(read.type())
+                        && !published.hash().equals(read.hash()))
+                .limit(1)
+                .forEach(
+                        published -> findings.raise(
+                                "layout_mismatch",
+                                link + " " + key.name(),
+                                key.name() + ": a publisher on " + link + " has " + layoutOf(published)
+                                        + " and the vehicle there has " + layoutOf(read)
+                                        + ", so its commands do not reach that vehicle",
+                                "Only a route converts: give the vehicle a link of its own, and name its definitions under that link's 'types'."));
+    }
+
+    private String layoutOf(Topic topic) {
+        Layout known = resolver.types.byHash(topic.type(), topic.hash());
+        return known != null ? known.file() : topic.hash().isEmpty() ? "no type hash" : Words.printable(topic.hash());
     }
 
     /** Publishers with different hashes cross apart, since a transform may treat each layout in its own way. */

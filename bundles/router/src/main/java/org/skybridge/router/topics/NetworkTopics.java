@@ -30,9 +30,21 @@ public final class NetworkTopics {
     /** What an outlet must have in common with a route to serve it. */
     record OutletKey(NetworkTopics network, Topic topic, Mark mark) {}
 
+    /** One vehicle's subscription. Two may have the same topic. */
+    static final class DirectReader {
+        final Topic topic;
+
+        DirectReader(Topic topic) {
+            this.topic = topic;
+        }
+    }
+
     final RoutedLink link;
     final Backlog backlog;
     final IdleEndpoints idleEndpoints;
+
+    /** The topics that vehicles read on this network itself, by name. */
+    final MultiMap<String, DirectReader> directReaders = new MultiMap<>();
 
     private final Network network;
     private final TopicNodes nodes;
@@ -146,6 +158,18 @@ public final class NetworkTopics {
                 changed(offer);
             }
         });
+    }
+
+    Handle noteDirectReader(Topic topic) {
+        DirectReader reader = new DirectReader(topic);
+        Runnable revise = () ->
+                offersByName.get(topic.name()).stream().filter(offer -> !closed).forEach(resolver::reviseInBackground);
+        directReaders.add(topic.name(), reader);
+        revise.run();
+        return () -> {
+            directReaders.remove(topic.name(), reader);
+            revise.run();
+        };
     }
 
     /** Keeps an offer for each rule that names a topic and its type. */

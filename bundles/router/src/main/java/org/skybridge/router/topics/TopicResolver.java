@@ -40,6 +40,8 @@ import org.skybridge.router.vehicles.RoutedDevice;
  * RouteOwner}s that it may affect, and only those work out their routes again. No name is looked at after that.
  */
 public final class TopicResolver {
+    private static final long TRANSFORM_UPDATE_NS = 2_000_000_000L;
+
     final RoutingTable table;
     final TopicNodes nodes;
     final KnownTypes types;
@@ -51,6 +53,7 @@ public final class TopicResolver {
 
     private final Task settling;
     private final Task background;
+    private final Task missingTransform;
     private final Set<RouteOwner> inBackground = new LinkedHashSet<>();
     private final Map<String, LinkTopics> links = new LinkedHashMap<>();
     private final Set<RouteOwner> owners = new LinkedHashSet<>();
@@ -70,6 +73,10 @@ public final class TopicResolver {
         this.gateways = gateways;
         settling = nodes.loop.task("resolve routes", this::settle);
         background = nodes.loop.task("resolve offers", this::reviseOne);
+        missingTransform = nodes.loop.task("wait for a transform", () -> {
+            transforms.overdue = true;
+            reviseTransformed();
+        });
     }
 
     public LinkTopics attach(RoutedLink link) {
@@ -141,6 +148,11 @@ public final class TopicResolver {
 
     public Handle openReader(LinkTopics link, RoutedDevice device, Topic topic, String node, Sink sink, long sinceNs) {
         return open(new ReaderEndpoint(link, device, topic, node, sink, sinceNs, this));
+    }
+
+    /** A vehicle reads this topic on its own network, with no route. */
+    public Handle noteDirectReader(LinkTopics link, Topic topic) {
+        return link.network == null || topic.hash().isEmpty() ? () -> {} : link.network.noteDirectReader(topic);
     }
 
     /** A device's next frame may carry a sample already, so its routes are made at once. */
@@ -237,16 +249,26 @@ public final class TopicResolver {
     public void adopt(RouterState state) {
         if (transforms.installed().isEmpty()) {
             transforms.held.putAll(state.awaitingTransform());
+            awaitTransform();
+        }
+    }
+
+    private void awaitTransform() {
+        transforms.overdue = false;
+        if (!transforms.held.isEmpty()) {
+            missingTransform.at(nodes.loop.nowNs() + TRANSFORM_UPDATE_NS);
         }
     }
 
     public void addTransform(Transform transform) {
         transforms.add(transform);
+        missingTransform.cancel();
         onTransformsChanged(endpoint -> endpoint.attachTo(transform));
     }
 
     public void removeTransform(Transform transform) {
         transforms.remove(transform);
+        awaitTransform();
         onTransformsChanged(endpoint -> endpoint.detachFrom(transform));
     }
 
@@ -357,5 +379,6 @@ public final class TopicResolver {
     public void close() {
         settling.close();
         background.close();
+        missingTransform.close();
     }
 }
