@@ -14,6 +14,7 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.route.Transform;
+import org.skybridge.internal.support.Threads;
 import org.skybridge.internal.types.Library;
 import org.skybridge.internal.types.TypeStore;
 import org.skybridge.internal.yaml.ConfigSource;
@@ -22,7 +23,10 @@ import org.skybridge.internal.yaml.Section;
 import org.skybridge.internal.yaml.YamlValue;
 import org.skybridge.translate.compile.TranslationTable;
 import org.skybridge.translate.route.Translator;
+import org.skybridge.translate.route.WarmUp;
 import org.skybridge.translate.rule.RuleSet;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reads the key {@code translate}, which names files of rules, and offers the {@link Translator}. The bridge takes the
@@ -30,6 +34,8 @@ import org.skybridge.translate.rule.RuleSet;
  */
 @Component(property = Section.KEY + "=translate")
 public final class TranslateComponent implements Section {
+    private static final Logger LOG = LoggerFactory.getLogger(TranslateComponent.class);
+
     private final BundleContext context;
     private final Loop loop;
 
@@ -106,7 +112,8 @@ public final class TranslateComponent implements Section {
         inUse = next;
         Translator running = translator;
         if (running == null || service == null) {
-            translator = new Translator(loop, next);
+            Threads.daemon("skybridge-translate", () -> WarmUp.run(next)).start();
+            translator = new Translator(loop, next, line -> LOG.info("{}", line));
             service = context.registerService(Transform.class, translator, null);
         } else {
             loop.run("take new translations", () -> running.use(next));

@@ -210,7 +210,7 @@ final class Bench extends TemporaryFolder {
         TranslationTable table =
                 new TranslationTable(types.library(), RuleSet.read(new ConfigSource.Text(rules), new FileSnapshot()));
         if (translator == null) {
-            translator = new Translator(loop, table);
+            translator = new Translator(loop, table, line -> {});
             router.addTransform(translator);
         } else {
             translator.use(table);
@@ -226,6 +226,12 @@ final class Bench extends TemporaryFolder {
 
     Sample sample(byte[] body) {
         return Samples.of(body).stamp(Sample.Encoding.CDR_LE, 1, 1, loop.nowNs());
+    }
+
+    /** Time passes in one turn. */
+    void stall(int milliseconds) {
+        nowNs += milliseconds * 1_000_000L;
+        loop.yield(0);
     }
 
     void pass(int milliseconds) {

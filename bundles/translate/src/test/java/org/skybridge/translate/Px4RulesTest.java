@@ -19,6 +19,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.AssumptionViolatedException;
 import org.junit.BeforeClass;
 import org.junit.Test;
 import org.skybridge.internal.types.Layout;
@@ -32,9 +33,13 @@ import org.skybridge.translate.compile.TranslationTable;
 import org.skybridge.translate.rule.RuleSet;
 import org.skybridge.types.TypeLibrary;
 
-/** The shipped rules, on the definitions of PX4's releases under {@code $PEERS/px4_msgs}. */
+/**
+ * The shipped rules, on the definitions of PX4's releases. 1.15 and 1.17 are third-party data, and the others lie under
+ * {@code $PEERS/px4_msgs}. A test is skipped from where it needs one that is absent.
+ */
 public class Px4RulesTest {
     private static final List<String> RELEASES = List.of("1.14", "1.15", "1.16", "1.17", "1.18", "main");
+    private static final List<String> SHARED = List.of("1.15", "1.17");
     private static final String SPRING = "main-2025-04";
     private static final Float NAN = Float.NaN;
     private static TranslationTable table;
@@ -42,13 +47,25 @@ public class Px4RulesTest {
     @BeforeClass
     public static void load() {
         TypeLibrary types = new TypeLibrary("");
-        Map<String, List<Path>> folders = Stream.concat(RELEASES.stream(), Stream.of(SPRING))
-                .collect(Collectors.toMap(release -> release, release -> List.of(Needs.peer("px4_msgs/" + release))));
+        Map<String, List<Path>> folders = new HashMap<>();
+        for (String release :
+                Stream.concat(RELEASES.stream(), Stream.of(SPRING)).toList()) {
+            try {
+                folders.put(release, List.of(folderOf(release)));
+            } catch (AssumptionViolatedException absent) {
+                // Only the tests that need it are skipped.
+            }
+        }
         assertEquals(List.of(), types.load(List.of(), folders));
         table = new TranslationTable(types.library(), RuleSet.EMPTY);
     }
 
+    private static Path folderOf(String release) {
+        return SHARED.contains(release) ? Needs.shared("data/px4_msgs/" + release) : Needs.peer("px4_msgs/" + release);
+    }
+
     private static Layout layout(String release, String type) {
+        folderOf(release);
         return table.library
                 .ofLink(release, type.contains("/") ? type : "px4_msgs/msg/" + type)
                 .get(0);
@@ -83,7 +100,62 @@ public class Px4RulesTest {
 
     @Test
     public void everyShippedRuleNamesWhatExists() {
+        RELEASES.forEach(Px4RulesTest::folderOf);
         RuleSet.px4().checkNames(table.library);
+    }
+
+    @Test
+    public void nodesOf115FlyAFirmwareOf117() throws IOException {
+        assertEquals(0xd9bc4415, Px4Hash.of(layout("1.15", "FailsafeFlags")));
+        assertEquals(0x69e039f7, Px4Hash.of(layout("1.17", "FailsafeFlags")));
+        Map<String, Object> attitude = Map.of("q_d", List.of(0f, 1f, 0f, 0f), "thrust_body", List.of(0f, 0f, -0.5f));
+        has(attitude, command("VehicleAttitudeSetpoint", "1.15", "1.17", attitude));
+        assertNull(command("VehicleAttitudeSetpoint", "1.15", "1.17", Map.of("roll_body", 0.3)));
+        has(
+                Map.of("num_events", 2, "mode_req_global_position_relaxed", false),
+                command("ArmingCheckReply", "1.15", "1.17", Map.of("num_events", 2)));
+        has(
+                Map.of("voltage_filtered_v", 16f, "faults", 1),
+                report("BatteryStatus", "1.17", "1.15", Map.of("voltage_v", 16, "faults", 1 << 10 | 1)));
+        has(
+                Map.of("local_position_accuracy_low", true),
+                report("FailsafeFlags", "1.17", "1.15", Map.of("position_accuracy_low", true)));
+        has(
+                Map.of("cs_gps", true, "cs_gps_yaw", false),
+                report("EstimatorStatusFlags", "1.17", "1.15", Map.of("cs_gnss_pos", true)));
+        has(
+                Map.of("hagl_max", 8f, "dist_bottom", 2f),
+                report(
+                        "VehicleLocalPosition",
+                        "1.17",
+                        "1.15",
+                        Map.of("hagl_max_z", 8, "hagl_max_xy", 5, "dist_bottom", 2)));
+        assertNull(report("VehicleGlobalPosition", "1.17", "1.15", Map.of("lat", 47)));
+        Map<String, Object> status =
+                Map.of("nav_state", 14, "latest_disarming_reason", 6, "pre_flight_checks_pass", true);
+        has(status, report("VehicleStatus", "1.17", "1.15", status));
+        assertEquals(" 33 / 14 / 0 |", cell("1.17", "1.15", new TreeMap<>()));
+    }
+
+    @Test
+    public void nodesOf117FlyAFirmwareOf115() throws IOException {
+        assertNull(command("ArmingCheckReply", "1.17", "1.15", Map.of("mode_req_global_position_relaxed", true)));
+        has(Map.of("valid_registrations_mask", 0xffffffffL), report("ArmingCheckRequest", "1.15", "1.17", Map.of()));
+        has(
+                Map.of("faults", 1 << 4, "ocv_estimate", NAN),
+                report("BatteryStatus", "1.15", "1.17", Map.of("faults", 1 << 10)));
+        has(
+                Map.of("jamming_state", 3, "spoofing_state", 3),
+                report("SensorGps", "1.15", "1.17", Map.of("jamming_state", 2, "spoofing_state", 2)));
+        has(
+                Map.of("lat_lon_valid", true, "alt_valid", true),
+                report("VehicleGlobalPosition", "1.15", "1.17", Map.of()));
+        has(
+                Map.of("hagl_max_z", 8f, "hagl_max_xy", 8f),
+                report("VehicleLocalPosition", "1.15", "1.17", Map.of("hagl_max", 8)));
+        Map<String, Set<String>> refusals = new TreeMap<>();
+        assertEquals(" 33 / 13 / 1 |", cell("1.15", "1.17", refusals));
+        assertEquals(Set.of("/fmu/in/vehicle_attitude_setpoint"), refusals.keySet());
     }
 
     @Test
@@ -323,7 +395,10 @@ public class Px4RulesTest {
 
     /** Each bridged topic's type, by its name. 1.18 has main's table. */
     private static Map<String, String> topicsOf(String release) throws IOException {
-        String text = Files.readString(Needs.peer("px4_msgs/dds_topics/" + release.replace("1.18", "main") + ".yaml"));
+        String text = Files.readString(
+                SHARED.contains(release)
+                        ? Needs.shared("data/dds_topics/v" + release + ".yaml")
+                        : Needs.peer("px4_msgs/dds_topics/" + release.replace("1.18", "main") + ".yaml"));
         Matcher entry =
                 Pattern.compile("topic: (\\S+)\\s+type: px4_msgs::msg::(\\w+)").matcher(text.replaceAll("#.*", ""));
         return entry.results()
@@ -331,39 +406,37 @@ public class Px4RulesTest {
                         found -> found.group(1), found -> found.group(2), (first, again) -> first, TreeMap::new));
     }
 
+    /** One cell of the manual's table. Each refusal must come from a rule that gives its reason. */
+    private static String cell(String firmware, String nodes, Map<String, Set<String>> refusals) throws IOException {
+        int[] counts = new int[3];
+        Map<String, String> theirs = topicsOf(nodes);
+        topicsOf(firmware).forEach((topic, type) -> {
+            if (theirs.containsKey(topic)) {
+                Layout own = layout(firmware, type);
+                Layout other = layout(nodes, theirs.get(topic));
+                Translation made =
+                        topic.startsWith("/fmu/in/") ? table.get(other, own, true) : table.get(own, other, false);
+                counts[made.isUnchanged() ? 0 : made.converts() ? 1 : 2]++;
+                made.problems().forEach(problem -> assertTrue(topic + ": " + problem, problem.contains("no source: ")));
+                if (!made.converts()) {
+                    refusals.computeIfAbsent(topic, name -> new TreeSet<>()).add(firmware + "/" + nodes);
+                }
+            }
+        });
+        return firmware.equals(nodes) ? " |" : " " + counts[0] + " / " + counts[1] + " / " + counts[2] + " |";
+    }
+
     @Test
     public void theManualHasTheOutcomeOfEveryPairOfReleases() throws IOException {
         StringBuilder rows = new StringBuilder();
-        Set<String> unexplained = new TreeSet<>();
         Map<String, Set<String>> refusals = new TreeMap<>();
         for (String firmware : RELEASES) {
             rows.append("| **" + firmware + "** |");
             for (String nodes : RELEASES) {
-                int[] counts = new int[3];
-                Map<String, String> theirs = topicsOf(nodes);
-                topicsOf(firmware).forEach((topic, type) -> {
-                    if (theirs.containsKey(topic)) {
-                        Layout own = layout(firmware, type);
-                        Layout other = layout(nodes, theirs.get(topic));
-                        Translation made = topic.startsWith("/fmu/in/")
-                                ? table.get(other, own, true)
-                                : table.get(own, other, false);
-                        counts[made.isUnchanged() ? 0 : made.converts() ? 1 : 2]++;
-                        made.problems().stream()
-                                .filter(problem -> !problem.contains("no source: "))
-                                .forEach(problem -> unexplained.add(topic + ": " + problem));
-                        if (!made.converts()) {
-                            refusals.computeIfAbsent(topic, name -> new TreeSet<>())
-                                    .add(firmware + "/" + nodes);
-                        }
-                    }
-                });
-                rows.append(
-                        firmware.equals(nodes) ? " |" : " " + counts[0] + " / " + counts[1] + " / " + counts[2] + " |");
+                rows.append(cell(firmware, nodes, refusals));
             }
             rows.append('\n');
         }
-        assertEquals("", String.join("\n", unexplained));
         String manual = Files.readString(Needs.root().resolve("docs/translation.md"));
         assertTrue(rows.toString() + refusals, manual.contains(rows));
         refusals.forEach((topic, pairs) -> {

@@ -30,10 +30,14 @@ import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.Router;
 import org.skybridge.internal.types.Layout;
+import org.skybridge.internal.types.Library;
 import org.skybridge.testkit.Allocation;
 import org.skybridge.testkit.Bytes;
 import org.skybridge.translate.compile.Px4Hash;
+import org.skybridge.translate.compile.TranslationTable;
 import org.skybridge.translate.device.FormatMessages;
+import org.skybridge.translate.route.WarmUp;
+import org.skybridge.translate.rule.RuleSet;
 
 /** Detection and conversion on the real router. The layouts of {@code Go} have one size, and its fields change places. */
 public class RoutesTest {
@@ -108,6 +112,10 @@ public class RoutesTest {
         bench.pass(2);
     }
 
+    private String lastQuestion() {
+        return new String(questions.get(questions.size() - 1), 10, 50, StandardCharsets.UTF_8).trim();
+    }
+
     private static void got(List<byte[]> samples, String... expected) {
         assertEquals(
                 List.of(expected),
@@ -158,6 +166,110 @@ public class RoutesTest {
         bench.pass(310);
         got(commands, "01000200");
         assertEquals(List.of(), bench.health.findings);
+    }
+
+    @Test
+    public void aStallOfTheGatewayIsNoSilenceOfTheFirmware() {
+        bench.load(List.of("old"), Map.of(), NO_RULES);
+        canBeAsked();
+        List<byte[]> commands = read(IN, GO);
+        bench.stall(1000);
+        bench.ros.publish(IN, "", hex("01 00 02 00"));
+        answer(0x12345678);
+        got(commands);
+    }
+
+    @Test
+    public void aPauseWhileTheFirmwareCreatesItsReadersLetsNoCommandPassUnchecked() {
+        bench.load(List.of("old"), Map.of(), NO_RULES);
+        canBeAsked();
+        bench.pass(1000);
+        List<byte[]> commands = read(IN, GO);
+        bench.ros.publish(IN, "", hex("01 00 02 00"));
+        answer(0x12345678);
+        got(commands);
+    }
+
+    @Test
+    public void aNodeThatKeepsAskingHoldsUpNoCommand() {
+        bench.load(List.of("old"), Map.of("fc", List.of("old", "new")), NO_RULES);
+        canBeAsked();
+        bench.ros.publish(QUESTIONS, "", question("fmu/out/state"));
+        List<byte[]> commands = read(IN, GO);
+        bench.ros.publish(IN, "", hex("01 00 02 00"));
+        for (int round = 0; round < 30; round++) {
+            answer(Px4Hash.of(layout("new", STATE)));
+            if (lastQuestion().equals("skybridge/go")) {
+                answer(Px4Hash.of(layout("new", GO)));
+            }
+            bench.pass(20);
+            bench.ros.publish(QUESTIONS, "", question("fmu/out/state"));
+        }
+        got(commands, "02000100");
+        assertEquals(30, bench.ros.got(ANSWERS, "").size());
+    }
+
+    @Test
+    public void whatACommandOrACallWaitsForIsAskedFirst() {
+        bench.define("old/px4_msgs/msg/Stop.msg", "uint8 now");
+        for (String type : List.of("First", "Idle")) {
+            bench.define("old/px4_msgs/msg/" + type + ".msg", "uint8 a");
+        }
+        bench.load(List.of("old"), Map.of(), NO_RULES);
+        canBeAsked();
+        for (String type : List.of("First", "Idle", "Go", "Stop")) {
+            read("/fmu/in/" + FormatMessages.uorbTopicOf(type), "px4_msgs/msg/" + type);
+        }
+        Replies unused = device.openServer(
+                new Service(0, "/fmu/ask", "px4_msgs/srv/Ask"), "", 1, (call, request, expiresNs) -> true);
+        bench.pass(2);
+        bench.ros.publish("/fmu/in/stop", "", hex("01"));
+        bench.ros.servers.values().forEach(calls -> calls.call(bench.sample(hex("01 00 02 00")), reply -> {}));
+        write("/fmu/out/state", STATE).publish(bench.sample(hex("01 02")));
+        List<String> asked = new ArrayList<>();
+        for (int i = 0; i < 5; i++) {
+            asked.add(lastQuestion().replace("skybridge/", ""));
+            answer(0x12345678);
+        }
+        assertEquals(List.of("first", "stop", "go", "state", "idle"), asked);
+    }
+
+    @Test
+    public void aDeviceThatReturnsWithOtherFirmwareIsAskedAgain() {
+        bench.load(List.of("old"), Map.of("fc", List.of("old", "new")), NO_RULES);
+        for (String firmware : List.of("old", "new")) {
+            canBeAsked();
+            List<byte[]> commands = read(IN, GO);
+            bench.ros.publish(IN, "", hex("01 00 02 00"));
+            answer(Px4Hash.of(layout(firmware, GO)));
+            got(commands, firmware.equals("old") ? "01000200" : "02000100");
+            device.close();
+            device = bench.fc.openDevice("a", 1);
+        }
+    }
+
+    @Test
+    public void aRuleAboutOneLayoutDoesNotHoldBetweenTwoThatAreAlikeInIt() {
+        bench.define("cm/my_msgs/msg/Drive.msg", "float32 speed # [cm/s];uint8 gear");
+        bench.define("also/my_msgs/msg/Drive.msg", "uint8 gear;float32 speed # [cm/s]");
+        bench.define("m/my_msgs/msg/Drive.msg", "float32 speed # [m/s];uint8 gear");
+        bench.load(
+                List.of("also"),
+                Map.of("fc", List.of("cm"), "other", List.of("m")),
+                "my_msgs/Drive: {field: speed, scale: 0.01, from: 'speed [cm/s]'}");
+        List<byte[]> commands = read("/drive", "my_msgs/msg/Drive");
+        bench.ros.publish("/drive", "", hex("01 000000 0000c842"));
+        got(commands, "0000c84201");
+    }
+
+    @Test
+    public void theWarmUpTakesAnyDefinitionsAndNone() {
+        for (Map<String, List<String>> links :
+                List.of(Map.of("fc", List.of("new", "more")), Map.<String, List<String>>of())) {
+            bench.load(List.of("old"), links, NO_RULES);
+            assertTrue(WarmUp.run(new TranslationTable(bench.types.library(), RuleSet.EMPTY)) > 0);
+        }
+        assertEquals(0, WarmUp.run(new TranslationTable(Library.EMPTY, RuleSet.EMPTY)));
     }
 
     @Test

@@ -6,19 +6,25 @@ import static org.skybridge.testkit.Bytes.hex;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.junit.Test;
+import org.skybridge.api.call.Service;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.DdsPeer;
 import org.skybridge.testkit.DdsPeer.Policy;
+import org.skybridge.testkit.DdsService;
 import org.skybridge.testkit.DdsVendor;
 import org.skybridge.testkit.Loopback;
 
@@ -85,6 +91,112 @@ public class TranslationIT extends WithRealDevice {
             batch = HexFormat.of().formatHex(vehicle.read());
         }
         assertTrue(batch, batch.endsWith("04000300"));
+    }
+
+    @Test
+    public void aNodeOfAnotherLayoutOnTheVehiclesOwnZenohLinkDoesNotReachIt() throws IOException {
+        write("old/my_msgs/msg/Go.msg", "uint16 up\nuint16 left\n");
+        write("new/my_msgs/msg/Go.msg", "uint16 left\nuint16 up\n");
+        int zenohPort = Loopback.freeTcpPort();
+        Gateway gateway = rig.own(Gateway.run(folder(), """
+        links:
+          fc:  { protocol: zenoh-router, at: 'tcp-listen://127.0.0.1:%d', domain: %d, max_age: 20s }
+          ros: { protocol: dds, range: localhost, domain: %2$d }
+        types: [old, new]
+        """.formatted(zenohPort, domain)));
+        String key = domain + "/fmu/in/go/" + TYPE + "/";
+        String own = hashOf("new");
+        ZenohDevice vehicle = rig.own(new ZenohDevice(zenohPort, 1));
+        vehicle.subscribe(key + own);
+        vehicle.sync();
+        ZenohDevice node = rig.own(new ZenohDevice(zenohPort, 2));
+        for (String hash : List.of(hashOf("old"), "TypeHashNotSupported", own)) {
+            node.publisher(key + hash);
+            node.put(key + hash, hash.equals(own) ? "\0\1\0\0fits" : "\0\1\0\0miss");
+        }
+        StringBuilder got = new StringBuilder();
+        for (int i = 0; i < 100 && got.indexOf("fits") < 0; i++) {
+            got.append(new String(vehicle.read(), StandardCharsets.ISO_8859_1));
+        }
+        assertTrue(got.toString(), got.indexOf("fits") >= 0 && got.indexOf("miss") < 0);
+        gateway.launched().awaitOutput("old/my_msgs/msg/Go.msg and the vehicle there has");
+        assertTrue(gateway.startShell("sky:doctor").await().out().contains("[layout_mismatch]"));
+    }
+
+    @Test
+    public void samplesAreConvertedOverAnXrceClientLink() throws IOException {
+        write("old/my_msgs/msg/Go.msg", "uint16 up\nuint16 left\n");
+        write("new/my_msgs/msg/Go.msg", "uint16 left\nuint16 up\n");
+        int agentPort = Loopback.freeUdpPort();
+        rig.own(Gateway.run(Files.createDirectory(folder().resolve("agent")), """
+        links:
+          fc:  { protocol: xrce-agent, at: 'udp-listen://127.0.0.1:%d', domain: %d }
+          ros: { protocol: dds, range: localhost, domain: %2$d }
+        max_age: 20s
+        """.formatted(agentPort, domain)));
+        rig.own(Gateway.run(folder(), """
+        links:
+          fc: { protocol: xrce-agent, at: 'udp-listen://127.0.0.1:%d', domain: %d, types: new }
+          up: { protocol: xrce-client, at: 'udp://127.0.0.1:%d', domain: %2$d }
+        routes:
+          - { from: [fc, up], to: [fc, up], topic: '/**' }
+        types: [old, new]
+        max_age: 20s
+        """.formatted(port, domain, agentPort)));
+        XrceDevice device = rig.own(XrceDevice.onUdp(rig.threads, port)).connect(1);
+        List<byte[]> commands = device.reader("rt/go", TYPE, true);
+        Predicate<byte[]> reports = device.writer("rt/went", TYPE, true);
+        DdsPeer node = rig.own(DdsPeer.start(DdsVendor.CYCLONE, domain));
+        DdsPeer.Endpoint reader = node.reader("rt/went", TYPE, Policy.RELIABLE).awaitMatches(1);
+        DdsPeer.Endpoint writer = node.writer("rt/go", TYPE, Policy.RELIABLE).awaitMatches(1);
+
+        // An agent tells no hashes, so only the first layout crosses, and once.
+        assertTrue(reports.test(hex("01 00 02 00")));
+        assertTrue(reports.test(hex("03 00 04 00")));
+        await(reader::samples, "02000100", "04000300");
+        writer.write(hex("05 00 06 00"));
+        writer.write(hex("07 00 08 00"));
+        await(() -> commands, "06000500", "08000700");
+    }
+
+    @Test
+    public void callsAreConvertedBothWaysBetweenADeviceAndDds() throws IOException {
+        write("old/my_msgs/srv/Ask.srv", "uint16 up\nuint16 left\n---\nuint8 done\nuint8 code\nuint16 rest\n");
+        write("new/my_msgs/srv/Ask.srv", "uint16 left\nuint16 up\n---\nuint16 rest\nuint8 done\nuint8 code\n");
+        rig.own(Gateway.run(folder(), """
+        links:
+          fc:  { protocol: xrce-agent, at: 'udp-listen://127.0.0.1:%d', domain: %d, types: new }
+          ros: { protocol: dds, range: localhost, domain: %2$d }
+        types: old
+        max_age: 20s
+        """.formatted(port, domain)));
+        List<byte[]> requests = new CopyOnWriteArrayList<>();
+        UnaryOperator<byte[]> server = request -> {
+            requests.add(request);
+            return hex("0a 0b 0c 0d");
+        };
+        XrceDevice device = rig.own(XrceDevice.onUdp(rig.threads, port)).connect(1, "board");
+        List<String> replies = new ArrayList<>();
+        for (DdsVendor vendor : List.of(DdsVendor.FAST_DDS, DdsVendor.CYCLONE)) {
+            DdsPeer node = rig.own(DdsPeer.start(vendor, domain));
+            Service ofDevice = new Service(0, "/board/" + vendor.name(), "my_msgs/srv/Ask");
+            Service ofNode = new Service(0, "/node/" + vendor.name(), "my_msgs/srv/Ask");
+            var unused = new DdsService.Server(node, ofNode, server);
+            device.serve(ofDevice, server);
+            // The node sees a server for each layout, of which only its own takes its calls.
+            DdsService.Client client = new DdsService.Client(node, ofDevice).listen();
+            rig.threads.await("both servers", () -> client.servers() == 2);
+            Callers.Caller fromNode = request -> {
+                long number = client.call(request);
+                return () -> client.replies.get(number);
+            };
+            for (Callers.Caller caller : List.of(fromNode, Callers.on(device, ofNode))) {
+                replies.add(HexFormat.of()
+                        .formatHex(Callers.await(rig.threads, vendor.name(), caller.apply(hex("01 00 02 00")))));
+            }
+        }
+        await(() -> requests, "02000100", "02000100", "02000100", "02000100");
+        assertEquals(Collections.nCopies(4, "0c0d0a0b"), replies);
     }
 
     @Test

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.skybridge.api.RefusedException;
@@ -34,6 +35,7 @@ public final class TranslationTable {
     private final Map<Layout, Layout> standIns = new HashMap<>();
 
     private final Map<Pair, Translation> translations = new HashMap<>();
+    private final Map<Layout, Integer> px4Hashes = new HashMap<>();
     private final Map<Integer, List<Layout>> byPx4Hash = new HashMap<>();
 
     /** Refused, with its file and line, if one of the user's rules does not fit the definitions. */
@@ -65,13 +67,21 @@ public final class TranslationTable {
                         compile(from, to, false);
                         compile(from, to, true);
                     }));
-                    if (type.startsWith(Versions.PX4)) {
-                        library.known("", type)
-                                .forEach(layout -> byPx4Hash
-                                        .computeIfAbsent(Px4Hash.of(layout), hash -> new ArrayList<>())
-                                        .add(layout));
-                    }
                 });
+        releases.stream()
+                .flatMap(release -> release.values().stream())
+                .filter(layout -> layout.name().startsWith(Versions.PX4))
+                .forEach(layout -> {
+                    px4Hashes.put(layout, Px4Hash.of(layout));
+                    byPx4Hash
+                            .computeIfAbsent(px4Hash(layout), hash -> new ArrayList<>())
+                            .add(layout);
+                });
+    }
+
+    /** For one of the library's layouts of PX4. */
+    public int px4Hash(Layout layout) {
+        return Objects.requireNonNull(px4Hashes.get(layout));
     }
 
     public static boolean isService(Layout layout) {
@@ -93,7 +103,7 @@ public final class TranslationTable {
         return layouts.stream().filter(layout -> seen.add(standIn(layout))).toList();
     }
 
-    /** The layouts of which a firmware would give this hash. Empty where only one release is known. */
+    /** The layouts of which a firmware would give this hash. */
     public List<Layout> byPx4Hash(int hash) {
         return byPx4Hash.getOrDefault(hash, List.of());
     }

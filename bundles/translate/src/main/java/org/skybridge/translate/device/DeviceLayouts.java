@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +20,6 @@ import org.skybridge.internal.types.BaseType;
 import org.skybridge.internal.types.Layout;
 import org.skybridge.internal.types.Library;
 import org.skybridge.internal.types.Versions;
-import org.skybridge.translate.compile.Px4Hash;
 import org.skybridge.translate.compile.TranslationTable;
 import org.skybridge.translate.device.Identity.Certainty;
 
@@ -50,7 +48,7 @@ public final class DeviceLayouts implements FormatProbe.Listener {
         boolean onFirstSample(Sample sample) {
             endpoint.filter(null);
             sizes.put(segmentOf(topic), sample.length());
-            probe.hurry(topic.type());
+            probe.onFlowing(topic.type());
             probe.onProgress();
             onEvidence(topic.type());
             return true;
@@ -65,7 +63,7 @@ public final class DeviceLayouts implements FormatProbe.Listener {
         /** Returns whether its identity has changed. */
         boolean update() {
             Identity now = identify(topic);
-            contested = table.distinct(table.library.known(link, topic.type())).size() > 1;
+            contested = table.distinct(ownFitting(topic)).size() > 1;
             if (now.equals(identity)) {
                 return false;
             }
@@ -126,6 +124,10 @@ public final class DeviceLayouts implements FormatProbe.Listener {
             probe.askThrough(endpoint);
             refreshAll();
         }
+        if (!endpoint.isWriter()) {
+            // PX4 creates its readers when a session starts, and answers only once it has them all.
+            probe.expectAnswers();
+        }
         watched.refresh();
         return () -> {
             endpoint.filter(null);
@@ -158,7 +160,7 @@ public final class DeviceLayouts implements FormatProbe.Listener {
     }
 
     @Override
-    public void onPatienceEnded() {
+    public void onPatienceChanged() {
         refreshAll();
     }
 
@@ -177,6 +179,19 @@ public final class DeviceLayouts implements FormatProbe.Listener {
         endpoints.forEach(Watched::refresh);
     }
 
+    /** Keeps a route's samples waiting, and has the firmware asked first about their type or the messages within it. */
+    public Transform.Converter waitingFor(String type) {
+        List<String> types = table.library.known(link, type).stream()
+                .flatMap(DeviceLayouts::withParts)
+                .map(Layout::name)
+                .distinct()
+                .toList();
+        return sample -> {
+            types.forEach(probe::onAwaited);
+            return Transform.Converter.LATER;
+        };
+    }
+
     /** For a topic or a service of this device. */
     public Identity identify(Topic topic) {
         Library library = table.library;
@@ -190,7 +205,7 @@ public final class DeviceLayouts implements FormatProbe.Listener {
         if (fitting.isEmpty()) {
             return other;
         }
-        List<Layout> own = table.distinct(likeliest(topic.type(), fitting));
+        List<Layout> own = table.distinct(likeliest(topic.type(), ownFitting(topic)));
         if (hashes.containsKey(topic.type())) {
             return Identity.of(Certainty.KNOWN, List.of(own.isEmpty() ? fitting.get(0) : own.get(0)));
         }
@@ -201,14 +216,17 @@ public final class DeviceLayouts implements FormatProbe.Listener {
         return new Identity(found.certainty(), found.layouts(), found.evidence(), probe.isPatient() && expectsAnswer);
     }
 
+    private List<Layout> ownFitting(Topic topic) {
+        return table.library.ofLink(link, topic.type()).stream()
+                .filter(layout -> Versions.allow(layout, topic.name()) && fits(layout, topic))
+                .toList();
+    }
+
     /**
      * The link's own layouts that fit, from the releases that the device's other types speak against least. If each has
      * something against it, the firmware is of none, and only a hash may still choose among equal layouts.
      */
-    private List<Layout> likeliest(String type, List<Layout> fitting) {
-        List<Layout> own = table.library.ofLink(link, type).stream()
-                .filter(fitting::contains)
-                .toList();
+    private List<Layout> likeliest(String type, List<Layout> own) {
         if (table.distinct(own).size() < 2) {
             return own;
         }
@@ -230,15 +248,13 @@ public final class DeviceLayouts implements FormatProbe.Listener {
 
     /** A release that has the package speaks for all of it, so a type that it lacks counts too. */
     private int misfitsOf(Map<String, Layout> release) {
-        Set<String> packages =
-                release.keySet().stream().map(DeviceLayouts::packageOf).collect(Collectors.toSet());
+
         return (int) endpoints.stream()
                 .map(watched -> watched.topic)
                 .filter(topic -> {
                     Layout layout = release.get(topic.type());
                     return layout == null
-                            ? packages.contains(packageOf(topic.type()))
-                                    && !table.library.ofLink(link, topic.type()).isEmpty()
+                            ? !table.library.ofLink(link, topic.type()).isEmpty() && hasPackageOf(release, topic.type())
                             : !Versions.allow(layout, topic.name()) || !fits(layout, topic);
                 })
                 .count();
@@ -253,12 +269,16 @@ public final class DeviceLayouts implements FormatProbe.Listener {
     private boolean hasHashes(Layout layout) {
         Integer hash = hashes.get(layout.name());
         return hash != null
-                ? hash == Px4Hash.of(layout)
+                ? hash == table.px4Hash(layout)
                 : hashes.isEmpty() || partsOf(layout).allMatch(this::hasHashes);
     }
 
     private boolean isAsked(Layout layout) {
-        return probe.isOpen(layout.name()) || partsOf(layout).anyMatch(this::isAsked);
+        return withParts(layout).map(Layout::name).anyMatch(probe::isOpen);
+    }
+
+    private static Stream<Layout> withParts(Layout layout) {
+        return Stream.concat(Stream.of(layout), partsOf(layout).flatMap(DeviceLayouts::withParts));
     }
 
     private static Stream<Layout> partsOf(Layout layout) {
@@ -284,7 +304,8 @@ public final class DeviceLayouts implements FormatProbe.Listener {
         return topic.type() + " " + topic.name().substring(topic.name().lastIndexOf('/') + 1);
     }
 
-    private static String packageOf(String type) {
-        return type.substring(0, Math.max(0, type.indexOf('/')));
+    private static boolean hasPackageOf(Map<String, Layout> release, String type) {
+        String prefix = type.substring(0, type.indexOf('/') + 1);
+        return release.keySet().stream().anyMatch(name -> name.startsWith(prefix));
     }
 }

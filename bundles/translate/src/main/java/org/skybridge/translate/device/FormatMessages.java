@@ -58,6 +58,13 @@ public final class FormatMessages {
                 : null;
     }
 
+    /** What a firmware that knows the topic would answer. */
+    public static Sample response(String name, int hash) {
+        ByteBuffer body = ByteBuffer.allocate(RESPONSE_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+        body.put(request(name, 0).toBytes()).put(SUCCESS_AT, (byte) 1).putInt(HASH_AT, hash);
+        return new Sample().wrap(body.clear(), 0, RESPONSE_BYTES).stamp(Sample.Encoding.CDR_LE, 0, 0, 0);
+    }
+
     /** A copy of an answer, with another hash. */
     public static Sample withHash(Sample answer, int hash) {
         Sample copy = new Sample().copy(answer.buffer(), answer.offset(), answer.length());

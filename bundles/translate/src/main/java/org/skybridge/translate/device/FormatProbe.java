@@ -3,6 +3,7 @@ package org.skybridge.translate.device;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,8 +26,11 @@ public final class FormatProbe implements Handle {
     private static final String PREFIX = "skybridge/";
     private static final long MS = 1_000_000;
 
-    /** How long a silent firmware may keep commands waiting. It is well within the default {@code max_age}. */
-    private static final long PATIENCE_NS = 300 * MS;
+    /**
+     * For how many retries a silent firmware may keep commands waiting, which is well within the default {@code
+     * max_age}. They are counted, so that a stall of the gateway does not pass for the firmware's silence.
+     */
+    private static final int PATIENT_RETRIES = 3;
 
     private static final long RETRY_NS = 100 * MS;
     private static final long SLOW_RETRY_NS = 1000 * MS;
@@ -37,7 +41,7 @@ public final class FormatProbe implements Handle {
         /** The hash is null if the firmware does not know the type by any of its names. */
         void onAnswer(String type, @Nullable Integer hash);
 
-        void onPatienceEnded();
+        void onPatienceChanged();
     }
 
     private final Loop loop;
@@ -49,8 +53,14 @@ public final class FormatProbe implements Handle {
     private final Map<String, List<String>> open = new LinkedHashMap<>();
 
     private final Set<String> seen = new HashSet<>();
+    /** The types that commands wait for are asked first, and then those whose samples flow. */
+    private final Set<String> awaited = new LinkedHashSet<>();
+
+    private final Set<String> flowing = new LinkedHashSet<>();
+
     private Transform.@Nullable Endpoint requests;
-    private String urgent = "";
+    private int nodesQuestions;
+    private int silentRetries;
     private long nodeAsksUntilNs;
     private int unanswered;
     private boolean patient = true;
@@ -59,10 +69,7 @@ public final class FormatProbe implements Handle {
         this.loop = loop;
         this.listener = listener;
         asking = loop.task("ask for layouts", this::ask);
-        patience = loop.task("wait for layouts", () -> {
-            patient = false;
-            listener.onPatienceEnded();
-        });
+        patience = loop.task("wait for layouts", this::onSilence);
     }
 
     /** The device's reader of questions, or null once it has closed. */
@@ -82,7 +89,28 @@ public final class FormatProbe implements Handle {
 
     void onProgress() {
         if (patient) {
-            patience.at(loop.nowNs() + PATIENCE_NS);
+            silentRetries = 0;
+            patience.at(loop.nowNs() + RETRY_NS);
+        }
+    }
+
+    /** The firmware has shown that it was only slow, so the open answers are worth waiting for again. */
+    void expectAnswers() {
+        if (!patient && canAsk() && !open.isEmpty()) {
+            patient = true;
+            unanswered = 0;
+            asking.by(loop.nowNs());
+            listener.onPatienceChanged();
+        }
+        onProgress();
+    }
+
+    private void onSilence() {
+        if (++silentRetries < PATIENT_RETRIES) {
+            patience.at(loop.nowNs() + RETRY_NS);
+        } else {
+            patient = false;
+            listener.onPatienceChanged();
         }
     }
 
@@ -104,14 +132,17 @@ public final class FormatProbe implements Handle {
         return open.containsKey(type);
     }
 
-    /** A sample waits for this type's answer. */
-    public void hurry(String type) {
-        if (open.containsKey(type)) {
-            urgent = type;
-        }
+    /** A command or a call waits for this type's answer. */
+    void onAwaited(String type) {
+        awaited.add(type);
+    }
+
+    void onFlowing(String type) {
+        flowing.add(type);
     }
 
     public void onNodeAsks() {
+        nodesQuestions = loop.nowNs() < nodeAsksUntilNs ? nodesQuestions + 1 : 1;
         nodeAsksUntilNs = loop.nowNs() + RETRY_NS;
     }
 
@@ -122,8 +153,11 @@ public final class FormatProbe implements Handle {
             return true;
         }
         unanswered = 0;
-        if (!open.isEmpty()) {
-            onProgress();
+        boolean forNode = !answer.name().startsWith(PREFIX);
+        if (forNode && --nodesQuestions == 0) {
+            // A node's next question comes after ours, and so it is ours that the firmware's queue may lose.
+            nodeAsksUntilNs = 0;
+            asking.at(loop.nowNs());
         }
         for (String type : List.copyOf(open.keySet())) {
             List<String> names = Objects.requireNonNull(open.get(type));
@@ -134,9 +168,10 @@ public final class FormatProbe implements Handle {
                     open.remove(type);
                     listener.onAnswer(type, answer.success() ? answer.hash() : null);
                 }
+                expectAnswers();
             }
         }
-        return !answer.name().startsWith(PREFIX);
+        return forNode;
     }
 
     private void ask() {
@@ -148,7 +183,13 @@ public final class FormatProbe implements Handle {
             asking.at(nodeAsksUntilNs);
             return;
         }
-        String name = open.getOrDefault(urgent, open.values().iterator().next()).get(0);
+        String name = Stream.of(awaited, flowing, open.keySet())
+                .flatMap(Set::stream)
+                .map(open::get)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElseThrow()
+                .get(0);
         boolean sent = requests.send(FormatMessages.request(PREFIX + name, nowNs), nowNs + SLOW_RETRY_NS);
         unanswered += sent && !patient ? 1 : 0;
         asking.at(nowNs + (patient ? RETRY_NS : SLOW_RETRY_NS));

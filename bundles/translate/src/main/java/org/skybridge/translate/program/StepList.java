@@ -48,11 +48,9 @@ public final class StepList {
         steps.add(new Step.Choice(scan, flagSlot, ifSet.steps(), otherwise.steps()));
     }
 
-    /** Refused if a value does not fit the field. */
+    /** For a number or a flag. Refused if a value does not fit the field. */
     public void guard(int slot, int firstElement, Rule.Guard guard, String reason) {
-        if (scan.field(slot).base().bytes == 0) {
-            throw new RefusedException("only numbers and flags can refuse a sample");
-        }
+
         steps.add(new Step.Guard(scan, slot, firstElement, guard, reason));
     }
 

@@ -7,7 +7,6 @@ import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.types.Layout;
-import org.skybridge.translate.compile.Px4Hash;
 import org.skybridge.translate.compile.TranslationTable;
 import org.skybridge.translate.device.FormatMessages;
 
@@ -30,7 +29,7 @@ record HashAnswers(TranslationTable table, Transform.Crossing crossing) implemen
                 .limit(1)
                 .map(Form::layout)
                 .filter(nodes -> (command ? table.get(nodes, own, true) : table.get(own, nodes, false)).converts())
-                .map(nodes -> FormatMessages.withHash(sample, Px4Hash.of(nodes)))
+                .map(nodes -> FormatMessages.withHash(sample, table.px4Hash(nodes)))
                 .findFirst()
                 .orElse(sample);
     }

@@ -4,33 +4,30 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.skybridge.api.route.Transform;
 import org.skybridge.internal.text.Words;
 import org.skybridge.internal.types.Layout;
 import org.skybridge.internal.types.Versions;
 import org.skybridge.translate.compile.Differences;
-import org.skybridge.translate.compile.Px4Hash;
 import org.skybridge.translate.compile.Translation;
 import org.skybridge.translate.compile.TranslationTable;
 import org.skybridge.translate.device.Identity;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Tells the user of the layouts that differ in one crossing: in the log if they convert, and else in a finding. */
 final class Mismatches {
-    private static final Logger LOG = LoggerFactory.getLogger(Mismatches.class);
+
     private static final String CODE = "layout_mismatch";
 
     private final Transform.Crossing crossing;
     private final TranslationTable table;
-    private final Set<String> logged;
+    private final Consumer<String> log;
     private final Set<String> problems = new LinkedHashSet<>();
     private String advice = "";
 
-    /** {@code logged} has the lines that earlier crossings have written. */
-    Mismatches(Transform.Crossing crossing, TranslationTable table, Set<String> logged) {
-        this.logged = logged;
+    Mismatches(Transform.Crossing crossing, TranslationTable table, Consumer<String> log) {
+        this.log = log;
         this.crossing = crossing;
         this.table = table;
     }
@@ -40,8 +37,8 @@ final class Mismatches {
                 + translation.from().file() + " to " + translation.to().file();
         if (!translation.converts()) {
             refused(translation);
-        } else if (!translation.isUnchanged() && logged.add(line)) {
-            LOG.info("{}", Words.printable(line));
+        } else if (!translation.isUnchanged()) {
+            log.accept(Words.printable(line));
         }
     }
 
@@ -84,18 +81,18 @@ final class Mismatches {
         }
     }
 
-    private static String describe(List<Layout> layouts, String separator) {
-        return layouts.stream().map(Mismatches::describe).collect(Collectors.joining(separator));
+    private String describe(List<Layout> layouts, String separator) {
+        return layouts.stream().map(this::describe).collect(Collectors.joining(separator));
     }
 
-    private static String describe(Layout layout) {
+    private String describe(Layout layout) {
         List<String> facts = new ArrayList<>();
         if (Versions.areNamed(layout) && !TranslationTable.isService(layout)) {
             facts.add("version " + layout.version());
         }
         facts.add(layout.fixedSize() == 0 ? "variable size" : layout.fixedSize() + " bytes");
         if (layout.name().startsWith(Versions.PX4 + "msg/")) {
-            facts.add("PX4 hash %08x".formatted(Px4Hash.of(layout)));
+            facts.add("PX4 hash %08x".formatted(table.px4Hash(layout)));
         }
         return layout.file() + " (" + String.join(", ", facts) + ")";
     }

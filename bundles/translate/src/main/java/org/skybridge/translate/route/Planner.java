@@ -3,7 +3,7 @@ package org.skybridge.translate.route;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -21,7 +21,6 @@ import org.skybridge.internal.types.Versions;
 import org.skybridge.translate.compile.Translation;
 import org.skybridge.translate.compile.TranslationTable;
 import org.skybridge.translate.device.DeviceLayouts;
-import org.skybridge.translate.device.FormatProbe;
 import org.skybridge.translate.device.Identity;
 import org.skybridge.translate.device.Identity.Certainty;
 
@@ -42,14 +41,14 @@ final class Planner {
             TranslationTable table,
             Function<End, @Nullable DeviceLayouts> devices,
             Transform.Crossing crossing,
-            Set<String> logged) {
+            Consumer<String> log) {
         this.table = table;
         this.devices = devices;
         this.crossing = crossing;
         from = crossing.from();
         to = crossing.to();
         type = from.topic().type().isEmpty() ? to.topic().type() : from.topic().type();
-        mismatches = new Mismatches(crossing, table, logged);
+        mismatches = new Mismatches(crossing, table, log);
     }
 
     @Nullable
@@ -189,11 +188,7 @@ final class Planner {
     }
 
     private Converter waitFor(End end) {
-        FormatProbe probe = Objects.requireNonNull(devices.apply(end)).probe;
-        return sample -> {
-            probe.hurry(type);
-            return Converter.LATER;
-        };
+        return Objects.requireNonNull(devices.apply(end)).waitingFor(type);
     }
 
     /** The routes from a writer or a publisher, to a network or an application. */

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.loop.Loop;
@@ -22,11 +23,18 @@ public final class Translator implements Transform {
     private record DeviceName(String link, String device) {}
 
     private final Loop loop;
+    private final Consumer<String> log;
     private final Map<DeviceName, DeviceLayouts> devices = new HashMap<>();
     private final Set<String> logged = new HashSet<>();
     private TranslationTable table;
 
-    public Translator(Loop loop, TranslationTable table) {
+    /** The log is told once of each pair of layouts that is converted between two links. */
+    public Translator(Loop loop, TranslationTable table, Consumer<String> log) {
+        this.log = line -> {
+            if (logged.add(line)) {
+                log.accept(line);
+            }
+        };
         this.loop = loop;
         this.table = table;
     }
@@ -65,7 +73,7 @@ public final class Translator implements Transform {
                 && table.library.releases().size() > 1) {
             return List.of(new Conversion(from, to, new HashAnswers(table, crossing)));
         }
-        return new Planner(table, this::deviceAt, crossing, logged).plan(findings);
+        return new Planner(table, this::deviceAt, crossing, log).plan(findings);
     }
 
     private @Nullable DeviceLayouts deviceAt(End end) {

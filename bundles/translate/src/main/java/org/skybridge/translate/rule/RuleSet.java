@@ -70,8 +70,18 @@ public record RuleSet(List<Rule> rules, Set<String> commands) {
         return rules.stream()
                 .filter(rule -> rule.type().equals(from.name()) || rule.type().equals(to.name()))
                 .filter(rule -> rule.use() != (command ? Rule.Use.REPORTS : Rule.Use.COMMANDS))
-                .filter(rule -> Marks.meet(source, rule.from()) && Marks.meet(target, rule.to()))
+                .filter(rule -> meets(rule, source, target))
+                // Two layouts that are alike in all that a rule asks for do not differ by the change that it makes.
+                .filter(rule -> !(replacesPlainCopy(rule, source) && meets(rule, target, source)))
                 .toList();
+    }
+
+    private static boolean meets(Rule rule, Set<String> sender, Set<String> receiver) {
+        return Marks.meet(sender, rule.from()) && Marks.meet(receiver, rule.to());
+    }
+
+    private static boolean replacesPlainCopy(Rule rule, Set<String> sender) {
+        return rule.action() instanceof Rule.Copy && rule.hasConditions() && sender.contains(rule.field());
     }
 
     /** The types that a topic has had, newest first. With a null topic, those of any topic of this type. */

@@ -4,6 +4,8 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +16,7 @@ import org.skybridge.itest.Launched;
 import org.skybridge.itest.Namespaces;
 import org.skybridge.testkit.Needs;
 
-/** A ROS 2 node built on px4_msgs 1.15 flies PX4 1.17's simulator. */
+/** A ROS 2 node built on px4_msgs 1.15 flies PX4 1.17's simulator, and ROS 2's tools call a converted service. */
 public class TranslatedFlightIT {
     private static final String NODES = "humble-px4_msgs-1.15";
 
@@ -26,6 +28,38 @@ public class TranslatedFlightIT {
         List.of(NODES + "/env.sh", "bin/px4-sitl", "px4_msgs/1.16", "px4_msgs/1.17", "px4_msgs/main")
                 .forEach(Needs::peer);
         namespaces.run(Flight.class);
+    }
+
+    @Test
+    public void rosCallsAMicroRosBoardOfAnotherLayout() throws InterruptedException {
+        List.of("humble/env.sh", "jazzy/env.sh", "bin/uros-node").forEach(Needs::peer);
+        namespaces.run(Calls.class);
+    }
+
+    /** The board adds, and its definition is said to count in other units than the nodes'. */
+    public static class Calls extends Scenario {
+        @Test
+        public void call() throws IOException {
+            Map<String, String> texts = Map.of(
+                    "nodes",
+                    "int64 a\nint64 b\n---\nint64 sum\n",
+                    "board",
+                    "int64 b\nint64 tenths\n---\nint64 pairs\n");
+            for (String side : texts.keySet()) {
+                Files.writeString(
+                        Files.createDirectories(folder.resolve(side + "/example_interfaces/srv"))
+                                .resolve("AddTwoInts.srv"),
+                        texts.get(side));
+            }
+            Files.writeString(folder.resolve("rules.yaml"), """
+        example_interfaces/srv/AddTwoInts_Request: { field: tenths, rename: a, scale: 10 }
+        example_interfaces/srv/AddTwoInts_Response: { field: sum, rename: pairs, scale: 2 }
+        """);
+            gateway(Map.of(), "udp4 -p 8888 --types nodes --device-types board --translate rules.yaml".split(" ", -1));
+            board();
+            withEachRos(ros -> ros.expect(
+                    "service call /add_two_ints example_interfaces/srv/AddTwoInts '{a: 4, b: 1}'", "sum=82"));
+        }
     }
 
     /** The nodes' definitions come from their sourced workspace, and the firmware's are one of three. */
