@@ -29,7 +29,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.health.Finding;
+import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.registry.TopicId;
 import org.skybridge.internal.core.FindingSource;
+import org.skybridge.internal.core.Links;
 import org.skybridge.internal.support.Sockets;
 import org.skybridge.internal.support.Threads;
 import org.skybridge.internal.text.Words;
@@ -234,7 +237,26 @@ final class WebServer implements HttpRequests.Server, FindingSource, Handle {
                     reason,
                     "The gateway keeps trying. --web or 'web' in its file sets the port."));
         }
-        return Stream.ofNullable(recentRefusal()).toList();
+        return Stream.concat(Stream.ofNullable(recentRefusal()), unknownLinks()).toList();
+    }
+
+    /** A mistyped name would hide a link's topics without a word. */
+    private Stream<Finding> unknownLinks() {
+        Links links = services.get().links();
+        if (links == null || settings.links().isEmpty()) {
+            return Stream.empty();
+        }
+        List<String> known = Stream.concat(links.plan().links().stream().map(LinkSpec::name), Stream.of(TopicId.LOCAL))
+                .toList();
+        return settings.links().stream()
+                .filter(name -> !known.contains(name))
+                .sorted()
+                .map(name -> new Finding(
+                        "",
+                        "web_link_unknown",
+                        "web",
+                        Words.printable(Words.unknown("link", name, known)),
+                        "Viewers see only the topics of the links that 'links' under 'web' names."));
     }
 
     /** Returns when the port is free and the viewers are gone. */

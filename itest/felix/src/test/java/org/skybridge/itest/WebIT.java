@@ -280,7 +280,7 @@ public class WebIT {
     @Test
     public void refusalsAndATakenPortAreExplained() throws IOException {
         try (ServerSocket taken = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
-            start("web: " + taken.getLocalPort());
+            start("web: {listen: " + taken.getLocalPort() + ", links: [fcc, local]}");
             assertTrue(gateway.shell("sky:doctor")
                     .contains("[web_unavailable] web: TCP port " + port + " on 127.0.0.1 is already in use"));
         }
@@ -295,6 +295,8 @@ public class WebIT {
         assertTrue(
                 findings,
                 findings.contains("'https://example.org' may not connect") && !findings.contains("web_unavailable"));
+        assertTrue(
+                findings, findings.contains("unknown link 'fcc'; did you mean 'fc'?") && !findings.contains("'local'"));
 
         Files.writeString(gateway.file(), file(""));
         gateway.shell("sky:reload");

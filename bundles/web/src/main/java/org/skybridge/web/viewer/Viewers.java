@@ -31,7 +31,10 @@ public final class Viewers {
     /** A write costs far more than the telemetry in it. While a tick sends less than this, the next waits twice as long. */
     private static final int LIGHT_BYTES = 16 << 10;
 
-    private static final long SURVEY_PERIOD_NS = TimeUnit.SECONDS.toNanos(1);
+    /** The page shows each survey. Other viewers need one only for a network's new topics, or a change of layout. */
+    private static final long PAGE_SURVEY_PERIOD_NS = TimeUnit.SECONDS.toNanos(1);
+
+    private static final long SURVEY_PERIOD_NS = TimeUnit.SECONDS.toNanos(2);
     private static final long MAX_WRITING_BYTES = 16 << 20;
     /** A smaller change of the wall clock is not followed, since viewers clear their plots when time steps back. */
     private static final long CLOCK_STEP_NS = TimeUnit.SECONDS.toNanos(1);
@@ -139,13 +142,13 @@ public final class Viewers {
         if (surveying || nowNs < surveyDueNs) {
             return;
         }
-        surveyDueNs = nowNs + SURVEY_PERIOD_NS;
+        boolean forPage = has(Session.Kind.PAGE);
+        surveyDueNs = nowNs + (forPage ? PAGE_SURVEY_PERIOD_NS : SURVEY_PERIOD_NS);
         long offsetNs = loop.wallNs(nowNs) - nowNs;
         if (Math.abs(offsetNs - wallOffsetNs) > CLOCK_STEP_NS) {
             wallOffsetNs = offsetNs;
         }
         boolean forWriters = hasWriter;
-        boolean forPage = has(Session.Kind.PAGE);
         surveying = true;
         surveyor.execute(() -> {
             try {

@@ -258,7 +258,7 @@ function options(group) {
 
 /** The grid stands still, counted back from the right edge, and the lines move through it. */
 function secondsBack(plot, axis, fromMs, toMs) {
-  const parts = { 30: 6, 120: 4 }[byId("span").value] ?? 5;
+  const parts = { 30: plot.width < 450 ? 3 : 6, 120: 4 }[byId("span").value] ?? 5;
   return Array.from({ length: parts + 1 }, (_, n) => toMs - (toMs - fromMs) * (parts - n) / parts);
 }
 

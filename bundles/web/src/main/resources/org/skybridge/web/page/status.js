@@ -82,17 +82,18 @@ function linkCard(link, devices) {
     muted(link.at),
     element("p", link.state === "up" ? `${flow("in")}, ${flow("out")}` : sentence(link.status)),
     muted(reasons(link.drops) && `Dropped: ${reasons(link.drops)}`),
-    ...shown.map(deviceRow),
+    ...shown.map(device => deviceRow(device, link.protocol === "dds")),
     link.sessions > shown.length && element("p.part.muted", `sky:sessions shows ${link.sessions - shown.length} more.`),
     link.state === "up" && !link.sessions && element("p.part.muted", "Nobody is connected."));
 }
 
-function deviceRow({ link, id, name, address, silentMs }) {
+/** A healthy DDS participant may be silent for long. ROS 2 calls every one "/", and its id tells a person nothing. */
+function deviceRow({ link, id, name, address, silentMs }, isParticipant) {
   const rate = deviceRates.of(`${link}/${id}`);
-  const activity = silentMs > SILENT_MS ? `last heard ${formatAge(silentMs)} ago` : rate ? `${formatRate(rate)} samples/s` : "connected";
+  const silent = silentMs > SILENT_MS && !isParticipant;
+  const activity = silent ? `last heard ${formatAge(silentMs)} ago` : rate ? `${formatRate(rate)} samples/s` : "connected";
   return element("div.part",
-    // ROS 2 calls every participant "/".
-    element("div", name.length > 1 ? name : id),
+    element("div", name.length > 1 ? name : isParticipant ? "DDS participant" : id),
     element("div.row.muted", element("span", address), element("span", activity)));
 }
 

@@ -109,7 +109,8 @@ export class Topics {
     const { name, type, sources } = row.topic;
     const rate = this.#rates.of(name);
     setText(row.rate, !sources.length ? "no source" : rate ? `${formatRate(rate)} Hz` : rate === 0 && this.#heard.has(name) ? "quiet" : "");
-    setText(row.about, [type || "No type", sources.length && `from ${sources.join(" and ")}`].filter(Boolean).join(" "));
+    const hint = !this.#plots.watched().length && row.values.querySelector("button") ? ". Tick a number to plot it." : "";
+    setText(row.about, [type || "No type", sources.length && `from ${sources.join(" and ")}`].filter(Boolean).join(" ") + hint);
     const ageMs = clock.now() - row.ms;
     setText(row.note, [
       row.ms === undefined && "Waiting for a sample.",
