@@ -170,6 +170,8 @@ public final class ChannelTable {
         channel.sources = with(channel.sources, node);
         next.add(channel);
         next.add(id);
+        // A dialect can be loaded while the sources stay the same.
+        next.add(channel.hasFrames() && gateway.frameType(type) != null);
     }
 
     /** What has been counted for the channel's other nodes that get the same samples as this one. */
@@ -246,7 +248,7 @@ public final class ChannelTable {
         return longer;
     }
 
-    /** Grows whenever a channel comes or goes, or its sources change. */
+    /** Grows whenever a channel comes or goes, its sources change, or its frames gain or lose their definition. */
     public long version() {
         return version;
     }
