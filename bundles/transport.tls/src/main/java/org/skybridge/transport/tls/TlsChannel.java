@@ -23,6 +23,9 @@ final class TlsChannel implements Port.SecureChannel {
     /** Twice the largest record, which the JDK accepts from peers that overstep it. */
     private static final int BUFFER_BYTES = 2 * 16_709;
 
+    /** More in a row than a handshake has. Such records would keep a read from returning. */
+    private static final int MAX_RECORDS_WITHOUT_DATA = 32;
+
     private final SocketChannel socket;
     private final Supplier<SSLEngine> newEngine;
     private final ByteBuffer nothing = ByteBuffer.allocate(0);
@@ -36,6 +39,7 @@ final class TlsChannel implements Port.SecureChannel {
     private @Nullable SSLEngine engine;
 
     private String identity = "";
+    private int recordsWithoutData;
 
     TlsChannel(SocketChannel socket, Supplier<SSLEngine> newEngine) throws IOException {
         this.socket = socket;
@@ -109,6 +113,11 @@ final class TlsChannel implements Port.SecureChannel {
             if (progress <= 0) {
                 return progress;
             }
+            // Its signatures would be made on the loop, as often as the peer likes. TLS 1.3 has no second handshake.
+            if (engine().getHandshakeStatus() != HandshakeStatus.NOT_HANDSHAKING
+                    && engine().getSession().getProtocol().equals("TLSv1.2")) {
+                throw new SSLException("it began a second handshake");
+            }
             answer();
         }
         int count = Math.min(plainIn.remaining(), target.remaining());
@@ -132,6 +141,10 @@ final class TlsChannel implements Port.SecureChannel {
             throw new SSLException("it sent a record that is too large");
         }
         if (result.bytesConsumed() > 0) {
+            recordsWithoutData = result.bytesProduced() > 0 ? 0 : recordsWithoutData + 1;
+            if (recordsWithoutData > MAX_RECORDS_WITHOUT_DATA) {
+                throw new SSLException("it sent over " + MAX_RECORDS_WITHOUT_DATA + " records with no data");
+            }
             return result.bytesConsumed();
         }
         try {

@@ -21,7 +21,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLServerSocket;
+import javax.net.ssl.SSLSocket;
 import org.junit.After;
 import org.junit.BeforeClass;
 import org.junit.ClassRule;
@@ -116,6 +118,49 @@ public class TlsTransportTest {
     }
 
     @Test
+    public void aSecondHandshakeEndsTheConnectionSinceItWouldRunOnTheLoop() throws Exception {
+        int port = serve("TLSv1.2", false, TlsTransportTest::shakeHandsAgainAndEcho);
+
+        ByteChannel channel = dial(port, "ca=" + made.file("ca.pem"));
+
+        String problem = assertThrows(SSLException.class, () -> echo(channel, new byte[2]))
+                .getMessage();
+        assertEquals("it began a second handshake", problem);
+    }
+
+    @Test
+    public void aNewKeyIsTaken() throws Exception {
+        int port = serve("TLSv1.3", false, TlsTransportTest::shakeHandsAgainAndEcho);
+
+        assertArrayEquals(new byte[] {7, 8}, echo(dial(port, "ca=" + made.file("ca.pem")), new byte[] {7, 8}));
+    }
+
+    @Test
+    public void newKeysWithoutEndAreRefused() throws Exception {
+        int port = serve("TLSv1.3", false, socket -> {
+            socket.getInputStream().read();
+            for (int i = 0; i < 100; i++) {
+                ((SSLSocket) socket).startHandshake();
+            }
+            socket.getInputStream().read();
+        });
+
+        ByteChannel channel = dial(port, "ca=" + made.file("ca.pem"));
+
+        String problem = assertThrows(SSLException.class, () -> echo(channel, new byte[1]))
+                .getMessage();
+        assertEquals("it sent over 32 records with no data", problem);
+    }
+
+    /** In TLS 1.3 that only changes the keys. */
+    private static void shakeHandsAgainAndEcho(Socket socket) throws IOException {
+        int first = socket.getInputStream().read();
+        ((SSLSocket) socket).startHandshake();
+        socket.getOutputStream().write(first);
+        socket.getInputStream().transferTo(socket.getOutputStream());
+    }
+
+    @Test
     public void checkNoticesAKeyOfAnotherCertificate() {
         LinkUri uri =
                 LinkUri.parse("tls://127.0.0.1:1?cert=" + made.file("client.pem") + "&key=" + made.file("server.key"));
@@ -204,6 +249,10 @@ public class TlsTransportTest {
     }
 
     private int serve(String version, boolean wantsClient) throws Exception {
+        return serve(version, wantsClient, socket -> socket.getInputStream().transferTo(socket.getOutputStream()));
+    }
+
+    private int serve(String version, boolean wantsClient, Service service) throws Exception {
         Map<String, String> files = Map.of(
                 "ca", made.file("ca.pem").toString(),
                 "cert", made.file("server.pem").toString(),
@@ -213,7 +262,7 @@ public class TlsTransportTest {
                 .createServerSocket(0, 1, InetAddress.getLoopbackAddress());
         server.setEnabledProtocols(new String[] {version});
         server.setNeedClientAuth(wantsClient);
-        accept(server, socket -> socket.getInputStream().transferTo(socket.getOutputStream()));
+        accept(server, service);
         return server.getLocalPort();
     }
 
