@@ -72,7 +72,7 @@ final class Gossip {
         }
     }
 
-    /** Only what a peer says of itself counts. */
+    /** Only what a peer says of itself counts, and of that the last, since each change goes to all the others. */
     private void onGossip(Face from, List<LinkState> states) {
         Node node = nodes.get(from);
         if (node == null) {
@@ -83,19 +83,22 @@ final class Gossip {
                 node.zids.put(state.number(), state.zid());
             }
         }
-        for (LinkState state : states) {
-            if (from.remote.zid().equals(node.zids.get(state.number()))) {
-                Set<Zid> links = state.links().stream()
-                        .map(node.zids::get)
-                        .filter(Objects::nonNull)
-                        .collect(Collectors.toSet());
-                broker.setDirectLinks(from, links, nodes.keySet());
-                if (state.locators() != null && !state.locators().equals(node.locators)) {
-                    node.locators = state.locators();
-                    // Both are told, since with rmw_zenoh only the one with the greater zid connects.
-                    nodes.keySet().forEach(other -> send(other, stateOf(from, other)));
-                }
-            }
+        states.stream()
+                .filter(state -> from.remote.zid().equals(node.zids.get(state.number())))
+                .reduce((earlier, later) -> later)
+                .ifPresent(state -> onOwnState(from, node, state));
+    }
+
+    private void onOwnState(Face from, Node node, LinkState state) {
+        Set<Zid> links = state.links().stream()
+                .map(node.zids::get)
+                .filter(Objects::nonNull)
+                .collect(Collectors.toSet());
+        broker.setDirectLinks(from, links, nodes.keySet());
+        if (state.locators() != null && !state.locators().equals(node.locators)) {
+            node.locators = state.locators();
+            // Both are told, since with rmw_zenoh only the one with the greater zid connects.
+            nodes.keySet().forEach(other -> send(other, stateOf(from, other)));
         }
     }
 

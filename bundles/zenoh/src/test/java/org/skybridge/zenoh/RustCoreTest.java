@@ -218,6 +218,47 @@ public class RustCoreTest {
                 "history counts as old", rig.link.nowNs() - inlet.samples.get(0).receivedNs() > SECOND);
     }
 
+    /** zenohd replaces a live sample's timestamp if that is ahead of its own clock, and leaves a cache's alone. */
+    @Test
+    public void historyFromAClockThatIsAheadHidesNoLiveSample() {
+        String key = rosKey("/t", HASH);
+        FakeExchange.FakeInlet inlet = rig.tap(Rig.rosTopic("/t", HASH, new Qos(true, true, 5)));
+        a.declare(TOKEN, 1, key + "/@adv/pub/a1/uhlc/_").take();
+
+        a.send(out -> numbered(
+                ScriptedPeer.key(out.u8(0x3b).varint(a.lastRequestId), key).u8(4), 0xa1, 9001, 1));
+        a.finish(a.lastRequestId);
+        for (int number : List.of(1, 2, 3)) {
+            a.send(out -> numbered(ScriptedPeer.key(out.u8(0x3d), key), 0xd0, number, number));
+        }
+        // PX4 keeps its GID when it restarts together with its router.
+        a.send(out -> numbered(ScriptedPeer.key(out.u8(0x3d), key), 0xd1, 1, 1));
+
+        assertEquals(
+                List.of(1, 2, 3, 1),
+                inlet.samples.stream().map(sample -> (int) sample.toBytes()[0]).toList());
+    }
+
+    private static void numbered(WireWriter out, int clock, int timestamp, int number) {
+        out.u8(0xa1).varint(timestamp).u8(1).u8(clock);
+        out.u8(0x43).u8(33).u64(number).u64(0).sized(new byte[16]);
+        out.sized(new byte[] {0, 1, 0, 0, (byte) number});
+    }
+
+    @Test
+    public void onlyAPeersLastWordOnItselfIsPassedOn() {
+        List<LinkState> states = IntStream.range(0, 1000)
+                .mapToObj(
+                        port -> new LinkState(0, new Zid("1"), false, List.of("tcp/10.0.0.1:" + port), List.<Long>of()))
+                .toList();
+        b.take();
+
+        a.send(out -> out.u8(0x5f).varint(LinkState.OAM_ID).sized(LinkState.writeAll(states)));
+
+        b.expect("gossip");
+        assertEquals(List.of("tcp/10.0.0.1:999"), b.gossip.get(0).locators());
+    }
+
     private static void timestamped(WireWriter out, int number) {
         out.u8(0x21).varint(number).u8(1).u8(0xa1).sized(new byte[] {0, 1, 0, 0, (byte) number});
     }

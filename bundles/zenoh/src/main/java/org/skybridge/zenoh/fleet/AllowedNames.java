@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.TopicPattern;
@@ -13,6 +12,7 @@ import org.skybridge.internal.text.Words;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Zid;
 import org.skybridge.zenoh.mapping.LivelinessTokens;
+import org.skybridge.zenoh.mapping.TopicKeys;
 import org.skybridge.zenoh.routing.Face;
 import org.skybridge.zenoh.session.ZenohContext;
 
@@ -27,7 +27,11 @@ public final class AllowedNames {
     /** Any other name could be a wildcard, or reach into another's namespace. */
     private static final Pattern PLAIN_NAME = Pattern.compile("[\\w.-]+");
 
-    private static final Pattern ROS_KEY = Pattern.compile("\\d+/.*", Pattern.DOTALL);
+    private static final Pattern IN_DOMAIN = Pattern.compile("\\d+/.*", Pattern.DOTALL);
+
+    /** Every key that a ROS topic or service can have. */
+    private static final List<KeyExpr> ROS_KEYS =
+            List.of(KeyExpr.of("*/*/*/**/RIHS01_$*"), KeyExpr.of("*/*/*/**/" + TopicKeys.NO_HASH));
 
     private record Entry(TopicPattern certificates, String names) {}
 
@@ -111,11 +115,16 @@ public final class AllowedNames {
                     : key.equals(ZenohContext.clockKey(own)) || LivelinessTokens.isOfSession(key, own);
         }
 
+        /** No plain entry opens a ROS name, or {@code {name}/**} would give the certificate {@code 0} a whole domain. */
         private boolean anyIs(BiPredicate<KeyExpr, KeyExpr> covering, String text) {
             KeyExpr key = KeyExpr.parse(text);
-            return key != null
-                    && Stream.concat(plain.stream(), ROS_KEY.matcher(text).matches() ? ros.stream() : Stream.empty())
-                            .anyMatch(each -> covering.test(each, key));
+            if (key == null) {
+                return false;
+            }
+            boolean inDomain = IN_DOMAIN.matcher(text).matches();
+            boolean mayBeRos = inDomain && ROS_KEYS.stream().anyMatch(key::intersects);
+            return (inDomain && ros.stream().anyMatch(each -> covering.test(each, key)))
+                    || (!mayBeRos && plain.stream().anyMatch(each -> covering.test(each, key)));
         }
     }
 }

@@ -201,7 +201,10 @@ public final class VehicleTokens implements Handle {
             return () -> {};
         }
         Claim claim = claims.computeIfAbsent(name, unused -> new Claim(name, rivals));
-        claim.holders++;
+        if (claim.holders++ == 0) {
+            // The name's subscribers may have taken it for a report.
+            broker.declarations.invalidateRoutes();
+        }
         claim.review();
         return Handle.once(() -> {
             claim.holders--;
@@ -247,6 +250,11 @@ public final class VehicleTokens implements Handle {
                         + " belongs to the vehicle of " + first
                         + ". It gets no commands under that name, and sends nothing",
                 "Give each vehicle a name of its own, with 'as:' in its routes.");
+    }
+
+    /** Whether a key is that of a command, by its own name or by the one that a route gives it. */
+    public boolean isCommand(KeyExpr key) {
+        return context.vehicleOf(key) != null || claims.containsKey(TopicKeys.nameOf(key));
     }
 
     /** Whether a key is that of a command which a refused vehicle has claimed. */

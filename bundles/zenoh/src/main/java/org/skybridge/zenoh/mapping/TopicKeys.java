@@ -17,20 +17,20 @@ import org.skybridge.zenoh.codec.KeyExpr;
  */
 public final class TopicKeys {
     /** What ROS 2 Humble has in place of a hash. */
-    static final String NO_HASH = "TypeHashNotSupported";
+    public static final String NO_HASH = "TypeHashNotSupported";
 
     static final String HASH_FORM = "RIHS01_[0-9a-f]{64}|" + NO_HASH;
 
     private static final Pattern ROS_KEY = Pattern.compile("(\\d{1,9})(/.+)/([^/]+)/(" + HASH_FORM + ")");
 
-    private static final Pattern AUTOPILOT = Pattern.compile("(?:.*/)?(?:fmu|ap)/.+");
+    private static final Pattern AUTOPILOT = Pattern.compile("(?:.*/)?(?:fmu/out|ap)/.+");
 
     /** What PX4's XRCE client declares. Its Zenoh module states the default, which PX4's own examples do not match. */
     private static final Qos PX4_OUTPUT = new Qos(false, true, 1);
 
     private TopicKeys() {}
 
-    /** Whether the name is one of PX4's or ArduPilot's, in any namespace. */
+    /** Whether the name is one of PX4's outputs, or one of ArduPilot's, in any namespace. */
     public static boolean isOfAutopilot(String name) {
         return AUTOPILOT.matcher(name).matches();
     }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.route.Inlet;
@@ -24,7 +25,16 @@ final class HistoryMerger {
 
     private static final int MAX_HELD_BYTES = 2 * Sample.MAX_BYTES;
 
-    private record Held(Sample sample, long timestamp) {}
+    private record Held(Sample sample, long clock, long timestamp) {}
+
+    /** What is known of a writer's last sample. */
+    private static final class Writer {
+        long origin;
+        long clock;
+        long timestamp;
+        long sequence;
+        boolean wasCached;
+    }
 
     /** The live samples from one clock, which is one node's or one gateway's writer's. */
     private static final class Hold {
@@ -36,10 +46,8 @@ final class HistoryMerger {
     private final Inlet inlet;
     private final Buffers memory;
     private final ZenohDrops drops;
-    private final long[] writers = new long[MAX_WRITERS];
-    private final long[] lastTimestamps = new long[MAX_WRITERS];
+    private final List<Writer> writers = new ArrayList<>();
     private final Map<Long, Hold> holds = new HashMap<>();
-    private int writersSeen;
 
     HistoryMerger(Inlet inlet, Buffers memory, ZenohDrops drops) {
         this.inlet = inlet;
@@ -60,27 +68,34 @@ final class HistoryMerger {
     }
 
     void onLive(Sample sample, Payload put) {
-        Hold hold = holds.isEmpty() || put.timestamp == 0
-                ? null
-                : holds.get(Payload.digest(put.bytes, put.clockAt, put.clockLength));
+        long clock = clockOf(put);
+        Hold hold = holds.isEmpty() || put.timestamp == 0 ? null : holds.get(clock);
         if (hold == null) {
-            publish(sample, put.timestamp);
+            publish(sample, clock, put.timestamp, false);
         } else if (hold.samples.size() < MAX_HELD && hold.bytes < MAX_HELD_BYTES && memory.charge(sample.length())) {
             hold.bytes += sample.length();
             Sample copy = new Sample()
                     .copy(sample.buffer(), sample.offset(), sample.length())
                     .stamp(sample.encoding(), sample.origin(), sample.sequence(), sample.receivedNs());
-            hold.samples.add(new Held(copy, put.timestamp));
+            hold.samples.add(new Held(copy, clock, put.timestamp));
         } else {
             release(hold);
-            publish(sample, put.timestamp);
+            publish(sample, clock, put.timestamp, false);
         }
+    }
+
+    void onCached(Sample sample, Payload put) {
+        publish(sample, clockOf(put), put.timestamp, true);
+    }
+
+    private static long clockOf(Payload put) {
+        return put.timestamp == 0 ? 0 : Payload.digest(put.bytes, put.clockAt, put.clockLength);
     }
 
     private void release(Hold hold) {
         List<Held> samples = List.copyOf(hold.samples);
         forget(hold);
-        samples.forEach(held -> publish(held.sample(), held.timestamp()));
+        samples.forEach(held -> publish(held.sample(), held.clock(), held.timestamp(), false));
     }
 
     private void forget(Hold hold) {
@@ -90,25 +105,43 @@ final class HistoryMerger {
     }
 
     /** A cache's answer overlaps the live samples, and comes again after a reconnection. */
-    void publish(Sample sample, long timestamp) {
-        if (timestamp != 0 && isRepeat(sample.origin(), timestamp)) {
+    private void publish(Sample sample, long clock, long timestamp, boolean isCached) {
+        if (timestamp != 0 && isRepeat(sample, clock, timestamp, isCached)) {
             drops.repeatedSample.increment();
         } else {
             inlet.publish(sample);
         }
     }
 
-    private boolean isRepeat(long origin, long timestamp) {
-        for (int i = 0; i < Math.min(writersSeen, MAX_WRITERS); i++) {
-            if (writers[i] == origin) {
-                boolean repeat = Long.compareUnsigned(timestamp, lastTimestamps[i]) <= 0;
-                lastTimestamps[i] = repeat ? lastTimestamps[i] : timestamp;
-                return repeat;
+    /**
+     * zenohd puts its own timestamp on a live sample whose writer's clock is ahead, but not on a cached one. Only
+     * the writer's numbers then tell the order. Two live samples under two clocks are in order: a router has restarted.
+     */
+    private boolean isRepeat(Sample sample, long clock, long timestamp, boolean isCached) {
+        Writer last = find(sample.origin());
+        if (last == null) {
+            last = writers.size() < MAX_WRITERS ? new Writer() : writers.remove(0);
+            last.origin = sample.origin();
+            writers.add(last);
+        } else if (clock == last.clock
+                ? Long.compareUnsigned(timestamp, last.timestamp) <= 0
+                : (isCached || last.wasCached) && sample.sequence() <= last.sequence) {
+            return true;
+        }
+        last.clock = clock;
+        last.timestamp = timestamp;
+        last.sequence = sample.sequence();
+        last.wasCached = isCached;
+        return false;
+    }
+
+    private @Nullable Writer find(long origin) {
+        for (int i = 0; i < writers.size(); i++) {
+            if (writers.get(i).origin == origin) {
+                return writers.get(i);
             }
         }
-        writers[writersSeen % MAX_WRITERS] = origin;
-        lastTimestamps[writersSeen++ % MAX_WRITERS] = timestamp;
-        return false;
+        return null;
     }
 
     void close() {

@@ -106,7 +106,7 @@ final class KeyPublisher implements Declaration.Handler, GraphTokens.Member {
 
     @Override
     public void onQuery(QueryTable.OpenQuery query, KeyExpr asked, Payload body, long receivedNs) {
-        if (!query.asker.refuses(key) && !network.vehicleTokens.mutes(key)) {
+        if (!query.asker.refuses(key) && !network.vehicleTokens.mutes(publisher.pattern)) {
             replay(query, new String(body.bytes, body.parametersAt, body.parametersLength, StandardCharsets.UTF_8));
         }
         query.close();

@@ -254,7 +254,7 @@ final class TopicPublisher implements Outlet, GraphTokens.Member {
         PushDestination to = delivery.destination();
         // A route gives a durable sample no expiry, but a device may be a plain subscriber.
         long expiresNs = cache != null && to.needsFreshSamples()
-                ? value.receivedNs() + network.context.options().maxAgeNs()
+                ? network.context.options().expiresNs(value.receivedNs())
                 : routeExpiresNs;
         boolean isEarlier = value.receivedNs() < to.sinceNs();
         if (!isHistory && !isEarlier && expiresNs >= link.nowNs()) {

@@ -36,10 +36,8 @@ final class TopicSubscriber implements GraphTokens.Member {
     private final Sample sample = new Sample();
     private final ArrayDeque<Handle> held = new ArrayDeque<>();
     private final @Nullable HistoryMerger history;
-    private final boolean isCommand;
-
-    /** A vehicle's own report is worth having however late it comes, so its way here is not counted as age. */
-    private final boolean isTelemetry;
+    private boolean isTelemetry;
+    private long telemetryVersion = -1;
 
     private final boolean isPx4Output;
     private final FindingSet findings;
@@ -74,14 +72,15 @@ final class TopicSubscriber implements GraphTokens.Member {
                 return;
             }
             Matcher clock = CACHE_CLOCK.matcher(token.key.text());
-            byte[] id = clock.find() && !isCommand ? new Zid(clock.group(1)).toWire() : null;
+            byte[] id =
+                    clock.find() && !network.vehicleTokens.isCommand(pattern) ? new Zid(clock.group(1)).toWire() : null;
             Handle hold = id == null ? () -> {} : history.await(Payload.digest(id, 0, id.length));
             network.broker.queries.ask(
                     token.owner, token.key, "_anyke;_max=" + topic.qos().depth(), new Declaration.Handler() {
                         @Override
                         public void onReply(Face from, Payload put, long receivedNs) {
                             if (history != null && read(from, key, put, put.writtenNs)) {
-                                history.publish(sample, put.timestamp);
+                                history.onCached(sample, put);
                             }
                         }
 
@@ -100,7 +99,7 @@ final class TopicSubscriber implements GraphTokens.Member {
 
         @Override
         public void onSample(Face from, KeyExpr key, Payload put, long receivedNs) {
-            if (!read(from, key, put, isTelemetry ? receivedNs : put.writtenNs)) {
+            if (!read(from, key, put, isTelemetry() ? receivedNs : put.writtenNs)) {
                 return;
             }
             if (history == null) {
@@ -117,7 +116,8 @@ final class TopicSubscriber implements GraphTokens.Member {
             if (closed || (marked != 0 && format != ValueFormat.ROS && TopicKeys.isRos(topic))) {
                 return false;
             }
-            if (network.vehicleTokens.withholds(key)) {
+            // The sample's own key may be a bridge's, or have wildcards.
+            if (network.vehicleTokens.withholds(pattern)) {
                 drops.vehicleRefused.increment();
                 return false;
             }
@@ -167,11 +167,19 @@ final class TopicSubscriber implements GraphTokens.Member {
         this.history = topic.qos().durable()
                 ? new HistoryMerger(inlet, network.context.link().buffers(), drops)
                 : null;
-        this.isCommand = network.context.vehicleOf(pattern) != null;
+
         this.isPx4Output = TopicKeys.isRos(topic) && TopicKeys.isPx4Output(topic.name());
         this.findings = new FindingSet(network.context.link().health());
         held.push(findings);
-        this.isTelemetry = !isCommand && TopicKeys.isOfAutopilot(topic.name());
+    }
+
+    /** A vehicle's own report is worth having however late it comes, so its way here is not counted as age. */
+    private boolean isTelemetry() {
+        if (telemetryVersion != network.broker.declarations.version()) {
+            telemetryVersion = network.broker.declarations.version();
+            isTelemetry = TopicKeys.isOfAutopilot(topic.name()) && !network.vehicleTokens.isCommand(pattern);
+        }
+        return isTelemetry;
     }
 
     void start() {

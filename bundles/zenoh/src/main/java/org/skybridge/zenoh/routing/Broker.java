@@ -262,9 +262,8 @@ public final class Broker {
         for (PushDestination destination : destinations) {
             boolean fresh = destination.needsFreshSamples();
             long fromNs = fresh ? sample.writtenNs : receivedNs;
-            long expiresNs = fresh || traffic == Traffic.SAMPLE
-                    ? fromNs + context.options().maxAgeNs()
-                    : SessionSender.NEVER;
+            long expiresNs =
+                    fresh || traffic == Traffic.SAMPLE ? context.options().expiresNs(fromNs) : SessionSender.NEVER;
             if (expiresNs <= nowNs) {
                 destination.drops().dropped(DropReason.TOO_OLD, 1);
             } else if (fromNs < destination.sinceNs() && expiresNs != SessionSender.NEVER) {

@@ -191,9 +191,8 @@ public final class QueryTable {
         if (request == null) {
             return;
         }
-        long expiresNs = to.isPico || resource.isCommand
-                ? body.writtenNs + context.options().maxAgeNs()
-                : query.deadlineNs;
+        long expiresNs =
+                to.isPico || resource.isCommand ? context.options().expiresNs(body.writtenNs) : query.deadlineNs;
         if (expiresNs > context.link().nowNs()) {
             request.send(resource.isCommand, expiresNs, resource.queryDrops[i]);
         } else {

@@ -25,6 +25,11 @@ public record ZenohOptions(
     public static final String CDR_HEADER = "cdr_header";
     public static final String ALLOW = "allow";
 
+    /** When the link's max_age ends for what was written or received at this time. */
+    public long expiresNs(long fromNs) {
+        return fromNs + maxAgeNs;
+    }
+
     /** Refused, with the reason, if a value is wrong. */
     public static ZenohOptions of(Map<String, String> options) {
         String lease = options.get(LEASE);

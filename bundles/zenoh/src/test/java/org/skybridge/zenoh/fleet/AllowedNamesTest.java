@@ -66,6 +66,29 @@ public class AllowedNamesTest {
     }
 
     @Test
+    public void aNumberForANameOpensItsPlainKeysAndNoRosDomain() {
+        Rig numbered = new Rig(new ZenohRouterProtocol(), Map.of("allow", "{name}/**;/{name}/**;console=**"));
+        ScriptedPeer reader = numbered.unopened();
+        reader.peer.identity = "console";
+        reader.openAsRust(1).subscribe("**");
+        ScriptedPeer zero = numbered.unopened();
+        zero.peer.identity = "0";
+        zero.openAsRust(2)
+                .subscribe("0/**")
+                .subscribe("0/uav2/cmd/*/*")
+                .subscribe("0/uav2/cmd/*/RIHS$*")
+                .subscribe("0/led");
+
+        zero.put(OTHERS, "no").put("0/*/cmd/**", "no").put("0/temperature", "yes");
+        zero.declare(ScriptedPeer.TOKEN, 1, "@skybridge_vehicle/0%uav2%fmu/9/1");
+        reader.expect("0/temperature yes");
+        reader.put(OTHERS, "no").put("0/led", "yes");
+
+        zero.expect("0/led yes");
+        reader.interest(0x39, 1, 0x39, "@skybridge_vehicle/**").expect("final for 1");
+    }
+
+    @Test
     public void anotherCertificateCannotEndASessionByTakingItsIdentity() {
         sessions = 0;
         holderOf("uav1");

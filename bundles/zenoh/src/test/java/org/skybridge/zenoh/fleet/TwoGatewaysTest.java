@@ -13,6 +13,7 @@ import org.junit.Before;
 import org.junit.Test;
 import org.skybridge.api.Handle;
 import org.skybridge.api.call.Service;
+import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Outlet;
@@ -81,6 +82,36 @@ public class TwoGatewaysTest {
         for (Sample sample : List.of(inlet.samples.get(0), requests.calls.get(0).request())) {
             assertEquals(2000, (vehicle.link.nowNs() - sample.receivedNs()) / MILLISECOND);
         }
+    }
+
+    @Test
+    public void onlyAnAutopilotsOwnReportsAreSparedTheirAge() {
+        List<String> names = List.of(
+                "/uav1/fmu/out/status", "/uav1/ap/pose", "/uav1/fmu/setpoint", "/uav1/ap/renamed", "/uav1/ap/added");
+        List<Topic> topics = names.stream()
+                .map(name -> Rig.rosTopic(name, HASH, Qos.DEFAULT))
+                .toList();
+        List<FakeExchange.FakeInlet> inlets = topics.stream().map(vehicle::tap).toList();
+        List<Outlet> outlets = topics.stream().map(base::outlet).toList();
+        carry();
+        stall(MILLISECOND);
+        outlets.forEach(base::write);
+        carry();
+        vehicle.link.exchange.commands = new Commands(List.of(Commands.parse("/ap/added")));
+        vehicle.network().onCommandsChanged();
+        vehicle.network().claim(0, "/uav1/ap/renamed");
+        carry();
+
+        outlets.forEach(base::write);
+        stall(2000 * MILLISECOND);
+        carry();
+
+        assertEquals(
+                List.of(0L, 0L, 2000L, 2000L, 2000L),
+                inlets.stream()
+                        .map(inlet ->
+                                (vehicle.link.nowNs() - inlet.samples.get(1).receivedNs()) / MILLISECOND)
+                        .toList());
     }
 
     @Test

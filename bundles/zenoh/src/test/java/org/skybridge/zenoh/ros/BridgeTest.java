@@ -50,6 +50,31 @@ public class BridgeTest {
     }
 
     @Test
+    public void aRefusedVehicleNeitherObeysABridgeNorAnswersIt() {
+        Topic command = Rig.rosTopic("/uav1/fmu/in/command", HASH, Qos.DEFAULT);
+        rig.rust().declare(TOKEN, 1, "@skybridge_vehicle/0%uav1%fmu/9/1");
+        rig.network().claim(0, command.name());
+        FakeExchange.FakeInlet inlet = rig.tap(command);
+        rig.write(rig.outlet(Rig.rosTopic("/uav1/fmu/out/status", HASH, new Qos(true, true, 1))), (byte) 's');
+        bridge.declare(
+                TOKEN, 2, "@/b1/@ros2_lv/MP/" + ENDPOINT.replace(inToken("/ns/chatter"), inToken(command.name())));
+        bridge.declare(
+                TOKEN,
+                3,
+                "@/b1/@ros2_lv/MS/" + ENDPOINT.replace(inToken("/ns/chatter"), inToken("/uav1/fmu/out/status")));
+
+        bridge.put("uav1/fmu/in/command", "\0\1\0\0a").put("*/fmu/in/command", "\0\1\0\0b");
+
+        assertEquals(List.of(), hex(inlet));
+
+        bridge.query(1, "uav1/fmu/out/status/@adv/**", 1, "").expect("end 1");
+    }
+
+    private static String inToken(String name) {
+        return name.substring(1).replace('/', '\u00a7');
+    }
+
+    @Test
     public void itSeesTheGatewaysPublishersAndGetsTheirSamples() {
         Outlet outlet = rig.outlet(Rig.rosTopic("/ns/chatter", HASH, Qos.DEFAULT));
         String token = bridge.interest(0x79, 1, 0x39, "@/*/@ros2_lv/**").take().get(0);
