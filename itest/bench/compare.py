@@ -337,8 +337,8 @@ def fleet():
 
 
 def radio():
-    """Two gateways over TLS on a radio of 50 kbit/s, with --delay and --loss. It needs xdev and rnode."""
-    uplinks.radio(arguments.delay, arguments.loss / 100, arguments.seconds)
+    """Two gateways over TLS on a radio of 50 kbit/s, with --delay, --loss and --max-age. It needs xdev and rnode."""
+    uplinks.radio(arguments.delay, arguments.loss / 100, arguments.max_age, arguments.seconds)
 
 
 def base():
@@ -376,6 +376,7 @@ parser.add_argument("--rates", type=lambda text: [int(rate) for rate in text.spl
 parser.add_argument("--samples", type=int, default=250_000, help="for allocation")
 parser.add_argument("--delay", type=float, default=300, help="for radio: milliseconds each way")
 parser.add_argument("--loss", type=float, default=5, help="for radio: percent of the packets each way")
+parser.add_argument("--max-age", default="500ms", help="for radio: the max_age of the commands' routes")
 parser.add_argument("--vehicles", type=lambda text: [int(count) for count in text.split(",")], default=[20, 200], help="for base")
 parser.add_argument("--plot", type=Path, help="where to write the latency plot, as SVG")
 arguments = parser.parse_args()

@@ -27,11 +27,12 @@ BASE = """links:
   ros: { protocol: dds }
 routes:
   - { from: fleet, to: ros, topic: "/*/fmu/out/*" }
-  - { from: ros, to: fleet, topic: ["/*/fmu/in/*", "/*/map"] }
+  - { from: ros, to: fleet, topic: "/*/fmu/in/*", max_age: MAX_AGE }
+  - { from: ros, to: fleet, topic: "/*/map" }
 """
 UPLINK = '  {name}: {{ protocol: zenoh-client, at: "tls://{host}:7447?name=base&ca=./ca.pem&cert=./{name}.pem&key=./{name}.key" }}\n'
 ROUTES = """  - {{ from: fc, to: {name}, topic: "/fmu/out/*", as: "/{name}/fmu/out/*" }}
-  - {{ from: {name}, to: fc, topic: "/{name}/fmu/in/*", as: "/fmu/in/*" }}
+  - {{ from: {name}, to: fc, topic: "/{name}/fmu/in/*", as: "/fmu/in/*", max_age: MAX_AGE }}
   - {{ from: {name}, to: fc, topic: "/{name}/map", as: /map }}
 """
 
@@ -97,7 +98,8 @@ class Radio(threading.Thread):
 class Fleet(contextlib.ExitStack):
     """A base with a ROS 2 node, and an uplink for each name. Up to 50 uplinks share a gateway and its device."""
 
-    def start(self, names, network="127.0.0", far=()):
+    def start(self, names, network="127.0.0", far=(), max_age="500ms"):
+        self.max_age = max_age
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         self.certify("ca", "")
         for name in ["base", *names]:
@@ -132,7 +134,7 @@ class Fleet(contextlib.ExitStack):
 
     def gateway(self, name, yaml, far=()):
         file = self.folder / f"{name}.yaml"
-        file.write_text(yaml)
+        file.write_text(yaml.replace("MAX_AGE", self.max_age))
         program = self.enter_context(Program(*far, DISTRIBUTION / "bin/skybridge", "run", file, env={"SKYBRIDGE_STATE": str(self.folder / name)}))
         program.await_running()
         return program
@@ -143,14 +145,14 @@ def ages_row(what, offered, ages):
     row(what, offered, len(ages), *(number(ages[(len(ages) - 1) * percent // 100]) if ages else "" for percent in (50, 95, 100)))
 
 
-def radio(delay_ms, loss, seconds):
+def radio(delay_ms, loss, max_age, seconds):
     """Both ways are offered several times what they carry. Commands share their way with a stream of map tiles."""
     with Fleet() as fleet:
         holder = fleet.enter_context(Program("unshare", "--net", "sh", "-c", "echo up; exec sleep 600"))
         holder.wait_for("namespace", lambda: holder.lines)
         air = Radio(holder.process.pid, 50_000, delay_ms, loss)
         fleet.callback(air.close)
-        fleet.start(["uav1"], "10.9.0", air.far)
+        fleet.start(["uav1"], "10.9.0", air.far, max_age)
         device, = fleet.devices
         sizes = {10: 60, 11: 200, 12: 400}
         for n, size in sizes.items():
@@ -162,9 +164,9 @@ def radio(delay_ms, loss, seconds):
         up, down = len(fleet.node.lines), len(device.lines)
         commands = int(2 * seconds)
         fleet.node.do(f"pub rt/uav1/fmu/in/command 56 {commands} 2")
-        time.sleep(seconds + 1)
+        time.sleep(seconds + 3)
         heading(f"50 kbit/s, {delay_ms:g} ms each way, {100 * loss:g} % loss", "Offered", "Delivered", "Median age, ms", "95 %", "Oldest")
-        streamed = int(50 * (seconds + 1))
+        streamed = int(50 * (seconds + 3))
         ages_row("Commands", commands, device.ages_ms(down).get("1", []))
         ages_row("Map tiles of 400 B, the same way", streamed, device.ages_ms(down).get("2", []))
         for n, size in sizes.items():
