@@ -7,12 +7,11 @@ import java.util.TreeMap;
 import org.skybridge.api.health.Counter;
 import org.skybridge.api.health.Finding;
 import org.skybridge.api.health.Health;
-import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One link's traffic, losses and findings. */
 public final class LinkHealth implements Health {
-    private static final Logger LOG = LoggerFactory.getLogger(LinkHealth.class);
+
     private static final int MAX_FINDINGS = 1000;
 
     private record Key(String code, String subject) {}
@@ -42,7 +41,9 @@ public final class LinkHealth implements Health {
                 ? ""
                 : Character.toUpperCase(advice.charAt(0)) + stopped(advice).substring(1);
         if (findings.put(new Key(code, subject), new Finding(link, code, subject, problem, sentence)) == null) {
-            LOG.warn("{}: {} {}", link, stopped(problem), sentence);
+            // The log limits each logger's rate, and a flood of one kind of finding must not hide the others.
+            LoggerFactory.getLogger(LinkHealth.class.getName() + "." + code)
+                    .warn("{}: {} {}", link, stopped(problem), sentence);
             if (findings.size() > MAX_FINDINGS) {
                 findings.remove(findings.keySet().iterator().next());
             }
