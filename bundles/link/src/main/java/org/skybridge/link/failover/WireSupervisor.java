@@ -37,6 +37,9 @@ public final class WireSupervisor implements PeerTable.OpenWires, WireListener {
         final Wire wire;
         long successorCarriedNs;
 
+        /** When it closes although its successor has carried nothing. */
+        long closesNs = Long.MAX_VALUE;
+
         Retired(Wire wire) {
             this.wire = wire;
         }
@@ -108,9 +111,12 @@ public final class WireSupervisor implements PeerTable.OpenWires, WireListener {
         Wire best = slots.isEmpty() ? null : slots.get(0).wire;
         if (best != null) {
             peers.attachServer(best, true);
-            for (Wire old : before) {
-                if (peers.moveOnlyPeer(old, best)) {
-                    closeWire(old, false);
+            // The far end goes on sending the old way until it learns of the new one: from a connection at once, but on
+            // UDP only from the next frame, which may be a heartbeat. It may also serve only one connection at a time.
+            long closesNs = link.loop.nowNs() + (best.address.medium() == Medium.DATAGRAM ? SILENT_NS : ROUND_NS);
+            for (Retired old : List.copyOf(retired)) {
+                if (peers.moveOnlyPeer(old.wire, best)) {
+                    old.closesNs = closesNs;
                 }
             }
         }
@@ -172,6 +178,10 @@ public final class WireSupervisor implements PeerTable.OpenWires, WireListener {
     @Override
     public void onFrame(PeerPath path, ByteBuffer frame, int station, long receivedNs) {
         try {
+            if (current == null && !retired.isEmpty() && !path.wire.retiring && link.forwardsFrames()) {
+                // What was sent the old way comes first.
+                List.copyOf(retired).forEach(old -> old.wire.drain());
+            }
             peers.onFrame(path, frame, station, receivedNs);
         } catch (RuntimeException | LinkageError e) {
             faults.increment();
@@ -350,7 +360,7 @@ public final class WireSupervisor implements PeerTable.OpenWires, WireListener {
     /** A retired wire goes when no session is left on it, or when those that are left are silent and others moved on. */
     private boolean isDone(Retired old, long nowNs) {
         if (link.dials() || (link.forwardsFrames() && old.wire.onlyPath() != null)) {
-            return old.successorCarriedNs != 0;
+            return old.successorCarriedNs != 0 || nowNs >= old.closesNs;
         }
         // While the protocol is away, nobody knows which sessions there are.
         return peers.hasEngine()

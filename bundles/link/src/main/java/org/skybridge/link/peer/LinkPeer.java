@@ -87,7 +87,7 @@ public final class LinkPeer implements Peer, PathUser {
         path = next;
         if (next != null) {
             next.peer = this;
-            next.peerHasMoved = false;
+            next.formerPeer = null;
             next.allowStall(stallNs);
             identity = next.identity();
             next.inUse(session != null);

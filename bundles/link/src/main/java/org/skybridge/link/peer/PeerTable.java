@@ -107,11 +107,15 @@ public final class PeerTable {
         }
         LinkPeer peer = server != null ? server : LinkPeer.on(path);
         if (server == null && (peer == null || peer.session() == null)) {
-            if (path.peerHasMoved && path.wire.retiring) {
+            if (!isLeft(path)) {
+                peer = identify(path, frame, engine);
+            } else if (link.forwardsFrames() && path.formerPeer instanceof LinkPeer moved && moved.session() != null) {
+                // Nobody sends a forwarded frame again.
+                peer = moved;
+            } else {
                 afterMove.increment();
                 return;
             }
-            peer = identify(path, frame, engine);
         }
         Wire wire = path.wire;
         int start = frame.position();
@@ -128,13 +132,17 @@ public final class PeerTable {
         }
     }
 
+    private static boolean isLeft(PeerPath path) {
+        return path.formerPeer != null && path.wire.retiring;
+    }
+
     private LinkPeer identify(PeerPath path, ByteBuffer frame, Engine engine) {
         LinkPeer peer = path.wire.retiring ? null : findContinued(path, frame, engine);
         if (peer != null) {
             PeerPath old = peer.path;
             LOG.info("{}: the session at {} carries on at {}", link.name(), peer.address(), path.address());
             if (old != null) {
-                old.peerHasMoved = true;
+                old.formerPeer = peer;
             }
             boolean reopened = wasLostOn(peer, path.wire);
             peer.moveTo(path);
@@ -321,7 +329,7 @@ public final class PeerTable {
 
     /** Where frames are forwarded, gives the engine the far end of a port or a connection without waiting for it to speak. */
     public void announce(PeerPath path) {
-        if (engine != null && link.forwardsFrames() && !path.hasSession()) {
+        if (engine != null && link.forwardsFrames() && !path.hasSession() && !isLeft(path)) {
             LinkPeer peer = Objects.requireNonNullElseGet(LinkPeer.on(path), () -> new LinkPeer(this, unreachable));
             peer.moveTo(path);
             engine.onPeerUp(peer);
@@ -347,7 +355,7 @@ public final class PeerTable {
 
     /**
      * Where frames are forwarded, a swap between two wires that each have one far end takes the peer along, with all that
-     * the engine has learnt of it. Returns whether it did, which leaves the old wire unused.
+     * the engine has learnt of it. Returns whether it did, which leaves the old wire only to be read.
      */
     public boolean moveOnlyPeer(Wire from, Wire to) {
         PeerPath old = from.onlyPath();
@@ -358,6 +366,7 @@ public final class PeerTable {
         from.drain();
         LinkPeer peer = LinkPeer.on(old);
         if (peer != null) {
+            old.formerPeer = peer;
             peer.moveTo(next);
             link.resume();
         }

@@ -10,8 +10,8 @@ public abstract class PeerPath {
 
     public @Nullable PathUser peer;
 
-    /** Its peer has moved to another path, so frames that still come here are dropped. */
-    public boolean peerHasMoved;
+    /** The peer that has left it for another path. Frames that still come here start no session. */
+    public @Nullable PathUser formerPeer;
 
     PeerPath(Wire wire) {
         this.wire = wire;
