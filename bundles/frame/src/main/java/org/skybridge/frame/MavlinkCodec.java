@@ -56,7 +56,7 @@ final class MavlinkCodec implements FrameCodec {
 
     @Override
     public boolean holdsFrame() {
-        return end > 0 && (isWhole(0) || frameEndsInput(1));
+        return end > 0 && (isWhole(0) || hidesFrame(1));
     }
 
     @Override
@@ -101,8 +101,8 @@ final class MavlinkCodec implements FrameCodec {
             return Verdict.FALSE_START;
         }
         if (!isWhole(at)) {
-            // A sender pauses between frames. A frame inside another, as in a file transfer, does not end the input.
-            return paused && frameEndsInput(at + 1) ? Verdict.FALSE_START : Verdict.UNFINISHED;
+            // A sender pauses between frames, so an unfinished one that hides another was cut.
+            return paused && hidesFrame(at + 1) ? Verdict.FALSE_START : Verdict.UNFINISHED;
         }
         int seed = Frames.seed(array, at);
         if (seed == Frames.NO_SEED) {
@@ -147,13 +147,18 @@ final class MavlinkCodec implements FrameCodec {
         return seed != Frames.NO_SEED && (isKnown(inner, seed) || hasKnownSender(inner) || !hasKnownSender(outer));
     }
 
-    private boolean frameEndsInput(int from) {
+    /**
+     * Whether a frame ends the input, or comes from a known sender and is followed by another start. A frame inside
+     * another, as in the transfer of a telemetry log, does neither.
+     */
+    private boolean hidesFrame(int from) {
         for (int at = from; at < end; at++) {
-            if (hasHeader(at)
-                    && at + Frames.length(array, at) == end
-                    && isPlausible(at, false)
-                    && Frames.seed(array, at) != Frames.NO_SEED) {
-                return true;
+            if (isWhole(at) && isPlausible(at, false)) {
+                int next = at + Frames.length(array, at);
+                if ((next == end || (hasKnownSender(at) && mayStart(next, true)))
+                        && Frames.seed(array, at) != Frames.NO_SEED) {
+                    return true;
+                }
             }
         }
         return false;

@@ -126,6 +126,15 @@ public class MavlinkTest {
     }
 
     @Test
+    public void aFrameBetweenTwoCutOnesComesAtAPause() {
+        String cut = End.HEX.formatHex(frame(110, 84, End.HEX.parseHex("01".repeat(200))), 0, 20);
+        end.feed(HEARTBEAT + cut + HEARTBEAT + cut);
+        assertTrue(end.codec.holdsFrame());
+        end.codec.onPause();
+        assertEquals(List.of(HEARTBEAT, HEARTBEAT), end.frames);
+    }
+
+    @Test
     public void aFrameInsideAnothersPayloadStaysThere() {
         for (int id : new int[] {110, 70_000}) {
             byte[] outer = frame(id, 84, End.HEX.parseHex("0101" + HEARTBEAT + "0101"));

@@ -35,7 +35,8 @@ final class Duplicates {
         long ageNs = hashes[index] == hash ? nowNs - seenNs[index] : Long.MAX_VALUE;
         boolean copy = ageNs < periodNs || (link != 0 && ageNs < LATEST_COPY_NS && (links[index] & link) == 0);
         hashes[index] = hash;
-        seenNs[index] = nowNs;
+        // Counting from the latest copy would block a frame for as long as its sender repeats it.
+        seenNs[index] = copy ? seenNs[index] : nowNs;
         links[index] = copy ? links[index] | link : link;
         return copy;
     }

@@ -102,8 +102,7 @@ final class Endpoint {
 
     void describe(Sender sender, int type, int autopilot) {
         if (sender.type != type || sender.autopilot != autopilot) {
-            sender.type = type;
-            sender.autopilot = autopilot;
+            sender.identify(type, autopilot);
             unsaved = true;
             vehicles.set(
                     sender.system(),

@@ -124,8 +124,8 @@ final class FrameQueues {
         if (entry != null) {
             entry.route().drops().dropped(DropReason.SUPERSEDED, 1);
         } else {
-            // An autopilot lists its 2,000 parameters at once.
-            if (queue.size() == (priority == Priority.TRANSFER ? 4096 : 1024)) {
+            // An autopilot lists its 2,000 parameters at once, signed or not.
+            if (queue.size() == (priority == Priority.TELEMETRY ? 1024 : 4096)) {
                 drop(queue, DropReason.QUEUE_FULL);
             }
             if (spare.isEmpty() && !budget.charge(ENTRY_BYTES)) {

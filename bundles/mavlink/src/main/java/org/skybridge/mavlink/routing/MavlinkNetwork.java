@@ -16,9 +16,9 @@ public final class MavlinkNetwork {
 
     public static final int ARDUPILOT = 3;
 
-    /** A sender that has been silent for this long is forgotten in a place, if it has been heard in another since. */
+    /** A vehicle that has been silent for this long is forgotten in a place, if it has been heard in another since. */
     private static final long MOVED_NS = 10_000_000_000L;
-    /** After a reboot, a component that is still there has sent a heartbeat within this time. */
+    /** A component that is still there has sent a heartbeat within this time. */
     private static final long HEARTBEAT_NS = 2_500_000_000L;
 
     /** Who sent a frame. */
@@ -126,9 +126,12 @@ public final class MavlinkNetwork {
         });
     }
 
-    /** A sender that only listens keeps its route for as long as nobody else has its address. */
+    /**
+     * A sender that only listens keeps its route for as long as nobody else has its address. A ground station's heartbeats
+     * do not go where it was heard, so it is forgotten there before a vehicle would miss them.
+     */
     boolean hasMoved(Sender sender, long nowNs) {
-        return nowNs - sender.heardNs > MOVED_NS
+        return nowNs - sender.heardNs > (sender.isVehicle() ? MOVED_NS : HEARTBEAT_NS)
                 && endpoints()
                         .map(endpoint -> endpoint.find(sender.address))
                         .anyMatch(other -> other != null && other.heardNs > sender.heardNs);

@@ -1,5 +1,6 @@
 package org.skybridge.mavlink.routing;
 
+import java.util.Set;
 import org.skybridge.api.route.FramePort;
 import org.skybridge.mavlink.dialect.LongMap;
 import org.skybridge.mavlink.dialect.Message;
@@ -11,6 +12,10 @@ final class Sender {
     private static final int GROUND_STATION = 6;
     private static final int ONBOARD_COMPUTER = 18;
     private static final int UNKNOWN = 255;
+
+    /** The values of MAV_TYPE that are no vehicle: stations, computers, gimbals, cameras, sensors and the like. */
+    private static final Set<Integer> EQUIPMENT = Set.of(
+            GROUND_STATION, ONBOARD_COMPUTER, 26, 27, 30, 31, 32, 33, 34, 36, 37, 38, 39, 40, 41, 42, 44, 48, 49);
 
     /** One of its messages, and that message's place at the router. */
     record Stream(Message message, FramePort port) {}
@@ -26,16 +31,21 @@ final class Sender {
     int type = UNKNOWN;
 
     int autopilot = UNKNOWN;
+    /** Whether it has been heard beside the vehicle that holds its system id. */
+    boolean isRival;
+
     long received;
     long lost;
     final SenderFindings findings = new SenderFindings(this);
 
+    private boolean isVehicle;
     private int nextSequence = -1;
     private long bootMs;
 
     Sender(int address, long nowNs) {
         this.address = address;
         firstNs = presentNs = heardNs = nowNs;
+        identify(UNKNOWN, UNKNOWN);
     }
 
     void heard(long nowNs) {
@@ -47,11 +57,21 @@ final class Sender {
         return address >> 8;
     }
 
-    /** Until its first heartbeat, the autopilot's usual component id counts, so that a second vehicle never gets a command. */
+    /**
+     * Takes what its heartbeat says. Until the first, the autopilot's usual component id counts, so that a second
+     * vehicle never gets a command. Other components often name the generic autopilot, which is 0.
+     */
+    void identify(int nextType, int nextAutopilot) {
+        type = nextType;
+        autopilot = nextAutopilot;
+        isVehicle = !EQUIPMENT.contains(type)
+                && ((address & 0xFF) == AUTOPILOT_COMPONENT
+                        ? autopilot != NO_AUTOPILOT
+                        : autopilot == MavlinkNetwork.PX4 || autopilot == MavlinkNetwork.ARDUPILOT);
+    }
+
     boolean isVehicle() {
-        return autopilot == UNKNOWN
-                ? (address & 0xFF) == AUTOPILOT_COMPONENT
-                : autopilot != NO_AUTOPILOT && type != GROUND_STATION && type != ONBOARD_COMPUTER;
+        return isVehicle;
     }
 
     /** Counts a frame, and returns how many are missing before it. A step back is a repeat, a late frame or a restart. */

@@ -37,15 +37,17 @@ final class SystemIdClaims {
             return heardNs - other.presentNs > OVERLAP_NS;
         }
 
-        /** How long the holder must have been silent before this vehicle takes its place. */
-        long silenceFor(Endpoint endpoint, Sender vehicle, long nowNs) {
+        /** Whether the holder has been silent for long enough that this vehicle takes its place. */
+        boolean passesTo(Endpoint endpoint, Sender vehicle, long nowNs) {
             boolean gone = holder == null || holder.closed;
             boolean sameLink = holder == null || holder.link.equals(endpoint.link);
-            if (hasRival(vehicle) || (nowNs < contestedUntilNs && !sameLink)) {
+            vehicle.isRival |= hasRival(vehicle);
+            if (vehicle.isRival || (nowNs < contestedUntilNs && !sameLink)) {
                 contestedUntilNs = nowNs + GONE_NS;
-                return GONE_NS;
+                // After a fade of both, the holder has time to return too.
+                return nowNs - heardNs >= GONE_NS && nowNs - vehicle.presentNs >= MOVED_NS;
             }
-            return gone ? 0 : MOVED_NS;
+            return gone || nowNs - heardNs >= MOVED_NS;
         }
 
         String place() {
@@ -70,7 +72,7 @@ final class SystemIdClaims {
         }
         boolean passes = !claim.covers(endpoint);
         if (passes) {
-            if (nowNs - claim.heardNs < claim.silenceFor(endpoint, vehicle, nowNs)) {
+            if (!claim.passesTo(endpoint, vehicle, nowNs)) {
                 return false;
             }
             LOG.info(
@@ -79,6 +81,7 @@ final class SystemIdClaims {
                     vehicle.system(),
                     endpoint.peer.address());
         }
+        vehicle.isRival = false;
         claim.holder = endpoint;
         claim.heardNs = nowNs;
         return passes;
@@ -104,7 +107,7 @@ final class SystemIdClaims {
 
     void review(FindingSet findings, Endpoint endpoint, Sender vehicle, long nowNs) {
         Claim claim = claims[vehicle.system()];
-        if (claim != null && !claim.covers(endpoint) && claim.hasRival(vehicle) && nowNs - vehicle.heardNs < MOVED_NS) {
+        if (claim != null && !claim.covers(endpoint) && vehicle.isRival && nowNs - vehicle.heardNs < MOVED_NS) {
             findings.raise(
                     "same_system_id",
                     endpoint.nameOf(vehicle),

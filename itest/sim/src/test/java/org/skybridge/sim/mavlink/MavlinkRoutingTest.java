@@ -309,16 +309,31 @@ public class MavlinkRoutingTest {
 
         pilot.arrivals.clear();
         for (int i = 0; i < 12; i++) {
-            int id = List.of(ATTITUDE, PARAM_VALUE, COMMAND_ACK).get(i % 3);
-            byte[] plain = vehicle.frame(id, i, 0);
-            ByteBuffer signed = org.skybridge.sim.machine.Wiring.little(Arrays.copyOf(plain, plain.length + 13))
-                    .put(2, (byte) 1)
-                    .position(plain.length - 2);
-            vehicle.send(Frames.finish(signed, MessageLayout.builtIn(id).seed()).array());
+            sendSigned(List.of(ATTITUDE, PARAM_VALUE, COMMAND_ACK).get(i % 3), i);
         }
         rig.run(300);
         assertEquals(
                 upTo(12), pilot.arrivals.stream().map(Station.Arrival::number).toList());
+    }
+
+    private void sendSigned(int id, int number) {
+        byte[] plain = vehicle.frame(id, number, 0);
+        ByteBuffer signed = org.skybridge.sim.machine.Wiring.little(Arrays.copyOf(plain, plain.length + 13))
+                .put(2, (byte) 1)
+                .position(plain.length - 2);
+        vehicle.send(Frames.finish(signed, MessageLayout.builtIn(id).seed()).array());
+    }
+
+    @Test
+    public void aSignedListOfParametersCrossesASlowLinkWhole() {
+        Station pilot = rig.station("serial:/dev/radio?pace=115200", 250, 190, false);
+        start(link("radio", "serial:/dev/radio?pace=115200", ""));
+        for (int i = 0; i < 1500; i++) {
+            sendSigned(PARAM_VALUE, i);
+            rig.run(1);
+        }
+        rig.run(9000);
+        assertEquals(upTo(1500), pilot.got(PARAM_VALUE));
     }
 
     @Test
@@ -358,6 +373,61 @@ public class MavlinkRoutingTest {
     }
 
     @Test
+    public void aSecondVehicleThatReturnsFirstFromACommonFadeGetsNoCommand() {
+        rig.apply(link("air", GCS, ""), link("sdk", SDK, ""));
+        Station first = rig.station(GCS, 1, 1, true).beating();
+        rig.run(500);
+        Station second = rig.station(GCS, 1, 1, true).beating();
+        for (int fadeMs : List.of(4000, 12_000)) {
+            rig.run(3000);
+            first.silent = second.silent = true;
+            rig.run(fadeMs);
+            second.silent = false;
+            second.heartbeat();
+            rig.run(50);
+            first.silent = false;
+            first.heartbeat();
+            rig.run(50);
+            sdk.command(first, fadeMs);
+            rig.run(50);
+        }
+        assertEquals(List.of(), second.got(COMMAND_LONG));
+        assertEquals(List.of(4000, 12_000), first.got(COMMAND_LONG));
+    }
+
+    @Test
+    public void aComponentThatNamesAnAutopilotDoesNotTakeTheVehiclesId() {
+        rig.apply(link("fc", FC, ""), link("gcs", GCS, ""), link("sdk", SDK, ""));
+        // Component, MAV_TYPE and MAV_AUTOPILOT of a gimbal, a camera and a script.
+        for (int[] kind : new int[][] {{154, 26, 3}, {100, 30, 0}, {191, 0, 0}}) {
+            Station part = rig.station(GCS, 1, kind[0], false);
+            part.send(part.frame(
+                    Station.HEARTBEAT,
+                    payload -> payload.putInt(0).put((byte) kind[1]).put((byte) kind[2])));
+        }
+        rig.run(50);
+        vehicle.beating();
+        rig.run(50);
+        sdk.command(vehicle, 1);
+        rig.run(50);
+        assertEquals(List.of(1), vehicle.got(COMMAND_LONG));
+    }
+
+    @Test
+    public void aStationThatIsAlsoHeardThroughTheVehicleCommandsIt() {
+        start();
+        vehicle.send(ground.frame(ATTITUDE, 0, 0));
+        rig.run(50);
+        ground.command(vehicle, 1);
+        ground.send(POSITION, 1);
+        rig.run(4000);
+        ground.send(POSITION, 2);
+        rig.run(50);
+        assertEquals(List.of(1), vehicle.got(COMMAND_LONG));
+        assertEquals(List.of(2), vehicle.got(POSITION));
+    }
+
+    @Test
     public void aGroupSendsOnAllItsLinksEchoesNothingAndDropsLateCopies() {
         Station lte = rig.station("serial:/dev/lte", 1, 1, true);
         startWith(", group: air", "", link("lte", "serial:/dev/lte", ", group: air"));
@@ -387,6 +457,17 @@ public class MavlinkRoutingTest {
             rig.run(pauseMs);
         }
         assertEquals(List.of(1, 1), ground.got(ATTITUDE));
+    }
+
+    @Test
+    public void dedupPassesOneRepeatInEachPeriod() {
+        startWith("", ", dedup: 250ms");
+        byte[] frame = ground.frame(COMMAND_LONG, 1, vehicle.address);
+        for (int i = 0; i < 7; i++) {
+            ground.send(frame);
+            rig.run(100);
+        }
+        assertEquals(List.of(1, 1, 1), vehicle.got(COMMAND_LONG));
     }
 
     @Test
@@ -440,6 +521,33 @@ public class MavlinkRoutingTest {
         }
         assertEquals(upTo(4), usb.got(COMMAND_LONG));
         assertEquals(upTo(4), ground.got(ATTITUDE));
+    }
+
+    @Test
+    public void aSwapReadsTheOldAddressUntilTheNewOneCarries() {
+        start();
+        Station forwarder = rig.station("udp://127.0.0.1:15000", 1, 1, true);
+        rig.gateway.links.swap("fc", LinkUri.parse("udp://127.0.0.1:15000"));
+        for (int i = 0; i < 10; i++) {
+            (i < 9 ? vehicle : forwarder).send(ATTITUDE, i);
+            ground.command(vehicle, i);
+            rig.run(100);
+        }
+        vehicle.send(ATTITUDE, 10);
+        rig.run(100);
+        assertEquals(upTo(10), ground.got(ATTITUDE));
+        assertEquals(upTo(10), forwarder.got(COMMAND_LONG));
+        assertEquals(List.of(), vehicle.got(COMMAND_LONG));
+    }
+
+    @Test
+    public void aSwapToASilentAddressStillClosesTheOldOne() {
+        start();
+        rig.gateway.links.swap("fc", LinkUri.parse("udp://127.0.0.1:15000"));
+        rig.run(2000);
+        vehicle.send(ATTITUDE, 1);
+        rig.run(100);
+        assertEquals(List.of(), ground.got(ATTITUDE));
     }
 
     @Test
