@@ -7,7 +7,7 @@ from pathlib import Path
 
 from programs import Gateway
 
-TRIES = 3
+TRIES = int(os.environ.get("TRIES", 3))
 MOST_STOLEN = 0.02
 
 
