@@ -36,9 +36,10 @@ def unstalled(run, subject):
     try:
         return run(subject)
     except TimeoutError as stall:
-        if not isinstance(subject, Gateway) or subject.kind != "agent":
+        if getattr(subject, "kind", subject) != "agent":
             raise
         print(f"The Agent is started again: {stall}", file=sys.stderr)
-        subject.program.kill()
-        subject.start()
+        if isinstance(subject, Gateway):
+            subject.program.kill()
+            subject.start()
         return run(subject)
