@@ -124,8 +124,11 @@ public class QueueTest extends OnRig {
     public void aRouteThatCannotKeepUpGetsNoDeeperQueueUntilItHasCaughtUp() {
         Rig.Recorder in = rig.read(device, topic("/in", VOLATILE));
         in.room = 0;
-        rig.publish(ros.inlet("/in"), 1);
-        rig.pass(510 * MS);
+        rig.publish(ros.inlet("/in"), 1, 2);
+        rig.pass(300 * MS);
+        in.room = 1;
+        resume();
+        rig.pass(210 * MS);
         assertEquals(2, burst(in));
         assertEquals(100, burst(in));
     }
@@ -272,6 +275,19 @@ public class QueueTest extends OnRig {
             resume();
         }
         assertEquals(List.of(10, 20, 21, 22, 23, 11, 24), line.got);
+    }
+
+    @Test
+    public void aDeviceThatWasAwayGetsAllThatIsStillFresh() {
+        Rig.Recorder line = rig.read(device, topic("/in", VOLATILE));
+        line.room = 0;
+        for (int i = 0; i < 10; i++) {
+            rig.publish(ros.inlet("/in"), i);
+            rig.pass(110 * Rig.MS, device);
+        }
+        line.room = 10;
+        resume();
+        assertEquals(List.of(6, 7, 8, 9), line.got);
     }
 
     @Test

@@ -77,6 +77,7 @@ public final class SampleRoute {
     private int depth;
     private int ringDepth;
     private boolean overloaded;
+    private long takenNs;
 
     /** When the sample that the target last refused expires. */
     private long headExpiresNs = NEVER;
@@ -323,6 +324,7 @@ public final class SampleRoute {
 
     private void onTaken(long number, long receivedNs) {
         headExpiresNs = NEVER;
+        takenNs = loop.nowNs();
         overloaded = overloaded && queue.size() > 0;
         if (progress != null) {
             progress.onForwarded(
@@ -380,7 +382,9 @@ public final class SampleRoute {
     private void dropTooOld() {
         drop(DropReason.TOO_OLD, 1);
         if (headExpiresNs != NEVER) {
-            overloaded = true;
+            // A target that has taken nothing for all that time is away, and is owed whatever is still fresh when it
+            // returns.
+            overloaded |= loop.nowNs() - takenNs <= rule.limits().maxAgeNs();
             if (progress != null) {
                 progress.onStuck(loop.nowNs());
             }
