@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.call.Service;
+import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.topic.HashMatch;
 import org.skybridge.dds.context.DiscoveryQueue;
 import org.skybridge.dds.context.SharedResources;
@@ -20,7 +20,6 @@ import org.skybridge.dds.wire.Guid;
 
 /** Joins a domain's local and remote endpoints by topic, offers remote writers and servers to the router, and keeps findings. */
 public final class EndpointMatcher {
-    private static final Pattern VERSION_SUFFIX = Pattern.compile("_v\\d+$");
 
     /** The endpoints of one topic in all of PX4's versions of its name. */
     private static final class TopicVersions {
@@ -142,6 +141,6 @@ public final class EndpointMatcher {
     }
 
     private static String familyName(EndpointData endpoint) {
-        return VERSION_SUFFIX.matcher(endpoint.topic()).replaceFirst("");
+        return TopicPattern.withoutVersion(endpoint.topic());
     }
 }

@@ -72,7 +72,7 @@ public final class LivelinessTokens {
      * Covers the tokens of the endpoints with these names, and their other versions. Null if no ROS name can match.
      */
     public static @Nullable KeyExpr ofNames(int domain, TopicPattern names) {
-        String text = names.toString().replace(TopicPattern.VERSION, "").replaceFirst("_v\\d+$", "");
+        String text = TopicPattern.withoutVersion(names.toString().replace(TopicPattern.VERSION, ""));
         String chunk = mangle(text.replaceAll("/?\\*\\*/?", "*")).replace("*", "$*");
         if (chunk.equals("$*")) {
             return ofDomain(domain);
