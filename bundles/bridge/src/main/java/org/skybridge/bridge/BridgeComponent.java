@@ -47,7 +47,8 @@ public final class BridgeComponent implements GatewayFile, ToIntFunction<List<St
                 () -> Optional.ofNullable(types.get()),
                 System.getenv(),
                 sections,
-                options == null ? null : new ConfigSource.Text("command line", options));
+                options == null ? null : new ConfigSource.Text("command line", options),
+                line -> LoggerFactory.getLogger(PlanUpdater.class).error("{}", line));
     }
 
     @Activate

@@ -7,6 +7,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -38,14 +39,15 @@ final class PlanUpdater implements GatewayFile, Handle {
     private static final long QUIET_MS = 200;
     /** How often an unfinished file is looked at; its close raises no event. */
     private static final long UNFINISHED_MS = 500;
-    /** A failure is not logged for this long after the start, since a provider that it lacks may still be starting. */
-    private static final long STARTING_MS = 3000;
+    /** A refusal that follows no save is logged after this long, since the bundle that it lacks may be starting or updating. */
+    private static final long PATIENCE_MS = 3000;
 
     private final Links links;
     private final Map<String, String> environment;
     private final TypeFolders types;
     private final Sections sections;
     private final @Nullable ConfigSource options;
+    private final Consumer<String> errors;
     private final FileWatcher watcher = new FileWatcher("skybridge-files", () -> attemptIn(0));
     private final ScheduledThreadPoolExecutor timer =
             new ScheduledThreadPoolExecutor(1, work -> Threads.daemon("skybridge-bridge", work));
@@ -61,7 +63,7 @@ final class PlanUpdater implements GatewayFile, Handle {
     private @Nullable Configuration applied;
     private FileSnapshot appliedFiles = new FileSnapshot();
     private String reported = "";
-    private boolean starting = true;
+    private @Nullable ScheduledFuture<?> lateReport;
     private boolean closed;
 
     /** The options are top-level keys from the command line, which replace the source's. */
@@ -70,7 +72,9 @@ final class PlanUpdater implements GatewayFile, Handle {
             Supplier<Optional<TypeStore>> typeService,
             Map<String, String> environment,
             Sections sections,
-            @Nullable ConfigSource options) {
+            @Nullable ConfigSource options,
+            Consumer<String> errors) {
+        this.errors = errors;
         this.sections = sections;
         this.options = options;
         this.links = links;
@@ -117,7 +121,6 @@ final class PlanUpdater implements GatewayFile, Handle {
 
     /** Applies the source now, unless that is done. The caller reports a refusal. */
     synchronized void applyFirst() {
-        starting = false;
         ScheduledFuture<?> waiting = pending.getAndSet(null);
         boolean wasDue = waiting != null && waiting.cancel(false);
         if (wasDue || !upToDate) {
@@ -159,10 +162,10 @@ final class PlanUpdater implements GatewayFile, Handle {
         try {
             attempt(requested);
         } catch (RefusedException e) {
-            if (starting) {
-                var unused = timer.schedule(this::endStarting, STARTING_MS, TimeUnit.MILLISECONDS);
-            } else {
+            if (requested || !appliedFiles.isCurrent()) {
                 logProblem();
+            } else if (lateReport == null || lateReport.isDone()) {
+                lateReport = timer.schedule(this::logProblem, PATIENCE_MS, TimeUnit.MILLISECONDS);
             }
         } catch (RuntimeException e) {
             problem = e.toString();
@@ -176,14 +179,9 @@ final class PlanUpdater implements GatewayFile, Handle {
         }
     }
 
-    private synchronized void endStarting() {
-        starting = false;
-        logProblem();
-    }
-
-    private void logProblem() {
+    private synchronized void logProblem() {
         if (!problem.equals(reported)) {
-            problem.lines().forEach(line -> LOG.error("Not applied: {}", line));
+            problem.lines().forEach(line -> errors.accept("Not applied: " + line));
         }
         reported = problem;
     }
@@ -210,7 +208,9 @@ final class PlanUpdater implements GatewayFile, Handle {
             }
             problem = "";
             reported = "";
-            starting = false;
+            if (lateReport != null) {
+                lateReport.cancel(false);
+            }
             upToDate = true;
             return difference;
         } catch (RefusedException e) {

@@ -36,10 +36,11 @@ public class PlanUpdaterTest {
 
     private final FakeLinks links = bench.links;
     private final FakeTypes types = new FakeTypes();
+    private final List<String> errors = new CopyOnWriteArrayList<>();
     private PlanUpdater gateway = newGateway();
 
     private PlanUpdater newGateway() {
-        return new PlanUpdater(links, () -> Optional.of(types), bench.environment, sections, null);
+        return new PlanUpdater(links, () -> Optional.of(types), bench.environment, sections, null, errors::add);
     }
 
     @After
@@ -254,6 +255,27 @@ public class PlanUpdaterTest {
         links.protocols.add(agent);
         links.listeners.forEach(Runnable::run);
         awaitTopic("/a");
+    }
+
+    @Test
+    public void aProviderThatIsOnlyBeingReplacedCausesNoError() {
+        run(carrying("/a"));
+        ProtocolInfo agent = links.protocols.remove(0);
+        gateway.sectionArrived();
+        awaitProblem("unknown protocol");
+        links.protocols.add(agent);
+        links.listeners.forEach(Runnable::run);
+        awaitTopic("/a");
+        assertEquals(List.of(), errors);
+    }
+
+    @Test
+    public void aProviderThatStaysAwayIsLogged() {
+        run(carrying("/a"));
+        links.protocols.remove(0);
+        gateway.sectionArrived();
+        Await.until("the error", () -> !errors.isEmpty());
+        assertContains(errors.get(0), "unknown protocol");
     }
 
     @Test
