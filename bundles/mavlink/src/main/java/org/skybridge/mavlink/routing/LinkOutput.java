@@ -5,6 +5,7 @@ import org.skybridge.api.health.Counter;
 import org.skybridge.api.health.DropReport;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.Expiry;
 import org.skybridge.api.route.FramePort;
 import org.skybridge.mavlink.dialect.Frame;
 import org.skybridge.mavlink.dialect.Message;
@@ -84,7 +85,7 @@ final class LinkOutput {
         for (int i = 0; i < endpoints.size(); i++) {
             Endpoint to = endpoints.get(i);
             if (to.vehicles.get(system) && !claims.refuses(to, system)) {
-                offer(to, frame, message, ownRoute, frame.receivedNs + OWN_MAX_AGE_NS, frame.receivedNs);
+                offer(to, frame, message, ownRoute, Expiry.of(frame.receivedNs, OWN_MAX_AGE_NS), frame.receivedNs);
             }
         }
     }

@@ -19,6 +19,7 @@ import org.skybridge.api.link.Peer;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.Expiry;
 import org.skybridge.api.route.FramePort;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.wire.Medium;
@@ -264,7 +265,7 @@ public final class MavlinkEngine implements Engine {
                             message,
                             target,
                             route,
-                            frame.receivedNs + Math.max(leastAgeNs, route.maxAgeNs()),
+                            Expiry.of(frame.receivedNs, Math.max(leastAgeNs, route.maxAgeNs())),
                             nowNs);
         }
         if (target >> 8 == 0 || reached || taken) {

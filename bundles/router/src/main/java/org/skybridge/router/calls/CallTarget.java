@@ -15,6 +15,7 @@ import org.skybridge.api.call.Service;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.Expiry;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.RouterState;
@@ -91,7 +92,7 @@ final class CallTarget extends CallEnd implements Replies {
     void take(CallRoute route, Sample request, Caller caller) {
         long receivedNs = request.receivedNs() == 0 ? loop.nowNs() : request.receivedNs();
         long maxAgeNs = Math.min(route.rule.limits().maxAgeNs(), MAX_AGE_NS);
-        Call call = new Call(calls.nextId(), route, caller, receivedNs + maxAgeNs);
+        Call call = new Call(calls.nextId(), route, caller, Expiry.of(receivedNs, maxAgeNs));
         if (receivedNs < sinceNs) {
             fail(call, DropReason.BEFORE_SUBSCRIPTION);
         } else if (route.queued >= route.depth() || !calls.hasRoom(request.length())) {

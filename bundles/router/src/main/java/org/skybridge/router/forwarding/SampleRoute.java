@@ -12,6 +12,7 @@ import org.skybridge.api.loop.Task;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.api.registry.Subscription;
 import org.skybridge.api.registry.TopicSpec;
+import org.skybridge.api.route.Expiry;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
@@ -38,7 +39,7 @@ public final class SampleRoute {
     private static final int OFF_LOOP_DEPTH = 256;
 
     private static final int BURST_DEPTH = 1024;
-    private static final long NEVER = Long.MAX_VALUE;
+    private static final long NEVER = Expiry.NEVER;
 
     public final RouteTarget target;
 
@@ -272,7 +273,6 @@ public final class SampleRoute {
         return true;
     }
 
-    /** The one place that says when a sample is too old. Sinks and links only keep to the time that this gives. */
     private long expiresNs(Sample sample, long number) {
         if (durable) {
             return NEVER;
@@ -281,9 +281,7 @@ public final class SampleRoute {
                 ? progress.ageFromNs(number, sample.receivedNs())
                 : sample.receivedNs();
         // A rate limit may hold the last value for one period, and it must still arrive.
-        fromNs += rule.limits().intervalNs();
-        long maxAgeNs = rule.limits().maxAgeNs();
-        return maxAgeNs > NEVER - fromNs ? NEVER : fromNs + maxAgeNs;
+        return Expiry.of(fromNs + rule.limits().intervalNs(), rule.limits().maxAgeNs());
     }
 
     private boolean offer(Sample sample, long number, long expiresNs) {

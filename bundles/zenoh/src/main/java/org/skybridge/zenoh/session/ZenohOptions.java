@@ -3,6 +3,7 @@ package org.skybridge.zenoh.session;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.route.Expiry;
 import org.skybridge.internal.core.Rule;
 import org.skybridge.internal.support.Quantities;
 import org.skybridge.internal.text.Words;
@@ -27,7 +28,7 @@ public record ZenohOptions(
 
     /** When the link's max_age ends for what was written or received at this time. */
     public long expiresNs(long fromNs) {
-        return fromNs + maxAgeNs;
+        return Expiry.of(fromNs, maxAgeNs);
     }
 
     /** Refused, with the reason, if a value is wrong. */
