@@ -6,13 +6,19 @@ import static org.skybridge.api.link.ProtocolInfo.Trait.REACHES_ROS;
 import static org.skybridge.api.link.ProtocolInfo.Trait.SERVES_DEVICES;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.health.Finding;
+import org.skybridge.api.link.Engine;
+import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.link.Protocol;
 import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.link.SessionInfo;
+import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.internal.core.LinkInfo;
 import org.skybridge.internal.core.Links;
@@ -55,16 +61,31 @@ final class FakeLinks implements Links {
     }
 
     @Override
-    public void checkOption(String protocol, String key, String value) {
-        List<String> ranges = List.of("localhost", "host", "subnet");
-        if (key.equals("range") && !ranges.contains(value)) {
-            throw new RefusedException(Words.unknown("range", value, ranges));
-        }
-    }
+    public Protocol protocol(String name) {
+        return new Protocol() {
+            @Override
+            public ProtocolInfo info() {
+                throw new UnsupportedOperationException();
+            }
 
-    @Override
-    public boolean isPathOption(String protocol, String key) {
-        return key.equals("refs");
+            @Override
+            public void checkOption(String key, String value) {
+                List<String> ranges = List.of("localhost", "host", "subnet");
+                if (key.equals("range") && !ranges.contains(value)) {
+                    throw new RefusedException(Words.unknown("range", value, ranges));
+                }
+            }
+
+            @Override
+            public boolean isPathOption(String key) {
+                return key.equals("refs");
+            }
+
+            @Override
+            public Function<LinkContext, Engine> prepare(LinkSpec link, Map<String, String> environment) {
+                throw new UnsupportedOperationException();
+            }
+        };
     }
 
     @Override

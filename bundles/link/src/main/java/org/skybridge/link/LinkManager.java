@@ -1,6 +1,5 @@
 package org.skybridge.link;
 
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -174,13 +173,8 @@ public final class LinkManager implements Links, Handle {
     }
 
     @Override
-    public void checkOption(String protocol, String key, String value) {
-        providers.requireProtocol(protocol).checkOption(key, value);
-    }
-
-    @Override
-    public Protocol.Messages messages(String protocol, List<Path> definitions) {
-        return providers.requireProtocol(protocol).messages(definitions);
+    public Protocol protocol(String name) {
+        return providers.requireProtocol(name);
     }
 
     @Override
@@ -190,11 +184,6 @@ public final class LinkManager implements Links, Handle {
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(null);
-    }
-
-    @Override
-    public boolean isPathOption(String protocol, String key) {
-        return providers.requireProtocol(protocol).isPathOption(key);
     }
 
     @Override

@@ -31,11 +31,11 @@ import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.RecordingInfo;
 import org.skybridge.internal.mavlink.Frames;
-import org.skybridge.internal.support.OwnFiles;
 import org.skybridge.internal.yaml.ConfigSource;
 import org.skybridge.internal.yaml.ErrorList;
 import org.skybridge.internal.yaml.FileSnapshot;
 import org.skybridge.record.capture.BlackBoxSettings;
+import org.skybridge.record.capture.OwnFiles;
 import org.skybridge.record.mcap.McapRepair;
 import org.skybridge.testkit.Await;
 

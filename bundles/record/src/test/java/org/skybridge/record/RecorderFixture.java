@@ -28,6 +28,7 @@ import org.junit.After;
 import org.junit.Before;
 import org.junit.Rule;
 import org.junit.rules.TemporaryFolder;
+import org.skybridge.api.link.Protocol;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.Subscription;
 import org.skybridge.api.registry.TopicId;
@@ -217,10 +218,14 @@ public abstract class RecorderFixture implements GatewayView {
         List<String> arguments = new ArrayList<>(List.of(recording.toString(), "--wait", "0"));
         arguments.addAll(List.of(options));
         List<Plan> plans = new ArrayList<>();
+        Object lenient = Proxy.newProxyInstance(
+                Links.class.getClassLoader(), new Class<?>[] {Protocol.class}, (proxy, method, args) -> null);
         Links links = (Links) Proxy.newProxyInstance(
                 Links.class.getClassLoader(),
                 new Class<?>[] {Links.class},
-                (proxy, method, args) -> method.getName().equals("apply") && plans.add((Plan) args[0]));
+                (proxy, method, args) -> method.getName().equals("protocol")
+                        ? lenient
+                        : method.getName().equals("apply") && plans.add((Plan) args[0]));
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         PrintStream out = new PrintStream(text, true, StandardCharsets.UTF_8);
         List<String> samples = new ArrayList<>();

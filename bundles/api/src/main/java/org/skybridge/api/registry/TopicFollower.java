@@ -309,11 +309,7 @@ public final class TopicFollower implements Handle {
                 takeKept();
                 missedInPause++;
             }
-            kept.add(new Kept(
-                    itsSpec,
-                    new Sample()
-                            .copy(sample.buffer(), sample.offset(), sample.length())
-                            .stamp(sample.encoding(), sample.origin(), sample.sequence(), sample.receivedNs())));
+            kept.add(new Kept(itsSpec, sample.duplicate()));
         }
 
         private Kept takeKept() {

@@ -45,6 +45,11 @@ public final class Sample {
         return wrap(storage, 0, length);
     }
 
+    /** A sample with the same bytes and stamp that may be kept. It allocates. */
+    public Sample duplicate() {
+        return new Sample().copy(buffer, offset, length).stamp(encoding, origin, sequence, receivedNs);
+    }
+
     /** Sets all but the bytes. */
     public Sample stamp(Encoding encoding, long origin, long sequence, long receivedNs) {
         this.encoding = encoding;

@@ -25,11 +25,11 @@ public interface FrameHandler {
      */
     void onFrame(ByteBuffer frame, int address);
 
-    void onFault(Fault fault, int bytes);
+    default void onFault(Fault fault, int bytes) {}
 
     /** The framing's own handshake says that the peer starts afresh. */
-    void onRestart();
+    default void onRestart() {}
 
     /** Sends the framing's own bytes as they are. */
-    void sendRaw(ByteBuffer bytes);
+    default void sendRaw(ByteBuffer bytes) {}
 }

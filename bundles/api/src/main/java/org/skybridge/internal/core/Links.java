@@ -1,9 +1,6 @@
 package org.skybridge.internal.core;
 
-import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.versioning.ProviderType;
 import org.skybridge.api.Handle;
@@ -23,21 +20,13 @@ public interface Links {
     /** Refuses an address that no installed transport and framing take for this protocol. It opens nothing. */
     void checkAddress(String protocol, LinkUri uri);
 
-    /** See {@link Protocol#checkOption}. */
-    void checkOption(String protocol, String key, String value);
-
-    /** See {@link Protocol#messages}. */
-    default Protocol.Messages messages(String protocol, List<Path> definitions) {
-        return new Protocol.Messages(Set.of(), Set.of(), Map.of());
-    }
+    /** The installed protocol of that name, or a refusal. Do not keep it, since its bundle may be replaced. */
+    Protocol protocol(String name);
 
     /** See {@link Protocol#frameType}. */
     default @Nullable MessageType frameType(String name) {
         return null;
     }
-
-    /** See {@link Protocol#isPathOption}. */
-    boolean isPathOption(String protocol, String key);
 
     /** See {@link org.skybridge.api.wire.Transport#isPathParameter}. False if no installed transport takes the scheme. */
     boolean isPathParameter(String scheme, String key);

@@ -3,11 +3,9 @@ package org.skybridge.internal.text;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import org.skybridge.api.topic.Qos;
 
 /** How quantities and names read in tables. */
 public final class Formats {
-    public static final String AS_JSON = "print JSON";
 
     private Formats() {}
 
@@ -44,9 +42,5 @@ public final class Formats {
                 .entrySet().stream()
                         .map(entry -> entry.getKey() + "=" + entry.getValue())
                         .collect(Collectors.joining(" "));
-    }
-
-    public static String qos(Qos qos) {
-        return (qos.reliable() ? "reliable" : "best-effort") + (qos.durable() ? ",durable," : ",") + qos.depth();
     }
 }

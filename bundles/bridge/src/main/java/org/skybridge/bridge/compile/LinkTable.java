@@ -100,14 +100,13 @@ final class LinkTable {
             options.putAll(messagesByProtocol
                     .computeIfAbsent(spec.protocol(), protocol -> {
                         try {
-                            return running.messages(
-                                    protocol,
-                                    typeEntries.stream()
+                            return running.protocol(protocol)
+                                    .messages(typeEntries.stream()
                                             .flatMap(entry -> DialectFiles.in(entry).stream())
                                             .toList());
                         } catch (RefusedException e) {
                             onProblem.accept(String.valueOf(e.getMessage()));
-                            return running.messages(protocol, List.of());
+                            return running.protocol(protocol).messages(List.of());
                         }
                     })
                     .options());
@@ -265,7 +264,7 @@ final class LinkTable {
             List<YamlValue> items = value.items();
             List<String> texts = items.stream()
                     .flatMap(item -> item
-                            .as(text -> running.isPathOption(protocol.name(), key)
+                            .as(text -> running.protocol(protocol.name()).isPathOption(key)
                                     ? value.resolve(text).toString()
                                     : text)
                             .stream())
@@ -275,7 +274,7 @@ final class LinkTable {
             }
             String joined = String.join(";", texts);
             try {
-                running.checkOption(protocol.name(), key, joined);
+                running.protocol(protocol.name()).checkOption(key, joined);
                 // An empty list is checked too, so that a restriction which lists nothing does not admit all.
                 if (!items.isEmpty()) {
                     options.put(key, joined);

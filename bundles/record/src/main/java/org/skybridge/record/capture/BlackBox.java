@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.plan.Commands;
 import org.skybridge.api.registry.Registry;
 import org.skybridge.internal.core.RecordingInfo;
-import org.skybridge.internal.support.OwnFiles;
 import org.skybridge.internal.support.Threads;
 import org.skybridge.internal.support.UserFiles;
 import org.skybridge.internal.text.Words;

@@ -55,7 +55,8 @@ public record Replay(
             options.check();
             plan = options.plan(environment);
             for (LinkSpec link : plan.links()) {
-                link.options().forEach((key, value) -> links.checkOption(link.protocol(), key, value));
+                link.options()
+                        .forEach((key, value) -> links.protocol(link.protocol()).checkOption(key, value));
             }
         } catch (CommandLine.ParameterException | RefusedException e) {
             return fail(2, e.getMessage() + "; see 'skybridge replay --help'");

@@ -46,7 +46,7 @@ public final class CallCommands {
 
     @Command(name = "services", description = "List the services of devices and networks")
     public void services(
-            @Option(names = "--json", description = Formats.AS_JSON) boolean json,
+            @Option(names = "--json", description = ListCommands.AS_JSON) boolean json,
             @Parameters(
                             paramLabel = "PATTERN",
                             arity = "0..*",
@@ -84,7 +84,7 @@ public final class CallCommands {
                             description = "wait this long; default 10s")
                     String timeout,
             @Option(names = "--hex", description = "VALUE is the CDR body, in hex") boolean hex,
-            @Option(names = "--json", description = Formats.AS_JSON) boolean json,
+            @Option(names = "--json", description = ListCommands.AS_JSON) boolean json,
             @Parameters(index = "0", paramLabel = "SERVICE", description = "its name") String name,
             @Parameters(
                             index = "1",

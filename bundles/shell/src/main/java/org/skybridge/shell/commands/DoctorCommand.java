@@ -6,7 +6,6 @@ import java.util.stream.Collectors;
 import org.skybridge.api.health.Finding;
 import org.skybridge.internal.core.Doctor;
 import org.skybridge.internal.core.LinkInfo;
-import org.skybridge.internal.text.Formats;
 import org.skybridge.internal.text.Words;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -22,7 +21,7 @@ public final class DoctorCommand {
     }
 
     @Command(name = "doctor", description = "Say why data is not flowing, and what to do")
-    public void doctor(@Option(names = "--json", description = Formats.AS_JSON) boolean json) {
+    public void doctor(@Option(names = "--json", description = ListCommands.AS_JSON) boolean json) {
         List<Finding> findings = examine();
         if (ListCommands.printedAsJson(json, findings)) {
             return;

@@ -24,6 +24,8 @@ import picocli.CommandLine.Parameters;
 
 /** The commands that print one snapshot. */
 public final class ListCommands {
+    static final String AS_JSON = "print JSON";
+
     private static final String PATTERNS = "only the topics that match, with * and **";
 
     /** A topic node. {@code ageNs} is that of its newest sample, or null. */
@@ -50,7 +52,7 @@ public final class ListCommands {
     }
 
     @Command(name = "links", description = "List the links, what they wait for, and their drops")
-    public void links(@Option(names = "--json", description = Formats.AS_JSON) boolean json) {
+    public void links(@Option(names = "--json", description = AS_JSON) boolean json) {
         List<LinkInfo> links = services.links().links();
         if (printedAsJson(json, links)) {
             return;
@@ -77,7 +79,7 @@ public final class ListCommands {
     }
 
     @Command(name = "sessions", description = "List the devices and the remote participants")
-    public void sessions(@Option(names = "--json", description = Formats.AS_JSON) boolean json) {
+    public void sessions(@Option(names = "--json", description = AS_JSON) boolean json) {
         List<SessionInfo> sessions = services.links().sessions();
         if (printedAsJson(json, sessions)) {
             return;
@@ -100,7 +102,7 @@ public final class ListCommands {
 
     @Command(name = "topics", description = "List the topic nodes")
     public void topics(
-            @Option(names = "--json", description = Formats.AS_JSON) boolean json,
+            @Option(names = "--json", description = AS_JSON) boolean json,
             @Parameters(paramLabel = "PATTERN", arity = "0..*", description = PATTERNS) @Nullable
                     List<String> patterns) {
         Predicate<String> wanted = anyOf(patterns);
@@ -125,7 +127,7 @@ public final class ListCommands {
                     row.name(),
                     topic.id().source(),
                     row.type(),
-                    row.qos() == null ? "" : Formats.qos(row.qos()),
+                    row.qos() == null ? "" : describe(row.qos()),
                     row.samples(),
                     row.ageNs() == null ? "" : Formats.duration(row.ageNs()),
                     row.readers().size(),
@@ -136,7 +138,7 @@ public final class ListCommands {
 
     @Command(name = "routes", description = "List the live routes, with what they forwarded and dropped")
     public void routes(
-            @Option(names = "--json", description = Formats.AS_JSON) boolean json,
+            @Option(names = "--json", description = AS_JSON) boolean json,
             @Parameters(paramLabel = "PATTERN", arity = "0..*", description = PATTERNS) @Nullable
                     List<String> patterns) {
         Predicate<String> wanted = anyOf(patterns);
@@ -156,7 +158,7 @@ public final class ListCommands {
                     route.from(),
                     route.to(),
                     route.as().equals(route.topic()) ? "" : route.as(),
-                    Formats.qos(route.qos()),
+                    describe(route.qos()),
                     route.forwarded(),
                     route.queued(),
                     route.rule(),
@@ -166,7 +168,7 @@ public final class ListCommands {
     }
 
     @Command(name = "loop", description = "Show where the loop's time goes")
-    public void loop(@Option(names = "--json", description = Formats.AS_JSON) boolean json) {
+    public void loop(@Option(names = "--json", description = AS_JSON) boolean json) {
         LoopInfo loop = services.loop().info();
         if (printedAsJson(json, loop)) {
             return;
@@ -221,5 +223,9 @@ public final class ListCommands {
                 topic.refused(),
                 topic.missed(),
                 topic.readers());
+    }
+
+    private static String describe(Qos qos) {
+        return (qos.reliable() ? "reliable" : "best-effort") + (qos.durable() ? ",durable," : ",") + qos.depth();
     }
 }

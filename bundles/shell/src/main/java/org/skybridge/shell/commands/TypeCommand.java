@@ -11,7 +11,6 @@ import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.types.MessageType;
 import org.skybridge.internal.core.ServiceInfo;
-import org.skybridge.internal.text.Formats;
 import org.skybridge.internal.text.Words;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -30,7 +29,7 @@ public final class TypeCommand {
 
     @Command(name = "type", description = "Print the definition of a type, a topic or a service")
     public void type(
-            @Option(names = "--json", description = Formats.AS_JSON) boolean json,
+            @Option(names = "--json", description = ListCommands.AS_JSON) boolean json,
             @Parameters(paramLabel = "NAME", description = "such as VehicleStatus, std_msgs/msg/String or /cmd_vel")
                     String name) {
         List<TypeRow> rows = find(name).stream()

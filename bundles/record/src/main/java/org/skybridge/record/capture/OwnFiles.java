@@ -1,4 +1,4 @@
-package org.skybridge.internal.support;
+package org.skybridge.record.capture;
 
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,4 +1,4 @@
-package org.skybridge.internal.support;
+package org.skybridge.record.capture;
 
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertThrows;
