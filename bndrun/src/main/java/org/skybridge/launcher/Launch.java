@@ -5,6 +5,7 @@ import java.lang.ProcessBuilder.Redirect;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.logging.Level;
@@ -49,7 +50,10 @@ final class Launch {
         StateFolder state = StateFolder.claim(folder)
                 .orElseThrow(() -> new Failure("another gateway (process " + StateFolder.holder(folder)
                         + ") is running with the state folder " + folder + "; stop it, or set SKYBRIDGE_STATE"));
-        Launch launch = new Launch(logs, state, state.deploy(), gateway.properties());
+        // The folder names the gateway from one start to the next, even where a temporary one stands in for it.
+        Map<String, String> properties = new HashMap<>(gateway.properties());
+        properties.put("skybridge.name", folder.toString());
+        Launch launch = new Launch(logs, state, state.deploy(), properties);
         launch.start();
         if (gateway.properties().containsKey(GatewaySettings.METRICS)
                 && launch.container.call("metrics", List.of()) != 0) {

@@ -11,13 +11,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.call.Service;
 import org.skybridge.api.health.Finding;
 import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.api.registry.Registry;
-import org.skybridge.api.topic.Sample;
-import org.skybridge.internal.core.CallObserver;
 import org.skybridge.internal.core.FindingSource;
 import org.skybridge.internal.core.Handover;
 import org.skybridge.internal.core.Recorder;
@@ -35,9 +32,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Runs the black box, and beside it one recording of {@code sky:record} at a time. Its monitor is never held across I/O.
- * Any thread but the loop's, except for {@link #onCall}.
+ * Any thread but the loop's.
  */
-final class GatewayRecorder implements Recorder, FindingSource, CallObserver {
+final class GatewayRecorder implements Recorder, FindingSource {
     private static final Logger LOG = LoggerFactory.getLogger(GatewayRecorder.class);
 
     static final RecordingInfo IDLE =
@@ -146,7 +143,7 @@ final class GatewayRecorder implements Recorder, FindingSource, CallObserver {
         synchronized (this) {
             BlackBox box = blackBox;
             if (box != null && !box.hasEnded()) {
-                box.handOn().leave(handover, box.folder());
+                box.handOn().leave(handover, box.folder(), context.gateway());
             }
             stopBlackBox();
             last = retired;
@@ -188,13 +185,6 @@ final class GatewayRecorder implements Recorder, FindingSource, CallObserver {
     public List<Finding> findings() {
         BlackBox box = blackBox;
         return RecordingText.findings(recordings(), box != null && box.lacksArmingState(), this::topics);
-    }
-
-    @Override
-    public void onCall(String link, String device, Service service, boolean isReply, Sample message, long nowNs) {
-        Stream.of(blackBox, manual)
-                .filter(Objects::nonNull)
-                .forEach(recording -> recording.calls().onCall(link, device, service, isReply, message, nowNs));
     }
 
     private void attach(@Nullable Registry next) {

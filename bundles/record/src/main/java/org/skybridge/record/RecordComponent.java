@@ -12,6 +12,7 @@ import org.apache.felix.service.command.CommandSession;
 import org.apache.felix.service.command.Descriptor;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.Constants;
 import org.osgi.framework.ServiceRegistration;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -30,6 +31,7 @@ import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.api.types.MessageType;
 import org.skybridge.api.types.Types;
+import org.skybridge.internal.core.CallFollower;
 import org.skybridge.internal.core.CallObserver;
 import org.skybridge.internal.core.FindingSource;
 import org.skybridge.internal.core.Handover;
@@ -40,9 +42,9 @@ import org.skybridge.internal.core.Router;
 import org.skybridge.internal.yaml.FileSnapshot;
 import org.skybridge.internal.yaml.Section;
 import org.skybridge.internal.yaml.YamlValue;
-import org.skybridge.record.capture.BlackBox;
 import org.skybridge.record.capture.BlackBoxSettings;
 import org.skybridge.record.capture.GatewayView;
+import org.skybridge.record.capture.OwnFiles;
 import org.skybridge.record.capture.Recording;
 
 /**
@@ -62,6 +64,7 @@ public final class RecordComponent implements Section {
     private static final Duration SHUTDOWN_TIMEOUT = Duration.ofSeconds(3);
 
     private final BundleContext context;
+    private final Handover handover;
     private final GatewayRecorder recorder;
     private @Nullable ServiceRegistration<?> inUse;
 
@@ -78,6 +81,7 @@ public final class RecordComponent implements Section {
     public RecordComponent(
             BundleContext context, @Reference Loop loop, @Reference Buffers buffers, @Reference Handover handover) {
         this.context = context;
+        this.handover = handover;
         recorder = new GatewayRecorder(new Recording.Context(loop, buffers, new RunningGateway()), handover);
     }
 
@@ -100,7 +104,7 @@ public final class RecordComponent implements Section {
             recorder.runBlackBox(
                     settings,
                     running == null ? Commands.DEFAULT : running.plan().commands(),
-                    BlackBox.filesIn(settings.folder()));
+                    new OwnFiles(settings.folder(), gatewayName()));
         });
     }
 
@@ -109,15 +113,18 @@ public final class RecordComponent implements Section {
         recorder.stopBlackBox();
     }
 
+    /** In a framework that is not the launcher's, the gateway file stands for the gateway. */
+    private String gatewayName() {
+        String name = context.getProperty("skybridge.name");
+        return name != null ? name : String.valueOf(context.getProperty("skybridge.file"));
+    }
+
     /** Gogo lets go of a command's service after each call, which would end the recording. So it holds its own. */
     private synchronized void stayInUse() {
         if (inUse == null) {
             context.getService(context.getServiceReference(RecordComponent.class));
             inUse = context.registerService(
-                    new String[] {Recorder.class.getName(), FindingSource.class.getName(), CallObserver.class.getName()
-                    },
-                    recorder,
-                    null);
+                    new String[] {Recorder.class.getName(), FindingSource.class.getName()}, recorder, null);
         }
     }
 
@@ -176,6 +183,21 @@ public final class RecordComponent implements Section {
                                 .collect(Collectors.toSet());
                     },
                     Set.of());
+        }
+
+        /** The framework's own context registers it, since this bundle's services end with the bundle. */
+        @Override
+        public void showCalls(CallFollower calls) {
+            BundleContext framework =
+                    context.getBundle(Constants.SYSTEM_BUNDLE_ID).getBundleContext();
+            handover.leave(calls.name, framework.registerService(CallObserver.class, calls, null));
+        }
+
+        @Override
+        public void stopShowingCalls(CallFollower calls) {
+            if (handover.collect(calls.name) instanceof ServiceRegistration<?> registration) {
+                registration.unregister();
+            }
         }
 
         /** The recording asks again later, so its samples need not wait for a service that is away, or a stalled loop. */

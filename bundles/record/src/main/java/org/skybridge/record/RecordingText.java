@@ -6,10 +6,10 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.skybridge.api.RefusedException;
 import org.skybridge.api.health.Finding;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.internal.core.RecordingInfo;
+import org.skybridge.internal.support.NearNames;
 import org.skybridge.internal.text.Formats;
 import org.skybridge.internal.text.Words;
 
@@ -93,19 +93,9 @@ final class RecordingText {
         return findings;
     }
 
-    /** A topic that the pattern misses only by its leading slash, PX4's version or one slip. */
     private static Optional<String> nearMiss(String pattern, Set<String> topics) {
-        String rooted = TopicPattern.withoutVersion(pattern.startsWith("/") ? pattern : "/" + pattern);
-        TopicPattern lenient;
-        try {
-            lenient = TopicPattern.parse(rooted).withAnyVersion();
-        } catch (RefusedException noLongerAPattern) {
-            return Optional.empty();
-        }
         return topics.stream()
-                .filter(topic ->
-                        lenient.matches(topic) || Words.isOneSlipApart(rooted, TopicPattern.withoutVersion(topic)))
-                .sorted()
-                .findFirst();
+                .filter(new NearNames(TopicPattern.parse(pattern))::includes)
+                .min(String::compareTo);
     }
 }

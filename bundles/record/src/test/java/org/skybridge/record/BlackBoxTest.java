@@ -16,10 +16,10 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
-import org.skybridge.api.call.Service;
 import org.skybridge.api.health.Finding;
 import org.skybridge.api.plan.Commands;
 import org.skybridge.api.plan.TopicPattern;
@@ -42,11 +42,11 @@ import org.skybridge.testkit.Await;
 public class BlackBoxTest extends RecorderFixture {
     private static final long SECOND = 1_000_000_000;
 
-    private volatile long freeBytes = Long.MAX_VALUE / 2;
+    private volatile LongSupplier freeBytes = () -> Long.MAX_VALUE / 2;
     private OwnFiles files;
 
     private void run(String topic, long splitNs, long keepBytes, boolean whenArmed) {
-        files = new OwnFiles(path("flights"), "flight", ".mcap", folder -> new OwnFiles.Space(0, freeBytes));
+        files = new OwnFiles(path("flights"), "ours", () -> new OwnFiles.Space(0, freeBytes.getAsLong()));
         recorder.runBlackBox(
                 new BlackBoxSettings(
                         path("flights"),
@@ -197,6 +197,54 @@ public class BlackBoxTest extends RecorderFixture {
     }
 
     @Test
+    public void callsDuringAnUpdateAreRecordedOnceOrCounted() throws Exception {
+        run(false);
+        call(false, (byte) 1);
+        recorder.close(PATIENCE);
+        call(true, (byte) 2);
+        startRecorder();
+        run(false);
+        call(false, (byte) 3);
+        recorder.close(PATIENCE);
+        assertEquals(
+                List.of("/ap/arm_motors/_request 01", "/ap/arm_motors/_response 02", "/ap/arm_motors/_request 03"),
+                samplesIn(path("flights")));
+
+        for (int i = 0; i < 15; i++) {
+            call(false, new byte[100_000]);
+        }
+        startRecorder();
+        run(false);
+        awaitSamples(10);
+        assertEquals(java.util.Map.of("overrun", 5L), recorder.blackBoxStatus().missed());
+        recorder.stopBlackBox();
+        assertEquals(List.of(), callFollowers);
+    }
+
+    @Test
+    public void onAFullDiskAnOldFileGoesBeforeTheNextIsBegun() throws Exception {
+        Path old = Files.createDirectories(path("flights")).resolve("flight_000007_2027-01-02_14-13-16Z.mcap");
+        Files.write(old, new byte[2_000_000]);
+        List<Integer> filesWhileFull = new java.util.concurrent.CopyOnWriteArrayList<>();
+        freeBytes = () -> {
+            if (Files.notExists(old)) {
+                return 2_000_000;
+            }
+            filesWhileFull.add(path("flights").toFile().list((in, name) -> name.endsWith(".mcap")).length);
+            return 0;
+        };
+        // Locked, so that it keeps its size: the black box would otherwise index it.
+        try (var held = java.nio.channels.FileChannel.open(old, java.nio.file.StandardOpenOption.WRITE)) {
+            held.lock();
+            run(false);
+            publish(advertise("/a"), 0, 5);
+            awaitSamples(5);
+        }
+        assertEquals(List.of(1), filesWhileFull);
+        assertTrue(files.list().get(0).toString().contains("flight_000008_"));
+    }
+
+    @Test
     public void aFileThatIsDeletedWhileItIsWrittenIsFollowedByAnother() throws Exception {
         run("/a", Long.MAX_VALUE, 1L << 40, false);
         Publisher publisher = advertise("/a");
@@ -214,6 +262,7 @@ public class BlackBoxTest extends RecorderFixture {
         publish(advertise("/a"), 0, 5);
         recorder.close(PATIENCE);
         Files.write(files.next(java.time.Instant.EPOCH), new byte[4096]);
+        files.close();
         assertEquals(expected("/a", 0, 5), samplesIn(path("flights")));
         assertTrue(bag("info", path("flights")).out().contains("cut short"));
     }
@@ -262,13 +311,13 @@ public class BlackBoxTest extends RecorderFixture {
         publish(advertise("/a"), 0, 5);
         awaitState(RecordingInfo.State.FAILED);
         assertEquals(List.of("record_failed"), codes());
-        freeBytes = 1000;
+        freeBytes = () -> 1000;
         Files.delete(path("flights"));
         clockNs.addAndGet(3 * SECOND);
         Await.until(
                 "the second failure", () -> recorder.blackBoxStatus().problem().contains("the disk has only"));
         publish(advertise("/a"), 5, 10);
-        freeBytes = 1L << 40;
+        freeBytes = () -> 1L << 40;
         clockNs.addAndGet(3 * SECOND);
         awaitSamples(10);
         awaitState(RecordingInfo.State.RECORDING);
@@ -299,9 +348,8 @@ public class BlackBoxTest extends RecorderFixture {
         for (String topic : List.of("/fmu/out/a", "/other", "/fmu/in/vehicle_command")) {
             publish(advertise(topic), 0, 1);
         }
-        Service arm = new Service(0, "/ap/arm_motors", "ardupilot_msgs/srv/ArmMotors");
-        recorder.onCall("fc", "1", arm, false, sample(new byte[] {1}), clock.clockNs());
-        recorder.onCall("fc", "1", arm, true, sample(new byte[] {0}), clock.clockNs());
+        call(false, (byte) 1);
+        call(true, (byte) 0);
         recorder.close(PATIENCE);
         assertEquals(
                 List.of(

@@ -28,6 +28,7 @@ import org.junit.After;
 import org.junit.Before;
 import org.junit.Rule;
 import org.junit.rules.TemporaryFolder;
+import org.skybridge.api.call.Service;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.Subscription;
@@ -37,6 +38,7 @@ import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.types.MessageType;
+import org.skybridge.internal.core.CallFollower;
 import org.skybridge.internal.core.Links;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.core.RouteInfo;
@@ -72,6 +74,7 @@ public abstract class RecorderFixture implements GatewayView {
     final HandoverShelf handover = new HandoverShelf();
     TopicRegistry registry;
     final Set<String> offers = ConcurrentHashMap.newKeySet();
+    final List<CallFollower> callFollowers = new CopyOnWriteArrayList<>();
     GatewayRecorder recorder;
     Path file;
     SelectorLoop clock;
@@ -113,6 +116,21 @@ public abstract class RecorderFixture implements GatewayView {
     @Override
     public Set<String> offers() {
         return offers;
+    }
+
+    @Override
+    public void showCalls(CallFollower calls) {
+        callFollowers.add(calls);
+    }
+
+    @Override
+    public void stopShowingCalls(CallFollower calls) {
+        callFollowers.remove(calls);
+    }
+
+    void call(boolean isReply, byte... body) {
+        Service arm = new Service(0, "/ap/arm_motors", "ardupilot_msgs/srv/ArmMotors");
+        callFollowers.forEach(calls -> calls.onCall("fc", "1", arm, isReply, sample(body), clock.clockNs()));
     }
 
     Path path(String name) {

@@ -27,6 +27,7 @@ import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.RecordingInfo;
 import org.skybridge.record.capture.BlockQueue;
 import org.skybridge.record.capture.ManualRecording;
+import org.skybridge.record.mcap.McapWriter;
 import org.skybridge.registry.TopicRegistry;
 import org.skybridge.testkit.Allocation;
 import org.skybridge.testkit.Await;
@@ -115,10 +116,17 @@ public class RecordingTest extends RecorderFixture {
         assertTrue(played.text(), played.text().startsWith("the file was cut short"));
     }
 
+    private Disk recordToADisk() throws Exception {
+        Disk disk = new Disk(file);
+        McapWriter writer = new McapWriter(disk, file);
+        writer.header();
+        recorder.start(new ManualRecording(recorder.context, List.of(TopicPattern.ALL), file, writer));
+        return disk;
+    }
+
     @Test
     public void aFullDiskEndsTheRecordingAndLeavesAWholeFile() throws Exception {
-        Disk disk = new Disk(file);
-        recorder.start(ManualRecording.on(disk, recorder.context, List.of(TopicPattern.ALL), file));
+        Disk disk = recordToADisk();
         Publisher publisher = advertise("/a");
         publish(publisher, 0, 10);
         awaitWritten(10);
@@ -140,8 +148,7 @@ public class RecordingTest extends RecorderFixture {
 
     @Test
     public void aStuckDiskDelaysNoPublisherAndTakesBoundedMemory() throws Exception {
-        Disk disk = new Disk(file);
-        recorder.start(ManualRecording.on(disk, recorder.context, List.of(TopicPattern.ALL), file));
+        Disk disk = recordToADisk();
         Publisher publisher = advertise("/image");
         Sample image = sample(new byte[1_000_000]);
         disk.stuck.lock();

@@ -58,6 +58,29 @@ public class RecordIT {
         assertEquals("log_time,data\n,1\n,2\n", bag("export", "flights").out().replaceAll("\\d+\\.\\d{9}", ""));
     }
 
+    @Test
+    public void twoGatewaysInOneFolderEachHaveTheirOwnSeries() throws Exception {
+        Path flights = scratch.getRoot().toPath().resolve("flights");
+        for (String name : List.of("a", "b", "a")) {
+            Path folder = Files.createDirectories(scratch.getRoot().toPath().resolve(name));
+            try (DdsDomain domain = DdsDomain.free();
+                    Gateway gateway = Gateway.run(
+                            folder,
+                            "links: {ros: {protocol: dds, range: localhost, domain: " + domain.id + "}}\nrecord: "
+                                    + flights)) {
+                gateway.shell("sky:pub /n {data: 1} --type std_msgs/msg/Int32");
+                Await.until("the flush", () -> gateway.shell("sky:record").contains(" 1 sample,"));
+            }
+        }
+        assertEquals(
+                List.of("flight2_000001", "flight_000001", "flight_000002"),
+                Stream.of(flights.toFile().list())
+                        .filter(name -> name.endsWith(".mcap"))
+                        .map(name -> name.replaceFirst("_\\d{4}-.*", ""))
+                        .sorted()
+                        .toList());
+    }
+
     /** Each library is embedded in part, so only the bundle itself shows that no class of it is missing. */
     @Test
     public void theBundleReadsLz4AndSqlite() throws Exception {

@@ -133,9 +133,12 @@ public class ServicesIT extends WithRealDevice {
         List<byte[]> heard = device(2).reader("/only_read", "std_msgs/msg/Int32", true);
         gateway.shell("sky:pub /only_read {data: 5}");
         Await.until("the sample whose type only its reader has told", () -> heard.size() == 1);
+        gateway.shell("stop org.skybridge.record; sky:call /fc/negate '{number: 2}'; start org.skybridge.record");
+        Await.until(
+                "the new bundle's black box", () -> gateway.shell("sky:record").startsWith("black box recording"));
         gateway.close();
         assertEquals(
-                "log_time,/fc/negate/_request/number,/fc/negate/_response/result\n,1,\n,,1\n",
+                "log_time,/fc/negate/_request/number,/fc/negate/_response/result\n,1,\n,,1\n,2,\n,,2\n",
                 Launched.skybridge(folder(), Map.of(), "bag", "export", "flights", "--topics=/*/negate/*")
                         .await()
                         .out()

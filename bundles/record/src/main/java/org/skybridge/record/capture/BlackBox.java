@@ -33,6 +33,7 @@ public final class BlackBox extends Recording {
     /** How often a block is sealed while nothing is written. Each takes its full size, however little it has. */
     private static final long HOLD_PERIOD_NS = 2 * SECOND_NS;
 
+    private static final long HEADER_ROOM_BYTES = 4096;
     private static final long LEAST_ROOM_BYTES = 1 << 20;
     private static final long MOST_ROOM_BYTES = 64 << 20;
 
@@ -74,10 +75,6 @@ public final class BlackBox extends Recording {
         arming = settings.whenArmed() ? new Arming() : null;
         state = restingState();
         wallOffsetNs = wallOffsetNs();
-    }
-
-    public static OwnFiles filesIn(Path folder) {
-        return new OwnFiles(folder, "flight", ".mcap");
     }
 
     public boolean has(BlackBoxSettings otherSettings, Commands otherCommands) {
@@ -170,8 +167,7 @@ public final class BlackBox extends Recording {
         }
         Path probe = files.next(Instant.EPOCH);
         List<Path> earlier = files.list();
-        RecordingFile.create(probe).close();
-        Files.delete(probe);
+        Files.delete(Files.createFile(probe));
         Threads.daemon("skybridge-record-index", () -> earlier.forEach(BlackBox::repair))
                 .start();
         folderChecked = true;
@@ -261,6 +257,8 @@ public final class BlackBox extends Recording {
             wallOffsetNs = wallOffsetNs();
         }
         Path path = files.next(Instant.EPOCH.plusNanos(nowNs + wallOffsetNs));
+        // On a disk that another program has filled, not even the header fits until an old file has gone.
+        deleteOldest(path, HEADER_ROOM_BYTES);
         openedNs = nowNs;
         roomBytes = 0;
         return open(path, RecordingFile.create(path), wallOffsetNs);
@@ -273,11 +271,14 @@ public final class BlackBox extends Recording {
         if (to.writer.bytes() + neededBytes > roomBytes) {
             long aheadBytes = Math.max(LEAST_ROOM_BYTES, Math.min(to.writer.bytes() / 8, MOST_ROOM_BYTES));
             long wantedBytes = Math.max(neededBytes, Math.min(aheadBytes, settings.keepBytes() / 16));
-            for (Path deleted :
-                    files.makeRoom(wantedBytes + to.writer.summaryBytes(), settings.keepBytes(), Integer.MAX_VALUE)) {
-                LOG.info("Deleted the oldest recording, {}", Words.printable(deleted.toString()));
-            }
+            deleteOldest(to.path, wantedBytes + to.writer.summaryBytes());
             roomBytes = to.writer.bytes() + wantedBytes;
+        }
+    }
+
+    private void deleteOldest(Path current, long wantedBytes) throws IOException {
+        for (Path deleted : files.makeRoom(current, wantedBytes, settings.keepBytes())) {
+            LOG.info("Deleted the oldest recording, {}", Words.printable(deleted.toString()));
         }
     }
 
@@ -316,7 +317,7 @@ public final class BlackBox extends Recording {
 
     @Override
     void end() {
-        try {
+        try (files) {
             finishFile();
         } catch (IOException e) {
             fail(e);

@@ -1,7 +1,6 @@
 package org.skybridge.record.capture;
 
 import java.io.IOException;
-import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -18,7 +17,8 @@ public final class ManualRecording extends Recording {
 
     private final Path path;
 
-    private ManualRecording(Context context, List<TopicPattern> patterns, Path path, McapWriter writer) {
+    /** Owns the writer, whose header has been written. */
+    public ManualRecording(Context context, List<TopicPattern> patterns, Path path, McapWriter writer) {
         super(context, new Selection(patterns, null), null);
         this.path = path;
         open(path, writer, wallOffsetNs());
@@ -27,12 +27,6 @@ public final class ManualRecording extends Recording {
     /** Makes a new file, or leaves none behind. */
     public static ManualRecording create(Context context, List<TopicPattern> patterns, Path path) throws IOException {
         return new ManualRecording(context, patterns, path, RecordingFile.create(path));
-    }
-
-    /** Writes to a channel that is open already. */
-    public static ManualRecording on(
-            SeekableByteChannel channel, Context context, List<TopicPattern> patterns, Path path) throws IOException {
-        return new ManualRecording(context, patterns, path, RecordingFile.start(path, channel));
     }
 
     @Override

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.registry.Registry;
-import org.skybridge.internal.core.CallObserver;
 import org.skybridge.internal.core.RecordingInfo;
 import org.skybridge.internal.support.Threads;
 import org.skybridge.record.mcap.McapWriter;
@@ -54,7 +53,7 @@ public abstract class Recording {
     Recording(Context context, Selection selection, @Nullable Place place) {
         this.context = context;
         queue = new BlockQueue(context.buffers(), () -> LockSupport.unpark(thread));
-        capture = new TopicCapture(selection, queue, missed, context.loop().clockNs(), place);
+        capture = new TopicCapture(context, selection, queue, missed, place);
     }
 
     /** Runs first, on the recording's thread. */
@@ -94,10 +93,6 @@ public abstract class Recording {
 
     public final boolean hasEnded() {
         return ended;
-    }
-
-    public final CallObserver calls() {
-        return capture;
     }
 
     public final RecordingInfo info() {
@@ -179,7 +174,7 @@ public abstract class Recording {
                 boolean flush = last || System.nanoTime() - flushDueNs >= 0;
                 if (flush) {
                     flushDueNs = System.nanoTime() + FLUSH_PERIOD_NS;
-                    capture.requestOffered(context.gateway());
+                    capture.requestOffered();
                 }
                 step(flush, last);
             }

@@ -3,7 +3,6 @@ package org.skybridge.record.capture;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -64,23 +63,15 @@ final class RecordingFile {
     /** Starts a file that must not exist. Its lock tells another gateway that it is not cut short. It leaves none if it fails. */
     static McapWriter create(Path path) throws IOException {
         FileChannel channel = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+        McapWriter writer = null;
         try {
             channel.tryLock();
-            return start(path, channel);
-        } catch (IOException e) {
-            channel.close();
-            Files.delete(path);
-            throw e;
-        }
-    }
-
-    static McapWriter start(Path path, SeekableByteChannel channel) throws IOException {
-        McapWriter writer = new McapWriter(channel, path);
-        try {
+            writer = new McapWriter(channel, path);
             writer.header();
             return writer;
         } catch (IOException e) {
-            writer.close();
+            (writer != null ? writer : channel).close();
+            Files.delete(path);
             throw e;
         }
     }

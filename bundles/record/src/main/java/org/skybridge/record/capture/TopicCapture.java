@@ -15,6 +15,7 @@ import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
+import org.skybridge.internal.core.CallFollower;
 import org.skybridge.internal.core.CallObserver;
 import org.skybridge.internal.support.NetworkRepeats;
 import org.slf4j.Logger;
@@ -24,33 +25,46 @@ import org.slf4j.LoggerFactory;
 final class TopicCapture implements TopicFollower.Listener, CallObserver {
     private static final Logger LOG = LoggerFactory.getLogger(TopicCapture.class);
 
-    private static final Qos CALL_QOS = Qos.DEFAULT;
+    private final GatewayView gateway;
 
     private final Selection selection;
     private final BlockQueue queue;
     private final MissedSamples missed;
     private final long startNs;
     private final TopicFollower follower;
+    private final CallFollower calls;
     private final NetworkRepeats repeats = new NetworkRepeats(4096);
     private final Set<TopicPattern> unmatched = ConcurrentHashMap.newKeySet();
     private final Map<String, TopicId> fromNetworks = new ConcurrentHashMap<>();
     private final Set<String> requested = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean refusalLogged = new AtomicBoolean();
-    private volatile boolean closed;
+
     private @Nullable Registry registry;
     private boolean handedOn;
 
     /** With a place, it goes on from there, and has queued what waited by the time that this returns. */
-    TopicCapture(Selection selection, BlockQueue queue, MissedSamples missed, long nowNs, @Nullable Place place) {
+    TopicCapture(
+            Recording.Context context,
+            Selection selection,
+            BlockQueue queue,
+            MissedSamples missed,
+            @Nullable Place place) {
+        gateway = context.gateway();
         this.selection = selection;
         this.queue = queue;
         this.missed = missed;
-        startNs = place == null ? nowNs : place.sinceNs();
+        startNs = place == null ? context.loop().clockNs() : place.sinceNs();
         unmatched.addAll(selection.named());
-        follower = place == null ? new TopicFollower(readerName(), selection::includes, this) : place.follower();
-        if (place != null) {
+        if (place == null) {
+            follower = new TopicFollower(readerName(), selection::includes, this);
+            calls = new CallFollower(readerName());
+            gateway.showCalls(calls);
+        } else {
+            follower = place.topics();
+            calls = place.calls();
             follower.resume(selection::includes, this);
         }
+        missed.overrun.addAndGet(calls.resume(this));
     }
 
     /** A count would start anew in an updated bundle, whose black box keeps its predecessor's name. */
@@ -60,11 +74,12 @@ final class TopicCapture implements TopicFollower.Listener, CallObserver {
                         java.util.concurrent.ThreadLocalRandom.current().nextInt());
     }
 
-    /** Takes no more samples of topics, and leaves them to whoever gets the place. */
+    /** Takes no more samples or calls, and leaves them to whoever gets the place. */
     synchronized Place handOn(long nowNs) {
         handedOn = true;
         follower.pause();
-        return new Place(follower, nowNs);
+        calls.pause();
+        return new Place(follower, calls, nowNs);
     }
 
     /** Moves to another registry, or with null waits for one. */
@@ -74,7 +89,7 @@ final class TopicCapture implements TopicFollower.Listener, CallObserver {
     }
 
     /** Has networks send the topics that are named. */
-    void requestOffered(GatewayView gateway) {
+    void requestOffered() {
         List<TopicPattern> named = selection.named();
         for (String name : named.isEmpty() ? Set.<String>of() : gateway.offers()) {
             if (!requested.contains(name)
@@ -125,9 +140,10 @@ final class TopicCapture implements TopicFollower.Listener, CallObserver {
 
     /** No sample is queued after this has returned. */
     synchronized void close() {
-        closed = true;
         if (!handedOn) {
             follower.close();
+            calls.pause();
+            gateway.stopShowingCalls(calls);
         }
     }
 
@@ -174,7 +190,7 @@ final class TopicCapture implements TopicFollower.Listener, CallObserver {
     /** A call is recorded as two topics beneath its service's name, which call nothing when they are played. */
     @Override
     public void onCall(String link, String device, Service service, boolean isReply, Sample message, long nowNs) {
-        if (closed || !selection.includesCall(service.name())) {
+        if (!selection.includesCall(service.name())) {
             return;
         }
         unmatched.removeIf(pattern -> pattern.matches(service.name()));
@@ -183,7 +199,7 @@ final class TopicCapture implements TopicFollower.Listener, CallObserver {
         Track track = new Track(
                 id,
                 isReply ? service.replyType() : service.requestType(),
-                CALL_QOS,
+                Qos.DEFAULT,
                 message.encoding() == Sample.Encoding.OPAQUE);
         if (!queue.add(track, nowNs, message)) {
             missed.queueFull.incrementAndGet();

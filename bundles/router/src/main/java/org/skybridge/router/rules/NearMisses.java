@@ -3,7 +3,6 @@ package org.skybridge.router.rules;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Queue;
 import java.util.function.Supplier;
@@ -11,10 +10,9 @@ import org.skybridge.api.Handle;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.plan.TopicPattern;
-import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.Rule;
 import org.skybridge.internal.support.FindingSet;
-import org.skybridge.internal.text.Words;
+import org.skybridge.internal.support.NearNames;
 
 /**
  * Raises a finding for a rule that matches nothing while a name that it was probably meant for is there. It looks once
@@ -82,10 +80,10 @@ public final class NearMisses implements Handle {
                 .filter(name -> name.link().name().equals(name.outgoing() ? rule.from() : rule.to()))
                 .toList();
         if (onItsLinks.stream().noneMatch(name -> patternFor(rule, name).matches(name.name()))) {
-            TopicPattern from = plain(rule.topic());
-            TopicPattern to = plain(rule.as());
+            NearNames from = new NearNames(rule.topic());
+            NearNames to = new NearNames(rule.as());
             onItsLinks.stream()
-                    .filter(name -> isNear(name.outgoing() ? from : to, name.name()) && wouldChange(rule, name))
+                    .filter(name -> (name.outgoing() ? from : to).includes(name.name()) && wouldChange(rule, name))
                     .findFirst()
                     .ifPresent(name -> raise(rule, name));
         }
@@ -104,41 +102,6 @@ public final class NearMisses implements Handle {
                 .anyMatch(match -> match.rule().from().equals(rule.from())
                         && match.rule().to().equals(rule.to()));
         return rule.kind() == Rule.Kind.DENY ? crosses : !crosses && !verdict.denied();
-    }
-
-    /** Whether they differ only in the slash, the version, letter case, segments before or after, or one slip of the keys. */
-    private static boolean isNear(TopicPattern meant, String name) {
-        String plain = plain(name);
-        for (int slash = 0; slash >= 0; slash = plain.indexOf('/', slash + 1)) {
-            if (meant.matches(plain.substring(slash)) || meant.matches(plain.substring(0, slash))) {
-                return true;
-            }
-        }
-        String head = meant.head();
-        for (int end = head.length() - 1; end <= Math.min(head.length() + 1, plain.length()); end++) {
-            String start = plain.substring(0, end);
-            // Another number is another vehicle or motor, and no slip.
-            if (meant.matches(head + plain.substring(end))
-                    && Words.isOneSlipApart(head, start)
-                    && !head.replaceAll("\\d", "").equals(start.replaceAll("\\d", ""))) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static TopicPattern plain(TopicPattern pattern) {
-        String text = plain(pattern.toString().replace(TopicPattern.VERSION, ""));
-        return TopicPattern.parse(text.equals("/") ? "/_v*" : text);
-    }
-
-    private static String plain(String name) {
-        String rooted = name.startsWith("/") ? name : "/" + name;
-        // The suffix stays where it is the whole last segment.
-        String plain = rooted.contains("/_v") ? rooted : TopicPattern.withoutVersion(rooted);
-        return plain.substring(0, Math.min(plain.length(), Topic.MAX_NAME))
-                .replaceFirst("(?<=.)/$", "")
-                .toLowerCase(Locale.ROOT);
     }
 
     private void raise(Rule rule, Name name) {
