@@ -32,6 +32,7 @@ public final class LogSection implements Section {
     private final MavlinkProtocol protocol;
     private @Nullable Logs logs;
     private @Nullable ServiceRegistration<FindingSource> findings;
+    private boolean deactivated;
 
     @Activate
     public LogSection(BundleContext context, @Reference Loop loop, @Reference MavlinkProtocol protocol) {
@@ -47,7 +48,7 @@ public final class LogSection implements Section {
     }
 
     private synchronized void apply(LogSettings settings) {
-        if (logs == null || !logs.settings().equals(settings)) {
+        if (!deactivated && (logs == null || !logs.settings().equals(settings))) {
             remove();
             logs = loop.call("start MAVLink's logs", () -> new Logs(loop, protocol.network(), settings));
             findings = context.registerService(FindingSource.class, logs, null);
@@ -55,6 +56,11 @@ public final class LogSection implements Section {
     }
 
     @Deactivate
+    synchronized void deactivate() {
+        deactivated = true;
+        remove();
+    }
+
     @Override
     public synchronized void remove() {
         if (logs != null && findings != null) {

@@ -67,6 +67,7 @@ public final class RecordComponent implements Section {
     private final Handover handover;
     private final GatewayRecorder recorder;
     private @Nullable ServiceRegistration<?> inUse;
+    private boolean deactivated;
 
     @Reference(cardinality = ReferenceCardinality.OPTIONAL)
     private volatile @Nullable Types types;
@@ -98,14 +99,19 @@ public final class RecordComponent implements Section {
     @Override
     public Runnable read(YamlValue value, FileSnapshot files) {
         Optional<BlackBoxSettings> read = BlackBoxSettings.read(value);
-        return () -> read.ifPresent(settings -> {
-            stayInUse();
-            Links running = links;
-            recorder.runBlackBox(
-                    settings,
-                    running == null ? Commands.DEFAULT : running.plan().commands(),
-                    new OwnFiles(settings.folder(), gatewayName()));
-        });
+        return () -> read.ifPresent(this::apply);
+    }
+
+    private synchronized void apply(BlackBoxSettings settings) {
+        if (deactivated) {
+            return;
+        }
+        stayInUse();
+        Links running = links;
+        recorder.runBlackBox(
+                settings,
+                running == null ? Commands.DEFAULT : running.plan().commands(),
+                new OwnFiles(settings.folder(), gatewayName()));
     }
 
     @Override
@@ -139,6 +145,7 @@ public final class RecordComponent implements Section {
 
     @Deactivate
     synchronized void deactivate() throws InterruptedException {
+        deactivated = true;
         if (inUse != null) {
             inUse.unregister();
         }

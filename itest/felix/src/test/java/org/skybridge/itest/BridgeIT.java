@@ -4,15 +4,24 @@ import static org.junit.Assert.assertEquals;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.junit.Test;
 import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.ServiceReference;
 import org.osgi.service.cm.Configuration;
 import org.osgi.service.cm.ConfigurationAdmin;
 import org.skybridge.internal.core.GatewayFile;
 import org.skybridge.internal.core.Links;
 import org.skybridge.internal.core.Plan;
+import org.skybridge.internal.yaml.ConfigSource;
+import org.skybridge.internal.yaml.ErrorList;
+import org.skybridge.internal.yaml.FileSnapshot;
+import org.skybridge.internal.yaml.Section;
 import org.skybridge.testkit.Await;
+import org.skybridge.testkit.Loopback;
 
 public class BridgeIT extends OnFelix {
     private static String carrying(String topic) {
@@ -37,6 +46,43 @@ public class BridgeIT extends OnFelix {
         awaitTopic("/text");
         configuration.delete();
         awaitTopic("/file");
+    }
+
+    /** The bridge reads a section and then applies it, and an update can fall between the two. */
+    @Test
+    public void settingsThatAReplacedBundleHasReadStartNothing() throws Exception {
+        apply("links: {}\n");
+        String folder = "{folder: '" + context.getProperty("skybridge.state") + "/logs'}";
+        for (List<String> section : List.of(
+                List.of("mavlink", "mavlink_log", folder),
+                List.of("record", "record", folder),
+                List.of("translate", "translate", "[]"),
+                List.of("web", "web", "" + Loopback.freeTcpPort()))) {
+            Runnable applying = read(section.get(1), section.get(2));
+            update(section.get(0));
+            applying.run();
+            assertEquals(Set.of(), threadsNamed("skybridge-" + section.get(0)));
+        }
+    }
+
+    private Runnable read(String key, String yaml) throws Exception {
+        ServiceReference<Section> reference = context.getServiceReferences(
+                        Section.class, "(" + Section.KEY + "=" + key + ")")
+                .iterator()
+                .next();
+        FileSnapshot files = new FileSnapshot();
+        ErrorList errors = new ErrorList();
+        Runnable applying = context.getService(reference)
+                .read(new ConfigSource.Text(yaml).parse(files, errors).orElseThrow(), files);
+        errors.refuseIfAny();
+        return applying;
+    }
+
+    private static Set<String> threadsNamed(String prefix) {
+        return Thread.getAllStackTraces().keySet().stream()
+                .map(Thread::getName)
+                .filter(name -> name.startsWith(prefix))
+                .collect(Collectors.toSet());
     }
 
     @Test

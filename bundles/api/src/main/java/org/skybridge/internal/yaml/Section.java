@@ -25,7 +25,7 @@ public interface Section {
      * @param files further files that are read through it are watched, and reloaded with the gateway file
      * @return what puts the settings into effect. It runs after each accepted reading, once the links are applied, so
      *     with equal settings it must disturb nothing. It does not refuse: a port that is taken or a disk that is
-     *     missing is a finding, and is tried again.
+     *     missing is a finding, and is tried again. If the bundle has been replaced since the reading, it does nothing.
      */
     Runnable read(YamlValue value, FileSnapshot files);
 
