@@ -212,13 +212,15 @@ public class DeployIT {
     public void replacedClassLoadersAreCollected() throws IOException {
         try (Gateway gateway = start()) {
             gateway.shell("sky:links", "--json");
-            // Until its first update, a core bundle has no loader of its own.
-            int before = classLoaders(gateway) + 1;
+            // Until its first update, a bundle on the class path has no loader of its own.
+            gateway.shell("update", "org.skybridge.transport.tcp");
+            int before = classLoaders(gateway);
             for (int round = 1; round <= 3; round++) {
                 gateway.shell("update", "org.skybridge.shell");
                 gateway.shell("sky:links", "--json");
-                gateway.deploy(variant("transport.tcp", round + ".jar", Map.of("Bundle-Version", "9.0." + round)));
-                gateway.launched().awaitOutput(round + ".jar");
+                Path jar = gateway.deploy(
+                        variant("transport.tcp", round + ".jar", Map.of("Bundle-Version", "9.0." + round)));
+                gateway.launched().awaitOutput("updated org.skybridge.transport.tcp from " + jar);
             }
             Await.until("at most " + before + " class loaders", () -> classLoaders(gateway) <= before);
         }

@@ -83,9 +83,9 @@ public class GuideIT {
             }
         }
 
-        assertTrue(
-                "the CSV has the flight",
-                Files.readAllLines(folder().resolve("flight.csv")).stream().anyMatch(row -> row.endsWith(",-2.5")));
+        List<String> rows = Files.readAllLines(folder().resolve("flight.csv"));
+        assertTrue("the CSV has the flight", rows.stream().anyMatch(row -> row.endsWith(",-2.5")));
+        assertTrue("the CSV ends on the ground", rows.get(rows.size() - 1).endsWith(",0.0"));
         assertTrue("the replay has reached ROS 2", replayed.sampleCount() > 0);
 
         String sample = run("skybridge shell sky:echo " + GuideVehicle.ATTITUDE + " -n 1");
@@ -112,6 +112,7 @@ public class GuideIT {
             case "skybridge", "cp" -> {
                 if (words.get(1).equals("bag")) {
                     assertTrue(commands + " commands lead to the CSV", commands <= 10);
+                    rig.threads.await("sky:pub to disarm the vehicle", () -> !vehicle.isArmed());
                     awaitPlotted(0);
                     stopGateway();
                 }
@@ -119,6 +120,7 @@ public class GuideIT {
                     Launched.Result result = start(line).await();
                     assertEquals(line + "\n" + result.out() + result.err(), 0, result.status());
                     if (line.contains("command: 400")) {
+                        rig.threads.await("sky:pub to arm the vehicle", vehicle::isArmed);
                         awaitPlotted(-2.5);
                     }
                     // The guide is in domain 0, which the shell leaves out of a source's name.
