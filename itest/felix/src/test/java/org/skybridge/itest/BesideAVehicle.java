@@ -4,8 +4,6 @@ import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Files;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
@@ -76,10 +74,7 @@ public abstract class BesideAVehicle extends WithRealDevice {
     }
 
     void save(String yaml) throws IOException {
-        Files.move(
-                Files.writeString(folder().resolve("next"), yaml),
-                folder().resolve("gateway.yaml"),
-                StandardCopyOption.ATOMIC_MOVE);
+        Gateway.save(folder().resolve("gateway.yaml"), yaml);
     }
 
     @After

@@ -1,8 +1,6 @@
 package org.skybridge.itest;
 
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -102,8 +100,7 @@ final class Changes {
         switch (kind) {
             case "reload" -> {
                 extended = !extended;
-                Files.move(
-                        Files.writeString(file.resolveSibling("next"), yaml()), file, StandardCopyOption.ATOMIC_MOVE);
+                Gateway.save(file, yaml());
                 shell.run("sky:reload");
             }
             case "move" -> {

@@ -108,19 +108,40 @@ final class Chromium implements AutoCloseable {
         await("shown(%s, %s)".formatted(Json.of(selector), Json.of(text)));
     }
 
-    /** With the mouse, so that what is covered or out of reach cannot be clicked. */
+    /**
+     * With the mouse, so that what is covered or out of reach cannot be clicked. The page moves as values arrive, so a
+     * click that misses is kept from the page, and made again.
+     */
     void click(String selector, String text) {
         awaitText(selector, text);
-        List<?> middle = (List<?>) evaluate("""
+        Await.until("a click to reach " + selector + " with '" + text + "'", () -> tryClick(selector, text));
+    }
+
+    private boolean tryClick(String selector, String text) {
+        Object aimed = evaluate("""
                 const node = shown(%s, %s);
+                removeEventListener('click', window.checkClick, true);
+                window.clickHit = false;
+                window.checkClick = event => {
+                  window.clickHit = event.composedPath().includes(node);
+                  if (!window.clickHit) {
+                    event.preventDefault();
+                    event.stopPropagation();
+                  }
+                };
+                addEventListener('click', window.checkClick, true);
                 node.scrollIntoView({block: 'center'});
                 const box = node.getBoundingClientRect();
                 [box.x + box.width / 2, box.y + box.height / 2]""".formatted(Json.of(selector), Json.of(text)));
+        if (!(aimed instanceof List<?> middle)) {
+            return false;
+        }
         for (String type : List.of("mousePressed", "mouseReleased")) {
             call(
                     "Input.dispatchMouseEvent",
                     Map.of("type", type, "x", middle.get(0), "y", middle.get(1), "button", "left", "clickCount", 1));
         }
+        return Boolean.TRUE.equals(evaluate("window.clickHit"));
     }
 
     void type(String text) {

@@ -49,6 +49,11 @@ public final class Gateway implements AutoCloseable {
         return new Gateway(wrapper, folder, environment, args);
     }
 
+    /** Writes a file in one step, so that a gateway which watches it never reads a part. */
+    static void save(Path file, String text) throws IOException {
+        Files.move(Files.writeString(file.resolveSibling(".next"), text), file, StandardCopyOption.ATOMIC_MOVE);
+    }
+
     public Launched launched() {
         return launched;
     }
@@ -59,7 +64,11 @@ public final class Gateway implements AutoCloseable {
 
     /** The errors in its log, but for reports of a stalled loop, which a loaded machine causes too. */
     public List<String> errors() {
-        return log().lines()
+        return errorsIn(log());
+    }
+
+    static List<String> errorsIn(String log) {
+        return log.lines()
                 .filter(line -> line.contains("Z ERROR ") || line.contains("OutOfMemory"))
                 .filter(line -> !line.contains("has blocked the loop"))
                 .toList();

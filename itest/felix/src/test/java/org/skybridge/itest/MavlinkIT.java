@@ -1,7 +1,6 @@
 package org.skybridge.itest;
 
 import static org.junit.Assert.assertEquals;
-import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 
 import java.io.IOException;
@@ -10,18 +9,14 @@ import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
-import java.net.URI;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
-import org.skybridge.testkit.Await;
 import org.skybridge.testkit.Loopback;
 import org.skybridge.testkit.Pty;
 
@@ -39,14 +34,6 @@ public class MavlinkIT {
     private Launched skybridge(String... words) {
         return Launched.skybridge(
                 folder(), Map.of("SKYBRIDGE_STATE", folder().resolve("state").toString()), words);
-    }
-
-    private String shell(String... words) {
-        Launched.Result result = skybridge(
-                        Stream.concat(Stream.of("shell"), Stream.of(words)).toArray(String[]::new))
-                .await();
-        assertEquals(result.err(), 0, result.status());
-        return result.out();
     }
 
     private static String endpoint(String name, DatagramSocket socket) {
@@ -88,35 +75,35 @@ public class MavlinkIT {
             assertTrue(check.err(), check.out().contains("a: { protocol: mavlink, at: 'udp://localhost:"));
 
             int metrics = Loopback.freeTcpPort();
-            try (Launched router = skybridge(
-                    "mavlink-router", "-c", "main.conf", "--metrics", "127.0.0.1:" + metrics, "-d", "config.d")) {
-                router.awaitOutput("running;");
-                assertTrue(router.err(), router.err().contains("main.conf:3: ignored: unknown key 'Colour'"));
+            String[] words = {"mavlink-router", "-c", "main.conf", "--metrics", "127.0.0.1:" + metrics, "-d", "config.d"
+            };
+            try (Gateway router = Gateway.start(folder(), Map.of(), words)) {
+                assertTrue(router.log(), router.log().contains("main.conf:3: ignored: unknown key 'Colour'"));
                 awaitHeartbeat(line, first);
-                Files.writeString(extra.resolve("b.conf"), endpoint("b", second));
+
+                Gateway.save(extra.resolve("b.conf"), endpoint("b", second));
                 awaitHeartbeat(line, second);
 
                 for (String bundle : List.of("mavlink", "frame", "router")) {
-                    shell("update", "org.skybridge." + bundle);
+                    router.shell("update", "org.skybridge." + bundle);
                     awaitHeartbeat(line, first);
                 }
-                assertTrue(shell("sky:sessions").matches("(?s).*fc +1:1 +PX4.*"));
-                try (Launched echo = skybridge("shell", "sky:echo", "mavlink/HEARTBEAT", "-n", "1")) {
-                    while (echo.process().isAlive()) {
-                        awaitHeartbeat(line, second);
-                    }
-                    assertTrue(echo.out(), echo.out().contains(HEARTBEAT));
+                assertTrue(router.shell("sky:sessions").matches("(?s).*fc +1:1 +PX4.*"));
+                try (Background threads = new Background()) {
+                    threads.every(
+                            "heartbeats",
+                            50,
+                            () -> line.output().write(HexFormat.of().parseHex(HEARTBEAT)));
+                    String echo = router.shell("sky:echo", "mavlink/HEARTBEAT", "-n", "1");
+                    assertTrue(echo, echo.contains(HEARTBEAT));
+                    threads.await(
+                            "a telemetry log from before the update, and one from after it",
+                            () -> folder().resolve("logs").toFile().list().length == 2);
                 }
-                try (var page = URI.create("http://127.0.0.1:" + metrics + "/metrics")
-                        .toURL()
-                        .openStream()) {
-                    assertTrue(new String(page.readAllBytes(), StandardCharsets.UTF_8)
-                            .contains("from=\"fc/1:1\",to=\"b\",topic=\"mavlink/HEARTBEAT\""));
-                }
-                Await.until(
-                        "a telemetry log from before the update, and one from after it",
-                        () -> folder().resolve("logs").toFile().list().length == 2);
-                assertFalse(router.err(), router.err().contains("ERROR"));
+                awaitHeartbeat(line, second);
+                assertTrue(MetricsIT.get(metrics, "/metrics")
+                        .contains("from=\"fc/1:1\",to=\"b\",topic=\"mavlink/HEARTBEAT\""));
+                assertEquals(router.log(), List.of(), router.errors());
             }
         }
     }

@@ -94,7 +94,7 @@ public class PackagesIT extends WithRealDevice {
         Launched gateway = rig.own(new Launched(folder(), environment, command));
         gateway.awaitOutput(Gateway.READY);
         // A runtime that lacks a module leaves a bundle unresolved, which is logged.
-        assertFalse(gateway.err(), gateway.err().contains("ERROR"));
+        assertEquals(List.of(), Gateway.errorsIn(gateway.err()));
         Crossing.require(port, domain);
         if (System.getenv("PEERS") != null) {
             requireEchoesFromEprosimasClient(port);

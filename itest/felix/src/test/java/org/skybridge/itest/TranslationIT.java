@@ -9,7 +9,6 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -37,7 +36,7 @@ public class TranslationIT extends WithRealDevice {
     private void write(String file, String text) throws IOException {
         Path path = folder().resolve(file);
         Files.createDirectories(path.getParent());
-        Files.move(Files.writeString(folder().resolve("draft"), text), path, StandardCopyOption.ATOMIC_MOVE);
+        Gateway.save(path, text);
     }
 
     private String hashOf(String release) {
@@ -128,7 +127,8 @@ public class TranslationIT extends WithRealDevice {
         write("old/my_msgs/msg/Go.msg", "uint16 up\nuint16 left\n");
         write("new/my_msgs/msg/Go.msg", "uint16 left\nuint16 up\n");
         int agentPort = Loopback.freeUdpPort();
-        rig.own(Gateway.run(Files.createDirectory(folder().resolve("agent")), """
+        Gateway agent = rig.own(
+                Gateway.run(Files.createDirectory(folder().resolve("agent")), """
         links:
           fc:  { protocol: xrce-agent, at: 'udp-listen://127.0.0.1:%d', domain: %d }
           ros: { protocol: dds, range: localhost, domain: %2$d }
@@ -150,6 +150,7 @@ public class TranslationIT extends WithRealDevice {
         DdsPeer.Endpoint reader = node.reader("rt/went", TYPE, Policy.RELIABLE).awaitMatches(1);
         DdsPeer.Endpoint writer = node.writer("rt/go", TYPE, Policy.RELIABLE).awaitMatches(1);
 
+        awaitReadersKnownTo(agent, 1);
         // An agent tells no hashes, so only the first layout crosses, and once.
         assertTrue(reports.test(hex("01 00 02 00")));
         assertTrue(reports.test(hex("03 00 04 00")));
@@ -227,6 +228,7 @@ public class TranslationIT extends WithRealDevice {
         // It was made last, and findings follow the matches by a moment.
         gateway.launched().awaitOutput("than any that is known here");
         List.of(oldReader, newReader, oldWriter, newWriter, stranger).forEach(endpoint -> endpoint.awaitMatches(2));
+        awaitReadersKnownTo(gateway, 2);
 
         assertTrue(reports.test(hex("01 00 02 00")));
         await(oldReader::samples, "02000100");
@@ -243,7 +245,7 @@ public class TranslationIT extends WithRealDevice {
         await(() -> commands, "04000300", "05000600", "08000700");
 
         write("rules.yaml", "my_msgs/Go:\n  - { field: climb, rename: up, scale: 2 }\n");
-        gateway.launched().awaitOutput("Applied");
+        Await.until("the corrected rules", () -> gateway.log().matches("(?s).*'upp'.*Applied.*"));
         List<String> expected = new ArrayList<>(List.of("04000300", "05000600", "08000700"));
         for (String bundle : List.of("translate", "types", "router")) {
             Launched update = rig.own(gateway.startShell("update", "org.skybridge." + bundle));

@@ -62,7 +62,7 @@ public class TwoHosts extends BesideAVehicle {
               tcp: { protocol: xrce-agent, at: 'tcp-listen://%s:7002' }
             """.formatted(udpPort, second, second));
         Gateway gateway = rig.own(Gateway.start(folder(), environment(), "run", "gateway.yaml"));
-        assertTrue(gateway.log(), gateway.log().contains("this host does not have that address. The link waits"));
+        gateway.launched().awaitOutput("this host does not have that address. The link waits");
 
         must("ip address add " + second + "/24 dev near");
         gateway.launched().awaitOutput("udp: xrce-agent at");

@@ -268,7 +268,7 @@ public class WebIT {
                 writer.binaries(REPLY).get(0).array());
         assertEquals(0, denied.size() + unlisted.size());
 
-        Files.writeString(folder().resolve("token"), TOKEN + "new");
+        Gateway.save(folder().resolve("token"), TOKEN + "new");
         rig.threads.await(
                 "the old token's viewer to go",
                 () -> writer.ended && gateway.log().split("the live page is at", -1).length == 3);
@@ -298,7 +298,7 @@ public class WebIT {
         assertTrue(
                 findings, findings.contains("unknown link 'fcc'; did you mean 'fc'?") && !findings.contains("'local'"));
 
-        Files.writeString(gateway.file(), file(""));
+        Gateway.save(gateway.file(), file(""));
         gateway.shell("sky:reload");
         assertThrows(IOException.class, () -> request("/", "Host: localhost"));
     }

@@ -124,7 +124,7 @@ public class WebPageIT {
                 <field type="uint8_t" name="system_status"/><field type="uint8_t" name="mavlink_version"/>
                 </message></messages></mavlink>
                 """);
-        Files.writeString(gateway.file(), yaml + "types: [ours.xml]\n");
+        Gateway.save(gateway.file(), yaml + "types: [ours.xml]\n");
         page.awaitText("button.field", "custom_mode11");
         page.awaitText(".legend button", "custom_mode22");
         page.await(HAS_LINE);
@@ -149,6 +149,7 @@ public class WebPageIT {
                 rig.own(XrceDevice.onUdp(rig.threads, devicePort)).awaitAgent().connect(1);
         assertTrue(device.writer("/text", "std_msgs/msg/String", true).test(XrceWire.string(markup)));
         assertTrue(device.writer("/other", "p/msg/Unknown", true).test(new byte[] {1, 2}));
+        rig.threads.every("ping", 1000, device::ping);
         page.click("#topic-list summary", "/other");
         page.awaitText(".topic", "no definition of p/msg/Unknown");
         page.click("#topic-list summary", "/text");

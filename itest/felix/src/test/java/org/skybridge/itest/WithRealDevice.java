@@ -20,6 +20,7 @@ import org.junit.Assume;
 import org.junit.Before;
 import org.junit.Rule;
 import org.junit.rules.TemporaryFolder;
+import org.skybridge.testkit.Await;
 import org.skybridge.testkit.DdsDomain;
 import org.skybridge.testkit.Pty;
 
@@ -89,6 +90,18 @@ public abstract class WithRealDevice {
             in.append(line + "\necho " + mark + "\n").flush();
             shell.awaitOutput(mark);
         };
+    }
+
+    /** A DDS peer's own match comes first. A sample that leaves before the gateway knows the reader is not owed to it. */
+    static void awaitReadersKnownTo(Gateway gateway, int count) {
+        Pattern readers = Pattern.compile("\"link\":\"ros\".*?\"readers\":(\\d+)");
+        Await.until(
+                "the gateway to discover " + count + " readers",
+                () -> readers.matcher(gateway.shell("sky:sessions", "--json"))
+                                .results()
+                                .mapToInt(peer -> Integer.parseInt(peer.group(1)))
+                                .sum()
+                        == count);
     }
 
     static String drops(Gateway gateway) {

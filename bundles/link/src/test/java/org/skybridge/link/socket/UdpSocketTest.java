@@ -77,14 +77,17 @@ public class UdpSocketTest {
         return device;
     }
 
-    /** On the loop. Loopback delivers before a write returns. */
+    /** On the loop. Loopback delivers before a write returns, unless a busy kernel puts that off. */
     private void assertEchoed(DatagramChannel device, int length, long fill) {
         try {
             bytes.clear().putLong(length - Long.BYTES, fill).limit(length);
             device.write(bytes);
-            socket.drain();
             bytes.clear().putLong(length - Long.BYTES, ~fill);
-            assertEquals(length, device.read(bytes));
+            long deadlineNs = System.nanoTime() + TimeUnit.SECONDS.toNanos(5);
+            do {
+                socket.drain();
+            } while (device.read(bytes) == 0 && System.nanoTime() - deadlineNs < 0);
+            assertEquals(length, bytes.position());
             assertEquals(fill, bytes.getLong(length - Long.BYTES));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
