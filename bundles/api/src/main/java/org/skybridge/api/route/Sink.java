@@ -13,4 +13,12 @@ public interface Sink {
      * @return false if there is no room now: the route keeps the sample queued until {@link Exchange#resume}
      */
     boolean offer(Sample sample, long expiresNs);
+
+    /**
+     * For a sink that may take a sample and then fail to deliver it: when it last learnt that one had arrived. All
+     * waiting since then counts as age, even for a reliable reader.
+     */
+    default long deliveredNs() {
+        return Long.MAX_VALUE;
+    }
 }

@@ -1,9 +1,12 @@
 package org.skybridge.router.forwarding;
 
+import org.skybridge.api.route.Sink;
+
 /**
  * Measures how long a reliable reader's samples have waited behind earlier ones while the link kept taking those. That
  * time is not age. A link that takes none for half of {@code max_age} is not making progress, and that pause counts; once
- * a sample expires, all of the waiting counts again.
+ * a sample expires, all of the waiting counts again. So does all the time since the last sample that is known to have
+ * arrived, since a damaged line may keep taking samples and deliver none.
  */
 final class QueueProgress {
     /** How long the link has been working through this queue. */
@@ -18,13 +21,14 @@ final class QueueProgress {
     private long waitedUpTo;
 
     /** The time from which the age of the sample at the head of the queue counts. */
-    long ageFromNs(long number, long receivedNs) {
+    long ageFromNs(long number, long receivedNs, Sink sink) {
         if (number >= waitedUpTo) {
             return receivedNs;
         }
         // A sample that is older than the one ahead of it was that much older when it joined the queue.
         long ageOnEntryNs = Math.max(0, lastReceivedNs - receivedNs);
-        return Math.max(receivedNs, Math.min(receivedNs + workedNs, advancedNs - ageOnEntryNs));
+        long progressNs = Math.min(advancedNs - ageOnEntryNs, sink.deliveredNs());
+        return Math.max(receivedNs, Math.min(receivedNs + workedNs, progressNs));
     }
 
     /** The link has no room for the head of the queue. */

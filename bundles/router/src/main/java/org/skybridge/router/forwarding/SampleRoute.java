@@ -278,7 +278,7 @@ public final class SampleRoute {
             return NEVER;
         }
         long fromNs = progress != null && queue.size() < depth
-                ? progress.ageFromNs(number, sample.receivedNs())
+                ? progress.ageFromNs(number, sample.receivedNs(), target)
                 : sample.receivedNs();
         // A rate limit may hold the last value for one period, and it must still arrive.
         return Expiry.of(fromNs + rule.limits().intervalNs(), rule.limits().maxAgeNs());

@@ -188,6 +188,11 @@ final class ReaderEndpoint extends DeclaredEndpoint implements RouteTarget {
     }
 
     @Override
+    public long deliveredNs() {
+        return sink.deliveredNs();
+    }
+
+    @Override
     public boolean isReader() {
         return true;
     }

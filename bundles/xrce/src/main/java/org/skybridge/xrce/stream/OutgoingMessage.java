@@ -109,6 +109,14 @@ final class OutgoingMessage {
         return combined.combine(reports, count);
     }
 
+    void onAcknowledged(long nowNs) {
+        for (int i = 0; i < count; i++) {
+            if (reports[i] instanceof DeliveryReport report) {
+                report.deliveredNs = nowNs;
+            }
+        }
+    }
+
     /** Reports each of its samples as dropped. */
     void dropSamples(DropReason reason) {
         for (int i = 0; i < count; i++) {

@@ -214,6 +214,9 @@ public final class ReliableOutput {
         } else if (missing == 0) {
             timer.onNeedlessRepeat();
         }
+        for (int i = 0; i < acknowledged; i++) {
+            message(i).onAcknowledged(nowNs);
+        }
         counters.set(stream, UNACKNOWLEDGED, firstMissing);
         queued -= acknowledged;
         // Starting over at 0 keeps a quiet stream within its first few buffers.

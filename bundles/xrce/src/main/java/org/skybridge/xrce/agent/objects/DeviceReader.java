@@ -8,6 +8,7 @@ import org.skybridge.api.loop.Task;
 import org.skybridge.api.route.Sink;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.xrce.sample.SizeGuard;
+import org.skybridge.xrce.stream.DeliveryReport;
 import org.skybridge.xrce.stream.Streams;
 import org.skybridge.xrce.wire.ReadData;
 import org.skybridge.xrce.wire.Xrce;
@@ -20,7 +21,7 @@ final class DeviceReader implements Sink, Handle {
     static final String ADVICE = "make the sample smaller, or read it on a reliable stream and raise the"
             + " device's MTU or its stream history";
 
-    final DropReport drops;
+    final DeliveryReport drops;
 
     private final Streams streams;
     private final LinkContext link;
@@ -35,7 +36,7 @@ final class DeviceReader implements Sink, Handle {
 
     /** {@code onFinished} is to close it. */
     DeviceReader(Streams streams, String subject, DropReport drops, ReadData read, Runnable onFinished) {
-        this.drops = drops;
+        this.drops = new DeliveryReport(drops);
         this.streams = streams;
         this.read = read;
         this.onFinished = onFinished;
@@ -87,6 +88,11 @@ final class DeviceReader implements Sink, Handle {
             scheduleEnd();
         }
         return true;
+    }
+
+    @Override
+    public long deliveredNs() {
+        return Xrce.isReliable(read.stream()) ? drops.deliveredNs : Sink.super.deliveredNs();
     }
 
     @Override
