@@ -58,26 +58,28 @@ final class DeviceAttachment implements Device {
     }
 
     Inlet openWriter(Topic topic, String node, List<Sample> history, @Nullable TopicId applicationNode) {
-        return closedWithDevice(router.topics.openWriter(link.topics, device, topic, node, history, applicationNode));
+        return closedWithDevice(router.topics.openWriter(device, topic, node, history, applicationNode));
     }
 
     @Override
     public Handle openReader(Topic topic, String node, Sink sink) {
-        subscribedNs = router.declaredNs();
+        // A reader that is only declared again, to a new router, is older than anything that waits in a socket.
+        subscribedNs = router.inherited != null ? 0 : router.loop.nowNs();
         return reopenReader(topic, node, sink);
     }
 
     @Override
     public Handle reopenReader(Topic topic, String node, Sink sink) {
         Handle claim = claimIfCommand(topic.domain(), topic.name());
-        return track(router.topics.openReader(link.topics, device, topic, node, sink, subscribedNs), claim);
+        return track(router.topics.openReader(link.backlog, device, topic, node, sink, subscribedNs), claim);
     }
 
     @Override
     public Replies openServer(Service service, String node, int atOnce, Server server) {
         Handle claim = track(claimIfCommand(service.domain(), service.name()));
-        return closedWithDevice(
-                router.calls.openServer(device, service, node, atOnce, server, router.serverSinceNs(device), claim));
+        // After a handover the device's age stands for the server's, which keeps rivals in order.
+        long sinceNs = router.inherited != null ? device.openedNs : router.loop.nowNs();
+        return closedWithDevice(router.calls.openServer(device, service, node, atOnce, server, sinceNs, claim));
     }
 
     @Override
@@ -104,8 +106,7 @@ final class DeviceAttachment implements Device {
 
     @Override
     public Handle claim(Topic topic) {
-        return track(
-                router.claims.claimOnOwnNetwork(device, topic), router.topics.noteDirectReader(link.topics, topic));
+        return track(router.claims.claimOnOwnNetwork(device, topic), router.topics.noteDirectReader(link.link, topic));
     }
 
     @Override

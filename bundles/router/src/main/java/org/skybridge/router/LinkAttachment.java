@@ -15,14 +15,15 @@ import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.core.Router;
+import org.skybridge.router.forwarding.Backlog;
 import org.skybridge.router.rules.RoutedLink;
-import org.skybridge.router.topics.LinkTopics;
+import org.skybridge.router.topics.NetworkTopics;
 import org.skybridge.router.vehicles.RoutedDevice;
 
 /** One link's side of the router. It passes each declaration to the part that it is for. */
 final class LinkAttachment implements Router.Attachment {
     final RoutedLink link;
-    final LinkTopics topics;
+    final Backlog backlog;
     final Set<DeviceAttachment> devices = new LinkedHashSet<>();
 
     private final RouterParts router;
@@ -34,8 +35,8 @@ final class LinkAttachment implements Router.Attachment {
         this.onClosed = onClosed;
         link = new RoutedLink(spec, health, router.gateways.markOf(spec.name()), router.dropFindings);
         router.table.add(link);
-        router.frames.onAttached();
-        topics = router.topics.attach(link);
+        router.frames.reviseAll();
+        backlog = new Backlog(router.loop, link.name());
     }
 
     @Override
@@ -50,7 +51,7 @@ final class LinkAttachment implements Router.Attachment {
     @Override
     public void serve(Network network) {
         link.network = network;
-        router.topics.serve(topics, network);
+        router.topics.attach(link, backlog, network);
         router.calls.attach(link, network);
         router.deviceNodes.reviseAll();
         router.claims.renewAll();
@@ -59,7 +60,8 @@ final class LinkAttachment implements Router.Attachment {
 
     @Override
     public Handle offer(Topic topic, Mark writer) {
-        return topics.network == null || closed ? () -> {} : topics.network.offer(topic, writer);
+        NetworkTopics network = router.topics.network(link.name());
+        return network == null || closed ? () -> {} : network.offer(topic, writer);
     }
 
     @Override
@@ -84,7 +86,7 @@ final class LinkAttachment implements Router.Attachment {
 
     @Override
     public void resume() {
-        topics.backlog.resume();
+        backlog.resume();
     }
 
     @Override
@@ -127,7 +129,8 @@ final class LinkAttachment implements Router.Attachment {
             router.deviceNodes.reviseAll();
             router.claims.renewAll();
         }
-        router.topics.detach(topics);
+        router.topics.detach(link);
+        backlog.close();
         onClosed.run();
     }
 }

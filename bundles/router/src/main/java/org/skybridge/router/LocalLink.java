@@ -46,7 +46,7 @@ final class LocalLink {
     }
 
     void attach(Registry registry) {
-        entries.forEach((id, entry) -> entry.attach(registry, id));
+        entries.values().forEach(entry -> entry.attach(registry));
         listening = registry.listen(this::onChange);
         registry.topics().stream()
                 .map(TopicInfo::id)
@@ -93,7 +93,7 @@ final class LocalLink {
             resolver.wakeRoutesOf(applications.device, id);
         } else {
             if (entry != null) {
-                entry.close(id);
+                entry.close();
             }
             open(registry, id, topic);
         }
@@ -113,7 +113,7 @@ final class LocalLink {
     private void open(Registry registry, TopicId id, Topic topic) {
         Entry entry = new Entry(id, topic);
         entries.put(id, entry);
-        entry.attach(registry, id);
+        entry.attach(registry);
         entry.endpoint = entry.incoming
                 ? applications.openReader(topic, "", entry)
                 : applications.openWriter(topic, "", List.of(), id);
@@ -121,11 +121,12 @@ final class LocalLink {
 
     void close() {
         calls.close();
-        Map.copyOf(entries).forEach((id, entry) -> entry.close(id));
+        List.copyOf(entries.values()).forEach(Entry::close);
         detach();
     }
 
     private final class Entry implements Sink {
+        final TopicId id;
         final Topic topic;
         final boolean incoming;
         final Task linger;
@@ -136,12 +137,13 @@ final class LocalLink {
         private @Nullable Publisher publisher;
 
         Entry(TopicId id, Topic topic) {
+            this.id = id;
             this.topic = topic;
             incoming = id.equals(TopicId.toLocal(id.name()));
-            linger = loop.task("linger", () -> close(id));
+            linger = loop.task("linger", this::close);
         }
 
-        void attach(Registry registry, TopicId id) {
+        void attach(Registry registry) {
             if (incoming) {
                 publisher = registry.advertise(id, new TopicSpec("", TopicSpec.VARIABLE, READER_QOS));
             }
@@ -162,7 +164,7 @@ final class LocalLink {
             return true;
         }
 
-        void close(TopicId id) {
+        void close() {
             if (endpoint != null) {
                 endpoint.close();
             }

@@ -13,7 +13,6 @@ import org.skybridge.router.rules.DropFindings;
 import org.skybridge.router.rules.KnownTypes;
 import org.skybridge.router.rules.NearMisses;
 import org.skybridge.router.rules.RoutingTable;
-import org.skybridge.router.rules.Transforms;
 import org.skybridge.router.topics.TopicResolver;
 import org.skybridge.router.vehicles.DeviceNodes;
 import org.skybridge.router.vehicles.RoutedDevice;
@@ -43,25 +42,15 @@ final class RouterParts {
         dropFindings = new DropFindings(loop);
         gateways = new OtherGateways(table, random.nextInt(1, Integer.MAX_VALUE), this::onGatewaysChanged);
         claims = new VehicleClaims(loop, table, this::onDeviceChanged);
-        nodes = new TopicNodes(loop, types);
-        Transforms transforms = new Transforms();
-        topics = new TopicResolver(table, nodes, types, transforms, gateways);
-        calls = new CallResolver(loop, table, types, transforms, gateways, random.nextLong(1L << 62));
-        transforms.onRevised = calls::reviseSoon;
+        nodes = new TopicNodes(loop, types, gateways);
+        topics = new TopicResolver(table, nodes);
+        calls = new CallResolver(loop, table, types, topics.transforms, gateways);
+        calls.lastId = random.nextLong(1L << 62);
+        topics.transforms.onRevised = calls::reviseSoon;
         frames = new FrameSwitch(loop, table);
         nearMisses = new NearMisses(
                 loop, table, () -> Stream.concat(topics.names(), calls.names()).toList());
         table.onChange = nearMisses::onChange;
-    }
-
-    /** The time of a declaration. One that is only repeated is older than anything that waits in a socket. */
-    long declaredNs() {
-        return inherited != null ? 0 : loop.nowNs();
-    }
-
-    /** When a server appeared. After a handover its device's age stands for its own, which keeps rivals in order. */
-    long serverSinceNs(RoutedDevice device) {
-        return inherited != null ? device.openedNs : loop.nowNs();
     }
 
     long openedNs(String device) {

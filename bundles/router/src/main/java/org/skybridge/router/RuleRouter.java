@@ -130,7 +130,7 @@ public final class RuleRouter implements ResumableRouter, Handle {
             parts.claims.renewAll();
             parts.gateways.reconsider();
             parts.topics.reviseAllSoon();
-            parts.frames.apply(plan);
+            parts.frames.reviseAll();
             parts.deviceNodes.reviseAll();
         }
         for (LinkAttachment link : links.values()) {
@@ -153,7 +153,7 @@ public final class RuleRouter implements ResumableRouter, Handle {
         RouterState state = new RouterState(
                 parts.gateways.ownNumber(),
                 parts.gateways.ownMarks(),
-                parts.calls.lastId(),
+                parts.calls.lastId,
                 new HashMap<>(),
                 new HashMap<>(),
                 new HashMap<>(),
@@ -161,7 +161,7 @@ public final class RuleRouter implements ResumableRouter, Handle {
                 new HashMap<>());
         links.forEach((name, link) -> link.devices.forEach(
                 open -> state.openedNs().put(name + "/" + open.device.name, open.device.openedNs)));
-        parts.topics.handOver(state);
+        parts.topics.transforms.handOver(state);
         parts.nodes.handOver(state);
         parts.calls.handOver(state);
         close();
@@ -171,9 +171,9 @@ public final class RuleRouter implements ResumableRouter, Handle {
     @Override
     public void resume(RouterState state, Runnable declareAgain) {
         parts.gateways.adopt(state.gateway(), state.marks());
-        parts.topics.adopt(state);
+        parts.topics.transforms.adopt(state);
         parts.nodes.beginAdoption(state);
-        parts.calls.adoptLastId(state.lastCall());
+        parts.calls.lastId = state.lastCall();
         parts.inherited = state;
         try {
             parts.topics.settleAfter(declareAgain);

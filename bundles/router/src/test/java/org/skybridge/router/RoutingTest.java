@@ -30,6 +30,19 @@ import org.skybridge.testkit.Allocation;
 
 /** Which samples go where. */
 public class RoutingTest extends OnRig {
+    @Test
+    public void aPublisherThatLeavesDoesNotGiveItsMarkToAnother() {
+        Rig.FakeNetwork mcus = rig.network("mcus");
+        Topic own = new Topic(0, "/cmd_vel", Rig.TYPE, "RIHS01_a", Rig.VOLATILE);
+        Topic other = new Topic(0, "/cmd_vel", Rig.TYPE, "RIHS01_b", Rig.VOLATILE);
+        Handle unusedClaim = mcus.exchange.openDevice("vehicle", 1).claim(own);
+        Handle unusedGateway = mcus.exchange.offer(own, new Mark(7, 1, 2));
+        Handle unusedMismatch = mcus.exchange.offer(other, Mark.NONE);
+        mcus.exchange.offer(own, Mark.NONE).close();
+        rig.pass(100 * Rig.MS);
+        assertEquals(List.of("layout_mismatch"), rig.health.codes());
+    }
+
     private final Rig.FakeNetwork ros = rig.network("ros");
     private final Device device = fc.openDevice("a", 1);
 

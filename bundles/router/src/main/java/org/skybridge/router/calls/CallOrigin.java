@@ -1,5 +1,7 @@
 package org.skybridge.router.calls;
 
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.call.Caller;
 import org.skybridge.api.call.Requests;
@@ -10,12 +12,10 @@ import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.vehicles.RoutedDevice;
 
 /** Where calls enter. Each goes along one route, to one server. */
-final class CallOrigin extends CallEnd implements Requests {
-    private final CallResolver calls;
+public final class CallOrigin extends CallEnd implements Requests {
 
     CallOrigin(CallResolver calls, RoutedLink link, @Nullable RoutedDevice device, Service service) {
-        super(link, device, service);
-        this.calls = calls;
+        super(calls, link, device, service);
     }
 
     @Override
@@ -68,8 +68,28 @@ final class CallOrigin extends CallEnd implements Requests {
         return chosen;
     }
 
+    /** Takes these routes, in this order. Those that stay keep their calls. */
+    void follow(Map<CallTarget, CallMatcher.Join> wanted) {
+        routes.stream()
+                .filter(route -> !wanted.containsKey(route.server))
+                .toList()
+                .forEach(CallRoute::close);
+        Map<CallTarget, CallRoute> kept =
+                routes.stream().collect(Collectors.toMap(route -> route.server, route -> route));
+        routes.clear();
+        wanted.forEach((server, join) -> {
+            if (!closed && !server.closed) {
+                CallRoute route =
+                        kept.containsKey(server) ? kept.get(server) : new CallRoute(this, server, join.rule());
+                route.follow(join);
+                routes.add(route);
+            }
+        });
+        probeServers();
+    }
+
     /** Asks for a sign of life from each device that has given none since a rival server appeared. */
-    void probeServers() {
+    private void probeServers() {
         long newestNs = newestServerNs();
         for (CallRoute route : routes) {
             RoutedDevice host = route.server.device;
@@ -89,10 +109,5 @@ final class CallOrigin extends CallEnd implements Requests {
 
     private static boolean isHeardSince(long timeNs, CallTarget server, RoutedDevice host) {
         return Math.max(server.sinceNs, host.liveness.heardNs()) >= timeNs;
-    }
-
-    @Override
-    public void close() {
-        calls.remove(this);
     }
 }

@@ -1,7 +1,6 @@
 package org.skybridge.router.calls;
 
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.plan.Commands;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
@@ -9,6 +8,7 @@ import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.Rule;
 import org.skybridge.router.rules.Refusals;
 import org.skybridge.router.rules.RouteDrops;
+import org.skybridge.router.rules.RoutedLink;
 
 /** What a rule makes of one client and one server. */
 final class CallRoute {
@@ -25,19 +25,20 @@ final class CallRoute {
     long forwarded;
     int queued;
 
-    CallRoute(CallOrigin client, CallTarget server, Rule rule, Commands commands) {
+    CallRoute(CallOrigin client, CallTarget server, Rule rule) {
         this.client = client;
         this.server = server;
         this.rule = rule;
+        RoutedLink link = server.link;
         losses = new RouteDrops(
-                server.device != null || server.link.isCommand(server.service.name(), commands)
-                        ? server.link.dropsOf(server.owner(), () -> server.service.name())
-                        : server.link.counting);
+                server.leadsToDevice() ? link.dropsOf(server.owner(), () -> server.service.name()) : link.counting);
         refusals = new Refusals(server.link.health);
         server.routes.add(this);
     }
 
-    void convert(Transform.Conversion next) {
+    void follow(CallMatcher.Join join) {
+        rule = join.rule();
+        Transform.Conversion next = join.conversion();
         if (!next.converter().equals(requests)) {
             refusals.clear();
         }
@@ -60,7 +61,7 @@ final class CallRoute {
 
     private @Nullable Sample convert(Transform.Converter converter, Sample sample, CallEnd to) {
         Sample converted = converter.convert(sample);
-        if (converted == null && refusals.isNew(converter)) {
+        if (converted == null) {
             refusals.report(converter, server.service.name(), to.owner());
         }
         return converted;

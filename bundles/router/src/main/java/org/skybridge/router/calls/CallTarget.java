@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.Handle;
 import org.skybridge.api.call.Caller;
 import org.skybridge.api.call.Replies;
 import org.skybridge.api.call.Server;
@@ -25,6 +24,12 @@ import org.skybridge.router.vehicles.RoutedDevice;
 /** Where calls end: one server, the calls that wait for it, and those that it has taken and not answered. */
 final class CallTarget extends CallEnd implements Replies {
     static final int MAX_TAKEN = 1024;
+    private static final long MAX_QUEUED_BYTES = 2L * Sample.MAX_BYTES;
+
+    /** Small requests, which commands are, have this much more, so that large ones cannot keep them out. */
+    private static final long HEADROOM_BYTES = 4 << 20;
+
+    private static final int SMALL_BYTES = 4096;
     private static final long MAX_AGE_NS = 60_000_000_000L;
     private static final long RETRY_NS = 5_000_000;
     private static final long LONGEST_BUSY_NS = 5_000_000_000L;
@@ -59,10 +64,6 @@ final class CallTarget extends CallEnd implements Replies {
     /** On a network: has the router's client join it, so that the replies to adopted calls arrive. */
     Runnable join = () -> {};
 
-    /** A device's claim on the service, which ends with the server. */
-    Handle claim = () -> {};
-
-    private final CallResolver calls;
     private final Loop loop;
     private final int atOnce;
     private final Server server;
@@ -80,8 +81,7 @@ final class CallTarget extends CallEnd implements Replies {
             Service service,
             int atOnce,
             Server server) {
-        super(link, device, service);
-        this.calls = calls;
+        super(calls, link, device, service);
         this.loop = calls.loop;
         this.atOnce = Math.max(1, Math.min(atOnce, MAX_TAKEN));
         this.server = server;
@@ -92,17 +92,17 @@ final class CallTarget extends CallEnd implements Replies {
     void take(CallRoute route, Sample request, Caller caller) {
         long receivedNs = request.receivedNs() == 0 ? loop.nowNs() : request.receivedNs();
         long maxAgeNs = Math.min(route.rule.limits().maxAgeNs(), MAX_AGE_NS);
-        Call call = new Call(calls.nextId(), route, caller, Expiry.of(receivedNs, maxAgeNs));
+        long maxBytes = MAX_QUEUED_BYTES + (request.length() <= SMALL_BYTES ? HEADROOM_BYTES : 0);
+        Call call = new Call(++calls.lastId, route, caller, Expiry.of(receivedNs, maxAgeNs));
         if (receivedNs < sinceNs) {
             fail(call, DropReason.BEFORE_SUBSCRIPTION);
-        } else if (route.queued >= route.depth() || !calls.hasRoom(request.length())) {
+        } else if (route.queued >= route.depth() || calls.queuedBytes + request.length() > maxBytes) {
             fail(call, DropReason.QUEUE_FULL);
         } else {
             Sample copy = new Sample()
                     .copy(request.buffer(), request.offset(), request.length())
                     .stamp(request.encoding(), request.origin(), request.sequence(), receivedNs);
-            queue.add(new Queued(call, copy));
-            hold(queue.getLast());
+            queue.add(hold(new Queued(call, copy)));
             offerQueued();
         }
     }
@@ -191,8 +191,7 @@ final class CallTarget extends CallEnd implements Replies {
         if (!hasRoom && taken.remove(call.id) != null) {
             busy.remove(call);
             call.deadlineNs = expiresNs;
-            queue.addFirst(first);
-            hold(first);
+            queue.addFirst(hold(first));
             return false;
         }
         call.route.forwarded++;
@@ -203,8 +202,12 @@ final class CallTarget extends CallEnd implements Replies {
         return true;
     }
 
+    boolean leadsToDevice() {
+        return device != null || link.isCommand(service.name(), calls.table.commands());
+    }
+
     private void showObservers(boolean isReply, Sample message) {
-        if (!calls.observers.isEmpty() && calls.leadsToDevice(this)) {
+        if (!calls.observers.isEmpty() && leadsToDevice()) {
             calls.observers.forEach(observer -> observer.onCall(
                     link.name(), device == null ? "" : device.name, service, isReply, message, loop.nowNs()));
         }
@@ -220,10 +223,9 @@ final class CallTarget extends CallEnd implements Replies {
     /** Removes a route's calls without ending them. */
     List<RouterState.Call> handOver(CallRoute route) {
         List<RouterState.Call> left = new ArrayList<>();
-        for (Call call : List.copyOf(taken.values())) {
-            if (call.route.equals(route) && taken.remove(call.id) != null) {
-                left.add(new RouterState.Call(link.name(), call.id, call.caller, call.deadlineNs, null));
-            }
+        for (Call call : takenOf(route)) {
+            taken.remove(call.id);
+            left.add(new RouterState.Call(link.name(), call.id, call.caller, call.deadlineNs, null));
         }
         for (Queued queued : List.copyOf(queue)) {
             Call call = queued.call();
@@ -242,8 +244,7 @@ final class CallTarget extends CallEnd implements Replies {
             if (request == null) {
                 markTaken(call, loop.nowNs());
             } else {
-                queue.add(new Queued(call, request));
-                hold(queue.getLast());
+                queue.add(hold(new Queued(call, request)));
             }
         }
         task.soon();
@@ -267,16 +268,13 @@ final class CallTarget extends CallEnd implements Replies {
 
     void endCallsOf(CallRoute route) {
         endQueued(call -> call.route.equals(route), DropReason.ROUTE_CLOSED);
-        for (Call call : List.copyOf(taken.values())) {
-            if (call.route.equals(route)) {
-                // The gateway's own caller closes its client when it stops waiting. The server has had the request.
-                abandon(
-                        call,
-                        route.client.closed && route.client.link.isLocal()
-                                ? DropReason.UNANSWERED
-                                : DropReason.ROUTE_CLOSED);
-            }
-        }
+        // The gateway's own caller closes its client when it stops waiting. The server has had the request.
+        boolean gaveUp = route.client.closed && route.client.link.isLocal();
+        takenOf(route).forEach(call -> abandon(call, gaveUp ? DropReason.UNANSWERED : DropReason.ROUTE_CLOSED));
+    }
+
+    private List<Call> takenOf(CallRoute route) {
+        return taken.values().stream().filter(call -> call.route.equals(route)).toList();
     }
 
     private void endQueued(Predicate<Call> over, DropReason loss) {
@@ -288,9 +286,11 @@ final class CallTarget extends CallEnd implements Replies {
         }
     }
 
-    private void hold(Queued queued) {
+    /** Counts a request that is about to join the queue. */
+    private Queued hold(Queued queued) {
         queued.call().route.queued++;
         calls.queuedBytes += queued.request().length();
+        return queued;
     }
 
     private void release(Queued queued) {
@@ -315,14 +315,9 @@ final class CallTarget extends CallEnd implements Replies {
         }
     }
 
-    void dispose() {
-        closeRoutes();
-        task.close();
-        claim.close();
-    }
-
     @Override
-    public void close() {
-        calls.remove(this);
+    void dispose() {
+        super.dispose();
+        task.close();
     }
 }

@@ -30,7 +30,7 @@ public final class LocalCalls implements Handle {
         if (pending.size() >= MAX_PENDING) {
             throw new RefusedException(MAX_PENDING + " calls are waiting for their replies already");
         }
-        CallOrigin client = calls.openOrigin(applications, service, "");
+        CallOrigin client = calls.openClient(applications, service, "");
         CompletableFuture<Sample> result = new CompletableFuture<>();
         pending.put(client, result);
         // Posted, since a result may come from within the server's own work, and a cancellation from any thread.

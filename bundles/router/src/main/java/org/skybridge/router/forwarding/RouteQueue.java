@@ -16,8 +16,10 @@ import org.skybridge.api.topic.Sample;
 final class RouteQueue {
     private static final AtomicLong NUMBERS = new AtomicLong();
 
+    final DropReport drops;
+
     private final String readerName;
-    private final DropReport drops;
+
     private @Nullable Subscription subscription;
 
     /** While there is no subscription: where the next one starts, or -1 for a new queue. */

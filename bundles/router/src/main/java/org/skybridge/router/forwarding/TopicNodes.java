@@ -18,6 +18,7 @@ import org.skybridge.api.registry.TopicInfo;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.RouterState;
+import org.skybridge.router.relay.OtherGateways;
 import org.skybridge.router.rules.KnownTypes;
 
 /** The router's topic nodes. They outlive the registry's bundle and the router's own, and are found again by name. */
@@ -26,7 +27,8 @@ public final class TopicNodes {
     private static final int MAX_ROUTES = 65_536;
 
     public final Loop loop;
-    final KnownTypes types;
+    public final KnownTypes types;
+    public final OtherGateways gateways;
 
     /** Every route reads into this one sample; {@link #forwarding} keeps a second route out while it is in use. */
     final Sample scratch = new Sample();
@@ -44,7 +46,8 @@ public final class TopicNodes {
     private @Nullable RouterState inherited;
     private boolean handedOver;
 
-    public TopicNodes(Loop loop, KnownTypes types) {
+    public TopicNodes(Loop loop, KnownTypes types, OtherGateways gateways) {
+        this.gateways = gateways;
         this.loop = loop;
         this.types = types;
     }

@@ -65,8 +65,10 @@ public final class TopicSource implements Inlet {
             link.vehicleRefused.increment();
         } else if (publisher == null) {
             dropped(DropReason.NO_REGISTRY, 1);
-        } else {
-            forward(publisher, sample);
+        } else if (!publisher.publish(sample)) {
+            dropped(DropReason.NO_BUFFER, 1);
+        } else if (routes.isEmpty()) {
+            link.noRoute.increment();
         }
     }
 
@@ -89,25 +91,17 @@ public final class TopicSource implements Inlet {
 
     void recheckSize() {
         sizedHash = null;
-        routes.forEach(SampleRoute::recheckSize);
+        routes.forEach(route -> route.size.recheck());
     }
 
     @Override
     public boolean feedsDevice() {
         for (int i = 0; i < routes.size(); i++) {
-            if (routes.get(i).target.isReader()) {
+            if (routes.get(i).target.isReader) {
                 return true;
             }
         }
         return false;
-    }
-
-    private void forward(Publisher node, Sample sample) {
-        if (!node.publish(sample)) {
-            dropped(DropReason.NO_BUFFER, 1);
-        } else if (routes.isEmpty()) {
-            link.noRoute.increment();
-        }
     }
 
     /** Puts a sample from before a restart into the node. Call it before there are routes, which then see it as history. */
@@ -121,7 +115,7 @@ public final class TopicSource implements Inlet {
     public void dropped(DropReason reason, long samples) {
         link.counting.dropped(reason, samples);
         for (int i = 0; i < routes.size(); i++) {
-            routes.get(i).onSourceDropped(reason, samples);
+            routes.get(i).findings.dropped(reason, samples);
         }
     }
 
@@ -138,7 +132,7 @@ public final class TopicSource implements Inlet {
     }
 
     void detach() {
-        routes.forEach(SampleRoute::detach);
+        routes.forEach(route -> route.queue.detach());
         if (publisher != null) {
             publisher.close();
             publisher = null;
@@ -158,10 +152,6 @@ public final class TopicSource implements Inlet {
         return label() + " " + topic.domain() + " " + topic.type() + " "
                 + topic.qos().reliable() + " " + topic.qos().durable()
                 + topic.match().chosen(topic.hash());
-    }
-
-    public boolean isClosed() {
-        return closed;
     }
 
     /** Call it when no route is left. */

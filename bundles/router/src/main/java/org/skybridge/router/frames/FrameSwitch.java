@@ -20,7 +20,6 @@ import org.skybridge.api.registry.TopicSpec;
 import org.skybridge.api.route.FramePort;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
-import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.core.RouteInfo;
 import org.skybridge.internal.core.Rule;
 import org.skybridge.router.rules.RoutedLink;
@@ -34,7 +33,6 @@ public final class FrameSwitch {
     private final Loop loop;
     private final RoutingTable table;
     private final Set<Port> ports = new LinkedHashSet<>();
-    private Map<String, List<Rule>> rulesByLink = Map.of();
     private @Nullable Registry registry;
 
     public FrameSwitch(Loop loop, RoutingTable table) {
@@ -48,11 +46,6 @@ public final class FrameSwitch {
         return port;
     }
 
-    public void apply(Plan plan) {
-        rulesByLink = plan.rules().stream().collect(Collectors.groupingBy(Rule::from));
-        ports.forEach(port -> port.stale = true);
-    }
-
     public void useRegistry(@Nullable Registry next) {
         registry = next;
         for (Port port : ports) {
@@ -61,7 +54,8 @@ public final class FrameSwitch {
         }
     }
 
-    public void onAttached() {
+    /** The rules or the links have changed. */
+    public void reviseAll() {
         ports.forEach(port -> port.stale = true);
     }
 
@@ -138,7 +132,8 @@ public final class FrameSwitch {
             stale = false;
             Map<String, FrameRoute> found = new LinkedHashMap<>();
             routes = new ArrayList<>();
-            rulesByLink.getOrDefault(link.name(), List.of()).stream()
+            table.rules().all().stream()
+                    .filter(rule -> rule.from().equals(link.name()))
                     .collect(Collectors.groupingBy(Rule::to, LinkedHashMap::new, Collectors.toList()))
                     .forEach((name, rules) -> {
                         RoutedLink to = table.link(name);

@@ -30,17 +30,14 @@ public final class OtherGateways {
 
     private record TopicName(RoutedLink link, String name) {}
 
-    /** {@code id} keeps two writers with the same mark apart. */
-    private record Writer(int domain, Mark mark, long id) {}
+    private record Writer(int domain, Mark mark) {}
 
     private final RoutingTable table;
     private final Runnable onChange;
     private final MultiMap<Integer, Sighting> byGateway = new MultiMap<>();
-    private final Map<Sighting, Integer> counts = new HashMap<>();
     private final MultiMap<TopicName, Writer> writers = new MultiMap<>();
     private final Map<String, Mark> ownMarks = new HashMap<>();
     private int ownNumber;
-    private long lastWriter;
     private long version;
 
     /** {@code onChange} runs when routes between networks may have to change. */
@@ -78,9 +75,7 @@ public final class OtherGateways {
         if (other.equals(Mark.NONE)) {
             return () -> {};
         }
-        Sighting sighting = new Sighting(link, other);
-        count(sighting, 1);
-        return Handle.once(() -> count(sighting, -1));
+        return byGateway.hold(other.gateway(), new Sighting(link, other), () -> onGatewayChanged(link, other));
     }
 
     /** Notes a writer on a network, until the handle is closed. */
@@ -89,23 +84,7 @@ public final class OtherGateways {
             return () -> {};
         }
         TopicName name = new TopicName(link, topic.name());
-        Writer writer = new Writer(topic.domain(), mark, ++lastWriter);
-        writers.add(name, writer);
-        onGatewayChanged(link, mark);
-        return () -> {
-            writers.remove(name, writer);
-            onGatewayChanged(link, mark);
-        };
-    }
-
-    private void count(Sighting sighting, int change) {
-        if (counts.merge(sighting, change, Integer::sum) == 0) {
-            counts.remove(sighting);
-            byGateway.remove(sighting.other().gateway(), sighting);
-        } else {
-            byGateway.add(sighting.other().gateway(), sighting);
-        }
-        onGatewayChanged(sighting.link(), sighting.other());
+        return writers.hold(name, new Writer(topic.domain(), mark), () -> onGatewayChanged(link, mark));
     }
 
     /** A gateway's link or writer has come or gone. That matters only if the gateway is on another network too. */
@@ -158,7 +137,7 @@ public final class OtherGateways {
 
     /** Whether another gateway's link is on the same network as one of this gateway's. */
     public boolean isOn(RoutedLink link, Mark other) {
-        return counts.containsKey(new Sighting(link, other));
+        return byGateway.get(other.gateway()).contains(new Sighting(link, other));
     }
 
     private Stream<Mark> writersAt(RoutedLink link, int domain, String name) {

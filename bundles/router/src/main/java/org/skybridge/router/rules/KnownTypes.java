@@ -56,7 +56,7 @@ public final class KnownTypes {
     /** The one that a transform has chosen, or else the nodes' if each of the names allows its version. */
     public @Nullable MessageType definitionOf(Topic topic, List<String> names) {
         if (topic.match() != HashMatch.DEFAULT) {
-            return byHash(topic);
+            return byHash(topic.type(), topic.hash());
         }
         MessageType defined = find(topic.type());
         return defined != null && names.stream().allMatch(name -> Versions.allow(defined, name)) ? defined : null;
@@ -93,15 +93,11 @@ public final class KnownTypes {
         if (topic.match() == HashMatch.DEFAULT) {
             return new Service(topic.domain(), topic.name(), topic.type());
         }
-        Layout chosen = byHash(topic);
+        Layout chosen = byHash(topic.type(), topic.hash());
         IntFunction<String> part = index ->
                 chosen == null ? "" : chosen.typeOf(chosen.fields().get(index)).hash();
         var hashes = new Service.Hashes(topic.hash(), part.apply(0), part.apply(1), topic.match());
         return new Service(topic.domain(), topic.name(), topic.type(), hashes);
-    }
-
-    private @Nullable Layout byHash(Topic topic) {
-        return byHash(topic.type(), topic.hash());
     }
 
     /** A hash names one layout, whatever version the topic's name gives. */

@@ -13,12 +13,11 @@ public final class Refusals {
         findings = new FindingSet(health);
     }
 
-    /** Whether the converter's last refusal is yet to be reported. It allocates nothing. */
-    public boolean isNew(Transform.Converter converter) {
-        return !converter.refusal().equals(reported);
-    }
-
+    /** Reports the converter's last refusal. It allocates nothing if that is the same as before. */
     public void report(Transform.Converter converter, String name, String target) {
+        if (converter.refusal().equals(reported)) {
+            return;
+        }
         reported = converter.refusal();
         findings.raise(
                 "not_converted",

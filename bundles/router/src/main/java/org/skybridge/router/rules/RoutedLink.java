@@ -55,6 +55,11 @@ public final class RoutedLink {
         return spec.name();
     }
 
+    /** What findings and listings call one of its devices. One with no name stands for the link. */
+    public String labelOf(String device) {
+        return device.isEmpty() ? name() : name() + "/" + device;
+    }
+
     public boolean isLocal() {
         return name().equals(TopicId.LOCAL);
     }
@@ -93,6 +98,18 @@ public final class RoutedLink {
 
     public DropReport findingsOf(String device, Supplier<String> topic) {
         return dropFindings.of(health, device, topic);
+    }
+
+    /** Opens an endpoint on this link. Null, with a finding, if that is refused. */
+    public <H> @Nullable H tryOpen(String subject, Supplier<H> opener) {
+        try {
+            H handle = opener.get();
+            clearLimit(subject);
+            return handle;
+        } catch (RefusedException e) {
+            reportLimit(subject, e);
+            return null;
+        }
     }
 
     public void reportLimit(String subject, RefusedException refusal) {

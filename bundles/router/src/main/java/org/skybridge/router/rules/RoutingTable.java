@@ -117,8 +117,9 @@ public final class RoutingTable {
 
     /** Whether a rule joins the link to a network that may go beyond this host. */
     public boolean reachesOtherHosts(RoutedLink link) {
-        return rules.neighbours(link.name()).stream()
-                .map(links::get)
+        return rules.carrying.stream()
+                .filter(rule -> rule.from().equals(link.name()) || rule.to().equals(link.name()))
+                .map(rule -> links.get(rule.from().equals(link.name()) ? rule.to() : rule.from()))
                 .anyMatch(other -> other != null && other.network != null && !other.network.staysOnHost());
     }
 }

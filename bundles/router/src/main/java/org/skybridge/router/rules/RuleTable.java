@@ -39,6 +39,9 @@ public final class RuleTable {
         }
     }
 
+    /** All but the denials. */
+    final List<Rule> carrying;
+
     private final List<Rule> rules;
     private final End from = new End();
     private final End to = new End();
@@ -46,6 +49,7 @@ public final class RuleTable {
 
     RuleTable(List<Rule> rules) {
         this.rules = rules;
+        carrying = rules.stream().filter(rule -> rule.kind() != Rule.Kind.DENY).toList();
         for (int number = 0; number < rules.size(); number++) {
             Rule rule = rules.get(number);
             if (rule.kind() == Rule.Kind.DENY) {
@@ -56,7 +60,7 @@ public final class RuleTable {
         }
     }
 
-    List<Rule> all() {
+    public List<Rule> all() {
         return rules;
     }
 
@@ -100,26 +104,14 @@ public final class RuleTable {
         return false;
     }
 
-    /** The links that a rule carries something to from this one, or the other way. */
-    Set<String> neighbours(String link) {
-        Set<String> others = new TreeSet<>();
-        for (Rule rule : rules) {
-            if (rule.kind() != Rule.Kind.DENY
-                    && (rule.from().equals(link) || rule.to().equals(link))) {
-                others.add(rule.from().equals(link) ? rule.to() : rule.from());
-            }
-        }
-        return others;
-    }
-
     /** The names on a link that some rule carries, either way. */
     public List<TopicPattern> namesOn(String link) {
         Set<TopicPattern> names = new LinkedHashSet<>();
-        for (Rule rule : rules) {
-            if (rule.kind() != Rule.Kind.DENY && rule.from().equals(link)) {
+        for (Rule rule : carrying) {
+            if (rule.from().equals(link)) {
                 names.add(rule.topic());
             }
-            if (rule.kind() != Rule.Kind.DENY && rule.to().equals(link)) {
+            if (rule.to().equals(link)) {
                 names.add(rule.as());
             }
         }
@@ -128,9 +120,10 @@ public final class RuleTable {
 
     /** The rules from a link that name one topic and its type. */
     public List<Rule> typedFrom(String link) {
-        return rules.stream()
-                .filter(rule -> rule.from().equals(link) && rule.kind() != Rule.Kind.DENY)
-                .filter(rule -> rule.topic().isLiteral() && !rule.type().isEmpty())
+        return carrying.stream()
+                .filter(rule -> rule.from().equals(link)
+                        && rule.topic().isLiteral()
+                        && !rule.type().isEmpty())
                 .toList();
     }
 }

@@ -6,12 +6,19 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.skybridge.api.Handle;
+import org.skybridge.api.loop.Loop;
+import org.skybridge.api.loop.Task;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.route.Transform.Conversion;
 import org.skybridge.api.route.Transform.Converter;
+import org.skybridge.internal.core.RouterState;
 
 /** The transforms that are installed, and what they have answered. */
-public final class Transforms {
+public final class Transforms implements Handle {
+    /** Longer than an update of a bundle or the gateway's own stop takes. */
+    private static final long UPDATE_NS = 2_000_000_000L;
+
     private record Answer(Transform transform, List<Conversion> conversions) {}
 
     /** The crossings of one owner of routes. */
@@ -50,17 +57,26 @@ public final class Transforms {
         }
     }
 
-    /** What the transforms that have gone last answered, while none has come since. It has only the API's objects. */
-    public final Map<String, List<Conversion>> held = new HashMap<>();
-
-    /** Whether they have been away for longer than an update or the gateway's own stop takes. */
-    public boolean overdue;
-
     /** Has the routes of calls worked out again. */
     public Runnable onRevised = () -> {};
 
+    /** What the transforms that have gone last answered, while none has come since. It has only the API's objects. */
+    private final Map<String, List<Conversion>> held = new HashMap<>();
+
     private final List<Transform> installed = new ArrayList<>();
     private final Set<Crossings> answered = new HashSet<>();
+    private final Loop loop;
+    private final Task timer;
+    private boolean overdue;
+
+    /** {@code onOverdue} is to have all routes worked out again, since a transform has not come back. */
+    public Transforms(Loop loop, Runnable onOverdue) {
+        this.loop = loop;
+        timer = loop.task("wait for a transform", () -> {
+            overdue = true;
+            onOverdue.run();
+        });
+    }
 
     public Crossings crossings() {
         return new Crossings();
@@ -73,6 +89,7 @@ public final class Transforms {
     public void add(Transform transform) {
         installed.add(transform);
         held.clear();
+        timer.cancel();
     }
 
     public void remove(Transform transform) {
@@ -84,6 +101,30 @@ public final class Transforms {
                         answer.conversions().stream().map(Transforms::waiting).toList());
             }
         }));
+        awaitReturn();
+    }
+
+    public void handOver(RouterState state) {
+        state.awaitingTransform().putAll(held);
+    }
+
+    public void adopt(RouterState state) {
+        if (installed.isEmpty()) {
+            held.putAll(state.awaitingTransform());
+            awaitReturn();
+        }
+    }
+
+    private void awaitReturn() {
+        overdue = false;
+        if (!held.isEmpty()) {
+            timer.at(loop.nowNs() + UPDATE_NS);
+        }
+    }
+
+    @Override
+    public void close() {
+        timer.close();
     }
 
     private static Conversion waiting(Conversion conversion) {

@@ -54,6 +54,11 @@ abstract class DeclaredEndpoint extends RouteOwner implements Transform.Endpoint
     }
 
     @Override
+    public final boolean isWriter() {
+        return this instanceof WriterEndpoint;
+    }
+
+    @Override
     public void revise() {
         resolver.reviseSoon(this);
         resolver.transforms.onRevised.run();

@@ -30,38 +30,32 @@ public final class NetworkTopics {
     /** What an outlet must have in common with a route to serve it. */
     record OutletKey(NetworkTopics network, Topic topic, Mark mark) {}
 
-    /** One vehicle's subscription. Two may have the same topic. */
-    static final class DirectReader {
-        final Topic topic;
-
-        DirectReader(Topic topic) {
-            this.topic = topic;
-        }
-    }
-
     final RoutedLink link;
     final Backlog backlog;
+    final Network network;
+    final TopicNodes nodes;
+    final TopicResolver resolver;
     final IdleEndpoints idleEndpoints;
 
     /** The topics that vehicles read on this network itself, by name. */
-    final MultiMap<String, DirectReader> directReaders = new MultiMap<>();
+    final MultiMap<String, Topic> directReaders = new MultiMap<>();
 
-    private final Network network;
-    private final TopicNodes nodes;
-    private final TopicResolver resolver;
-    private final Map<Topic, NetworkSubscription> sources = new HashMap<>();
+    final MultiMap<NetworkOffer.Key, NetworkOffer.Publisher> publishers = new MultiMap<>();
+
+    /** The writers that have no route. */
+    final MultiMap<Topic, NetworkWriter> idle = new MultiMap<>();
+
+    private final Map<Topic, NetworkSubscription> subscriptions = new HashMap<>();
     private final Map<TopicSource, NetworkSubscription> bySource = new HashMap<>();
-    private final MultiMap<Topic, NetworkWriter> idle = new MultiMap<>();
     private final Set<NetworkWriter> targets = new LinkedHashSet<>();
     private final Map<NetworkOffer.Key, NetworkOffer> offers = new LinkedHashMap<>();
     private final MultiMap<String, NetworkOffer> offersByName = new MultiMap<>();
-
     private boolean closed;
 
-    NetworkTopics(LinkTopics topics, Network network, TopicResolver resolver) {
+    NetworkTopics(RoutedLink link, Backlog backlog, Network network, TopicResolver resolver) {
+        this.link = link;
+        this.backlog = backlog;
         this.network = network;
-        link = topics.link;
-        backlog = topics.backlog;
         nodes = resolver.nodes;
         this.resolver = resolver;
         idleEndpoints = new IdleEndpoints(nodes.loop);
@@ -81,22 +75,23 @@ public final class NetworkTopics {
 
     /** The node that a topic is read into. Routes that ask for the same QoS share it. */
     TopicSource source(Topic topic, boolean forDevice) {
-        // Queues belong to routes, so a volatile topic's depth is no reason for a second subscription.
-        Qos qos = topic.qos().durable() ? topic.qos() : new Qos(topic.qos().reliable(), false, 1);
-        Topic key = new Topic(topic.domain(), topic.name(), topic.type(), topic.hash(), qos, topic.match());
-        NetworkSubscription shared = sources.get(key);
-        if (shared == null) {
-            shared = new NetworkSubscription(
-                    network, link, resolver.types.withHash(topic), nodes, idleEndpoints, gone -> {
-                        sources.remove(key);
-                        bySource.remove(gone);
-                    });
-            sources.put(key, shared);
-            bySource.put(shared.source, shared);
-        }
+        NetworkSubscription shared = subscriptions.computeIfAbsent(
+                keyOf(topic), key -> new NetworkSubscription(this, key, nodes.types.withHash(topic)));
         shared.servedDevice |= forDevice;
+        bySource.put(shared.source, shared);
         resolver.touch(shared.source);
         return shared.source;
+    }
+
+    /** Queues belong to routes, so a volatile topic's depth is no reason for a second subscription. */
+    private static Topic keyOf(Topic topic) {
+        Qos qos = topic.qos().durable() ? topic.qos() : new Qos(topic.qos().reliable(), false, 1);
+        return new Topic(topic.domain(), topic.name(), topic.type(), topic.hash(), qos, topic.match());
+    }
+
+    void onClosed(NetworkSubscription subscription) {
+        subscriptions.remove(subscription.key);
+        bySource.remove(subscription.source);
     }
 
     /** Subscribes, unsubscribes or lets go, as the source's routes now need. */
@@ -117,7 +112,7 @@ public final class NetworkTopics {
         String subject = link.name() + " " + key.topic().name();
         if (target == null) {
             try {
-                target = new NetworkWriter(this, network, key, nodes.loop, resolver);
+                target = new NetworkWriter(this, key.topic(), key.mark());
             } catch (RefusedException e) {
                 if (key.topic().type().isEmpty()) {
                     link.reportUntyped(subject, source.link.name(), source.topic.name(), e);
@@ -134,42 +129,25 @@ public final class NetworkTopics {
         return target;
     }
 
-    void onIdle(NetworkWriter target) {
-        idle.add(target.topic(), target);
-    }
-
     void onClosed(NetworkWriter target) {
-        idle.remove(target.topic(), target);
+        idle.remove(target.topic, target);
         targets.remove(target);
     }
 
     public Handle offer(Topic topic, Mark writer) {
         NetworkOffer offer = offerOf(new NetworkOffer.Key(topic.domain(), topic.name(), topic.type()));
-        offer.reports.add(topic);
-        offer.writers.add(writer);
-        Handle noted = resolver.gateways.noteWriter(link, topic, writer);
-        resolver.types.learn(topic);
-        changed(offer);
-        return Handle.once(() -> {
+        Handle noted = nodes.gateways.noteWriter(link, topic, writer);
+        nodes.types.learn(topic);
+        Handle published = publishers.hold(offer.key, new NetworkOffer.Publisher(topic, writer), () -> changed(offer));
+        return () -> {
             noted.close();
-            if (!closed) {
-                offer.reports.remove(topic);
-                offer.writers.remove(writer);
-                changed(offer);
-            }
-        });
+            published.close();
+        };
     }
 
     Handle noteDirectReader(Topic topic) {
-        DirectReader reader = new DirectReader(topic);
-        Runnable revise = () ->
-                offersByName.get(topic.name()).stream().filter(offer -> !closed).forEach(resolver::reviseInBackground);
-        directReaders.add(topic.name(), reader);
-        revise.run();
-        return () -> {
-            directReaders.remove(topic.name(), reader);
-            revise.run();
-        };
+        Runnable revise = () -> offersByName.get(topic.name()).forEach(resolver::reviseInBackground);
+        return directReaders.hold(topic.name(), topic, revise);
     }
 
     /** Keeps an offer for each rule that names a topic and its type. */
@@ -178,11 +156,8 @@ public final class NetworkTopics {
                 offers.values().stream().filter(offer -> offer.standing).toList();
         before.forEach(offer -> offer.standing = false);
         for (Rule rule : resolver.table.rules().typedFrom(link.name())) {
-            offerOf(new NetworkOffer.Key(
-                            link.domainFor(resolver.table.defaultDomain()),
-                            rule.topic().toString(),
-                            rule.type()))
-                    .standing = true;
+            int domain = link.domainFor(resolver.table.defaultDomain());
+            offerOf(new NetworkOffer.Key(domain, rule.topic().toString(), rule.type())).standing = true;
         }
         before.forEach(this::changed);
     }
@@ -198,8 +173,10 @@ public final class NetworkTopics {
 
     /** The engine is in the middle of its own work, so the router calls back into it only later. */
     private void changed(NetworkOffer offer) {
-        resolver.reviseInBackground(offer);
-        resolver.reviseReadersOf(link, offer.key.name());
+        if (!closed) {
+            resolver.reviseInBackground(offer);
+            resolver.reviseReadersOf(link, offer.key.name());
+        }
     }
 
     void forget(NetworkOffer offer) {
@@ -210,7 +187,7 @@ public final class NetworkTopics {
     @Nullable
     Topic offered(int domain, String name) {
         return offersByName.get(name).stream()
-                .filter(offer -> offer.key.domain() == domain && !offer.reports.isEmpty())
+                .filter(offer -> offer.key.domain() == domain && offer.isPublished())
                 .map(NetworkOffer::topic)
                 .findFirst()
                 .orElse(null);
@@ -218,13 +195,13 @@ public final class NetworkTopics {
 
     /** What the publishers of a topic announce. */
     Stream<String> hashesOf(Topic topic) {
-        NetworkOffer offer = offers.get(new NetworkOffer.Key(topic.domain(), topic.name(), topic.type()));
-        return offer == null ? Stream.empty() : offer.reports.stream().map(Topic::hash);
+        var key = new NetworkOffer.Key(topic.domain(), topic.name(), topic.type());
+        return publishers.get(key).stream().map(publisher -> publisher.topic().hash());
     }
 
     List<Topic> offered() {
         return offers.values().stream()
-                .filter(offer -> !offer.reports.isEmpty())
+                .filter(NetworkOffer::isPublished)
                 .map(NetworkOffer::topic)
                 .toList();
     }
@@ -233,8 +210,7 @@ public final class NetworkTopics {
     void close() {
         closed = true;
         List.copyOf(offers.values()).forEach(NetworkOffer::close);
-        offers.clear();
-        List.copyOf(sources.values()).forEach(NetworkSubscription::close);
+        List.copyOf(subscriptions.values()).forEach(NetworkSubscription::close);
         List.copyOf(targets).forEach(NetworkWriter::close);
     }
 }

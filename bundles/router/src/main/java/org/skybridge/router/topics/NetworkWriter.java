@@ -2,50 +2,41 @@ package org.skybridge.router.topics;
 
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.route.Mark;
-import org.skybridge.api.route.Network;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
-import org.skybridge.router.forwarding.Backlog;
 import org.skybridge.router.forwarding.RouteTarget;
 import org.skybridge.router.forwarding.TopicSource;
-import org.skybridge.router.rules.RoutedLink;
 
 /** A writer on a network. It serves one source at a time. */
-final class NetworkWriter implements RouteTarget {
+final class NetworkWriter extends RouteTarget {
     final Mark mark;
 
     private final NetworkTopics owner;
-    private final Network network;
-    private final Topic topic;
-    private final TopicResolver resolver;
+
     private final Outlet outlet;
     private final Task linger;
     private @Nullable TopicSource source;
     private long resumeAt = -1;
 
-    NetworkWriter(
-            NetworkTopics owner, Network network, NetworkTopics.OutletKey key, Loop loop, TopicResolver resolver) {
+    NetworkWriter(NetworkTopics owner, Topic topic, Mark mark) {
+        super(owner.link, owner.backlog, null, topic, 0);
         this.owner = owner;
-        this.network = network;
-        this.topic = key.topic();
-        this.mark = key.mark();
-        this.resolver = resolver;
-        outlet = network.openOutlet(resolver.types.withHash(topic), mark, this::onDemand);
-        linger = loop.task("linger", this::close);
+        this.mark = mark;
+        outlet = owner.network.openOutlet(owner.nodes.types.withHash(topic), mark, this::onDemand);
+        linger = owner.nodes.loop.task("linger", this::close);
     }
 
     /** The name stays while it lingers. */
     void nameNode(String node) {
-        network.nameNodes(outlet, node.isEmpty() ? Set.of() : Set.of(node));
+        owner.network.nameNodes(outlet, node.isEmpty() ? Set.of() : Set.of(node));
     }
 
     private void onDemand() {
         if (source != null) {
-            resolver.touch(source);
+            owner.resolver.touch(source);
         }
     }
 
@@ -71,22 +62,12 @@ final class NetworkWriter implements RouteTarget {
         resumeAt = cursor;
         outlet.withhold();
         owner.idleEndpoints.begin(linger);
-        owner.onIdle(this);
+        owner.idle.add(topic, this);
     }
 
     @Override
     public long resumeAt() {
         return resumeAt;
-    }
-
-    @Override
-    public RoutedLink link() {
-        return owner.link;
-    }
-
-    @Override
-    public Topic topic() {
-        return topic;
     }
 
     @Override
@@ -101,27 +82,7 @@ final class NetworkWriter implements RouteTarget {
 
     @Override
     public boolean leadsToDevice() {
-        return owner.link.isCommand(topic.name(), resolver.table.commands());
-    }
-
-    @Override
-    public boolean isReader() {
-        return false;
-    }
-
-    @Override
-    public Backlog backlog() {
-        return owner.backlog;
-    }
-
-    @Override
-    public String owner() {
-        return owner.link.name();
-    }
-
-    @Override
-    public long sinceNs() {
-        return 0;
+        return owner.link.isCommand(topic.name(), owner.resolver.table.commands());
     }
 
     /** A durable outlet gathers its history before anyone asks. */

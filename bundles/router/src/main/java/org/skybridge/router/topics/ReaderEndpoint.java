@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.skybridge.api.route.Sink;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Sample;
@@ -16,23 +15,47 @@ import org.skybridge.internal.core.Rule;
 import org.skybridge.router.forwarding.Backlog;
 import org.skybridge.router.forwarding.RouteTarget;
 import org.skybridge.router.forwarding.TopicSource;
-import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.rules.RuleTable;
+import org.skybridge.router.topics.TopicResolver.SourceName;
 import org.skybridge.router.vehicles.RoutedDevice;
 
 /** A device's reader. It owns every route that ends in it. */
-final class ReaderEndpoint extends DeclaredEndpoint implements RouteTarget {
-    /** What a link calls a topic that this reader wants from it. */
-    record SourceName(String link, String name) {}
+final class ReaderEndpoint extends DeclaredEndpoint {
 
-    private final Backlog backlog;
+    private final class Target extends RouteTarget {
+        Target(Backlog backlog, long sinceNs) {
+            super(device.link, backlog, device, device.withNamespace(declared), sinceNs);
+        }
+
+        @Override
+        public boolean offer(Sample sample, long expiresNs) {
+            device.liveness.onSent();
+            return sink.offer(sample, expiresNs);
+        }
+
+        @Override
+        public long deliveredNs() {
+            return sink.deliveredNs();
+        }
+
+        @Override
+        public String nodeAt(String shown) {
+            return ReaderEndpoint.this.nodeAt(shown);
+        }
+
+        @Override
+        public boolean leadsToDevice() {
+            return !device.link.isLocal();
+        }
+    }
+
+    final RouteTarget target;
+
     private final Sink sink;
-    private final long sinceNs;
     private final List<SourceName> sourceNames = new ArrayList<>(2);
-    private Topic topic;
 
     ReaderEndpoint(
-            LinkTopics link,
+            Backlog backlog,
             RoutedDevice device,
             Topic declared,
             String node,
@@ -41,52 +64,44 @@ final class ReaderEndpoint extends DeclaredEndpoint implements RouteTarget {
             TopicResolver resolver) {
         super(device, declared, node, resolver);
         this.sink = sink;
-        this.sinceNs = sinceNs;
-        backlog = link.backlog;
-        topic = device.withNamespace(declared);
+        target = new Target(backlog, sinceNs);
     }
 
     @Override
     Map<RouteKey, RouteSpec> wantedRoutes() {
         forgetSourceNames();
-        topic = device.withNamespace(declared);
-        RuleTable.Verdict verdict = resolver.table.into(device.link, topic.name(), topic.domain());
-        findings.noRoute(topic.name(), verdict, "to");
+        Topic topic = device.withNamespace(declared);
+        target.topic = topic;
+        RuleTable.Verdict verdict = findings.rulesFor(topic.name(), topic.domain(), false);
         Map<RouteKey, RouteSpec> wanted = new LinkedHashMap<>();
         for (RuleTable.Match match : device.isRefused() ? List.<RuleTable.Match>of() : verdict.matches()) {
-            LinkTopics from = follow(match);
-            if (from != null) {
-                addWriters(wanted, from, match, writer -> writer != device || device.hearsItself);
-                if (from.network != null && from.link != device.link) {
-                    addNetwork(wanted, from.network, match);
-                }
+            addWriters(wanted, match, writer -> writer != device || device.hearsItself);
+            NetworkTopics network = resolver.network(match.rule().from());
+            if (network != null && network.link != device.link) {
+                addNetwork(wanted, network, match);
             }
         }
         Rule own = device.hearsItself ? resolver.table.withinDevice(device.link, topic.name()) : null;
         if (own != null) {
-            RuleTable.Match match = new RuleTable.Match(own, topic.name());
-            LinkTopics from = follow(match);
-            if (from != null) {
-                addWriters(wanted, from, match, device::equals);
-            }
+            addWriters(wanted, new RuleTable.Match(own, topic.name()), device::equals);
         }
         findings.clearOthers();
         return wanted;
     }
 
-    /** Has this reader revised whenever the match's topic comes or goes. Returns its link, if that is there. */
-    private @Nullable LinkTopics follow(RuleTable.Match match) {
-        SourceName name = new SourceName(match.rule().from(), match.name());
-        sourceNames.add(name);
-        resolver.readersBySource.add(name, this);
-        return resolver.link(name.link());
+    /** Has this reader revised whenever the match's topic comes or goes. */
+    private SourceName follow(String link, String name) {
+        SourceName source = new SourceName(link, name);
+        sourceNames.add(source);
+        resolver.readersBySource.add(source, this);
+        return source;
     }
 
-    private void addWriters(
-            Map<RouteKey, RouteSpec> wanted, LinkTopics from, RuleTable.Match match, Predicate<RoutedDevice> heard) {
+    private void addWriters(Map<RouteKey, RouteSpec> wanted, RuleTable.Match match, Predicate<RoutedDevice> heard) {
+        Topic topic = target.topic;
         int domain = resolver.table.sourceDomain(match.rule(), device.link, topic.domain());
-        for (WriterEndpoint writer : from.writers.get(match.name())) {
-            TopicSource source = writer.source();
+        for (WriterEndpoint writer : resolver.writers.get(follow(match.rule().from(), match.name()))) {
+            TopicSource source = writer.source;
             if (!heard.test(writer.device)
                     || writer.device.isMuted()
                     || (domain >= 0 && source.topic.domain() != domain)) {
@@ -95,7 +110,7 @@ final class ReaderEndpoint extends DeclaredEndpoint implements RouteTarget {
             if (topic.type().isEmpty()
                     || source.topic.type().isEmpty()
                     || topic.type().equals(source.topic.type())) {
-                for (Transform.Conversion conversion : conversions(writer.end(), end(), leadsToDevice())) {
+                for (Transform.Conversion conversion : conversions(writer.end(), end(), target.leadsToDevice())) {
                     wanted.putIfAbsent(new RouteKey(source, null), new RouteSpec(match.rule(), conversion));
                 }
             } else {
@@ -105,7 +120,7 @@ final class ReaderEndpoint extends DeclaredEndpoint implements RouteTarget {
     }
 
     private void addNetwork(Map<RouteKey, RouteSpec> wanted, NetworkTopics network, RuleTable.Match match) {
-        Topic onNetwork = network.topicFor(topic, match);
+        Topic onNetwork = network.topicFor(target.topic, match);
         if (onNetwork.type().isEmpty()) {
             // An application names no type, so it gets the topic as the network publishes it.
             Topic offered = network.offered(onNetwork.domain(), onNetwork.name());
@@ -120,11 +135,11 @@ final class ReaderEndpoint extends DeclaredEndpoint implements RouteTarget {
                 .map(source -> source.topic.name())
                 .collect(Collectors.toSet());
         var from = new Transform.End(network.link.name(), null, onNetwork);
-        List<Transform.Conversion> conversions = conversions(from, end(), leadsToDevice());
+        List<Transform.Conversion> conversions = conversions(from, end(), target.leadsToDevice());
         for (Transform.Conversion conversion : conversions) {
             Topic form = conversion.from();
             if (form.match().isSelective()) {
-                follow(new RuleTable.Match(match.rule(), form.name()));
+                follow(network.link.name(), form.name());
                 network.hashesOf(form)
                         .filter(hash -> conversions.stream()
                                 .map(Transform.Conversion::from)
@@ -138,11 +153,6 @@ final class ReaderEndpoint extends DeclaredEndpoint implements RouteTarget {
                 wanted.put(new RouteKey(network.source(form, true), null), new RouteSpec(match.rule(), conversion));
             }
         }
-    }
-
-    @Override
-    public boolean isWriter() {
-        return false;
     }
 
     @Override
@@ -163,52 +173,6 @@ final class ReaderEndpoint extends DeclaredEndpoint implements RouteTarget {
 
     @Override
     RouteTarget target(RouteKey key) {
-        return this;
-    }
-
-    @Override
-    public RoutedLink link() {
-        return device.link;
-    }
-
-    @Override
-    public Backlog backlog() {
-        return backlog;
-    }
-
-    @Override
-    public Topic topic() {
-        return topic;
-    }
-
-    @Override
-    public boolean offer(Sample sample, long expiresNs) {
-        device.liveness.onSent();
-        return sink.offer(sample, expiresNs);
-    }
-
-    @Override
-    public long deliveredNs() {
-        return sink.deliveredNs();
-    }
-
-    @Override
-    public boolean isReader() {
-        return true;
-    }
-
-    @Override
-    public boolean leadsToDevice() {
-        return !device.link.isLocal();
-    }
-
-    @Override
-    public String owner() {
-        return device.label();
-    }
-
-    @Override
-    public long sinceNs() {
-        return sinceNs;
+        return target;
     }
 }

@@ -1,7 +1,6 @@
 package org.skybridge.router.topics;
 
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -63,9 +62,7 @@ abstract class RouteOwner implements Handle {
         }
         crossings.forget();
         Map<RouteKey, RouteSpec> wanted = wantedRoutes();
-        List.copyOf(routes.keySet()).stream()
-                .filter(key -> !wanted.containsKey(key))
-                .forEach(this::closeRoute);
+        closeRoutes(key -> !wanted.containsKey(key));
         wanted.forEach((key, spec) -> {
             SampleRoute route = routes.get(key);
             if (route != null) {
@@ -75,43 +72,29 @@ abstract class RouteOwner implements Handle {
             }
             RouteTarget target = resolver.nodes.hasRoomForRoute(key.source()) ? target(key) : null;
             if (target != null) {
-                routes.put(
-                        key,
-                        new SampleRoute(
-                                resolver.nodes,
-                                resolver.gateways,
-                                key.source(),
-                                target,
-                                spec.conversion(),
-                                spec.rule()));
+                routes.put(key, new SampleRoute(resolver.nodes, key.source(), target, spec.conversion(), spec.rule()));
             }
             resolver.touch(key.source());
         });
         routes.values().forEach(route -> {
             if (route.target instanceof NetworkWriter writer) {
-                writer.nameNode(nodeAt(writer.topic().name()));
+                writer.nameNode(nodeAt(writer.topic.name()));
             }
         });
     }
 
-    final void closeRoutes(Predicate<TopicSource> from) {
-        List.copyOf(routes.keySet()).stream()
-                .filter(key -> from.test(key.source()))
-                .forEach(this::closeRoute);
-    }
-
-    private void closeRoute(RouteKey key) {
-        Objects.requireNonNull(routes.remove(key)).close();
-        resolver.touch(key.source());
+    final void closeRoutes(Predicate<RouteKey> which) {
+        for (RouteKey key : routes.keySet().stream().filter(which).toList()) {
+            Objects.requireNonNull(routes.remove(key)).close();
+            resolver.touch(key.source());
+        }
     }
 
     /** A topic that becomes another version is also denied by the name of that version. */
     final boolean isDenied(RuleTable.Match match, String source, Transform.Conversion conversion) {
         String converted = conversion.to().name();
-        return !converted.equals(match.name())
-                && resolver.table
-                        .rules()
-                        .denies(match.rule(), Versions.named(source, Math.max(0, Versions.of(converted))));
+        String versioned = Versions.named(source, Math.max(0, Versions.of(converted)));
+        return !converted.equals(match.name()) && resolver.table.rules().denies(match.rule(), versioned);
     }
 
     /** Adds a route from a source to a network, unless an earlier rule leads to that name there. */
@@ -134,7 +117,7 @@ abstract class RouteOwner implements Handle {
     public final void close() {
         if (!closed) {
             closed = true;
-            closeRoutes(source -> true);
+            closeRoutes(any -> true);
             crossings.forget();
             withdraw();
             resolver.remove(this);

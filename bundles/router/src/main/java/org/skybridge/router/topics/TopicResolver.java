@@ -1,7 +1,6 @@
 package org.skybridge.router.topics;
 
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -22,12 +21,10 @@ import org.skybridge.api.route.Sink;
 import org.skybridge.api.route.Transform;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
-import org.skybridge.internal.core.RouterState;
+import org.skybridge.router.forwarding.Backlog;
 import org.skybridge.router.forwarding.SampleRoute;
 import org.skybridge.router.forwarding.TopicNodes;
 import org.skybridge.router.forwarding.TopicSource;
-import org.skybridge.router.relay.OtherGateways;
-import org.skybridge.router.rules.KnownTypes;
 import org.skybridge.router.rules.MultiMap;
 import org.skybridge.router.rules.NearMisses;
 import org.skybridge.router.rules.RoutedLink;
@@ -40,22 +37,23 @@ import org.skybridge.router.vehicles.RoutedDevice;
  * RouteOwner}s that it may affect, and only those work out their routes again. No name is looked at after that.
  */
 public final class TopicResolver {
-    private static final long TRANSFORM_UPDATE_NS = 2_000_000_000L;
+    /** A topic by the name that it has on the link that it comes from. */
+    record SourceName(String link, String name) {}
 
     final RoutingTable table;
     final TopicNodes nodes;
-    final KnownTypes types;
-    final OtherGateways gateways;
-    final Transforms transforms;
+
+    public final Transforms transforms;
 
     /** The readers that would take a topic from a link, whether or not it is there now. */
-    final MultiMap<ReaderEndpoint.SourceName, ReaderEndpoint> readersBySource = new MultiMap<>();
+    final MultiMap<SourceName, ReaderEndpoint> readersBySource = new MultiMap<>();
+
+    final MultiMap<SourceName, WriterEndpoint> writers = new MultiMap<>();
 
     private final Task settling;
     private final Task background;
-    private final Task missingTransform;
     private final Set<RouteOwner> inBackground = new LinkedHashSet<>();
-    private final Map<String, LinkTopics> links = new LinkedHashMap<>();
+    private final Map<String, NetworkTopics> networks = new LinkedHashMap<>();
     private final Set<RouteOwner> owners = new LinkedHashSet<>();
     private final MultiMap<RoutedDevice, DeclaredEndpoint> byDevice = new MultiMap<>();
     private final Set<RouteOwner> stale = new LinkedHashSet<>();
@@ -64,95 +62,68 @@ public final class TopicResolver {
     private boolean allStale;
     private boolean busy;
 
-    public TopicResolver(
-            RoutingTable table, TopicNodes nodes, KnownTypes types, Transforms transforms, OtherGateways gateways) {
-        this.transforms = transforms;
+    public TopicResolver(RoutingTable table, TopicNodes nodes) {
+        transforms = new Transforms(nodes.loop, this::reviseTransformed);
         this.table = table;
         this.nodes = nodes;
-        this.types = types;
-        this.gateways = gateways;
+
         settling = nodes.loop.task("resolve routes", this::settle);
         background = nodes.loop.task("resolve offers", this::reviseOne);
-        missingTransform = nodes.loop.task("wait for a transform", () -> {
-            transforms.overdue = true;
-            reviseTransformed();
-        });
     }
 
-    public LinkTopics attach(RoutedLink link) {
-        LinkTopics topics = new LinkTopics(link, nodes.loop);
-        links.put(link.name(), topics);
-        return topics;
-    }
-
-    public void serve(LinkTopics topics, Network network) {
-        topics.network = new NetworkTopics(topics, network, this);
+    public void attach(RoutedLink link, Backlog backlog, Network network) {
+        networks.put(link.name(), new NetworkTopics(link, backlog, network, this));
         reviseAllSoon();
     }
 
     /** Call it once the link's devices have closed. */
-    public void detach(LinkTopics topics) {
-        links.remove(topics.link.name());
-        if (topics.network != null) {
+    public void detach(RoutedLink link) {
+        NetworkTopics network = networks.remove(link.name());
+        if (network != null) {
             allStale = true;
             settle();
-            topics.network.close();
+            network.close();
         }
-        topics.backlog.close();
     }
 
-    @Nullable
-    LinkTopics link(String name) {
-        return links.get(name);
-    }
-
-    @Nullable
-    NetworkTopics network(String link) {
-        LinkTopics topics = links.get(link);
-        return topics == null ? null : topics.network;
+    public @Nullable NetworkTopics network(String link) {
+        return networks.get(link);
     }
 
     public List<Topic> deviceReaders() {
-        List<Topic> read = new ArrayList<>();
-        for (RouteOwner owner : owners) {
-            if (owner instanceof ReaderEndpoint reader && reader.leadsToDevice()) {
-                read.add(reader.topic());
-            }
-        }
-        return read;
+        return endpoints(ReaderEndpoint.class)
+                .filter(reader -> reader.target.leadsToDevice())
+                .map(reader -> reader.target.topic)
+                .toList();
+    }
+
+    private <E extends RouteOwner> Stream<E> endpoints(Class<E> kind) {
+        return owners.stream().filter(kind::isInstance).map(kind::cast);
     }
 
     /** The topics that networks have reported, by link. */
     public Map<String, List<Topic>> offers() {
         Map<String, List<Topic>> offers = new TreeMap<>();
-        links.forEach((name, topics) -> {
-            if (topics.network != null) {
-                offers.put(name, topics.network.offered());
-            }
-        });
+        networks.forEach((name, network) -> offers.put(name, network.offered()));
         return offers;
     }
 
     /** With an {@code applicationNode}, the samples are in the registry already. */
     public Inlet openWriter(
-            LinkTopics link,
-            RoutedDevice device,
-            Topic topic,
-            String node,
-            List<Sample> history,
-            @Nullable TopicId applicationNode) {
-        WriterEndpoint writer = new WriterEndpoint(link, device, topic, node, applicationNode, this);
-        history.forEach(writer.source()::restore);
+            RoutedDevice device, Topic topic, String node, List<Sample> history, @Nullable TopicId applicationNode) {
+        WriterEndpoint writer = new WriterEndpoint(device, topic, node, applicationNode, this);
+        history.forEach(writer.source::restore);
         return open(writer);
     }
 
-    public Handle openReader(LinkTopics link, RoutedDevice device, Topic topic, String node, Sink sink, long sinceNs) {
-        return open(new ReaderEndpoint(link, device, topic, node, sink, sinceNs, this));
+    public Handle openReader(Backlog backlog, RoutedDevice device, Topic topic, String node, Sink sink, long sinceNs) {
+        return open(new ReaderEndpoint(backlog, device, topic, node, sink, sinceNs, this));
     }
 
     /** A vehicle reads this topic on its own network, with no route. */
-    public Handle noteDirectReader(LinkTopics link, Topic topic) {
-        return link.network == null || topic.hash().isEmpty() ? () -> {} : link.network.noteDirectReader(topic);
+    public Handle noteDirectReader(RoutedLink link, Topic topic) {
+        NetworkTopics network = networks.get(link.name());
+        return network == null || topic.hash().isEmpty() ? () -> {} : network.noteDirectReader(topic);
     }
 
     /** A device's next frame may carry a sample already, so its routes are made at once. */
@@ -172,27 +143,21 @@ public final class TopicResolver {
     /** Has the routes of an application's node look at it again. */
     public void wakeRoutesOf(RoutedDevice device, TopicId node) {
         for (DeclaredEndpoint endpoint : byDevice.get(device)) {
-            if (endpoint instanceof WriterEndpoint writer && writer.source().id.equals(node)) {
-                writer.source().routes.forEach(SampleRoute::wake);
+            if (endpoint instanceof WriterEndpoint writer && writer.source.id.equals(node)) {
+                writer.source.routes.forEach(SampleRoute::wake);
             }
         }
     }
 
     /** What the devices write and read, and what the networks offer. */
     public Stream<NearMisses.Name> names() {
-        return Stream.concat(
-                owners.stream()
-                        .filter(DeclaredEndpoint.class::isInstance)
-                        .map(DeclaredEndpoint.class::cast)
-                        .map(end -> new NearMisses.Name(
-                                end.device.link,
-                                end.device.nameOf(end.declared.name()),
-                                end instanceof WriterEndpoint)),
-                links.values().stream()
-                        .flatMap(topics -> topics.network == null
-                                ? Stream.empty()
-                                : topics.network.offered().stream()
-                                        .map(topic -> new NearMisses.Name(topics.link, topic.name(), true))));
+        Stream<NearMisses.Name> declared = endpoints(DeclaredEndpoint.class)
+                .map(end ->
+                        new NearMisses.Name(end.device.link, end.device.nameOf(end.declared.name()), end.isWriter()));
+        Stream<NearMisses.Name> offered = endpoints(NetworkOffer.class)
+                .filter(NetworkOffer::isPublished)
+                .map(offer -> new NearMisses.Name(offer.network.link, offer.key.name(), true));
+        return Stream.concat(declared, offered);
     }
 
     void add(RouteOwner owner) {
@@ -234,7 +199,7 @@ public final class TopicResolver {
 
     /** What other gateways carry has changed, which may bear on any route between two networks. */
     public void reviseOffersSoon() {
-        owners.stream().filter(NetworkOffer.class::isInstance).forEach(this::reviseSoon);
+        endpoints(NetworkOffer.class).forEach(this::reviseSoon);
     }
 
     public void reviseAllSoon() {
@@ -242,33 +207,15 @@ public final class TopicResolver {
         settling.soon();
     }
 
-    public void handOver(RouterState state) {
-        state.awaitingTransform().putAll(transforms.held);
-    }
-
-    public void adopt(RouterState state) {
-        if (transforms.installed().isEmpty()) {
-            transforms.held.putAll(state.awaitingTransform());
-            awaitTransform();
-        }
-    }
-
-    private void awaitTransform() {
-        transforms.overdue = false;
-        if (!transforms.held.isEmpty()) {
-            missingTransform.at(nodes.loop.nowNs() + TRANSFORM_UPDATE_NS);
-        }
-    }
-
     public void addTransform(Transform transform) {
         transforms.add(transform);
-        missingTransform.cancel();
+
         onTransformsChanged(endpoint -> endpoint.attachTo(transform));
     }
 
     public void removeTransform(Transform transform) {
         transforms.remove(transform);
-        awaitTransform();
+
         onTransformsChanged(endpoint -> endpoint.detachFrom(transform));
     }
 
@@ -286,7 +233,7 @@ public final class TopicResolver {
     }
 
     Set<ReaderEndpoint> readersOf(RoutedLink link, String name) {
-        return readersBySource.get(new ReaderEndpoint.SourceName(link.name(), name));
+        return readersBySource.get(new SourceName(link.name(), name));
     }
 
     void reviseReadersOf(RoutedLink link, String name) {
@@ -296,12 +243,12 @@ public final class TopicResolver {
     /** A device was refused, muted or let in. It loses routes at once, so that its successor finds their writers free. */
     public void reviseDevice(RoutedDevice device) {
         for (DeclaredEndpoint endpoint : byDevice.get(device)) {
-            if (endpoint instanceof WriterEndpoint ? device.isMuted() : device.isRefused()) {
+            if (endpoint.isWriter() ? device.isMuted() : device.isRefused()) {
                 endpoint.closeRoutes(any -> true);
             }
             reviseSoon(endpoint);
             if (endpoint instanceof WriterEndpoint writer) {
-                reviseReadersOf(device.link, writer.source().topic.name());
+                reviseReadersOf(device.link, writer.source.topic.name());
             }
         }
     }
@@ -350,11 +297,7 @@ public final class TopicResolver {
     private void step() {
         if (allStale) {
             allStale = false;
-            for (LinkTopics link : links.values()) {
-                if (link.network != null) {
-                    link.network.followRules();
-                }
-            }
+            networks.values().forEach(NetworkTopics::followRules);
             stale.addAll(owners);
         } else if (!deferred.isEmpty()) {
             deferred.remove().run();
@@ -363,7 +306,7 @@ public final class TopicResolver {
         } else {
             TopicSource source = takeFirst(touched);
             NetworkTopics network = network(source.link.name());
-            if (network != null && !source.isClosed()) {
+            if (network != null) {
                 network.refresh(source);
             }
         }
@@ -379,6 +322,6 @@ public final class TopicResolver {
     public void close() {
         settling.close();
         background.close();
-        missingTransform.close();
+        transforms.close();
     }
 }

@@ -16,27 +16,24 @@ import org.skybridge.router.vehicles.RoutedDevice;
 
 /** A device's writer. It owns the routes to networks; a route to a device belongs to that device's reader. */
 final class WriterEndpoint extends DeclaredEndpoint implements Inlet {
-    private final LinkTopics link;
+    /** A reload that changes the topic's name replaces it. */
+    TopicSource source;
+
     private final @Nullable TopicId applicationNode;
-    private TopicSource source;
+
     private @Nullable Predicate<Sample> filter;
     private @Nullable String layoutHash;
 
     WriterEndpoint(
-            LinkTopics link,
             RoutedDevice device,
             Topic declared,
             String node,
             @Nullable TopicId applicationNode,
             TopicResolver resolver) {
         super(device, declared, node, resolver);
-        this.link = link;
+
         this.applicationNode = applicationNode;
         source = openSource();
-    }
-
-    TopicSource source() {
-        return source;
     }
 
     private TopicSource openSource() {
@@ -44,15 +41,15 @@ final class WriterEndpoint extends DeclaredEndpoint implements Inlet {
         TopicId name = applicationNode != null
                 ? applicationNode
                 : new TopicId(device.link.name(), device.name, topic.domain(), topic.name(), 0);
-        link.writers.add(topic.name(), this);
+        resolver.writers.add(new TopicResolver.SourceName(device.link.name(), topic.name()), this);
         resolver.reviseReadersOf(device.link, topic.name());
         return new TopicSource(resolver.nodes, device.link, device, topic, name, applicationNode == null);
     }
 
     private void closeSource() {
         String name = source.topic.name();
-        link.writers.remove(name, this);
-        resolver.readersOf(device.link, name).forEach(reader -> reader.closeRoutes(source::equals));
+        resolver.writers.remove(new TopicResolver.SourceName(device.link.name(), name), this);
+        resolver.readersOf(device.link, name).forEach(reader -> reader.closeRoutes(key -> key.source() == source));
         resolver.reviseReadersOf(device.link, name);
         source.close();
     }
@@ -66,8 +63,7 @@ final class WriterEndpoint extends DeclaredEndpoint implements Inlet {
             source.identify(layoutHash);
         }
         String name = source.topic.name();
-        RuleTable.Verdict verdict = resolver.table.outOf(device.link, name, source.topic.domain());
-        findings.noRoute(name, verdict, "from");
+        RuleTable.Verdict verdict = findings.rulesFor(name, source.topic.domain(), true);
         Map<RouteKey, RouteSpec> wanted = new LinkedHashMap<>();
         for (RuleTable.Match match : verdict.matches()) {
             NetworkTopics network = resolver.network(match.rule().to());
@@ -97,11 +93,6 @@ final class WriterEndpoint extends DeclaredEndpoint implements Inlet {
         boolean passes = test.test(sample);
         resolver.settle();
         return passes;
-    }
-
-    @Override
-    public boolean isWriter() {
-        return true;
     }
 
     @Override

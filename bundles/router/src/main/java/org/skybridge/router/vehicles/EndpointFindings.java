@@ -17,9 +17,13 @@ public final class EndpointFindings {
         this.device = device;
     }
 
-    /** Says nothing where a rule denies the topic, since that is the operator's wish. */
-    public void noRoute(String topic, RuleTable.Verdict verdict, String direction) {
+    /** Finds the rules for one of the device's names, and says so if there is none, unless a rule denies it. */
+    public RuleTable.Verdict rulesFor(String topic, int domain, boolean outgoing) {
+        RuleTable.Verdict verdict = outgoing
+                ? device.table.outOf(device.link, topic, domain)
+                : device.table.into(device.link, topic, domain);
         if (verdict.matches().isEmpty() && !verdict.denied()) {
+            String direction = outgoing ? "from" : "to";
             String link = device.link.name();
             raise(
                     "no_route",
@@ -28,6 +32,7 @@ public final class EndpointFindings {
                     "Add a route with '" + direction + ": " + link + "' that matches it, or one with 'deny: true' if"
                             + " it is meant to stay.");
         }
+        return verdict;
     }
 
     public Transform.Findings about(String topic) {

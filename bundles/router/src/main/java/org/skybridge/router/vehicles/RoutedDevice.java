@@ -27,10 +27,12 @@ public final class RoutedDevice {
     /** Whether its readers and servers get its own samples and calls. */
     public boolean hearsItself = true;
 
+    final RoutingTable table;
+
     private final long key;
     private final String address;
 
-    private final RoutingTable table;
+    private final String label;
     private @Nullable RoutedDevice earlierSession;
 
     public RoutedDevice(
@@ -41,11 +43,12 @@ public final class RoutedDevice {
         this.address = address.replaceAll("^\\W+|\\W+$", "").replaceAll("\\W", "_");
         this.openedNs = openedNs;
         this.table = table;
-        liveness = new DeviceLiveness(loop, link.health, label(), this::isRefused);
+        label = link.labelOf(name);
+        liveness = new DeviceLiveness(loop, link.health, label, this::isRefused);
     }
 
     public String label() {
-        return name.isEmpty() ? link.name() : link.name() + "/" + name;
+        return label;
     }
 
     /** Whether nothing may be sent to it. */

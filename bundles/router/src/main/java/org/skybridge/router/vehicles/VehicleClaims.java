@@ -49,15 +49,6 @@ public final class VehicleClaims {
         }
     }
 
-    private static final class Claim {
-        final RoutedDevice holder;
-        int requests;
-
-        Claim(RoutedDevice holder) {
-            this.holder = holder;
-        }
-    }
-
     private record Refusal(long sinceNs, String command) {}
 
     private final Loop loop;
@@ -65,7 +56,9 @@ public final class VehicleClaims {
     private final Task check;
     private final Consumer<RoutedDevice> onChange;
     private final MultiMap<RoutedDevice, Request> requests = new MultiMap<>();
-    private final Map<Command, Claim> claims = new HashMap<>();
+
+    /** A command is in here once for each request that holds it. At most one of its devices is not refused. */
+    private final MultiMap<Command, RoutedDevice> claims = new MultiMap<>();
 
     /** The commands of vehicles whose link has closed, until they are back or silent. */
     private final Map<Command, RoutedDevice> reserved = new HashMap<>();
@@ -147,9 +140,8 @@ public final class VehicleClaims {
             return false;
         }
         reserved.remove(command);
-        Claim claim = claims.get(command);
-        if (claim != null && claim.holder != device && !claim.holder.isRefused()) {
-            RoutedDevice holder = claim.holder;
+        RoutedDevice holder = holderOf(command);
+        if (holder != null && holder != device) {
             if (!givesWay(holder, device)) {
                 boolean isNewest = holder.successor == null || holder.successor.openedNs <= device.openedNs;
                 if (isNewest && device.mayBeRebootOf(holder)) {
@@ -161,21 +153,19 @@ public final class VehicleClaims {
             }
             refuse(holder, device, command);
         }
-        if (claim == null || claim.holder != device) {
-            claim = new Claim(device);
-            claims.put(command, claim);
-        }
-        claim.requests++;
+        claims.add(command, device);
         return true;
     }
 
+    private @Nullable RoutedDevice holderOf(Command command) {
+        return claims.get(command).stream()
+                .filter(device -> !device.isRefused())
+                .findAny()
+                .orElse(null);
+    }
+
     private void release(RoutedDevice device, Request request) {
-        for (Command command : request.held) {
-            Claim claim = claims.get(command);
-            if (claim != null && claim.holder == device && --claim.requests == 0) {
-                claims.remove(command);
-            }
-        }
+        request.held.forEach(command -> claims.remove(command, device));
         request.held.clear();
         request.announced.forEach(Handle::close);
         request.announced.clear();
@@ -275,19 +265,13 @@ public final class VehicleClaims {
         withdrawReport(device);
         reported.put(device, code);
         String conflict = "it asks for " + refusal.command() + ", which belongs to " + holder.label();
-        if (code.equals(REFUSED)) {
-            device.link.health.raise(
-                    code,
-                    device.label(),
-                    device.label() + " is refused: " + conflict + "; nothing is carried to or from it",
-                    "Give each vehicle a namespace or a domain of its own, in its firmware or with 'namespace:' on its link.");
-        } else {
-            device.link.health.raise(
-                    code,
-                    device.label(),
-                    device.label() + " gets no commands yet: " + conflict,
-                    "After a reboot, it gets them as soon as its earlier session has been silent for 3 s.");
-        }
+        String problem = code.equals(REFUSED)
+                ? " is refused: " + conflict + "; nothing is carried to or from it"
+                : " gets no commands yet: " + conflict;
+        String advice = code.equals(REFUSED)
+                ? "Give each vehicle a namespace or a domain of its own, in its firmware or with 'namespace:' on its link."
+                : "After a reboot, it gets them as soon as its earlier session has been silent for 3 s.";
+        device.link.health.raise(code, device.label(), device.label() + problem, advice);
     }
 
     private void withdrawReport(RoutedDevice device) {
@@ -307,12 +291,13 @@ public final class VehicleClaims {
                 .filter(waiting -> waiting.link != link)
                 .map(waiting -> waiting.refusedFor)
                 .collect(Collectors.toSet());
-        claims.forEach((command, claim) -> {
-            if (claim.holder.link == link && contested.contains(claim.holder)) {
-                claim.holder.liveness.heard(loop.nowNs());
-                reserved.put(command, claim.holder);
+        for (Command command : claims.keys()) {
+            RoutedDevice holder = holderOf(command);
+            if (holder != null && holder.link == link && contested.contains(holder)) {
+                holder.liveness.heard(loop.nowNs());
+                reserved.put(command, holder);
             }
-        });
+        }
     }
 
     /** A device has closed, and so have its claims. */
