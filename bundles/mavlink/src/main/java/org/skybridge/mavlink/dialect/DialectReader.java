@@ -3,6 +3,7 @@ package org.skybridge.mavlink.dialect;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -54,7 +55,7 @@ final class DialectReader {
                     factory.createXMLStreamReader(new ByteArrayInputStream(UserFiles.read(file, MAX_MEBIBYTES)));
             try {
                 parse(xml, file, includes);
-            } catch (RefusedException | java.nio.file.InvalidPathException e) {
+            } catch (RefusedException | InvalidPathException e) {
                 throw new RefusedException(file + ":" + xml.getLocation().getLineNumber() + ": " + e.getMessage(), e);
             }
         } catch (IOException e) {

@@ -1,5 +1,6 @@
 package org.skybridge.mavlink.dialect;
 
+import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +39,7 @@ public final class LongMap<V> {
     }
 
     public void clear() {
-        java.util.Arrays.fill(values, null);
+        Arrays.fill(values, null);
         size = 0;
     }
 

@@ -1,6 +1,7 @@
 package org.skybridge.mavlink.dialect;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.skybridge.api.route.FramePort.Kind;
@@ -54,6 +55,10 @@ public record Message(MessageLayout layout, Kind kind, Priority priority) {
         return command
                 ? new Message(layout, Kind.ESSENTIAL, Priority.URGENT)
                 : new Message(layout, Kind.TELEMETRY, Priority.TELEMETRY);
+    }
+
+    public static Message builtIn(int id) {
+        return of(Objects.requireNonNull(MessageLayout.builtIn(id)));
     }
 
     /** A draft in another version keeps its name, so that a denial still blocks it. */

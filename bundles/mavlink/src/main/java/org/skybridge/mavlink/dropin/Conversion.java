@@ -19,6 +19,7 @@ import java.util.logging.Level;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.registry.TopicId;
@@ -194,7 +195,7 @@ public final class Conversion {
         String start = "udp://" + section.require("Address", Conversion::farHost) + ":";
         return start
                 + section.number("Port", 1, 65_535)
-                        .orElseGet(() -> java.util.stream.LongStream.iterate(FIRST_UDP_PORT, port -> port + 1)
+                        .orElseGet(() -> LongStream.iterate(FIRST_UDP_PORT, port -> port + 1)
                                 .filter(port -> !addresses.containsKey(start + port))
                                 .findFirst()
                                 .orElseThrow());

@@ -2,8 +2,9 @@ package org.skybridge.mavlink.log;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 import org.skybridge.mavlink.dialect.Frame;
+import org.skybridge.mavlink.dialect.Message;
 
 /**
  * ArduPilot's log, in numbered blocks. ArduPilot sends a block again until it is acknowledged, so a block is acknowledged
@@ -14,9 +15,9 @@ import org.skybridge.mavlink.dialect.Frame;
  * status:   number u32 | target system | target component | 1, to acknowledge
  * </pre>
  */
-final class DataFlashStream implements FlightLog {
+final class DataFlashStream extends FlightLog {
     private static final int DATA_BLOCK = 184;
-    private static final int BLOCK_STATUS = 185;
+    private static final Message BLOCK_STATUS = Message.builtIn(185);
     private static final int STOP = Integer.MAX_VALUE - 2;
     private static final int START = Integer.MAX_VALUE - 1;
     private static final int DATA_AT = 6;
@@ -24,49 +25,40 @@ final class DataFlashStream implements FlightLog {
     /** How many blocks are kept while an earlier one is missing. */
     private static final int WINDOW = 512;
 
-    private final Client client;
     private final ByteBuffer blocks = ByteBuffer.allocate(WINDOW * BLOCK_BYTES);
     private final boolean[] held = new boolean[WINDOW];
-    private @Nullable LogFile file;
     private long next;
-    private boolean stopAsked;
 
-    DataFlashStream(Client client) {
-        this.client = client;
+    DataFlashStream(LogClient client, Supplier<LogFile> newFile) {
+        super(client, newFile);
     }
 
     /** ArduPilot ignores a request while it streams, so a stream that an earlier run began is stopped first. */
     @Override
-    public void request() {
-        stopAsked = false;
+    void sendStart() {
         status(STOP);
         status(START);
     }
 
     @Override
-    public void stop() {
-        stopAsked = true;
+    void sendStop() {
         status(STOP);
-        if (file != null) {
-            file.close();
-        }
-        file = null;
     }
 
     private void status(int number) {
         client.begin(BLOCK_STATUS).putInt(number);
         client.putTarget().put((byte) 1);
-        client.send();
+        client.send(BLOCK_STATUS);
     }
 
     @Override
-    public boolean onFrame(Frame frame) {
+    boolean onFrame(Frame frame) {
         long number = frame.field(0, 4);
         if (frame.id != DATA_BLOCK || (file == null && (stopAsked || number != 0))) {
             return false;
         }
         if (file == null) {
-            file = client.open("bin");
+            file = newFile.get();
             next = 0;
             Arrays.fill(held, false);
         }
@@ -89,12 +81,7 @@ final class DataFlashStream implements FlightLog {
     }
 
     @Override
-    public @Nullable LogFile file() {
-        return file;
-    }
-
-    @Override
-    public String advice() {
+    String advice() {
         return "ArduPilot streams its log only if LOG_BACKEND_TYPE includes MAVLink (2), and while disarmed only with LOG_DISARMED.";
     }
 }

@@ -1,13 +1,10 @@
 package org.skybridge.mavlink.log;
 
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.health.Finding;
@@ -15,7 +12,6 @@ import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
 import org.skybridge.internal.core.FindingSource;
 import org.skybridge.internal.mavlink.Frames;
-import org.skybridge.internal.mavlink.MessageLayout;
 import org.skybridge.internal.text.Words;
 import org.skybridge.mavlink.dialect.Frame;
 import org.skybridge.mavlink.dialect.Message;
@@ -32,11 +28,6 @@ public final class Logs implements MavlinkNetwork.Observer, FindingSource, Handl
 
     private static final long UNANSWERED_NS = 15 * SECOND_NS;
     private static final long STANDS_NS = 60 * SECOND_NS;
-    /** MAV_COMP_ID_LOG. */
-    private static final int COMPONENT = 155;
-    /** Vehicles are numbered from 1 up, and ground stations take the three ids above this. */
-    private static final int FIRST_SYSTEM = 252;
-
     private static final int ARMED = 0x80;
 
     private record Problem(Finding finding, long untilNs) {}
@@ -45,6 +36,7 @@ public final class Logs implements MavlinkNetwork.Observer, FindingSource, Handl
     private final MavlinkNetwork network;
     private final LogSettings settings;
     private final LogFolder folder;
+    private final LogClient client;
     private final Task review;
     private final List<LogFile> files = new ArrayList<>();
     private final Map<String, Problem> problems = new LinkedHashMap<>();
@@ -55,8 +47,6 @@ public final class Logs implements MavlinkNetwork.Observer, FindingSource, Handl
 
     private @Nullable LogFile telemetry;
     private @Nullable FlightLog flight;
-    private int vehicle;
-    private int ownSystem = FIRST_SYSTEM;
     private boolean armed;
     private long heartbeatNs;
     private long streamNs;
@@ -70,6 +60,7 @@ public final class Logs implements MavlinkNetwork.Observer, FindingSource, Handl
         this.network = network;
         this.settings = settings;
         folder = new LogFolder(settings);
+        client = new LogClient(loop, network, this::record);
         review = loop.task("mavlink log", this::review);
         review.at(loop.nowNs() + SECOND_NS);
         network.observe(this);
@@ -86,17 +77,21 @@ public final class Logs implements MavlinkNetwork.Observer, FindingSource, Handl
     @Override
     public boolean onFrame(Frame frame, @Nullable Message message, MavlinkNetwork.Origin origin) {
         int source = frame.source;
+        int vehicle = client.vehicle;
         if (origin == MavlinkNetwork.Origin.AUTOPILOT
                 && frame.id == Message.HEARTBEAT
                 && (vehicle == 0 ? settings.system() == 0 || settings.system() == source >> 8 : vehicle == source)) {
             onHeartbeat(source, frame.field(5), (frame.field(6) & ARMED) != 0);
         }
+        if (telemetry == null && settings.telemetry() && isWanted()) {
+            telemetry = open("tlog");
+        }
         record(frame);
-        boolean ours = message != null && message.target(frame) == ((ownSystem << 8) | COMPONENT);
+        boolean ours = message != null && message.target(frame) == client.address();
         // ArduPilot sends its blocks as a component of their own.
         if (ours
                 && origin != MavlinkNetwork.Origin.RIVAL
-                && source >> 8 == vehicle >> 8
+                && source >> 8 == client.vehicle >> 8
                 && flight != null
                 && flight.onFrame(frame)) {
             streamNs = loop.nowNs();
@@ -106,11 +101,11 @@ public final class Logs implements MavlinkNetwork.Observer, FindingSource, Handl
     }
 
     private void onHeartbeat(int source, int autopilot, boolean isArmed) {
-        boolean changed = vehicle == 0 || armed != isArmed;
-        if (vehicle == 0) {
+        boolean changed = client.vehicle == 0 || armed != isArmed;
+        if (client.vehicle == 0) {
             flight = flightLogOf(autopilot);
         }
-        vehicle = source;
+        client.vehicle = source;
         armed = isArmed;
         heartbeatNs = loop.nowNs();
         if (changed) {
@@ -121,18 +116,15 @@ public final class Logs implements MavlinkNetwork.Observer, FindingSource, Handl
     private @Nullable FlightLog flightLogOf(int autopilot) {
         boolean auto = settings.flight() == LogSettings.Flight.AUTO;
         if (auto ? autopilot == MavlinkNetwork.PX4 : settings.flight() == LogSettings.Flight.PX4) {
-            return new ULogStream(new Client());
+            return new ULogStream(client, () -> open("ulg"));
         }
         if (auto ? autopilot == MavlinkNetwork.ARDUPILOT : settings.flight() == LogSettings.Flight.ARDUPILOT) {
-            return new DataFlashStream(new Client());
+            return new DataFlashStream(client, () -> open("bin"));
         }
         return null;
     }
 
     private void record(Frame frame) {
-        if (telemetry == null && settings.telemetry() && isWanted()) {
-            telemetry = open("tlog");
-        }
         if (telemetry != null) {
             // MAVProxy reads the two lowest bits as a link's number.
             entry.clear()
@@ -193,16 +185,13 @@ public final class Logs implements MavlinkNetwork.Observer, FindingSource, Handl
     }
 
     private void keepStreaming(FlightLog log, long nowNs) {
-        if (network.hasSystem(ownSystem)) {
-            ownSystem = IntStream.iterate(FIRST_SYSTEM, system -> system > 0, system -> system - 1)
-                    .filter(system -> !network.hasSystem(system))
-                    .findFirst()
-                    .orElse(ownSystem);
+        if (client.isTaken()) {
+            client.takeFreeId();
             // The stream is addressed to the old id, so it starts again under the new one.
-            if (!network.hasSystem(ownSystem) && (log.file() != null || askedNs != 0)) {
+            if (!client.isTaken() && (log.file != null || askedNs != 0)) {
                 log.stop();
             }
-        } else if (log.file() != null) {
+        } else if (log.file != null) {
             if (nowNs - streamNs > SILENT_NS) {
                 log.stop();
             }
@@ -214,7 +203,7 @@ public final class Logs implements MavlinkNetwork.Observer, FindingSource, Handl
             if (nowNs - askedNs > UNANSWERED_NS) {
                 raise(
                         "log_not_streamed",
-                        "system " + (vehicle >> 8) + " does not stream its flight log",
+                        "system " + (client.vehicle >> 8) + " does not stream its flight log",
                         log.advice(),
                         2 * SECOND_NS);
             }
@@ -235,13 +224,13 @@ public final class Logs implements MavlinkNetwork.Observer, FindingSource, Handl
 
     @Override
     public void onClosing(int system) {
-        if (system == vehicle >> 8) {
+        if (system == client.vehicle >> 8) {
             stopFlightLog();
         }
     }
 
     private void stopFlightLog() {
-        if (flight != null && (flight.file() != null || askedNs != 0)) {
+        if (flight != null && (flight.file != null || askedNs != 0)) {
             flight.stop();
         }
         askedNs = 0;
@@ -270,48 +259,6 @@ public final class Logs implements MavlinkNetwork.Observer, FindingSource, Handl
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-        }
-    }
-
-    private final class Client implements FlightLog.Client {
-        private final ByteBuffer out = ByteBuffer.allocate(Frames.MAX_BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        private final org.skybridge.mavlink.dialect.LongMap<Message> messages =
-                new org.skybridge.mavlink.dialect.LongMap<>();
-        private final Frame frame = new Frame();
-        private int sequence;
-        private int id;
-
-        @Override
-        public ByteBuffer begin(int message) {
-            id = message;
-            return Frames.begin(out, sequence++, (ownSystem << 8) | COMPONENT, id);
-        }
-
-        @Override
-        public ByteBuffer putTarget() {
-            return out.put((byte) (vehicle >> 8)).put((byte) vehicle);
-        }
-
-        @Override
-        public void send() {
-
-            Message message = messages.get(id);
-            if (message == null) {
-                message = Message.of(Objects.requireNonNull(MessageLayout.builtIn(id)));
-                messages.put(id, message);
-            }
-            frame.wrap(Frames.finish(out, message.layout().seed()), loop.nowNs());
-            if (!network.hasSystem(ownSystem)) {
-                network.sendToVehicle(vehicle >> 8, frame, message);
-                if (telemetry != null) {
-                    record(frame);
-                }
-            }
-        }
-
-        @Override
-        public LogFile open(String extension) {
-            return Logs.this.open(extension);
         }
     }
 }

@@ -2,8 +2,9 @@ package org.skybridge.mavlink.log;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 import org.skybridge.mavlink.dialect.Frame;
+import org.skybridge.mavlink.dialect.Message;
 
 /**
  * PX4's ULog, in numbered slices. Only whole messages are written, so the file stays readable across a lost slice.
@@ -13,11 +14,11 @@ import org.skybridge.mavlink.dialect.Frame;
  * stream:   "ULog" and 12 more bytes, then messages:  size u16 | type | size bytes
  * </pre>
  */
-final class ULogStream implements FlightLog {
-    private static final int COMMAND_LONG = 76;
+final class ULogStream extends FlightLog {
+    private static final Message COMMAND_LONG = Message.builtIn(76);
     private static final int LOGGING_DATA = 266;
     private static final int LOGGING_DATA_ACKED = 267;
-    private static final int LOGGING_ACK = 268;
+    private static final Message LOGGING_ACK = Message.builtIn(268);
     private static final int LOGGING_START = 2510;
     private static final int LOGGING_STOP = 2511;
 
@@ -27,44 +28,35 @@ final class ULogStream implements FlightLog {
     private static final int FILE_HEADER = 16;
     private static final int MESSAGE_HEADER = 3;
 
-    private final Client client;
     private final ByteBuffer message =
             ByteBuffer.allocate(MESSAGE_HEADER + 0xFFFF).order(ByteOrder.LITTLE_ENDIAN);
-    private @Nullable LogFile file;
     private int nextSequence;
     private boolean inHeader;
     private boolean inGap;
     private long sliceNs;
-    private boolean stopAsked;
 
-    ULogStream(Client client) {
-        this.client = client;
+    ULogStream(LogClient client, Supplier<LogFile> newFile) {
+        super(client, newFile);
     }
 
     @Override
-    public void request() {
-        stopAsked = false;
+    void sendStart() {
         command(LOGGING_START);
     }
 
     @Override
-    public void stop() {
-        stopAsked = true;
+    void sendStop() {
         command(LOGGING_STOP);
-        if (file != null) {
-            file.close();
-        }
-        file = null;
     }
 
     private void command(int command) {
         client.begin(COMMAND_LONG).put(new byte[7 * Float.BYTES]).putShort((short) command);
         client.putTarget().put((byte) 0);
-        client.send();
+        client.send(COMMAND_LONG);
     }
 
     @Override
-    public boolean onFrame(Frame frame) {
+    boolean onFrame(Frame frame) {
         if (frame.id != LOGGING_DATA && frame.id != LOGGING_DATA_ACKED) {
             return false;
         }
@@ -72,7 +64,7 @@ final class ULogStream implements FlightLog {
         if (frame.id == LOGGING_DATA_ACKED) {
             client.begin(LOGGING_ACK).putShort((short) sequence);
             client.putTarget();
-            client.send();
+            client.send(LOGGING_ACK);
         }
         if (file == null) {
             if (stopAsked) {
@@ -83,7 +75,7 @@ final class ULogStream implements FlightLog {
                 stop();
                 return false;
             }
-            file = client.open("ulg");
+            file = newFile.get();
             nextSequence = 0;
             inHeader = true;
             inGap = false;
@@ -124,12 +116,7 @@ final class ULogStream implements FlightLog {
     }
 
     @Override
-    public @Nullable LogFile file() {
-        return file;
-    }
-
-    @Override
-    public String advice() {
+    String advice() {
         return "PX4 streams its log to one program at a time, on a link of at least 5000 B/s (MAV_n_RATE), and only if SDLOG_BACKEND allows it.";
     }
 }

@@ -13,7 +13,7 @@ import org.skybridge.mavlink.dialect.LongMap;
 
 /** One peer of a link: a port, a connection or a UDP client, with the components that were heard behind it. */
 final class Endpoint {
-    static final int MAX_SENDERS = 1024;
+
     private static final byte RECORD_VERSION = 1;
     private static final int RECORD_HEAD = 2;
     private static final int RECORD_ENTRY = 5;
@@ -62,7 +62,7 @@ final class Endpoint {
         Endpoint endpoint = new Endpoint(context, slot, slot.peer(), group, record.get() != 0);
         while (record.hasRemaining()) {
             Sender sender = endpoint.add(record.getChar(), context.nowNs());
-            network.onLearnt(sender);
+            network.known.add(sender.address);
             sender.presentNs -= INHERITED_AGE_NS;
             endpoint.describe(sender, record.get() & 0xFF, record.get() & 0xFF);
             boolean wasHolder = record.get() != 0;
@@ -110,7 +110,7 @@ final class Endpoint {
         }
     }
 
-    /** Forgets senders. If that returns true, {@link MavlinkNetwork#relearn} must follow. */
+    /** Returns whether any has gone. It is for {@link MavlinkNetwork#forget}, which then fills the look-up tables again. */
     boolean forget(Predicate<Sender> which) {
         List<Sender> gone = senders.stream().filter(which).toList();
         gone.forEach(Sender::closeStreams);

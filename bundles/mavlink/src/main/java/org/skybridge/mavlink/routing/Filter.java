@@ -57,11 +57,14 @@ public final class Filter {
     }
 
     boolean allows(int id, int source) {
-        return allowsAll || (allows(0, id, lists) && allows(2, source >> 8, lists) && allows(4, source & 0xFF, lists));
+        return allowsAll || (passes(0, id) && passes(1, source >> 8) && passes(2, source & 0xFF));
     }
 
-    private static boolean allows(int first, int value, int[][] lists) {
-        return (lists[first].length == 0 || Arrays.binarySearch(lists[first], value) >= 0)
-                && Arrays.binarySearch(lists[first + 1], value) < 0;
+    /** The subject is an index into {@link #SUBJECTS}. */
+    private boolean passes(int subject, int value) {
+        int[] allowed = lists[2 * subject];
+        int[] blocked = lists[2 * subject + 1];
+        return (allowed.length == 0 || Arrays.binarySearch(allowed, value) >= 0)
+                && Arrays.binarySearch(blocked, value) < 0;
     }
 }

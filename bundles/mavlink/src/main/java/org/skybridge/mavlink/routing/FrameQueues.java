@@ -106,8 +106,7 @@ final class FrameQueues {
     }
 
     private void queue(Frame frame, Message message, Route route, long expiresNs, long nowNs) {
-        // A receiver refuses a signed frame that a later one has overtaken, so those share one queue and keep their
-        // order.
+        // A receiver refuses a signed frame that a later one has overtaken, so those share one queue.
         boolean signed = Frames.isSigned(frame.bytes, frame.at);
         Priority priority = signed ? Priority.URGENT : message.priority();
         ArrayDeque<Entry> queue =

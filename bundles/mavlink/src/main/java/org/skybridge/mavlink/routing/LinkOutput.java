@@ -56,10 +56,9 @@ final class LinkOutput {
         boolean reached = false;
         for (int i = 0; i < endpoints.size(); i++) {
             Endpoint to = endpoints.get(i);
-            // The members of a group share one set, so nothing goes back the way it came, or round a loop. But a
-            // station
-            // may also be heard through the vehicle's own radio, and a frame that ends at the vehicle cannot come
-            // round.
+            // The members of a group share one set, so nothing goes back the way it came, or round a loop.
+            // But a station may also be heard through the vehicle's own radio, and a frame that ends at the
+            // vehicle cannot come round.
             if (to.known == from.known
                     || (to.known.contains(source)
                             && (system == 0 || !to.vehicles.get(system) || from.known.hasSystem(system)))) {

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.mavlink.dialect.Frame;
@@ -66,7 +67,7 @@ public final class MavlinkNetwork {
     /** Sends an observer's frame to the vehicle that holds a system id. */
     public void sendToVehicle(int system, Frame frame, Message message) {
         for (int i = 0; i < ordered.size(); i++) {
-            ordered.get(i).sendToVehicle(system, frame, message);
+            ordered.get(i).output.sendToVehicle(system, frame, message);
         }
     }
 
@@ -104,15 +105,19 @@ public final class MavlinkNetwork {
     }
 
     private Stream<Endpoint> endpoints() {
-        return ordered.stream().flatMap(engine -> engine.endpoints.stream());
-    }
-
-    void onLearnt(Sender sender) {
-        known.add(sender.address);
+        return ordered.stream().flatMap(engine -> engine.endpoints.all.stream());
     }
 
     void onClaimPassed() {
-        ordered.forEach(MavlinkEngine::saveAll);
+        ordered.forEach(engine -> engine.endpoints.saveVehicles());
+    }
+
+    void forget(List<Endpoint> places, Predicate<Sender> which) {
+        for (Endpoint endpoint : places) {
+            if (endpoint.forget(which)) {
+                relearn();
+            }
+        }
     }
 
     /** Works the sets of addresses out again, after senders or endpoints have gone. */
@@ -122,7 +127,7 @@ public final class MavlinkNetwork {
         endpoints().forEach(endpoint -> endpoint.known.clear());
         endpoints().forEach(endpoint -> {
             endpoint.reindex();
-            endpoint.senders.forEach(this::onLearnt);
+            endpoint.senders.forEach(sender -> known.add(sender.address));
         });
     }
 
@@ -139,12 +144,6 @@ public final class MavlinkNetwork {
 
     /** A system may have other components and links after a reboot, so those that have fallen silent are forgotten. */
     void onReboot(int system, long nowNs) {
-        boolean changed = false;
-        for (Endpoint endpoint : endpoints().toList()) {
-            changed |= endpoint.forget(sender -> sender.system() == system && nowNs - sender.heardNs > HEARTBEAT_NS);
-        }
-        if (changed) {
-            relearn();
-        }
+        forget(endpoints().toList(), sender -> sender.system() == system && nowNs - sender.heardNs > HEARTBEAT_NS);
     }
 }
