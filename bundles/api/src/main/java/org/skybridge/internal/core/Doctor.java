@@ -2,7 +2,9 @@ package org.skybridge.internal.core;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.health.Finding;
@@ -15,6 +17,14 @@ public final class Doctor {
     private static final String START_IT = "Find it with 'lb' and start it; 'scr:list' shows what its components lack.";
 
     private Doctor() {}
+
+    /** By link and code. One fault can raise a finding for every topic, which would hide the rest of a plain list. */
+    public static Collection<List<Finding>> byKind(List<Finding> findings) {
+        return findings.stream()
+                .collect(Collectors.groupingBy(
+                        finding -> List.of(finding.link(), finding.code()), LinkedHashMap::new, Collectors.toList()))
+                .values();
+    }
 
     /** A service is null while its bundle is away, which is a finding too. */
     public static List<Finding> examine(

@@ -1,8 +1,6 @@
 package org.skybridge.shell.commands;
 
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.skybridge.api.health.Finding;
 import org.skybridge.internal.core.Doctor;
 import org.skybridge.internal.core.LinkInfo;
@@ -31,14 +29,10 @@ public final class DoctorCommand {
             System.out.println("No problem found. Links up: " + links.size() + ". Sessions: "
                     + links.stream().mapToInt(LinkInfo::sessions).sum() + ".");
         }
-        findings.stream()
-                .collect(Collectors.groupingBy(
-                        finding -> List.of(finding.link(), finding.code()), LinkedHashMap::new, Collectors.toList()))
-                .values()
-                .forEach(DoctorCommand::print);
+        Doctor.byKind(findings).forEach(DoctorCommand::print);
     }
 
-    /** Prints the first few findings of one kind. One fault can raise a finding for every topic, which would hide the rest. */
+    /** Prints the first few findings of one kind. */
     private static void print(List<Finding> ofAKind) {
         int shown = Math.min(ofAKind.size(), SHOWN_OF_A_KIND);
         for (int i = 0; i < shown; i++) {

@@ -2,8 +2,8 @@ package org.skybridge.web.foxglove;
 
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.skybridge.internal.text.Words;
 import org.skybridge.web.viewer.Feeds;
 import org.skybridge.web.viewer.Frames;
@@ -53,8 +53,7 @@ final class StatusMessages {
             add(
                     INFO,
                     "some topics are left out, as the gateway has no ROS definition of "
-                            + undefined.stream().limit(TYPES_SHOWN).collect(Collectors.joining(", "))
-                            + (undefined.size() > TYPES_SHOWN ? " and others" : "")
+                            + Words.some(List.copyOf(undefined), TYPES_SHOWN)
                             + "; give it their folders with --types, or 'types' in its file");
         }
         if (pastLimit > 0 && said.add("limit")) {

@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.skybridge.api.health.Finding;
 import org.skybridge.api.registry.TopicInfo;
+import org.skybridge.internal.core.Doctor;
 import org.skybridge.internal.support.NetworkRepeats;
 import org.skybridge.web.channel.Channel;
 import org.skybridge.web.channel.ChannelTable;
@@ -12,12 +14,19 @@ import org.skybridge.web.channel.Survey;
 
 /** The messages that describe the gateway to the page. They carry totals, from which the page works out rates. */
 final class Overview {
-    private static final int MAX_FINDINGS = 200;
+    private static final int MAX_KINDS = 64;
+    private static final int SHOWN_OF_A_KIND = 3;
     private static final int MAX_SESSIONS = 200;
 
     private record TopicRow(int id, String name, String type, boolean defined, List<String> sources) {}
 
     private record DeviceRow(String link, String id, String name, String address, long silentMs, long samples) {}
+
+    private record FindingKind(List<Finding> shown, int count) {
+        FindingKind(List<Finding> all) {
+            this(all.stream().limit(SHOWN_OF_A_KIND).toList(), all.size());
+        }
+    }
 
     private Overview() {}
 
@@ -70,7 +79,10 @@ final class Overview {
                 "devices",
                 devices,
                 "findings",
-                condition.findings().stream().limit(MAX_FINDINGS).toList(),
+                Doctor.byKind(condition.findings()).stream()
+                        .limit(MAX_KINDS)
+                        .map(FindingKind::new)
+                        .toList(),
                 "allFindings",
                 condition.findings().size(),
                 "recordings",

@@ -2,7 +2,6 @@
 
 import { Rates, byId, count, element, formatAge, formatBytes, formatRate, setText } from "./common.js";
 
-const SHOWN_OF_A_KIND = 3;
 const SHOWN_DEVICES = 20;
 const SILENT_MS = 3000;
 const RECORDER_STATES = {
@@ -48,30 +47,24 @@ function show(id, cards) {
   old.slice(cards.length).forEach(card => card.remove());
 }
 
-/** One fault can raise a finding for every topic, which would hide the rest. */
 function findings({ findings, allFindings, skipped }) {
-  const kinds = new Map();
-  for (const finding of findings) {
-    const kind = `${finding.link} ${finding.code}`;
-    kinds.set(kind, [...kinds.get(kind) ?? [], finding]);
-  }
-  const cards = [...kinds.values()].map(findingCard);
+  const cards = findings.map(findingCard);
+  const unlisted = findings.reduce((rest, kind) => rest - kind.count, allFindings);
   if (!cards.length) cards.push(element("div.card", title("No problem found", "good")));
-  if (allFindings > findings.length) cards.push(element("div.card", muted(`sky:doctor shows ${allFindings - findings.length} more.`)));
+  if (unlisted) cards.push(element("div.card", muted(`sky:doctor shows ${unlisted} more.`)));
   if (skipped) cards.push(element("div.card", muted(`The connection to this page was too slow for ${count(skipped, "sample")}, which the plots lack.`)));
   return cards;
 }
 
-function findingCard(ofAKind) {
-  const [{ code, link }] = ofAKind;
-  const shown = ofAKind.slice(0, SHOWN_OF_A_KIND);
+function findingCard({ shown, count: all }) {
+  const [{ code, link }] = shown;
   return element("div.card",
     element("div.row", title(code, "warn"), element("span.muted", link)),
     ...shown.flatMap(({ subject, problem, advice }, n) => [
       element("p", subject && subject !== link ? `${subject}: ${problem}` : sentence(problem)),
       advice !== shown[n + 1]?.advice && muted(advice),
     ]),
-    ofAKind.length > shown.length && muted(`sky:doctor shows ${ofAKind.length - shown.length} more of this kind.`));
+    all > shown.length && muted(`sky:doctor shows ${all - shown.length} more of this kind.`));
 }
 
 function linkCard(link, devices) {

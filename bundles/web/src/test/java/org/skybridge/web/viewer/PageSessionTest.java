@@ -6,7 +6,9 @@ import static org.junit.Assert.assertTrue;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.Test;
+import org.skybridge.api.health.Finding;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.web.page.PageSession;
 
@@ -60,6 +62,17 @@ public class PageSessionTest {
         rig.tick();
         assertEquals(1, rig.textsWith("100000 items in all"));
         assertTrue(rig.texts.stream().allMatch(text -> text.length() < 5000));
+    }
+
+    @Test
+    public void manyFindingsOfOneKindHideNoOtherAndCostFewBytes() {
+        rig.findings = IntStream.rangeClosed(0, 650)
+                .mapToObj(n -> new Finding("fc", n < 650 ? "common" : "rare", "/topic" + n, "a problem", "some advice"))
+                .toList();
+        rig.tick();
+        assertEquals(1, rig.textsWith("'count':650"));
+        assertEquals(1, rig.textsWith("'code':'rare'"));
+        assertTrue(rig.texts.stream().allMatch(text -> text.length() < 1000));
     }
 
     @Test

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
+import org.skybridge.api.health.Finding;
 import org.skybridge.api.registry.Publisher;
 import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.registry.TopicSpec;
@@ -41,6 +42,7 @@ final class SessionRig {
     long nowNs = 1_000_000_000;
     TopicRegistry registry = new TopicRegistry(buffers, () -> nowNs);
     final ChannelTable table = new ChannelTable(services(), link -> true, name -> name.startsWith("/cmd"));
+    List<Finding> findings = List.of();
     List<Topic> readers = List.of();
     List<ServiceInfo> served = List.of();
     final Feeds feeds = new Feeds(table);
@@ -89,7 +91,7 @@ final class SessionRig {
     /** As {@code Viewer} does it, with that much room in the window. */
     void tick(int room) {
         nowNs += Viewers.TICK_NS;
-        Survey.Condition condition = new Survey.Condition(nowNs, List.of(), List.of(), List.of(), List.of());
+        Survey.Condition condition = new Survey.Condition(nowNs, List.of(), List.of(), findings, List.of());
         table.refresh(services(), new Survey(0, Map.of(), readers, served, condition));
         feeds.poll(nowNs);
         out.clear();
