@@ -29,7 +29,7 @@ import org.skybridge.types.files.DefinitionFinder;
 import org.skybridge.types.files.SchemaText;
 
 /** The definitions in use. A load builds a new table aside and then switches to it, so a look-up never waits. */
-public final class TypeLibrary implements TypeStore {
+public class TypeLibrary implements TypeStore {
     private static final String HANDOVER_KEY = "org.skybridge.types";
 
     /** Stands for the nodes among the links' names. */
@@ -54,21 +54,20 @@ public final class TypeLibrary implements TypeStore {
     }
 
     /** Starts from the texts that the previous library handed over. The files are not read, since they may have changed. */
-    static TypeLibrary collect(String prefixPath, Handover handover) {
-        TypeLibrary types = new TypeLibrary(prefixPath);
+    TypeLibrary(String prefixPath, Handover handover) {
+        this(prefixPath);
         if (handover.collect(HANDOVER_KEY) instanceof List<?> left) {
-            Map<String, List<List<DefinitionText>>> sources = new LinkedHashMap<>();
+            Map<String, List<List<DefinitionText>>> texts = new LinkedHashMap<>();
             for (Object item : left) {
                 String[] row = (String[]) item;
-                List<List<DefinitionText>> releases = sources.computeIfAbsent(row[3], link -> new ArrayList<>());
+                List<List<DefinitionText>> releases = texts.computeIfAbsent(row[3], link -> new ArrayList<>());
                 while (releases.size() <= Integer.parseInt(row[4])) {
                     releases.add(new ArrayList<>());
                 }
                 releases.get(Integer.parseInt(row[4])).add(new DefinitionText(row[0], row[1], row[2]));
             }
-            types.use(sources, new ArrayList<>());
+            use(texts, new ArrayList<>());
         }
-        return types;
     }
 
     synchronized void leave(Handover handover) {

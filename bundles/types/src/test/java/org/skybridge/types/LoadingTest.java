@@ -161,7 +161,7 @@ public class LoadingTest extends WithFolder {
         types.leave(handover);
         assertEquals(
                 "std_msgs/Bool a\n" + "=".repeat(80) + "\nMSG: std_msgs/Bool\nbool data\n",
-                TypeLibrary.collect("", handover).find("p/msg/T").definition());
+                new TypeLibrary("", handover).find("p/msg/T").definition());
     }
 
     @Test

@@ -193,7 +193,7 @@ public class SourcesTest extends WithFolder {
         types.load(List.of(at("nodes")), Map.of("fc", List.of(at("one"), at("two"))));
         Handover handover = new FakeHandover();
         types.leave(handover);
-        TypeLibrary next = TypeLibrary.collect("", handover);
+        TypeLibrary next = new TypeLibrary("", handover);
         TopicId bare = new TopicId("fc", "a", 0, "/fmu/out/t", 0);
         TopicId versioned = new TopicId("fc", "a", 0, "/fmu/out/t_v1", 0);
 

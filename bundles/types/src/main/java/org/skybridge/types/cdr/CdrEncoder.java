@@ -8,6 +8,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.topic.Sample;
@@ -36,12 +38,10 @@ final class CdrEncoder {
         if (!(Objects.requireNonNullElse(value, Map.of()) instanceof Map<?, ?> given)) {
             throw new RefusedException("it takes a map of the fields of " + type.name());
         }
-        if (!given.isEmpty()) {
-            List<String> names = type.fields().stream().map(Field::name).toList();
-            for (Object key : given.keySet()) {
-                if (!(key instanceof String name && names.contains(name))) {
-                    throw new RefusedException(Words.unknown("field", String.valueOf(key), names));
-                }
+        Set<String> names = type.fields().stream().map(Field::name).collect(Collectors.toSet());
+        for (Object key : given.keySet()) {
+            if (!(key instanceof String name && names.contains(name))) {
+                throw new RefusedException(Words.unknown("field", String.valueOf(key), names));
             }
         }
         if (type.fields().isEmpty()) {
