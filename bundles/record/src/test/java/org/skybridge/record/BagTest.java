@@ -166,6 +166,57 @@ public class BagTest extends RecorderFixture {
     }
 
     @Test
+    public void aDatabaseThatIsCutAnywhereGivesTheSamplesBeforeTheCut() throws Exception {
+        int samples = 300;
+        List<String> all = new java.util.ArrayList<>();
+        try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + path("whole.db3"));
+                Statement sql = connection.createStatement()) {
+            sql.executeUpdate("CREATE TABLE topics(id INTEGER PRIMARY KEY, name, type, serialization_format);"
+                    + "CREATE TABLE messages(id INTEGER PRIMARY KEY, topic_id, timestamp, data);"
+                    + "CREATE INDEX timestamp_idx ON messages (timestamp ASC);"
+                    + "INSERT INTO topics VALUES (1, '/n', 'my/msg/Own', 'cdr')");
+            connection.setAutoCommit(false);
+            for (int i = 1; i <= samples; i++) {
+                // Some take more than a page.
+                String body = HexFormat.of().toHexDigits(~i).repeat(i % 20 == 0 ? 2500 : 100);
+                sql.executeUpdate("INSERT INTO messages VALUES (" + i + ", 1, " + i + ", x'00010000" + body + "')");
+                all.add("/n " + body);
+            }
+            connection.commit();
+        }
+        Files.writeString(path("metadata.yaml"), """
+rosbag2_bagfile_information:
+  {storage_identifier: sqlite3, relative_file_paths: [cut.db3], topics_with_message_count: []}
+""");
+        byte[] whole = Files.readAllBytes(path("whole.db3"));
+        for (int length = whole.length - 1; length > whole.length / 4; length -= 15_361) {
+            Path cut = Files.write(path("cut.db3"), Arrays.copyOf(whole, length));
+            List<String> read = samplesIn(cut);
+            assertEquals("cut at " + length, all.subList(0, read.size()), read);
+            assertTrue(read.size() + " at " + length, read.size() > samples * length / whole.length - 40);
+            BagInfo info = BagInfo.of(List.of(cut), path(""));
+            assertTrue(info.cutShort());
+            assertEquals(read.size(), info.topics().get(0).samples());
+        }
+        assertEquals(
+                Set.of("whole.db3", "cut.db3", "metadata.yaml"),
+                Set.of(folder.getRoot().list()));
+    }
+
+    @Test
+    public void aFolderOfManyTopicsGetsEachSampleOnceAndInOrder() throws Exception {
+        command("start", "flight.mcap");
+        for (int topic = 0; topic < 300; topic++) {
+            publish(advertise("/t" + topic), 0, topic == 7 ? 2000 : 1);
+        }
+        command("stop");
+        assertEquals(
+                List.of("wrote 2299 samples to 300 files in " + path("out")),
+                bag("export", file, "-o", path("out")).lines());
+        assertEquals(bag("export", file, "--topics", "t7").lines(), Files.readAllLines(path("out/t7.csv")));
+    }
+
+    @Test
     public void theEventsOfAServiceAreDecodedFromItsText() throws Exception {
         RecordBuilder all = new RecordBuilder()
                 .u64(Mcap.MAGIC)

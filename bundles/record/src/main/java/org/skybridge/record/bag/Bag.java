@@ -34,7 +34,7 @@ import org.skybridge.record.mcap.Mcap;
  */
 public final class Bag implements Closeable {
     private static final long LONGEST_PAUSE_NS = TimeUnit.SECONDS.toNanos(5);
-    private static final long SQLITE_MAGIC = 0x6620_6574_694C_5153L;
+
     private static final int ROS1_MAGIC = 0x534F_5223;
 
     /** Takes the messages, each with its place on the line of time. */
@@ -46,20 +46,23 @@ public final class Bag implements Closeable {
     private final List<Long> offsetsNs = new ArrayList<>();
     private final Map<Channel, Channel> known = new HashMap<>();
     private final Set<Channel> channels = new LinkedHashSet<>();
-    private final List<Path> unpacked = new ArrayList<>();
+    private final Path scratch;
+    private final List<Path> copies = new ArrayList<>();
     private boolean hasBlankFile;
     private long firstNs;
     private long lastNs = -1;
     private long durationNs;
 
-    private Bag() {}
+    private Bag(Path scratch) {
+        this.scratch = scratch;
+    }
 
-    /** A file that was compressed as a whole is unpacked into the scratch folder, until the bag is closed. */
-    public static Bag open(List<Path> paths, Path scratch) throws IOException {
-        Bag bag = new Bag();
+    /** A file that cannot be read as it lies is copied into the scratch folder, until the bag is closed. */
+    public static Bag open(List<Path> paths, Path scratch) throws IOException, InterruptedException {
+        Bag bag = new Bag(scratch);
         for (Path path : paths) {
             try {
-                bag.add(path, scratch, paths.size() > 1);
+                bag.add(path, paths.size() > 1);
             } catch (IOException e) {
                 bag.close();
                 throw paths.size() == 1 ? e : new IOException(path.getFileName() + ": " + UserFiles.reason(e), e);
@@ -68,11 +71,16 @@ public final class Bag implements Closeable {
         return bag;
     }
 
-    private void add(Path path, Path scratch, boolean oneOfSeveral) throws IOException {
+    private Path newCopyOf(Path path) throws IOException {
+        Path copy = Files.createTempFile(scratch, path.getFileName() + "-", "");
+        copies.add(copy);
+        return copy;
+    }
+
+    private void add(Path path, boolean oneOfSeveral) throws IOException, InterruptedException {
         Path plain = path;
         if ((int) magicOf(path) == Compression.ZSTD_MAGIC) {
-            plain = Files.createTempFile(scratch, path.getFileName() + "-", "");
-            unpacked.add(plain);
+            plain = newCopyOf(path);
             Compression.unpackFile(path, plain);
         }
         if (oneOfSeveral && magicOf(plain) == 0) {
@@ -103,8 +111,13 @@ public final class Bag implements Closeable {
         if (magic == Mcap.MAGIC) {
             return new McapFile(path, shared);
         }
-        if (magic == SQLITE_MAGIC) {
-            return new SqliteFile(path, shared);
+        if (SqliteFile.lacksPages(path)) {
+            Path copy = newCopyOf(path);
+            SqliteFile.copyWholePages(path, copy);
+            return new SqliteFile(copy, shared, true);
+        }
+        if (magic == SqliteFile.MAGIC) {
+            return new SqliteFile(path, shared, false);
         }
         if ((magic << Byte.SIZE >>> Byte.SIZE) == UlogFile.MAGIC) {
             return new UlogFile(path, shared);
@@ -166,7 +179,7 @@ public final class Bag implements Closeable {
         return hasBlankFile || files.stream().anyMatch(file -> file.cutShort);
     }
 
-    /** Reads the messages from {@code fromNs} to {@code toNs} on the line of time. Each file's are in the order of their times, except a PX4 log's. */
+    /** Reads the messages from {@code fromNs} to {@code toNs} on the line of time. Each file's are in the order of their times, except a PX4 log's and a cut database's. */
     public Damage read(Set<Channel> wanted, long fromNs, long toNs, Sink sink)
             throws IOException, InterruptedException {
         Damage damage = new Damage();
@@ -209,7 +222,7 @@ public final class Bag implements Closeable {
         }
     }
 
-    BagInfo describe(long bytes) throws IOException {
+    BagInfo describe(long bytes) throws IOException, InterruptedException {
         Map<List<String>, Long> counts = new HashMap<>();
         Map<String, Long> missed = new TreeMap<>();
         Set<String> formats = new TreeSet<>();
@@ -239,7 +252,7 @@ public final class Bag implements Closeable {
 
     @Override
     public void close() throws IOException {
-        for (Path file : unpacked) {
+        for (Path file : copies) {
             Files.deleteIfExists(file);
         }
     }

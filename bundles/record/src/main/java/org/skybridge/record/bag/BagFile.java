@@ -32,6 +32,7 @@ abstract class BagFile {
     final Set<Channel> channels = new LinkedHashSet<>();
     final Set<String> toDevice = new HashSet<>();
     final Map<String, Long> missed = new HashMap<>();
+    final Map<Channel, Long> counts = new HashMap<>();
     final Damage damage = new Damage();
     String format = "";
     boolean cutShort;
@@ -48,11 +49,23 @@ abstract class BagFile {
     }
 
     /** Fills in the fields. */
-    abstract void survey() throws IOException;
+    abstract void survey() throws IOException, InterruptedException;
 
-    abstract Map<Channel, Long> counts() throws IOException;
+    Map<Channel, Long> counts() throws IOException, InterruptedException {
+        return counts;
+    }
 
     abstract void read(Request request) throws IOException, InterruptedException;
+
+    /** Finds the channels, their counts and the times in a file that has no index. */
+    final void surveyByReading() throws IOException, InterruptedException {
+        Sink counting = message -> {
+            counts.merge(message.channel(), 1L, Long::sum);
+            channels.add(message.channel());
+            cover(message.logNs(), message.logNs());
+        };
+        read(new Request(any -> true, 0, Long.MAX_VALUE, counting, damage));
+    }
 
     final boolean isEmpty() {
         return firstNs > lastNs;

@@ -3,6 +3,7 @@ package org.skybridge.record.bag;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,8 +27,7 @@ public final class BagFolder {
                 files.addAll(list(path.resolveSibling(".")));
             } else if (Files.isDirectory(path)) {
                 files.addAll(list(path));
-            } else if (Files.readAttributes(path, java.nio.file.attribute.BasicFileAttributes.class)
-                    .isRegularFile()) {
+            } else if (Files.readAttributes(path, BasicFileAttributes.class).isRegularFile()) {
                 files.add(path);
             } else {
                 // It is read twice, which a pipe does not allow.
@@ -37,24 +37,19 @@ public final class BagFolder {
         return files;
     }
 
+    private static String sortKey(String name) {
+        return NUMBER.matcher(name)
+                        .replaceAll(digits -> "%20s".formatted(digits.group()).replace(' ', '0')) + "/" + name;
+    }
+
     private static List<Path> list(Path folder) throws IOException {
         Map<String, Path> found = new TreeMap<>();
         try (Stream<Path> entries = Files.list(folder)) {
             for (Path file : entries.sorted().toList()) {
                 String name = file.getFileName().toString();
                 if (RECORDING.matcher(name).matches() && Files.isRegularFile(file)) {
-                    // ros2 bag leaves an unpacked copy beside each compressed file that it has played. That sorts
-                    // first.
-                    String plain = name.replaceFirst("(?i)\\.zstd?$", "");
-                    found.putIfAbsent(
-                            NUMBER.matcher(plain)
-                                            .replaceAll(digits -> "0"
-                                                            .repeat(20
-                                                                    - digits.group()
-                                                                            .length())
-                                                    + digits.group())
-                                    + "/" + plain,
-                            file);
+                    // ros2 bag leaves an unpacked copy beside a file that it has played. That sorts first.
+                    found.putIfAbsent(sortKey(name.replaceFirst("(?i)\\.zstd?$", "")), file);
                 }
             }
         }

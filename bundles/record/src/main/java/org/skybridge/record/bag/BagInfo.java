@@ -40,13 +40,16 @@ public record BagInfo(
     public record TopicCount(String topic, String type, long samples, boolean toDevice) {}
 
     /** It reads only an index or a summary, where the recording has one. */
-    public static BagInfo of(List<Path> files, Path scratch) throws IOException {
+    public static BagInfo of(List<Path> files, Path scratch) throws IOException, InterruptedException {
         long bytes = 0;
+        boolean allIndexed = true;
+        boolean anyCut = false;
         for (Path file : files) {
             bytes += Files.size(file);
+            allIndexed &= file.toString().endsWith(".mcap");
+            anyCut |= !allIndexed && SqliteFile.lacksPages(file);
         }
-        BagInfo listed =
-                files.stream().allMatch(file -> file.toString().endsWith(".mcap")) ? null : fromMetadata(files, bytes);
+        BagInfo listed = allIndexed || anyCut ? null : fromMetadata(files, bytes);
         if (listed != null) {
             return listed;
         }

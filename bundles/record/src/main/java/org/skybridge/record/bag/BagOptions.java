@@ -55,7 +55,7 @@ public final class BagOptions {
     }
 
     /** Refused if the part that is asked for lies after the recording's end. */
-    public Bag open(Path scratch) throws IOException {
+    public Bag open(Path scratch) throws IOException, InterruptedException {
         Bag bag = Bag.open(BagFolder.files(paths), scratch);
         if (startNs() > bag.durationNs()) {
             bag.close();

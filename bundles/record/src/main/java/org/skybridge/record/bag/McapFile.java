@@ -54,15 +54,10 @@ final class McapFile extends BagFile {
             }
         }
         channels.addAll(new TreeMap<>(byId).values());
+        byId.forEach((id, channel) -> counts.merge(channel, countsById.getOrDefault(id, 0L), Long::sum));
+        countsById.clear();
         schemas.clear();
         qosByText.clear();
-    }
-
-    @Override
-    Map<Channel, Long> counts() {
-        Map<Channel, Long> counts = new HashMap<>();
-        byId.forEach((id, channel) -> counts.merge(channel, countsById.getOrDefault(id, 0L), Long::sum));
-        return counts;
     }
 
     @Override

@@ -50,41 +50,24 @@ final class UlogFile extends BagFile {
 
     private record Logged(Channel channel, UlogFormat format, int timestampAt) {}
 
-    private final Map<Channel, Long> counts = new HashMap<>();
+    /** As the latest reading has found them. */
+    private long startNs;
+
+    private long dropoutMs;
 
     UlogFile(Path path, UnaryOperator<Channel> shared) {
         super(path, shared);
     }
 
     @Override
-    void survey() throws IOException {
+    void survey() throws IOException, InterruptedException {
         format = "ULog";
-        Reading reading = new Reading(new Request(
-                any -> true,
-                0,
-                Long.MAX_VALUE,
-                message -> {
-                    counts.merge(message.channel(), 1L, Long::sum);
-                    channels.add(message.channel());
-                    cover(message.logNs(), message.logNs());
-                },
-                damage));
-        try {
-            reading.run();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new java.io.InterruptedIOException();
-        }
+        surveyByReading();
         // A topic's first sample may be from long before the log began.
-        firstNs = isEmpty() ? firstNs : Math.min(Math.max(firstNs, reading.startNs), lastNs);
-        if (reading.dropoutMs > 0) {
-            missed.put("dropout_ms", reading.dropoutMs);
+        firstNs = isEmpty() ? firstNs : Math.min(Math.max(firstNs, startNs), lastNs);
+        if (dropoutMs > 0) {
+            missed.put("dropout_ms", dropoutMs);
         }
-    }
-
-    @Override
-    Map<Channel, Long> counts() {
-        return counts;
     }
 
     @Override
@@ -106,8 +89,6 @@ final class UlogFile extends BagFile {
         private long clockNs;
 
         private long nextRecord;
-        long startNs;
-        long dropoutMs;
 
         Reading(Request request) {
             this.request = request;
@@ -120,6 +101,7 @@ final class UlogFile extends BagFile {
                                 MAX_MICROSECONDS,
                                 Math.max(0, file.read(0, HEADER_BYTES).getLong(Long.BYTES)));
                 clockNs = startNs;
+                dropoutMs = 0;
                 for (long at = HEADER_BYTES; at < file.size(); ) {
                     at = next(file, at);
                 }

@@ -14,28 +14,18 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
+import org.skybridge.internal.types.BaseType;
 
 /** The layout of one topic in a PX4 log, from a line such as {@code imu:uint64_t timestamp;float[3] gyro;}. It has no padding but what it names. */
 public final class UlogFormat {
     private static final Pattern FIELD = Pattern.compile("(\\w+)(?:\\[(\\d{1,5})])? (\\w+)");
-    private static final Map<String, Integer> SIZES = Map.ofEntries(
-            Map.entry("int8_t", 1),
-            Map.entry("uint8_t", 1),
-            Map.entry("bool", 1),
-            Map.entry("char", 1),
-            Map.entry("int16_t", 2),
-            Map.entry("uint16_t", 2),
-            Map.entry("int32_t", 4),
-            Map.entry("uint32_t", 4),
-            Map.entry("float", 4),
-            Map.entry("int64_t", 8),
-            Map.entry("uint64_t", 8),
-            Map.entry("double", 8));
+
     private static final int MAX_BYTES = 0xFFFF;
     private static final int MAX_DEPTH = 16;
 
     /** {@code count} is 0 for a single value. */
-    private record Field(String name, String type, @Nullable UlogFormat nested, int count, int offset, int size) {}
+    private record Field(
+            String name, BaseType base, @Nullable UlogFormat nested, int count, int offset, int size) {}
 
     private final List<Field> fields = new ArrayList<>();
 
@@ -75,13 +65,9 @@ public final class UlogFormat {
         for (String text : line.substring(name.length() + 1).split(";", -1)) {
             Matcher field = FIELD.matcher(text);
             if (field.matches()) {
-                UlogFormat nested =
-                        SIZES.containsKey(field.group(1)) ? null : parse(field.group(1), lines, done, depth + 1);
-                format.add(
-                        field.group(3),
-                        field.group(1),
-                        nested,
-                        field.group(2) == null ? 0 : Integer.parseInt(field.group(2)));
+                BaseType base = baseOf(field.group(1));
+                UlogFormat nested = base == BaseType.NESTED ? parse(field.group(1), lines, done, depth + 1) : null;
+                format.add(field.group(3), base, nested, field.group(2) == null ? 0 : Integer.parseInt(field.group(2)));
             } else if (!text.isEmpty()) {
                 throw new RefusedException("the format " + name + " has the field '" + text + "'");
             }
@@ -93,8 +79,20 @@ public final class UlogFormat {
         return format;
     }
 
-    private void add(String name, String type, @Nullable UlogFormat nested, int count) {
-        int itemSize = nested != null ? nested.size : SIZES.getOrDefault(type, 0);
+    /** The log spells types as C does. */
+    private static BaseType baseOf(String type) {
+        return switch (type) {
+            case "float" -> BaseType.FLOAT32;
+            case "double" -> BaseType.FLOAT64;
+            default ->
+                type.matches("u?int\\d+_t|bool|char")
+                        ? BaseType.BY_KEYWORD.getOrDefault(type.replace("_t", ""), BaseType.NESTED)
+                        : BaseType.NESTED;
+        };
+    }
+
+    private void add(String name, BaseType base, @Nullable UlogFormat nested, int count) {
+        int itemSize = nested != null ? nested.size : base.bytes;
         long end = size + (long) itemSize * Math.max(1, count);
         if (end > MAX_BYTES) {
             throw new RefusedException("a format has more than " + MAX_BYTES + " bytes");
@@ -103,7 +101,7 @@ public final class UlogFormat {
             lines.addAll(nested.lines);
         }
         if (!name.startsWith("_padding")) {
-            fields.add(new Field(name, type, nested, count, size, itemSize));
+            fields.add(new Field(name, base, nested, count, size, itemSize));
             leastSize = (int) end - (nested != null ? nested.size - nested.leastSize : 0);
         }
         size = (int) end;
@@ -120,7 +118,7 @@ public final class UlogFormat {
     /** Where its time in microseconds is. Refused if it has none. */
     int timestampAt() {
         return fields.stream()
-                .filter(field -> field.name.equals("timestamp") && field.type.equals("uint64_t"))
+                .filter(field -> field.name.equals("timestamp") && field.base == BaseType.UINT64)
                 .findFirst()
                 .orElseThrow(() -> new RefusedException("a format has no timestamp"))
                 .offset;
@@ -142,7 +140,7 @@ public final class UlogFormat {
             int at = start + field.offset;
             if (field.count == 0) {
                 value.put(field.name, item(field, bytes, at));
-            } else if (field.type.equals("char")) {
+            } else if (field.base == BaseType.CHAR) {
                 int length = 0;
                 while (length < field.count && bytes.get(at + length) != 0) {
                     length++;
@@ -160,25 +158,6 @@ public final class UlogFormat {
     }
 
     private static Object item(Field field, ByteBuffer bytes, int at) {
-        if (field.nested != null) {
-            return field.nested.decode(bytes, at);
-        }
-        return switch (field.type) {
-            case "bool" -> bytes.get(at) != 0;
-            case "float" -> bytes.getFloat(at);
-            case "double" -> bytes.getDouble(at);
-            case "int8_t" -> (long) bytes.get(at);
-            case "uint8_t", "char" -> Byte.toUnsignedLong(bytes.get(at));
-            case "int16_t" -> (long) bytes.getShort(at);
-            case "uint16_t" -> Short.toUnsignedLong(bytes.getShort(at));
-            case "int32_t" -> (long) bytes.getInt(at);
-            case "uint32_t" -> Integer.toUnsignedLong(bytes.getInt(at));
-            default -> {
-                long bits = bytes.getLong(at);
-                yield bits < 0 && field.type.equals("uint64_t")
-                        ? new java.math.BigInteger(Long.toUnsignedString(bits))
-                        : (Object) bits;
-            }
-        };
+        return field.nested != null ? field.nested.decode(bytes, at) : field.base.read(bytes, at);
     }
 }

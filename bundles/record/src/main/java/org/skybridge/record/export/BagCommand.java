@@ -2,7 +2,9 @@ package org.skybridge.record.export;
 
 import java.io.IOException;
 import java.io.Writer;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -135,7 +137,7 @@ public record BagCommand(TypeStore types, Path scratch, Console console) {
         if (options.formatOfFile() == null) {
             where = Words.count(export.toFolder(output), "file") + " in " + output;
         } else {
-            try (Writer file = Export.create(output)) {
+            try (Writer file = Export.on(Files.newOutputStream(output, StandardOpenOption.CREATE_NEW))) {
                 export.toStream(file);
             }
         }

@@ -3,13 +3,13 @@ package org.skybridge.record.export;
 import java.io.IOException;
 import java.io.Writer;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.internal.text.Json;
 import org.skybridge.internal.text.Words;
@@ -39,7 +39,12 @@ final class CsvTable implements Export.Output {
     private final Map<String, Integer> columns = new LinkedHashMap<>();
     private final Map<Channel, Placer> placers = new HashMap<>();
     private final boolean withSource;
-    private final @Nullable Object[] row;
+    private final Object[] row;
+
+    /** The columns that the row has values in. Where topics share a table, that is few of them. */
+    private final BitSet filled = new BitSet();
+
+    private final char[] commas;
     private final StringBuilder line = new StringBuilder();
 
     /** With several topics, each column's name starts with its topic's. */
@@ -54,8 +59,11 @@ final class CsvTable implements Export.Output {
         channels.forEach((channel, decoder) ->
                 placers.put(channel, fields(decoder.shape(), topics > 1 ? channel.topic() + "/" : "")));
         row = new Object[columns.size()];
+        commas = ",".repeat(row.length).toCharArray();
         line.append(withSource ? "log_time,log_source" : "log_time");
         columns.keySet().forEach(name -> appendText(line.append(','), name));
+        // An export to a folder has a table for each of thousands of topics.
+        columns.clear();
         out.append(line.append('\n'));
     }
 
@@ -68,18 +76,24 @@ final class CsvTable implements Export.Output {
         if (withSource) {
             appendText(line.append(','), message.channel().source());
         }
-        for (Object cell : row) {
-            line.append(',');
-            if (cell instanceof Number) {
-                line.append(cell);
-            } else if (cell instanceof Boolean flag) {
-                line.append(flag ? '1' : '0');
-            } else if (cell != null) {
-                appendText(line, cell instanceof String text ? text : Json.of(cell));
-            }
+        int done = 0;
+        for (int column = filled.nextSetBit(0); column >= 0; column = filled.nextSetBit(done)) {
+            appendCell(line.append(commas, 0, column + 1 - done), row[column]);
+            row[column] = "";
+            done = column + 1;
         }
-        Arrays.fill(row, null);
-        out.append(line.append('\n'));
+        filled.clear();
+        out.append(line.append(commas, 0, row.length - done).append('\n'));
+    }
+
+    private static void appendCell(StringBuilder line, Object cell) {
+        if (cell instanceof Number) {
+            line.append(cell);
+        } else if (cell instanceof Boolean flag) {
+            line.append(flag ? '1' : '0');
+        } else {
+            appendText(line, cell instanceof String text ? text : Json.of(cell));
+        }
     }
 
     private Placer fields(Map<?, ?> shape, String prefix) {
@@ -108,7 +122,10 @@ final class CsvTable implements Export.Output {
             throw new RefusedException(
                     "the table would have more than " + MAX_COLUMNS + " columns; choose fewer --topics, or JSON lines");
         }
-        return value -> row[column] = value;
+        return value -> {
+            row[column] = value;
+            filled.set(column);
+        };
     }
 
     /** Control characters are escaped, so a row is one line. An apostrophe keeps text from becoming a formula. */

@@ -60,6 +60,10 @@ final class Decoders {
     private final BagOptions options;
     private final PrintStream err;
     private final Sample sample = new Sample();
+
+    /** By name and text. A fleet's recording has each type on many channels. */
+    private final Map<List<String>, Layout> parsed = new HashMap<>();
+
     private boolean loaded;
 
     Decoders(TypeStore types, BagOptions options, PrintStream err) {
@@ -91,7 +95,7 @@ final class Decoders {
             throw new RefusedException("its messages are '" + channel.encoding() + "', not CDR");
         }
         Layout layout = layoutOf(channel);
-        return new Decoder(shapeOf(layout), message -> {
+        return new Decoder(shapeOf(layout, new HashMap<>()), message -> {
             if (!message.wrapCdr(sample)) {
                 throw new RefusedException("a sample is not plain CDR");
             }
@@ -108,12 +112,11 @@ final class Decoders {
                 || (channel.schemaEncoding().matches("ros2(msg|idl)")
                         && (!channel.schema().isBlank() || !channel.source().isEmpty()))) {
             try {
-                if (isEvent) {
-                    String owner = channel.type().replaceFirst("/.*", "");
-                    return types.parse(
-                            owner + "/Event", EVENT_TEXT.formatted(owner, service.group(1), service.group(2)));
-                }
-                return types.parse(channel.type(), channel.schema());
+                String owner = channel.type().replaceFirst("/.*", "");
+                List<String> text = isEvent
+                        ? List.of(owner + "/Event", EVENT_TEXT.formatted(owner, service.group(1), service.group(2)))
+                        : List.of(channel.type(), channel.schema());
+                return parsed.computeIfAbsent(text, first -> types.parse(text.get(0), text.get(1)));
             } catch (RefusedException e) {
                 whyNot = "its definition in the recording is bad (" + e.getMessage() + ")";
             }
@@ -128,10 +131,6 @@ final class Decoders {
             }
         }
         throw new RefusedException(whyNot + "; give its package with --types");
-    }
-
-    private static Map<String, Object> shapeOf(Layout layout) {
-        return shapeOf(layout, new HashMap<>());
     }
 
     /** Each type's shape is made once, however many fields have it. */

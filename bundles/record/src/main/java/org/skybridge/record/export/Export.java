@@ -4,6 +4,7 @@ import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
+import java.io.StringWriter;
 import java.io.Writer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -31,8 +32,8 @@ import org.skybridge.record.bag.Message;
 
 /** Writes a recording's values as text, one sample at a time. */
 final class Export {
-    /** How many files are open at once. More topics take more passes through the recording. */
-    private static final int MAX_OPEN_FILES = 256;
+    /** How much text waits for all the files of a folder together. */
+    private static final int MAX_WAITING_CHARS = 4 << 20;
 
     private static final int MAX_FILE_NAME = 200;
 
@@ -86,7 +87,7 @@ final class Export {
 
     void toStream(Writer out) throws IOException, InterruptedException {
         Output output = outputOn(out, decoders);
-        run(decoders.keySet(), channel -> output);
+        run(channel -> output);
         out.flush();
     }
 
@@ -105,30 +106,45 @@ final class Export {
             }
         }
         Files.createDirectories(folder);
-        List<Path> files = List.copyOf(byFile.keySet());
-        for (int first = 0; first < files.size(); first += MAX_OPEN_FILES) {
-            Map<Channel, Output> outputs = new HashMap<>();
-            List<Writer> writers = new ArrayList<>();
-            try {
-                for (Path file : files.subList(first, Math.min(files.size(), first + MAX_OPEN_FILES))) {
-                    Map<Channel, Decoder> channels = Objects.requireNonNull(byFile.get(file));
-                    Writer writer = create(file);
-                    writers.add(writer);
-                    Output output = outputOn(writer, channels);
-                    channels.keySet().forEach(channel -> outputs.put(channel, output));
-                }
-                run(outputs.keySet(), channel -> Objects.requireNonNull(outputs.get(channel)));
-            } finally {
-                for (Writer writer : writers) {
-                    writer.close();
-                }
-            }
+        List<TopicFile> files = new ArrayList<>();
+        Map<Channel, Output> outputs = new HashMap<>();
+        for (Map.Entry<Path, Map<Channel, Decoder>> topic : byFile.entrySet()) {
+            TopicFile file = new TopicFile(topic.getKey(), topic.getValue(), MAX_WAITING_CHARS / byFile.size());
+            files.add(file);
+            topic.getValue().keySet().forEach(channel -> outputs.put(channel, file));
+        }
+        run(channel -> Objects.requireNonNull(outputs.get(channel)));
+        for (TopicFile file : files) {
+            file.flush();
         }
         return files.size();
     }
 
-    static Writer create(Path file) throws IOException {
-        return on(Files.newOutputStream(file, StandardOpenOption.CREATE_NEW));
+    /** It is open only while text is appended, so that one pass through the recording serves any number of topics. */
+    private final class TopicFile implements Output {
+        private final Path path;
+        private final int shareChars;
+        private final StringWriter waiting = new StringWriter();
+        private final Output output;
+
+        TopicFile(Path path, Map<Channel, Decoder> channels, int shareChars) throws IOException {
+            this.path = Files.createFile(path);
+            this.shareChars = shareChars;
+            output = outputOn(waiting, channels);
+        }
+
+        @Override
+        public void write(Message message, Map<String, Object> value) throws IOException {
+            output.write(message, value);
+            if (waiting.getBuffer().length() > shareChars) {
+                flush();
+            }
+        }
+
+        void flush() throws IOException {
+            Files.write(path, waiting.toString().getBytes(StandardCharsets.UTF_8), StandardOpenOption.APPEND);
+            waiting.getBuffer().delete(0, Integer.MAX_VALUE).trimToSize();
+        }
     }
 
     static Writer on(OutputStream stream) {
@@ -163,9 +179,8 @@ final class Export {
         };
     }
 
-    private void run(Set<Channel> channels, Function<Channel, Output> outputs)
-            throws IOException, InterruptedException {
-        Damage found = bag.read(channels, part.startNs(), part.endNs(), (message, offsetNs) -> {
+    private void run(Function<Channel, Output> outputs) throws IOException, InterruptedException {
+        damage = bag.read(decoders.keySet(), part.startNs(), part.endNs(), (message, offsetNs) -> {
             Map<String, Object> value;
             try {
                 value = Objects.requireNonNull(decoders.get(message.channel()))
@@ -179,6 +194,5 @@ final class Export {
             outputs.apply(message.channel()).write(message, value);
             written++;
         });
-        damage = found.isEmpty() ? damage : found;
     }
 }

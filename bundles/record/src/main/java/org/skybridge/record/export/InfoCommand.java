@@ -35,7 +35,7 @@ public record InfoCommand(Path scratch, Console console) implements ToIntFunctio
                     BagInfo.of(BagFolder.files(names.stream().map(Path::of).toList()), scratch);
             console.print(arguments.contains("--json") ? Json.of(info) + "\n" : text(info));
             return info.damage().isEmpty() ? 0 : console.fail(1, info.damage());
-        } catch (IOException e) {
+        } catch (IOException | InterruptedException e) {
             return console.fail(1, "cannot read " + String.join(" ", names) + ": " + UserFiles.reason(e));
         }
     }

@@ -107,7 +107,7 @@ public final class Player implements Bag.Sink {
     }
 
     private @Nullable Sample sampleOf(Message message, Output output) {
-        Px4Conversion conversion = message.channel().isUlog() ? conversions.get(message.channel()) : null;
+        Px4Conversion conversion = conversions.get(message.channel());
         if (conversion != null) {
             try {
                 return conversion.convert(message);

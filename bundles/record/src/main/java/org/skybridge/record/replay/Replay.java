@@ -96,14 +96,15 @@ public record Replay(
             out.println(Words.printable("playing " + options.part.name() + " (" + RealTimePace.seconds(bag.durationNs())
                     + ") in domain " + plan.domain()));
             Thread.sleep(options.waitMs());
-            Damage damage = bag.read(Set.copyOf(channels), options.part.startNs(), options.part.endNs(), player);
+            Set<Channel> wanted = Set.copyOf(channels);
+            Damage damage = bag.read(wanted, options.part.startNs(), options.part.endNs(), player);
             if (options.loop && !damage.isEmpty()) {
                 err.println(Words.printable(damage.toString()));
             }
             while (options.loop && player.published() > 0) {
                 Thread.sleep(ROUND_PAUSE_MS);
                 pace.rewind();
-                bag.read(Set.copyOf(channels), options.part.startNs(), options.part.endNs(), player);
+                bag.read(wanted, options.part.startNs(), options.part.endNs(), player);
             }
             pace.letLoopCatchUp();
             Thread.sleep(options.waitMs());
