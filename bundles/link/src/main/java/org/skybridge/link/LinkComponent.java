@@ -19,6 +19,7 @@ import org.skybridge.api.wire.Transport;
 import org.skybridge.internal.core.Links;
 import org.skybridge.internal.core.ResumableRouter;
 import org.skybridge.link.exchange.ReplaceableRouter;
+import org.skybridge.link.host.ThisHost;
 import org.skybridge.link.store.SessionFolder;
 
 /** Offers the links, and hands them providers as they come and go. Each unbinding returns when the loop has let go. */
@@ -42,7 +43,7 @@ public final class LinkComponent {
         this.context = context;
         router = new ReplaceableRouter(loop);
         SessionFolder sessions = SessionFolder.in(loop, context.getProperty("skybridge.state"));
-        links = new LinkManager(loop, buffers, router, System.getenv(), sessions);
+        links = new LinkManager(loop, buffers, router, System.getenv(), sessions, new ThisHost());
     }
 
     @Activate

@@ -26,15 +26,15 @@ import org.skybridge.internal.core.LinkInfo;
 import org.skybridge.internal.core.LinkState;
 import org.skybridge.internal.core.Links;
 import org.skybridge.internal.core.Plan;
-import org.skybridge.internal.core.Router;
 import org.skybridge.internal.text.Words;
 import org.skybridge.link.context.LinkAddress;
 import org.skybridge.link.context.LinkHealth;
 import org.skybridge.link.context.LinkServices;
+import org.skybridge.link.context.Ports;
 import org.skybridge.link.context.Providers;
-import org.skybridge.link.failover.PreparedPort;
+import org.skybridge.link.exchange.ReplaceableRouter;
+import org.skybridge.link.failover.AddressChange;
 import org.skybridge.link.host.Host;
-import org.skybridge.link.host.ThisHost;
 import org.skybridge.link.store.SessionFolder;
 import org.skybridge.link.wire.Wire;
 import org.slf4j.Logger;
@@ -45,120 +45,76 @@ public final class LinkManager implements Links, Handle {
     private static final Logger LOG = LoggerFactory.getLogger(LinkManager.class);
 
     private final Loop loop;
-    private final Router router;
-    private final Map<String, String> environment;
     private final Providers providers = new Providers();
-    private final LinkServices services;
-    private final SessionFolder sessions;
+    private final SharedParts shared;
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     private final Object changing = new Object();
     private final LinkHealth localHealth = new LinkHealth(TopicId.LOCAL);
     private final Handle local;
 
-    // On the loop.
+    /** On the loop. */
     private final Map<String, Link> links = new LinkedHashMap<>();
-    private final Map<String, Handle> awaitedFramings = new HashMap<>();
 
     private volatile Plan plan = Plan.EMPTY;
-
-    public LinkManager(Loop loop, Buffers buffers, Router router, Map<String, String> environment) {
-        this(loop, buffers, router, environment, new SessionFolder(loop, null, ""));
-    }
-
-    public LinkManager(
-            Loop loop, Buffers buffers, Router router, Map<String, String> environment, SessionFolder sessions) {
-        this(loop, buffers, router, environment, sessions, new ThisHost());
-    }
 
     public LinkManager(
             Loop loop,
             Buffers buffers,
-            Router router,
+            ReplaceableRouter router,
             Map<String, String> environment,
             SessionFolder sessions,
             Host host) {
         this.loop = loop;
-        this.router = router;
-        this.environment = environment;
-        services = new LinkServices(loop, buffers, providers, host);
-        this.sessions = sessions;
+        shared = new SharedParts(new LinkServices(loop, buffers, providers, host), router, sessions, environment);
         LinkSpec localSpec = new LinkSpec(TopicId.LOCAL, TopicId.LOCAL, List.of(), null, "", Map.of());
         local = loop.call("start the links", () -> router.attach(localSpec, localHealth));
     }
 
     public void add(Protocol protocol) {
-        added(() -> {
-            providers.protocols.add(protocol);
-            links.values().forEach(Link::followProtocols);
-        });
-    }
-
-    public void remove(Protocol protocol) {
-        loop.run("remove a protocol", () -> {
-            providers.protocols.remove(protocol);
-            links.values().forEach(Link::followProtocols);
-        });
+        added(() -> providers.protocols.add(protocol));
     }
 
     public void add(Transport transport) {
-        added(() -> {
-            providers.transports.add(transport);
-            links.values().forEach(link -> link.wires.superviseSoon());
-        });
+        added(() -> providers.transports.add(transport));
+    }
+
+    public void add(Framing framing) {
+        added(() -> providers.framings.add(framing));
+    }
+
+    public void remove(Protocol protocol) {
+        changeProviders(() -> providers.protocols.remove(protocol));
     }
 
     /** Open wires stay, unless they are of the transport's own classes. */
     public void remove(Transport transport) {
-        loop.run("remove a transport", () -> {
+        changeProviders(() -> {
             providers.transports.remove(transport);
-            for (Wire wire : wires()) {
-                if (transport.schemes().contains(wire.address.uri().scheme())
-                        && wire.isMadeBy(transport.getClass().getProtectionDomain())) {
-                    wire.listener.onLost(wire, "its transport stopped");
-                }
-            }
-        });
-    }
-
-    public void add(Framing framing) {
-        added(() -> {
-            providers.framings.add(framing);
-            wiresFramedBy(framing).forEach(Wire::reconfigure);
-            Handle hold = awaitedFramings.remove(framing.name());
-            if (hold != null) {
-                hold.close();
+            for (Link link : links.values()) {
+                link.wires.open().stream()
+                        .filter(wire ->
+                                transport.schemes().contains(wire.address.uri().scheme())
+                                        && Ports.needs(wire.port, transport))
+                        .forEach(wire -> wire.fail("its transport stopped"));
             }
         });
     }
 
     public void remove(Framing framing) {
-        loop.run("remove a framing", () -> {
-            providers.framings.remove(framing);
-            List<Wire> affected = wiresFramedBy(framing);
-            affected.forEach(Wire::reconfigure);
-            // Samples for these wires would overrun their queues, so they wait in the other links' sockets.
-            if (!affected.isEmpty() && providers.framing(framing.name()) == null) {
-                awaitedFramings.computeIfAbsent(framing.name(), unused -> loop.holdInput(Link.HOLD_NS));
-            }
-        });
+        changeProviders(() -> providers.framings.remove(framing));
     }
 
-    /** Makes a change on the loop that may let a refused plan be applied, and then tells the listeners. */
+    /** Makes a change that may let a refused plan be applied, and then tells the listeners. */
     void added(Runnable change) {
-        loop.run("add a provider", change);
+        changeProviders(change);
         listeners.forEach(Runnable::run);
     }
 
-    private List<Wire> wires() {
-        return links.values().stream()
-                .flatMap(link -> link.wires.open().stream())
-                .toList();
-    }
-
-    private List<Wire> wiresFramedBy(Framing framing) {
-        return wires().stream()
-                .filter(wire -> wire.address.framing().equals(framing.name()))
-                .toList();
+    private void changeProviders(Runnable change) {
+        loop.run("change a provider", () -> {
+            change.run();
+            links.values().forEach(Link::followProviders);
+        });
     }
 
     @Override
@@ -201,10 +157,10 @@ public final class LinkManager implements Links, Handle {
     @Override
     public void apply(Plan next) {
         synchronized (changing) {
-            PlanChange change = new PlanChange(services, sessions, environment, snapshots(), next);
+            PlanChange change = new PlanChange(shared, snapshots(), next);
             try {
                 change.prepare();
-                loop.run("apply a plan", () -> change.commit(links, router));
+                loop.run("apply a plan", () -> change.commit(links));
                 plan = next;
             } finally {
                 change.undo();
@@ -215,12 +171,11 @@ public final class LinkManager implements Links, Handle {
     private Map<String, PlanChange.Snapshot> snapshots() {
         return loop.call("list links", () -> {
             Map<String, PlanChange.Snapshot> snapshots = new HashMap<>();
-            links.forEach((name, link) -> snapshots.put(
-                    name,
-                    new PlanChange.Snapshot(
-                            link,
-                            link.spec,
-                            link.wires.open().stream().map(wire -> wire.address).toList())));
+            links.forEach((name, link) -> {
+                List<LinkAddress> open =
+                        link.wires.open().stream().map(Wire::address).toList();
+                snapshots.put(name, new PlanChange.Snapshot(link, link.spec, open));
+            });
             return snapshots;
         });
     }
@@ -238,24 +193,20 @@ public final class LinkManager implements Links, Handle {
             if (old == null) {
                 throw new RefusedException(Words.unknown("link", name, running.keySet()));
             }
-            Link link = old.link();
-            LinkAddress address = providers.address(link.protocol, uri);
+            // Back at the file's address, the link has the file's fallbacks again.
+            List<LinkUri> uris = old.spec().at().indexOf(uri) == 0 ? old.spec().at() : List.of(uri);
+            List<LinkAddress> addresses = providers.addresses(old.link().scope.protocol, uris);
             running.forEach((other, snapshot) -> {
-                if (!other.equals(name) && snapshot.open().stream().anyMatch(address::sharesPortWith)) {
+                if (!other.equals(name) && snapshot.open().stream().anyMatch(addresses.get(0)::sharesPortWith)) {
                     throw new RefusedException(uri + " is in use by link '" + other + "'");
                 }
             });
-            // Back at the file's address, the link has the file's fallbacks again.
-            List<LinkAddress> addresses = uri.equals(old.spec().at().get(0))
-                    ? old.spec().at().stream()
-                            .map(at -> providers.address(link.protocol, at))
-                            .toList()
-                    : List.of(address);
-            PreparedPort prepared = PreparedPort.of(services, old.open(), address, false);
+            AddressChange change = new AddressChange(providers, addresses);
             try {
-                loop.run("swap a link", () -> link.wires.moveTo(addresses, prepared));
+                change.prepare(old.open(), false);
+                loop.run("swap a link", () -> old.link().wires.moveTo(change));
             } catch (RefusedException e) {
-                prepared.undo();
+                change.undo();
                 throw e;
             }
             LOG.info("{}: swapped to {}", name, uri);
@@ -268,21 +219,10 @@ public final class LinkManager implements Links, Handle {
             List<LinkInfo> infos = new ArrayList<>();
             links.values().forEach(link -> infos.add(link.info()));
             // It has no wire and no session, so it is worth a line only for its losses.
-            if (!localHealth.dropped().isEmpty()) {
+            Map<String, Long> drops = localHealth.dropped();
+            if (!drops.isEmpty()) {
                 infos.add(new LinkInfo(
-                        TopicId.LOCAL,
-                        TopicId.LOCAL,
-                        "",
-                        "",
-                        LinkState.UP,
-                        "up",
-                        0,
-                        0,
-                        0,
-                        0,
-                        0,
-                        0,
-                        localHealth.dropped()));
+                        TopicId.LOCAL, TopicId.LOCAL, "", "", LinkState.UP, "up", 0, 0, 0, 0, 0, 0, drops));
             }
             return infos;
         });
@@ -301,7 +241,7 @@ public final class LinkManager implements Links, Handle {
     public List<Finding> findings() {
         return loop.call("list findings", () -> {
             List<Finding> findings = new ArrayList<>(localHealth.findings());
-            links.values().forEach(link -> findings.addAll(link.health.findings()));
+            links.values().forEach(link -> findings.addAll(link.scope.health.findings()));
             return findings;
         });
     }
@@ -312,12 +252,11 @@ public final class LinkManager implements Links, Handle {
             loop.run("stop the links", () -> {
                 links.values().forEach(Link::close);
                 links.clear();
-                awaitedFramings.values().forEach(Handle::close);
                 local.close();
-                router.apply(Plan.EMPTY);
+                shared.router().apply(Plan.EMPTY);
             });
-            services.close();
-            sessions.close();
+            shared.services().host.close();
+            shared.sessions().close();
         }
     }
 }

@@ -1,11 +1,12 @@
 package org.skybridge.link;
 
 import java.net.InetSocketAddress;
-import java.util.HashSet;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.health.Health;
@@ -18,10 +19,8 @@ import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.route.Exchange;
-import org.skybridge.internal.core.Router;
 import org.skybridge.internal.support.BudgetShare;
-import org.skybridge.link.context.LinkHealth;
-import org.skybridge.link.context.LinkServices;
+import org.skybridge.link.context.LinkScope;
 import org.skybridge.link.exchange.LinkExchange;
 import org.skybridge.link.socket.OwnSockets;
 import org.slf4j.Logger;
@@ -32,17 +31,20 @@ final class RunningEngine implements LinkContext, Handle {
     private static final Logger LOG = LoggerFactory.getLogger(RunningEngine.class);
 
     /** An engine that is ready to start. */
-    record Prepared(Protocol protocol, Function<LinkContext, Engine> starter) {}
+    record Prepared(Protocol protocol, LinkSpec spec, Function<LinkContext, Engine> starter) {
+        /** Off the loop. */
+        static Prepared of(Protocol protocol, LinkSpec spec, SharedParts shared) {
+            return new Prepared(protocol, spec, protocol.prepare(spec, shared.environment()));
+        }
+    }
 
     /** What an engine has left for the next. Closing it ends the engine's life as if it had not handed over. */
-    record Inheritance(Engine.SavedState saved, LinkExchange exchange, OwnSockets sockets, Health health)
-            implements Handle {
+    record Inheritance(Engine.SavedState saved, LinkExchange exchange, OwnSockets sockets, Health health) {
         void countDrops() {
             saved.drops().forEach((reason, samples) -> health.drops(reason).add(samples));
         }
 
-        @Override
-        public void close() {
+        void close() {
             countDrops();
             exchange.close();
             sockets.close();
@@ -50,35 +52,29 @@ final class RunningEngine implements LinkContext, Handle {
     }
 
     final Protocol protocol;
-    final Router.Attachment attachment;
 
-    private final LinkServices services;
+    /** Null while it starts, and once it is closed. */
+    @Nullable
+    Engine engine;
+
+    private final Link link;
+    private final LinkScope scope;
+    private final LinkExchange exchange;
     private final BudgetShare buffers;
-    private final LinkHealth health;
-    private final Store store;
     private final OwnSockets sockets;
 
-    private final Set<OwnTask> tasks = new HashSet<>();
-    private @Nullable Engine engine;
+    /** The loop holds each task that is scheduled, so one that is collected needed no closing. */
+    private final Set<Task> tasks = Collections.newSetFromMap(new WeakHashMap<>());
+
     private @Nullable Object inherited;
-    Supplier<List<InetSocketAddress>> listenAddresses = List::of;
 
-    RunningEngine(
-            LinkServices services,
-            Router router,
-            LinkSpec spec,
-            LinkHealth health,
-            Store store,
-            Prepared prepared,
-            @Nullable Inheritance inheritance) {
-        this.services = services;
-        this.health = health;
-        this.store = store;
-        buffers = new BudgetShare(services.buffers);
+    RunningEngine(Link link, Prepared prepared, @Nullable Inheritance inheritance) {
+        this.link = link;
+        scope = link.scope;
         protocol = prepared.protocol();
-
-        sockets = inheritance == null ? new OwnSockets(services, health) : inheritance.sockets();
-        attachment = inheritance == null ? router.attach(spec, health) : inheritance.exchange();
+        buffers = new BudgetShare(scope.services.buffers);
+        sockets = inheritance == null ? new OwnSockets(scope.services, scope.health) : inheritance.sockets();
+        exchange = inheritance == null ? link.shared.router().attach(link.spec, scope.health) : inheritance.exchange();
         inherited = inheritance == null ? null : inheritance.saved().state();
         try {
             engine = prepared.starter().apply(this);
@@ -92,38 +88,41 @@ final class RunningEngine implements LinkContext, Handle {
         if (inheritance != null) {
             inherited = null;
             sockets.onTakenOver();
-            inheritance.exchange().onTakenOver();
+            exchange.onTakenOver();
         }
     }
 
-    @Nullable
-    Engine engine() {
-        return engine;
+    /** The link takes samples again. */
+    void resume() {
+        exchange.resume();
+        if (engine != null) {
+            engine.onRoom();
+        }
     }
 
     @Override
     public String name() {
-        return health.link;
+        return scope.name();
     }
 
     @Override
     public long nowNs() {
-        return services.loop.nowNs();
+        return scope.loop.nowNs();
     }
 
     @Override
     public long wallNs(long monotonicNs) {
-        return services.loop.wallNs(monotonicNs);
+        return scope.loop.wallNs(monotonicNs);
     }
 
     @Override
     public void followWallClock() {
-        services.loop.followWallClock();
+        scope.loop.followWallClock();
     }
 
     @Override
     public Task task(String name, Runnable work) {
-        OwnTask task = new OwnTask(services.loop.task(name() + " " + name, work));
+        Task task = scope.task(name, work);
         tasks.add(task);
         return task;
     }
@@ -135,12 +134,12 @@ final class RunningEngine implements LinkContext, Handle {
 
     @Override
     public Exchange exchange() {
-        return attachment;
+        return exchange;
     }
 
     @Override
     public Health health() {
-        return health;
+        return scope.health;
     }
 
     @Override
@@ -150,12 +149,15 @@ final class RunningEngine implements LinkContext, Handle {
 
     @Override
     public List<InetSocketAddress> listenAddresses() {
-        return listenAddresses.get();
+        return link.wires.open().stream()
+                .filter(wire -> !wire.retiring)
+                .flatMap(wire -> Stream.ofNullable(wire.listenAddress))
+                .toList();
     }
 
     @Override
     public Store store() {
-        return store;
+        return link.store;
     }
 
     @Override
@@ -166,7 +168,7 @@ final class RunningEngine implements LinkContext, Handle {
     /** Closes the engine, and keeps what the next one needs. If it returns null, it must still be closed. */
     @Nullable
     Inheritance handOver() {
-        if (engine == null || !(attachment instanceof LinkExchange exchange) || !exchange.canBeKept()) {
+        if (engine == null || !exchange.canBeKept()) {
             return null;
         }
         try {
@@ -178,7 +180,7 @@ final class RunningEngine implements LinkContext, Handle {
             sockets.park();
             engine.close();
             release();
-            return new Inheritance(saved, exchange, sockets, health);
+            return new Inheritance(saved, exchange, sockets, scope.health);
         } catch (RuntimeException | LinkageError e) {
             LOG.error("{}: fault while handing over: {}", name(), e.toString());
             return null;
@@ -189,7 +191,7 @@ final class RunningEngine implements LinkContext, Handle {
     @Override
     public void close() {
         try {
-            attachment.close();
+            exchange.close();
             if (engine != null) {
                 engine.close();
             }
@@ -202,51 +204,7 @@ final class RunningEngine implements LinkContext, Handle {
 
     private void release() {
         engine = null;
-        List.copyOf(tasks).forEach(Task::close);
+        tasks.forEach(Task::close);
         buffers.close();
-    }
-
-    private final class OwnTask implements Task {
-        private final Task task;
-
-        OwnTask(Task task) {
-            this.task = task;
-        }
-
-        @Override
-        public void at(long deadlineNs) {
-            task.at(deadlineNs);
-        }
-
-        @Override
-        public void by(long deadlineNs) {
-            task.by(deadlineNs);
-        }
-
-        @Override
-        public void cancel() {
-            task.cancel();
-        }
-
-        @Override
-        public void soon() {
-            task.soon();
-        }
-
-        @Override
-        public void inBackground() {
-            task.inBackground();
-        }
-
-        @Override
-        public void wake() {
-            task.wake();
-        }
-
-        @Override
-        public void close() {
-            task.close();
-            tasks.remove(this);
-        }
     }
 }

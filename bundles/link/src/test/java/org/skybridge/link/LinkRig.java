@@ -29,11 +29,13 @@ import org.skybridge.api.topic.Sample;
 import org.skybridge.api.wire.Framing;
 import org.skybridge.api.wire.Transport;
 import org.skybridge.frame.LengthPrefixFraming;
+import org.skybridge.frame.MavlinkFraming;
 import org.skybridge.frame.XrceSerialFraming;
 import org.skybridge.frame.ZenohSerialFraming;
 import org.skybridge.internal.core.LinkInfo;
 import org.skybridge.internal.core.Plan;
 import org.skybridge.internal.core.Rule;
+import org.skybridge.link.exchange.ReplaceableRouter;
 import org.skybridge.link.host.Host;
 import org.skybridge.link.host.KernelQueue;
 import org.skybridge.link.host.ThisHost;
@@ -69,6 +71,7 @@ public final class LinkRig extends ExternalResource {
     private volatile boolean running = true;
     private Thread driver;
     private RuleRouter router;
+    private ReplaceableRouter replaceable;
     private Publisher down;
 
     @Override
@@ -84,10 +87,13 @@ public final class LinkRig extends ExternalResource {
         Registry registry = new TopicRegistry(buffers, loop::clockNs);
         router = loop.call("start", () -> new RuleRouter(loop));
         loop.run("start", () -> router.useRegistry(registry));
-        links = new LinkManager(loop, buffers, router, Map.of(), new SessionFolder(loop, null, ""), host());
+        replaceable = new ReplaceableRouter(loop);
+        loop.run("start", () -> replaceable.bind(router));
+        links = new LinkManager(loop, buffers, replaceable, Map.of(), new SessionFolder(loop, null, ""), host());
         List.of(protocol, client).forEach(links::add);
         List.of(serialTransport, new TcpTransport(), new UdpTransport()).forEach(links::add);
-        List.of(serial, prefixed, new ZenohSerialFraming()).forEach(links::add);
+        List.of(serial, prefixed, new ZenohSerialFraming(), new MavlinkFraming())
+                .forEach(links::add);
         down = registry.advertise(TopicId.fromLocal("/down"), new TopicSpec("t", TopicSpec.VARIABLE, Qos.DEFAULT));
     }
 
@@ -126,7 +132,8 @@ public final class LinkRig extends ExternalResource {
         links.close();
         // The selector lets go of a closed socket in its next turn.
         jump(0);
-        links = new LinkManager(loop, buffers, router, Map.of(), new SessionFolder(loop, folder, boot));
+        links = new LinkManager(
+                loop, buffers, replaceable, Map.of(), new SessionFolder(loop, folder, boot), new ThisHost());
     }
 
     public <T extends AutoCloseable> T own(T thing) {

@@ -23,6 +23,8 @@ import org.skybridge.internal.core.Rule;
 import org.skybridge.internal.mavlink.Frames;
 import org.skybridge.link.LinkManager;
 import org.skybridge.link.exchange.ReplaceableRouter;
+import org.skybridge.link.host.ThisHost;
+import org.skybridge.link.store.SessionFolder;
 import org.skybridge.registry.TopicRegistry;
 import org.skybridge.router.RuleRouter;
 import org.skybridge.scheduler.BufferBudget;
@@ -53,7 +55,8 @@ public class AllocationTest {
             router.useRegistry(new TopicRegistry(buffers, loop::clockNs));
             ReplaceableRouter replaceable = new ReplaceableRouter(loop);
             replaceable.bind(router);
-            try (LinkManager links = new LinkManager(loop, buffers, replaceable, Map.of())) {
+            try (LinkManager links = new LinkManager(
+                    loop, buffers, replaceable, Map.of(), new SessionFolder(loop, null, ""), new ThisHost())) {
                 links.add(new MavlinkProtocol());
                 links.add(new MavlinkFraming());
                 links.add(new TcpTransport());

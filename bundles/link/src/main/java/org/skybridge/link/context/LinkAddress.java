@@ -3,6 +3,7 @@ package org.skybridge.link.context;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.Medium;
 
@@ -16,8 +17,7 @@ public record LinkAddress(LinkUri uri, Medium medium, String framing, long bytes
     static final long PORT_PACE = -1;
 
     /** What {@code baud=auto} tries, in order. */
-    private static final List<String> AUTO_RATES = List.of(
-            "921600", "115200", "57600", "460800", "230400", "1000000", "1500000", "2000000", "3000000", "500000");
+    private static final String AUTO_RATES = "921600,115200,57600,460800,230400,1000000,1500000,2000000,3000000,500000";
 
     /** Whether both open the same port or socket, and so cannot be open together. */
     public boolean sharesPortWith(LinkAddress other) {
@@ -48,21 +48,23 @@ public record LinkAddress(LinkUri uri, Medium medium, String framing, long bytes
     }
 
     public boolean searchesBaud() {
-        return !ratesOf(uri).isEmpty();
+        return candidates(uri).size() > 1;
     }
 
-    /** The rates to try in turn, for {@code baud=auto} or a list with commas. Empty if the address has one rate or none. */
-    public static List<String> ratesOf(LinkUri uri) {
+    /** The address with each rate to try in turn, for {@code baud=auto} or a list with commas; else only itself. */
+    public static List<LinkUri> candidates(LinkUri uri) {
         String baud = uri.parameters().getOrDefault("baud", "");
-        if (baud.equalsIgnoreCase("auto")) {
-            return AUTO_RATES;
-        }
-        return baud.contains(",") ? List.of(baud.split(",", -1)) : List.of();
+        String rates = baud.equalsIgnoreCase("auto") ? AUTO_RATES : baud;
+        return rates.contains(",")
+                ? Stream.of(rates.split(",", -1))
+                        .map(rate -> uri.with("baud", rate))
+                        .toList()
+                : List.of(uri);
     }
 
     /** As the transport is given it. */
     public LinkUri toOpen() {
-        return searchesBaud() ? uri.with("baud", ratesOf(uri).get(0)) : uri;
+        return candidates(uri).get(0);
     }
 
     public long pace(long portBytesPerSecond) {

@@ -7,6 +7,7 @@ import java.util.TreeMap;
 import org.skybridge.api.health.Counter;
 import org.skybridge.api.health.Finding;
 import org.skybridge.api.health.Health;
+import org.skybridge.api.wire.FrameHandler;
 import org.slf4j.LoggerFactory;
 
 /** One link's traffic, losses and findings. */
@@ -32,6 +33,17 @@ public final class LinkHealth implements Health {
     @Override
     public Counter drops(String reason) {
         return drops.computeIfAbsent(reason, unused -> new Counter());
+    }
+
+    /** Counts what a decoder throws away: noise by the byte, and the rest by the frame. */
+    public void count(FrameHandler.Fault fault, int bytes) {
+        switch (fault) {
+            case NOISE -> drops("noise_bytes").add(bytes);
+            case CUT_FRAME -> drops("cut_frame").increment();
+            case BAD_CRC -> drops("bad_crc").increment();
+            case OVERSIZE_FRAME -> drops("oversize_frame").increment();
+            case WRONG_ADDRESS -> drops("wrong_address").increment();
+        }
     }
 
     /** Past the limit, the oldest finding makes way. */

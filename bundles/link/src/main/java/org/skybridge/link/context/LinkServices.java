@@ -1,23 +1,18 @@
 package org.skybridge.link.context;
 
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
-import org.skybridge.api.Handle;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
-import org.skybridge.api.wire.Port;
 import org.skybridge.link.host.Host;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** What all links share: the loop, and the threads for what must not block it. */
-public final class LinkServices implements Handle {
-    private static final Logger LOG = LoggerFactory.getLogger(LinkServices.class);
+public final class LinkServices {
+
     private static final int MAX_DATAGRAM = 65_536;
 
     public final Loop loop;
@@ -70,39 +65,5 @@ public final class LinkServices implements Handle {
             work.run();
         });
         once[0].wake();
-    }
-
-    /** A terminal's close waits for its output to drain, which flow control can put off for long. */
-    public void closeOffLoop(Closeable device) {
-        host.execute(() -> close(device));
-    }
-
-    /** For a port that never became a wire. */
-    public void discard(Port port) {
-        if (port instanceof Port.Device device) {
-            close(device.file());
-        } else if (port instanceof Port.Packets packets) {
-            close(packets.file());
-        } else if (port instanceof Port.Stream stream) {
-            close(stream.bytes());
-            close(stream.selectable());
-        } else if (port instanceof Port.Listener listener) {
-            close(listener.channel());
-        } else if (port instanceof Port.Datagram datagram) {
-            close(datagram.channel());
-        }
-    }
-
-    public static void close(Closeable channel) {
-        try {
-            channel.close();
-        } catch (IOException e) {
-            LOG.debug("closing a channel: {}", e.toString());
-        }
-    }
-
-    @Override
-    public void close() {
-        host.close();
     }
 }

@@ -47,12 +47,14 @@ public final class Providers {
     public Protocol requireProtocol(String name) {
         Protocol protocol = protocol(name);
         if (protocol == null) {
-            throw new RefusedException(Words.unknown(
-                    "protocol",
-                    name,
-                    protocols.stream().map(p -> p.info().name()).toList()));
+            List<String> names = protocols.stream().map(p -> p.info().name()).toList();
+            throw new RefusedException(Words.unknown("protocol", name, names));
         }
         return protocol;
+    }
+
+    public List<LinkAddress> addresses(ProtocolInfo protocol, List<LinkUri> uris) {
+        return uris.stream().map(uri -> address(protocol, uri)).toList();
     }
 
     /** Checks an address for a protocol, and works out what the link needs to know of it. Off the loop. */
@@ -70,12 +72,7 @@ public final class Providers {
             throw new RefusedException(
                     "a " + protocol.name() + " link connects to its peer, and cannot listen at " + uri);
         }
-        for (String rate : LinkAddress.ratesOf(uri)) {
-            transport.check(uri.with("baud", rate));
-        }
-        if (LinkAddress.ratesOf(uri).isEmpty()) {
-            transport.check(uri);
-        }
+        LinkAddress.candidates(uri).forEach(transport::check);
         String asked = uri.parameters().getOrDefault("framing", "").toLowerCase(Locale.ROOT);
         Medium medium = transport.medium();
         if (protocol.has(ProtocolInfo.Trait.FORWARDS_FRAMES)) {

@@ -5,7 +5,6 @@ import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.Transport;
 import org.skybridge.link.context.LinkAddress;
 import org.skybridge.link.context.LinkScope;
-import org.skybridge.link.context.LinkServices;
 import org.skybridge.link.context.TransportCall;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,7 +43,10 @@ public final class BaudSearch {
         }
         if (framed && !found) {
             found = true;
-            LOG.info("{}: the device speaks at {} baud", link.name(), rate());
+            LOG.info(
+                    "{}: the device speaks at {} baud",
+                    link.name(),
+                    candidate().parameters().get("baud"));
         }
         if (framed || (found && !bytesCome)) {
             framed = false;
@@ -56,16 +58,16 @@ public final class BaudSearch {
     }
 
     private void tryNext() {
-        LinkServices services = link.services;
-        Transport transport = services.providers.transport(wire.address().uri().scheme());
+        Transport transport =
+                link.services.providers.transport(wire.address().uri().scheme());
         if (transport == null) {
             return;
         }
         index++;
         tuning = true;
-        LinkUri next = wire.address().uri().with("baud", rate());
-        services.offLoop(
-                link.name() + " baud",
+        LinkUri next = candidate();
+        link.offLoop(
+                "baud",
                 () -> TransportCall.make(() -> transport.retune(next)),
                 bytesPerSecond -> {
                     tuned();
@@ -75,9 +77,9 @@ public final class BaudSearch {
                 fault -> tuned());
     }
 
-    private String rate() {
-        List<String> rates = LinkAddress.ratesOf(wire.address().uri());
-        return rates.get(Math.floorMod(index, rates.size()));
+    private LinkUri candidate() {
+        List<LinkUri> candidates = LinkAddress.candidates(wire.address().uri());
+        return candidates.get(Math.floorMod(index, candidates.size()));
     }
 
     private void tuned() {
@@ -88,8 +90,6 @@ public final class BaudSearch {
 
     /** The wire's address, with the rate in place of {@code auto} once it is found. */
     LinkUri describe() {
-        return found && wire.address().searchesBaud()
-                ? wire.address().uri().with("baud", rate())
-                : wire.address().uri();
+        return found ? candidate() : wire.address().uri();
     }
 }

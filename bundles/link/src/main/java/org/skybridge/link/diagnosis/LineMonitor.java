@@ -3,6 +3,7 @@ package org.skybridge.link.diagnosis;
 import java.nio.ByteBuffer;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.Medium;
+import org.skybridge.internal.support.FindingSet;
 import org.skybridge.link.context.LinkScope;
 
 /** Watches a wire for what keeps data from flowing on it, and raises a finding that says which it is. */
@@ -15,6 +16,7 @@ public final class LineMonitor {
     private final LinkScope link;
     private final MonitoredLine wire;
     private final BaudSearch baudSearch;
+    private final FindingSet finding;
 
     /** The first bytes of a window in which no session has spoken. */
     private final ByteBuffer sample = ByteBuffer.allocate(SAMPLE_BYTES);
@@ -26,12 +28,12 @@ public final class LineMonitor {
     private boolean sessionHeard;
     private boolean framed;
     private String foreign = "";
-    private String finding = "";
 
     public LineMonitor(LinkScope link, MonitoredLine wire) {
         this.link = link;
         this.wire = wire;
         baudSearch = new BaudSearch(link, wire);
+        finding = new FindingSet(link.health, 1);
         windowNs = lastBytesNs = link.loop.nowNs();
     }
 
@@ -62,7 +64,7 @@ public final class LineMonitor {
         }
     }
 
-    public void review(long nowNs) {
+    public void review(long nowNs, boolean hasSessions) {
         baudSearch.review(nowNs, bytesIn > 0);
         long lengthNs = nowNs - windowNs;
         if (lengthNs < WINDOW_NS) {
@@ -70,8 +72,10 @@ public final class LineMonitor {
         }
         if (bytesIn > 0) {
             lastBytesNs = nowNs;
+            diagnose(Math.max(bytesIn, bytesOut) * 1e9 / (double) lengthNs);
+        } else {
+            diagnoseSilence(nowNs, hasSessions);
         }
-        diagnose(nowNs, Math.max(bytesIn, bytesOut) * 1e9 / (double) lengthNs);
         windowNs = nowNs;
         bytesIn = 0;
         bytesOut = 0;
@@ -81,37 +85,28 @@ public final class LineMonitor {
         sample.clear();
     }
 
-    private void diagnose(long nowNs, double bytesPerSecond) {
-        String at = wire.address().uri().toString();
-        if (bytesIn == 0) {
-            // A device in session may have nothing to say for long; one that was streaming is its protocol's to miss.
-            if (nowNs - lastBytesNs >= NO_BYTES_NS && expectsBytes()) {
-                raise("no_bytes", "no bytes arrive at " + at, adviceOnSilence());
-            } else if (finding.equals("line_saturated")) {
-                close();
-            }
-            return;
+    /**
+     * A device in session may have nothing to say for long; one that was streaming is its protocol's to miss. Ground
+     * stations come and go, so of the wires that forward frames only a serial line is missed.
+     */
+    private void diagnoseSilence(long nowNs, boolean hasSessions) {
+        boolean expectsBytes = link.forwardsFrames ? wire.address().medium() == Medium.SERIAL : !hasSessions;
+        if (expectsBytes && nowNs - lastBytesNs >= NO_BYTES_NS) {
+            raise("no_bytes", "no bytes arrive at " + wire.address().uri(), adviceOnSilence());
+        } else {
+            finding.clear("line_saturated", wire.address().uri().target());
         }
-        if (!sessionHeard) {
-            String other = foreign.isEmpty()
-                    ? ProtocolDetector.ofBytes(
-                            sample.duplicate().flip(),
-                            link.services.providers,
-                            wire.address().framing())
-                    : foreign;
-            if (!other.isEmpty()) {
-                raise(
-                        other.equals(ProtocolDetector.MAVLINK) ? "mavlink" : "other_protocol",
-                        other + " arrives at " + at + ", not " + link.protocol.name(),
-                        adviceOnProtocol(other));
-                return;
-            }
-            if (!framed) {
-                raise("noise", "bytes arrive at " + at + ", but no frames", adviceOnNoise());
-                return;
-            }
-        }
-        if (wire.bytesPerSecond() > 0 && isNearLineRate(bytesPerSecond / (double) wire.bytesPerSecond())) {
+    }
+
+    private void diagnose(double bytesPerSecond) {
+        LinkUri at = wire.address().uri();
+        String other = sessionHeard ? "" : otherTraffic();
+        if (!other.isEmpty()) {
+            String code = other.equals(ProtocolDetector.MAVLINK) ? "mavlink" : "other_protocol";
+            raise(code, other + " arrives at " + at + ", not " + link.protocol.name(), adviceOnProtocol(other));
+        } else if (!sessionHeard && !framed) {
+            raise("noise", "bytes arrive at " + at + ", but no frames", adviceOnNoise());
+        } else if (wire.bytesPerSecond() > 0 && isNearLineRate(bytesPerSecond / (double) wire.bytesPerSecond())) {
             raise(
                     "line_saturated",
                     at + " is full " + (bytesIn > bytesOut ? "from" : "towards") + " the device",
@@ -121,9 +116,10 @@ public final class LineMonitor {
         }
     }
 
-    /** Ground stations come and go, so of the wires that forward frames only a serial line is missed. */
-    private boolean expectsBytes() {
-        return link.forwardsFrames() ? wire.address().medium() == Medium.SERIAL : !wire.hasSessions();
+    private String otherTraffic() {
+        String framing = ProtocolDetector.ofBytes(
+                sample.flip(), link.services.providers, wire.address().framing());
+        return framing.isEmpty() ? foreign : framing;
     }
 
     /** Far above it, the port is no real line, and its rate says nothing. */
@@ -147,7 +143,7 @@ public final class LineMonitor {
     }
 
     private String adviceOnNoise() {
-        if (link.forwardsFrames() && wire.address().medium() != Medium.SERIAL) {
+        if (link.forwardsFrames && wire.address().medium() != Medium.SERIAL) {
             return "Check what sends to this port, and the baud rate of any serial line that is forwarded here.";
         }
         return wire.address().medium() == Medium.SERIAL
@@ -156,11 +152,7 @@ public final class LineMonitor {
     }
 
     private void raise(String code, String problem, String advice) {
-        if (!code.equals(finding)) {
-            close();
-            finding = code;
-        }
-        link.health.raise(code, wire.address().uri().target(), problem, advice);
+        finding.raise(code, wire.address().uri().target(), problem, advice);
     }
 
     public LinkUri withFoundBaud() {
@@ -169,9 +161,6 @@ public final class LineMonitor {
 
     /** Withdraws its finding. */
     public void close() {
-        if (!finding.isEmpty()) {
-            link.health.clear(finding, wire.address().uri().target());
-            finding = "";
-        }
+        finding.close();
     }
 }

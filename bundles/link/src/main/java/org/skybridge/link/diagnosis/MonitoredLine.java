@@ -12,8 +12,6 @@ public interface MonitoredLine {
     /** Whether any device may reach it, and not only one. */
     boolean listens();
 
-    boolean hasSessions();
-
     /** The port now runs at another rate. A closed wire ignores this. */
     void onBaudChanged(long portBytesPerSecond);
 }

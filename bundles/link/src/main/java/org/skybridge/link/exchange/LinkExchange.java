@@ -104,6 +104,7 @@ public final class LinkExchange implements Router.Attachment {
         };
     }
 
+    /** Closes what the last router left open on the network, and the present one has not asked for. */
     void closeUnadoptedEndpoints() {
         if (network != null) {
             network.closeUnadopted();

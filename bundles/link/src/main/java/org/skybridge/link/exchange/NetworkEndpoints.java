@@ -15,11 +15,11 @@ import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Service;
 import org.skybridge.api.health.DropReport;
 import org.skybridge.api.route.CallNetwork;
+import org.skybridge.api.route.CallNetwork.Client;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.route.Outlet;
-import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
 
 /**
@@ -31,40 +31,21 @@ import org.skybridge.api.topic.Topic;
  */
 final class NetworkEndpoints implements Network, CallNetwork {
     /** A hash counts only if a transform chose it, since the next router may not have learnt the others yet. */
-    private record Key(
-            Class<?> kind,
-            int domain,
-            String name,
-            String type,
-            String chosenHash,
-            @Nullable Qos qos,
-            Mark mark) {
-        Key(Class<?> kind, Topic topic, Mark mark) {
-            this(
-                    kind,
-                    topic.domain(),
-                    topic.name(),
-                    topic.type(),
-                    topic.match().chosen(topic.hash()),
-                    topic.qos(),
-                    mark);
+    private record Key(Class<?> kind, int domain, String name, List<?> details) {
+        static Key of(Class<?> kind, Topic topic, Mark mark) {
+            String hash = topic.match().chosen(topic.hash());
+            return new Key(kind, topic.domain(), topic.name(), List.of(topic.type(), hash, topic.qos(), mark));
         }
 
-        Key(Class<?> kind, Service service, Mark mark) {
-            this(
-                    kind,
-                    service.domain(),
-                    service.name(),
-                    service.type(),
-                    service.hashes().match().chosen(service.hashes().service()),
-                    null,
-                    mark);
+        static Key of(Class<?> kind, Service service, Mark mark) {
+            String hash = service.hashes().match().chosen(service.hashes().service());
+            return new Key(kind, service.domain(), service.name(), List.of(service.type(), hash, mark));
         }
     }
 
     private final DropReport counting;
-    private final Map<Key, Queue<NetworkEndpoint<?>>> kept = new LinkedHashMap<>();
-    private final Set<NetworkEndpoint<?>> open = new LinkedHashSet<>();
+    private final Map<Key, Queue<NetworkEndpoint<?, ?>>> kept = new LinkedHashMap<>();
+    private final Set<NetworkEndpoint<?, ?>> open = new LinkedHashSet<>();
     private final boolean staysOnHost;
     private final boolean hasCalls;
     private final boolean matchesHashes;
@@ -102,23 +83,24 @@ final class NetworkEndpoints implements Network, CallNetwork {
     }
 
     void closeUnadopted() {
-        List<NetworkEndpoint<?>> rest =
+        List<NetworkEndpoint<?, ?>> rest =
                 kept.values().stream().flatMap(Queue::stream).toList();
         kept.clear();
         rest.forEach(this::closeOnNetwork);
     }
 
-    private void closeOnNetwork(NetworkEndpoint<?> endpoint) {
+    private void closeOnNetwork(NetworkEndpoint<?, ?> endpoint) {
         open.remove(endpoint);
-        if (endpoint.onNetwork != null) {
-            endpoint.onNetwork.close();
-        }
+        Handle onNetwork = endpoint.onNetwork;
         endpoint.leave();
+        if (onNetwork != null) {
+            onNetwork.close();
+        }
     }
 
     @SuppressWarnings("unchecked") // A key names the kind of its endpoints.
-    private <R, E extends NetworkEndpoint<R>> E open(Key key, R atRouter, Supplier<E> fresh) {
-        Queue<NetworkEndpoint<?>> equal = kept.get(key);
+    private <R, E extends NetworkEndpoint<R, ?>> E open(Key key, R atRouter, Supplier<E> fresh) {
+        Queue<NetworkEndpoint<?, ?>> equal = kept.get(key);
         E endpoint = equal == null || equal.isEmpty() ? fresh.get() : (E) equal.remove();
         endpoint.end.atRouter = atRouter;
         if (network != null && endpoint.onNetwork == null) {
@@ -129,7 +111,7 @@ final class NetworkEndpoints implements Network, CallNetwork {
         return endpoint;
     }
 
-    private void onClosed(Key key, NetworkEndpoint<?> endpoint) {
+    private void onClosed(Key key, NetworkEndpoint<?, ?> endpoint) {
         if (endpoint.end.atRouter == null) {
             return;
         }
@@ -143,48 +125,39 @@ final class NetworkEndpoints implements Network, CallNetwork {
 
     @Override
     public Outlet openOutlet(Topic topic, Mark writer, Runnable onDemand) {
-        return open(
-                new Key(Outlet.class, topic, writer),
-                onDemand,
-                () -> new OutletEndpoint(topic, writer, new RouterEnd<>(), () -> routerIsStopping));
+        Key key = Key.of(Outlet.class, topic, writer);
+        return open(key, onDemand, () -> new OutletEndpoint(topic, writer, new RouterEnd<>(), () -> routerIsStopping));
     }
 
     @Override
     public Handle subscribe(Topic topic, Inlet inlet) {
         RouterEnd.OfInlet end = new RouterEnd.OfInlet(counting);
-        return open(
-                new Key(Inlet.class, topic, Mark.NONE),
-                inlet,
-                () -> new NetworkEndpoint<>(end, next -> next.subscribe(topic, end)));
+        Key key = Key.of(Inlet.class, topic, Mark.NONE);
+        return open(key, inlet, () -> new NetworkEndpoint<>(end, next -> next.subscribe(topic, end)));
     }
 
     @Override
     public Handle openServer(Service service, Mark mark, Requests requests) {
-        RouterEnd.OfRequests end = new RouterEnd.OfRequests(counting);
-        return open(
-                new Key(Requests.class, service, mark),
-                requests,
-                () -> new ServerEndpoint(service, mark, end, new PendingCalls()));
+        Key key = Key.of(Requests.class, service, mark);
+        return open(key, requests, () -> new ServerEndpoint(service, mark, new PendingCalls(counting)));
     }
 
     @Override
     public Client openClient(Service service, Replies replies) {
-        return open(
-                new Key(Replies.class, service, Mark.NONE),
-                replies,
-                () -> new ClientEndpoint(service, new RouterEnd.OfReplies(counting)));
+        Key key = Key.of(Replies.class, service, Mark.NONE);
+        return open(key, replies, () -> new ClientEndpoint(service, new RouterEnd.OfReplies(counting)));
     }
 
     @Override
     public void nameNodes(Handle endpoint, Set<String> nodes) {
         if (!routerIsStopping) {
-            ((NetworkEndpoint<?>) endpoint).name(network, nodes);
+            ((NetworkEndpoint<?, ?>) endpoint).name(network, nodes);
         }
     }
 
     @Override
     public Handle showNode(int domain, String node) {
-        Key key = new Key(String.class, domain, node, "", "", null, Mark.NONE);
+        Key key = new Key(String.class, domain, node, List.of());
         return open(key, node, () -> new NetworkEndpoint<>(new RouterEnd<>(), next -> next.showNode(domain, node)));
     }
 

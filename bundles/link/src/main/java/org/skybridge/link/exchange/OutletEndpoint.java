@@ -1,10 +1,6 @@
 package org.skybridge.link.exchange;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.route.Outlet;
@@ -12,14 +8,8 @@ import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 
 /** A writer on a network. Between two engines it takes nothing, so samples wait in their routes. */
-final class OutletEndpoint extends NetworkEndpoint<Runnable> implements Outlet {
+final class OutletEndpoint extends NetworkEndpoint<Runnable, Outlet> implements Outlet {
     private final BooleanSupplier routerIsStopping;
-    /** What the router has said between two engines. */
-    private final List<Consumer<Outlet>> untold = new ArrayList<>(0);
-
-    /** The same object as {@link #onNetwork}, which spares each sample a cast. */
-    private @Nullable Outlet outlet;
-
     private boolean withheld;
     private boolean wasWanted;
 
@@ -35,14 +25,6 @@ final class OutletEndpoint extends NetworkEndpoint<Runnable> implements Outlet {
     }
 
     @Override
-    void enter(Network network) {
-        super.enter(network);
-        outlet = (Outlet) onNetwork;
-        untold.forEach(this::tell);
-        untold.clear();
-    }
-
-    @Override
     void moveTo(Network next) {
         enter(next);
         if (wanted() != wasWanted) {
@@ -52,17 +34,8 @@ final class OutletEndpoint extends NetworkEndpoint<Runnable> implements Outlet {
 
     @Override
     void leave() {
-        super.leave();
         wasWanted = wanted();
-        outlet = null;
-    }
-
-    private void tell(Consumer<Outlet> statement) {
-        if (outlet == null) {
-            untold.add(statement);
-        } else {
-            statement.accept(outlet);
-        }
+        super.leave();
     }
 
     /** One that has lost its source must not be given to a source that still has a writer. */
@@ -74,18 +47,18 @@ final class OutletEndpoint extends NetworkEndpoint<Runnable> implements Outlet {
     @Override
     public boolean offer(Sample sample, long expiresNs) {
         withheld = false;
-        return outlet != null && outlet.offer(sample, expiresNs);
+        return onNetwork != null && onNetwork.offer(sample, expiresNs);
     }
 
     @Override
     public boolean offerHistory(Sample sample) {
         withheld = false;
-        return outlet != null && outlet.offerHistory(sample);
+        return onNetwork != null && onNetwork.offerHistory(sample);
     }
 
     @Override
     public boolean wanted() {
-        return outlet == null ? wasWanted : outlet.wanted();
+        return onNetwork == null ? wasWanted : onNetwork.wanted();
     }
 
     @Override

@@ -3,39 +3,28 @@ package org.skybridge.link.exchange;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
 import org.skybridge.api.call.Caller;
-import org.skybridge.api.call.Requests;
+import org.skybridge.api.call.Service;
+import org.skybridge.api.health.DropReport;
+import org.skybridge.api.route.CallNetwork;
 import org.skybridge.api.route.CallNetwork.ReturnAddress;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Sample;
 
 /** The unanswered calls that came to one server on a network. They are answered through the engine of the day. */
-final class PendingCalls {
+final class PendingCalls extends RouterEnd.OfRequests {
     private final Set<Pending> calls = new LinkedHashSet<>();
 
-    /** Notes each call on its way to the router. */
-    Requests trackedBefore(Requests router) {
-        return new Requests() {
-            @Override
-            public void call(Sample request, Caller caller) {
-                router.call(request, track(caller));
-            }
-
-            @Override
-            public void close() {
-                router.close();
-            }
-        };
+    PendingCalls(DropReport counting) {
+        super(counting);
     }
 
-    private Caller track(Caller caller) {
-        if (caller instanceof ReturnAddress address) {
-            Pending call = new Pending(address);
-            calls.add(call);
-            return call;
-        }
-        return caller;
+    /** Notes each call on its way to the router. */
+    @Override
+    public void call(Sample request, Caller caller) {
+        super.call(request, caller instanceof ReturnAddress address ? new Pending(address) : caller);
     }
 
     /** Lets go of every object of the engine. */
@@ -43,14 +32,16 @@ final class PendingCalls {
         calls.forEach(call -> call.caller = null);
     }
 
-    /** The function makes the next engine's caller from a saved address. */
-    void resume(Function<Object, Caller> resumer) {
+    /** Opens the server on an engine's network, and gives that engine the calls which the one before it left. */
+    Handle serveOn(CallNetwork network, Service service, Mark mark) {
+        Handle server = network.openServer(service, mark, this);
         for (Pending call : List.copyOf(calls)) {
-            call.caller = resumer.apply(call.address);
+            call.caller = network.resumeCall(server, call.address);
             if (call.reply != null) {
                 call.onReply(call.reply);
             }
         }
+        return server;
     }
 
     private final class Pending implements Caller {
@@ -67,14 +58,13 @@ final class PendingCalls {
         Pending(ReturnAddress caller) {
             this.caller = caller;
             address = caller.save();
+            calls.add(this);
         }
 
         @Override
         public void onReply(Sample answer) {
             if (caller == null) {
-                reply = new Sample()
-                        .copy(answer.buffer(), answer.offset(), answer.length())
-                        .stamp(answer.encoding(), answer.origin(), answer.sequence(), answer.receivedNs());
+                reply = answer.duplicate();
             } else {
                 calls.remove(this);
                 caller.onReply(answer);

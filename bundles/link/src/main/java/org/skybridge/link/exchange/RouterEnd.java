@@ -62,7 +62,7 @@ class RouterEnd<T> implements Handle {
         }
     }
 
-    static final class OfRequests extends RouterEnd<Requests> implements Requests {
+    static class OfRequests extends RouterEnd<Requests> implements Requests {
         private final DropReport counting;
 
         OfRequests(DropReport counting) {

@@ -3,16 +3,19 @@ package org.skybridge.link.failover;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.loop.Task;
 import org.skybridge.api.wire.Port;
 import org.skybridge.api.wire.PortAbsentException;
 import org.skybridge.api.wire.Transport;
 import org.skybridge.internal.core.LinkState;
+import org.skybridge.internal.support.FindingSet;
 import org.skybridge.internal.support.UserFiles;
 import org.skybridge.link.context.LinkAddress;
 import org.skybridge.link.context.LinkScope;
+import org.skybridge.link.context.Ports;
 import org.skybridge.link.context.TransportCall;
 import org.skybridge.link.wire.Wire;
-import org.skybridge.link.wire.WireListener;
+import org.skybridge.link.wire.WireOwner;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,90 +37,79 @@ final class AddressSlot {
     /** Why it is not open, while it is not. */
     LinkStatus status = LinkStatus.OPENING;
 
-    long retryAtNs;
-
     private final LinkScope link;
-    private final WireListener listener;
+    private final WireOwner owner;
+    private final FindingSet finding;
+    private long retryAtNs;
     private long backoffNs = FIRST_RETRY_NS;
 
     /** Why its last wire ended, if that was logged and nothing else has gone wrong since. */
     private @Nullable String loggedLoss;
 
-    private String finding = "";
     private boolean opening;
     private boolean closed;
     private long replugUntilNs;
 
-    AddressSlot(LinkScope link, WireListener listener, LinkAddress address) {
-        this.link = link;
-        this.listener = listener;
+    AddressSlot(WireOwner owner, LinkAddress address) {
+        this.owner = owner;
         this.address = address;
+        link = owner.link();
+        finding = new FindingSet(link.health, 1);
     }
 
-    /** Tries to open the address off the loop, if that is due. */
-    void tryOpen(long nowNs, Runnable then) {
-        if (opening || nowNs < retryAtNs) {
-            return;
+    /** Tries to open the address off the loop. The task is run when that is over, or when the next try is due. */
+    void tryOpen(long nowNs, Task then) {
+        String scheme = address.uri().scheme();
+        Transport transport = link.services.providers.transport(scheme);
+        if (nowNs < retryAtNs) {
+            then.by(retryAtNs);
+        } else if (transport == null) {
+            status = LinkStatus.waitingFor("the " + scheme + " transport");
+        } else if (!opening) {
+            opening = true;
+            link.offLoop(
+                    "open",
+                    () -> TransportCall.make(() -> transport.open(address.toOpen())),
+                    port -> {
+                        if (finishOpening(then) && transport == link.services.providers.transport(scheme)) {
+                            take(port);
+                        } else {
+                            Ports.discard(port);
+                        }
+                    },
+                    fault -> {
+                        if (finishOpening(then)) {
+                            failed(fault);
+                        }
+                    });
         }
-        Transport transport = link.services.providers.transport(address.uri().scheme());
-        if (transport == null) {
-            status = LinkStatus.waitingFor("the " + address.uri().scheme() + " transport");
-            return;
-        }
-        opening = true;
-
-        link.services.offLoop(
-                link.name() + " open",
-                () -> TransportCall.make(() -> transport.open(address.toOpen())),
-                port -> {
-                    opening = false;
-                    boolean current = transport
-                            == link.services.providers.transport(address.uri().scheme());
-                    if (closed || wire != null || !current) {
-                        link.services.discard(port);
-                    } else {
-                        take(port);
-                    }
-                    then.run();
-                },
-                fault -> {
-                    opening = false;
-                    if (!closed && wire == null) {
-                        failed(fault);
-                        then.run();
-                    }
-                });
     }
 
-    /** Gives the open wire this address's parameters, off the loop. */
-    void retune(Wire kept) {
-        Transport transport = link.services.providers.transport(address.uri().scheme());
-        if (kept.address.opensLike(address) || transport == null) {
-            kept.retuned(address, kept.portBytesPerSecond());
-            return;
-        }
-        link.services.offLoop(
-                link.name() + " open",
-                () -> TransportCall.make(() -> transport.retune(address.toOpen())),
-                bytesPerSecond -> {
-                    if (bytesPerSecond == Transport.REOPEN) {
-                        listener.onLost(kept, "its parameters changed");
-                    } else if (!kept.isClosed()) {
-                        kept.retuned(address, bytesPerSecond);
-                    }
-                },
-                fault -> listener.onLost(kept, UserFiles.reason(fault)));
+    /** Returns whether the result is still wanted. */
+    private boolean finishOpening(Task then) {
+        opening = false;
+        then.soon();
+        return !closed && wire == null;
+    }
+
+    /** It is not tried again until {@link #revive}. */
+    void giveUp() {
+        retryAtNs = Long.MAX_VALUE;
+    }
+
+    void revive(long atNs) {
+        retryAtNs = retryAtNs == Long.MAX_VALUE ? atNs : retryAtNs;
     }
 
     void take(Port port) {
         try {
-            wire = Wire.of(link, listener, address, port);
+            wire = Wire.of(owner, address, port);
         } catch (IOException e) {
             failed(e);
             return;
         }
         status = LinkStatus.OPENING;
-        clearFinding();
+        finding.close();
         // A far end that accepts and hangs up again and again is logged once, not each time.
         if (backoffNs == FIRST_RETRY_NS || loggedLoss == null) {
             LOG.info("{}: {} at {}", link.name(), link.protocol.name(), address.uri());
@@ -129,12 +121,8 @@ final class AddressSlot {
         status = LinkStatus.waitingFor(address.uri().target() + ": " + reason);
         backOff();
         String code = fault instanceof AccessDeniedException ? "no_permission" : "port_unavailable";
-        if (!code.equals(finding)) {
-            clearFinding();
-        }
-        finding = code;
         loggedLoss = null;
-        link.health.raise(code, address.uri().target(), "cannot open " + address.uri() + ": " + reason, advice(fault));
+        finding.raise(code, address.uri().target(), "cannot open " + address.uri() + ": " + reason, advice(fault));
     }
 
     static String advice(Exception fault) {
@@ -148,7 +136,6 @@ final class AddressSlot {
 
     /** Its wire ended by itself. */
     void lost(Wire gone, String reason) {
-        wire = null;
         status = new LinkStatus(LinkState.WAITING, "lost " + address.uri().target() + ": " + reason);
         if (gone.hasCarriedFrames && link.loop.nowNs() - gone.openedNs > LONGEST_NETWORK_RETRY_NS) {
             backoffNs = FIRST_RETRY_NS;
@@ -170,14 +157,9 @@ final class AddressSlot {
         backoffNs = Math.min(2 * backoffNs, local ? LONGEST_PORT_RETRY_NS : LONGEST_NETWORK_RETRY_NS);
     }
 
-    void clearFinding() {
-        link.health.clear(finding, address.uri().target());
-        finding = "";
-    }
-
     /** Gives up the address. Its wire, if any, is the caller's. */
     void close() {
         closed = true;
-        clearFinding();
+        finding.close();
     }
 }

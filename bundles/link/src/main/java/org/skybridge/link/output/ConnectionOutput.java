@@ -40,6 +40,8 @@ public final class ConnectionOutput {
     private static final long LONGEST_POLL_NS = 20_000_000;
     private static final long FINDING_NS = 60_000_000_000L;
 
+    public final LinePacer pacer;
+
     private final IntConsumer onQueued;
     private final LinkScope link;
     private final Loop loop;
@@ -47,13 +49,13 @@ public final class ConnectionOutput {
     private final StreamChannels channels;
     private final Runnable onBlockedChange;
     private final Consumer<String> onEnd;
-    private final LinePacer pacer;
+
     private final Task flush;
     private final Task expiry;
     private final SendQueue queue;
     private final SendWindow window;
     private final Counter queueFull;
-    private @Nullable Task clearFinding;
+    private final Task clearFinding;
 
     /** Since when the channel has refused bytes without taking any. */
     private long blockedNs = NEVER;
@@ -79,9 +81,10 @@ public final class ConnectionOutput {
         this.onEnd = onEnd;
 
         loop = link.loop;
-        pacer = new LinePacer(loop, link.name(), link::resume);
-        flush = loop.task(link.name() + " output", this::flush);
-        expiry = loop.task(link.name() + " output", this::onExpiry);
+        pacer = new LinePacer(link);
+        flush = link.task("output", this::flush);
+        expiry = link.task("output", this::onExpiry);
+        clearFinding = link.task("output", () -> link.health.clear(STOPPED, address));
         queue = new SendQueue(buffers);
         window = new SendWindow(queue, channels.isDevice() ? LEAST_DEVICE_WINDOW : LEAST_SOCKET_WINDOW);
         queueFull = link.health.drops("send_queue_full");
@@ -93,8 +96,8 @@ public final class ConnectionOutput {
     /** A socket is watched from its first sample that can expire, so other links never load the native library. */
     private void watchKernel() {
         watchesKernel = true;
-        link.services.offLoop(
-                link.name() + " output",
+        link.offLoop(
+                "output",
                 () -> Optional.ofNullable(link.services.host.kernelQueue(channels.selectable(), channels.terminal())),
                 found -> found.filter(unused -> !closed).ifPresent(kernel -> window.watch(kernel, loop.nowNs())),
                 fault -> {
@@ -110,10 +113,6 @@ public final class ConnectionOutput {
 
     public void allowStall(long nanos) {
         stuckNs = Math.max(STUCK_NS, nanos);
-    }
-
-    public void pace(long bytesPerSecond) {
-        pacer.rate(bytesPerSecond);
     }
 
     /** Whether to call {@link #flush} when the channel takes bytes again. */
@@ -177,12 +176,14 @@ public final class ConnectionOutput {
 
     public void sendRaw(ByteBuffer bytes) {
         int count = bytes.remaining();
-        if (queue.buffer().remaining() >= count
-                || (queue.grow() && queue.buffer().remaining() >= count)) {
-            ByteBuffer out = queue.buffer();
-            out.put(out.position(), bytes, bytes.position(), count).position(out.position() + count);
-            queued(count, NEVER, null, 0);
+        while (queue.buffer().remaining() < count) {
+            if (!queue.grow()) {
+                queueFull.increment();
+                return;
+            }
         }
+        queue.buffer().put(bytes.duplicate());
+        queued(count, NEVER, null, 0);
     }
 
     /** Ends the connection after one more write. */
@@ -282,9 +283,7 @@ public final class ConnectionOutput {
                 address,
                 "the line to " + address + " took no bytes for longer than max_age. " + consequence,
                 DropReason.LINE_STOPPED.remedy());
-        if (clearFinding == null) {
-            clearFinding = loop.task(link.name() + " output", () -> link.health.clear(STOPPED, address));
-        }
+
         clearFinding.at(loop.nowNs() + FINDING_NS);
     }
 
@@ -324,10 +323,8 @@ public final class ConnectionOutput {
             queue.giveUpWritten(DropReason.LINE_STOPPED);
         }
         dropAllWaiting(DropReason.LINE_STOPPED);
-        if (clearFinding != null) {
-            clearFinding.close();
-            link.health.clear(STOPPED, address);
-        }
+        link.health.clear(STOPPED, address);
+        clearFinding.close();
         flush.close();
         expiry.close();
         pacer.close();

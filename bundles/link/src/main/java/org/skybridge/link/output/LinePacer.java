@@ -3,6 +3,7 @@ package org.skybridge.link.output;
 import org.skybridge.api.Handle;
 import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
+import org.skybridge.link.context.LinkScope;
 
 /**
  * Keeps a wire's samples to its line rate. They wait in their routes, where they can expire and take turns, and not in
@@ -14,19 +15,19 @@ public final class LinePacer implements Handle {
 
     private static final long SECOND_NS = 1_000_000_000;
 
+    private final LinkScope link;
     private final Loop loop;
-    private final Runnable onRoom;
     private final Task reopen;
     private long bytesPerSecond;
     private long freeAtNs;
     private boolean full;
 
-    public LinePacer(Loop loop, String link, Runnable onRoom) {
-        this.loop = loop;
-        this.onRoom = onRoom;
-        reopen = loop.task(link + " pacing", () -> {
+    public LinePacer(LinkScope link) {
+        this.link = link;
+        loop = link.loop;
+        reopen = link.task("pacing", () -> {
             full = false;
-            onRoom.run();
+            link.resume();
         });
     }
 
@@ -60,7 +61,7 @@ public final class LinePacer implements Handle {
             full = true;
             reopen.at(freeAtNs - AHEAD_NS * 3 / 4);
         } else {
-            onRoom.run();
+            link.resume();
         }
     }
 

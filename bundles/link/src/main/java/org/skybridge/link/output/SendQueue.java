@@ -3,6 +3,7 @@ package org.skybridge.link.output;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.WritableByteChannel;
+import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.health.DropReason;
@@ -28,50 +29,15 @@ public final class SendQueue implements Handle {
 
         /** When it should have left the kernel. */
         long dueNs;
-
-        @Nullable
-        Span next;
-    }
-
-    /** A list that allocates nothing, not even to be walked. */
-    private static final class Spans {
-        @Nullable
-        Span first;
-
-        @Nullable
-        Span last;
-
-        void add(Span span) {
-            span.next = null;
-            if (last == null) {
-                first = span;
-            } else {
-                last.next = span;
-            }
-            last = span;
-        }
-
-        /** Takes the span that is first. */
-        void remove(Span span) {
-            first = span.next;
-            if (first == null) {
-                last = null;
-            }
-        }
-
-        long expiresNs() {
-            long earliestNs = NEVER;
-            for (Span span = first; span != null; span = span.next) {
-                earliestNs = Math.min(earliestNs, span.expiresNs);
-            }
-            return earliestNs;
-        }
     }
 
     private final GrowingBuffer buffer;
-    private final Spans waiting = new Spans();
-    private final Spans written = new Spans();
-    private final Spans spare = new Spans();
+
+    // These are walked by taking from the front and adding at the back, since an iterator would be allocated.
+    private final ArrayDeque<Span> waiting = new ArrayDeque<>();
+    private final ArrayDeque<Span> written = new ArrayDeque<>();
+
+    private final ArrayDeque<Span> spare = new ArrayDeque<>();
     private int writtenBytes;
 
     /** Whether the first waiting span is the rest of one that is partly written. */
@@ -91,7 +57,7 @@ public final class SendQueue implements Handle {
     }
 
     void added(int bytes, long expiresNs, @Nullable DropReport report, int samples) {
-        Span last = waiting.last;
+        Span last = waiting.peekLast();
         if (expiresNs == NEVER && last != null && last.expiresNs == NEVER) {
             last.bytes += bytes;
         } else if (bytes > 0) {
@@ -109,16 +75,25 @@ public final class SendQueue implements Handle {
 
     /** When the oldest written bytes should have left the kernel. */
     long dueNs() {
-        return written.first == null ? NEVER : written.first.dueNs;
+        return written.isEmpty() ? NEVER : written.element().dueNs;
     }
 
     long waitingExpiresNs() {
-        return waiting.expiresNs();
+        return earliestExpiryNs(waiting);
     }
 
     /** The earliest expiry of a frame that the kernel has, whole or in part. */
     long writtenExpiresNs() {
-        return Math.min(written.expiresNs(), begun && waiting.first != null ? waiting.first.expiresNs : NEVER);
+        return Math.min(earliestExpiryNs(written), begun ? waiting.element().expiresNs : NEVER);
+    }
+
+    private static long earliestExpiryNs(ArrayDeque<Span> spans) {
+        long earliestNs = NEVER;
+        for (int left = spans.size(); left > 0; left--) {
+            earliestNs = Math.min(earliestNs, spans.element().expiresNs);
+            spans.add(spans.remove());
+        }
+        return earliestNs;
     }
 
     /** Writes what the channel takes, and returns how much that was. */
@@ -131,14 +106,14 @@ public final class SendQueue implements Handle {
             bytes.compact();
         }
         writtenBytes += count;
-        int left = count;
-        for (Span span = waiting.first; span != null && left > 0; span = waiting.first) {
+        for (int left = count; left > 0; ) {
+            Span span = waiting.element();
             begun = span.bytes > left;
             if (begun) {
                 span.bytes -= left;
                 span = span(left, NEVER, null, 0);
             } else {
-                waiting.remove(span);
+                waiting.remove();
             }
             left -= span.bytes;
             span.dueNs = dueNs;
@@ -151,14 +126,13 @@ public final class SendQueue implements Handle {
     int keepWritten(int kernelBytes) {
         int gone = Math.max(0, writtenBytes - kernelBytes);
         writtenBytes -= gone;
-        int left = gone;
-        for (Span span = written.first; span != null && left > 0; span = written.first) {
+        for (int left = gone; left > 0; ) {
+            Span span = written.element();
             int taken = Math.min(left, span.bytes);
             left -= taken;
             span.bytes -= taken;
             if (span.bytes == 0) {
-                written.remove(span);
-                recycle(span);
+                recycle(written.remove());
             }
         }
         return gone;
@@ -173,10 +147,8 @@ public final class SendQueue implements Handle {
         ByteBuffer bytes = buffer();
         int from = 0;
         int to = 0;
-        Span span = waiting.first;
-        waiting.first = waiting.last = null;
-        while (span != null) {
-            Span next = span.next;
+        for (int left = waiting.size(); left > 0; left--) {
+            Span span = waiting.remove();
             int length = span.bytes;
             boolean isRest = begun && from == 0;
             if (span.expiresNs <= byNs && (mayCut || !isRest)) {
@@ -191,16 +163,13 @@ public final class SendQueue implements Handle {
                 waiting.add(span);
             }
             from += length;
-            span = next;
         }
         bytes.position(to);
     }
 
     /** Reports each written sample as dropped, once. Its bytes count on until the kernel no longer has them. */
     void giveUpWritten(DropReason reason) {
-        for (Span span = written.first; span != null; span = span.next) {
-            report(span, reason);
-        }
+        written.forEach(span -> report(span, reason));
     }
 
     private static void report(Span span, DropReason reason) {
@@ -213,12 +182,7 @@ public final class SendQueue implements Handle {
     }
 
     private Span span(int bytes, long expiresNs, @Nullable DropReport report, int samples) {
-        Span span = spare.first;
-        if (span == null) {
-            span = new Span();
-        } else {
-            spare.remove(span);
-        }
+        Span span = spare.isEmpty() ? new Span() : spare.pop();
         span.bytes = bytes;
         span.expiresNs = expiresNs;
         span.report = report;
@@ -228,7 +192,7 @@ public final class SendQueue implements Handle {
 
     private void recycle(Span span) {
         span.report = null;
-        spare.add(span);
+        spare.push(span);
     }
 
     @Override

@@ -12,6 +12,7 @@ import jdk.net.ExtendedSocketOptions;
 import jdk.nio.Channels;
 import org.skybridge.api.wire.Port;
 import org.skybridge.link.context.LinkServices;
+import org.skybridge.link.context.Ports;
 
 /**
  * A connection's channels: one for the selector, and one for the bytes.
@@ -71,11 +72,12 @@ public record StreamChannels(
 
     public void close(LinkServices services) {
         if (isDevice) {
-            LinkServices.close(selectable);
-            services.closeOffLoop(bytes);
+            Ports.close(selectable);
+            // A terminal's close waits for its output to drain, which flow control can put off for long.
+            services.host.execute(() -> Ports.close(bytes));
         } else {
-            LinkServices.close(bytes);
-            LinkServices.close(selectable);
+            Ports.close(bytes);
+            Ports.close(selectable);
         }
     }
 

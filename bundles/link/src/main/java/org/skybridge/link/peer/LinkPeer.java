@@ -11,10 +11,13 @@ import org.skybridge.api.wire.Medium;
 import org.skybridge.link.context.LinkAddress;
 import org.skybridge.link.wire.PathUser;
 import org.skybridge.link.wire.PeerPath;
+import org.skybridge.link.wire.Wire;
 
 /** A far end, on whichever path it was last heard. */
 public final class LinkPeer implements Peer, PathUser {
     private static final int FRAMES_TO_TRUST = 4;
+    private static final long FIRST_SEEK_NS = 20_000_000;
+    private static final long LONGEST_SEEK_NS = 1_000_000_000;
 
     public @Nullable PeerPath path;
 
@@ -24,8 +27,7 @@ public final class LinkPeer implements Peer, PathUser {
     long lostAtNs;
 
     /** The port of its last path, if that port leads to one device only. */
-    @Nullable
-    LinkAddress port;
+    private @Nullable LinkAddress port;
 
     /** Where to look for it after a restart, or after the loss of a bus; null once the peer has a path. */
     @Nullable
@@ -37,12 +39,12 @@ public final class LinkPeer implements Peer, PathUser {
     public int station = FrameCodec.NO_ADDRESS;
 
     /** See {@link #holdSamples}. */
-    boolean held;
+    private boolean held;
 
     /** Where its frames go during {@link Engine#seek}. */
     private @Nullable PeerPath seekPath;
 
-    long soughtNs;
+    private long soughtNs;
 
     private int lastHeardStation = FrameCodec.NO_ADDRESS;
     private int framesFromStation;
@@ -92,7 +94,7 @@ public final class LinkPeer implements Peer, PathUser {
             identity = next.identity();
             next.inUse(session != null);
             medium = next.wire.address.medium();
-            port = next.wire.onlyPath() == null ? null : next.wire.address;
+            port = next.wire.onlyPath == null ? null : next.wire.address;
             lostAtNs = 0;
             savedPlace = null;
             onPlaceChanged();
@@ -120,6 +122,26 @@ public final class LinkPeer implements Peer, PathUser {
         }
     }
 
+    boolean wasLostOn(Wire wire) {
+        return path == null && port != null && port.sharesPortWith(wire.address);
+    }
+
+    /** Whether the device may be at the end of a path, waiting to be called. */
+    boolean mayWaitOn(PeerPath next) {
+        if (next.hasSession()) {
+            return next.peer == this && held;
+        }
+        if (path != null) {
+            return path.wire.retiring;
+        }
+        return lostAtNs != 0 || wasLostOn(next.wire) || (savedPlace != null && savedPlace.isOn(next.wire));
+    }
+
+    /** Each try doubles the silence that the next one waits for, up to a limit. */
+    long seekDueNs() {
+        return Math.max(heardNs + FIRST_SEEK_NS, soughtNs + Math.min(soughtNs - heardNs, LONGEST_SEEK_NS));
+    }
+
     /** Has the engine draw an answer from the peer on a path, which need not be its own. */
     void seekOn(PeerPath next, Engine engine, long nowNs) {
         soughtNs = nowNs;
@@ -137,7 +159,7 @@ public final class LinkPeer implements Peer, PathUser {
     public void holdSamples(boolean hold) {
         if (held != hold) {
             held = hold;
-            peers.onHoldChanged();
+            peers.onRoomChanged();
         }
     }
 
@@ -180,7 +202,7 @@ public final class LinkPeer implements Peer, PathUser {
     public boolean send(ByteBuffer frame) {
         return seekPath != null
                 ? seekPath.send(frame, seekStation, Long.MAX_VALUE, null, 0)
-                : sendOnLane(frame, Long.MAX_VALUE, null, 0);
+                : sendOnPath(frame, Long.MAX_VALUE, null, 0);
     }
 
     @Override
@@ -189,13 +211,11 @@ public final class LinkPeer implements Peer, PathUser {
             unreachable.increment();
             return false;
         }
-        return sendOnLane(frame, expiresNs, report, samples);
+        return sendOnPath(frame, expiresNs, report, samples);
     }
 
-    private boolean sendOnLane(ByteBuffer frame, long expiresNs, @Nullable DropReport report, int samples) {
-        if (savedPlace != null) {
-            peers.attachSaved(this, savedPlace);
-        }
+    private boolean sendOnPath(ByteBuffer frame, long expiresNs, @Nullable DropReport report, int samples) {
+        peers.attachSaved(this);
         if (path == null) {
             unreachable.increment();
             return false;

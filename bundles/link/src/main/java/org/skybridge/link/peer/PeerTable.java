@@ -10,8 +10,9 @@ import org.skybridge.api.health.Counter;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.Protocol;
 import org.skybridge.api.loop.Task;
+import org.skybridge.api.wire.Port;
 import org.skybridge.link.context.LinkScope;
-import org.skybridge.link.wire.Connection;
+import org.skybridge.link.wire.PathListener;
 import org.skybridge.link.wire.PeerPath;
 import org.skybridge.link.wire.Wire;
 import org.slf4j.Logger;
@@ -22,14 +23,11 @@ import org.slf4j.LoggerFactory;
  * moves only in a swap, a failover or a resume: to the place where it was lost, or to a path whose frame {@link
  * Engine#continues} its session and no other.
  */
-public final class PeerTable {
+public final class PeerTable implements PathListener {
     private static final Logger LOG = LoggerFactory.getLogger(PeerTable.class);
 
     /** How long a device has to turn up on the next wire, when its own went during a swap or with fallbacks listed. */
     public static final long MOVE_NS = 3_000_000_000L;
-
-    private static final long FIRST_SEEK_NS = 20_000_000;
-    private static final long LONGEST_SEEK_NS = 1_000_000_000;
 
     /** The link's open wires, as its peers need them. */
     public interface OpenWires {
@@ -40,6 +38,12 @@ public final class PeerTable {
 
         /** Something has changed that may close a wire or call for a seek. */
         void superviseSoon();
+
+        /** Reads the wires that were replaced, until a frame of a session has come over a successor. */
+        void drainRetired();
+
+        /** Whether there is another wire, or an address for one, on which a peer may turn up. */
+        boolean peersMayMove();
     }
 
     private final LinkScope link;
@@ -47,6 +51,7 @@ public final class PeerTable {
     private final Counter unreachable;
     private final Counter noProtocol;
     private final Counter afterMove;
+    private final Counter faults;
     private final Set<LinkPeer> inSession = new LinkedHashSet<>();
     private final UnansweredFrames unanswered = new UnansweredFrames();
 
@@ -61,7 +66,8 @@ public final class PeerTable {
         unreachable = link.health.drops("no_wire");
         noProtocol = link.health.drops("no_protocol");
         afterMove = link.health.drops("after_move");
-        server = link.dials() ? new LinkPeer(this, unreachable) : null;
+        faults = link.health.drops("protocol_fault");
+        server = link.dials ? new LinkPeer(this, unreachable) : null;
     }
 
     void track(LinkPeer peer, boolean hasSession) {
@@ -76,12 +82,16 @@ public final class PeerTable {
     public LinkPeer restore(PeerPlace place, int station) {
         LinkPeer peer = new LinkPeer(this, unreachable);
         peer.restore(place, station);
-        attachSaved(peer, place);
+        attachSaved(peer);
         return peer;
     }
 
     /** Puts a restored peer on its saved path, if that path needs no connection and has no other session. */
-    void attachSaved(LinkPeer peer, PeerPlace place) {
+    void attachSaved(LinkPeer peer) {
+        PeerPlace place = peer.savedPlace;
+        if (place == null) {
+            return;
+        }
         for (Wire wire : wires.open()) {
             PeerPath path = place.isOn(wire) ? wire.pathTo(place.far(), place.near()) : null;
             if (path != null && !path.hasSession()) {
@@ -96,7 +106,24 @@ public final class PeerTable {
         }
     }
 
+    /** A fault in one frame costs that frame, and not the bytes or the sessions around it. */
+    @Override
     public void onFrame(PeerPath path, ByteBuffer frame, int station, long receivedNs) {
+        try {
+            if (link.forwardsFrames && !path.wire.retiring) {
+                // What was sent the old way comes first.
+                wires.drainRetired();
+            }
+            deliver(path, frame, station, receivedNs);
+        } catch (RuntimeException | LinkageError e) {
+            faults.increment();
+            if (Long.bitCount(faults.value()) == 1) {
+                LOG.error("{}: fault {} in a frame from {}", link.name(), faults.value(), path.address(), e);
+            }
+        }
+    }
+
+    private void deliver(PeerPath path, ByteBuffer frame, int station, long receivedNs) {
         link.health.framesIn++;
         Engine engine = this.engine;
 
@@ -109,7 +136,7 @@ public final class PeerTable {
         if (server == null && (peer == null || peer.session() == null)) {
             if (!isLeft(path)) {
                 peer = identify(path, frame, engine);
-            } else if (link.forwardsFrames() && path.formerPeer instanceof LinkPeer moved && moved.session() != null) {
+            } else if (link.forwardsFrames && path.formerPeer instanceof LinkPeer moved && moved.session() != null) {
                 // Nobody sends a forwarded frame again.
                 peer = moved;
             } else {
@@ -144,17 +171,21 @@ public final class PeerTable {
             if (old != null) {
                 old.formerPeer = peer;
             }
-            boolean reopened = wasLostOn(peer, path.wire);
+            boolean reopened = peer.wasLostOn(path.wire);
             peer.moveTo(path);
             if (reopened) {
                 engine.onPortReopened(peer);
             }
 
-            link.resume();
-            wires.superviseSoon();
+            onRoomChanged();
             return peer;
         }
-        peer = LinkPeer.on(path);
+        return peerOn(path);
+    }
+
+    /** The path's peer, which is made if it has none. */
+    private LinkPeer peerOn(PeerPath path) {
+        LinkPeer peer = LinkPeer.on(path);
         if (peer == null) {
             peer = new LinkPeer(this, unreachable);
             peer.moveTo(path);
@@ -171,11 +202,8 @@ public final class PeerTable {
         wires.open().stream().filter(other -> other != path.wire).forEach(Wire::drain);
         LinkPeer found = null;
         for (LinkPeer peer : inSession) {
-            if (wasLostOn(peer, path.wire)) {
+            if (peer.wasLostOn(path.wire) || (peer.savedPlace != null && peer.savedPlace.isAt(path))) {
                 // What the device says tells the engine whether it is the same one, and whether it has rebooted.
-                return peer;
-            }
-            if (peer.savedPlace != null && peer.savedPlace.isAt(path)) {
                 return peer;
             }
             boolean mayHaveMoved = peer.savedPlace != null
@@ -193,13 +221,15 @@ public final class PeerTable {
         return found;
     }
 
-    private static boolean wasLostOn(LinkPeer peer, Wire wire) {
-        return peer.path == null && peer.port != null && peer.port.sharesPortWith(wire.address);
-    }
-
-    void onHoldChanged() {
+    /** A peer has moved, or its samples are held or no longer held. */
+    void onRoomChanged() {
         link.resume();
         wires.superviseSoon();
+    }
+
+    @Override
+    public void onPathLost(PeerPath path) {
+        onPathLost(path, wires.peersMayMove());
     }
 
     /** With {@code mayMove}, the engine hears of it only if the peer does not turn up elsewhere in time. */
@@ -210,15 +240,16 @@ public final class PeerTable {
             return;
         }
         peer.moveTo(null);
-        if (mayMove && peer != server && !link.forwardsFrames()) {
+        if (mayMove && peer != server && !link.forwardsFrames) {
             peer.lostAtNs = link.loop.nowNs() + MOVE_NS;
         } else {
-            peer.savedPlace = path.wire.hasFixedAddresses() ? PeerPlace.of(path) : null;
+            // An address on a bus stays with its device while the port is closed.
+            peer.savedPlace = path.wire.port instanceof Port.Packets ? PeerPlace.of(path) : null;
             tellLost(peer);
         }
     }
 
-    /** The framing says that the far end starts afresh. */
+    @Override
     public void onRestart(PeerPath path) {
         LinkPeer peer = LinkPeer.on(path);
 
@@ -257,43 +288,24 @@ public final class PeerTable {
             return;
         }
         for (LinkPeer peer : List.copyOf(inSession)) {
-            if (mayWaitOn(next, peer)) {
-                if (nowNs >= seekDueNs(peer)) {
+            if (peer.mayWaitOn(next)) {
+                if (nowNs >= peer.seekDueNs()) {
                     peer.seekOn(next, engine, nowNs);
                 }
-                again.by(seekDueNs(peer));
+                again.by(peer.seekDueNs());
             }
         }
     }
 
     /** Has the engine call the resumed peers on a wire that have not spoken yet. */
-    public void seekUnheard(Wire wire) {
+    @Override
+    public void onReachable(Wire wire) {
         for (LinkPeer peer : List.copyOf(inSession)) {
-            if (peer.savedPlace != null) {
-                attachSaved(peer, peer.savedPlace);
-            }
+            attachSaved(peer);
             if (engine != null && peer.heardNs == 0 && peer.path != null && peer.path.wire == wire) {
                 peer.seekOn(peer.path, engine, link.loop.nowNs());
             }
         }
-    }
-
-    private static boolean mayWaitOn(PeerPath next, LinkPeer peer) {
-        if (next.hasSession()) {
-            return next.peer == peer && peer.held;
-        }
-        if (peer.path != null) {
-            return peer.path.wire.retiring;
-        }
-        return peer.lostAtNs != 0
-                || wasLostOn(peer, next.wire)
-                || (peer.savedPlace != null && peer.savedPlace.isOn(next.wire));
-    }
-
-    /** Each try doubles the silence that the next one waits for, up to a limit. */
-    private static long seekDueNs(LinkPeer peer) {
-        long silentNs = peer.soughtNs - peer.heardNs;
-        return Math.max(peer.heardNs + FIRST_SEEK_NS, peer.soughtNs + Math.min(silentNs, LONGEST_SEEK_NS));
     }
 
     /** Whether a session runs over the wire, and was heard there since a time. */
@@ -302,50 +314,47 @@ public final class PeerTable {
                 .anyMatch(peer -> peer.path != null && peer.path.wire == wire && peer.heardNs >= sinceNs);
     }
 
+    @Override
     public boolean hasSessions() {
         return !inSession.isEmpty();
     }
 
     /** Puts a dialling link's peer on a wire. A swap keeps its session; anything else starts a new one. */
     public void attachServer(Wire wire, boolean swap) {
-        PeerPath path = wire.onlyPath();
+        PeerPath path = wire.onlyPath;
         if (server == null || path == null || server.path == path) {
             return;
         }
-        boolean running = swap && server.path != null;
-        if (!running && server.path != null) {
+        boolean isNew = !swap || server.path == null;
+        if (isNew && server.path != null) {
             onPathLost(server.path, false);
         }
         server.moveTo(path);
-        if (!running && path instanceof Connection connection) {
-            connection.greet();
-        }
-
-        if (!running && engine != null) {
-            engine.onPeerUp(server);
+        if (isNew) {
+            path.greet();
+            if (engine != null) {
+                engine.onPeerUp(server);
+            }
         }
         link.resume();
     }
 
     /** Where frames are forwarded, gives the engine the far end of a port or a connection without waiting for it to speak. */
+    @Override
     public void announce(PeerPath path) {
-        if (engine != null && link.forwardsFrames() && !path.hasSession() && !isLeft(path)) {
-            LinkPeer peer = Objects.requireNonNullElseGet(LinkPeer.on(path), () -> new LinkPeer(this, unreachable));
-            peer.moveTo(path);
-            engine.onPeerUp(peer);
+        if (engine != null && link.forwardsFrames && !path.hasSession() && !isLeft(path)) {
+            engine.onPeerUp(peerOn(path));
         }
     }
 
     /** Announces every path. An inherited peer first gets its path back, or is lost if no open wire has it. */
     public void announceAll() {
-        List<Wire> open = link.forwardsFrames() ? wires.open() : List.of();
+        List<Wire> open = link.forwardsFrames ? wires.open() : List.of();
         if (open.isEmpty()) {
             return;
         }
         for (LinkPeer peer : List.copyOf(inSession)) {
-            if (peer.savedPlace != null) {
-                attachSaved(peer, peer.savedPlace);
-            }
+            attachSaved(peer);
             if (peer.path == null) {
                 tellLost(peer);
             }
@@ -358,9 +367,9 @@ public final class PeerTable {
      * the engine has learnt of it. Returns whether it did, which leaves the old wire only to be read.
      */
     public boolean moveOnlyPeer(Wire from, Wire to) {
-        PeerPath old = from.onlyPath();
-        PeerPath next = to.onlyPath();
-        if (!link.forwardsFrames() || old == null || next == null || next.hasSession()) {
+        PeerPath old = from.onlyPath;
+        PeerPath next = to.onlyPath;
+        if (!link.forwardsFrames || old == null || next == null || next.hasSession()) {
             return false;
         }
         from.drain();
@@ -386,7 +395,7 @@ public final class PeerTable {
         Protocol protocol = link.services.providers.protocol(link.protocol.name());
         for (UnansweredFrames.Frame frame : unanswered.take(link.loop.nowNs())) {
             if (protocol != null && protocol.recognises(frame.bytes())) {
-                frame.path().wire.listener.onFrame(frame.path(), frame.bytes(), frame.station(), frame.receivedNs());
+                onFrame(frame.path(), frame.bytes(), frame.station(), frame.receivedNs());
             }
         }
     }

@@ -1,94 +1,77 @@
 package org.skybridge.link.socket;
 
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.link.Datagrams;
+import org.skybridge.link.context.LinkHealth;
+import org.skybridge.link.context.LinkServices;
 
-/** A port that an engine has bound. Between two engines it is parked: open, unread, and holding back what is sent. */
+/** A socket of an engine's own. Between two engines it is parked: open, unread, and holding back what is sent. */
 final class BoundSocket implements Datagrams.Socket {
-    /** As the engine gave it, so the port may be 0. */
-    final InetSocketAddress address;
+    /** As the engine gave it, so the port may be 0. Null for a shared port, which is not kept for the next engine. */
+    final @Nullable InetSocketAddress address;
 
-    private final UdpSocket socket;
-    private final Input input;
-    private final List<Runnable> heldBack = new ArrayList<>(0);
+    final UdpSocket socket;
 
-    /** Passes datagrams to the present engine, and keeps no earlier one reachable. */
-    static final class Input implements Datagrams.Receiver {
-        private Datagrams.@Nullable Receiver receiver;
+    /** What the last engine sent as it closed. It goes out only if no engine takes over. */
+    final List<Runnable> heldBack = new ArrayList<>(0);
 
-        Input(Datagrams.Receiver receiver) {
-            this.receiver = receiver;
-        }
+    /** Null while it is parked, so that no earlier engine stays reachable. */
+    private Datagrams.@Nullable Receiver receiver;
 
-        @Override
-        public void onDatagram(ByteBuffer datagram, InetSocketAddress from, long receivedNs) {
+    BoundSocket(LinkServices services, LinkHealth health, DatagramChannel channel, @Nullable InetSocketAddress address)
+            throws IOException {
+        this.address = address;
+        Datagrams.Receiver counted = (datagram, from, receivedNs) -> {
+            health.framesIn++;
             if (receiver != null) {
                 receiver.onDatagram(datagram, from, receivedNs);
             }
-        }
-    }
-
-    BoundSocket(InetSocketAddress address, UdpSocket socket, Input input) {
-        this.address = address;
-        this.socket = socket;
-        this.input = input;
+        };
+        socket = new UdpSocket(services, health, channel, counted, () -> {});
     }
 
     boolean isParked() {
-        return input.receiver == null;
-    }
-
-    boolean isClosed() {
-        return socket.isClosed();
+        return receiver == null;
     }
 
     void park() {
-        input.receiver = null;
-        socket.pause();
+        receiver = null;
+        if (address == null) {
+            socket.close();
+        } else {
+            socket.pause();
+        }
     }
 
-    BoundSocket handTo(Datagrams.Receiver receiver) {
-        input.receiver = receiver;
+    BoundSocket handTo(Datagrams.Receiver next) {
+        receiver = next;
         socket.resume();
         return this;
     }
 
-    void sendHeldBack() {
-        heldBack.forEach(Runnable::run);
-        heldBack.clear();
-    }
-
-    void forgetHeldBack() {
-        heldBack.clear();
-    }
-
     @Override
     public boolean send(ByteBuffer datagram, InetSocketAddress to) {
-        if (!isParked()) {
-            return socket.send(datagram, to);
-        }
-        ByteBuffer copy = copy(datagram);
-        return heldBack.add(() -> socket.send(copy, to));
+        return isParked() ? holdBack(datagram, copy -> socket.send(copy, to)) : socket.send(datagram, to);
     }
 
     @Override
     public boolean multicast(ByteBuffer datagram, InetSocketAddress group, InetAddress via, int ttl) {
-        if (!isParked()) {
-            return socket.multicast(datagram, group, via, ttl);
-        }
-        ByteBuffer copy = copy(datagram);
-        return heldBack.add(() -> socket.multicast(copy, group, via, ttl));
+        return isParked()
+                ? holdBack(datagram, copy -> socket.multicast(copy, group, via, ttl))
+                : socket.multicast(datagram, group, via, ttl);
     }
 
-    private static ByteBuffer copy(ByteBuffer datagram) {
-        return ByteBuffer.allocate(datagram.remaining())
-                .put(datagram.duplicate())
-                .flip();
+    private boolean holdBack(ByteBuffer datagram, Consumer<ByteBuffer> send) {
+        ByteBuffer copy = ByteBuffer.allocate(datagram.remaining()).put(datagram.duplicate());
+        return heldBack.add(() -> send.accept(copy.flip()));
     }
 
     @Override
@@ -105,11 +88,7 @@ final class BoundSocket implements Datagrams.Socket {
     @Override
     public void close() {
         if (!isParked()) {
-            closeEvenIfParked();
+            socket.close();
         }
-    }
-
-    void closeEvenIfParked() {
-        socket.close();
     }
 }

@@ -9,7 +9,7 @@ import java.nio.channels.DatagramChannel;
 import org.skybridge.api.link.Datagrams;
 import org.skybridge.internal.support.Sockets;
 import org.skybridge.link.context.LinkHealth;
-import org.skybridge.link.context.LinkServices;
+import org.skybridge.link.context.Ports;
 import org.skybridge.link.host.Host;
 
 /** A socket that sends to one port of this host. The loop does not watch it, since nothing is read from it. */
@@ -51,6 +51,6 @@ final class ConnectedSender implements Datagrams.Sender {
 
     @Override
     public void close() {
-        LinkServices.close(channel);
+        Ports.close(channel);
     }
 }

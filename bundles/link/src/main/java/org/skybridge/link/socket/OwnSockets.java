@@ -13,6 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.link.Datagrams;
+import org.skybridge.internal.support.Sockets;
 import org.skybridge.internal.support.UserFiles;
 import org.skybridge.link.context.LinkHealth;
 import org.skybridge.link.context.LinkServices;
@@ -31,7 +32,7 @@ public final class OwnSockets implements Datagrams, Handle {
     private final LinkServices services;
     private final LinkHealth health;
     private final List<BoundSocket> bound = new ArrayList<>();
-    private final List<UdpSocket> memberships = new ArrayList<>();
+
     private final List<ConnectedSender> senders = new ArrayList<>();
 
     public OwnSockets(LinkServices services, LinkHealth health) {
@@ -77,24 +78,15 @@ public final class OwnSockets implements Datagrams, Handle {
 
     @Override
     public @Nullable Socket bind(InetSocketAddress address, Receiver receiver) throws IOException {
-        bound.removeIf(BoundSocket::isClosed);
         for (BoundSocket socket : bound) {
-            if (socket.isParked() && socket.address.equals(address)) {
+            if (socket.isParked() && address.equals(socket.address)) {
                 return socket.handTo(receiver);
             }
         }
-        DatagramChannel channel = services.host.openDatagramChannel();
         try {
-            BoundSocket.Input input = new BoundSocket.Input(receiver);
-            BoundSocket socket = new BoundSocket(address, adopt(channel.bind(address), input), input);
-            bound.add(socket);
-            return socket;
-        } catch (IOException e) {
-            channel.close();
-            if (e instanceof BindException) {
-                return null;
-            }
-            throw e;
+            return open(address, channel -> channel.bind(address)).handTo(receiver);
+        } catch (BindException taken) {
+            return null;
         }
     }
 
@@ -116,8 +108,7 @@ public final class OwnSockets implements Datagrams, Handle {
 
     @Override
     public Handle join(InetSocketAddress group, List<InetAddress> via, Receiver receiver) throws IOException {
-        DatagramChannel channel = services.host.openDatagramChannel();
-        try {
+        BoundSocket socket = open(null, channel -> {
             // Bound to the group's own address, it gets none of the unicast traffic for that port.
             channel.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(group);
             for (InetAddress address : via) {
@@ -127,10 +118,21 @@ public final class OwnSockets implements Datagrams, Handle {
                 }
                 channel.join(group.getAddress(), device);
             }
-            UdpSocket socket = adopt(channel, receiver);
-            socket.readInBackground();
-            memberships.removeIf(UdpSocket::isClosed);
-            memberships.add(socket);
+        });
+        socket.readInBackground();
+        return socket.handTo(receiver);
+    }
+
+    private BoundSocket open(@Nullable InetSocketAddress address, Sockets.SetUp<DatagramChannel> setUp)
+            throws IOException {
+        bound.removeIf(old -> old.socket.isClosed());
+        DatagramChannel channel = services.host.openDatagramChannel();
+        try {
+            setUp.apply(channel);
+            channel.setOption(StandardSocketOptions.SO_RCVBUF, KERNEL_BUFFER_BYTES);
+            channel.setOption(StandardSocketOptions.SO_SNDBUF, KERNEL_BUFFER_BYTES);
+            BoundSocket socket = new BoundSocket(services, health, channel, address);
+            bound.add(socket);
             return socket;
         } catch (IOException e) {
             channel.close();
@@ -138,41 +140,25 @@ public final class OwnSockets implements Datagrams, Handle {
         }
     }
 
-    private UdpSocket adopt(DatagramChannel channel, Receiver receiver) throws IOException {
-        channel.setOption(StandardSocketOptions.SO_RCVBUF, KERNEL_BUFFER_BYTES);
-        channel.setOption(StandardSocketOptions.SO_SNDBUF, KERNEL_BUFFER_BYTES);
-        Receiver counted = (datagram, from, receivedNs) -> {
-            health.framesIn++;
-            receiver.onDatagram(datagram, from, receivedNs);
-        };
-        return new UdpSocket(services, health, channel, counted, () -> {});
-    }
-
-    /** Keeps the bound sockets for the next engine, and closes the rest. */
+    /** Keeps the ports that are the engine's alone for the next engine, and closes the rest. */
     public void park() {
-        bound.removeIf(BoundSocket::isClosed);
+        bound.removeIf(old -> old.socket.isClosed());
         bound.forEach(BoundSocket::park);
-        closeUnbound();
+        senders.forEach(ConnectedSender::close);
     }
 
     /** The next engine has started, and has bound all that it wants. */
     public void onTakenOver() {
-        bound.forEach(BoundSocket::forgetHeldBack);
-        bound.stream().filter(BoundSocket::isParked).forEach(BoundSocket::closeEvenIfParked);
+        bound.forEach(each -> each.heldBack.clear());
+        bound.stream().filter(BoundSocket::isParked).forEach(unwanted -> unwanted.socket.close());
+        bound.removeIf(BoundSocket::isParked);
     }
 
     @Override
     public void close() {
-        bound.forEach(BoundSocket::sendHeldBack);
-        bound.forEach(BoundSocket::closeEvenIfParked);
+        bound.forEach(each -> each.heldBack.forEach(Runnable::run));
+        bound.forEach(each -> each.socket.close());
         bound.clear();
-        closeUnbound();
-    }
-
-    private void closeUnbound() {
-        memberships.forEach(UdpSocket::close);
-        memberships.clear();
         senders.forEach(ConnectedSender::close);
-        senders.clear();
     }
 }

@@ -20,6 +20,7 @@ import org.skybridge.api.loop.Watch;
 import org.skybridge.internal.support.UserFiles;
 import org.skybridge.link.context.LinkHealth;
 import org.skybridge.link.context.LinkServices;
+import org.skybridge.link.context.Ports;
 import org.skybridge.link.host.LinuxDatagrams;
 import org.skybridge.link.host.UdpEnds;
 import org.slf4j.Logger;
@@ -51,7 +52,7 @@ public final class UdpSocket implements Datagrams.Socket, Watch.Handler {
     private final DatagramChannel channel;
     private final Datagrams.Receiver receiver;
     private final Runnable onUnreachable;
-    private final @Nullable InetSocketAddress connectedTo;
+
     private final Arrival arrival;
     private final Watch watch;
     private final Counter sendFailed;
@@ -80,14 +81,10 @@ public final class UdpSocket implements Datagrams.Socket, Watch.Handler {
         this.channel = channel;
         this.receiver = receiver;
         this.onUnreachable = onUnreachable;
-        connectedTo = (InetSocketAddress) channel.getRemoteAddress();
+
         arrival = new Arrival(services.loop);
         sendFailed = health.drops("send_failed");
         watch = services.loop.watch(health.link + " input", channel, this);
-    }
-
-    public @Nullable InetSocketAddress connectedTo() {
-        return connectedTo;
     }
 
     /** Moves to the kernel's own calls in the background. If that fails, the JDK's go on serving. */
@@ -274,7 +271,7 @@ public final class UdpSocket implements Datagrams.Socket, Watch.Handler {
             if (backgroundReader != null) {
                 backgroundReader.close();
             }
-            LinkServices.close(channel);
+            Ports.close(channel);
         }
     }
 }

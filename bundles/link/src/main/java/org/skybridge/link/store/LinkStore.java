@@ -1,5 +1,6 @@
 package org.skybridge.link.store;
 
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -11,6 +12,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.link.Store;
+import org.skybridge.api.loop.Task;
 import org.skybridge.link.context.LinkScope;
 import org.skybridge.link.peer.LinkPeer;
 import org.skybridge.link.peer.PeerTable;
@@ -23,13 +25,18 @@ public final class LinkStore implements Store {
     private static final String NOT_SAVED = "sessions_not_saved";
     private static final String RETAINED_NOT_SAVED = "retained_not_saved";
 
+    private static final long RETRY_NS = 5_000_000_000L;
+
     final SessionFolder folder;
     private final Set<SavedSlot> used = new LinkedHashSet<>();
 
     /** Files are used again, since the JDK unmaps one only when it is collected. */
     private final ArrayDeque<SavedSlot> vacant = new ArrayDeque<>();
 
-    private final Set<SavedSlot> failing = new HashSet<>();
+    /** The files that could not be written. */
+    private final Set<Path> failing = new HashSet<>();
+
+    private final Task retry;
 
     /** The subject of the finding for each session whose retained samples do not all fit. */
     private final Map<SavedSlot, String> full = new HashMap<>();
@@ -39,6 +46,7 @@ public final class LinkStore implements Store {
 
     LinkStore(SessionFolder folder) {
         this.folder = folder;
+        retry = folder.loop.task("saved sessions", () -> used.forEach(slot -> slot.retry(failing)));
     }
 
     /** Takes a session that an earlier process saved. */
@@ -66,10 +74,10 @@ public final class LinkStore implements Store {
 
     @Override
     public List<Slot> inherit() {
-        LinkScope heir = Objects.requireNonNull(link);
+
         for (SavedSlot slot : List.copyOf(used)) {
-            if (!slot.handTo(heir.protocol.name(), Objects.requireNonNull(peers))) {
-                LOG.warn("{}: a session is set aside: it was of another protocol, or not saved", heir.name());
+            if (!slot.handTo(link().protocol.name(), Objects.requireNonNull(peers))) {
+                LOG.warn("{}: a session is set aside: it was of another protocol, or not saved", link().name());
                 slot.discard();
             }
         }
@@ -86,10 +94,13 @@ public final class LinkStore implements Store {
         return begin(null);
     }
 
+    private LinkScope link() {
+        return Objects.requireNonNull(link);
+    }
+
     private Slot begin(@Nullable LinkPeer peer) {
-        LinkScope owner = Objects.requireNonNull(link);
-        SavedSlot slot = vacant.isEmpty() ? new SavedSlot(this, folder.newFile(owner.name())) : vacant.remove();
-        slot.begin(peer, owner.protocol.name());
+        SavedSlot slot = vacant.isEmpty() ? new SavedSlot(this, folder.newFile(link().name())) : vacant.remove();
+        slot.begin(peer, link().protocol.name());
         used.add(slot);
         return slot;
     }
@@ -98,39 +109,41 @@ public final class LinkStore implements Store {
         if (used.remove(slot)) {
             vacant.add(slot);
             String device = full.remove(slot);
-            if (device != null && link != null) {
-                link.health.clear(RETAINED_NOT_SAVED, device);
+            if (device != null) {
+                link().health.clear(RETAINED_NOT_SAVED, device);
             }
-            onWritten(slot);
         }
     }
 
-    void onWritten(SavedSlot slot) {
-        if (failing.remove(slot) && failing.isEmpty() && link != null) {
-            link.health.clear(NOT_SAVED, link.name());
+    /** The file is sound, or no longer needed. */
+    void onWritten(Path file) {
+        if (failing.remove(file) && failing.isEmpty()) {
+            link().health.clear(NOT_SAVED, link().name());
         }
     }
 
     void onRetainedFull(SavedSlot slot, String device) {
-        if (link != null) {
-            full.put(slot, device);
-            link.health.raise(
-                    RETAINED_NOT_SAVED,
-                    device,
-                    "a durable sample of the device at " + device
-                            + " does not fit the 1 MiB that a session saves, and would be missing after a restart of the gateway",
-                    "Have the device publish it again after a restart, or make its durable topics smaller or less deep.");
+        if (full.putIfAbsent(slot, device) == null) {
+            link().health
+                    .raise(
+                            RETAINED_NOT_SAVED,
+                            device,
+                            "a durable sample of the device at " + device
+                                    + " does not fit the 1 MiB that a session saves, and would be missing after a restart of the gateway",
+                            "Have the device publish it again after a restart, or make its durable topics smaller or less deep.");
         }
     }
 
-    void onFailed(SavedSlot slot, String reason) {
-        if (link != null && used.contains(slot)) {
-            failing.add(slot);
-            link.health.raise(
-                    NOT_SAVED,
-                    link.name(),
-                    "its sessions cannot be saved, and will not outlive this process: " + reason,
-                    "Make room in the state folder, or make it writable. Forwarding is not affected.");
+    void onFailed(SavedSlot slot, Path file, String reason) {
+        if (used.contains(slot)) {
+            failing.add(file);
+            retry.by(folder.loop.nowNs() + RETRY_NS);
+            link().health
+                    .raise(
+                            NOT_SAVED,
+                            link().name(),
+                            "its sessions cannot be saved, and will not outlive this process: " + file + ": " + reason,
+                            "Make room in the state folder, or make it writable. Forwarding is not affected.");
         }
     }
 }

@@ -2,16 +2,15 @@ package org.skybridge.link.store;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntConsumer;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.link.Store;
@@ -31,7 +30,7 @@ final class RetainedSamples {
 
     private static final long MAGIC_AND_FORMAT = 0x534B5952_00000001L;
     private static final int FIRST_BYTES = 16 << 10;
-    private static final int MAX_BYTES = 1 << 20;
+    static final int MAX_BYTES = 1 << 20;
     private static final int SMALLEST_CELL = 64;
     private static final int CHECKED_AT = 8;
     private static final int LENGTH_AT = 12;
@@ -42,17 +41,11 @@ final class RetainedSamples {
     private static final List<Sample.Encoding> ENCODINGS =
             List.of(Sample.Encoding.CDR_LE, Sample.Encoding.CDR_BE, Sample.Encoding.OPAQUE);
 
-    /** Makes files off the loop. */
-    interface FileMaker {
-        /** Replaces the file by one of so many zeros, and hands its mapping to {@link #adopt}. */
-        void make(int bytes);
-    }
-
     private record Cell(int at, int capacity) {}
 
-    private final FileMaker files;
+    private final IntConsumer makeFile;
     private final Runnable onFull;
-    private boolean fullReported;
+
     private final CRC32 crc = new CRC32();
     private final Map<Integer, History> histories = new HashMap<>();
     private final List<Cell> free = new ArrayList<>();
@@ -60,10 +53,13 @@ final class RetainedSamples {
     private int end = Long.BYTES;
     private long order;
 
-    /** {@code onFull} runs once in a session, when a sample finds no room. */
-    RetainedSamples(FileMaker files, Runnable onFull) {
+    /**
+     * @param makeFile replaces the file by one of so many zeros off the loop, and hands its mapping to {@link #adopt}
+     * @param onFull runs when a sample finds no room
+     */
+    RetainedSamples(IntConsumer makeFile, Runnable onFull) {
+        this.makeFile = makeFile;
         this.onFull = onFull;
-        this.files = files;
     }
 
     static Path beside(Path sessionFile) {
@@ -71,18 +67,11 @@ final class RetainedSamples {
                 String.valueOf(sessionFile.getFileName()).replace(".session", SUFFIX));
     }
 
-    /** Writes every byte, so that a full disk shows here and not in a store to the mapping. It blocks. */
+    /** It blocks. */
     static ByteBuffer create(Path file, int bytes) throws IOException {
         // An earlier mapping keeps its own file, which is never cut short under it.
         Files.deleteIfExists(file);
-        Files.write(file, new byte[bytes]);
-        return map(file);
-    }
-
-    static ByteBuffer map(Path file) throws IOException {
-        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-            return channel.map(FileChannel.MapMode.READ_WRITE, 0, Math.min(channel.size(), MAX_BYTES));
-        }
+        return SessionFile.create(file, new byte[bytes]);
     }
 
     /** Takes up an earlier process's file. A cell that is damaged, or was half written at a kill, is left out. */
@@ -116,7 +105,7 @@ final class RetainedSamples {
 
     /** Moves into a new file, unless the samples have outgrown it meanwhile. False if it cannot be written. */
     boolean adopt(ByteBuffer mapped) {
-        if (image.isDirect() || mapped.capacity() != image.capacity()) {
+        if (mapped.capacity() != image.capacity()) {
             return true;
         }
         if (!SessionFile.put(mapped, 0, 1)) {
@@ -127,10 +116,10 @@ final class RetainedSamples {
         return true;
     }
 
-    /** Asks for a file again, if the last attempt failed. */
+    /** Asks for a file again, if the samples are in none. */
     void retry() {
         if (!image.isDirect() && image.capacity() > 0) {
-            files.make(image.capacity());
+            makeFile.accept(image.capacity());
         }
     }
 
@@ -148,7 +137,7 @@ final class RetainedSamples {
     void clear() {
         histories.values().forEach(history -> history.cells.clear());
         histories.clear();
-        fullReported = false;
+
         free.clear();
         end = Long.BYTES;
         if (image.capacity() > 0) {
@@ -186,7 +175,7 @@ final class RetainedSamples {
             // The file is out of date from now on.
             SessionFile.put(before, 0, 0);
         }
-        files.make(bytes);
+        makeFile.accept(bytes);
     }
 
     /** Every change begins with this store, which shows whether the file has gone bad. */
@@ -252,8 +241,7 @@ final class RetainedSamples {
             if (cell != null) {
                 write(cell, writer, sample);
                 cells.add(cell);
-            } else if (!fullReported) {
-                fullReported = true;
+            } else {
                 onFull.run();
             }
         }

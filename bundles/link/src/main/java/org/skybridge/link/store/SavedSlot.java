@@ -5,8 +5,10 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.link.Store;
@@ -19,16 +21,19 @@ import org.skybridge.link.peer.PeerTable;
 
 /** A session as the store keeps it: in memory, and written through to a file once that is mapped. On the loop. */
 final class SavedSlot implements Store.Slot {
-    private static final long RETRY_SECONDS = 5;
 
     /** The number that holds the peer's address in the framing plus one, so that 0 means none. */
     private static final int STATION = Store.NUMBERS;
+
+    /** Runs on the writer's thread. It returns what the loop then does, which is false if the file cannot be mapped. */
+    private interface FileWork {
+        BooleanSupplier run() throws IOException;
+    }
 
     private final LinkStore store;
     private final @Nullable Path file;
     private final int[] numbers;
     private final RetainedSamples retained = new RetainedSamples(this::makeRetainedFile, this::onRetainedFull);
-    private boolean retainedFileFailed;
 
     /** What the writer is to write next. A newer record takes the place of one that waits. */
     private final AtomicReference<SessionFile.@Nullable Contents> unwritten = new AtomicReference<>();
@@ -67,7 +72,7 @@ final class SavedSlot implements Store.Slot {
     void loadRetained(Path sessionFile) throws IOException {
         Path samples = RetainedSamples.beside(sessionFile);
         if (Files.isRegularFile(samples)) {
-            retained.load(RetainedSamples.map(samples));
+            retained.load(SessionFile.map(samples));
         }
     }
 
@@ -75,6 +80,7 @@ final class SavedSlot implements Store.Slot {
         vacant = false;
         protocol = ownersProtocol;
         advance();
+        retained.retry();
         for (int i = 0; i < numbers.length; i++) {
             set(i, 0);
         }
@@ -179,7 +185,7 @@ final class SavedSlot implements Store.Slot {
                 && place != null
                 && unwritten.getAndSet(new SessionFile.Contents(revision, store.folder.boot, protocol, place, next))
                         == null) {
-            store.folder.writer.execute(this::write);
+            store.folder.writer.execute(() -> writeLatest(file));
         }
     }
 
@@ -203,11 +209,22 @@ final class SavedSlot implements Store.Slot {
         place = null;
         forgetPeer();
         store.onDiscarded(this);
+        if (file != null) {
+            store.onWritten(file);
+            store.onWritten(RetainedSamples.beside(file));
+        }
     }
 
     private void onBadMapping() {
-        store.onFailed(this, file + " has gone bad");
+        store.onFailed(this, Objects.requireNonNull(file), "it has gone bad");
         startFileAgain();
+    }
+
+    void retry(Set<Path> failing) {
+        if (failing.contains(file)) {
+            startFileAgain();
+        }
+        retained.retry();
     }
 
     private void startFileAgain() {
@@ -219,31 +236,55 @@ final class SavedSlot implements Store.Slot {
     }
 
     /** On the writer's thread. */
-    private void write() {
-        SessionFile.Contents contents = unwritten.getAndSet(null);
-        if (contents == null || file == null) {
-            return;
-        }
+    private void attempt(Path target, FileWork work) {
         try {
-            if (!created) {
-                ByteBuffer mapped = SessionFile.create(file);
-                created = true;
-                postToLoop(() -> adopt(mapped));
-            }
-            SessionFile.write(file, contents);
-            postToLoop(this::onWritten);
+            BooleanSupplier finish = work.run();
+            report(target, () -> finish.getAsBoolean() ? "" : "it cannot be mapped");
         } catch (IOException e) {
-            String reason = file + ": " + UserFiles.reason(e);
-            postToLoop(() -> retryLater(contents.revision(), reason));
+            report(target, () -> UserFiles.reason(e));
         }
     }
 
-    private void onWritten() {
-        if (retainedFileFailed) {
-            retained.retry();
-        } else {
-            store.onWritten(this);
+    /** The supplier runs on the loop, and gives the problem with the file or an empty string. */
+    private void report(Path target, Supplier<String> outcome) {
+        LinkServices.post(store.folder.loop, "saved sessions", () -> {
+            String problem = outcome.get();
+            if (problem.isEmpty()) {
+                store.onWritten(target);
+            } else {
+                store.onFailed(this, target, problem);
+            }
+        });
+    }
+
+    private void writeLatest(Path to) {
+        SessionFile.Contents contents = unwritten.getAndSet(null);
+        if (contents != null) {
+            attempt(to, () -> write(to, contents));
         }
+    }
+
+    private BooleanSupplier write(Path to, SessionFile.Contents contents) throws IOException {
+        if (created) {
+            SessionFile.write(to, contents);
+            return () -> head != null;
+        }
+        ByteBuffer mapped = SessionFile.create(to);
+        SessionFile.write(to, contents);
+        created = true;
+        return () -> adopt(mapped);
+    }
+
+    private boolean adopt(ByteBuffer mapped) {
+        for (int i = 0; i < numbers.length; i++) {
+            if (!SessionFile.putNumber(mapped, i, numbers[i])) {
+                created = false;
+                return false;
+            }
+        }
+        head = mapped;
+        putRevision();
+        return head != null;
     }
 
     private void onRetainedFull() {
@@ -251,56 +292,12 @@ final class SavedSlot implements Store.Slot {
     }
 
     private void makeRetainedFile(int bytes) {
-        if (file == null) {
-            return;
-        }
-        Path samples = RetainedSamples.beside(file);
-        store.folder.writer.execute(() -> {
-            try {
-                Files.createDirectories(Objects.requireNonNull(samples.getParent()));
+        if (file != null) {
+            Path samples = RetainedSamples.beside(file);
+            store.folder.writer.execute(() -> attempt(samples, () -> {
                 ByteBuffer mapped = RetainedSamples.create(samples, bytes);
-                postToLoop(() -> onRetainedFile(retained.adopt(mapped) ? "" : samples + " cannot be mapped"));
-            } catch (IOException e) {
-                postToLoop(() -> onRetainedFile(samples + ": " + UserFiles.reason(e)));
-            }
-        });
-    }
-
-    private void onRetainedFile(String problem) {
-        boolean recovered = retainedFileFailed && problem.isEmpty();
-        retainedFileFailed = !problem.isEmpty();
-        if (retainedFileFailed) {
-            retryLater(revision, problem);
-        } else if (recovered) {
-            store.onWritten(this);
+                return () -> retained.adopt(mapped);
+            }));
         }
-    }
-
-    private void retryLater(long failedRevision, String reason) {
-        store.onFailed(this, reason);
-        var unused = store.folder.writer.schedule(
-                () -> postToLoop(() -> retry(failedRevision)), RETRY_SECONDS, TimeUnit.SECONDS);
-    }
-
-    private void retry(long failedRevision) {
-        if (revision == failedRevision) {
-            startFileAgain();
-        }
-    }
-
-    private void postToLoop(Runnable news) {
-        LinkServices.post(store.folder.loop, "saved sessions", news);
-    }
-
-    private void adopt(ByteBuffer mapped) {
-        for (int i = 0; i < numbers.length; i++) {
-            if (!SessionFile.putNumber(mapped, i, numbers[i])) {
-                created = false;
-                retryLater(revision, file + " cannot be mapped");
-                return;
-            }
-        }
-        head = mapped;
-        putRevision();
     }
 }

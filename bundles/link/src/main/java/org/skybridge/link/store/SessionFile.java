@@ -51,18 +51,23 @@ final class SessionFile {
 
     private SessionFile() {}
 
-    /** Writes every byte of the head, so that a full disk shows here and not in a store to the mapping. */
+    /** Makes a vacant file, and maps it. */
     static ByteBuffer create(Path file) throws IOException {
-        Files.createDirectories(Objects.requireNonNull(file.getParent()));
-        Files.write(
+        return create(
                 file,
                 ByteBuffer.allocate(HEAD_BYTES).putInt(MAGIC).putInt(FORMAT).array());
-        return map(file);
     }
 
+    /** Writes every byte before mapping it, so that a full disk shows here and not in a store to the mapping. */
+    static ByteBuffer create(Path file, byte[] bytes) throws IOException {
+        Files.createDirectories(Objects.requireNonNull(file.getParent()));
+        return map(Files.write(file, bytes));
+    }
+
+    /** Maps as much as a head or a session's retained samples can take. */
     static ByteBuffer map(Path file) throws IOException {
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE)) {
-            return channel.map(FileChannel.MapMode.READ_WRITE, 0, HEAD_BYTES);
+            return channel.map(FileChannel.MapMode.READ_WRITE, 0, Math.min(channel.size(), RetainedSamples.MAX_BYTES));
         }
     }
 

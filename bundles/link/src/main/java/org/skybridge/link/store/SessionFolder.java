@@ -34,7 +34,7 @@ public final class SessionFolder implements Handle {
     final long loopStartNs;
 
     /** It starts no thread until there is something to write. */
-    final ScheduledThreadPoolExecutor writer = new ScheduledThreadPoolExecutor(
+    final ThreadPoolExecutor writer = new ScheduledThreadPoolExecutor(
             1, work -> Threads.daemon("skybridge-sessions", work), new ThreadPoolExecutor.DiscardPolicy());
 
     private final @Nullable Path folder;
@@ -47,7 +47,7 @@ public final class SessionFolder implements Handle {
         this.folder = folder;
         this.boot = boot;
         loopStartNs = boot.isEmpty() ? 0 : System.nanoTime() - loop.clockNs();
-        writer.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+
         if (folder != null && Files.isDirectory(folder)) {
             try (DirectoryStream<Path> files = Files.newDirectoryStream(folder)) {
                 files.forEach(this::load);

@@ -2,19 +2,19 @@ package org.skybridge.link.wire;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.DropReport;
-import org.skybridge.api.loop.Loop;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.loop.Watch;
 import org.skybridge.api.wire.FrameCodec;
 import org.skybridge.api.wire.FrameHandler;
+import org.skybridge.api.wire.FrameHandler.Fault;
 import org.skybridge.api.wire.Framing;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.api.wire.Port;
 import org.skybridge.internal.support.UserFiles;
-import org.skybridge.link.context.LinkScope;
 import org.skybridge.link.output.ConnectionOutput;
 import org.skybridge.link.output.GrowingBuffer;
 import org.skybridge.link.output.StreamChannels;
@@ -29,7 +29,6 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
     /** A line that is silent for this long is between frames. A USB adapter holds bytes back for 16 ms. */
     private static final long PAUSE_NS = 20_000_000;
 
-    private final LinkScope link;
     private final String address;
     private final StreamChannels channels;
     private final Consumer<String> onEnd;
@@ -39,7 +38,7 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
     private final Task acknowledge;
     private final Task readOn;
     private final GrowingBuffer in;
-    private final FaultCounters faults;
+
     private final Task pause;
     private @Nullable Framing framing;
     private @Nullable FrameCodec codec;
@@ -51,23 +50,24 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
     private boolean paused;
     private boolean closed;
 
-    /** {@code onEnd} is given the reason when the far end or a fault ends it, and is to close it. */
-    Connection(Wire wire, String address, StreamChannels channels, Consumer<String> onEnd) throws IOException {
+    /** {@code owner} is given the reason when the far end or a fault ends it, and is to close it. */
+    Connection(Wire wire, String address, StreamChannels channels, BiConsumer<Connection, String> owner)
+            throws IOException {
         super(wire);
-        link = wire.link;
+
         this.address = address;
         this.channels = channels;
-        this.onEnd = onEnd;
-        Loop loop = link.loop;
-
-        arrival = new Arrival(loop);
+        onEnd = reason -> owner.accept(this, reason);
+        arrival = new Arrival(link.loop);
         out = new ConnectionOutput(link, wire.buffers, wire.monitor::wrote, address, channels, this::watchAgain, onEnd);
-        readOn = loop.task(link.name() + " input", () -> read(READS_PER_TURN));
-        acknowledge = loop.task(link.name() + " input", channels::acknowledge);
+        readOn = link.task("input", () -> read(READS_PER_TURN));
+        acknowledge = link.task("input", channels::acknowledge);
         in = new GrowingBuffer(wire.buffers);
-        faults = new FaultCounters(link.health);
-        pause = loop.task(link.name() + " input", this::onPause);
-        watch = loop.watch(link.name() + " input", channels.selectable(), this);
+
+        pause = link.task("input", this::onPause);
+        watch = link.watch("input", channels.selectable(), this);
+        // A session that is moving here must not be told to start again.
+        greeting = !link.dials && !wire.peers.hasSessions();
         try {
             reconfigure();
         } catch (RuntimeException | LinkageError fault) {
@@ -76,13 +76,13 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
         }
     }
 
-    /** Takes up the wire's pace and framing. Without the framing, input stays in the kernel. */
+    /** Without the framing, input stays in the kernel. */
+    @Override
     void reconfigure() {
-        out.pace(wire.bytesPerSecond());
-        Framing next = link.services.providers.framing(wire.address.framing());
-        if (next != framing) {
-            framing = next;
-            codec = next == null ? null : next.newCodec(link.dials(), this);
+        out.pacer.rate(wire.bytesPerSecond());
+        if (framing != wire.framing) {
+            framing = wire.framing;
+            codec = framing == null ? null : framing.newCodec(link.dials, this);
             if (codec != null) {
                 decode(codec, 0, in.buffer().position());
                 greetIfDue();
@@ -128,7 +128,7 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
         watch.interest(codec != null && !paused, out.awaitsChannel());
     }
 
-    /** A session may start here. */
+    @Override
     public void greet() {
         greeting = true;
         greetIfDue();
@@ -151,7 +151,12 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
         }
     }
 
-    void read(int reads) {
+    @Override
+    void drain() {
+        read(Wire.DRAIN_READS);
+    }
+
+    private void read(int reads) {
         if (reading) {
             return;
         }
@@ -239,18 +244,18 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
     public void onFrame(ByteBuffer frame, int from) {
         if (!closed && !out.isHangingUp()) {
 
-            wire.listener.onFrame(this, frame, from, receivedNs);
+            wire.peers.onFrame(this, frame, from, receivedNs);
         }
     }
 
     @Override
     public void onFault(Fault fault, int bytes) {
-        faults.add(fault, bytes);
+        link.health.count(fault, bytes);
     }
 
     @Override
     public void onRestart() {
-        wire.listener.onRestart(this);
+        wire.peers.onRestart(this);
     }
 
     @Override
@@ -274,10 +279,10 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
     public void hangUp() {
         if (wire.address.medium() != Medium.SERIAL) {
             out.hangUp();
-        } else if (link.dials()) {
+        } else if (link.dials) {
             // A serial line has no connection to end, but its framing may have a handshake to repeat.
             greet();
-            wire.listener.onHangUp(this);
+            super.hangUp();
         }
     }
 
@@ -286,10 +291,7 @@ public final class Connection extends PeerPath implements Watch.Handler, FrameHa
         return address;
     }
 
-    StreamChannels channels() {
-        return channels;
-    }
-
+    @Override
     void close() {
         if (closed) {
             return;

@@ -18,7 +18,7 @@ import org.skybridge.internal.support.HostFairness;
 import org.skybridge.internal.support.UserFiles;
 import org.skybridge.internal.text.Words;
 import org.skybridge.link.context.LinkScope;
-import org.skybridge.link.context.LinkServices;
+import org.skybridge.link.context.Ports;
 
 /**
  * The accepted connections whose peers have yet to prove who they are. The loop waits for their bytes, and the
@@ -49,8 +49,8 @@ final class Handshakes implements Handle {
             this.socket = socket;
             this.channel = channel;
             this.address = address;
-            watch = link.loop.watch(link.name() + " handshake", socket, (readable, writable) -> onReady());
-            timeout = link.loop.task(link.name() + " handshake", () -> fail(this, "it did not finish in 20 s"));
+            watch = link.watch("handshake", socket, (readable, writable) -> onReady());
+            timeout = link.task("handshake", () -> fail(this, "it did not finish in 20 s"));
             timeout.at(startedNs + TIMEOUT_NS);
         }
 
@@ -85,8 +85,8 @@ final class Handshakes implements Handle {
         }
         Pending next = ready.remove();
         running = next;
-        link.services.offLoop(
-                link.name() + " handshake",
+        link.offLoop(
+                "handshake",
                 next.channel::handshake,
                 done -> afterStep(next, () -> advance(next, done)),
                 fault -> afterStep(next, () -> fail(next, UserFiles.reason(fault))));
@@ -123,7 +123,7 @@ final class Handshakes implements Handle {
     /** Only the socket is closed, since another thread may be inside the channel. */
     private void abort(Pending aborted) {
         forget(aborted);
-        LinkServices.close(aborted.socket);
+        Ports.close(aborted.socket);
     }
 
     private void forget(Pending gone) {

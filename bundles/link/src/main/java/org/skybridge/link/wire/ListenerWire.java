@@ -1,16 +1,15 @@
 package org.skybridge.link.wire;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.ByteChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
-import java.security.ProtectionDomain;
-import java.util.Collection;
-import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.loop.Watch;
@@ -18,8 +17,7 @@ import org.skybridge.api.wire.Port;
 import org.skybridge.internal.support.HostFairness;
 import org.skybridge.internal.support.UserFiles;
 import org.skybridge.link.context.LinkAddress;
-import org.skybridge.link.context.LinkScope;
-import org.skybridge.link.context.LinkServices;
+import org.skybridge.link.context.Ports;
 import org.skybridge.link.output.StreamChannels;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,15 +34,16 @@ final class ListenerWire extends Wire {
     private final Handshakes handshakes;
     private final Watch watch;
     private final Task acceptAgain;
-    private final Map<SocketChannel, Connection> connections = new LinkedHashMap<>();
+    private final Set<Connection> connections = new LinkedHashSet<>();
 
-    ListenerWire(LinkScope link, WireListener listener, LinkAddress address, Port.Listener port) throws IOException {
-        super(link, listener, address, 0);
+    ListenerWire(WireOwner owner, LinkAddress address, Port.Listener port) throws IOException {
+        super(owner, address, port);
         channel = port.channel();
+        listenAddress = channel.getLocalAddress() instanceof InetSocketAddress local ? local : null;
         security = port.security();
         handshakes = new Handshakes(link, this::admit);
-        watch = link.loop.watch(link.name() + " accept", channel, (readable, writable) -> accept());
-        acceptAgain = link.loop.task(link.name() + " accept", () -> watch.interest(true, false));
+        watch = link.watch("accept", channel, (readable, writable) -> accept());
+        acceptAgain = link.task("accept", () -> watch.interest(true, false));
     }
 
     private void accept() {
@@ -72,7 +71,7 @@ final class ListenerWire extends Wire {
         try {
             handshakes.begin(socket, with.secure(socket), UdpWire.text(socket.getRemoteAddress()));
         } catch (IOException e) {
-            LinkServices.close(socket);
+            Ports.close(socket);
         }
     }
 
@@ -80,7 +79,6 @@ final class ListenerWire extends Wire {
         try {
             String from = UdpWire.text(socket.getRemoteAddress());
             if (connections.size() >= MAX_CONNECTIONS && !makeRoom(from)) {
-                link.health.drops("too_many_connections").increment();
                 LOG.warn("{}: refused a connection; the limit is {}", link.name(), MAX_CONNECTIONS);
                 socket.close();
                 return;
@@ -88,83 +86,57 @@ final class ListenerWire extends Wire {
             if (socket.supportedOptions().contains(StandardSocketOptions.TCP_NODELAY)) {
                 socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
             }
-            Connection connection =
-                    new Connection(this, from, StreamChannels.of(socket, bytes), reason -> end(socket, reason));
-            connections.put(socket, connection);
+            Connection connection = new Connection(this, from, StreamChannels.of(socket, bytes), this::end);
+            connections.add(connection);
             if (security != null) {
                 connection.readSoon();
             }
-            listener.onAccepted(connection);
-            if (!listener.hasSessions()) {
-                connection.greet();
-            }
+            peers.announce(connection);
         } catch (IOException e) {
             LOG.debug("{}: lost a connection while accepting it: {}", link.name(), e.toString());
-            LinkServices.close(socket);
+            Ports.close(socket);
         }
     }
 
     /** Neither connections with no session nor one host's crowd of them may lock devices out. */
     private boolean makeRoom(String newcomer) {
-        Map.Entry<SocketChannel, Connection> leaving = connections.entrySet().stream()
-                .filter(entry -> !entry.getValue().hasSession())
+        link.health.drops("too_many_connections").increment();
+        Connection leaving = connections.stream()
+                .filter(each -> !each.hasSession())
                 .findFirst()
                 .orElse(null);
         if (leaving == null) {
             leaving = HostFairness.givesWay(
-                    connections.entrySet(),
-                    entry -> entry.getValue().address(),
-                    entry -> Objects.requireNonNull(entry.getValue().peer).heardNs(),
+                    connections,
+                    Connection::address,
+                    each -> Objects.requireNonNull(each.peer).heardNs(),
                     newcomer);
         }
         if (leaving != null) {
-            link.health.drops("too_many_connections").increment();
-            end(leaving.getKey(), "made way for a newer one");
+            end(leaving, "made way for a newer one");
         }
         return leaving != null;
     }
 
-    private void end(SocketChannel socket, String reason) {
-        Connection connection = connections.remove(socket);
-        if (connection != null) {
+    private void end(Connection connection, String reason) {
+        if (connections.remove(connection)) {
             LOG.debug("{}: the connection from {} ended: {}", link.name(), connection.address(), reason);
             connection.close();
-            listener.onPathLost(connection);
+            peers.onPathLost(connection);
         }
     }
 
     @Override
-    public Collection<Connection> paths() {
-        return List.copyOf(connections.values());
-    }
-
-    @Override
-    public @Nullable PeerPath onlyPath() {
-        return null;
-    }
-
-    @Override
-    public void drain() {
-        paths().forEach(connection -> connection.read(DRAIN_READS));
-    }
-
-    @Override
-    public void reconfigure() {
-        paths().forEach(Connection::reconfigure);
-    }
-
-    @Override
-    public boolean isMadeBy(ProtectionDomain bundle) {
-        return security != null && security.getClass().getProtectionDomain() == bundle;
+    public List<PeerPath> paths() {
+        return List.copyOf(connections);
     }
 
     @Override
     void release() {
         handshakes.close();
-        paths().forEach(Connection::close);
         connections.clear();
         watch.close();
         acceptAgain.close();
-        LinkServices.close(channel);
+        Ports.close(channel);
     }
 }

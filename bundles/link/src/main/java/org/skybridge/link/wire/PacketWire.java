@@ -3,9 +3,7 @@ package org.skybridge.link.wire;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.security.ProtectionDomain;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.Counter;
@@ -17,7 +15,6 @@ import org.skybridge.api.wire.PacketFormat;
 import org.skybridge.api.wire.Port;
 import org.skybridge.internal.support.UserFiles;
 import org.skybridge.link.context.LinkAddress;
-import org.skybridge.link.context.LinkScope;
 import org.skybridge.link.output.LinePacer;
 import org.skybridge.link.output.StreamChannels;
 import org.skybridge.link.socket.Arrival;
@@ -40,17 +37,16 @@ final class PacketWire extends Wire {
 
     private boolean reading;
 
-    PacketWire(LinkScope link, WireListener listener, LinkAddress address, Port.Packets port) throws IOException {
-        super(link, listener, address, 0);
+    PacketWire(WireOwner owner, LinkAddress address, Port.Packets port) throws IOException {
+        super(owner, address, port);
         channels = StreamChannels.of(new Port.Device(port.file(), 0));
         format = port.format();
         in = ByteBuffer.allocateDirect(format.packetBytes()).order(ByteOrder.LITTLE_ENDIAN);
         out = ByteBuffer.allocateDirect(format.packetBytes()).order(ByteOrder.LITTLE_ENDIAN);
         arrival = new Arrival(link.loop);
         sendFailed = link.health.drops("send_failed");
-        watch = link.loop.watch(
-                link.name() + " input", channels.selectable(), (readable, writable) -> read(READS_PER_TURN));
-        pacer = new LinePacer(link.loop, link.name(), link::resume);
+        watch = link.watch("input", channels.selectable(), (readable, writable) -> read(READS_PER_TURN));
+        pacer = new LinePacer(link);
         reconfigure();
     }
 
@@ -68,7 +64,7 @@ final class PacketWire extends Wire {
                 onPacket(in.flip(), arrival.stamp());
             }
         } catch (IOException e) {
-            listener.onLost(this, UserFiles.reason(e));
+            fail(UserFiles.reason(e));
         } finally {
             reading = false;
         }
@@ -79,7 +75,7 @@ final class PacketWire extends Wire {
         if (from != PacketFormat.FOREIGN) {
             link.health.bytesIn += packet.remaining();
             monitor.read(packet, packet.position(), packet.remaining());
-            listener.onFrame(pathTo(from), packet, FrameCodec.NO_ADDRESS, receivedNs);
+            peers.onFrame(pathTo(from), packet, FrameCodec.NO_ADDRESS, receivedNs);
         }
     }
 
@@ -98,23 +94,8 @@ final class PacketWire extends Wire {
     }
 
     @Override
-    public Collection<? extends PeerPath> paths() {
+    public List<PeerPath> paths() {
         return List.copyOf(paths);
-    }
-
-    @Override
-    public @Nullable PeerPath onlyPath() {
-        return null;
-    }
-
-    @Override
-    public boolean hasFixedAddresses() {
-        return true;
-    }
-
-    @Override
-    public boolean isMadeBy(ProtectionDomain bundle) {
-        return format.getClass().getProtectionDomain() == bundle;
     }
 
     @Override
@@ -172,9 +153,6 @@ final class PacketWire extends Wire {
             }
             return false;
         }
-
-        @Override
-        public void hangUp() {}
 
         @Override
         public void inUse(boolean used) {

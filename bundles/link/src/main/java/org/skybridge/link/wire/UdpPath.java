@@ -1,14 +1,19 @@
 package org.skybridge.link.wire;
 
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.health.DropReport;
+import org.skybridge.api.wire.FrameCodec;
 import org.skybridge.link.host.UdpEnds;
 
-/** The way to one address over a UDP socket. */
-abstract class UdpPath extends PeerPath {
+/** The way to one address over a UDP socket, on which each datagram is one frame. */
+class UdpPath extends PeerPath {
+    final UdpWire udp;
     UdpEnds ends;
 
-    UdpPath(UdpWire wire, UdpEnds ends) {
-        super(wire);
+    UdpPath(UdpWire udp, UdpEnds ends) {
+        super(udp);
+        this.udp = udp;
         this.ends = ends;
     }
 
@@ -23,6 +28,10 @@ abstract class UdpPath extends PeerPath {
         }
     }
 
+    void onDatagram(ByteBuffer datagram, long receivedNs) {
+        wire.peers.onFrame(this, datagram, FrameCodec.NO_ADDRESS, receivedNs);
+    }
+
     @Override
     public final String address() {
         return UdpWire.text(ends.far);
@@ -31,5 +40,26 @@ abstract class UdpPath extends PeerPath {
     @Override
     public final String nearAddress() {
         return ends.near == null ? "" : ends.near.getHostAddress();
+    }
+
+    @Override
+    public final int room() {
+        return wire.lacksFraming() ? 0 : udp.pacer.room();
+    }
+
+    @Override
+    public boolean send(ByteBuffer frame, int station, long expiresNs, @Nullable DropReport report, int samples) {
+        udp.pacer.spend(frame.remaining());
+        wire.monitor.wrote(frame.remaining());
+        return write(frame);
+    }
+
+    boolean write(ByteBuffer frame) {
+        return udp.socket.answer(frame, ends, 1);
+    }
+
+    @Override
+    public final void inUse(boolean used) {
+        udp.inUse(this, used);
     }
 }

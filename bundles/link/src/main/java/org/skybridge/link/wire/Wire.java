@@ -2,15 +2,15 @@ package org.skybridge.link.wire;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.SocketAddress;
-import java.security.ProtectionDomain;
-import java.util.Collection;
-import java.util.Optional;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.wire.Framing;
 import org.skybridge.api.wire.Port;
 import org.skybridge.internal.support.BudgetShare;
+import org.skybridge.internal.support.FindingSet;
 import org.skybridge.link.context.LinkAddress;
 import org.skybridge.link.context.LinkScope;
+import org.skybridge.link.context.Ports;
 import org.skybridge.link.diagnosis.LineMonitor;
 import org.skybridge.link.diagnosis.MonitoredLine;
 
@@ -18,12 +18,20 @@ import org.skybridge.link.diagnosis.MonitoredLine;
 public abstract class Wire implements MonitoredLine {
     static final int DRAIN_READS = 1024;
 
-    final LinkScope link;
-    public final WireListener listener;
+    public final Port port;
     public final long openedNs;
     public final LineMonitor monitor;
-    final BudgetShare buffers;
+
+    /** They are cleared when it closes. */
+    public final FindingSet findings;
+
     public LinkAddress address;
+
+    /** Its one path, if it leads to one far end only. */
+    public @Nullable PeerPath onlyPath;
+
+    /** Its own address, if far ends reach it by IP. */
+    public @Nullable InetSocketAddress listenAddress;
 
     /** When it opened, or last carried a frame. */
     public long heardNs;
@@ -33,81 +41,75 @@ public abstract class Wire implements MonitoredLine {
     /** Whether another wire has taken its place, so that it is only read until its devices have moved. */
     public boolean retiring;
 
+    final LinkScope link;
+    final PathListener peers;
+    final BudgetShare buffers;
+
+    /** Null if it needs none, or while that framing is not installed. */
+    @Nullable
+    Framing framing;
+
+    private final WireOwner owner;
     private long portBytesPerSecond;
-    private @Nullable SocketAddress bound;
     private boolean closed;
 
-    Wire(LinkScope link, WireListener listener, LinkAddress address, long portBytesPerSecond) {
-        this.link = link;
-        this.listener = listener;
+    Wire(WireOwner owner, LinkAddress address, Port port) {
+        this.owner = owner;
         this.address = address;
-        this.portBytesPerSecond = portBytesPerSecond;
+        this.port = port;
+        link = owner.link();
+        peers = owner.peers();
+        portBytesPerSecond = port instanceof Port.Device device ? device.bytesPerSecond() : 0;
+        framing = link.services.providers.framing(address.framing());
         openedNs = heardNs = link.loop.nowNs();
         buffers = new BudgetShare(link.services.buffers);
+        findings = new FindingSet(link.health);
         monitor = new LineMonitor(link, this);
     }
 
     /** Takes over a port, or closes it and throws. */
-    public static Wire of(LinkScope link, WireListener listener, LinkAddress address, Port port) throws IOException {
+    public static Wire of(WireOwner owner, LinkAddress address, Port port) throws IOException {
         try {
             if (port instanceof Port.Datagram datagram) {
-                SocketAddress local = datagram.channel().getLocalAddress();
-                return boundTo(
-                        local,
-                        link.forwardsFrames()
-                                ? new FramedDatagramWire(link, listener, address, datagram.channel())
-                                : new DatagramWire(link, listener, address, datagram.channel()));
+                return new UdpWire(owner, address, datagram);
+            } else if (port instanceof Port.Packets packets) {
+                return new PacketWire(owner, address, packets);
+            } else if (port instanceof Port.Listener listener) {
+                return new ListenerWire(owner, address, listener);
             }
-            if (port instanceof Port.Packets packets) {
-                return new PacketWire(link, listener, address, packets);
-            }
-            if (port instanceof Port.Listener server) {
-                SocketAddress local = server.channel().getLocalAddress();
-                return boundTo(local, new ListenerWire(link, listener, address, server));
-            }
-            return new StreamWire(link, listener, address, port);
+            return new StreamWire(owner, address, port);
         } catch (IOException e) {
-            link.services.discard(port);
+            Ports.discard(port);
             throw e;
         }
     }
 
-    private static Wire boundTo(@Nullable SocketAddress local, Wire wire) {
-        wire.bound = local;
-        return wire;
-    }
-
-    public abstract Collection<? extends PeerPath> paths();
-
-    /** Its one path, if it leads to one far end only. */
-    public abstract @Nullable PeerPath onlyPath();
+    /** A copy, which may be walked while paths come and go. */
+    public abstract List<PeerPath> paths();
 
     /** The path to a far end that need not have spoken yet; null where the far end has to connect. */
     public @Nullable PeerPath pathTo(String far, String near) {
-        return onlyPath();
-    }
-
-    /** Whether a far end's address stays its own while the port is closed. */
-    public boolean hasFixedAddresses() {
-        return false;
-    }
-
-    /** Its own address, if far ends reach it by IP. */
-    public final Optional<InetSocketAddress> listenAddress() {
-        return bound instanceof InetSocketAddress inet && listens() ? Optional.of(inet) : Optional.empty();
+        return onlyPath;
     }
 
     /** Reads all that has arrived. */
-    public abstract void drain();
-
-    abstract void release();
+    public void drain() {
+        paths().forEach(PeerPath::drain);
+    }
 
     /** Takes up a change of address on the same port, or of the installed framings. */
-    public abstract void reconfigure();
+    public void reconfigure() {
+        framing = link.services.providers.framing(address.framing());
+        paths().forEach(PeerPath::reconfigure);
+    }
 
-    /** Whether its channels are of a bundle's own classes. Bundles may share a loader, but never a domain. */
-    public boolean isMadeBy(ProtectionDomain bundle) {
-        return false;
+    public final boolean lacksFraming() {
+        return framing == null && !address.framing().isEmpty();
+    }
+
+    /** Has its owner close it, and open its address again. */
+    public final void fail(String reason) {
+        owner.onLost().accept(this, reason);
     }
 
     @Override
@@ -117,12 +119,7 @@ public abstract class Wire implements MonitoredLine {
 
     @Override
     public final boolean listens() {
-        return onlyPath() == null;
-    }
-
-    @Override
-    public final boolean hasSessions() {
-        return listener.hasSessions();
+        return onlyPath == null;
     }
 
     @Override
@@ -130,10 +127,11 @@ public abstract class Wire implements MonitoredLine {
         return address.pace(portBytesPerSecond);
     }
 
-    public final void retuned(LinkAddress next, long nextPortBytesPerSecond) {
+    /** Goes on under another address of the same port. */
+    public final void moveTo(LinkAddress next) {
         monitor.close();
         address = next;
-        onBaudChanged(nextPortBytesPerSecond);
+        reconfigure();
     }
 
     @Override
@@ -144,18 +142,19 @@ public abstract class Wire implements MonitoredLine {
         }
     }
 
-    public final long portBytesPerSecond() {
-        return portBytesPerSecond;
-    }
-
     public final boolean isClosed() {
         return closed;
     }
+
+    /** Closes what the wire has beside its paths. */
+    void release() {}
 
     public final void close() {
         if (!closed) {
             closed = true;
             monitor.close();
+            findings.close();
+            paths().forEach(PeerPath::close);
             release();
             buffers.close();
         }

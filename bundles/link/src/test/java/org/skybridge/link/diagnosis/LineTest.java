@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.AccessDeniedException;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -24,6 +25,7 @@ import org.skybridge.api.wire.Port;
 import org.skybridge.api.wire.PortAbsentException;
 import org.skybridge.api.wire.Transport;
 import org.skybridge.frame.ZenohSerialFraming;
+import org.skybridge.internal.mavlink.Frames;
 import org.skybridge.link.FakeDevice;
 import org.skybridge.link.LinkRig;
 import org.skybridge.link.NumberProtocol;
@@ -51,7 +53,8 @@ public class LineTest {
     private static byte[] mavlinkHeartbeats(int count) {
         ByteBuffer bytes = ByteBuffer.allocate(21 * count);
         for (int i = 0; i < count; i++) {
-            bytes.put(HexFormat.of().parseHex("fd090000" + "000101000000" + "00000000020c1d0303" + "5ac1"));
+            ByteBuffer frame = Frames.begin(ByteBuffer.allocate(21).order(ByteOrder.LITTLE_ENDIAN), i, 0x0101, 0);
+            bytes.put(Frames.finish(frame.put(HexFormat.of().parseHex("00000000020c1d0303")), 50));
         }
         return bytes.array();
     }

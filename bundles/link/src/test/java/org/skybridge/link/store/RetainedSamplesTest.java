@@ -44,7 +44,7 @@ public class RetainedSamplesTest {
 
     private void restart() throws IOException {
         samples = new RetainedSamples(asked::add, full::incrementAndGet);
-        samples.load(RetainedSamples.map(file));
+        samples.load(SessionFile.map(file));
     }
 
     private List<String> kept(int writer, int depth) {

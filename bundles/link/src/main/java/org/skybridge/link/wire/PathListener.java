@@ -2,27 +2,19 @@ package org.skybridge.link.wire;
 
 import java.nio.ByteBuffer;
 
-/** What a wire tells its link, and the one thing that it asks. On the loop. */
-public interface WireListener {
+/** What a wire tells its link of the far ends, and the one thing that it asks. On the loop. */
+public interface PathListener {
     /** The frame is borrowed until the call returns. {@code station} is its sender's address in the framing. */
     void onFrame(PeerPath path, ByteBuffer frame, int station, long receivedNs);
 
-    /** The framing says that the far end starts afresh. */
+    /** The far end starts afresh, on a path that stays. */
     void onRestart(PeerPath path);
 
-    /** A dialling engine has hung up where there is no connection to end. The call comes from within that engine. */
-    void onHangUp(PeerPath path);
-
-    void onAccepted(PeerPath path);
+    /** The path is open, and its far end need not have spoken. */
+    void announce(PeerPath path);
 
     /** One connection of a listener has ended. */
     void onPathLost(PeerPath path);
-
-    /** The whole wire has ended, and is to be closed. */
-    void onLost(Wire wire, String reason);
-
-    /** Nobody listens at the far end of a connected datagram socket. */
-    void onUnreachable(Wire wire);
 
     /** What the wire has sent so far may not have reached its far ends, and from now on it does. */
     void onReachable(Wire wire);
