@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.internal.support.Threads;
 import org.skybridge.launcher.framework.Container;
 import org.skybridge.launcher.framework.Deployer;
+import org.skybridge.launcher.framework.Distribution;
 import org.skybridge.launcher.framework.Stage;
 import org.skybridge.launcher.options.GatewaySettings;
 import org.skybridge.launcher.process.Failure;
@@ -31,6 +32,7 @@ final class Launch {
     private final LogWriter logs;
     private final StateFolder state;
     private final Container container;
+    private final Distribution distribution;
     private final Deployer deployer;
     private volatile @Nullable Prompt prompt;
     private volatile boolean serving;
@@ -39,7 +41,8 @@ final class Launch {
         this.logs = logs;
         this.state = state;
         this.container = new Container(state, properties);
-        this.deployer = new Deployer(container, state.cache(), deploy);
+        this.distribution = new Distribution(container);
+        this.deployer = new Deployer(container, distribution, state.cache(), deploy);
         Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "skybridge-stop"));
     }
 
@@ -55,14 +58,12 @@ final class Launch {
         properties.put("skybridge.name", folder.toString());
         Launch launch = new Launch(logs, state, state.deploy(), properties);
         launch.start();
-        if (gateway.properties().containsKey(GatewaySettings.METRICS)
-                && launch.container.call("metrics", List.of()) != 0) {
+        if (gateway.properties().containsKey(GatewaySettings.METRICS) && launch.call("metrics", List.of()) != 0) {
             return Failure.FAILED;
         }
         List<String> imported = gateway.imported();
-        int status =
-                imported.isEmpty() ? 0 : launch.container.call(imported.get(0), imported.subList(1, imported.size()));
-        status = status != 0 ? status : launch.container.call("run", List.of());
+        int status = imported.isEmpty() ? 0 : launch.call(imported.get(0), imported.subList(1, imported.size()));
+        status = status != 0 ? status : launch.call("run", List.of());
         if (status != 0) {
             return status;
         }
@@ -72,7 +73,7 @@ final class Launch {
         launch.serving = true;
         log.info("running; the state folder is " + state.path());
         if (System.getenv("NOTIFY_SOCKET") != null) {
-            launch.container.call("ready", List.of());
+            launch.call("ready", List.of());
         }
         if (ShellCommand.onTerminal()) {
             launch.openPrompt();
@@ -99,13 +100,13 @@ final class Launch {
                 : state.deploy();
         Launch launch = new Launch(logs, state, deploy, Map.of());
         launch.start();
-        if (!launch.container.startFor(name) || demo) {
-            launch.container.startFor(Container.ALL);
+        if (!launch.distribution.startFor(name) || demo) {
+            launch.distribution.startFor(Distribution.ALL);
         }
         if (demo) {
             launch.openToChanges();
         }
-        return launch.container.call(name, args);
+        return launch.call(name, args);
     }
 
     /** The first demo takes a lasting folder, so that {@code skybridge shell} finds it. */
@@ -119,10 +120,15 @@ final class Launch {
     }
 
     private void start() throws IOException, InterruptedException {
-        container.start();
+        distribution.startCore();
         deployer.scan();
         container.startStage(Stage.LINKS);
         container.startStage(Stage.PROGRAMS);
+    }
+
+    private int call(String program, List<String> args) throws InterruptedException {
+        distribution.startFor(program);
+        return container.call(program, args);
     }
 
     private void openToChanges() throws InterruptedException {
@@ -132,7 +138,7 @@ final class Launch {
         container.startStage(Stage.SHELL);
         Threads.daemon("skybridge-shell-start", () -> {
                     ShellSocket.awaitClient(socket);
-                    container.startFor(Container.ALL);
+                    distribution.startFor(Distribution.ALL);
                     // Only now, so that the first client finds every command.
                     container.offerShellSocket(socket);
                 })

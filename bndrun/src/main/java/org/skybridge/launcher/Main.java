@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import org.skybridge.launcher.framework.Preloader;
 import org.skybridge.launcher.options.Completion;
 import org.skybridge.launcher.options.GatewayCommand;
 import org.skybridge.launcher.options.GatewaySettings;
@@ -66,6 +68,9 @@ public final class Main {
         words.addAll(args.subList(1, args.size()));
         String command = words.get(0);
         List<String> rest = words.subList(1, words.size());
+        if (!Set.of("shell", "bag", "completion").contains(command)) {
+            Preloader.start();
+        }
         switch (command) {
             case "-h", "--help", "help" -> System.out.print(HELP);
             case "-V", "--version" ->

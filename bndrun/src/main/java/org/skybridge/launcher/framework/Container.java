@@ -7,25 +7,18 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Hashtable;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
-import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
-import java.util.jar.JarFile;
 import java.util.logging.Level;
 import java.util.logging.Logger;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.felix.framework.Felix;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
@@ -34,7 +27,6 @@ import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import org.osgi.framework.FrameworkEvent;
 import org.osgi.framework.FrameworkListener;
-import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.InvalidSyntaxException;
 import org.osgi.framework.startlevel.FrameworkStartLevel;
 import org.osgi.framework.wiring.FrameworkWiring;
@@ -43,35 +35,22 @@ import org.skybridge.launcher.process.Failure;
 import org.skybridge.launcher.process.StateFolder;
 
 /**
- * Felix with the distribution's bundles. Each bundle's location is a symbolic link in the cache: a launch copies
+ * Felix and the bundles in it. Each bundle's location is a symbolic link in the cache: a launch copies
  * nothing, and Gogo's {@code update ID} reads whichever jar the link points to, the distribution's or a deployed one.
- *
- * <p>A gateway starts the core, and the bundles that its file names. The others cost nothing until a shell client, a
- * deployed jar or an unknown word in the file calls for all of them.
  */
 public final class Container {
-    /** Stands for every bundle in {@link #startFor}. */
-    public static final String ALL = "*";
-
     private static final Logger LOG = Logger.getLogger(Container.class.getName());
     private static final String REFERENCE = "reference:";
-    private static final Pattern PLATFORM =
-            Pattern.compile("org\\.osgi\\.|org\\.apache\\.felix\\.(scr|configadmin|gogo\\.runtime)");
     private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
     private final Felix felix;
     private final Path cache;
-    private final Map<String, Path> shipped = new HashMap<>();
+
     private final Map<String, Bundle> bundles = new LinkedHashMap<>();
     private final ClassPathBundles classPath = new ClassPathBundles();
 
-    /** The distribution's bundles that nothing has asked for yet. */
-    private final Set<String> unused = new ConcurrentSkipListSet<>();
-
-    /** The distribution's jars that have not been opened yet. */
-    private final List<Path> uninstalled = new ArrayList<>();
-
-    private volatile boolean allStarted;
+    /** The bundles that start when their stage is reached. */
+    private final Set<String> waiting = new LinkedHashSet<>();
 
     /** Bundles whose code never returned. Felix keeps them locked, so they can be neither stopped nor refreshed. */
     private final List<Bundle> abandoned = new CopyOnWriteArrayList<>();
@@ -100,102 +79,22 @@ public final class Container {
         System.getProperties().putIfAbsent("jna.tmpdir", cache.toString());
         // Otherwise JNA runs ldconfig as it loads, for a search that the dynamic linker does anyway.
         System.getProperties().putIfAbsent("jna.platform.library.path", "");
-        // Otherwise each component's description would have the class path searched for a parser.
-        System.setProperty(
-                "javax.xml.parsers.SAXParserFactory", "com.sun.org.apache.xerces.internal.jaxp.SAXParserFactoryImpl");
-        felix = new Felix(settings, classPath);
+        felix = Preloader.newFelix(settings, classPath);
     }
 
-    /** Installs the core, and starts it up to the providers. */
-    public void start() throws IOException, InterruptedException {
-        Path launcher = Path.of(System.getProperty("java.class.path")).toRealPath();
-        try (Stream<Path> jars =
-                Files.list(launcher.resolveSibling("../bundles").normalize())) {
-            felix.init();
-            context().addFrameworkListener(Container::logError);
-            felix.start();
-            List<Path> onClassPath = ClassPathBundles.listedIn(launcher);
-            for (Path jar : jars.filter(Container::isJar).sorted().toList()) {
-                // Declarative Services must find the packages that it imports optionally.
-                if (onClassPath.contains(jar)
-                        || PLATFORM.matcher(jar.getFileName().toString()).lookingAt()) {
-                    add(ship(jar), jar, onClassPath.contains(jar));
-                } else {
-                    uninstalled.add(jar);
-                }
-            }
-            wiring().resolveBundles(bundles.values());
-            classPath.seal(bundles.values());
-            context()
-                    .registerService(
-                            Predicate.class,
-                            (Predicate<String>) this::startFor,
-                            FrameworkUtil.asDictionary(Map.of("skybridge.starter", "bundles")));
-        } catch (BundleException e) {
-            throw new Failure("cannot start the framework: " + e.getMessage());
-        }
-        startStage(Stage.LIBRARIES);
-        startStage(Stage.PROVIDERS);
+    void open() throws BundleException {
+        felix.init();
+        context().addFrameworkListener(Container::logError);
+        felix.start();
     }
 
-    private String ship(Path jar) throws IOException {
-        String name = symbolicName(jar);
-        shipped.put(name, jar);
-        if (!Stage.isCore(name)) {
-            unused.add(name);
-        }
-        return name;
+    /** Call it once the bundles on the class path, and all that they import, are installed. */
+    void resolveClassPath() {
+        wiring().resolveBundles(bundles.values());
+        classPath.seal(bundles.values());
     }
 
-    /**
-     * Starts the bundle that is named after a key, protocol, scheme or command, or {@link #ALL}. A bundle that an
-     * operator has stopped stays stopped. Any thread but the loop's.
-     *
-     * @return whether there was one to start
-     */
-    public boolean startFor(String word) {
-        // Without the lock, which the deployer holds while it waits for the caller's bundle to stop.
-        if (allStarted) {
-            return false;
-        }
-        synchronized (this) {
-            try {
-                if (word.equals(ALL)
-                        || uninstalled.stream()
-                                .anyMatch(jar -> Stage.serves(
-                                        Stage.OWN + jar.getFileName().toString().replaceFirst("-\\d.*", ""), word))) {
-                    installTheRest();
-                }
-                List<String> names = unused.stream()
-                        .filter(name -> word.equals(ALL) || Stage.serves(name, word))
-                        .sorted(Comparator.comparing(Stage::of))
-                        .toList();
-                unused.removeAll(names);
-                for (String name : names) {
-                    startOrLog(name);
-                }
-                allStarted |= word.equals(ALL);
-                return !names.isEmpty();
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                return false;
-            }
-        }
-    }
-
-    /** All at once, since any of the libraries may be what the wanted bundle imports. */
-    private void installTheRest() {
-        for (Path jar : uninstalled) {
-            try {
-                add(ship(jar), jar, false);
-            } catch (IOException | BundleException e) {
-                LOG.log(Level.SEVERE, "cannot install " + jar, e);
-            }
-        }
-        uninstalled.clear();
-    }
-
-    private void startOrLog(String name) throws InterruptedException {
+    void startOrLog(String name) throws InterruptedException {
         try {
             start(name);
         } catch (BundleException e) {
@@ -206,16 +105,16 @@ public final class Container {
     /** Starts the bundles of the next stage. One that fails or blocks is logged, and the others start. */
     public synchronized void startStage(Stage stage) throws InterruptedException {
         reached = stage;
-        for (String name : List.copyOf(bundles.keySet())) {
-            if (Stage.of(name) == stage && !unused.contains(name)) {
-                startOrLog(name);
-            }
+        List<String> names = List.copyOf(waiting);
+        waiting.clear();
+        for (String name : names) {
+            startOrLog(name);
         }
     }
 
     /** Calls the service that has this {@code skybridge.program} property, and returns its exit status. */
     public int call(String program, List<String> args) throws InterruptedException {
-        startFor(program);
+
         try {
             ServiceTracker<ToIntFunction<List<String>>, ToIntFunction<List<String>>> tracker = new ServiceTracker<>(
                     context(), context().createFilter("(skybridge.program=" + program + ")"), null);
@@ -269,12 +168,6 @@ public final class Container {
         return felix.getBundleContext();
     }
 
-    /** The distribution's jar for a symbolic name. */
-    @Nullable
-    Path shipped(String name) {
-        return shipped.get(name);
-    }
-
     /** Makes the bundle of this name run the jar, by installing or updating it. With no jar, it uninstalls the bundle. */
     synchronized void replace(String name, @Nullable Path jar)
             throws IOException, BundleException, InterruptedException {
@@ -284,7 +177,7 @@ public final class Container {
         boolean active = bundle != null && bundle.getState() == Bundle.ACTIVE;
         if (bundle == null || bundle.getState() == Bundle.UNINSTALLED) {
             if (jar != null) {
-                add(name, jar, false);
+                install(name, jar, false);
             }
         } else if (jar == null) {
             change("the removal of ", name, bundle::uninstall);
@@ -302,13 +195,12 @@ public final class Container {
         TimedCall.run("the refresh after " + name, refreshed::await);
     }
 
-    /** Starts the bundle of this name, if there is one and its stage has been reached. */
+    /** Starts the bundle of this name, if there is one: now, or when its stage is reached. */
     synchronized void start(String name) throws BundleException, InterruptedException {
         Bundle bundle = bundles.get(name);
-        if (bundle != null
-                && !stopping
-                && Stage.of(name).level() <= reached.level()
-                && bundle.getHeaders().get(Constants.FRAGMENT_HOST) == null) {
+        if (Stage.of(name).level() > reached.level()) {
+            waiting.add(name);
+        } else if (bundle != null && !stopping && bundle.getHeaders().get(Constants.FRAGMENT_HOST) == null) {
             change("the start of ", name, bundle::start);
         }
     }
@@ -329,7 +221,7 @@ public final class Container {
         return felix.adapt(FrameworkWiring.class);
     }
 
-    private void add(String name, Path jar, boolean isOnClassPath) throws IOException, BundleException {
+    synchronized void install(String name, Path jar, boolean isOnClassPath) throws IOException, BundleException {
         // An abandoned bundle keeps its location, so its successor needs another.
         Path link = cache.resolve(name + (abandoned.isEmpty() ? "" : "+" + abandoned.size()) + ".jar");
         // Felix asks no connector about a reference.
@@ -372,24 +264,6 @@ public final class Container {
 
     static String reference(Path jar) {
         return REFERENCE + jar.toUri();
-    }
-
-    static boolean isJar(Path file) {
-        String name = file.getFileName().toString().toLowerCase(Locale.ROOT);
-        return name.endsWith(".jar") && !name.startsWith(".");
-    }
-
-    static String symbolicName(Path jar) throws IOException {
-        try (JarFile file = new JarFile(jar.toFile(), false)) {
-            String header = file.getManifest() == null
-                    ? null
-                    : file.getManifest().getMainAttributes().getValue(Constants.BUNDLE_SYMBOLICNAME);
-            String name = header == null ? "" : header.replaceFirst(";.*", "").strip();
-            if (!name.matches("[\\w.-]+")) {
-                throw new IOException("its manifest has no valid Bundle-SymbolicName");
-            }
-            return name;
-        }
     }
 
     private static void logError(FrameworkEvent event) {

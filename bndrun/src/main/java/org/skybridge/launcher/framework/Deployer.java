@@ -45,6 +45,7 @@ public final class Deployer {
     private record Copy(Path file, String name, Path jar, long serial) {}
 
     private final Container container;
+    private final Distribution distribution;
     private final Path cache;
     private final Path folder;
     private final FileWatcher watcher = new FileWatcher("skybridge-deployer", this::watchAndScan);
@@ -55,7 +56,8 @@ public final class Deployer {
     private final Set<Path> copies = new HashSet<>();
     private long serial;
 
-    public Deployer(Container container, Path cache, Path folder) {
+    public Deployer(Container container, Distribution distribution, Path cache, Path folder) {
+        this.distribution = distribution;
         this.folder = folder;
         this.container = container;
         this.cache = cache;
@@ -105,18 +107,10 @@ public final class Deployer {
 
     /** Applies what has changed since the last scan. */
     public synchronized void scan() throws IOException, InterruptedException {
-        List<Path> files = List.of();
-        if (Files.isDirectory(folder)) {
-            try (Stream<Path> entries = Files.list(folder)) {
-                files = entries.filter(Container::isJar)
-                        .filter(Files::isRegularFile)
-                        .sorted()
-                        .toList();
-            }
-        }
+        List<Path> files = Files.isDirectory(folder) ? BundleJar.listIn(folder) : List.of();
         if (!files.isEmpty()) {
             // A jar may import from any of the distribution's, or replace it.
-            container.startFor(Container.ALL);
+            distribution.startFor(Distribution.ALL);
         }
         seen.keySet().retainAll(files);
         waiting.keySet().retainAll(files);
@@ -144,7 +138,7 @@ public final class Deployer {
             Path jar = cache.resolve("deployed-" + ++serial);
             copies.add(jar);
             Files.copy(file, jar, StandardCopyOption.REPLACE_EXISTING);
-            String name = Container.symbolicName(jar);
+            String name = BundleJar.symbolicName(jar);
             // Reading each entry checks its CRC.
             try (ZipInputStream entries = new ZipInputStream(Files.newInputStream(jar))) {
                 while (entries.getNextEntry() != null) {
@@ -217,7 +211,7 @@ public final class Deployer {
                 .max(Comparator.comparingLong(Copy::serial))
                 .orElse(null);
         restore(gone.name(), older);
-        Path source = older != null ? older.file() : container.shipped(gone.name());
+        Path source = older != null ? older.file() : distribution.jarOf(gone.name());
         LOG.info(gone.file() + " is gone; " + gone.name() + (source == null ? " is removed" : " runs from " + source));
     }
 
@@ -225,7 +219,7 @@ public final class Deployer {
     private void restore(String name, @Nullable Copy copy) throws InterruptedException {
         running.compute(name, (key, value) -> copy);
         try {
-            container.replace(name, copy != null ? copy.jar() : container.shipped(name));
+            container.replace(name, copy != null ? copy.jar() : distribution.jarOf(name));
         } catch (IOException | BundleException e) {
             LOG.log(Level.SEVERE, "cannot restore " + name, e);
         }

@@ -1,6 +1,6 @@
 /**
- * Felix and the bundles in it. {@code Container} installs and starts them, and {@code Deployer} applies the jars in
- * the deploy folder.
+ * Felix and the bundles in it. {@code Container} installs, starts and updates them. {@code Distribution} decides which of
+ * the shipped bundles run, and {@code Deployer} applies the jars in the deploy folder.
  */
 @NullMarked
 package org.skybridge.launcher.framework;

@@ -142,7 +142,8 @@ public final class StateFolder {
 
     /** Gives the folder mode 700 if it holds only what a gateway puts there. Any other open folder is refused. */
     private static void requirePrivate(Path path) throws IOException {
-        Path probe = Files.createTempFile(path, "owner", null);
+        // A random name would cost the launch the set-up of SecureRandom.
+        Path probe = Files.createFile(path.resolve("owner-" + System.nanoTime()));
         boolean mine = Files.getOwner(probe).equals(Files.getOwner(path));
         Files.delete(probe);
         if (!mine) {
