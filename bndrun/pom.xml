@@ -9,6 +9,15 @@
   </parent>
   <artifactId>bndrun</artifactId>
 
+  <properties>
+    <scr.version>2.2.12</scr.version>
+    <configadmin.version>1.9.26</configadmin.version>
+    <gogo.runtime.version>1.1.6</gogo.runtime.version>
+    <component.version>1.5.1</component.version>
+    <promise.version>1.3.0</promise.version>
+    <function.version>1.2.0</function.version>
+  </properties>
+
   <dependencies>
     <!-- The product's bundles. Each also has a line under -runrequires in skybridge.bndrun. -->
     <dependency><groupId>org.skybridge</groupId><artifactId>api</artifactId><version>${project.version}</version></dependency>
@@ -40,21 +49,21 @@
     <dependency>
       <groupId>org.apache.felix</groupId>
       <artifactId>org.apache.felix.scr</artifactId>
-      <version>2.2.12</version>
+      <version>${scr.version}</version>
       <scope>runtime</scope>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.felix</groupId>
       <artifactId>org.apache.felix.configadmin</artifactId>
-      <version>1.9.26</version>
+      <version>${configadmin.version}</version>
       <scope>runtime</scope>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.felix</groupId>
       <artifactId>org.apache.felix.gogo.runtime</artifactId>
-      <version>1.1.6</version>
+      <version>${gogo.runtime.version}</version>
       <scope>runtime</scope>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
@@ -75,21 +84,21 @@
     <dependency>
       <groupId>org.osgi</groupId>
       <artifactId>org.osgi.service.component</artifactId>
-      <version>1.5.1</version>
+      <version>${component.version}</version>
       <scope>runtime</scope>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
       <groupId>org.osgi</groupId>
       <artifactId>org.osgi.util.promise</artifactId>
-      <version>1.3.0</version>
+      <version>${promise.version}</version>
       <scope>runtime</scope>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
     <dependency>
       <groupId>org.osgi</groupId>
       <artifactId>org.osgi.util.function</artifactId>
-      <version>1.2.0</version>
+      <version>${function.version}</version>
       <scope>runtime</scope>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
     </dependency>
@@ -137,7 +146,7 @@
             </manifest>
             <manifestEntries>
               <!-- The core bundles, with all that they import. See ClassPathBundles. -->
-              <Class-Path>felix.jar picocli.jar ../bundles/api-${project.version}.jar ../bundles/scheduler-${project.version}.jar ../bundles/registry-${project.version}.jar ../bundles/router-${project.version}.jar ../bundles/link-${project.version}.jar ../bundles/frame-${project.version}.jar ../bundles/bridge-${project.version}.jar ../bundles/types-${project.version}.jar ../bundles/xrce-${project.version}.jar ../bundles/zenoh-${project.version}.jar ../bundles/dds-${project.version}.jar ../bundles/transport.udp-${project.version}.jar ../bundles/transport.tcp-${project.version}.jar ../bundles/transport.serial-${project.version}.jar ../bundles/slf4j-api-${slf4j.version}.jar ../bundles/slf4j-jdk14-${slf4j.version}.jar ../bundles/snakeyaml-engine-${snakeyaml.version}.jar ../bundles/jna-${jna.version}.jar ../bundles/jackson-core-${jackson.version}.jar jline.jar</Class-Path>
+              <Class-Path>felix.jar picocli.jar ../bundles/api-${project.version}.jar ../bundles/scheduler-${project.version}.jar ../bundles/registry-${project.version}.jar ../bundles/router-${project.version}.jar ../bundles/link-${project.version}.jar ../bundles/frame-${project.version}.jar ../bundles/bridge-${project.version}.jar ../bundles/types-${project.version}.jar ../bundles/xrce-${project.version}.jar ../bundles/zenoh-${project.version}.jar ../bundles/dds-${project.version}.jar ../bundles/transport.udp-${project.version}.jar ../bundles/transport.tcp-${project.version}.jar ../bundles/transport.serial-${project.version}.jar ../bundles/slf4j-api-${slf4j.version}.jar ../bundles/slf4j-jdk14-${slf4j.version}.jar ../bundles/snakeyaml-engine-${snakeyaml.version}.jar ../bundles/jna-${jna.version}.jar ../bundles/jackson-core-${jackson.version}.jar ../bundles/org.apache.felix.scr-${scr.version}.jar ../bundles/org.osgi.service.component-${component.version}.jar ../bundles/org.osgi.util.function-${function.version}.jar ../bundles/org.osgi.util.promise-${promise.version}.jar ../bundles/org.apache.felix.configadmin-${configadmin.version}.jar ../bundles/org.apache.felix.gogo.runtime-${gogo.runtime.version}.jar jline.jar</Class-Path>
               <Add-Opens>java.base/java.net java.base/java.security</Add-Opens>
               <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
             </manifestEntries>

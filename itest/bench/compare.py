@@ -90,10 +90,26 @@ def steady():
                          {"Skybridge": ours, "MicroXRCEAgent": theirs, "Bare relay": floor})
 
 
+def floors():
+    """CPU per sample beside two relays that only wait, read and send: one in C, and one in Java."""
+    heading("UDP, samples/s", "CPU µs: Skybridge", "Agent", "Ratio", "Java relay", "Ratio to the Agent", "C relay", "Ratio to the Agent")
+    for rate in arguments.rates:
+        def turn(kind):
+            if kind in KINDS:
+                with Gateway(kind, "udp") as gateway:
+                    gateway.await_ping()
+                    return flow(gateway, "up", rate, arguments.seconds, size=SIZE)
+            return relayed(rate, arguments.seconds, in_java=kind == "java")
+        ours, theirs, *relays = (of(runs, "cpu") for runs in in_turn((*KINDS, "java", "c"), turn))
+        row(f"up, {rate:,}", *versus(ours, theirs), *(cell for relay in relays for cell in versus(relay, theirs)[::2]))
+
+
 def busy():
     """The latency of commands while both cores are busy, and while 20 nodes start; and the cost of 8 subscribers."""
-    def beside(load):
+        def beside(load, nice=None):
         def run(gateway):
+            if nice is not None:
+                gateway.program.set_nice(nice)
             with contextlib.ExitStack() as running:
                 return flow(gateway, "down", 400, arguments.seconds, size=SIZE, meanwhile=lambda: load(gateway, running))
         return run
@@ -108,6 +124,7 @@ def busy():
 
     heading("A new process, UDP, 400 samples/s", *COLUMNS, "Lost")
     for label, run, figure in (("Command p99 with every core busy, µs", beside(hogs), "p99"), ("Command p99 while 20 nodes start, µs", beside(nodes), "p99"),
+                               ("Every core busy, both at nice 0", beside(hogs, 0), "p99"), ("20 nodes start, both at nice 0", beside(nodes, 0), "p99"),
                                ("CPU µs per sample to 8 subscribers", lambda gateway: flow(gateway, "up", 400, arguments.seconds, size=SIZE, readers=8), "cpu")):
         ours, theirs = on_each(run)
         row(label, *versus(of(ours, figure), of(theirs, figure)), f"{sum(of(ours, 'lost'))} / {sum(of(theirs, 'lost'))}")
@@ -363,7 +380,7 @@ def micro():
     subprocess.run(["java", "-cp", f"{HERE}/target/classes:{HERE}/target/lib/*", "org.openjdk.jmh.Main"], check=True)
 
 
-CASES = {case.__name__: case for case in (steady, busy, flight, top, shapes, large, scale, viewer, viewer_px4, changes, start, recovery, allocation, fleet, radio, base, routed, converted, micro)}
+CASES = {case.__name__: case for case in (steady, floors, busy, flight, top, shapes, large, scale, viewer, viewer_px4, changes, start, recovery, allocation, fleet, radio, base, routed, converted, micro)}
 
 parser = argparse.ArgumentParser(prog="itest/bench/run", description=__doc__)
 parser.add_argument("cases", nargs="*", help="; ".join(f"{name}: {case.__doc__}" for name, case in CASES.items()).replace("%", "%%"))

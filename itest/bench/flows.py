@@ -3,7 +3,7 @@
 import contextlib
 import time
 
-from programs import peer
+from programs import DISTRIBUTION, HERE, Program, peer
 from retries import undisturbed
 
 
@@ -48,10 +48,18 @@ def flow(gateway, way, rate, seconds, size=64, topics=25, readers=1, device="", 
         return measure(sender, receivers, gateway.program, count, rate, meanwhile)
 
 
-def relayed(rate, seconds):
+def java_relay():
+    """It is compiled as the gateway is."""
+    relay = Program("java", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:TieredStopAtLevel=1", f"-XX:CompileCommandFile={DISTRIBUTION}/lib/compiler.commands",
+                    "-cp", HERE / "target/classes", "org.skybridge.bench.BareRelay")
+    relay.event("ready")
+    return relay
+
+
+def relayed(rate, seconds, in_java=False):
     """The same stream through a bare UDP relay."""
     count, sending, receiving = options(rate, seconds, 64)
-    with peer("floor", "relay --duration 600") as relay, peer("floor", f"sink {receiving}") as sink:
+    with java_relay() if in_java else peer("floor", "relay --duration 600") as relay, peer("floor", f"sink {receiving}") as sink:
         sink.event("ready")
         time.sleep(0.05)
         with peer("floor", f"src {sending}") as source:

@@ -66,6 +66,12 @@ class Program(contextlib.AbstractContextManager):
         """User and kernel time of the whole process, threads that have ended included."""
         return time.clock_gettime_ns((~self.process.pid << 3) | 2)
 
+        def set_nice(self, value):
+        """On Linux each thread has its own."""
+        for thread in os.listdir(f"/proc/{self.process.pid}/task"):
+            with contextlib.suppress(ProcessLookupError):
+                os.setpriority(os.PRIO_PROCESS, int(thread), value)
+
     def status(self, field):
         for line in Path(f"/proc/{self.process.pid}/status").read_text().splitlines():
             if line.startswith(field + ":"):

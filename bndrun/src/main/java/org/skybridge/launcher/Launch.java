@@ -80,7 +80,7 @@ final class Launch {
         }
         String prepare = System.getProperty("skybridge.prepare");
         if (prepare != null && !launch.container.awaitStop(SETTLING)) {
-            new ProcessBuilder("nice", "-n", "19", prepare)
+            new ProcessBuilder("nice", "-n", "39", prepare)
                     .redirectOutput(Redirect.DISCARD)
                     .redirectError(Redirect.DISCARD)
                     .start();

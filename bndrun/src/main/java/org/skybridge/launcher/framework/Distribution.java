@@ -11,7 +11,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.logging.Level;
 import java.util.logging.Logger;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.FrameworkUtil;
@@ -30,10 +29,6 @@ public final class Distribution {
     /** What every gateway starts. A dead port's diagnosis asks xrce and zenoh whether the traffic is theirs. */
     private static final Set<String> CORE = Set.of(
             "api", "scheduler", "registry", "router", "link", "frame", "bridge", "types", "xrce", "zenoh", "scr");
-
-    /** Declarative Services, with the packages that it imports optionally. */
-    private static final Pattern PLATFORM =
-            Pattern.compile("org\\.osgi\\.|org\\.apache\\.felix\\.(scr|configadmin|gogo\\.runtime)");
 
     /** The keys, schemes and commands whose bundle has another name. */
     private static final Map<String, String> ALIASES = Map.of("pty", "serial", "ready", "systemd", "bag", "record");
@@ -61,9 +56,8 @@ public final class Distribution {
         try {
             container.open();
             for (Path jar : unused) {
-                if (onClassPath.contains(jar)
-                        || PLATFORM.matcher(jar.getFileName().toString()).lookingAt()) {
-                    install(jar, onClassPath.contains(jar));
+                if (onClassPath.contains(jar)) {
+                    install(jar, true);
                 }
             }
         } catch (BundleException e) {

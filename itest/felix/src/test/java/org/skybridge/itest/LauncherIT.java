@@ -71,6 +71,21 @@ public class LauncherIT {
         }
     }
 
+        @Test
+    public void aGatewayRaisesItsPriorityIfItMay() throws Exception {
+        int own = niceOf(ProcessHandle.current().pid());
+        boolean may = new ProcessBuilder("sh", "-c", "renice -n -10 -p $$").start().waitFor() == 0;
+        try (Launched gateway = start("run", "a.yaml")) {
+            gateway.awaitOutput("running;");
+            assertEquals(own == 0 && may ? -10 : own, niceOf(gateway.process().pid()));
+        }
+    }
+
+    private static int niceOf(long pid) throws IOException {
+        String stat = Files.readString(Path.of("/proc/" + pid + "/stat"));
+        return Integer.parseInt(stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1)[16]);
+    }
+
     @Test
     public void aMovedReadOnlyCopyRunsThroughASymbolicLink() throws Exception {
         Path copy = folder.resolve("moved 100% here");
