@@ -71,10 +71,11 @@ public class LauncherIT {
         }
     }
 
-        @Test
+    @Test
     public void aGatewayRaisesItsPriorityIfItMay() throws Exception {
         int own = niceOf(ProcessHandle.current().pid());
-        boolean may = new ProcessBuilder("sh", "-c", "renice -n -10 -p $$").start().waitFor() == 0;
+        boolean may =
+                new ProcessBuilder("sh", "-c", "renice -n -10 -p $$").start().waitFor() == 0;
         try (Launched gateway = start("run", "a.yaml")) {
             gateway.awaitOutput("running;");
             assertEquals(own == 0 && may ? -10 : own, niceOf(gateway.process().pid()));
