@@ -106,7 +106,7 @@ final class Admission {
     void onCreateClient(Peer peer, @Nullable AgentSession old, CreateClient request) {
         String namespace = options.allowList().admit(peer.address(), request.key());
         int status = namespace == null ? Xrce.DENIED : request.status();
-        boolean repeated = old != null && !old.hasSpoken() && old.createClient.equals(request);
+        boolean repeated = old != null && !old.spoken && old.createClient.equals(request);
         if (namespace != null && status == Xrce.OK && !repeated) {
             ObjectTable previousObjects = reusableObjectsOf(request.key(), peer);
             if (old != null) {
@@ -124,24 +124,26 @@ final class Admission {
         }
         new ControlSender(peer, request.session(), request.key()).statusAgent(status);
         sessions.unknownSenders.forget(peer.address());
-        if (status == Xrce.DENIED) {
-            refuse(
-                    peer,
-                    "with the key " + Integer.toUnsignedString(request.key()) + ", it is not among the link's devices",
-                    "list it there, if it is yours");
-        } else if (status == Xrce.RESOURCES) {
-            refuse(
-                    peer,
-                    "the link has " + MAX_SESSIONS + " sessions, or memory is short",
-                    "spread devices over gateways");
-        } else {
-            refuse(peer, "its key, session id, MTU or XRCE version is not valid", "give it a key other than 0");
+        String key = Integer.toUnsignedString(request.key());
+        switch (status) {
+            case Xrce.DENIED ->
+                refuse(
+                        peer,
+                        "with the key " + key + ", it is not among the link's devices",
+                        "list it there, if it is yours");
+            case Xrce.RESOURCES ->
+                refuse(
+                        peer,
+                        "the link has " + MAX_SESSIONS + " sessions, or memory is short",
+                        "spread devices over gateways");
+            default ->
+                refuse(peer, "its key, session id, MTU or XRCE version is not valid", "give it a key other than 0");
         }
     }
 
     private void refuse(Peer peer, String reason, String advice) {
-        link.health()
-                .raise(REFUSED, link.name(), "the device at " + peer.address() + " got no session: " + reason, advice);
+        String problem = "the device at " + peer.address() + " got no session: " + reason;
+        link.health().raise(REFUSED, link.name(), problem, advice);
     }
 
     /** The objects of the session with this key that was last heard from the peer's host. */
@@ -177,20 +179,16 @@ final class Admission {
             }
         }
         session.objects.offerPreviousObjects(previousObjects);
-        session.onChange();
+        session.saver.onChange();
         sessions.add(session);
         LOG.info("{}: session {} opened from {}", link.name(), session.name, peer.address());
         return true;
     }
 
     private @Nullable StreamContext openStreamContext(Peer peer, CreateClient request) {
-        SessionParameters parameters = new SessionParameters(
-                request.session(),
-                request.key(),
-                request.mtu(),
-                options.history(),
-                options.history(),
-                AgentOptions.MAX_HISTORY);
+        int slots = options.history();
+        var parameters = new SessionParameters(
+                request.session(), request.key(), request.mtu(), slots, slots, AgentOptions.MAX_HISTORY);
         return makeRoom(peer) ? StreamContext.open(link, peer, parameters, sessions.drops) : null;
     }
 

@@ -10,6 +10,7 @@ import org.skybridge.api.route.Sink;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.support.FindingSet;
 import org.skybridge.xrce.stream.XrceDrops;
 import org.skybridge.xrce.wire.CdrReader;
 
@@ -17,22 +18,22 @@ import org.skybridge.xrce.wire.CdrReader;
 final class AgentClock implements Sink, Handle {
     static final long UNKNOWN = -1;
 
-    private static final String FINDING = "no_clock";
     private static final String TYPE = "rosgraph_msgs/msg/Clock";
 
     private final LinkContext link;
     private final String topic;
     private final XrceDrops drops;
+    private final FindingSet missing;
     private final CdrReader in = new CdrReader();
     private @Nullable Device device;
     private long simulatedNs = UNKNOWN;
-    private boolean missed;
 
     /** With an empty topic it gives this host's time. */
     AgentClock(LinkContext link, String topic, XrceDrops drops) {
         this.link = link;
         this.topic = topic;
         this.drops = drops;
+        missing = new FindingSet(link.health());
     }
 
     void start() {
@@ -47,14 +48,9 @@ final class AgentClock implements Sink, Handle {
         if (topic.isEmpty()) {
             return link.wallNs(link.nowNs());
         }
-        if (simulatedNs == UNKNOWN && !missed) {
-            missed = true;
-            link.health()
-                    .raise(
-                            FINDING,
-                            topic,
-                            "a device asks for the time, and gets none until something is published on " + topic,
-                            "start the simulator, and route that topic to this link");
+        if (simulatedNs == UNKNOWN) {
+            String problem = "a device asks for the time, and gets none until something is published on " + topic;
+            missing.raise("no_clock", topic, problem, "start the simulator, and route that topic to this link");
         }
         return simulatedNs;
     }
@@ -71,9 +67,8 @@ final class AgentClock implements Sink, Handle {
             return true;
         }
         simulatedNs = timeNs;
-        if (missed) {
-            missed = false;
-            link.health().clear(FINDING, topic);
+        if (missing.size() > 0) {
+            missing.close();
         }
         return true;
     }

@@ -12,6 +12,7 @@ import org.skybridge.api.Handle;
 import org.skybridge.api.link.Datagrams;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.loop.Task;
+import org.skybridge.internal.support.FindingSet;
 import org.skybridge.internal.support.UserFiles;
 import org.skybridge.xrce.wire.ControlSender;
 import org.skybridge.xrce.wire.Header;
@@ -21,13 +22,13 @@ import org.skybridge.xrce.wire.Xrce;
 /** Answers clients that look for an agent, by multicast or at one address. Only one that can reach the link hears of it. */
 final class AgentDiscovery implements Handle {
     private static final String GROUP = "239.255.0.2";
-    private static final String UNAVAILABLE = "discovery_unavailable";
     private static final long REVIEW_NS = 2 * Xrce.SECOND_NS;
 
     private final LinkContext link;
     private final Datagrams network;
     private final int port;
     private final Task timer;
+    private final FindingSet unavailable;
     private final Header header = new Header();
     private final Submessage request = new Submessage();
     private final List<Handle> sockets = new ArrayList<>();
@@ -40,6 +41,7 @@ final class AgentDiscovery implements Handle {
         this.link = link;
         this.port = port;
         network = link.datagrams();
+        unavailable = new FindingSet(link.health());
         timer = link.task("xrce discovery", this::followAddresses);
         timer.soon();
     }
@@ -63,14 +65,11 @@ final class AgentDiscovery implements Handle {
                     network.bind(new InetSocketAddress("0.0.0.0", 0), (datagram, from, ns) -> {}));
             sockets.add(sender);
             local = now;
-            link.health().clear(UNAVAILABLE, "");
+            unavailable.close();
         } catch (IOException e) {
-            link.health()
-                    .raise(
-                            UNAVAILABLE,
-                            "",
-                            "clients cannot discover this agent on port " + port + ": " + UserFiles.reason(e),
-                            "stop the program that holds the port, or choose another one for discovery");
+            String problem = "clients cannot discover this agent on port " + port + ": " + UserFiles.reason(e);
+            String advice = "stop the program that holds the port, or choose another one for discovery";
+            unavailable.raise("discovery_unavailable", "", problem, advice);
         }
     }
 
@@ -119,6 +118,6 @@ final class AgentDiscovery implements Handle {
     public void close() {
         timer.close();
         closeSockets();
-        link.health().clear(UNAVAILABLE, "");
+        unavailable.close();
     }
 }

@@ -88,24 +88,21 @@ final class AgentEngine implements Engine {
 
     @Override
     public void onPeerLost(Peer peer) {
-        AgentSession session = AgentSession.of(peer);
-        if (session != null) {
-            session.onWireLost();
+        if (peer.session() instanceof AgentSession session) {
+            session.wireLost = true;
         }
     }
 
     @Override
     public void onPortReopened(Peer peer) {
-        AgentSession session = AgentSession.of(peer);
-        if (session != null) {
+        if (peer.session() instanceof AgentSession session) {
             session.onPortReopened();
         }
     }
 
     @Override
     public void seek(Peer peer) {
-        AgentSession session = AgentSession.of(peer);
-        if (session != null) {
+        if (peer.session() instanceof AgentSession session) {
             ReliableOutput.heartbeat(session.streams.context, Xrce.RELIABLE);
             session.streams.askForTails();
         }
@@ -113,8 +110,7 @@ final class AgentEngine implements Engine {
 
     @Override
     public boolean continues(Peer peer, ByteBuffer frame, String address) {
-        AgentSession session = AgentSession.of(peer);
-        return session != null
+        return peer.session() instanceof AgentSession session
                 && candidate.read(frame)
                 && session.identity.isContinuedBy(
                         candidate, frame, unknownSenders.unknownSessionSpokeBefore(session.heardNs()))

@@ -6,7 +6,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import org.osgi.service.component.annotations.Component;
-import org.skybridge.api.RefusedException;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Protocol;
@@ -14,8 +13,6 @@ import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.wire.Framing;
 import org.skybridge.xrce.agent.options.AgentOptions;
-import org.skybridge.xrce.agent.options.DeviceAllowList;
-import org.skybridge.xrce.agent.options.RemapRule;
 import org.skybridge.xrce.wire.CreateClient;
 import org.skybridge.xrce.wire.Header;
 import org.skybridge.xrce.wire.Submessage;
@@ -25,17 +22,7 @@ import org.skybridge.xrce.wire.Xrce;
 @Component
 public final class AgentProtocol implements Protocol {
     private static final ProtocolInfo INFO = new ProtocolInfo(
-            "xrce-agent",
-            Set.of(ProtocolInfo.Trait.SERVES_DEVICES),
-            Set.of(
-                    AgentOptions.REFS,
-                    AgentOptions.SESSION_TIMEOUT,
-                    AgentOptions.STREAM_HISTORY,
-                    AgentOptions.DEVICES,
-                    AgentOptions.REMAP,
-                    AgentOptions.DISCOVERY,
-                    AgentOptions.CLOCK),
-            Framing.XRCE_SERIAL);
+            "xrce-agent", Set.of(ProtocolInfo.Trait.SERVES_DEVICES), AgentOptions.CHECKS.keySet(), Framing.XRCE_SERIAL);
 
     @Override
     public ProtocolInfo info() {
@@ -49,19 +36,7 @@ public final class AgentProtocol implements Protocol {
 
     @Override
     public void checkOption(String key, String value) {
-        switch (key) {
-            case AgentOptions.SESSION_TIMEOUT -> AgentOptions.timeoutNs(value);
-            case AgentOptions.STREAM_HISTORY -> AgentOptions.history(value);
-            case AgentOptions.DEVICES -> {
-                if (DeviceAllowList.parse(value).entries().isEmpty()) {
-                    throw new RefusedException("devices lists none; leave it out to admit all");
-                }
-            }
-            case AgentOptions.REMAP -> RemapRule.parseAll(value);
-            case AgentOptions.CLOCK -> AgentOptions.clockTopic(value);
-            case AgentOptions.DISCOVERY -> AgentOptions.discoveryPort(value);
-            default -> {}
-        }
+        AgentOptions.CHECKS.getOrDefault(key, unknown -> {}).accept(value);
     }
 
     /** A ping or a CREATE_CLIENT, outside any session. */

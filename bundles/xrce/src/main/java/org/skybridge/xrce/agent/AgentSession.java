@@ -11,6 +11,7 @@ import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.wire.Medium;
+import org.skybridge.internal.support.FindingSet;
 import org.skybridge.internal.support.HostFairness;
 import org.skybridge.xrce.agent.objects.DeviceEndpoints;
 import org.skybridge.xrce.agent.objects.DeviceObjects;
@@ -19,7 +20,6 @@ import org.skybridge.xrce.agent.options.DeviceNames;
 import org.skybridge.xrce.entity.Entity;
 import org.skybridge.xrce.stream.ReliableOutput;
 import org.skybridge.xrce.stream.StreamContext;
-import org.skybridge.xrce.stream.StreamOffset;
 import org.skybridge.xrce.stream.Streams;
 import org.skybridge.xrce.wire.CdrReader;
 import org.skybridge.xrce.wire.CdrWriter;
@@ -32,9 +32,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One device's session with the agent. */
-final class AgentSession implements DeviceEndpoints.Owner {
+final class AgentSession {
     private static final Logger LOG = LoggerFactory.getLogger(AgentSession.class);
-    private static final String SLOW_SYNC = "slow_time_sync";
 
     final String name;
 
@@ -54,7 +53,16 @@ final class AgentSession implements DeviceEndpoints.Owner {
     final SessionSaver saver;
     final SessionIdentity identity;
 
+    /** False for a saved session, until its device has been heard. */
+    boolean confirmed = true;
+
+    /** Whether the device has ever used the session. */
+    boolean spoken;
+
+    boolean wireLost;
+
     private final SessionTable sessions;
+    private final FindingSet slowSync;
     private final LinkContext link;
     private final StreamContext context;
     private final SessionTimeout timeout;
@@ -63,12 +71,8 @@ final class AgentSession implements DeviceEndpoints.Owner {
     private @Nullable StreamOffset offset;
 
     private long acceptedNs;
-    private boolean confirmed = true;
     private boolean closed;
-    private boolean spoken;
-    private boolean wireLost;
     private boolean hadWriter;
-    private boolean slowSync;
 
     AgentSession(
             SessionTable sessions, StreamContext context, Store.Slot slot, SessionRecord record, String namespace) {
@@ -93,7 +97,9 @@ final class AgentSession implements DeviceEndpoints.Owner {
         }
         streams = new Streams(context, this::onSubmessage);
         AgentOptions options = sessions.options;
-        objects = new DeviceObjects(streams, device, this, options, new DeviceNames(namespace, options.remaps()));
+        slowSync = new FindingSet(link.health());
+        var owner = new DeviceEndpoints.Owner(name, slot, saver::onChange, this::beforeWriter);
+        objects = new DeviceObjects(streams, device, owner, options, new DeviceNames(namespace, options.remaps()));
         objects.restore(record.objects(), record.reads());
         timeout = new SessionTimeout(
                 context, options.sessionTimeoutNs(), createClient.livelinessNs(), () -> sessions.onDead(this));
@@ -130,17 +136,13 @@ final class AgentSession implements DeviceEndpoints.Owner {
 
     void onPortReopened() {
         saver.saveState();
-        identity.challenge(saver.lastState());
+        identity.challenge(SessionSaver.LastState.of(saver.slot, link));
         ReliableOutput.heartbeat(context, Xrce.RELIABLE);
     }
 
     /** Whether the device on the line is known to be this session's own. */
     boolean isProved() {
         return confirmed && identity.isProved();
-    }
-
-    boolean isConfirmed() {
-        return confirmed;
     }
 
     /** Whether a CREATE_CLIENT like its own, received at this time, is most likely a copy that the network made. */
@@ -195,25 +197,12 @@ final class AgentSession implements DeviceEndpoints.Owner {
         return new SessionRecord(name, address, createClient, objects.table.entries(), objects.endpoints.requests());
     }
 
-    /** Whether the device has ever used the session. */
-    boolean hasSpoken() {
-        return spoken;
-    }
-
     boolean isWorking() {
         return spoken && !wireLost && !timeout.ignoresProbes();
     }
 
     long heardNs() {
         return timeout.heardNs();
-    }
-
-    void onWireLost() {
-        wireLost = true;
-    }
-
-    boolean isWireLost() {
-        return wireLost;
     }
 
     SessionInfo info() {
@@ -245,7 +234,7 @@ final class AgentSession implements DeviceEndpoints.Owner {
         objects.close();
         device.close();
 
-        link.health().clear(SLOW_SYNC, name);
+        slowSync.close();
     }
 
     private boolean onSubmessage(int stream, Submessage submessage, long receivedNs) {
@@ -326,23 +315,7 @@ final class AgentSession implements DeviceEndpoints.Owner {
         streams.send(stream, Xrce.STATUS, 0, request, result.clear().u8(status).u8(0));
     }
 
-    @Override
-    public String name() {
-        return name;
-    }
-
-    @Override
-    public void onChange() {
-        saver.onChange();
-    }
-
-    @Override
-    public Store.History history(int writer, int depth) {
-        return saver.history(writer, depth);
-    }
-
-    @Override
-    public void beforeWriter() {
+    private void beforeWriter() {
         if (hadWriter) {
             return;
         }
@@ -355,20 +328,15 @@ final class AgentSession implements DeviceEndpoints.Owner {
     }
 
     private void reportSync() {
-        if (slowSync == clock.isStuckSyncing()) {
-            return;
-        }
-        slowSync = !slowSync;
-        if (slowSync) {
-            link.health()
-                    .raise(
-                            SLOW_SYNC,
-                            name,
-                            "the time sync of device " + name
-                                    + " does not end; PX4 counts only answers that are back within 10 ms",
-                            "use 115200 baud or more, shorten a USB adapter's latency timer, or set UXRCE_DDS_SYNCT to 0");
-        } else {
-            link.health().clear(SLOW_SYNC, name);
+        if (clock.isStuckSyncing() && slowSync.size() == 0) {
+            slowSync.raise(
+                    "slow_time_sync",
+                    name,
+                    "the time sync of device " + name
+                            + " does not end; PX4 counts only answers that are back within 10 ms",
+                    "use 115200 baud or more, shorten a USB adapter's latency timer, or set UXRCE_DDS_SYNCT to 0");
+        } else if (!clock.isStuckSyncing() && slowSync.size() > 0) {
+            slowSync.close();
         }
     }
 }

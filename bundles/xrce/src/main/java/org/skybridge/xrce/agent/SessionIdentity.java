@@ -64,7 +64,7 @@ final class SessionIdentity {
 
     /**
      * Another device may be in this one's place. On a serial line it gets no sample until it has acknowledged the
-     * session's own place in the reliable stream; see {@link org.skybridge.xrce.stream.StreamOffset}.
+     * session's own place in the reliable stream; see {@link StreamOffset}.
      */
     void challenge(SessionSaver.LastState lastState) {
         Peer peer = context.peer();

@@ -19,8 +19,10 @@ final class SessionSaver {
     /** A device creates its objects in a burst, which is saved in a few pieces. */
     private static final long SAVE_AFTER_NS = 20 * Xrce.MILLISECOND_NS;
 
+    final Store.Slot slot;
+
     private final LinkContext link;
-    private final Store.Slot slot;
+
     private final AgentSession session;
     private final Task saver;
     private boolean changed;
@@ -61,10 +63,6 @@ final class SessionSaver {
         saver.by(link.nowNs() + SAVE_AFTER_NS);
     }
 
-    Store.History history(int writer, int depth) {
-        return slot.history(writer, depth);
-    }
-
     void onTimestamp(long deviceNs) {
         slot.set(CLOCK_OFFSET_MS, millis(deviceNs - uptimeNs(link)));
         slot.set(HAS_CLOCK, 1);
@@ -89,13 +87,9 @@ final class SessionSaver {
         }
     }
 
-    LastState lastState() {
-        return LastState.of(slot, link);
-    }
-
     void saveState() {
         slot.set(ALIVE_SECONDS, (int) (uptimeNs(link) / Xrce.SECOND_NS));
-        if (session.isConfirmed()) {
+        if (session.confirmed) {
             slot.set(HEARD_MS, millis(link.store().uptimeNs(session.heardNs())));
             slot.set(REFUSED, session.device.isRefused() ? 1 : 0);
         }

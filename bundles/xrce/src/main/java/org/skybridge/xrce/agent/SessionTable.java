@@ -59,7 +59,7 @@ final class SessionTable implements Handle {
     /** The device has ignored every probe. */
     void onDead(AgentSession session) {
         // A serial line cannot fill up with dead sessions, and its device may only be asleep or halted in a debugger.
-        boolean ownsLine = session.peer.medium() == Medium.SERIAL && (!session.isWireLost() || all.size() == 1);
+        boolean ownsLine = session.peer.medium() == Medium.SERIAL && (!session.wireLost || all.size() == 1);
         if (!ownsLine || session.createClient.livelinessNs() > 0) {
             expire(session);
         }

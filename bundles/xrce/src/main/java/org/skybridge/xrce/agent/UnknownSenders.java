@@ -9,17 +9,17 @@ import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.wire.Medium;
+import org.skybridge.internal.support.FindingSet;
 import org.skybridge.xrce.wire.Xrce;
 
 /** Watches the senders that have no working session, and says why they have none. */
 final class UnknownSenders implements Handle {
-    private static final String DEAF = "device_never_hears_us";
-    private static final String UNKNOWN = "unknown_session";
     private static final int MAX_WATCHED = 64;
     private static final int DEAF_AFTER_REQUESTS = 5;
     private static final long FORGET_NS = 10 * Xrce.SECOND_NS;
 
-    private static final class Sender {
+    private final class Sender {
+        final FindingSet findings = new FindingSet(link.health());
         long heardNs;
         int requests;
         /** When it first spoke in a session that we do not have; never if it has not. */
@@ -39,16 +39,15 @@ final class UnknownSenders implements Handle {
     void onSessionRequest(Peer peer) {
         Sender sender = hear(peer);
         if (sender != null && ++sender.requests == DEAF_AFTER_REQUESTS) {
-            link.health()
-                    .raise(
-                            DEAF,
-                            peer.address(),
-                            "the device at " + peer.address()
-                                    + " keeps asking for an agent or a session, and does not act on the answers",
-                            peer.medium() == Medium.SERIAL
-                                    ? "check the wire to the device's RX pin, and that both ends agree on flow control"
-                                    : "check the route and firewall towards the device, and listen on the address that"
-                                            + " it sends to");
+            sender.findings.raise(
+                    "device_never_hears_us",
+                    peer.address(),
+                    "the device at " + peer.address()
+                            + " keeps asking for an agent or a session, and does not act on the answers",
+                    peer.medium() == Medium.SERIAL
+                            ? "check the wire to the device's RX pin, and that both ends agree on flow control"
+                            : "check the route and firewall towards the device, and listen on the address that"
+                                    + " it sends to");
         }
     }
 
@@ -56,13 +55,12 @@ final class UnknownSenders implements Handle {
         Sender sender = hear(peer);
         if (sender != null && sender.unknownSessionNs == Xrce.NEVER) {
             sender.unknownSessionNs = link.nowNs();
-            link.health()
-                    .raise(
-                            UNKNOWN,
-                            peer.address(),
-                            "the device at " + peer.address()
-                                    + " speaks in a session that has expired, or that began before this gateway started",
-                            "PX4 connects again within about 10 s; restart a device that does not ping its agent");
+            sender.findings.raise(
+                    "unknown_session",
+                    peer.address(),
+                    "the device at " + peer.address()
+                            + " speaks in a session that has expired, or that began before this gateway started",
+                    "PX4 connects again within about 10 s; restart a device that does not ping its agent");
         }
     }
 
@@ -72,9 +70,9 @@ final class UnknownSenders implements Handle {
     }
 
     void forget(String address) {
-        if (byAddress.remove(address) != null) {
-            link.health().clear(DEAF, address);
-            link.health().clear(UNKNOWN, address);
+        Sender sender = byAddress.remove(address);
+        if (sender != null) {
+            sender.findings.close();
         }
     }
 
@@ -85,16 +83,12 @@ final class UnknownSenders implements Handle {
     }
 
     private @Nullable Sender hear(Peer peer) {
-        Sender sender = byAddress.get(peer.address());
-        if (sender == null) {
-            if (byAddress.size() == MAX_WATCHED) {
-                return null;
-            }
-            sender = new Sender();
-            byAddress.put(peer.address(), sender);
-            timer.by(link.nowNs() + FORGET_NS);
+        if (byAddress.size() == MAX_WATCHED && !byAddress.containsKey(peer.address())) {
+            return null;
         }
+        Sender sender = byAddress.computeIfAbsent(peer.address(), unused -> new Sender());
         sender.heardNs = link.nowNs();
+        timer.by(sender.heardNs + FORGET_NS);
         return sender;
     }
 

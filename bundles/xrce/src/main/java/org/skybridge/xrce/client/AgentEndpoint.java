@@ -1,19 +1,20 @@
 package org.skybridge.xrce.client;
 
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.health.DropReport;
 import org.skybridge.api.health.Health;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
+import org.skybridge.internal.support.FindingSet;
 import org.skybridge.internal.text.Words;
-import org.skybridge.xrce.sample.InletWriter;
-import org.skybridge.xrce.sample.SizeGuard;
+import org.skybridge.xrce.stream.DeliveryReport;
+import org.skybridge.xrce.stream.InletWriter;
 import org.skybridge.xrce.stream.Streams;
 import org.skybridge.xrce.wire.Xrce;
 
 /** A writer or a reader at the agent, with a topic and a publisher or subscriber of the same id. It outlives sessions. */
 final class AgentEndpoint implements Outlet {
-    private static final String REFUSED = "entity_refused";
     private static final String ADVICE = "make the sample smaller or the topic reliable, or raise this link's mtu";
 
     final int id;
@@ -30,23 +31,22 @@ final class AgentEndpoint implements Outlet {
     boolean declared;
 
     boolean created;
+    boolean closed;
 
     private final RemoteObjects owner;
-    private final Health health;
-    private final String subject;
-    private final SizeGuard sizeGuard;
+    private final FindingSet refusal;
+    private final DeliveryReport report;
     private boolean retains;
-    private boolean closed;
 
     AgentEndpoint(RemoteObjects owner, Health health, int id, Topic topic, @Nullable InletWriter source) {
         this.owner = owner;
-        this.health = health;
+
         this.id = id;
         this.topic = topic;
         this.source = source;
         kind = source == null ? Xrce.WRITER : Xrce.READER;
-        subject = Words.printable(topic.name());
-        sizeGuard = new SizeGuard(health, subject, ADVICE);
+        refusal = new FindingSet(health);
+        report = new DeliveryReport(DropReport.counting(health), health, Words.printable(topic.name()), ADVICE);
     }
 
     int stream() {
@@ -57,41 +57,35 @@ final class AgentEndpoint implements Outlet {
         return kind == Xrce.WRITER ? Xrce.PUBLISHER : Xrce.SUBSCRIBER;
     }
 
-    boolean isClosed() {
-        return closed;
-    }
-
     void onCreated() {
         created = true;
         retains = false;
         retryNs = Xrce.NEVER;
-        health.clear(REFUSED, subject);
+        refusal.close();
     }
 
     void onRefused(int status) {
+        String subject = Words.printable(topic.name());
         String problem = "the agent refuses to create the %s of %s, with status 0x%02x"
                 .formatted(kind == Xrce.WRITER ? "writer" : "reader", subject, status);
-        health.raise(
-                REFUSED, subject, problem, "check that the topic has one type and a valid domain; see the agent's log");
+        refusal.raise(
+                "entity_refused",
+                subject,
+                problem,
+                "check that the topic has one type and a valid domain; see the agent's log");
     }
 
     @Override
     public boolean offer(Sample sample, long expiresNs) {
-        Streams streams = owner.streams();
+        Streams streams = owner.streams;
         if (!created || streams == null) {
             return false;
         }
-        if (sizeGuard.drops(streams, stream(), sample)) {
+        if (report.dropsOversize(streams, stream(), sample)) {
             return true;
         }
         retains = topic.qos().durable();
-        return streams.offer(
-                stream(),
-                Xrce.WRITE_DATA,
-                owner.nextRequest(id, kind),
-                sample,
-                expiresNs,
-                streams.context.drops().counting);
+        return streams.offer(stream(), Xrce.WRITE_DATA, owner.nextRequest(id, kind), sample, expiresNs, report);
     }
 
     /** An agent does not say who reads. */
@@ -117,8 +111,8 @@ final class AgentEndpoint implements Outlet {
         if (!closed) {
             closed = true;
             created = false;
-            sizeGuard.close();
-            health.clear(REFUSED, subject);
+            report.close();
+            refusal.close();
             owner.remove(this);
         }
     }

@@ -175,12 +175,8 @@ final class ClientEngine implements Engine {
         } else {
             new ControlSender(agent, Xrce.NO_SESSION, 0).ping();
             if (givesUp) {
-                link.health()
-                        .raise(
-                                SILENT,
-                                link.name(),
-                                "no agent answers at " + agent.address(),
-                                "start the agent, and check the address and any baud rate");
+                String advice = "start the agent, and check the address and any baud rate";
+                link.health().raise(SILENT, link.name(), "no agent answers at " + agent.address(), advice);
             }
         }
     }

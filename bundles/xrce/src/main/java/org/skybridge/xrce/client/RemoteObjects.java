@@ -19,7 +19,7 @@ import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.text.Words;
 import org.skybridge.xrce.entity.CreateRequest;
 import org.skybridge.xrce.entity.Entity;
-import org.skybridge.xrce.sample.InletWriter;
+import org.skybridge.xrce.stream.InletWriter;
 import org.skybridge.xrce.stream.Streams;
 import org.skybridge.xrce.stream.XrceDrops;
 import org.skybridge.xrce.wire.CdrReader;
@@ -35,6 +35,10 @@ final class RemoteObjects implements Network {
     private static final long RETRY_NS = 3 * Xrce.SECOND_NS;
     private static final int FIRST_REQUEST_ID = 10;
 
+    /** Null between sessions. */
+    @Nullable
+    Streams streams;
+
     private final LinkContext link;
     private final ClientOptions options;
     private final XrceDrops drops;
@@ -47,7 +51,6 @@ final class RemoteObjects implements Network {
     private final BitSet declaredDomains = new BitSet();
     private final BitSet deletedReaders = new BitSet();
     private final CdrWriter out = new CdrWriter(2 * CreateRequest.MAX_WRITTEN_BYTES);
-    private @Nullable Streams streams;
     private int requestId = FIRST_REQUEST_ID;
 
     RemoteObjects(LinkContext link, ClientOptions options, XrceDrops drops) {
@@ -64,11 +67,6 @@ final class RemoteObjects implements Network {
     @Override
     public Handle subscribe(Topic topic, Inlet inlet) {
         return open(topic, inlet);
-    }
-
-    @Nullable
-    Streams streams() {
-        return streams;
     }
 
     void attach(Streams session) {
@@ -98,7 +96,7 @@ final class RemoteObjects implements Network {
                 && streams.hasRoom(Xrce.RELIABLE)) {
             AgentEndpoint next = pending.iterator().next();
             pending.remove(next);
-            if (next.isClosed()) {
+            if (next.closed) {
                 delete(next.id, next.kind);
                 delete(next.id, next.groupKind());
                 delete(next.id, Xrce.TOPIC);

@@ -1,6 +1,7 @@
 package org.skybridge.xrce.stream;
 
 import java.nio.ByteBuffer;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.support.Slab;
 import org.skybridge.xrce.wire.CdrReader;
@@ -56,7 +57,7 @@ final class Reassembly {
     /** The start of the submessage that is arriving went to an earlier engine. */
     void discardRest() {
         discarding = true;
-        context.drops().lostInRestart.increment();
+        context.drops().counting.dropped(DropReason.LOST_IN_RESTART, 1);
     }
 
     /** A message was lost for good, so the submessage in hand has a hole. */
@@ -65,7 +66,7 @@ final class Reassembly {
     }
 
     void abandon() {
-        context.drops().sessionEnded.add(size > 0 && !discarding ? 1 : 0);
+        context.drops().counting.dropped(DropReason.SESSION_ENDED, size > 0 && !discarding ? 1 : 0);
         size = 0;
         discarding = false;
     }
@@ -90,7 +91,7 @@ final class Reassembly {
         // The last step is a long one, so that the old buffer and the new fit the session's share together.
         int doubled = Math.max(FIRST_BYTES, 2 * needed);
         if (needed > slab.capacity() && !slab.reserve(doubled > MAX_BYTES / 2 ? MAX_BYTES : doubled, size)) {
-            context.drops().noMemory.increment();
+            context.drops().counting.dropped(DropReason.NO_MEMORY, 1);
             return false;
         }
         slab.buffer().put(size, slice.buffer(), slice.position(), slice.remaining());

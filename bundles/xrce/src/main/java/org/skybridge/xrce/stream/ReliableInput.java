@@ -5,6 +5,7 @@ import static org.skybridge.xrce.stream.StreamCounters.EXPECTED;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.skybridge.api.health.DropReason;
 import org.skybridge.internal.support.Slab;
 import org.skybridge.xrce.wire.Xrce;
 
@@ -84,7 +85,7 @@ public final class ReliableInput {
     /** Forgets what waits behind a gap. The caller resets the counters, or ends the session. */
     void abandon() {
         for (int slot = 0; slot < WINDOW; slot++) {
-            context.drops().sessionEnded.add(lengths[slot] == 0 ? 0 : 1);
+            context.drops().counting.dropped(DropReason.SESSION_ENDED, lengths[slot] == 0 ? 0 : 1);
             lengths[slot] = 0;
         }
         fragments.abandon();
@@ -120,7 +121,7 @@ public final class ReliableInput {
             return;
         }
         if (!slots[slot].reserve(Math.max(length, context.batchBytes()), 0)) {
-            context.drops().noMemory.increment();
+            context.drops().counting.dropped(DropReason.NO_MEMORY, 1);
             return;
         }
         slots[slot].buffer().put(0, frame, start, length);

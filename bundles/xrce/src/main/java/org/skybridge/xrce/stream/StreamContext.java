@@ -34,7 +34,7 @@ public record StreamContext(
             LinkContext link, Peer peer, SessionParameters parameters, XrceDrops drops) {
         BudgetShare memory = new BudgetShare(link.buffers(), QUOTA_BYTES);
         if (!memory.charge(StreamCounters.BYTES)) {
-            drops.noMemory.increment();
+            drops.counting.dropped(DropReason.NO_MEMORY, 1);
             return null;
         }
         ControlSender control = new ControlSender(peer, parameters.session(), parameters.key());

@@ -21,7 +21,7 @@ public final class StreamCounters {
     /** All that is unacknowledged is one run of fragments, whose first is sent last. */
     static final int GATED = 2;
 
-    static final int UNACKNOWLEDGED = 3;
+    public static final int UNACKNOWLEDGED = 3;
 
     /** The next to send. */
     public static final int NEXT = 4;

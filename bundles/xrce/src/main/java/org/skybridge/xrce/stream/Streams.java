@@ -202,7 +202,9 @@ public final class Streams implements Handle {
             return;
         }
         gatheredBytes = 0;
-        acknowledge();
+        for (int i = 0; i < inputs.size(); i++) {
+            inputs.get(i).flush();
+        }
         for (int i = 0; i < outputs.size(); i++) {
             outputs.get(i).flush();
             wakeBy(outputs.get(i).deadlineNs());
@@ -323,12 +325,6 @@ public final class Streams implements Handle {
         }
         gatheredBytes += next.size();
         flusher.soon();
-    }
-
-    private void acknowledge() {
-        for (int i = 0; i < inputs.size(); i++) {
-            inputs.get(i).flush();
-        }
     }
 
     /** Has the other side send again all that is unacknowledged. */

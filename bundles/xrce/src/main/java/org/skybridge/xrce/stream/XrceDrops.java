@@ -14,11 +14,8 @@ public final class XrceDrops {
     public final Counter outOfOrder;
     final Counter beyondWindow;
     final Counter tooManyStreams;
-    final Counter noMemory;
     public final Counter oversizeBestEffort;
     public final Counter oversizeReliable;
-    final Counter sessionEnded;
-    final Counter lostInRestart;
 
     /** For what is not a sample on its way to a device. */
     public final DropReport counting;
@@ -32,11 +29,10 @@ public final class XrceDrops {
         outOfOrder = health.drops("out_of_order");
         beyondWindow = health.drops("beyond_window");
         tooManyStreams = health.drops("too_many_streams");
-        noMemory = health.drops("no_memory");
+
         oversizeBestEffort = health.drops("oversize_best_effort");
         oversizeReliable = health.drops("oversize_reliable");
-        sessionEnded = health.drops("session_ended");
-        lostInRestart = health.drops("lost_in_restart");
+
         counting = DropReport.counting(health);
     }
 }

@@ -35,14 +35,10 @@ public record ReadData(
     }
 
     public boolean hasLimitsOf(@Nullable ReadData other) {
-        return other != null
-                && equals(new ReadData(
-                        request,
-                        other.stream,
-                        other.format,
-                        other.maxSamples,
-                        other.maxSeconds,
-                        other.bytesPerSecond,
-                        other.paceMs));
+        return other != null && equals(other.withRequest(request));
+    }
+
+    private ReadData withRequest(int next) {
+        return new ReadData(next, stream, format, maxSamples, maxSeconds, bytesPerSecond, paceMs);
     }
 }

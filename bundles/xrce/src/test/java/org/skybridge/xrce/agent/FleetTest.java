@@ -17,8 +17,8 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.route.Sink;
 import org.skybridge.testkit.Bytes;
 import org.skybridge.testkit.XrceWire;
+import org.skybridge.xrce.agent.options.AgentOptions;
 import org.skybridge.xrce.agent.options.DeviceNames;
-import org.skybridge.xrce.agent.options.RemapRule;
 import org.skybridge.xrce.wire.Xrce;
 
 /** Many devices on one link: who is admitted, what they are called, and who follows whom. */
@@ -65,7 +65,7 @@ public class FleetTest {
     public void remappingCoversTopicsServicesAndNodes() {
         DeviceNames names = new DeviceNames(
                 "",
-                RemapRule.parseAll(
+                AgentOptions.remaps(
                         "a:=b; /c:=/d; /ns/e:=f; rosservice://g:=h; other:i:=j; talker:/k:=l; talker:rostopic:///m:=n; __ns:=/ns; talker:__node:=mouth"));
         Map.of(
                         "/a", "/ns/b", "/c", "/d", "/e", "/ns/f", "/g", "/ns/g", "/i", "/ns/i", "/k", "/ns/l", "/m",

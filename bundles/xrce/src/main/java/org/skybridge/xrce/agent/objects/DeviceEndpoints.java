@@ -10,57 +10,54 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.call.Service;
-import org.skybridge.api.health.DropReport;
-import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.route.Device;
+import org.skybridge.api.route.Inlet;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.text.Words;
 import org.skybridge.xrce.agent.options.DeviceNames;
 import org.skybridge.xrce.entity.Entity;
-import org.skybridge.xrce.sample.InletWriter;
+import org.skybridge.xrce.stream.DeliveryReport;
+import org.skybridge.xrce.stream.InletWriter;
+import org.skybridge.xrce.stream.StreamContext;
 import org.skybridge.xrce.stream.Streams;
 import org.skybridge.xrce.wire.CdrReader;
 import org.skybridge.xrce.wire.ReadData;
 import org.skybridge.xrce.wire.Xrce;
 
-/** The router's side of a device's objects: its writers, running reads, servers and clients. */
+/** The router's side of a device's objects: its nodes, writers, running reads, servers and clients. */
 public final class DeviceEndpoints implements Handle {
-    private final Streams streams;
-    private final LinkContext link;
-    private final Device device;
-    private final ObjectTable table;
-    private final DeviceNames names;
-    private final Owner owner;
+    /**
+     * What a device's objects need of their session.
+     *
+     * @param slot keeps the samples of durable writers
+     * @param onChange the session's saved record is out of date
+     */
+    public record Owner(String name, Store.Slot slot, Runnable onChange, Runnable beforeWriter) {}
 
-    private final Map<Integer, ReadData> requests = new LinkedHashMap<>();
-    private final Map<Integer, DeviceReader> reads = new HashMap<>();
-    private final Map<Integer, Replier> repliers = new HashMap<>();
-    private final Map<Integer, Requester> requesters = new HashMap<>();
-    private final Map<Integer, Handle> nodes = new HashMap<>();
-    private @Nullable InletWriter[] writers = new InletWriter[0];
-
-    private boolean closed;
-
-    /** The session. */
-    public interface Owner {
-        String name();
-
-        void beforeWriter();
-
-        Store.History history(int writer, int depth);
-
-        /** The session's saved record is out of date. */
-        void onChange();
-    }
-
-    private enum Start {
+    enum Start {
         FRESH,
         AFTER_UPDATE,
         AFTER_RESTART
     }
+
+    private final Streams streams;
+    private final Device device;
+    private final ObjectTable table;
+    private final DeviceNames names;
+    private final Owner owner;
+    private final Map<Integer, ReadData> requests = new LinkedHashMap<>();
+    private final Map<Integer, DeviceReader> reads = new HashMap<>();
+
+    /** What runs for as long as its object exists: nodes, writers and requesters. */
+    private final Map<Integer, Handle> running = new HashMap<>();
+
+    /** The writers again, by their ids, since each sample looks one up. */
+    private @Nullable InletWriter[] writers = new InletWriter[0];
+
+    private boolean closed;
 
     DeviceEndpoints(Streams streams, Device device, ObjectTable table, DeviceNames names, Owner owner) {
         this.streams = streams;
@@ -68,7 +65,6 @@ public final class DeviceEndpoints implements Handle {
         this.table = table;
         this.names = names;
         this.owner = owner;
-        link = streams.context.link();
     }
 
     public List<ReadData> requests() {
@@ -77,49 +73,40 @@ public final class DeviceEndpoints implements Handle {
 
     /** Notes the reads of a saved session, to be started by {@link #resume}. */
     void restore(List<ReadData> saved) {
-        for (ReadData request : saved) {
-            if (isReadable(request)) {
-                requests.put(Xrce.objectOf(request.request()), request);
-            }
-        }
+        saved.stream().filter(this::isReadable).forEach(read -> requests.put(Xrce.objectOf(read.request()), read));
     }
 
     /** Readers go first, so that a vehicle that the router refuses has no writer routed even for a moment. */
     public void resume(boolean afterUpdate) {
         Start start = afterUpdate ? Start.AFTER_UPDATE : Start.AFTER_RESTART;
-        List.copyOf(requests.keySet()).forEach(object -> startRead(object, start));
+        requests().forEach(request -> startRead(request, start));
         table.entries().keySet().forEach(object -> start(object, start));
     }
 
     /** The object has been created. */
-    void start(int object) {
-        start(object, Start.FRESH);
-    }
-
-    private void start(int object, Start start) {
-        if (Xrce.kindOf(object) == Xrce.WRITER) {
-            startWriter(object, start);
-        } else if (Xrce.kindOf(object) == Xrce.PARTICIPANT) {
-            nodes.put(object, device.openNode(entry(object).domain(), node(object)));
-        } else if (Xrce.kindOf(object) == Xrce.REQUESTER) {
-            Requests calls = device.openClient(service(object), node(object));
-            requesters.put(
-                    object,
-                    new Requester(streams, calls, subject(object), dropsOf(object), () -> requests.get(object)));
+    void start(int object, Start start) {
+        switch (Xrce.kindOf(object)) {
+            case Xrce.PARTICIPANT ->
+                running.put(object, device.openNode(entry(object).domain(), node(object)));
+            case Xrce.WRITER -> startWriter(object, start);
+            case Xrce.REQUESTER -> {
+                Service service = service(object);
+                Requests calls = device.openClient(service, node(object));
+                running.put(object, new Requester(streams, calls, report(service.name()), () -> requests.get(object)));
+            }
+            default -> {}
         }
     }
 
     /** The object is gone. */
     void stop(int object) {
-        stopWriter(object);
-        stopRead(object);
-        Handle node = nodes.remove(object);
-        if (node != null) {
-            node.close();
+        if (writer(object) != null) {
+            writers[Xrce.idOf(object)] = null;
         }
-        Requester requester = requesters.remove(object);
-        if (requester != null) {
-            requester.close();
+        stopRead(object);
+        Handle stopped = running.remove(object);
+        if (stopped != null) {
+            stopped.close();
         }
     }
 
@@ -136,28 +123,23 @@ public final class DeviceEndpoints implements Handle {
         }
         // A device that asks for each sample anew must not cause a save for each.
         if (!request.hasLimitsOf(requests.put(object, request))) {
-            owner.onChange();
+            owner.onChange().run();
         }
-        DeviceReader running = reads.get(object);
-        if (running != null) {
-            running.restart(request);
-            return;
+        DeviceReader reader = reads.get(object);
+        if (reader != null) {
+            reader.restart(request);
+        } else {
+            startRead(request, Start.FRESH);
         }
-
-        startRead(object, Start.FRESH);
     }
 
     public void write(int request, CdrReader content, long receivedNs) {
         InletWriter writer = writer(request);
         if (writer != null) {
             writer.publish(content, receivedNs);
-            return;
-        }
-        Replier replier = repliers.get(Xrce.objectOf(request));
-        Requester requester = requesters.get(Xrce.objectOf(request));
-        if (replier != null) {
+        } else if (reads.get(Xrce.objectOf(request)) instanceof Replier replier) {
             replier.onReply(content, receivedNs);
-        } else if (requester != null) {
+        } else if (running.get(Xrce.objectOf(request)) instanceof Requester requester) {
             requester.onRequest(request, content, receivedNs);
         } else if (request != Xrce.NO_REQUEST) {
             streams.context.drops().unknownObject.increment();
@@ -169,7 +151,7 @@ public final class DeviceEndpoints implements Handle {
     public void close() {
         closed = true;
         reads.values().forEach(DeviceReader::close);
-        requesters.values().forEach(Requester::close);
+        running.values().stream().filter(Requester.class::isInstance).forEach(Handle::close);
         reads.clear();
         requests.clear();
     }
@@ -187,59 +169,47 @@ public final class DeviceEndpoints implements Handle {
         if (id >= writers.length) {
             writers = Arrays.copyOf(writers, Math.min(2 * id + 1, Xrce.MAX_ID + 1));
         }
-        owner.beforeWriter();
-        Topic topic = topic(object, declared(object).qos());
+        owner.beforeWriter().run();
+        Topic topic = topic(object, true);
         Store.History history =
-                topic.qos().durable() ? owner.history(object, topic.qos().depth()) : null;
+                topic.qos().durable() ? owner.slot().history(object, topic.qos().depth()) : null;
         // After an update, the networks' writers still have the samples.
         List<Sample> restored = history != null && start == Start.AFTER_RESTART ? history.samples() : List.of();
+        Inlet inlet = device.openWriter(topic, node(object), restored);
+        StreamContext context = streams.context;
         writers[id] = new InletWriter(
-                device.openWriter(topic, node(object), restored),
-                history,
-                link,
-                streams.context.parameters().key(),
-                object);
+                inlet, history, context.link(), context.parameters().key(), object);
+        running.put(object, writers[id]);
         if (topic.qos().reliable()) {
             streams.expectReliableSamples();
         }
     }
 
-    private void stopWriter(int object) {
-        InletWriter writer = writer(object);
-        if (writer != null) {
-            writers[Xrce.idOf(object)] = null;
-            writer.close();
-        }
-    }
-
-    private void startRead(int object, Start start) {
+    private void startRead(ReadData request, Start start) {
+        int object = Xrce.objectOf(request.request());
         if (reads.containsKey(object) || Xrce.kindOf(object) == Xrce.REQUESTER) {
             return;
         }
-        ReadData request = Objects.requireNonNull(requests.get(object));
-        DeviceReader reader =
-                new DeviceReader(streams, subject(object), dropsOf(object), request, () -> stopRead(object));
-        reads.put(object, reader);
         if (Xrce.kindOf(object) == Xrce.REPLIER) {
-            Replier replier = new Replier(streams.context, reader, device, service(object), node(object));
-            repliers.put(object, replier);
-            reader.feedFrom(replier);
+            Service service = service(object);
+            Replier replier = new Replier(streams, report(service.name()), request, () -> stopRead(object));
+            reads.put(object, replier);
+            replier.serve(device, service, node(object));
             return;
         }
-        Qos qos = declared(object).qos();
-        // The device has had the retained samples, and must not get one of them twice.
-        Topic topic = topic(object, start == Start.FRESH ? qos : new Qos(qos.reliable(), false, qos.depth()));
-        reader.feedFrom(
-                start == Start.AFTER_UPDATE
-                        ? device.reopenReader(topic, node(object), reader)
-                        : device.openReader(topic, node(object), reader));
+        // A resumed device has had the retained samples, and must not get one of them twice.
+        Topic topic = topic(object, start == Start.FRESH);
+        DeviceReader reader = new DeviceReader(streams, report(topic.name()), request, () -> stopRead(object));
+        reads.put(object, reader);
+        reader.route = start == Start.AFTER_UPDATE
+                ? device.reopenReader(topic, node(object), reader)
+                : device.openReader(topic, node(object), reader);
     }
 
     private void stopRead(int object) {
         if (requests.remove(object) != null) {
-            owner.onChange();
+            owner.onChange().run();
         }
-        repliers.remove(object);
         DeviceReader reader = reads.remove(object);
         if (reader != null) {
             reader.close();
@@ -250,12 +220,11 @@ public final class DeviceEndpoints implements Handle {
         return Objects.requireNonNull(table.get(object));
     }
 
-    private Topic declared(int object) {
-        return Objects.requireNonNull(entry(object).topic());
-    }
-
-    private Topic topic(int object, Qos qos) {
-        Topic topic = declared(object);
+    private Topic topic(int object, boolean mayBeDurable) {
+        Topic topic = Objects.requireNonNull(entry(object).topic());
+        Qos qos = mayBeDurable
+                ? topic.qos()
+                : new Qos(topic.qos().reliable(), false, topic.qos().depth());
         return new Topic(topic.domain(), names.topic(participant(object), topic.name()), topic.type(), qos);
     }
 
@@ -274,17 +243,10 @@ public final class DeviceEndpoints implements Handle {
         return parent != null && parent.creation().entity() instanceof Entity.Participant named ? named.name() : "";
     }
 
-    private String subject(int object) {
-        return owner.name() + " " + Words.printable(nameOf(object));
-    }
-
-    private DropReport dropsOf(int object) {
-        return device.dropsOf(nameOf(object));
-    }
-
-    private String nameOf(int object) {
-        return Xrce.kindOf(object) == Xrce.READER
-                ? topic(object, declared(object).qos()).name()
-                : service(object).name();
+    private DeliveryReport report(String name) {
+        String advice =
+                "make the sample smaller, or read it on a reliable stream and raise the device's MTU or its stream history";
+        String subject = owner.name() + " " + Words.printable(name);
+        return new DeliveryReport(device.dropsOf(name), streams.context.link().health(), subject, advice);
     }
 }

@@ -52,7 +52,6 @@ public final class DeviceObjects implements Handle {
     public void restore(Map<Integer, ObjectTable.Entry> objects, List<ReadData> reads) {
         takeOver(objects);
         endpoints.restore(reads);
-        onParticipants();
     }
 
     private void takeOver(Map<Integer, ObjectTable.Entry> objects) {
@@ -65,6 +64,7 @@ public final class DeviceObjects implements Handle {
                     "device " + owner.name() + " has lost some of its earlier objects: " + refusal.getMessage(),
                     "give the gateway more memory, and restart the device");
         }
+        onParticipants();
     }
 
     /** What a later session of this device may inherit; null for nothing. */
@@ -89,10 +89,9 @@ public final class DeviceObjects implements Handle {
         previousObjects = null;
         quota.releasePreviousObjects();
         if (submessage != Xrce.CREATE || Xrce.kindOf(object) != Xrce.PARTICIPANT) {
-            owner.onChange();
+            owner.onChange().run();
             takeOver(earlier.entries());
-            table.entries().keySet().forEach(endpoints::start);
-            onParticipants();
+            table.entries().keySet().forEach(each -> endpoints.start(each, DeviceEndpoints.Start.FRESH));
         }
     }
 
@@ -102,7 +101,7 @@ public final class DeviceObjects implements Handle {
             int status = table.create(object, flags, CreateRequest.read(Xrce.kindOf(object), in, profiles));
             if (status == Xrce.OK) {
                 onChange(object);
-                endpoints.start(object);
+                endpoints.start(object, DeviceEndpoints.Start.FRESH);
                 log("has created", object);
             }
             return status;
@@ -152,19 +151,16 @@ public final class DeviceObjects implements Handle {
 
     /** Call it now and then, since routes and ranges change. */
     public void reviewConfinement() {
-        if (!confined) {
-            return;
-        }
-        if (!device.reachesOtherHosts()) {
+        if (confined && device.reachesOtherHosts()) {
+            findings.raise(
+                    CONFINED,
+                    owner.name(),
+                    "device " + owner.name() + " asks that its DDS traffic keep to certain interfaces (as PX4 does with"
+                            + " UXRCE_DDS_PTCFG 1), but it is routed to a link that may go beyond this host",
+                    "to keep it on this host, route it only to dds links whose range is host or localhost");
+        } else if (findings.size() > 0) {
             findings.clear(CONFINED, owner.name());
-            return;
         }
-        findings.raise(
-                CONFINED,
-                owner.name(),
-                "device " + owner.name() + " asks that its DDS traffic keep to certain interfaces (as PX4 does with"
-                        + " UXRCE_DDS_PTCFG 1), but it is routed to a link that may go beyond this host",
-                "to keep it on this host, route it only to dds links whose range is host or localhost");
     }
 
     @Override
@@ -184,7 +180,7 @@ public final class DeviceObjects implements Handle {
     }
 
     private void onChange(int object) {
-        owner.onChange();
+        owner.onChange().run();
         endpoints.stop(object);
         if (Xrce.kindOf(object) == Xrce.PARTICIPANT) {
             onParticipants();
@@ -193,9 +189,6 @@ public final class DeviceObjects implements Handle {
 
     private void onParticipants() {
         confined = table.participants().stream().anyMatch(Entity.Participant::confined);
-        if (!confined) {
-            findings.clear(CONFINED, owner.name());
-        }
         reviewConfinement();
     }
 }

@@ -2,32 +2,29 @@ package org.skybridge.xrce.agent.objects;
 
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
-import org.skybridge.api.health.DropReport;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.route.Sink;
 import org.skybridge.api.topic.Sample;
-import org.skybridge.xrce.sample.SizeGuard;
 import org.skybridge.xrce.stream.DeliveryReport;
 import org.skybridge.xrce.stream.Streams;
 import org.skybridge.xrce.wire.ReadData;
 import org.skybridge.xrce.wire.Xrce;
 
 /** A running read: the end of the routes towards one reader or replier of a device. */
-final class DeviceReader implements Sink, Handle {
+class DeviceReader implements Sink, Handle {
     /** A device that asks for a few samples at a time misses none between its requests, if it asks again this soon. */
     private static final long GRACE_NS = Xrce.SECOND_NS;
 
-    static final String ADVICE = "make the sample smaller, or read it on a reliable stream and raise the"
-            + " device's MTU or its stream history";
+    final Streams streams;
 
-    final DeliveryReport drops;
+    /** Where its samples come from. It closes with the read. */
+    @Nullable
+    Handle route;
 
-    private final Streams streams;
     private final LinkContext link;
-    private final SizeGuard sizeGuard;
+    private final DeliveryReport report;
     private final Runnable onFinished;
-    private @Nullable Handle route;
     private @Nullable Task timer;
     private ReadData read;
     private int delivered;
@@ -35,23 +32,18 @@ final class DeviceReader implements Sink, Handle {
     private long pausedUntilNs;
 
     /** {@code onFinished} is to close it. */
-    DeviceReader(Streams streams, String subject, DropReport drops, ReadData read, Runnable onFinished) {
-        this.drops = new DeliveryReport(drops);
+    DeviceReader(Streams streams, DeliveryReport report, ReadData read, Runnable onFinished) {
+        this.report = report;
         this.streams = streams;
         this.read = read;
         this.onFinished = onFinished;
         link = streams.context.link();
-        sizeGuard = new SizeGuard(link.health(), subject, ADVICE);
+
         restart(read);
     }
 
-    /** Closing the read closes its source. */
-    void feedFrom(Handle source) {
-        route = source;
-    }
-
     /** A new request replaces the limits of the old one. */
-    void restart(ReadData next) {
+    final void restart(ReadData next) {
         read = next;
         delivered = 0;
         pausedUntilNs = 0;
@@ -63,7 +55,7 @@ final class DeviceReader implements Sink, Handle {
     }
 
     @Override
-    public boolean offer(Sample sample, long expiresNs) {
+    public final boolean offer(Sample sample, long expiresNs) {
         long nowNs = link.nowNs();
         if (nowNs >= endNs) {
             return false;
@@ -75,10 +67,10 @@ final class DeviceReader implements Sink, Handle {
         if (streams.measuresFor(read.stream(), sample.length())) {
             return false;
         }
-        if (sizeGuard.drops(streams, read.stream(), sample)) {
+        if (report.dropsOversize(streams, read.stream(), sample)) {
             return true;
         }
-        if (!streams.offer(read.stream(), Xrce.DATA, read.request(), sample, expiresNs, drops)) {
+        if (!streams.offer(read.stream(), Xrce.DATA, read.request(), sample, expiresNs, report)) {
             return false;
         }
         long drainNs = read.bytesPerSecond() == 0 ? 0 : sample.length() * Xrce.SECOND_NS / read.bytesPerSecond();
@@ -92,7 +84,7 @@ final class DeviceReader implements Sink, Handle {
 
     @Override
     public long deliveredNs() {
-        return Xrce.isReliable(read.stream()) ? drops.deliveredNs : Sink.super.deliveredNs();
+        return Xrce.isReliable(read.stream()) ? report.deliveredNs : Sink.super.deliveredNs();
     }
 
     @Override
@@ -103,7 +95,7 @@ final class DeviceReader implements Sink, Handle {
         if (timer != null) {
             timer.close();
         }
-        sizeGuard.close();
+        report.close();
     }
 
     private void scheduleEnd() {

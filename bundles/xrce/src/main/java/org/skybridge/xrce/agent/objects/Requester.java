@@ -7,9 +7,8 @@ import org.skybridge.api.Handle;
 import org.skybridge.api.call.Caller;
 import org.skybridge.api.call.Requests;
 import org.skybridge.api.health.DropReason;
-import org.skybridge.api.health.DropReport;
 import org.skybridge.api.topic.Sample;
-import org.skybridge.xrce.sample.SizeGuard;
+import org.skybridge.xrce.stream.DeliveryReport;
 import org.skybridge.xrce.stream.Streams;
 import org.skybridge.xrce.wire.CdrReader;
 import org.skybridge.xrce.wire.ReadData;
@@ -19,10 +18,9 @@ import org.skybridge.xrce.wire.Xrce;
 final class Requester implements Handle {
     private final Streams streams;
     private final Requests calls;
-    private final DropReport drops;
+    private final DeliveryReport drops;
     private final Supplier<@Nullable ReadData> read;
     private final CallBuffer buffer;
-    private final SizeGuard sizeGuard;
     private final Sample request = new Sample();
 
     /** As many as were ever under way at once, which the router bounds. */
@@ -30,13 +28,12 @@ final class Requester implements Handle {
 
     private long sequence;
 
-    Requester(Streams streams, Requests calls, String subject, DropReport drops, Supplier<@Nullable ReadData> read) {
+    Requester(Streams streams, Requests calls, DeliveryReport drops, Supplier<@Nullable ReadData> read) {
         this.drops = drops;
         this.streams = streams;
         this.calls = calls;
         this.read = read;
         buffer = new CallBuffer(streams.context, drops);
-        sizeGuard = new SizeGuard(streams.context.link().health(), subject, DeviceReader.ADVICE);
     }
 
     void onRequest(int id, CdrReader in, long receivedNs) {
@@ -56,7 +53,7 @@ final class Requester implements Handle {
         if (whole == null) {
             return;
         }
-        if (sizeGuard.drops(streams, wanted.stream(), whole)) {
+        if (drops.dropsOversize(streams, wanted.stream(), whole)) {
             // A reply cannot wait, but the next one may then fit.
             streams.measuresFor(wanted.stream(), whole.length());
         } else {
@@ -69,7 +66,7 @@ final class Requester implements Handle {
     public void close() {
         calls.close();
         buffer.close();
-        sizeGuard.close();
+        drops.close();
     }
 
     private final class Call implements Caller {

@@ -3,6 +3,9 @@ package org.skybridge.xrce.agent.options;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.RefusedException;
 import org.skybridge.api.plan.LinkSpec;
@@ -31,13 +34,23 @@ public record AgentOptions(
         String clockTopic,
         int discoveryPort) {
     public static final int MAX_HISTORY = 256;
-    public static final String DEVICES = "devices";
-    public static final String REMAP = "remap";
-    public static final String CLOCK = "clock";
-    public static final String DISCOVERY = "discovery";
     public static final String REFS = "refs";
-    public static final String SESSION_TIMEOUT = "session_timeout";
-    public static final String STREAM_HISTORY = "stream_history";
+    private static final String DEVICES = "devices";
+    private static final String REMAP = "remap";
+    private static final String CLOCK = "clock";
+    private static final String DISCOVERY = "discovery";
+    private static final String SESSION_TIMEOUT = "session_timeout";
+    private static final String STREAM_HISTORY = "stream_history";
+
+    /** Each option, with what refuses a wrong value. The file of {@code refs} is read only when the link starts. */
+    public static final Map<String, Consumer<String>> CHECKS = Map.of(
+            REFS, file -> {},
+            SESSION_TIMEOUT, AgentOptions::timeoutNs,
+            STREAM_HISTORY, AgentOptions::history,
+            DEVICES, AgentOptions::checkDevices,
+            REMAP, AgentOptions::remaps,
+            CLOCK, AgentOptions::clockTopic,
+            DISCOVERY, AgentOptions::discoveryPort);
 
     private static final int DEFAULT_DISCOVERY_PORT = 7400;
     private static final String DOMAIN_OVERRIDE = "XRCE_DOMAIN_ID_OVERRIDE";
@@ -54,13 +67,30 @@ public record AgentOptions(
                         ? null
                         : (int) Quantities.wholeNumber(DOMAIN_OVERRIDE, override, 0, Topic.MAX_DOMAIN),
                 link.domain() != null,
-                DeviceAllowList.parse(link.options().getOrDefault(DEVICES, "")),
-                RemapRule.parseAll(link.options().getOrDefault(REMAP, "")),
+                new DeviceAllowList(list(link.options().getOrDefault(DEVICES, ""), DeviceAllowList::entry)),
+                remaps(link.options().getOrDefault(REMAP, "")),
                 clockTopic(link.options().getOrDefault(CLOCK, "system")),
                 discoveryPort(link.options().getOrDefault(DISCOVERY, "false")));
     }
 
-    public static int discoveryPort(String value) {
+    /** The items of a list, which the gateway file joins with semicolons. */
+    private static <T> List<T> list(String value, Function<String, T> parser) {
+        return value.isEmpty()
+                ? List.of()
+                : Stream.of(value.split(";", -1)).map(String::strip).map(parser).toList();
+    }
+
+    private static void checkDevices(String value) {
+        if (list(value, DeviceAllowList::entry).isEmpty()) {
+            throw new RefusedException("devices lists none; leave it out to admit all");
+        }
+    }
+
+    public static List<RemapRule> remaps(String value) {
+        return list(value, RemapRule::parse);
+    }
+
+    private static int discoveryPort(String value) {
         return switch (value.toLowerCase(Locale.ROOT)) {
             case "false" -> 0;
             case "true" -> DEFAULT_DISCOVERY_PORT;
@@ -68,7 +98,7 @@ public record AgentOptions(
         };
     }
 
-    public static long timeoutNs(String value) {
+    private static long timeoutNs(String value) {
         if (value.strip().equalsIgnoreCase("never")) {
             return Xrce.NEVER;
         }
@@ -76,11 +106,11 @@ public record AgentOptions(
                 * Xrce.SECOND_NS;
     }
 
-    public static int history(String value) {
+    private static int history(String value) {
         return (int) Quantities.wholeNumber(STREAM_HISTORY, value, 1, MAX_HISTORY);
     }
 
-    public static String clockTopic(String value) {
+    private static String clockTopic(String value) {
         if (value.equalsIgnoreCase("system")) {
             return "";
         }

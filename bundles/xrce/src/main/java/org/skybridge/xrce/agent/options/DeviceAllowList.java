@@ -34,11 +34,6 @@ public record DeviceAllowList(List<Entry> entries) {
      */
     record Entry(Predicate<String> host, int key, String namespace) {}
 
-    public static DeviceAllowList parse(String list) {
-        return new DeviceAllowList(
-                ListOption.list(list).stream().map(DeviceAllowList::entry).toList());
-    }
-
     /** The namespace that the first fitting entry gives, which may be empty; null if the device is not admitted. */
     public @Nullable String admit(String address, int key) {
         for (Entry entry : entries) {
@@ -49,7 +44,7 @@ public record DeviceAllowList(List<Entry> entries) {
         return entries.isEmpty() ? "" : null;
     }
 
-    private static Entry entry(String text) {
+    static Entry entry(String text) {
         Matcher parts = FORM.matcher(text);
         if (text.length() > Topic.MAX_NAME || !parts.matches() || (parts.group(1) == null && parts.group(2) == null)) {
             throw refusal(text, "is not of the form ADDRESS, key N or both, then optionally: as /NAMESPACE");

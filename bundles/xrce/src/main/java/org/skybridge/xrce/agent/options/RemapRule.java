@@ -1,6 +1,5 @@
 package org.skybridge.xrce.agent.options;
 
-import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,11 +25,7 @@ public record RemapRule(String node, String scheme, String from, String to) {
     private static final Pattern RULE =
             Pattern.compile("(?:(" + WORD + "):)?(" + TOPIC + "|" + SERVICE + ")?(" + NAME + "):=(" + NAME + "|/)");
 
-    public static List<RemapRule> parseAll(String rules) {
-        return ListOption.list(rules).stream().map(RemapRule::parse).toList();
-    }
-
-    private static RemapRule parse(String text) {
+    static RemapRule parse(String text) {
         Matcher parts = RULE.matcher(text);
         if (text.length() > Topic.MAX_NAME || !parts.matches()) {
             throw refusal(text, "is not of the form from:=to, __ns:=/name or __node:=name, with no ~ or wildcard");

@@ -1,6 +1,7 @@
-package org.skybridge.xrce.sample;
+package org.skybridge.xrce.stream;
 
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.route.Inlet;
@@ -8,7 +9,7 @@ import org.skybridge.api.topic.Sample;
 import org.skybridge.xrce.wire.CdrReader;
 
 /** Feeds an inlet from the WRITE_DATA or DATA of one remote endpoint. */
-public final class InletWriter {
+public final class InletWriter implements Handle {
     private final Inlet inlet;
     private final Store.@Nullable History history;
     private final long origin;
@@ -34,6 +35,7 @@ public final class InletWriter {
     }
 
     /** The writer has been deleted. */
+    @Override
     public void close() {
         inlet.close();
         if (history != null) {
