@@ -19,7 +19,7 @@ import org.skybridge.router.rules.RoutedLink;
 import org.skybridge.router.vehicles.RoutedDevice;
 
 /** A topic node, and the routes that read it. It outlives the registry's bundle, and finds its node again by name. */
-public final class TopicSource implements Inlet {
+public class TopicSource implements Inlet {
 
     public final RoutedLink link;
     public final @Nullable RoutedDevice device;
@@ -85,11 +85,11 @@ public final class TopicSource implements Inlet {
     }
 
     /** Says which layout its samples have; see {@link KnownTypes#identify}. */
-    public void identify(@Nullable String hash) {
+    public final void identify(@Nullable String hash) {
         nodes.types.identify(id, hash);
     }
 
-    void recheckSize() {
+    final void recheckSize() {
         sizedHash = null;
         routes.forEach(route -> route.size.recheck());
     }
@@ -119,7 +119,7 @@ public final class TopicSource implements Inlet {
         }
     }
 
-    void attach() {
+    final void attach() {
         Registry registry = nodes.registry();
         if (registry != null && ownsNode) {
             try {

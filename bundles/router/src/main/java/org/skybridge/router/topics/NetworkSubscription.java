@@ -9,42 +9,42 @@ import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.router.forwarding.TopicSource;
 
-/** A subscription on a network. It is open only while some route's end wants the samples. */
-final class NetworkSubscription {
-    /** What the routes that share it have in common. */
-    final Topic key;
-
-    final TopicSource source;
-
+/** A source on a network. Its subscription is open only while some route's end wants the samples. */
+final class NetworkSubscription extends TopicSource {
     /** Whether it has served a device, which may be back after a reboot. */
     boolean servedDevice;
 
     private final NetworkTopics owner;
+    private final Topic key;
     private final Task linger;
     private @Nullable Handle subscription;
 
-    NetworkSubscription(NetworkTopics owner, Topic key, Topic topic) {
-        this.key = key;
+    /** {@code key} is what the routes that share it have in common. */
+    NetworkSubscription(NetworkTopics owner, Topic key, Topic topic, TopicId node) {
+        super(owner.nodes, owner.link, null, topic, node, true);
         this.owner = owner;
-        TopicId name = new TopicId(owner.link.name(), "", topic.domain(), topic.name(), 0);
-        source = new TopicSource(owner.nodes, owner.link, null, topic, name, true);
-        linger = owner.nodes.loop.task("linger", this::close);
+        this.key = key;
+        linger = owner.nodes.loop.task("linger", this::end);
     }
 
+    /** Subscribes, unsubscribes or ends, as its routes now need. A network that is closing ends it itself. */
     void refresh() {
-        if (source.routes.isEmpty()) {
+        if (owner.resolver.network(link.name()) != owner || owner.subscriptions.get(key) != this) {
+            return;
+        }
+        if (routes.isEmpty()) {
             if (servedDevice) {
                 owner.idleEndpoints.begin(linger);
             } else {
-                close();
+                end();
             }
             return;
         }
         owner.idleEndpoints.end(linger);
-        if (source.routes.stream().noneMatch(route -> route.target.wanted())) {
+        if (routes.stream().noneMatch(route -> route.target.wanted())) {
             unsubscribe();
         } else if (subscription == null) {
-            subscription = owner.link.tryOpen(source.label(), () -> owner.network.subscribe(source.topic, source));
+            subscription = link.tryOpen(label(), () -> owner.network.subscribe(topic, this));
         }
         if (subscription != null) {
             owner.network.nameNodes(subscription, readingNodes());
@@ -52,8 +52,8 @@ final class NetworkSubscription {
     }
 
     private Set<String> readingNodes() {
-        return source.routes.stream()
-                .map(route -> route.target.nodeAt(source.topic.name()))
+        return routes.stream()
+                .map(route -> route.target.nodeAt(topic.name()))
                 .filter(node -> !node.isEmpty())
                 .collect(Collectors.toUnmodifiableSet());
     }
@@ -65,11 +65,11 @@ final class NetworkSubscription {
         }
     }
 
-    void close() {
+    void end() {
         unsubscribe();
         owner.idleEndpoints.end(linger);
         linger.close();
-        source.close();
-        owner.onClosed(this);
+        close();
+        owner.subscriptions.remove(key);
     }
 }

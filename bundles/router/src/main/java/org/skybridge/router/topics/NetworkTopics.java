@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.registry.TopicId;
 import org.skybridge.api.route.Mark;
 import org.skybridge.api.route.Network;
 import org.skybridge.api.topic.Qos;
@@ -45,8 +46,8 @@ public final class NetworkTopics {
     /** The writers that have no route. */
     final MultiMap<Topic, NetworkWriter> idle = new MultiMap<>();
 
-    private final Map<Topic, NetworkSubscription> subscriptions = new HashMap<>();
-    private final Map<TopicSource, NetworkSubscription> bySource = new HashMap<>();
+    final Map<Topic, NetworkSubscription> subscriptions = new HashMap<>();
+
     private final Set<NetworkWriter> targets = new LinkedHashSet<>();
     private final Map<NetworkOffer.Key, NetworkOffer> offers = new LinkedHashMap<>();
     private final MultiMap<String, NetworkOffer> offersByName = new MultiMap<>();
@@ -75,31 +76,15 @@ public final class NetworkTopics {
 
     /** The node that a topic is read into. Routes that ask for the same QoS share it. */
     TopicSource source(Topic topic, boolean forDevice) {
-        NetworkSubscription shared = subscriptions.computeIfAbsent(
-                keyOf(topic), key -> new NetworkSubscription(this, key, nodes.types.withHash(topic)));
-        shared.servedDevice |= forDevice;
-        bySource.put(shared.source, shared);
-        resolver.touch(shared.source);
-        return shared.source;
-    }
-
-    /** Queues belong to routes, so a volatile topic's depth is no reason for a second subscription. */
-    private static Topic keyOf(Topic topic) {
+        // Queues belong to routes, so a volatile topic's depth is no reason for a second subscription.
         Qos qos = topic.qos().durable() ? topic.qos() : new Qos(topic.qos().reliable(), false, 1);
-        return new Topic(topic.domain(), topic.name(), topic.type(), topic.hash(), qos, topic.match());
-    }
-
-    void onClosed(NetworkSubscription subscription) {
-        subscriptions.remove(subscription.key);
-        bySource.remove(subscription.source);
-    }
-
-    /** Subscribes, unsubscribes or lets go, as the source's routes now need. */
-    void refresh(TopicSource source) {
-        NetworkSubscription shared = bySource.get(source);
-        if (shared != null) {
-            shared.refresh();
-        }
+        Topic key = new Topic(topic.domain(), topic.name(), topic.type(), topic.hash(), qos, topic.match());
+        TopicId node = new TopicId(link.name(), "", topic.domain(), topic.name(), 0);
+        NetworkSubscription shared = subscriptions.computeIfAbsent(
+                key, unused -> new NetworkSubscription(this, key, nodes.types.withHash(topic), node));
+        shared.servedDevice |= forDevice;
+        resolver.touch(shared);
+        return shared;
     }
 
     /** An outlet for one route: a lingering one, by choice the source's own, or a new one. Null if refused. */
@@ -210,7 +195,7 @@ public final class NetworkTopics {
     void close() {
         closed = true;
         List.copyOf(offers.values()).forEach(NetworkOffer::close);
-        List.copyOf(subscriptions.values()).forEach(NetworkSubscription::close);
+        List.copyOf(subscriptions.values()).forEach(NetworkSubscription::end);
         List.copyOf(targets).forEach(NetworkWriter::close);
     }
 }

@@ -57,7 +57,7 @@ public final class TopicResolver {
     private final Set<RouteOwner> owners = new LinkedHashSet<>();
     private final MultiMap<RoutedDevice, DeclaredEndpoint> byDevice = new MultiMap<>();
     private final Set<RouteOwner> stale = new LinkedHashSet<>();
-    private final Set<TopicSource> touched = new LinkedHashSet<>();
+    private final Set<NetworkSubscription> touched = new LinkedHashSet<>();
     private final Queue<Runnable> deferred = new ArrayDeque<>();
     private boolean allStale;
     private boolean busy;
@@ -255,8 +255,8 @@ public final class TopicResolver {
 
     /** A source's routes, or what their targets want, may have changed. */
     void touch(TopicSource source) {
-        if (source.device == null) {
-            touched.add(source);
+        if (source instanceof NetworkSubscription subscription) {
+            touched.add(subscription);
             settling.soon();
         }
     }
@@ -304,11 +304,7 @@ public final class TopicResolver {
         } else if (!stale.isEmpty()) {
             takeFirst(stale).reviseRoutes();
         } else {
-            TopicSource source = takeFirst(touched);
-            NetworkTopics network = network(source.link.name());
-            if (network != null) {
-                network.refresh(source);
-            }
+            takeFirst(touched).refresh();
         }
     }
 

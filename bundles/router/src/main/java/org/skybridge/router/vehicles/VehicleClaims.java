@@ -39,13 +39,17 @@ public final class VehicleClaims {
     /** What one reader or server asks for. The commands that this comes to depend on the plan. */
     private static final class Request {
         final Supplier<List<Command>> commands;
-        final List<Command> held = new ArrayList<>(0);
 
-        /** What the networks that the held commands come from have been told. */
-        final List<Handle> announced = new ArrayList<>(0);
+        /** Its claims, here and on the networks that the commands come from. */
+        final List<Handle> held = new ArrayList<>(0);
 
         Request(Supplier<List<Command>> commands) {
             this.commands = commands;
+        }
+
+        void release() {
+            held.forEach(Handle::close);
+            held.clear();
         }
     }
 
@@ -116,24 +120,25 @@ public final class VehicleClaims {
         take(device, request);
         return () -> {
             requests.remove(device, request);
-            release(device, request);
+            request.release();
         };
     }
 
     private void take(RoutedDevice device, Request request) {
         for (Command command : request.commands.get()) {
             device.liveness.watchAsVehicle();
-            if (!device.isRefused() && take(device, command)) {
-                request.held.add(command);
+            if (!device.isRefused() && wins(device, command)) {
+                request.held.add(claims.hold(command, device, () -> {}));
                 RoutedLink from = table.link(command.link());
                 if (from != null && from.network != null) {
-                    request.announced.add(from.network.claim(command.domain(), command.name()));
+                    request.held.add(from.network.claim(command.domain(), command.name()));
                 }
             }
         }
     }
 
-    private boolean take(RoutedDevice device, Command command) {
+    /** Whether the device may have the command. Of it and the command's holder, one is refused. */
+    private boolean wins(RoutedDevice device, Command command) {
         RoutedDevice absent = reserved.get(command);
         if (absent != null && !absent.liveness.isSilent() && !device.takesPlaceOf(absent)) {
             refuse(device, absent, command);
@@ -153,7 +158,7 @@ public final class VehicleClaims {
             }
             refuse(holder, device, command);
         }
-        claims.add(command, device);
+
         return true;
     }
 
@@ -164,15 +169,8 @@ public final class VehicleClaims {
                 .orElse(null);
     }
 
-    private void release(RoutedDevice device, Request request) {
-        request.held.forEach(command -> claims.remove(command, device));
-        request.held.clear();
-        request.announced.forEach(Handle::close);
-        request.announced.clear();
-    }
-
     private void releaseAll(RoutedDevice device) {
-        requests.get(device).forEach(request -> release(device, request));
+        requests.get(device).forEach(Request::release);
     }
 
     private void takeAll(RoutedDevice device) {
