@@ -1,7 +1,7 @@
 package org.skybridge.zenoh;
 
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -10,8 +10,8 @@ import org.skybridge.api.link.Store;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.zenoh.codec.Zenoh;
-import org.skybridge.zenoh.routing.Face;
 import org.skybridge.zenoh.session.ZenohSession;
+import org.skybridge.zenoh.tables.Face;
 
 /**
  * Brings zenoh-pico devices on UDP back after a restart. Such a device answers a Close with one Init, and gives up for
@@ -24,7 +24,7 @@ final class DatagramPicos {
     private static final int TRIES = 100;
 
     private final LinkContext link;
-    private final Map<Face, Store.Slot> slots = new HashMap<>();
+    private final Map<ZenohSession, Store.Slot> slots = new LinkedHashMap<>();
     private final List<Store.Slot> inherited;
     private final Task wake;
     private int triesLeft = TRIES;
@@ -50,22 +50,22 @@ final class DatagramPicos {
     }
 
     void onOpened(Face face) {
-        if (face.isPico && face.peer().medium() == Medium.DATAGRAM) {
-            Store.Slot slot = link.store().open(face.peer());
+        if (face.isPico && face.session.peer.medium() == Medium.DATAGRAM) {
+            Store.Slot slot = link.store().open(face.session.peer);
             slot.save(face.remote.zid().toWire());
-            slots.put(face, slot);
+            slots.put(face.session, slot);
+            face.held.add(() -> {
+                if (slots.remove(face.session, slot)) {
+                    slot.discard();
+                }
+            });
         }
     }
 
-    void onClosed(Face face) {
-        Store.Slot slot = slots.remove(face);
-        if (slot != null) {
-            slot.discard();
-        }
-    }
-
-    /** Returns whether the session is to end without a Close. Its slot then stays for the next engine. */
-    boolean leaveToNextEngine(Face face) {
-        return slots.remove(face) != null;
+    /** Ends their sessions without a Close, and leaves their slots to the next engine. */
+    void handOver() {
+        List<ZenohSession> sessions = List.copyOf(slots.keySet());
+        slots.clear();
+        sessions.forEach(session -> session.end("the link is closing", true));
     }
 }

@@ -12,11 +12,12 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.skybridge.zenoh.codec.LinkState;
+import org.skybridge.zenoh.codec.WireWriter;
 import org.skybridge.zenoh.codec.Zenoh;
 import org.skybridge.zenoh.codec.Zid;
 import org.skybridge.zenoh.routing.Broker;
-import org.skybridge.zenoh.routing.Face;
 import org.skybridge.zenoh.session.ZenohContext;
+import org.skybridge.zenoh.tables.Face;
 
 /**
  * Tells nodes in peer mode of each other, as rmw_zenohd does, so that they connect and talk directly. The broker relays
@@ -52,7 +53,7 @@ final class Gossip {
         this.context = context;
         this.broker = broker;
         this.introduces = introduces;
-        broker.hearGossip(this::onGossip);
+        broker.onGossip = this::onGossip;
     }
 
     /** Sends the first gossip. The peer's start waits for it, and then for the connections to those that it names. */
@@ -63,13 +64,8 @@ final class Gossip {
         Node node = new Node(numbers.nextClearBit(1));
         numbers.set(node.number);
         nodes.put(peer, node);
-    }
-
-    void onClosed(Face face) {
-        Node node = nodes.remove(face);
-        if (node != null) {
-            numbers.clear(node.number);
-        }
+        peer.held.add(() -> nodes.remove(peer));
+        peer.held.add(() -> numbers.clear(node.number));
     }
 
     /** Only what a peer says of itself counts, and of that the last, since each change goes to all the others. */
@@ -115,19 +111,16 @@ final class Gossip {
     }
 
     private static String hostOf(Face face) {
-        String address = face.peer().address();
+        String address = face.session.peer.address();
         return LOOPBACK.matcher(address).matches() ? "" : address.replaceFirst(":\\d+$", "");
     }
 
     private void send(Face to, List<LinkState> states) {
         if (!states.isEmpty()) {
             byte[] body = LinkState.writeAll(states);
-            context.message()
-                    .start(ByteBuffer.wrap(body), 0, body.length)
-                    .u8(Zenoh.NETWORK_OAM | BYTES_BODY)
-                    .varint(LinkState.OAM_ID)
-                    .varint(body.length);
-            to.sender.sendControl(context.message());
+            WireWriter head = context.message().start(ByteBuffer.wrap(body), 0, body.length);
+            head.u8(Zenoh.NETWORK_OAM | BYTES_BODY).varint(LinkState.OAM_ID).varint(body.length);
+            to.sender.sendControl();
         }
     }
 }

@@ -2,12 +2,13 @@ package org.skybridge.zenoh;
 
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.loop.Task;
 import org.skybridge.api.wire.Medium;
-import org.skybridge.zenoh.routing.Face;
 import org.skybridge.zenoh.session.ZenohContext;
 import org.skybridge.zenoh.session.ZenohSession;
+import org.skybridge.zenoh.tables.Face;
 
 /** The client role: one session with a router, or with a listening peer, opened again whenever it ends. */
 final class ZenohClientEngine extends ZenohEngine {
@@ -67,13 +68,10 @@ final class ZenohClientEngine extends ZenohEngine {
         boolean neverOpened = handshakes.contains(session);
         super.onClosed(session, why);
         if (neverOpened) {
-            context.link()
-                    .health()
-                    .raise(
-                            NO_SESSION,
-                            context.link().name(),
-                            session.name() + " opened no session: " + why,
-                            "Check that a Zenoh 1.x router listens there, and whether it wants TLS or a client certificate.");
+            String advice =
+                    "Check that a Zenoh 1.x router listens there, and whether it wants TLS or a client certificate.";
+            LinkContext link = context.link();
+            link.health().raise(NO_SESSION, link.name(), session.name() + " opened no session: " + why, advice);
         }
     }
 

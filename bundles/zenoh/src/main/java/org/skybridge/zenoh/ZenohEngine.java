@@ -23,13 +23,15 @@ import org.skybridge.zenoh.fleet.SampleAges;
 import org.skybridge.zenoh.mapping.LivelinessTokens;
 import org.skybridge.zenoh.ros.ZenohNetwork;
 import org.skybridge.zenoh.routing.Broker;
-import org.skybridge.zenoh.routing.DeclarationKind;
-import org.skybridge.zenoh.routing.Face;
+import org.skybridge.zenoh.session.MessageHandler;
 import org.skybridge.zenoh.session.SessionListener;
 import org.skybridge.zenoh.session.SessionQuota;
 import org.skybridge.zenoh.session.SessionSender;
 import org.skybridge.zenoh.session.ZenohContext;
 import org.skybridge.zenoh.session.ZenohSession;
+import org.skybridge.zenoh.tables.DeclarationKind;
+import org.skybridge.zenoh.tables.Face;
+import org.skybridge.zenoh.tables.Interest;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -71,9 +73,6 @@ abstract class ZenohEngine implements Engine, SessionListener {
 
     /** Sends a newly opened session what this role owes it. */
     abstract void greet(Face face);
-
-    /** An open session has ended. */
-    void forget(Face face) {}
 
     final ZenohSession startHandshake(Peer peer, boolean dials) {
         ZenohSession session = new ZenohSession(context, this, peer, dials);
@@ -122,13 +121,15 @@ abstract class ZenohEngine implements Engine, SessionListener {
     }
 
     @Override
-    public final Face onOpen(ZenohSession session, Init remote, Init agreed, SessionSender sender, SessionQuota quota) {
+    public final MessageHandler onOpen(ZenohSession session, SessionSender sender, SessionQuota quota) {
         handshakes.remove(session);
-        Face face = broker.open(admit(session, remote.zid()), session, remote, agreed, sender, quota);
+        Face face = new Face(context, admit(session, session.remote().zid()), session, sender, quota);
+        MessageHandler handler = broker.open(face);
         LOG.info("{}: session {} opened", context.link().name(), session.name());
         faces.put(session, face);
+        network.onOpened(face);
         greet(face);
-        return face;
+        return handler;
     }
 
     @Override
@@ -137,23 +138,24 @@ abstract class ZenohEngine implements Engine, SessionListener {
         Face face = faces.remove(session);
         if (face != null) {
             LOG.info("{}: session {} ended: {}", context.link().name(), session.name(), why);
-            forget(face);
+
             broker.close(face);
         }
     }
 
     @Override
     public final List<SessionInfo> sessions() {
-        return faces.entrySet().stream()
-                .map(open -> describe(open.getKey(), open.getValue()))
-                .toList();
+        return faces.values().stream().map(this::describe).toList();
     }
 
-    private SessionInfo describe(ZenohSession session, Face face) {
+    private SessionInfo describe(Face face) {
+        ZenohSession session = face.session;
+        long publishers =
+                face.interests.values().stream().filter(Interest::isPublisher).count();
         long nowNs = context.link().nowNs();
         Map<String, String> details = new TreeMap<>(Map.of(
                 "mode", face.remote.mode().name().toLowerCase(Locale.ROOT),
-                "batch_bytes", String.valueOf(session.batchBytes()),
+                "batch_bytes", String.valueOf(session.agreed().batchBytes()),
                 "lease_ms", String.valueOf(TimeUnit.NANOSECONDS.toMillis(session.leaseNs())),
                 "queryables", String.valueOf(face.count(DeclarationKind.QUERYABLE)),
                 "tokens", String.valueOf(face.count(DeclarationKind.TOKEN)),
@@ -168,14 +170,14 @@ abstract class ZenohEngine implements Engine, SessionListener {
                 session.peer.address(),
                 nowNs - session.startedNs(),
                 nowNs - session.heardNs(),
-                face.publishers(),
+                (int) publishers,
                 face.count(DeclarationKind.SUBSCRIBER),
                 details);
     }
 
     /** The first ROS node that a session has announced, or an empty string. */
     private static String firstNodeOf(Face face) {
-        return face.declarations().stream()
+        return face.declared.values().stream()
                 .map(declaration -> LivelinessTokens.nodeName(declaration.key))
                 .filter(name -> !name.isEmpty())
                 .findFirst()

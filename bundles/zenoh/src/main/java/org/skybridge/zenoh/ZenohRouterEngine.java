@@ -1,12 +1,7 @@
 package org.skybridge.zenoh;
 
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.skybridge.api.Handle;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.internal.support.HostFairness;
@@ -15,10 +10,10 @@ import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Zenoh;
 import org.skybridge.zenoh.codec.Zid;
 import org.skybridge.zenoh.fleet.AllowedNames;
-import org.skybridge.zenoh.routing.DeclarationKind;
-import org.skybridge.zenoh.routing.Face;
 import org.skybridge.zenoh.session.ZenohContext;
 import org.skybridge.zenoh.session.ZenohSession;
+import org.skybridge.zenoh.tables.DeclarationKind;
+import org.skybridge.zenoh.tables.Face;
 
 /** The router role: it accepts clients, peers and routers, and relays between those that do not reach each other. */
 final class ZenohRouterEngine extends ZenohEngine {
@@ -34,7 +29,7 @@ final class ZenohRouterEngine extends ZenohEngine {
     private final Gossip gossip;
     private final DatagramPicos datagramPicos;
     private final @Nullable AllowedNames allowed;
-    private final Map<Face, Handle> limits = new HashMap<>();
+
     private long nextSerialCloseNs;
 
     ZenohRouterEngine(ZenohContext context) {
@@ -45,7 +40,7 @@ final class ZenohRouterEngine extends ZenohEngine {
         datagramPicos = new DatagramPicos(context.link());
         // A router that connects is told of all the link's sessions, and so must tell of all that it has.
         for (DeclarationKind kind : DeclarationKind.values()) {
-            broker.watch(kind, KeyExpr.EVERYTHING);
+            broker.upstream.hold(kind, KeyExpr.EVERYTHING);
         }
     }
 
@@ -74,21 +69,19 @@ final class ZenohRouterEngine extends ZenohEngine {
     private @Nullable ZenohSession accept(Peer peer) {
         if (faces.size() >= MAX_SESSIONS && !makeRoom(peer)) {
             context.drops().tooManySessions.increment();
+            String problem = "it has " + MAX_SESSIONS + " sessions, and refuses more";
             context.sessionFaults()
                     .raise(
                             "too_many_sessions",
                             context.link().name(),
-                            "it has " + MAX_SESSIONS + " sessions, and refuses more",
+                            problem,
                             "Spread the devices over several links.");
             // zenoh-pico tries again after a hang-up, but never after a Close.
             peer.hangUp();
             return null;
         }
         if (handshakes.size() >= MAX_HANDSHAKES) {
-            ZenohSession oldest = handshakes.iterator().next();
-            context.drops().tooManySessions.increment();
-            oldest.end("too many handshakes", false);
-            hangUp(oldest.peer);
+            evict(handshakes.iterator().next(), "too many handshakes");
         }
         return startHandshake(peer, false);
     }
@@ -97,11 +90,15 @@ final class ZenohRouterEngine extends ZenohEngine {
         ZenohSession crowding = HostFairness.givesWay(
                 faces.keySet(), each -> each.peer.address(), ZenohSession::heardNs, newcomer.address());
         if (crowding != null) {
-            context.drops().tooManySessions.increment();
-            crowding.end("the link is full, and its host has most of the sessions", false);
-            hangUp(crowding.peer);
+            evict(crowding, "the link is full, and its host has most of the sessions");
         }
         return crowding != null;
+    }
+
+    private void evict(ZenohSession session, String why) {
+        context.drops().tooManySessions.increment();
+        session.end(why, false);
+        hangUp(session.peer);
     }
 
     /**
@@ -112,11 +109,10 @@ final class ZenohRouterEngine extends ZenohEngine {
     @Override
     String admit(ZenohSession session, Zid zid) {
         String id = zid.text();
-        for (ZenohSession other : List.copyOf(faces.keySet())) {
-            Face earlier = faces.get(other);
-            if (earlier == null || !earlier.remote.zid().equals(zid)) {
-                continue;
-            }
+        for (Face earlier : faces.values().stream()
+                .filter(face -> face.remote.zid().equals(zid))
+                .toList()) {
+            ZenohSession other = earlier.session;
             if (network.isLiveVehicle(earlier) || !other.peer.identity().equals(session.peer.identity())) {
                 id = zid + "@" + session.peer.address();
             } else {
@@ -129,7 +125,7 @@ final class ZenohRouterEngine extends ZenohEngine {
     @Override
     void greet(Face face) {
         if (allowed != null) {
-            limits.put(face, allowed.limit(face, context));
+            face.permissions = allowed.permissionsOf(face);
         }
         datagramPicos.onOpened(face);
         if (face.remote.mode() == Init.Mode.ROUTER) {
@@ -140,22 +136,8 @@ final class ZenohRouterEngine extends ZenohEngine {
     }
 
     @Override
-    void forget(Face face) {
-        gossip.onClosed(face);
-        datagramPicos.onClosed(face);
-        Handle limit = limits.remove(face);
-        if (limit != null) {
-            limit.close();
-        }
-    }
-
-    @Override
     public void close() {
-        new LinkedHashMap<>(faces).forEach((session, face) -> {
-            if (datagramPicos.leaveToNextEngine(face)) {
-                session.end("the link is closing", true);
-            }
-        });
+        datagramPicos.handOver();
         super.close();
     }
 

@@ -3,7 +3,7 @@
  * dialling sessions, and gossip. Start at {@code ZenohEngine}, which joins the packages below.
  *
  * <p>Each package imports only those after it in this list: {@code ros}, {@code fleet}, {@code mapping}, {@code routing}, {@code
- * session}, {@code codec}.
+ * tables}, {@code session}, {@code codec}, {@code support}.
  */
 @NullMarked
 package org.skybridge.zenoh;

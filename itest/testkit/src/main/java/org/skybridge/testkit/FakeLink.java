@@ -29,6 +29,9 @@ public final class FakeLink implements LinkContext {
     /** While set, background tasks get no turn, as on a loop that has much else to do. */
     public boolean backgroundWaits;
 
+    /** How far the wall clock has been set since the start. */
+    public long wallStepNs;
+
     private final List<FakeTask> tasks = new ArrayList<>();
     private long nowNs = 3_600_000_000_000L;
 
@@ -90,7 +93,7 @@ public final class FakeLink implements LinkContext {
 
     @Override
     public long wallNs(long monotonicNs) {
-        return EPOCH_NS + monotonicNs;
+        return EPOCH_NS + wallStepNs + monotonicNs;
     }
 
     @Override

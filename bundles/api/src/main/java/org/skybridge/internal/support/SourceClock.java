@@ -89,6 +89,24 @@ public final class SourceClock {
         return sourceNs + baselineNs;
     }
 
+    /**
+     * Whether the last sample came on time, and one with this stamp is far from it. That is a stall or a step. A caller
+     * that has another reading of the same clock can tell which, and calls {@link #reset} for a step.
+     */
+    public boolean doubts(long sourceNs, long arrivedNs) {
+        return wasOnTime() && Math.abs(arrivedNs - writtenNs(sourceNs)) > JUMP_NS;
+    }
+
+    /** Whether two times on one clock are as close as the writing and the arrival of a sample that nothing held up. */
+    public static boolean isOnTime(long writtenNs, long arrivedNs) {
+        return Math.abs(arrivedNs - writtenNs) <= RHYTHM_NS;
+    }
+
+    /** Whether nothing held up the last sample. */
+    public boolean wasOnTime() {
+        return known && isOnTime(writtenNs(lastSourceNs), lastArrivedNs);
+    }
+
     public boolean isKnown() {
         return known;
     }

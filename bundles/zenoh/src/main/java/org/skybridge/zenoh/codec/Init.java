@@ -18,15 +18,9 @@ public record Init(
         int version, Mode mode, Zid zid, int resolution, int batchBytes, boolean marksFragments, boolean offersQos) {
     /** In the order of their numbers on the wire. */
     public enum Mode {
-        ROUTER(0),
-        PEER(1),
-        CLIENT(2);
-
-        private final int number;
-
-        Mode(int number) {
-            this.number = number;
-        }
+        ROUTER,
+        PEER,
+        CLIENT
     }
 
     private static final int DEFAULT_RESOLUTION = 0x0a;
@@ -69,13 +63,12 @@ public record Init(
     }
 
     /** With a cookie it is an acknowledgement. Every extension that is left out is thereby declined. */
+    @SuppressWarnings("EnumOrdinal") // The modes are in the wire's order.
     public WireWriter write(WireWriter out, byte @Nullable [] cookie) {
         byte[] id = zid.toWire();
-        out.u8(Zenoh.INIT
-                | SIZES
-                | (cookie != null ? Zenoh.ACK : 0)
-                | (marksFragments || offersQos ? Zenoh.EXTENDED : 0));
-        out.u8(version).u8((id.length - 1) << 4 | mode.number).raw(id);
+        int extended = marksFragments || offersQos ? Zenoh.EXTENDED : 0;
+        out.u8(Zenoh.INIT | SIZES | (cookie != null ? Zenoh.ACK : 0) | extended);
+        out.u8(version).u8((id.length - 1) << 4 | mode.ordinal()).raw(id);
         out.u8(resolution).u16(batchBytes);
         if (cookie != null) {
             out.sized(cookie);

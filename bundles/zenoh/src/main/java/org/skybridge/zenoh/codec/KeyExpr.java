@@ -78,10 +78,7 @@ public final class KeyExpr {
         if (chunk.isEmpty() || chunk.replace(ANY_TEXT, "").chars().anyMatch(c -> "*$?#".indexOf(c) >= 0)) {
             return null;
         }
-        String single = chunk;
-        while (single.contains(ANY_TEXT + ANY_TEXT)) {
-            single = single.replace(ANY_TEXT + ANY_TEXT, ANY_TEXT);
-        }
+        String single = chunk.contains(ANY_TEXT) ? chunk.replaceAll("(\\$\\*)++", "\\$*") : chunk;
         return single.equals(ANY_TEXT) ? ANY_CHUNK : single;
     }
 
@@ -106,6 +103,11 @@ public final class KeyExpr {
     /** The publisher's key within that of its cache; any other key as it is. */
     public String withoutCache() {
         return isOfCache() ? text.substring(0, text.indexOf(CACHE)) : text;
+    }
+
+    /** Whether its text is the prefix, or goes on from it with a slash. */
+    public boolean isUnder(String prefix) {
+        return text.startsWith(prefix) && (text.length() == prefix.length() || text.charAt(prefix.length()) == '/');
     }
 
     /** Whether some key matches both. */

@@ -90,25 +90,17 @@ public record LinkState(
 
     /** Writes states that have a zid and no links. */
     public static byte[] writeAll(List<LinkState> states) {
-        int bytes = states.stream().mapToInt(LinkState::mostBytes).sum();
-        WireWriter out = new WireWriter(new byte[Long.BYTES + bytes]).varint(states.size());
+        int characters = states.stream()
+                .mapToInt(state -> String.valueOf(state.locators).length())
+                .sum();
+        WireWriter out = new WireWriter(new byte[64 * (states.size() + 1) + 3 * characters]).varint(states.size());
         states.forEach(state -> state.write(out));
         return out.toBytes();
     }
 
-    private int mostBytes() {
-        return 64
-                + (locators == null
-                        ? 0
-                        : locators.stream()
-                                .mapToInt(each -> 2 + 3 * each.length())
-                                .sum());
-    }
-
     private void write(WireWriter out) {
-        out.varint(WITH_ZID | WITH_MODE | (locators == null ? 0 : WITH_LOCATORS))
-                .varint(number)
-                .varint(1);
+        out.varint(WITH_ZID | WITH_MODE | (locators == null ? 0 : WITH_LOCATORS));
+        out.varint(number).varint(1);
         out.sized(Objects.requireNonNull(zid).toWire()).u8(isRouter ? ROUTER : PEER);
         if (locators != null) {
             out.varint(locators.size());

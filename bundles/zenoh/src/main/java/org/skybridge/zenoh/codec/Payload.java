@@ -22,19 +22,26 @@ public final class Payload {
     /** 0 if it has none. */
     public long timestamp;
 
-    /** The id of the timestamp's clock. */
-    public int clockAt;
-
-    public int clockLength;
+    /** The {@link #digest} of the id of the timestamp's clock, or 0. */
+    public long clock;
 
     /** The {@link Zenoh#EXT_STAMP} of the message around it, or 0. */
     public long stampMs;
+
+    /** When it reached this host. The routing sets it. */
+    public long receivedNs;
 
     /** When it would have arrived with the least delay, on the loop's clock. The routing sets it. */
     public long writtenNs;
 
     /** The QoS extension of the message around it. */
     public long qos;
+
+    /** The extensions of a Request. */
+    public long target;
+
+    public long budget;
+    public long timeoutMs;
 
     public int responderAt;
     public int responderLength;
@@ -51,23 +58,43 @@ public final class Payload {
     /** Reads within an extension. */
     private final WireReader inner = new WireReader();
 
-    /** Reads the extensions of the Push or Response that the payload ends. */
-    public void readExtensions(WireReader in, int header) throws MalformedException {
+    /** Reads the extensions of the Push, Request or Response that the payload ends. */
+    public Payload readExtensions(WireReader in, int header) throws MalformedException {
         qos = Zenoh.NO_QOS;
         stampMs = 0;
+        target = Zenoh.BEST_MATCHING;
+        budget = 0;
+        timeoutMs = Zenoh.DEFAULT_TIMEOUT_MS;
         responderLength = 0;
         for (boolean more = Zenoh.has(header, Zenoh.EXTENDED); more; ) {
             more = in.nextExtension();
             switch (in.extension()) {
                 case Zenoh.EXT_QOS -> qos = in.extensionValue();
                 case Zenoh.EXT_STAMP -> stampMs = in.extensionValue();
+                case Zenoh.EXT_TARGET -> target = in.extensionValue();
+                case Zenoh.EXT_BUDGET -> budget = in.extensionValue();
+                case Zenoh.EXT_TIMEOUT -> timeoutMs = in.extensionValue();
                 case Zenoh.EXT_RESPONDER -> {
                     responderLength = in.extensionValue() <= MAX_RESPONDER_BYTES ? (int) in.extensionValue() : 0;
                     responderAt = in.at() - responderLength;
                 }
                 case Zenoh.EXT_NODE_ID -> {}
+
                 default -> in.ignoreExtension();
             }
+        }
+        return this;
+    }
+
+    /** Reads a copy of a Put that was read before. */
+    public static Payload ofCopy(ByteBuffer put, long receivedNs, long writtenNs) {
+        Payload copy = new Payload();
+        copy.receivedNs = receivedNs;
+        copy.writtenNs = writtenNs;
+        try {
+            return copy.readPush(new WireReader().wrap(put, 0, put.capacity()));
+        } catch (MalformedException e) {
+            throw new IllegalArgumentException(e);
         }
     }
 
@@ -80,13 +107,16 @@ public final class Payload {
         return digest;
     }
 
-    public void readPush(WireReader in) throws MalformedException {
+    public Payload readPush(WireReader in) throws MalformedException {
         begin(in);
         putOrDelete(in);
-        length = in.at() - start;
+        return end(in);
     }
 
-    public void readQuery(WireReader in) throws MalformedException {
+    public Payload readQuery(WireReader in) throws MalformedException {
+        if (target < Zenoh.BEST_MATCHING || target > Zenoh.ALL_COMPLETE) {
+            throw MalformedException.unknown("query target", (int) target);
+        }
         begin(in);
         int header = in.u8();
         if ((header & Zenoh.ID) != Zenoh.QUERY) {
@@ -107,10 +137,10 @@ public final class Payload {
                 attachmentOrIgnored(in, Zenoh.EXT_QUERY_ATTACHMENT);
             }
         }
-        length = in.at() - start;
+        return end(in);
     }
 
-    public void readResponse(WireReader in) throws MalformedException {
+    public Payload readResponse(WireReader in) throws MalformedException {
         begin(in);
         int header = in.u8();
         switch (header & Zenoh.ID) {
@@ -122,7 +152,7 @@ public final class Payload {
             case Zenoh.ERROR -> value(in, header);
             default -> throw MalformedException.unknown("response body", header & Zenoh.ID);
         }
-        length = in.at() - start;
+        return end(in);
     }
 
     private void begin(WireReader in) {
@@ -132,6 +162,11 @@ public final class Payload {
         isPut = false;
         attachmentLength = 0;
         schemaLength = 0;
+    }
+
+    private Payload end(WireReader in) {
+        length = in.at() - start;
+        return this;
     }
 
     private static void skipConsolidation(WireReader in, int header) throws MalformedException {
@@ -147,14 +182,14 @@ public final class Payload {
             throw MalformedException.unknown("sample kind", header & Zenoh.ID);
         }
         timestamp = 0;
+        clock = 0;
         if (Zenoh.has(header, Zenoh.TIMESTAMPED)) {
             timestamp = in.varint();
             int idBytes = in.skipSized();
             if (idBytes == 0 || idBytes > Zid.MAX_BYTES) {
                 throw new MalformedException("a timestamp's id has " + idBytes + " bytes");
             }
-            clockAt = in.at() - idBytes;
-            clockLength = idBytes;
+            clock = digest(bytes, in.at() - idBytes, idBytes);
         }
         if (isPut) {
             value(in, header);

@@ -101,6 +101,8 @@ public final class Zenoh {
     public static final int ALL = 1;
     public static final int ALL_COMPLETE = 2;
 
+    public static final long DEFAULT_TIMEOUT_MS = 10_000;
+
     // Reasons for a Close
     public static final int GENERIC = 0;
     public static final int UNSUPPORTED = 1;

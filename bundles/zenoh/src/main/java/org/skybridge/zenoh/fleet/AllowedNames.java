@@ -4,17 +4,18 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
-import org.skybridge.api.Handle;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.Peer;
 import org.skybridge.api.plan.TopicPattern;
 import org.skybridge.internal.support.FindingSet;
 import org.skybridge.internal.text.Words;
 import org.skybridge.zenoh.codec.KeyExpr;
-import org.skybridge.zenoh.codec.Zid;
+import org.skybridge.zenoh.mapping.EndpointToken;
 import org.skybridge.zenoh.mapping.LivelinessTokens;
 import org.skybridge.zenoh.mapping.TopicKeys;
-import org.skybridge.zenoh.routing.Face;
 import org.skybridge.zenoh.session.ZenohContext;
+import org.skybridge.zenoh.tables.Face;
+import org.skybridge.zenoh.tables.Permissions;
 
 /**
  * A link's {@code allow} key: the names that the holder of a certificate may publish, read, serve and call. An entry is
@@ -33,6 +34,10 @@ public final class AllowedNames {
     private static final List<KeyExpr> ROS_KEYS =
             List.of(KeyExpr.of("*/*/*/**/RIHS01_$*"), KeyExpr.of("*/*/*/**/" + TopicKeys.NO_HASH));
 
+    /** What a gateway or a bridge declares of itself. */
+    private static final List<KeyExpr> OF_NO_NAME =
+            List.of(KeyExpr.of("@skybridge/*/*"), KeyExpr.of("@skybridge_clock/*"), KeyExpr.of("@/*/@ros2_lv"));
+
     private record Entry(TopicPattern certificates, String names) {}
 
     private final List<Entry> entries = new ArrayList<>();
@@ -44,10 +49,9 @@ public final class AllowedNames {
         }
         for (String text : option.split(";", -1)) {
             int equals = text.indexOf('=');
+            String certificates = equals < 0 ? "*" : text.substring(0, equals).strip();
             Entry entry = new Entry(
-                    TopicPattern.parse(
-                            equals < 0 ? "*" : text.substring(0, equals).strip()),
-                    text.substring(equals + 1).strip());
+                    TopicPattern.parse(certificates), text.substring(equals + 1).strip());
             String example = entry.names().replace(NAME, "name");
             if (example.matches("(?s).*[{}=,\\s].*")) {
                 throw new RefusedException(
@@ -65,54 +69,46 @@ public final class AllowedNames {
         return KeyExpr.of(names.startsWith("/") ? "*" + key + (names.endsWith("/**") ? "" : "/*/*") : key);
     }
 
-    /** Limits a session that has just opened. Returns what clears its finding. */
-    public Handle limit(Face face, ZenohContext context) {
-        String certificate = face.peer().identity();
-        List<KeyExpr> ros = new ArrayList<>();
-        List<KeyExpr> plain = new ArrayList<>();
+    /** Returns what a session that has just opened may use. */
+    public Permissions permissionsOf(Face face) {
+        Keys keys = new Keys(
+                face,
+                new ArrayList<>(),
+                new ArrayList<>(),
+                new FindingSet(face.context.link().health()));
+        String certificate = face.session.peer.identity();
         for (Entry entry : entries) {
             boolean fits = !entry.names().contains(NAME)
                     || PLAIN_NAME.matcher(certificate).matches();
             if (fits && !certificate.isEmpty() && entry.certificates().matches(certificate)) {
-                (entry.names().startsWith("/") ? ros : plain)
-                        .add(keysOf(entry.names().replace(NAME, certificate)));
+                List<KeyExpr> given = entry.names().startsWith("/") ? keys.ros() : keys.plain();
+                given.add(keysOf(entry.names().replace(NAME, certificate)));
             }
         }
-        if (plain.contains(KeyExpr.of("**"))) {
-            return () -> {};
-        }
-        FindingSet findings = new FindingSet(context.link().health());
-        Keys keys = new Keys(ros, plain, face.remote.zid());
-        face.limitTo(
-                key -> context.isForGateway(key) || keys.allow(key),
-                key -> findings.raise(
-                        "not_allowed",
-                        face.id,
-                        (certificate.isEmpty()
-                                        ? "a peer with no certificate"
-                                        : "'" + Words.printable(certificate) + "'")
-                                + " at " + face.peer().address() + " may not use " + Words.printable(key.text()),
-                        "Correct that peer's names, or add them to the link's 'allow'."));
-        return findings;
+        face.held.add(keys.findings());
+        return keys.plain().contains(KeyExpr.of("**")) ? Permissions.ALL : keys;
     }
 
-    /** One session's. */
-    private record Keys(List<KeyExpr> ros, List<KeyExpr> plain, Zid own) {
-        /** A token counts as the name that it tells of. Those that name nothing must be the session's own. */
-        boolean allow(KeyExpr key) {
+    /** One session's. A token counts as the name that it tells of. */
+    private record Keys(Face face, List<KeyExpr> ros, List<KeyExpr> plain, FindingSet findings) implements Permissions {
+        /** A token that names nothing must be the session's own. */
+        @Override
+        public boolean mayUse(KeyExpr key) {
             if (!key.text().startsWith("@")) {
                 return anyIs(KeyExpr::includes, key.withoutCache());
             }
             String vehicle = VehicleTokens.nameOf(key);
-            String named = LivelinessTokens.keyOf(key);
+            EndpointToken endpoint = LivelinessTokens.endpointOf(key, 0);
             if (key.isWild()) {
                 return false;
             } else if (vehicle != null) {
                 return anyIs(KeyExpr::intersects, vehicle + "/**");
+            } else if (endpoint != null) {
+                return anyIs(KeyExpr::includes, endpoint.keys());
             }
-            return named != null
-                    ? anyIs(KeyExpr::includes, named)
-                    : key.equals(ZenohContext.clockKey(own)) || LivelinessTokens.isOfSession(key, own);
+            return face.context.isForGateway(key)
+                    || key.equals(ZenohContext.clockKey(face.remote.zid()))
+                    || LivelinessTokens.isOfSession(key, face.remote.zid());
         }
 
         /** No plain entry opens a ROS name, or {@code {name}/**} would give the certificate {@code 0} a whole domain. */
@@ -125,6 +121,33 @@ public final class AllowedNames {
             boolean mayBeRos = inDomain && ROS_KEYS.stream().anyMatch(key::intersects);
             return (inDomain && ros.stream().anyMatch(each -> covering.test(each, key)))
                     || (!mayBeRos && plain.stream().anyMatch(each -> covering.test(each, key)));
+        }
+
+        /** The session sees what may concern its own names, and the gateways and bridges, whose tokens name nothing. */
+        @Override
+        public boolean maySee(KeyExpr key) {
+            String node = LivelinessTokens.nodeName(key);
+            if (!node.isEmpty()) {
+                return anyIs(KeyExpr::includes, "0" + node + "/*/*");
+            } else if (key.text().startsWith("@")) {
+                return mayUse(key) || OF_NO_NAME.stream().anyMatch(each -> each.includes(key));
+            }
+            // A subscriber or a queryable may have wildcards, and then concerns all that it matches.
+            KeyExpr named = KeyExpr.of(key.withoutCache());
+            boolean isRos = !TopicKeys.nameOf(named).equals(named.text());
+            return ros.stream().anyMatch(named::intersects)
+                    || (!isRos && plain.stream().anyMatch(named::intersects));
+        }
+
+        @Override
+        public void onDenied(KeyExpr key) {
+            Peer peer = face.session.peer;
+            String who = peer.identity().isEmpty()
+                    ? "a peer with no certificate"
+                    : "'" + Words.printable(peer.identity()) + "'";
+            String problem = who + " at " + peer.address() + " may not use " + Words.printable(key.text());
+            findings.raise(
+                    "not_allowed", face.id, problem, "Correct that peer's names, or add them to the link's 'allow'.");
         }
     }
 }

@@ -18,9 +18,10 @@ import org.skybridge.internal.text.Words;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.mapping.TopicKeys;
 import org.skybridge.zenoh.routing.Broker;
-import org.skybridge.zenoh.routing.Declaration;
-import org.skybridge.zenoh.routing.DeclarationKind;
 import org.skybridge.zenoh.session.ZenohContext;
+import org.skybridge.zenoh.support.Handles;
+import org.skybridge.zenoh.tables.Declaration;
+import org.skybridge.zenoh.tables.DeclarationKind;
 
 /**
  * Keeps a command to one vehicle among all gateways on a Zenoh network. A gateway has a token for each name under which
@@ -81,21 +82,21 @@ public final class VehicleTokens implements Handle {
         @Nullable
         KeyExpr shown;
 
-        Handle token = () -> {};
+        Handle token = Handles.NONE;
         long aloneSinceNs;
         long idleSinceNs;
 
         Claim(String name, KeyExpr rivals) {
             this.name = name;
             this.rivals = rivals;
-            watch = broker.watch(DeclarationKind.TOKEN, rivals);
+            watch = broker.watch(DeclarationKind.TOKEN, rivals, (token, made) -> review());
         }
 
         void review() {
             long nowNs = link.nowNs();
             if (holders == 0 && nowNs >= idleSinceNs + LINGER_NS) {
-                close();
                 claims.remove(name);
+                close();
                 return;
             } else if (holders == 0) {
                 task.by(idleSinceNs + LINGER_NS);
@@ -129,7 +130,7 @@ public final class VehicleTokens implements Handle {
                 task.by(heldSinceNs + TimeUnit.SECONDS.toNanos(1L << doublings));
                 return HOLDING + doublings;
             }
-            if (!broker.knowsAll(DeclarationKind.TOKEN, rivals)) {
+            if (!broker.upstream.knowsAll(DeclarationKind.TOKEN, rivals)) {
                 aloneSinceNs = 0;
                 return rank;
             }
@@ -152,16 +153,14 @@ public final class VehicleTokens implements Handle {
         private void show(@Nullable KeyExpr next) {
             if (!Objects.equals(next, shown)) {
                 Handle before = token;
-                token = next == null ? () -> {} : broker.declare(Declaration.token(next));
+                token = next == null ? Handles.NONE : broker.declareToken(next);
                 shown = next;
                 before.close();
             }
         }
 
         void close() {
-            task.close();
-            watch.close();
-            token.close();
+            Handles.of(token, watch, task).close();
         }
     }
 
@@ -198,7 +197,7 @@ public final class VehicleTokens implements Handle {
         String name = (command.startsWith("/") ? String.valueOf(domain) : "") + (vehicle != null ? vehicle : command);
         KeyExpr rivals = name.contains("*") ? null : KeyExpr.parse(tokenPrefix(name) + "*/*");
         if (rivals == null || closed) {
-            return () -> {};
+            return Handles.NONE;
         }
         Claim claim = claims.computeIfAbsent(name, unused -> new Claim(name, rivals));
         if (claim.holders++ == 0) {
@@ -216,20 +215,13 @@ public final class VehicleTokens implements Handle {
         });
     }
 
-    public void onToken(Declaration token, boolean made) {
-        Rival rival = token.key.text().startsWith(PREFIX) ? Rival.of(token.key) : null;
-        if (rival == null || rival.zid().equals(zid)) {
-            return;
-        }
-        String subject = Words.printable(rival.name()) + " at " + rival.zid();
-        if (rival.rank() == WAITING && made) {
+    /** Raises a finding for as long as a token says that another gateway's vehicle is refused. */
+    public void onToken(Declaration token) {
+        Rival rival = Rival.of(token.key);
+        if (rival != null && rival.rank() == WAITING && !rival.zid().equals(zid)) {
+            String subject = Words.printable(rival.name()) + " at " + rival.zid();
             report(subject, rival.name(), "the vehicle of gateway " + rival.zid(), "another gateway");
-        } else if (rival.rank() == WAITING) {
-            findings.clear(REFUSED, subject);
-        }
-        Claim claim = claims.get(rival.name());
-        if (claim != null) {
-            claim.review();
+            token.held.add(() -> findings.clear(REFUSED, subject));
         }
     }
 
@@ -243,13 +235,10 @@ public final class VehicleTokens implements Handle {
     }
 
     private void report(String subject, String name, String second, String first) {
-        findings.raise(
-                REFUSED,
-                subject,
-                second + " is refused on this link: the name " + Words.printable(name.replaceFirst("^\\d+/", "/"))
-                        + " belongs to the vehicle of " + first
-                        + ". It gets no commands under that name, and sends nothing",
-                "Give each vehicle a name of its own, with 'as:' in its routes.");
+        String problem = second + " is refused on this link: the name "
+                + Words.printable(name.replaceFirst("^\\d+/", "/")) + " belongs to the vehicle of " + first
+                + ". It gets no commands under that name, and sends nothing";
+        findings.raise(REFUSED, subject, problem, "Give each vehicle a name of its own, with 'as:' in its routes.");
     }
 
     /** Whether a key is that of a command, by its own name or by the one that a route gives it. */
@@ -265,17 +254,13 @@ public final class VehicleTokens implements Handle {
     /** Whether a key is any other of a refused vehicle's, whose samples would mix with those of the first. */
     public boolean mutes(KeyExpr key) {
         return !refused.isEmpty()
-                && refused.stream().anyMatch(claim -> isUnder(key, claim.name) && !isCommandOf(claim, key));
+                && refused.stream().anyMatch(claim -> key.isUnder(claim.name) && !isCommandOf(claim, key));
     }
 
     /** A name that is no command's on this link is one after a route has renamed it, and is then claimed whole. */
     private boolean isCommandOf(Claim claim, KeyExpr key) {
-        return isUnder(key, claim.name)
+        return key.isUnder(claim.name)
                 && (context.vehicleOf(key) != null || TopicKeys.nameOf(key).equals(claim.name));
-    }
-
-    private static boolean isUnder(KeyExpr key, String name) {
-        return key.text().equals(name) || key.text().startsWith(name + "/");
     }
 
     @Override

@@ -4,6 +4,7 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.route.Mark;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.zenoh.codec.KeyExpr;
@@ -33,16 +34,6 @@ public final class BridgeTokens {
     private static final String VOLATILE = "0";
     private static final String KEEP_ALL = "1";
 
-    /** What a token says. The kinds are those of {@link LivelinessTokens}. */
-    public record Endpoint(String kind, String key, String type, Qos qos) {
-        /** Null past the gateway's limits. */
-        public @Nullable Topic topic(int domain) {
-            return Math.max(key.length() + 1, type.length()) > Topic.MAX_NAME
-                    ? null
-                    : new Topic(domain, "/" + key, type, qos);
-        }
-    }
-
     private BridgeTokens() {}
 
     /** Whether a bridge has declared the token. Other gateways declare endpoints in this form too. */
@@ -51,7 +42,8 @@ public final class BridgeTokens {
         return parts.matches() && !token.isWild() && !new Zid(parts.group(1)).isGateway();
     }
 
-    public static @Nullable Endpoint endpointOf(KeyExpr token) {
+    /** A bridge knows no domains, so its endpoints are in the given one. */
+    static @Nullable EndpointToken endpointOf(KeyExpr token, int domain) {
         Matcher parts = ENDPOINT.matcher(token.text());
         if (!parts.matches()) {
             return null;
@@ -63,9 +55,9 @@ public final class BridgeTokens {
         Qos qos = new Qos(
                 !BEST_EFFORT.equals(parts.group(4)), !durability.isEmpty() && !durability.equals(VOLATILE), depth);
         String key = parts.group(2).replace(SLASH, '/');
-        return KeyExpr.parse(key) == null
-                ? null
-                : new Endpoint(parts.group(1), key, parts.group(3).replace(SLASH, '/'), qos);
+        Topic topic = TopicKeys.topic(domain, "/" + key, parts.group(3).replace(SLASH, '/'), "", qos);
+        Zid zid = new Zid(token.text().split("/", -1)[1]);
+        return KeyExpr.parse(key) == null ? null : new EndpointToken(zid, parts.group(1), key, topic, Mark.NONE, true);
     }
 
     /** The key that a bridge has for a topic or service. */
@@ -76,10 +68,8 @@ public final class BridgeTokens {
     public static KeyExpr token(Zid zid, String kind, Topic topic) {
         Qos qos = topic.qos();
         boolean isTopic = kind.equals(LivelinessTokens.PUBLISHER) || kind.equals(LivelinessTokens.SUBSCRIPTION);
-        return KeyExpr.of("@/" + zid + "/@ros2_lv/" + kind + "/" + keyOf(topic).replace('/', SLASH) + "/"
-                + topic.type().replace('/', SLASH)
-                + (isTopic
-                        ? "/:" + (qos.reliable() ? 1 : 0) + ":" + (qos.durable() ? 1 : 0) + ":0," + qos.depth()
-                        : ""));
+        String names = keyOf(topic).replace('/', SLASH) + "/" + topic.type().replace('/', SLASH);
+        String policies = "/:" + (qos.reliable() ? 1 : 0) + ":" + (qos.durable() ? 1 : 0) + ":0," + qos.depth();
+        return KeyExpr.of("@/" + zid + "/@ros2_lv/" + kind + "/" + names + (isTopic ? policies : ""));
     }
 }

@@ -2,7 +2,6 @@ package org.skybridge.zenoh.mapping;
 
 import com.dynatrace.hash4j.hashing.HashValue128;
 import com.dynatrace.hash4j.hashing.Hashing;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -48,9 +47,6 @@ public final class LivelinessTokens {
     private static final Pattern PLAIN_PUBLISHER = Pattern.compile(LINK + "/(?<qos>[^/]+)/%(?<type>[^/]*)/(?<name>.+)");
     private static final Pattern QOS = Pattern.compile("(\\d*):(\\d*):(\\d*),(\\d{0,9}):.*");
 
-    /** What the token of a publisher, or of a server, says. */
-    public record Offer(Topic topic, Mark mark, boolean isServer) {}
-
     /** One of the gateway's nodes, with its whole name. */
     public record RosNode(long id, String name) {}
 
@@ -60,8 +56,8 @@ public final class LivelinessTokens {
 
     public LivelinessTokens(Zid zid) {
         this.zid = zid;
-        this.ownNode =
-                new RosNode(0, "/skybridge_" + zid.text().substring(zid.text().length() - 8));
+        String digits = zid.text();
+        this.ownNode = new RosNode(0, "/skybridge_" + digits.substring(digits.length() - 8));
     }
 
     public static KeyExpr ofDomain(int domain) {
@@ -82,22 +78,36 @@ public final class LivelinessTokens {
                 : null;
     }
 
-    /** The gateway that has declared a token of a ROS endpoint or a plain publisher, or null. */
-    public static @Nullable Zid gatewayOfEndpoint(KeyExpr token) {
-        Matcher parts = endpointParts(token);
-        return parts != null && new Zid(parts.group("zid")).isGateway() ? new Zid(parts.group("zid")) : null;
+    /** Reads an endpoint's token of any form. Null if it is none. Only rmw_zenoh's form has a domain of its own. */
+    public static @Nullable EndpointToken endpointOf(KeyExpr token, int domain) {
+        Matcher ros = ROS_ENDPOINT.matcher(token.text());
+        Matcher plain = PLAIN_PUBLISHER.matcher(token.text());
+        if (token.isWild()) {
+            return null;
+        } else if (ros.matches()) {
+            return rosEndpoint(ros);
+        } else if (!plain.matches()) {
+            return BridgeTokens.endpointOf(token, domain);
+        }
+        Topic topic = TopicKeys.topic(domain, plain.group("name"), type(plain), "", qos(plain.group("qos")));
+        return new EndpointToken(
+                new Zid(plain.group("zid")), PUBLISHER, plain.group("name"), topic, mark(plain), false);
     }
 
-    /** The key that an endpoint's token tells of, or null if it is no such token. */
-    public static @Nullable String keyOf(KeyExpr token) {
-        BridgeTokens.Endpoint bridged = BridgeTokens.endpointOf(token);
-        Matcher parts = endpointParts(token);
-        if (parts == null) {
-            return bridged == null ? null : bridged.key();
+    private static EndpointToken rosEndpoint(Matcher parts) {
+        int domain = Integer.parseInt(parts.group("domain"));
+        String name = unmangle(parts.group("name"));
+        Qos qos = qos(parts.group("qos"));
+        if (parts.group("node").startsWith("px4_") && mark(parts).equals(Mark.NONE)) {
+            qos = TopicKeys.px4Qos(name, qos);
         }
-        return parts.pattern().equals(ROS_ENDPOINT)
-                ? parts.group("domain") + unmangle(parts.group("name")) + "/*/*"
-                : parts.group("name");
+        Topic topic = TopicKeys.topic(domain, name, type(parts), parts.group("hash"), qos);
+        String keys = parts.group("domain") + name + "/*/*";
+        return new EndpointToken(new Zid(parts.group("zid")), parts.group("kind"), keys, topic, mark(parts), false);
+    }
+
+    private static String type(Matcher parts) {
+        return RosNames.typeFromDds(unmangle(parts.group("type")));
     }
 
     /** Whether it is a node's token, or the session's own as a gateway or a bridge. */
@@ -106,16 +116,6 @@ public final class LivelinessTokens {
         return !nodeName(token).isEmpty()
                 || (link.matches() && link.group("zid").equals(zid.text()))
                 || token.text().equals("@/" + zid + "/@ros2_lv");
-    }
-
-    private static @Nullable Matcher endpointParts(KeyExpr token) {
-        Matcher ros = ROS_ENDPOINT.matcher(token.text());
-        Matcher parts = ros.matches() ? ros : PLAIN_PUBLISHER.matcher(token.text());
-        return !token.isWild() && parts.matches() ? parts : null;
-    }
-
-    public KeyExpr bridged(Topic topic, String kind) {
-        return BridgeTokens.token(zid, kind, topic);
     }
 
     public KeyExpr link(Mark mark) {
@@ -128,21 +128,17 @@ public final class LivelinessTokens {
 
     public KeyExpr endpoint(Topic topic, RosNode node, String kind, long id, String hash) {
         String type = mangle(RosNames.typeToDds(topic.type()));
+        String qos = text(topic.qos());
         return KeyExpr.of(
                 TopicKeys.isRos(topic)
                         ? String.join(
-                                "/",
-                                entity(topic.domain(), node, id, kind),
-                                mangle(topic.name()),
-                                type,
-                                hash,
-                                text(topic.qos()))
+                                "/", entity(topic.domain(), node, id, kind), mangle(topic.name()), type, hash, qos)
                         : String.join(
                                 "/",
                                 "@skybridge",
                                 zid.text(),
                                 Long.toUnsignedString(id),
-                                text(topic.qos()),
+                                qos,
                                 "%" + type,
                                 topic.name()));
     }
@@ -178,31 +174,6 @@ public final class LivelinessTokens {
     public static Mark linkOf(KeyExpr token) {
         Matcher parts = LINK.matcher(token.text());
         return parts.matches() ? mark(parts) : Mark.NONE;
-    }
-
-    public static @Nullable Offer offerOf(KeyExpr token, int plainDomain) {
-        Matcher ros = ROS_ENDPOINT.matcher(token.text());
-        Matcher parts = endpointParts(token);
-        if (parts == null || (ros.matches() && !Set.of(PUBLISHER, SERVER).contains(ros.group("kind")))) {
-            return null;
-        }
-        String type = unmangle(parts.group("type"));
-        Qos qos = qos(parts.group("qos"));
-        if (ros.matches() && ros.group("node").startsWith("px4_") && mark(parts).equals(Mark.NONE)) {
-            qos = TopicKeys.px4Qos(unmangle(ros.group("name")), qos);
-        }
-        Topic topic = ros.matches()
-                ? TopicKeys.topic(
-                        Integer.parseInt(ros.group("domain")),
-                        unmangle(ros.group("name")),
-                        type,
-                        ros.group("hash"),
-                        qos)
-                : TopicKeys.topic(plainDomain, parts.group("name"), type, TopicKeys.NO_HASH, qos);
-        return topic == null
-                ? null
-                : new Offer(
-                        topic, mark(parts), ros.matches() && ros.group("kind").equals(SERVER));
     }
 
     private static Mark mark(Matcher parts) {

@@ -95,13 +95,9 @@ public final class TopicKeys {
 
     /** A service's key and tokens are those of a topic with its name and type. */
     public static Topic topic(Service service) {
+        Service.Hashes hashes = service.hashes();
         return new Topic(
-                service.domain(),
-                service.name(),
-                service.type(),
-                service.hashes().service(),
-                Qos.DEFAULT,
-                service.hashes().match());
+                service.domain(), service.name(), service.type(), hashes.service(), Qos.DEFAULT, hashes.match());
     }
 
     /** Null if the key is not one that the gateway can carry as a topic. */
@@ -110,21 +106,17 @@ public final class TopicKeys {
             return null;
         }
         Matcher parts = ROS_KEY.matcher(key.text());
-        return parts.matches()
-                ? topic(
-                        Integer.parseInt(parts.group(1)),
-                        parts.group(2),
-                        parts.group(3),
-                        parts.group(4),
-                        px4Qos(parts.group(2), Qos.DEFAULT))
-                : topic(plainDomain, key.text(), "", NO_HASH, Qos.DEFAULT);
+        if (!parts.matches()) {
+            return topic(plainDomain, key.text(), "", "", Qos.DEFAULT);
+        }
+        String name = parts.group(2);
+        String type = RosNames.typeFromDds(parts.group(3));
+        return topic(Integer.parseInt(parts.group(1)), name, type, parts.group(4), px4Qos(name, Qos.DEFAULT));
     }
 
     /** Makes a topic from the parts of a key or a token. Returns null past the gateway's limits. */
-    static @Nullable Topic topic(int domain, String name, String ddsType, String hash, Qos qos) {
-        boolean fits = domain <= Topic.MAX_DOMAIN && Math.max(name.length(), ddsType.length()) <= Topic.MAX_NAME;
-        return fits
-                ? new Topic(domain, name, RosNames.typeFromDds(ddsType), hash.equals(NO_HASH) ? "" : hash, qos)
-                : null;
+    static @Nullable Topic topic(int domain, String name, String type, String hash, Qos qos) {
+        boolean fits = domain <= Topic.MAX_DOMAIN && Math.max(name.length(), type.length()) <= Topic.MAX_NAME;
+        return fits ? new Topic(domain, name, type, hash.equals(NO_HASH) ? "" : hash, qos) : null;
     }
 }

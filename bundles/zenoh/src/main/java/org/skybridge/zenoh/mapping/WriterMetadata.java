@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import org.skybridge.zenoh.codec.Payload;
 import org.skybridge.zenoh.codec.WireWriter;
 import org.skybridge.zenoh.codec.Zenoh;
-import org.skybridge.zenoh.routing.Face;
+import org.skybridge.zenoh.tables.Face;
 
 /**
  * What a Put tells of its writer. rmw_zenoh's attachment is {@code sequence:i64 | sourceNs:i64 | 16 | gid}; its first
@@ -85,8 +85,7 @@ public final class WriterMetadata {
     }
 
     public static long sequence(Payload put) {
-        return put.buffer.getLong(
-                put.attachmentAt + (put.attachmentLength == ATTACHMENT_BYTES ? 0 : NAMED_SEQUENCE_AT));
+        return field(put, 0, NAMED_SEQUENCE_AT);
     }
 
     public static boolean hasWallStamp(Payload put) {
@@ -95,8 +94,11 @@ public final class WriterMetadata {
 
     /** When rmw_zenoh wrote it, by the writer's wall clock. */
     public static long sourceNs(Payload put) {
-        return put.buffer.getLong(
-                put.attachmentAt + (put.attachmentLength == ATTACHMENT_BYTES ? Long.BYTES : NAMED_TIME_AT));
+        return field(put, Long.BYTES, NAMED_TIME_AT);
+    }
+
+    private static long field(Payload put, int at, int namedAt) {
+        return put.buffer.getLong(put.attachmentAt + (put.attachmentLength == ATTACHMENT_BYTES ? at : namedAt));
     }
 
     public static long gidDigest(Payload put) {

@@ -1,18 +1,22 @@
 package org.skybridge.zenoh.ros;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.route.Exchange;
 import org.skybridge.api.topic.HashMatch;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.mapping.BridgeTokens;
+import org.skybridge.zenoh.mapping.EndpointToken;
+import org.skybridge.zenoh.support.Handles;
+import org.skybridge.zenoh.support.SharedHandles;
+import org.skybridge.zenoh.tables.Declaration;
 
 /**
  * What instances of zenoh-bridge-ros2dds have announced on the link. The gateway's endpoints also use a bridge's key
@@ -21,10 +25,17 @@ import org.skybridge.zenoh.mapping.BridgeTokens;
 final class BridgeEndpoints {
     private record End(String kind, String key) {}
 
+    /** Keeps something open while its end is announced. */
+    private record Follower(Supplier<Handle> opener, Handles open) {
+        void start() {
+            open.add(opener.get());
+        }
+    }
+
     private final Exchange exchange;
     private final Runnable onPresenceChanged;
-    private final Map<End, Integer> announced = new HashMap<>();
-    private final Map<End, List<Consumer<Boolean>>> followers = new HashMap<>();
+    private final SharedHandles<End> announced = new SharedHandles<>(this::onAnnounced);
+    private final Map<End, List<Follower>> followers = new HashMap<>();
     private int tokens;
 
     BridgeEndpoints(Exchange exchange, Runnable onPresenceChanged) {
@@ -43,21 +54,27 @@ final class BridgeEndpoints {
                 && KeyExpr.parse(BridgeTokens.keyOf(topic)) != null;
     }
 
-    /** For a token of which {@link BridgeTokens#isOfBridge} is true. */
-    void onToken(KeyExpr token, boolean made) {
-        tokens += made ? 1 : -1;
-        if (tokens == (made ? 1 : 0)) {
+    /** For a bridge's token, with what it says if it is an endpoint's. */
+    void onToken(Declaration token, @Nullable EndpointToken endpoint) {
+        count(1);
+        token.held.add(() -> count(-1));
+        if (endpoint != null) {
+            token.held.add(announced.hold(new End(endpoint.kind(), endpoint.keys())));
+        }
+    }
+
+    private void count(int change) {
+        tokens += change;
+        if (tokens == 0 || tokens == change) {
             onPresenceChanged.run();
         }
-        BridgeTokens.Endpoint endpoint = BridgeTokens.endpointOf(token);
-        if (endpoint != null) {
-            End end = new End(endpoint.kind(), endpoint.key());
-            boolean before = announced.containsKey(end);
-            announced.merge(end, made ? 1 : -1, (count, change) -> count + change == 0 ? null : count + change);
-            if (before != announced.containsKey(end)) {
-                List.copyOf(followers.getOrDefault(end, List.of())).forEach(follower -> follower.accept(!before));
-            }
-        }
+    }
+
+    private Handle onAnnounced(End end) {
+        followers.getOrDefault(end, List.of()).forEach(Follower::start);
+        return () -> followers
+                .getOrDefault(end, List.of())
+                .forEach(follower -> follower.open().close());
     }
 
     /**
@@ -68,22 +85,17 @@ final class BridgeEndpoints {
     Handle whileAnnounced(String kind, Topic topic, Function<KeyExpr, Handle> opener) {
         // A bridge's keys have no hash.
         if (!fits(topic) || topic.match() == HashMatch.SAME) {
-            return () -> {};
+            return Handles.NONE;
         }
         End end = new End(kind, BridgeTokens.keyOf(topic));
-        ArrayDeque<Handle> open = new ArrayDeque<>(1);
-        Consumer<Boolean> follower = isThere -> {
-            if (isThere) {
-                open.add(opener.apply(KeyExpr.of(end.key())));
-            } else if (!open.isEmpty()) {
-                open.remove().close();
-            }
-        };
+        Follower follower = new Follower(() -> opener.apply(KeyExpr.of(end.key())), new Handles());
         followers.computeIfAbsent(end, unused -> new ArrayList<>(1)).add(follower);
-        follower.accept(announced.containsKey(end));
+        if (announced.isHeld(end)) {
+            follower.start();
+        }
         return () -> {
             followers.computeIfPresent(end, (unused, list) -> list.remove(follower) && list.isEmpty() ? null : list);
-            follower.accept(false);
+            follower.open().close();
         };
     }
 }

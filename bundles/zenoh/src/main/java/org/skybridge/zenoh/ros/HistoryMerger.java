@@ -4,20 +4,22 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 import org.skybridge.api.Handle;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.route.Inlet;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.zenoh.codec.Payload;
 import org.skybridge.zenoh.session.ZenohDrops;
+import org.skybridge.zenoh.support.RecentValues;
+import org.skybridge.zenoh.support.SharedHandles;
 
 /**
  * Joins the caches' answers to a durable topic's live samples, so that each writer's samples come once and in order. A
  * live sample waits while its writer's cache is being asked, since the history would otherwise come after it.
  */
-final class HistoryMerger {
-    /** Writers whose place is remembered; past that, the longest known is forgotten. */
+final class HistoryMerger implements Handle {
+    /** Writers whose place is remembered. */
     private static final int MAX_WRITERS = 64;
 
     /** Past either, the live samples go on, and the history that has not come yet is lost. */
@@ -27,9 +29,8 @@ final class HistoryMerger {
 
     private record Held(Sample sample, long clock, long timestamp) {}
 
-    /** What is known of a writer's last sample. */
+    /** What is known of a writer's last sample. Its timestamp is 0 before the first. */
     private static final class Writer {
-        long origin;
         long clock;
         long timestamp;
         long sequence;
@@ -39,15 +40,16 @@ final class HistoryMerger {
     /** The live samples from one clock, which is one node's or one gateway's writer's. */
     private static final class Hold {
         final List<Held> samples = new ArrayList<>();
-        int queries;
+
         long bytes;
     }
 
     private final Inlet inlet;
     private final Buffers memory;
     private final ZenohDrops drops;
-    private final List<Writer> writers = new ArrayList<>();
+    private final RecentValues<Writer> writers = new RecentValues<>(MAX_WRITERS, Writer::new);
     private final Map<Long, Hold> holds = new HashMap<>();
+    private final SharedHandles<Long> awaited = new SharedHandles<>(this::hold);
 
     HistoryMerger(Inlet inlet, Buffers memory, ZenohDrops drops) {
         this.inlet = inlet;
@@ -57,27 +59,22 @@ final class HistoryMerger {
 
     /** Holds back the live samples that bear a clock's timestamps, until the handle is closed. */
     Handle await(long clock) {
-        Hold hold = holds.computeIfAbsent(clock, unused -> new Hold());
-        hold.queries++;
-        return () -> {
-            if (--hold.queries == 0) {
-                holds.remove(clock);
-                release(hold);
-            }
-        };
+        return awaited.hold(clock);
+    }
+
+    private Handle hold(long clock) {
+        holds.put(clock, new Hold());
+        return () -> release(Objects.requireNonNull(holds.remove(clock)));
     }
 
     void onLive(Sample sample, Payload put) {
-        long clock = clockOf(put);
+        long clock = put.clock;
         Hold hold = holds.isEmpty() || put.timestamp == 0 ? null : holds.get(clock);
         if (hold == null) {
             publish(sample, clock, put.timestamp, false);
         } else if (hold.samples.size() < MAX_HELD && hold.bytes < MAX_HELD_BYTES && memory.charge(sample.length())) {
             hold.bytes += sample.length();
-            Sample copy = new Sample()
-                    .copy(sample.buffer(), sample.offset(), sample.length())
-                    .stamp(sample.encoding(), sample.origin(), sample.sequence(), sample.receivedNs());
-            hold.samples.add(new Held(copy, clock, put.timestamp));
+            hold.samples.add(new Held(sample.duplicate(), clock, put.timestamp));
         } else {
             release(hold);
             publish(sample, clock, put.timestamp, false);
@@ -85,11 +82,7 @@ final class HistoryMerger {
     }
 
     void onCached(Sample sample, Payload put) {
-        publish(sample, clockOf(put), put.timestamp, true);
-    }
-
-    private static long clockOf(Payload put) {
-        return put.timestamp == 0 ? 0 : Payload.digest(put.bytes, put.clockAt, put.clockLength);
+        publish(sample, put.clock, put.timestamp, true);
     }
 
     private void release(Hold hold) {
@@ -118,14 +111,11 @@ final class HistoryMerger {
      * the writer's numbers then tell the order. Two live samples under two clocks are in order: a router has restarted.
      */
     private boolean isRepeat(Sample sample, long clock, long timestamp, boolean isCached) {
-        Writer last = find(sample.origin());
-        if (last == null) {
-            last = writers.size() < MAX_WRITERS ? new Writer() : writers.remove(0);
-            last.origin = sample.origin();
-            writers.add(last);
-        } else if (clock == last.clock
+        Writer last = writers.get(sample.origin());
+        boolean isEarlier = clock == last.clock
                 ? Long.compareUnsigned(timestamp, last.timestamp) <= 0
-                : (isCached || last.wasCached) && sample.sequence() <= last.sequence) {
+                : (isCached || last.wasCached) && sample.sequence() <= last.sequence;
+        if (last.timestamp != 0 && isEarlier) {
             return true;
         }
         last.clock = clock;
@@ -135,16 +125,8 @@ final class HistoryMerger {
         return false;
     }
 
-    private @Nullable Writer find(long origin) {
-        for (int i = 0; i < writers.size(); i++) {
-            if (writers.get(i).origin == origin) {
-                return writers.get(i);
-            }
-        }
-        return null;
-    }
-
-    void close() {
+    @Override
+    public void close() {
         for (Hold hold : holds.values()) {
             drops.noSubscriber.add(hold.samples.size());
             forget(hold);

@@ -1,10 +1,7 @@
 package org.skybridge.zenoh.ros;
 
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -19,115 +16,82 @@ import org.skybridge.zenoh.codec.Zid;
 import org.skybridge.zenoh.mapping.LivelinessTokens;
 import org.skybridge.zenoh.mapping.ValueFormat;
 import org.skybridge.zenoh.mapping.WriterMetadata;
-import org.skybridge.zenoh.routing.Broker;
-import org.skybridge.zenoh.routing.Declaration;
-import org.skybridge.zenoh.routing.DeclarationKind;
-import org.skybridge.zenoh.routing.Face;
-import org.skybridge.zenoh.routing.PushDestination;
-import org.skybridge.zenoh.routing.QueryTable;
+import org.skybridge.zenoh.support.Handles;
+import org.skybridge.zenoh.tables.Declaration;
+import org.skybridge.zenoh.tables.DeclarationKind;
+import org.skybridge.zenoh.tables.Face;
+import org.skybridge.zenoh.tables.PushDestination;
+import org.skybridge.zenoh.tables.Query;
 
 /**
  * A {@link TopicPublisher} under one key. It owns the tokens, and writes the Puts. A durable one is what Zenoh calls an
  * advanced publisher: it has a queryable for its cache, and timestamps by which a subscriber joins the cache to the
  * live samples.
  */
-final class KeyPublisher implements Declaration.Handler, GraphTokens.Member {
+final class KeyPublisher implements Declaration.Handler, Handle {
     private static final Pattern MOST_SAMPLES = Pattern.compile("(?:^|;)_max=(\\d{1,9})(?:;|$)");
 
     final KeyExpr key;
 
     private final TopicPublisher publisher;
-    private final Broker broker;
     private final Message message;
-    private final ZenohNetwork network;
-    private final GraphTokens.@Nullable Entry entry;
+    private final @Nullable GraphEntry entry;
     private final byte[] clock;
-    private final long origin;
     private final Sample cached = new Sample();
     private final KeyExpr cacheKey;
-    private final List<Handle> held = new ArrayList<>();
-    private @Nullable Handle cacheToken;
+    private final Handles held = new Handles();
+    private final Handles cacheToken = new Handles();
 
     /** @param entry null under a bridge's key, for which the topic's other key has the tokens */
-    KeyPublisher(
-            ZenohNetwork network,
-            TopicPublisher publisher,
-            KeyExpr key,
-            GraphTokens.@Nullable Entry entry,
-            long origin) {
+    KeyPublisher(TopicPublisher publisher, KeyExpr key, @Nullable GraphEntry entry) {
         this.publisher = publisher;
-        this.network = network;
-        this.broker = network.broker;
-        this.message = network.context.message();
+        this.message = publisher.context.message();
         this.key = key;
-        this.origin = origin;
-        this.entry = entry;
-        if (entry != null) {
-            held.add(entry);
-        }
+        this.entry = entry == null ? null : held.add(entry);
         // A subscriber remembers the last timestamp of each clock. So each writer has a clock of its own, which stays
         // the same when the writer's node changes.
-        this.clock = LivelinessTokens.gid(KeyExpr.of(network.context.zid() + "/" + origin + "/" + key));
+        this.clock = LivelinessTokens.gid(KeyExpr.of(publisher.context.zid() + "/" + publisher.origin + "/" + key));
         this.cacheKey = KeyExpr.of(key + "/@adv/pub/" + Zid.fromWire(clock) + "/uhlc/_");
         if (publisher.cache != null) {
-            held.add(broker.declare(new Declaration(DeclarationKind.QUERYABLE, cacheKey, this)));
+            held.add(publisher.broker.declare(DeclarationKind.QUERYABLE, cacheKey, this, false));
+            held.add(cacheToken);
             announceCache();
-        }
-    }
-
-    @Override
-    public void nameNodes(Set<String> nodes) {
-        if (entry != null) {
-            entry.nameNodes(nodes);
         }
     }
 
     /** Declares the cache's token anew, which makes subscribers ask for the cached samples. */
     void announceCache() {
-        if (cacheToken != null) {
-            cacheToken.close();
-        }
-        cacheToken = broker.declare(Declaration.token(cacheKey));
+        cacheToken.close();
+        cacheToken.add(publisher.broker.declareToken(cacheKey));
     }
 
     private byte[] gid() {
         return entry == null ? clock : entry.gid();
     }
 
-    void push(PushDestination destination, Sample value, long sequence, long wallNs, long expiresNs) {
+    void push(PushDestination to, Sample value, long wallNs, long expiresNs) {
         byte[] gid = gid();
-        Face to = destination.face();
-        long qos = destination.isCommand() ? to.qos(Zenoh.COMMAND_QOS) : Zenoh.NO_QOS;
+        long qos = to.isCommand() ? to.face().qos(Zenoh.COMMAND_QOS) : Zenoh.NO_QOS;
         WireWriter head = message.start(value.buffer(), value.offset(), value.length());
-        writePut(destination.startPush(head, qos, value.receivedNs()), to, value, sequence, wallNs, gid);
-        boolean reliable = publisher.topic.qos().reliable();
-        to.sender.send(message, publisher.trafficTo(destination), key, qos, reliable, expiresNs, destination.drops());
+        writePut(to.startPush(head, qos, value.receivedNs()), to.face(), value, publisher.sequence, wallNs, gid);
+        to.send(publisher.traffic, qos, publisher.topic.qos().reliable(), expiresNs);
     }
 
     @Override
-    public void onQuery(QueryTable.OpenQuery query, KeyExpr asked, Payload body, long receivedNs) {
-        if (!query.asker.refuses(key) && !network.vehicleTokens.mutes(publisher.pattern)) {
-            replay(query, new String(body.bytes, body.parametersAt, body.parametersLength, StandardCharsets.UTF_8));
+    public void onQuery(Face from, Query query, Payload body) {
+        if (from.refuses(key) || publisher.network.vehicleTokens.mutes(publisher.pattern)) {
+            return;
         }
-        query.close();
-    }
-
-    private void replay(QueryTable.OpenQuery query, String parameters) {
         PublisherCache cache = Objects.requireNonNull(publisher.cache);
         byte[] gid = gid();
+        String parameters = new String(body.bytes, body.parametersAt, body.parametersLength, StandardCharsets.UTF_8);
         Matcher most = MOST_SAMPLES.matcher(parameters);
         int count = most.find() ? Math.min(Integer.parseInt(most.group(1)), cache.depth()) : cache.depth();
-        for (long sequence = publisher.sequence() - count + 1; sequence <= publisher.sequence(); sequence++) {
+        for (long sequence = publisher.sequence - count + 1; sequence <= publisher.sequence; sequence++) {
             PublisherCache.Slot slot = cache.find(sequence);
             if (slot != null && publisher.format.select(slot.value, cached)) {
                 WireWriter head = message.start(cached.buffer(), cached.offset(), cached.length());
-                writePut(
-                        query.startReply(head, key, cached.receivedNs()),
-                        query.asker,
-                        cached,
-                        sequence,
-                        slot.wallNs,
-                        gid);
+                writePut(query.startReply(head, key, cached.receivedNs()), from, cached, sequence, slot.wallNs, gid);
                 query.sendReply();
             }
         }
@@ -135,17 +99,14 @@ final class KeyPublisher implements Declaration.Handler, GraphTokens.Member {
 
     private void writePut(WireWriter head, Face to, Sample value, long sequence, long wallNs, byte[] gid) {
         boolean timestamped = publisher.cache != null;
-        boolean marked = to.leadsToGateways;
         boolean attached = publisher.format == ValueFormat.ROS && entry != null;
-        head.u8(Zenoh.PUT
-                | (timestamped ? Zenoh.TIMESTAMPED : 0)
-                | (marked ? Zenoh.ENCODED : 0)
-                | (attached ? Zenoh.EXTENDED : 0));
+        int flags = (timestamped ? Zenoh.TIMESTAMPED : 0) | (to.leadsToGateways ? Zenoh.ENCODED : 0);
+        head.u8(Zenoh.PUT | flags | (attached ? Zenoh.EXTENDED : 0));
         if (timestamped) {
             WriterMetadata.writeTimestamp(head, wallNs, clock);
         }
-        if (marked) {
-            WriterMetadata.writeMark(head, to, origin, value.receivedNs());
+        if (to.leadsToGateways) {
+            WriterMetadata.writeMark(head, to, publisher.origin, value.receivedNs());
         }
         if (attached) {
             WriterMetadata.writeAttachment(head.u8(Zenoh.EXT_ATTACHMENT), sequence, wallNs, gid);
@@ -155,9 +116,6 @@ final class KeyPublisher implements Declaration.Handler, GraphTokens.Member {
 
     @Override
     public void close() {
-        if (cacheToken != null) {
-            cacheToken.close();
-        }
-        held.forEach(Handle::close);
+        held.close();
     }
 }

@@ -1,12 +1,11 @@
 package org.skybridge.zenoh.ros;
 
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.call.Service;
@@ -17,13 +16,14 @@ import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.KeyIndex;
-import org.skybridge.zenoh.mapping.BridgeTokens;
+import org.skybridge.zenoh.mapping.EndpointToken;
 import org.skybridge.zenoh.mapping.LivelinessTokens;
 import org.skybridge.zenoh.mapping.TopicKeys;
-import org.skybridge.zenoh.routing.Declaration;
-import org.skybridge.zenoh.routing.DeclarationTable;
-import org.skybridge.zenoh.routing.Face;
-import org.skybridge.zenoh.routing.Interest;
+import org.skybridge.zenoh.support.Handles;
+import org.skybridge.zenoh.tables.Declaration;
+import org.skybridge.zenoh.tables.DeclarationTable;
+import org.skybridge.zenoh.tables.Face;
+import org.skybridge.zenoh.tables.Interest;
 
 /**
  * Tells the gateway's router what the sessions publish and serve. A token describes a publisher in full. An interest
@@ -55,88 +55,89 @@ final class OfferReporter {
         Handle hinted;
     }
 
-    private final Exchange exchange;
-    private final LivelinessTokens tokens;
-    private final DeclarationTable declarations;
-    private final Map<Name, Evidence> evidenceByTopic = new HashMap<>();
-    /** By the declaration or interest that is the evidence. */
-    private final Map<Object, Handle> reports = new HashMap<>();
+    /** Under every hash. Within one hash, the longest known comes first. */
+    final KeyIndex<Server> servers = new KeyIndex<>();
 
-    private final Map<Face, List<Handle>> sampled = new HashMap<>();
-    private final KeyIndex<Server> servers = new KeyIndex<>();
+    private final Exchange exchange;
+    private final DeclarationTable declarations;
+    private final FirstSamples firstSamples;
+    private final Map<Name, Evidence> evidenceByTopic = new HashMap<>();
+    private final Map<Face, Integer> sampledKeys = new HashMap<>();
     private final Set<Face> rosNodes = new HashSet<>();
 
-    OfferReporter(Exchange exchange, LivelinessTokens tokens, DeclarationTable declarations) {
+    OfferReporter(Exchange exchange, DeclarationTable declarations, FirstSamples firstSamples) {
         this.exchange = exchange;
-        this.tokens = tokens;
         this.declarations = declarations;
+        this.firstSamples = firstSamples;
     }
 
-    void onToken(Face from, Declaration token) {
-        if (tokens.isOwn(token.key)) {
-            return;
-        }
-        LivelinessTokens.Offer offer = LivelinessTokens.offerOf(token.key, exchange.domain());
+    /** For another's token, with what it says if it is an endpoint's. */
+    void onToken(Face from, Declaration token, @Nullable EndpointToken endpoint) {
+        Topic topic = endpoint == null ? null : endpoint.topic();
         Mark link = LivelinessTokens.linkOf(token.key);
-        if (offer != null) {
-            reports.put(
-                    token,
-                    from.quota.offer(
-                            offer.topic(), () -> offer.isServer() ? reportServer(from, offer, null) : report(offer)));
-        } else if (BridgeTokens.isOfBridge(token.key)) {
-            onBridgeToken(from, token);
-        } else if (!link.equals(Mark.NONE)) {
-            reports.put(token, exchange.meet(link));
-        } else if (!from.isPico && !LivelinessTokens.nodeName(token.key).isEmpty()) {
-            rosNodes.add(from);
-        }
-    }
-
-    private void onBridgeToken(Face from, Declaration token) {
-        BridgeTokens.Endpoint endpoint = BridgeTokens.endpointOf(token.key);
-        Topic topic = endpoint == null ? null : endpoint.topic(exchange.domain());
-        if (endpoint == null || topic == null) {
+        if (!link.equals(Mark.NONE)) {
+            token.held.add(exchange.meet(link));
+        } else if (!from.isPico && !LivelinessTokens.nodeName(token.key).isEmpty() && rosNodes.add(from)) {
+            from.held.add(() -> rosNodes.remove(from));
+        } else if (endpoint == null
+                || topic == null
+                || (endpoint.isBridged() && endpoint.zid().isGateway())) {
             return;
-        }
-        boolean isServer = endpoint.kind().equals(LivelinessTokens.SERVER);
-        LivelinessTokens.Offer offer = new LivelinessTokens.Offer(topic, Mark.NONE, isServer);
-        if (isServer) {
-            reports.put(token, from.quota.offer(topic, () -> reportServer(from, offer, KeyExpr.of(endpoint.key()))));
+        } else if (endpoint.kind().equals(LivelinessTokens.SERVER)) {
+            token.held.add(from.quota.offer(topic, () -> reportServer(from, endpoint, topic)));
         } else if (endpoint.kind().equals(LivelinessTokens.PUBLISHER)) {
-            reports.put(token, from.quota.offer(topic, () -> reportBridged(offer, endpoint.key())));
+            token.held.add(from.quota.offer(topic, () -> reportPublisher(endpoint, topic)));
         }
     }
 
-    /** The token also explains the plain key, which is then no topic of its own unless a route asks for it. */
-    private Handle reportBridged(LivelinessTokens.Offer publisher, String key) {
-        Topic plain = new Topic(exchange.domain(), key, "", Qos.DEFAULT);
-        int weight =
-                exchange.routedNames().stream().anyMatch(names -> !names.equals(TopicPattern.ALL) && names.matches(key))
-                        ? 0
-                        : 1;
-        Handle report = report(publisher);
-        count(plain, weight, 0);
-        return () -> {
-            count(plain, -weight, 0);
-            report.close();
-        };
+    private Handle reportServer(Face from, EndpointToken endpoint, Topic topic) {
+        KeyExpr key = TopicKeys.parseKey(topic, TopicKeys.hashOf(topic));
+        if (key == null) {
+            return Handles.NONE;
+        }
+        KeyExpr answersUnder = endpoint.isBridged() ? KeyExpr.of(endpoint.keys()) : key;
+        Server server = new Server(from, answersUnder, TopicKeys.hashOf(topic), endpoint.isBridged());
+        servers.add(key, server);
+        Service service =
+                new Service(topic.domain(), topic.name(), topic.type(), new Service.Hashes(topic.hash(), "", ""));
+        return Handles.of(exchange.offerServer(service, endpoint.mark()), () -> servers.remove(key, server));
+    }
+
+    private Handle reportPublisher(EndpointToken endpoint, Topic topic) {
+        Handles report = Handles.of(exchange.offer(topic, endpoint.mark()));
+        if (endpoint.mark().equals(Mark.NONE)) {
+            report.add(note(topic, 1, 0));
+        }
+        // A bridge's token also explains the plain key, which is then no topic of its own unless a route asks for it.
+        Predicate<TopicPattern> asks = names -> !names.equals(TopicPattern.ALL) && names.matches(endpoint.keys());
+        if (endpoint.isBridged() && exchange.routedNames().stream().noneMatch(asks)) {
+            report.add(note(new Topic(exchange.domain(), endpoint.keys(), "", Qos.DEFAULT), 1, 0));
+        }
+        return report;
     }
 
     void onInterest(Interest interest) {
         Topic topic = hintedBy(interest.owner(), interest.key());
         if (topic != null) {
-            reports.put(interest, interest.owner().quota.offer(topic, () -> hint(topic)));
+            interest.held().add(interest.owner().quota.offer(topic, () -> note(topic, 0, 1)));
         }
     }
 
     void onSample(Face from, KeyExpr key) {
         Topic topic = hintedBy(from, key);
-        if (topic != null && !evidenceByTopic.containsKey(new Name(topic))) {
-            List<Handle> hints = sampled.computeIfAbsent(from, unused -> new ArrayList<>());
-            if (hints.size() < MAX_SAMPLED_KEYS) {
-                hints.add(from.quota.offer(topic, () -> hint(topic)));
-            }
+        if (topic == null
+                || evidenceByTopic.containsKey(new Name(topic))
+                || sampledKeys.getOrDefault(from, 0) >= MAX_SAMPLED_KEYS) {
+            return;
         }
+        sampledKeys.merge(from, 1, Integer::sum);
+        from.held.add(() -> sampledKeys.remove(from));
+        from.held.add(from.quota.offer(topic, () -> {
+            if (exchange.routedNames().stream().anyMatch(names -> names.matches(topic.name()))) {
+                firstSamples.keep(key, note(topic, 0, 1));
+            }
+            return note(topic, 0, 1);
+        }));
     }
 
     /**
@@ -148,54 +149,10 @@ final class OfferReporter {
         return topic != null && TopicKeys.isRos(topic) && rosNodes.contains(from) ? null : topic;
     }
 
-    void onWithdrawn(Object evidence) {
-        Handle report = reports.remove(evidence);
-        if (report != null) {
-            report.close();
-        }
-    }
-
-    void onClosed(Face face) {
-        rosNodes.remove(face);
-        Objects.requireNonNullElse(sampled.remove(face), List.<Handle>of()).forEach(Handle::close);
-    }
-
-    /** Returns the servers under every hash. Within one hash, the longest known comes first. */
-    List<Server> servers(KeyExpr pattern) {
-        return servers.intersecting(pattern);
-    }
-
-    private Handle reportServer(Face from, LivelinessTokens.Offer offer, @Nullable KeyExpr bridgesKey) {
-        Topic topic = offer.topic();
-        KeyExpr key = TopicKeys.parseKey(topic, TopicKeys.hashOf(topic));
-        if (key == null) {
-            return () -> {};
-        }
-        Server server =
-                new Server(from, bridgesKey != null ? bridgesKey : key, TopicKeys.hashOf(topic), bridgesKey != null);
-        servers.add(key, server);
-        Service.Hashes hashes = new Service.Hashes(topic.hash(), "", "");
-        Handle report =
-                exchange.offerServer(new Service(topic.domain(), topic.name(), topic.type(), hashes), offer.mark());
-        return () -> {
-            servers.remove(key, server);
-            report.close();
-        };
-    }
-
-    private Handle report(LivelinessTokens.Offer publisher) {
-        Handle offer = exchange.offer(publisher.topic(), publisher.mark());
-        int weight = publisher.mark().equals(Mark.NONE) ? 1 : 0;
-        count(publisher.topic(), weight, 0);
-        return () -> {
-            count(publisher.topic(), -weight, 0);
-            offer.close();
-        };
-    }
-
-    private Handle hint(Topic topic) {
-        count(topic, 0, 1);
-        return () -> count(topic, 0, -1);
+    /** Counts evidence until the handle is closed. */
+    private Handle note(Topic topic, int tokens, int hints) {
+        count(topic, tokens, hints);
+        return () -> count(topic, -tokens, -hints);
     }
 
     private void count(Topic topic, int tokens, int hints) {

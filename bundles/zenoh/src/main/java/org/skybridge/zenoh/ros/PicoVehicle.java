@@ -1,25 +1,23 @@
 package org.skybridge.zenoh.ros;
 
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.Handle;
 import org.skybridge.api.link.LinkContext;
-import org.skybridge.api.plan.Commands;
 import org.skybridge.api.route.Device;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.fleet.VehicleTokens;
 import org.skybridge.zenoh.mapping.TopicKeys;
-import org.skybridge.zenoh.routing.AccessControl;
-import org.skybridge.zenoh.routing.Broker;
-import org.skybridge.zenoh.routing.Declaration;
-import org.skybridge.zenoh.routing.DeclarationKind;
-import org.skybridge.zenoh.routing.Face;
+import org.skybridge.zenoh.support.Handles;
+import org.skybridge.zenoh.tables.AccessControl;
+import org.skybridge.zenoh.tables.Declaration;
+import org.skybridge.zenoh.tables.Face;
 
 /**
  * Makes a zenoh-pico session a vehicle for as long as it subscribes to one of the {@link Commands}. It claims those
@@ -27,17 +25,15 @@ import org.skybridge.zenoh.routing.Face;
  * under the vehicle's prefixes, such as {@code 0/uav1/fmu}, are refused in both directions.
  */
 final class PicoVehicle implements AccessControl {
-    /** What one subscriber has claimed at the router. */
-    private record SubscriberClaim(String prefix, List<Handle> handles) {}
-
     private final ZenohNetwork network;
     private final LinkContext link;
-    private final Broker broker;
     private final Face face;
-    private final Map<Declaration, SubscriberClaim> claims = new HashMap<>();
 
-    /** The number of claims under each prefix. */
-    private final Map<String, Integer> prefixes = new HashMap<>();
+    /** What each of its subscribers has claimed at the router. */
+    private final Map<Declaration, Handle> claims = new LinkedHashMap<>();
+
+    /** The prefix of each claim. */
+    private final List<String> prefixes = new ArrayList<>();
 
     /** Null while the session is no vehicle. */
     private @Nullable VehicleProbe probe;
@@ -48,7 +44,6 @@ final class PicoVehicle implements AccessControl {
     PicoVehicle(ZenohNetwork network, Face face) {
         this.network = network;
         this.link = network.context.link();
-        this.broker = network.broker;
         this.face = face;
     }
 
@@ -64,52 +59,42 @@ final class PicoVehicle implements AccessControl {
         }
     }
 
-    @Override
-    public void onDeclared(Declaration declaration) {
-        String prefix =
-                declaration.kind == DeclarationKind.SUBSCRIBER ? network.context.vehicleOf(declaration.key) : null;
-        if (prefix == null) {
-            return;
-        }
-        if (probe == null) {
-            Device opened = link.exchange().openDevice(face.toString(), 0);
-            opened.onRefusalChanged(() -> setRefused(opened.isRefused()));
-            probe = new VehicleProbe(link, broker.queries, face, opened);
-        }
-        Device device = probe.device;
-        int domain = link.exchange().domain();
-        // The prefix is claimed too, for a subscriber with wildcards and for a twin that takes other commands.
-        List<Handle> handles = Stream.of(
-                        TopicKeys.topic(declaration.key, domain), new Topic(domain, prefix, "", Qos.DEFAULT))
-                .filter(Objects::nonNull)
-                .map(device::claim)
-                .toList();
-        claims.put(declaration, new SubscriberClaim(prefix, handles));
-        prefixes.merge(prefix, 1, Integer::sum);
-        setRefused(device.isRefused());
-    }
-
-    @Override
-    public void onUndeclared(Declaration declaration) {
-        release(claims.remove(declaration));
+    void onSubscriber(Declaration subscriber) {
+        claims.put(subscriber, claim(subscriber.key));
+        subscriber.held.add(
+                () -> Objects.requireNonNull(claims.remove(subscriber)).close());
     }
 
     /** Makes each claim anew before it releases the old one, so that the vehicle keeps what is still a command. */
     void onCommandsChanged() {
-        for (Declaration declaration : face.declarations()) {
-            SubscriberClaim earlier = claims.remove(declaration);
-            onDeclared(declaration);
-            release(earlier);
-        }
-        broker.onAccessChanged();
+        claims.entrySet()
+                .forEach(entry -> entry.setValue(claim(entry.getKey().key)).close());
+        network.broker.onAccessChanged();
     }
 
-    private void release(@Nullable SubscriberClaim claim) {
-        if (claim == null) {
-            return;
+    private Handle claim(KeyExpr key) {
+        String prefix = network.context.vehicleOf(key);
+        if (prefix == null) {
+            return Handles.NONE;
         }
-        claim.handles().forEach(Handle::close);
-        prefixes.computeIfPresent(claim.prefix(), (prefix, count) -> count == 1 ? null : count - 1);
+        if (probe == null) {
+            Device opened = link.exchange().openDevice(face.session.name(), 0);
+            opened.onRefusalChanged(() -> setRefused(opened.isRefused()));
+            probe = new VehicleProbe(link, network.broker.queries, face, opened);
+        }
+        Device device = probe.device;
+        int domain = link.exchange().domain();
+        Topic command = TopicKeys.topic(key, domain);
+        Handles claim = Handles.of(() -> release(prefix), command == null ? Handles.NONE : device.claim(command));
+        // The prefix is claimed too, for a subscriber with wildcards and for a twin that takes other commands.
+        claim.add(device.claim(new Topic(domain, prefix, "", Qos.DEFAULT)));
+        prefixes.add(prefix);
+        setRefused(device.isRefused());
+        return claim;
+    }
+
+    private void release(String prefix) {
+        prefixes.remove(prefix);
         if (prefixes.isEmpty() && probe != null) {
             probe.device.close();
             probe = null;
@@ -121,14 +106,15 @@ final class PicoVehicle implements AccessControl {
         if (refused != now) {
             refused = now;
             allowedSinceNs = link.nowNs();
-            broker.onAccessChanged();
+            network.broker.onAccessChanged();
         }
     }
 
     @Override
     public boolean refuses(KeyExpr key) {
         VehicleTokens fleet = network.vehicleTokens;
-        return (refused || fleet.withholds(key) || fleet.mutes(key)) && isUnderPrefix(key);
+        return (refused || fleet.withholds(key) || fleet.mutes(key))
+                && prefixes.stream().anyMatch(key::isUnder);
     }
 
     @Override
@@ -139,16 +125,6 @@ final class PicoVehicle implements AccessControl {
     /** A vehicle that takes over gets nothing that was sent to the one before. */
     @Override
     public long allowedSinceNs(KeyExpr key) {
-        return isUnderPrefix(key) ? allowedSinceNs : Long.MIN_VALUE;
-    }
-
-    private boolean isUnderPrefix(KeyExpr key) {
-        String text = key.text();
-        for (int end = text.length(); end > 0 && !prefixes.isEmpty(); end = text.lastIndexOf('/', end - 1)) {
-            if (prefixes.containsKey(text.substring(0, end))) {
-                return true;
-            }
-        }
-        return false;
+        return prefixes.stream().anyMatch(key::isUnder) ? allowedSinceNs : 0;
     }
 }

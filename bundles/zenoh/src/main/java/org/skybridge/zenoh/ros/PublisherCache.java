@@ -3,12 +3,13 @@ package org.skybridge.zenoh.ros;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.topic.Sample;
 import org.skybridge.internal.support.Slab;
 
 /** A durable writer's newest samples, numbered from 1. Each slot grows to the largest sample that it has held. */
-final class PublisherCache {
+final class PublisherCache implements Handle {
     private final Buffers buffers;
     private final @Nullable Slot[] slots;
     private long firstOffered = 1;
@@ -68,7 +69,8 @@ final class PublisherCache {
         firstOffered = firstOfferedBefore;
     }
 
-    void release() {
+    @Override
+    public void close() {
         Arrays.stream(slots).filter(Objects::nonNull).forEach(slot -> slot.slab.release());
         Arrays.fill(slots, null);
     }

@@ -6,12 +6,11 @@ import java.util.Set;
 import org.skybridge.api.Handle;
 import org.skybridge.api.call.Caller;
 import org.skybridge.api.call.Requests;
+import org.skybridge.api.call.Service;
+import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.topic.HashMatch;
 import org.skybridge.api.topic.Sample;
-import org.skybridge.api.topic.Topic;
-import org.skybridge.internal.support.FindingSet;
 import org.skybridge.zenoh.codec.KeyExpr;
-import org.skybridge.zenoh.codec.Message;
 import org.skybridge.zenoh.codec.Payload;
 import org.skybridge.zenoh.codec.WireWriter;
 import org.skybridge.zenoh.codec.Zenoh;
@@ -20,37 +19,27 @@ import org.skybridge.zenoh.mapping.LivelinessTokens;
 import org.skybridge.zenoh.mapping.TopicKeys;
 import org.skybridge.zenoh.mapping.ValueFormat;
 import org.skybridge.zenoh.mapping.WriterMetadata;
-import org.skybridge.zenoh.routing.Declaration;
-import org.skybridge.zenoh.routing.QueryTable;
-import org.skybridge.zenoh.session.ZenohContext;
+import org.skybridge.zenoh.tables.Declaration;
+import org.skybridge.zenoh.tables.DeclarationKind;
+import org.skybridge.zenoh.tables.Face;
+import org.skybridge.zenoh.tables.Query;
 
 /**
  * The gateway's server of one ROS service: a complete queryable and a token, as in rmw_zenoh. The queryable is under
  * every hash, since neither DDS nor XRCE gives a service's hash.
  */
-final class ServiceQueryable implements Declaration.Handler, GraphTokens.Member {
-    private static final String MISMATCH = "type_hash_mismatch";
-
-    private final ZenohNetwork network;
-    private final ZenohContext context;
-    private final Topic service;
-    private final KeyExpr pattern;
+final class ServiceQueryable extends Endpoint implements Declaration.Handler {
     private final Requests requests;
-    private final FindingSet findings;
-    private final GraphTokens.Entry entry;
-    private final List<Handle> held;
     private final Set<Call> unanswered = new LinkedHashSet<>();
     private final Sample request = new Sample();
 
     /** An unanswered call. The router limits their number, and ends each. */
     private final class Call implements Caller {
-        private final QueryTable.OpenQuery query;
-        private final KeyExpr key;
+        private final Query query;
         private final byte[] attachment;
 
-        Call(QueryTable.OpenQuery query, KeyExpr key, byte[] attachment) {
+        Call(Query query, byte[] attachment) {
             this.query = query;
-            this.key = key;
             this.attachment = attachment;
         }
 
@@ -59,13 +48,12 @@ final class ServiceQueryable implements Declaration.Handler, GraphTokens.Member 
             if (reply.encoding() == Sample.Encoding.OPAQUE) {
                 context.drops().notCdr.increment();
             } else if (unanswered.contains(this)) {
-                Message message = context.message();
-                WireWriter head = message.start(reply.buffer(), reply.offset(), reply.length());
-                query.startReply(head, key, reply.receivedNs());
+                WireWriter head = context.message().start(reply.buffer(), reply.offset(), reply.length());
+                query.startReply(head, query.key, reply.receivedNs());
                 head.u8(Zenoh.PUT | (attachment.length > 0 ? Zenoh.EXTENDED : 0));
                 if (attachment.length > 0) {
-                    WriterMetadata.restamp(
-                            attachment, context.link().wallNs(context.link().nowNs()));
+                    LinkContext link = context.link();
+                    WriterMetadata.restamp(attachment, link.wallNs(link.nowNs()));
                     head.u8(Zenoh.EXT_ATTACHMENT).sized(attachment);
                 }
                 ValueFormat.ROS.writePrefix(head, reply);
@@ -83,22 +71,17 @@ final class ServiceQueryable implements Declaration.Handler, GraphTokens.Member 
         }
     }
 
-    ServiceQueryable(ZenohNetwork network, Topic service, KeyExpr pattern, long id, Requests requests) {
-        this.network = network;
-        this.context = network.context;
-        this.service = service;
-        this.pattern = pattern;
+    ServiceQueryable(ZenohNetwork network, Service service, long id, Requests requests) {
+        super(network, TopicKeys.topic(service));
         this.requests = requests;
-        this.findings = new FindingSet(context.link().health());
-        this.entry = network.graph.add(service, LivelinessTokens.SERVER, id, TopicKeys.hashOf(service));
-        this.held = List.of(
-                entry,
-                network.broker.declare(Declaration.completeQueryable(pattern, this)),
-                network.bridges.whileAnnounced(
-                        LivelinessTokens.CLIENT,
-                        service,
-                        key -> network.broker.declare(Declaration.completeQueryable(key, this))),
-                network.graph.watch(service));
+        held.add(() -> List.copyOf(unanswered).forEach(Call::onFailure));
+        held.add(serve(pattern));
+        held.add(network.bridges.whileAnnounced(LivelinessTokens.CLIENT, topic, this::serve));
+        held.add(new GraphEntry(this, LivelinessTokens.SERVER, id, TopicKeys.hashOf(topic)));
+    }
+
+    private Handle serve(KeyExpr key) {
+        return broker.declare(DeclarationKind.QUERYABLE, key, this, true);
     }
 
     /** Ignores a query with a wildcard: a search must not run a command. */
@@ -106,54 +89,26 @@ final class ServiceQueryable implements Declaration.Handler, GraphTokens.Member 
     public boolean accepts(KeyExpr key) {
         String hash = TopicKeys.hashOf(key);
         if (hash.isEmpty()) {
-            return service.match() != HashMatch.SAME && key.text().equals(BridgeTokens.keyOf(service));
+            return topic.match() != HashMatch.SAME && key.text().equals(BridgeTokens.keyOf(topic));
         }
-        return !service.match().isSelective() || TopicKeys.agrees(service, hash);
+        return !topic.match().isSelective() || TopicKeys.agrees(topic, hash);
     }
 
     @Override
-    public void onQuery(QueryTable.OpenQuery query, KeyExpr key, Payload body, long receivedNs) {
-        String hash = TopicKeys.hashOf(key);
+    public void onQuery(Face from, Query query, Payload body) {
+        String hash = TopicKeys.hashOf(query.key);
         if (network.vehicleTokens.withholds(pattern)) {
             context.drops().vehicleRefused.increment();
-            query.close();
-            return;
-        }
-        if (!hash.isEmpty() && !TopicKeys.agrees(service, hash)) {
-            reportMismatch(hash);
-            query.close();
-            return;
-        }
-        Sample.Encoding encoding = ValueFormat.ROS.read(body, request, network.textBuffer, context.drops());
-        if (encoding == null) {
-            query.close();
-            return;
-        }
-        Call call = new Call(query, key, WriterMetadata.attachment(body));
-        unanswered.add(call);
-        requests.call(request.stamp(encoding, 0, 0, receivedNs), call);
-    }
-
-    private void reportMismatch(String hash) {
-        context.drops().hashMismatch.increment();
-        findings.raise(
-                MISMATCH,
-                pattern.text(),
-                "a client of " + service.name() + " wants " + hash + ", but the service is " + service.hash(),
-                "Build both sides from the same definition of " + service.type() + ".");
-    }
-
-    @Override
-    public void nameNodes(Set<String> nodes) {
-        entry.nameNodes(nodes);
-    }
-
-    @Override
-    public void close() {
-        if (network.forget(this)) {
-            held.forEach(Handle::close);
-            List.copyOf(unanswered).forEach(Call::onFailure);
-            findings.close();
+        } else if (!hash.isEmpty() && !TopicKeys.agrees(topic, hash)) {
+            context.drops().hashMismatch.increment();
+            reportMismatch("client", hash, "the service is");
+        } else {
+            Sample.Encoding encoding = ValueFormat.ROS.read(body, request, network.textBuffer, context.drops());
+            if (encoding != null) {
+                Call call = new Call(query.hold(), WriterMetadata.attachment(body));
+                unanswered.add(call);
+                requests.call(request.stamp(encoding, 0, 0, body.writtenNs), call);
+            }
         }
     }
 }

@@ -3,10 +3,10 @@ package org.skybridge.zenoh.ros;
 import java.util.concurrent.TimeUnit;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.route.Device;
-import org.skybridge.zenoh.routing.Declaration;
-import org.skybridge.zenoh.routing.Face;
 import org.skybridge.zenoh.routing.QueryTable;
 import org.skybridge.zenoh.session.SessionSender;
+import org.skybridge.zenoh.tables.Declaration;
+import org.skybridge.zenoh.tables.Face;
 
 /**
  * Lets the router tell a dead vehicle from a quiet one, whose KeepAlives come up to 7 s apart. The probe is a query on

@@ -1,96 +1,70 @@
 package org.skybridge.zenoh.routing;
 
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.LinkedHashMap;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import org.skybridge.api.Handle;
-import org.skybridge.api.health.DropReason;
-import org.skybridge.zenoh.codec.Init;
 import org.skybridge.zenoh.codec.KeyExpr;
+import org.skybridge.zenoh.codec.KeyIndex;
 import org.skybridge.zenoh.codec.LinkState;
-import org.skybridge.zenoh.codec.Message;
-import org.skybridge.zenoh.codec.Payload;
 import org.skybridge.zenoh.codec.Zenoh;
 import org.skybridge.zenoh.codec.Zid;
-import org.skybridge.zenoh.session.SessionQuota;
-import org.skybridge.zenoh.session.SessionSender;
-import org.skybridge.zenoh.session.Traffic;
+import org.skybridge.zenoh.session.MessageHandler;
 import org.skybridge.zenoh.session.ZenohContext;
-import org.skybridge.zenoh.session.ZenohDrops;
-import org.skybridge.zenoh.session.ZenohSession;
+import org.skybridge.zenoh.support.Handles;
+import org.skybridge.zenoh.tables.Declaration;
+import org.skybridge.zenoh.tables.DeclarationKind;
+import org.skybridge.zenoh.tables.DeclarationTable;
+import org.skybridge.zenoh.tables.Face;
+import org.skybridge.zenoh.tables.Interest;
 
-/** Zenoh's own routing on one link. The broker keeps the declarations, and takes each sample to its subscribers. */
+/** Zenoh's own routing on one link. The broker keeps the declarations, and tells each party of those that concern it. */
 public final class Broker {
-    /** Tells when a message would have arrived with the least delay from its writer; never after it did arrive. */
-    public interface Dating {
-        /** For a sample or a query that comes straight from its writer. */
-        long ofNewest(Face from, Payload body, long receivedNs);
-
-        /** For a sample from a cache, which counts as old unless it is known not to be. */
-        long ofHistory(Face from, Payload put, long receivedNs);
-    }
-
-    /** Hears what the sessions do. The gateway's own endpoints follow the sessions through this interface. */
+    /** Hears what the sessions do. What it opens in return, it adds to the {@code held} of the cause. */
     public interface Observer {
-        default void onOpened(Face face) {}
+        default void onDeclared(Face from, Declaration declaration) {}
 
-        default void onDeclaration(Declaration declaration, boolean made) {}
-
-        default void onPublisher(Interest publisher, boolean made) {}
+        default void onPublisher(Interest publisher) {}
 
         /**
-         * A sample has come under a key that the gateway does not subscribe to. If the gateway subscribes during this
-         * call, it still gets that sample.
+         * A sample has come under a key that the gateway does not subscribe to. Returns the handlers that are to get
+         * the key's samples all the same, until the routes are next invalidated.
          */
-        default void onUnsubscribedKey(Face from, KeyExpr key) {}
+        default List<Declaration.Handler> onUnsubscribedKey(Face from, KeyExpr key) {
+            return List.of();
+        }
 
         /** Some session's {@link AccessControl} now answers differently. */
         default void onAccessChanged() {}
 
-        /** A router has told all that it had for one of the gateway's interests. */
-        default void onInterestAnswered() {}
+        /** A router has told all that it had for one of the gateway's interests, or a session has ended. */
+        default void onKnowledgeChanged() {}
+    }
 
-        default void onClosed(Face face) {}
+    /** Hears of the sessions' declarations on a key. */
+    public interface Watcher {
+        void onDeclaration(Declaration declaration, boolean made);
     }
 
     public final DeclarationTable declarations = new DeclarationTable();
-    final InterestTable interests;
+    public final InterestTable interests;
+    public final UpstreamInterests upstream;
     public final QueryTable queries;
-    private final UpstreamInterests upstream;
-    private final MessageDemux demux;
+    public final SampleRouter samples;
+    public Observer observer = new Observer() {};
+    public BiConsumer<Face, List<LinkState>> onGossip = (from, states) -> {};
 
-    private final ZenohContext context;
-    private final ZenohDrops drops;
-    private final Message message;
-    private final boolean dials;
-    final Dating dating;
-    BiConsumer<Face, List<LinkState>> onGossip = (from, states) -> {};
-    private Observer observer = new Observer() {};
+    private final Map<DeclarationKind, KeyIndex<Watcher>> watchers = new EnumMap<>(DeclarationKind.class);
 
     /** @param dials whether the link is a client, which knows of others only through its router */
     public Broker(ZenohContext context, Dating dating, boolean dials) {
-        this.dating = dating;
-        this.dials = dials;
-        this.context = context;
-        this.drops = context.drops();
-        this.message = context.message();
-        this.interests = new InterestTable(message, declarations);
-        this.queries = new QueryTable(context, declarations);
-        this.demux = new MessageDemux(context, this);
-        this.upstream = new UpstreamInterests(message);
-    }
-
-    public void observe(Observer observer) {
-        this.observer = observer;
-    }
-
-    public void hearGossip(BiConsumer<Face, List<LinkState>> listener) {
-        onGossip = listener;
+        this.interests = new InterestTable(context.message(), declarations);
+        this.upstream = new UpstreamInterests(context.message(), dials);
+        this.queries = new QueryTable(context, declarations, dating);
+        this.samples = new SampleRouter(context, this, dating);
     }
 
     /** Notes the peers that a session has a connection to. Nothing is relayed between it and them. */
@@ -106,13 +80,10 @@ public final class Broker {
         }
     }
 
-    /** Adds a session that has opened. Its network messages are to go to the returned face. */
-    public Face open(
-            String id, ZenohSession session, Init remote, Init agreed, SessionSender sender, SessionQuota quota) {
-        Face face = new Face(context, demux, id, session, remote, agreed, sender, quota);
-        interests.open(face);
-        observer.onOpened(face);
-        return face;
+    /** Adds a session that has opened, and returns what is to take its network messages. */
+    public MessageHandler open(Face face) {
+        face.held.add(interests.open(face));
+        return new MessageDemux(this, face);
     }
 
     /** Resolves all routes again, because an {@link AccessControl} now answers differently. */
@@ -122,65 +93,44 @@ public final class Broker {
     }
 
     /**
-     * Makes a session this link's way to a router. The router is told all that the gateway declares, and is asked for
-     * all that the gateway watches.
+     * Makes a session this link's way to a router. The router is asked for all that the gateway watches, and is told all
+     * that the gateway declares, which it expects without asking.
      */
     public void connectUpstream(Face face) {
         // In this order, a writer's token comes before its samples.
         upstream.join(face);
-        interests.tellEverything(face);
+        int everyKind = Zenoh.OF_SUBSCRIBERS | Zenoh.OF_QUERYABLES | Zenoh.OF_TOKENS;
+        face.held.add(interests.assume(face, everyKind, KeyExpr.EVERYTHING));
     }
 
     public void close(Face face) {
         upstream.leave(face);
-        List.copyOf(face.interests.keySet()).forEach(id -> withdraw(face, id));
-        interests.close(face);
-        List.copyOf(face.declared.keySet()).forEach(id -> undeclare(face, id));
+        List.copyOf(face.interests.values()).forEach(interest -> interest.held().close());
+        List.copyOf(face.declared.values()).forEach(declaration -> declaration.held.close());
         queries.close(face);
-        observer.onClosed(face);
+        face.held.close();
+        observer.onKnowledgeChanged();
     }
 
-    /** A second declaration under one id replaces the first. */
-    void declare(Face face, Face.Id id, Declaration declaration) {
-        Declaration earlier = face.declared.get(id);
-        if (earlier != null && earlier.key.equals(declaration.key) && earlier.complete == declaration.complete) {
-            face.quota.refund(earlier.key.text());
-            return;
-        }
-        face.declared.put(id, declaration);
-        face.access.onDeclared(declaration);
-        add(declaration);
-        if (earlier != null) {
-            face.quota.refund(earlier.key.text());
-            remove(earlier);
-        }
+    /** Declares a token of the gateway's own. */
+    public Handle declareToken(KeyExpr key) {
+        return declare(DeclarationKind.TOKEN, key, Declaration.Handler.NONE, false);
     }
 
-    void undeclare(Face face, Face.Id id) {
-        Declaration declaration = face.declared.remove(id);
-        if (declaration != null) {
-            face.quota.refund(declaration.key.text());
-            remove(declaration);
-        }
+    /** Makes one of the gateway's own declarations. See {@link Declaration#complete}. */
+    public Handle declare(DeclarationKind kind, KeyExpr key, Declaration.Handler handler, boolean complete) {
+        return add(new Declaration(kind, key, null, handler, complete, 0));
     }
 
-    /** Makes one of the gateway's own declarations. */
-    public Handle declare(Declaration declaration) {
-        add(declaration);
-        return () -> remove(declaration);
-    }
-
-    private void add(Declaration declaration) {
+    /** Returns the declaration's {@code held}, which undeclares it. */
+    Handles add(Declaration declaration) {
         declarations.of(declaration.kind).add(declaration.key, declaration);
+        declaration.held.add(() -> {
+            declarations.of(declaration.kind).remove(declaration.key, declaration);
+            changed(declaration, false);
+        });
         changed(declaration, true);
-    }
-
-    private void remove(Declaration declaration) {
-        declarations.of(declaration.kind).remove(declaration.key, declaration);
-        if (declaration.owner != null) {
-            declaration.owner.access.onUndeclared(declaration);
-        }
-        changed(declaration, false);
+        return declaration.held;
     }
 
     private void changed(Declaration declaration, boolean made) {
@@ -189,149 +139,19 @@ public final class Broker {
         }
         interests.onDeclaration(declaration, made);
         if (declaration.owner != null) {
-            observer.onDeclaration(declaration, made);
-        }
-    }
-
-    /** Keeps an interest in future declarations. */
-    void register(Interest interest) {
-        withdraw(interest.owner(), interest.id());
-        interest.owner().interests.put(interest.id(), interest);
-        interests.add(interest);
-        if (interest.isPublisher()) {
-            observer.onPublisher(interest, true);
-        }
-    }
-
-    /** Tells a session of a key's subscribers as if it had asked, unless it has, until the handle is closed. */
-    public Handle assumeInterest(Face face, KeyExpr key) {
-        if (face.interests.values().stream()
-                .anyMatch(each -> each.isPublisher() && each.key().equals(key))) {
-            return () -> {};
-        }
-        return interests.assume(face, key);
-    }
-
-    void withdraw(Face face, long id) {
-        Interest interest = face.interests.remove(id);
-        if (interest != null) {
-            face.quota.refund(interest.key().text());
-            interests.remove(interest);
-            if (interest.isPublisher()) {
-                observer.onPublisher(interest, false);
+            for (Watcher watcher : watchersOf(declaration.kind).intersecting(declaration.key)) {
+                watcher.onDeclaration(declaration, made);
             }
         }
     }
 
-    /**
-     * Asks an upstream router to report a kind of declaration on a key, until the handle is closed. A link in the
-     * router role hears all declarations anyway.
-     */
-    public Handle watch(DeclarationKind kind, KeyExpr key) {
-        UpstreamInterests.Filter filter = new UpstreamInterests.Filter(kind, key);
-        upstream.add(filter);
-        return () -> upstream.remove(filter, this::undeclare);
+    /** Tells the watcher of each later change on a key, and has an upstream router report them, until closed. */
+    public Handle watch(DeclarationKind kind, KeyExpr key, Watcher watcher) {
+        watchersOf(kind).add(key, watcher);
+        return Handles.of(upstream.hold(kind, key), () -> watchersOf(kind).remove(key, watcher));
     }
 
-    /** Whether all that a {@link #watch} is for has been reported. */
-    public boolean knowsAll(DeclarationKind kind, KeyExpr key) {
-        return (!dials || upstream.hasRouter()) && upstream.isAnswered(new UpstreamInterests.Filter(kind, key));
-    }
-
-    void onAnswered(Face router, long interestId) {
-        upstream.onAnswered(router, interestId);
-        observer.onInterestAnswered();
-    }
-
-    /** Takes a sample to all that subscribe to its key, but not back to its sender. */
-    void push(Face from, Resource resource, Payload sample, boolean reliable, long receivedNs, long nowNs) {
-        if (resource.sampleVersion != declarations.version()) {
-            resolve(from, resource);
-        }
-        PushDestination[] destinations = resource.destinations;
-        Declaration.Handler[] handlers = resource.handlers;
-        if (resource.refusal != null) {
-            resource.refusal.increment();
-        } else if (destinations.length + handlers.length == 0) {
-            drops.noSubscriber.increment();
-        }
-        sample.writtenNs = resource.isDated ? dating.ofNewest(from, sample, receivedNs) : receivedNs;
-        Traffic traffic = Zenoh.blocks(sample.qos)
-                ? Traffic.BLOCKING
-                : resource.isDurable && reliable ? Traffic.DURABLE : Traffic.SAMPLE;
-        for (PushDestination destination : destinations) {
-            boolean fresh = destination.needsFreshSamples();
-            long fromNs = fresh ? sample.writtenNs : receivedNs;
-            long expiresNs =
-                    fresh || traffic == Traffic.SAMPLE ? context.options().expiresNs(fromNs) : SessionSender.NEVER;
-            if (expiresNs <= nowNs) {
-                destination.drops().dropped(DropReason.TOO_OLD, 1);
-            } else if (fromNs < destination.sinceNs() && expiresNs != SessionSender.NEVER) {
-                destination.drops().dropped(DropReason.BEFORE_SUBSCRIPTION, 1);
-            } else {
-                destination.startPush(
-                        message.start(sample.buffer, sample.start, sample.length), sample.qos, sample.writtenNs);
-                Traffic kind = destination.isCommand() ? Traffic.COMMAND : traffic;
-                destination
-                        .face()
-                        .sender
-                        .send(message, kind, resource.key, sample.qos, reliable, expiresNs, destination.drops());
-                if (kind == Traffic.BLOCKING) {
-                    from.waitFor(destination);
-                }
-            }
-        }
-        if (sample.isPut) {
-            for (Declaration.Handler handler : handlers) {
-                handler.onSample(from, resource.key, sample, receivedNs);
-            }
-        }
-    }
-
-    private void resolve(Face from, Resource resource) {
-        KeyExpr key = resource.key;
-        List<Declaration> subscribers = new ArrayList<>();
-        resource.refusal = !from.mayUse(key) ? drops.notAllowed : from.refuses(key) ? drops.vehicleRefused : null;
-        if (resource.refusal == null) {
-            if (declarations.of(DeclarationKind.SUBSCRIBER).intersecting(key).stream()
-                    .allMatch(each -> each.owner != null)) {
-                observer.onUnsubscribedKey(from, key);
-            }
-            subscribers.addAll(declarations.of(DeclarationKind.SUBSCRIBER).intersecting(key));
-            subscribers.removeIf(each -> each.isHiddenFrom(from));
-        }
-        if (subscribers.removeIf(each -> each.owner == null && !each.handler.accepts(key))) {
-            resource.refusal = drops.hashMismatch;
-        }
-        if (subscribers.removeIf(Declaration::isRefused)) {
-            resource.refusal = drops.vehicleRefused;
-        }
-        resource.handlers = subscribers.stream()
-                .filter(each -> each.owner == null)
-                .map(each -> each.handler)
-                .toArray(Declaration.Handler[]::new);
-        resource.destinations = destinations(subscribers, key, key.text()).toArray(PushDestination[]::new);
-        KeyExpr caches = resource.destinations.length == 0 ? null : KeyExpr.parse(key + "/@adv/**");
-        resource.isDurable = caches != null
-                && !declarations.remote(DeclarationKind.QUERYABLE, caches).isEmpty();
-        resource.isDated = resource.handlers.length > 0
-                || Stream.of(resource.destinations).anyMatch(each -> each.needsFreshSamples() || each.face().isGateway);
-        resource.sampleVersion = declarations.version();
-    }
-
-    /** Returns one destination for each session among the subscribers' owners. Findings about drops use the name. */
-    public List<PushDestination> destinations(List<Declaration> subscribers, KeyExpr key, String name) {
-        Map<Face, Long> sinceNs = new LinkedHashMap<>();
-        for (Declaration subscriber : subscribers) {
-            if (subscriber.owner != null) {
-                long allowedNs = subscriber.owner.access.allowedSinceNs(subscriber.key);
-                sinceNs.merge(subscriber.owner, Math.max(subscriber.sinceNs, allowedNs), Math::min);
-            }
-        }
-        List<PushDestination> destinations = new ArrayList<>();
-        boolean isCommand = !sinceNs.isEmpty() && context.vehicleOf(key) != null;
-        sinceNs.forEach((face, since) -> destinations.add(new PushDestination(
-                face, key, face.localScopes.idOf(key), since, isCommand, face.dropsOf(name, isCommand))));
-        return destinations;
+    private KeyIndex<Watcher> watchersOf(DeclarationKind kind) {
+        return watchers.computeIfAbsent(kind, unused -> new KeyIndex<>());
     }
 }

@@ -1,39 +1,40 @@
 package org.skybridge.zenoh.routing;
 
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.skybridge.api.Handle;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.KeyIndex;
 import org.skybridge.zenoh.codec.Message;
 import org.skybridge.zenoh.codec.WireWriter;
 import org.skybridge.zenoh.codec.Zenoh;
+import org.skybridge.zenoh.support.Handles;
+import org.skybridge.zenoh.tables.Declaration;
+import org.skybridge.zenoh.tables.DeclarationKind;
+import org.skybridge.zenoh.tables.DeclarationTable;
+import org.skybridge.zenoh.tables.Face;
+import org.skybridge.zenoh.tables.Interest;
 
 /**
  * Tells each session of the declarations that it is interested in. A publisher sends only while it has been told of a
  * subscriber, so this is also what switches a topic on and off at its device.
  */
-final class InterestTable {
+public final class InterestTable {
     private static final long UNASKED = -1;
     private static final int SUFFIX_FOLLOWS = 1;
-
-    private final Message message;
-    private final DeclarationTable declarations;
-    private final KeyIndex<Interest> future = new KeyIndex<>();
-    private final KeyIndex<Notice> standing = new KeyIndex<>();
-    private final Map<Face, SentNotices> sentByFace = new HashMap<>();
 
     /** What a session is told: that there is a declaration on this key or, if aggregate, one that intersects it. */
     private record Notice(Face face, DeclarationKind kind, KeyExpr key, boolean aggregate) {
         static Notice of(Interest interest, Declaration declaration) {
             boolean aggregate = interest.aggregates(declaration.kind);
-            return new Notice(
-                    interest.owner(), declaration.kind, aggregate ? interest.key() : declaration.key, aggregate);
+            KeyExpr key = aggregate ? interest.key() : declaration.key;
+            return new Notice(interest.owner(), declaration.kind, key, aggregate);
         }
     }
 
@@ -41,7 +42,6 @@ final class InterestTable {
 
     private static final class SentNotices {
         final Map<Notice, Sent> notices = new HashMap<>();
-        final List<Interest> assumed = new ArrayList<>(0);
         long lastId;
 
         long nextId() {
@@ -50,62 +50,48 @@ final class InterestTable {
         }
     }
 
+    private final Message message;
+    private final DeclarationTable declarations;
+    private final KeyIndex<Interest> future = new KeyIndex<>();
+    private final KeyIndex<Notice> standing = new KeyIndex<>();
+    private final Map<Face, SentNotices> sentByFace = new HashMap<>();
+
     InterestTable(Message message, DeclarationTable declarations) {
         this.message = message;
         this.declarations = declarations;
     }
 
-    void open(Face face) {
+    /** Close the handle after all of the session's interests. */
+    Handle open(Face face) {
         sentByFace.put(face, new SentNotices());
+        return () -> {
+            sentTo(face).notices.keySet().forEach(notice -> standing.remove(notice.key(), notice));
+            sentByFace.remove(face);
+        };
     }
 
-    void close(Face face) {
-        future.remove(KeyExpr.EVERYTHING, everything(face));
-        sentTo(face).assumed.forEach(interest -> future.remove(interest.key(), interest));
-        sentTo(face).notices.keySet().forEach(notice -> standing.remove(notice.key(), notice));
-        sentByFace.remove(face);
-    }
-
-    void add(Interest interest) {
+    /** Keeps an interest in future declarations, until the handle is closed. */
+    Handle add(Interest interest) {
         future.add(interest.key(), interest);
+        return () -> remove(interest);
     }
 
     /** Removes an interest with its aggregate notices. Other notices stand until what they tell of is undeclared. */
-    void remove(Interest interest) {
+    private void remove(Interest interest) {
         future.remove(interest.key(), interest);
         for (DeclarationKind kind : DeclarationKind.values()) {
-            Notice notice = new Notice(interest.owner(), kind, interest.key(), true);
-            boolean shared = future.at(interest.key()).stream()
-                    .anyMatch(other -> other.owner().equals(interest.owner()) && other.wants(kind));
-            if (!shared && sentTo(interest.owner()).notices.containsKey(notice)) {
-                retract(notice);
+            if (future.at(interest.key()).stream()
+                    .noneMatch(other -> other.owner().equals(interest.owner()) && other.wants(kind))) {
+                retract(new Notice(interest.owner(), kind, interest.key(), true));
             }
         }
     }
 
-    /** Tells a session of all declarations, now and later. An upstream router expects that without asking. */
-    void tellEverything(Face face) {
-        Interest interest = everything(face);
-        add(interest);
+    /** Tells a session of declarations, now and until the handle is closed, as if it had asked with these options. */
+    public Handle assume(Face face, int options, KeyExpr key) {
+        Interest interest = new Interest(face, UNASKED, options, key, new Handles());
         matching(interest).forEach(notice -> tell(notice, UNASKED));
-    }
-
-    /** Tells a session of the subscribers of one key, as a publisher asks for them. */
-    Handle assume(Face face, KeyExpr key) {
-        Interest interest = new Interest(face, UNASKED, Zenoh.OF_SUBSCRIBERS | Zenoh.AGGREGATE, key);
-        add(interest);
-        matching(interest).forEach(notice -> tell(notice, UNASKED));
-        sentTo(face).assumed.add(interest);
-        return () -> {
-            if (sentByFace.containsKey(face) && sentTo(face).assumed.remove(interest)) {
-                remove(interest);
-            }
-        };
-    }
-
-    private static Interest everything(Face face) {
-        return new Interest(
-                face, UNASKED, Zenoh.OF_SUBSCRIBERS | Zenoh.OF_QUERYABLES | Zenoh.OF_TOKENS, KeyExpr.EVERYTHING);
+        return add(interest);
     }
 
     /** Sends all that matches now, and then the end of the answer. */
@@ -120,31 +106,23 @@ final class InterestTable {
             }
         }
         start(interest.id()).u8(Zenoh.DECLARE_FINAL);
-        interest.owner().sender.sendControl(message);
+        interest.owner().sender.sendControl();
     }
 
     private Set<Notice> matching(Interest interest) {
-        Set<Notice> notices = new LinkedHashSet<>();
-        for (DeclarationKind kind : DeclarationKind.values()) {
-            if (interest.wants(kind)) {
-                declarations.of(kind).intersecting(interest.key()).stream()
-                        .filter(declaration -> !declaration.isHiddenFrom(interest.owner()))
-                        .forEach(declaration -> notices.add(Notice.of(interest, declaration)));
-            }
-        }
-        return notices;
+        return Stream.of(DeclarationKind.values())
+                .filter(interest::wants)
+                .flatMap(kind -> declarations.of(kind).intersecting(interest.key()).stream())
+                .filter(declaration -> declaration.isShownTo(interest.owner()))
+                .map(declaration -> Notice.of(interest, declaration))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 
     /** Tells a session of another's declaration, or takes that back, since the two have lost or gained a direct link. */
     void onVisibilityChanged(Declaration declaration, Face to) {
         for (Interest interest : to.interests.values()) {
             if (interest.wants(declaration.kind) && interest.key().intersects(declaration.key)) {
-                Notice notice = Notice.of(interest, declaration);
-                if (!declarationsOf(notice).isEmpty()) {
-                    tell(notice, UNASKED);
-                } else if (sentTo(to).notices.containsKey(notice)) {
-                    retract(notice);
-                }
+                review(Notice.of(interest, declaration));
             }
         }
     }
@@ -152,7 +130,7 @@ final class InterestTable {
     void onDeclaration(Declaration declaration, boolean made) {
         Set<Notice> concerned = new LinkedHashSet<>();
         for (Interest interest : future.intersecting(declaration.key)) {
-            if (interest.wants(declaration.kind) && !declaration.isHiddenFrom(interest.owner())) {
+            if (interest.wants(declaration.kind) && declaration.isShownTo(interest.owner())) {
                 concerned.add(Notice.of(interest, declaration));
             }
         }
@@ -163,11 +141,7 @@ final class InterestTable {
         for (Notice notice : standing.intersecting(declaration.key)) {
             if (notice.kind() == declaration.kind) {
                 concerned.remove(notice);
-                if (declarationsOf(notice).isEmpty()) {
-                    retract(notice);
-                } else {
-                    tell(notice, UNASKED);
-                }
+                review(notice);
             }
         }
         if (declaration.kind == DeclarationKind.TOKEN) {
@@ -175,50 +149,55 @@ final class InterestTable {
         }
     }
 
-    private List<Declaration> declarationsOf(Notice notice) {
+    private void review(Notice notice) {
+        if (declarationsOf(notice).findAny().isEmpty()) {
+            retract(notice);
+        } else {
+            tell(notice, UNASKED);
+        }
+    }
+
+    private Stream<Declaration> declarationsOf(Notice notice) {
         KeyIndex<Declaration> index = declarations.of(notice.kind());
         List<Declaration> found = notice.aggregate() ? index.intersecting(notice.key()) : index.at(notice.key());
-        found.removeIf(declaration -> declaration.isHiddenFrom(notice.face()));
-        return found;
+        return found.stream().filter(declaration -> declaration.isShownTo(notice.face()));
     }
 
     private boolean isComplete(Notice notice) {
         return notice.kind() == DeclarationKind.QUERYABLE
-                && declarationsOf(notice).stream().anyMatch(each -> each.covers(notice.key()));
+                && declarationsOf(notice).anyMatch(each -> each.covers(notice.key()));
     }
 
-    /**
-     * Sends a notice. An answer to an interest repeats what the session was told before; otherwise only a change is
-     * sent.
-     */
+    /** An answer to an interest repeats what the session was told before. Otherwise only a change is sent. */
     private void tell(Notice notice, long interestId) {
         SentNotices state = sentTo(notice.face());
         Sent before = state.notices.get(notice);
         Sent now = new Sent(before == null ? state.nextId() : before.id(), isComplete(notice));
-        if (before == null) {
+        if (state.notices.put(notice, now) == null) {
             standing.add(notice.key(), notice);
         }
-        state.notices.put(notice, now);
         if (interestId != UNASKED || !now.equals(before)) {
             declare(notice, now, interestId);
         }
     }
 
     private void declare(Notice notice, Sent sent, long interestId) {
-        WireWriter head =
-                start(interestId).u8(notice.kind().declare | Zenoh.SUFFIX | (sent.complete() ? Zenoh.EXTENDED : 0));
-        head.varint(sent.id()).key(notice.key());
+        int header = notice.kind().declare | Zenoh.SUFFIX | (sent.complete() ? Zenoh.EXTENDED : 0);
+        WireWriter head = start(interestId).u8(header).varint(sent.id()).key(notice.key());
         if (sent.complete()) {
             head.u8(Zenoh.EXT_QUERYABLE_INFO).varint(1);
         }
-        notice.face().sender.sendControl(message);
+        notice.face().sender.sendControl();
     }
 
+    /** Takes a notice back, if it was sent. */
     private void retract(Notice notice) {
-        Sent sent = Objects.requireNonNull(sentTo(notice.face()).notices.remove(notice));
-        standing.remove(notice.key(), notice);
-        start(UNASKED).u8(notice.kind().undeclare).varint(sent.id());
-        notice.face().sender.sendControl(message);
+        Sent sent = sentTo(notice.face()).notices.remove(notice);
+        if (sent != null) {
+            standing.remove(notice.key(), notice);
+            start(UNASKED).u8(notice.kind().undeclare).varint(sent.id());
+            notice.face().sender.sendControl();
+        }
     }
 
     /**
@@ -226,16 +205,13 @@ final class InterestTable {
      * zenoh-pico would take that for a fault, and is not told.
      */
     private void tellEndOfOlderToken(Notice notice) {
-        if (!notice.face().isPico && declarationsOf(notice).isEmpty()) {
+        if (!notice.face().isPico && declarationsOf(notice).findAny().isEmpty()) {
             byte[] key = notice.key().bytes();
             WireWriter head = start(UNASKED).u8(DeclarationKind.TOKEN.undeclare | Zenoh.EXTENDED);
             head.varint(sentTo(notice.face()).nextId());
-            head.u8(Zenoh.EXT_UNDECLARED_KEY)
-                    .varint(2L + key.length)
-                    .u8(SUFFIX_FOLLOWS)
-                    .varint(0)
-                    .raw(key);
-            notice.face().sender.sendControl(message);
+            head.u8(Zenoh.EXT_UNDECLARED_KEY).varint(2L + key.length);
+            head.u8(SUFFIX_FOLLOWS).varint(0).raw(key);
+            notice.face().sender.sendControl();
         }
     }
 

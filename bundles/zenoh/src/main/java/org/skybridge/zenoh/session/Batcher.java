@@ -7,6 +7,7 @@ import org.skybridge.api.health.DropReport;
 import org.skybridge.api.link.LinkContext;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.Expiry;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.zenoh.codec.Init;
 import org.skybridge.zenoh.codec.WireWriter;
@@ -38,9 +39,7 @@ final class Batcher {
     private final Task flusher;
     private final ByteBuffer buffer;
     private final WireWriter batch;
-    private final int sequenceMask;
-    private final boolean marksFragments;
-    private final boolean hasChannels;
+    private final Init agreed;
     private final LinkContext link;
     private final @Nullable CongestionWindow window;
 
@@ -56,28 +55,24 @@ final class Batcher {
     private int credit;
     private long sent;
     private int batchSamples;
-    private long batchExpiresNs = SessionSender.NEVER;
+    private long batchExpiresNs = Expiry.NEVER;
     private DropReport batchReport = UNCOUNTED;
 
     @SuppressWarnings("ByteBufferBackingArray") // The budget's buffers are whole arrays.
     Batcher(
             LinkContext link,
-            Peer peer,
+            ZenohSession session,
             Task flusher,
             ByteBuffer buffer,
-            Init agreed,
-            int firstSequence,
             @Nullable CongestionWindow window) {
         this.link = link;
         this.window = window;
-        this.peer = peer;
+        this.peer = session.peer;
         this.flusher = flusher;
         this.buffer = buffer;
         this.batch = new WireWriter(buffer.array());
-        this.sequenceMask = agreed.sequenceMask();
-        this.marksFragments = agreed.marksFragments();
-        this.hasChannels = agreed.offersQos();
-        Arrays.fill(nextSequence, firstSequence);
+        this.agreed = session.agreed();
+        Arrays.fill(nextSequence, session.firstSequence());
         chooseLimit();
     }
 
@@ -111,11 +106,11 @@ final class Batcher {
 
     /** Whether a whole message may go between two fragments of another. */
     boolean interleaves() {
-        return hasChannels;
+        return agreed.offersQos();
     }
 
     private int channel(int priority, boolean reliable) {
-        return 2 * (hasChannels ? priority : Zenoh.DATA_PRIORITY) + (reliable ? 1 : 0);
+        return 2 * (interleaves() ? priority : Zenoh.DATA_PRIORITY) + (reliable ? 1 : 0);
     }
 
     /** Whether a message needs no fragments. Ask {@link #hasRoom} first. */
@@ -127,10 +122,10 @@ final class Batcher {
     WireWriter frame(int length, int priority, boolean reliable, long expiresNs, DropReport report) {
         int channel = channel(Math.min(priority, FRAGMENT_PRIORITY - 1), reliable);
         // A datagram leaves at once, so there is nothing to take back.
-        boolean expires = expiresNs != SessionSender.NEVER && peer.medium() != Medium.DATAGRAM;
+        boolean expires = expiresNs != Expiry.NEVER && peer.medium() != Medium.DATAGRAM;
         boolean joins = expires
                 ? report.equals(batchReport) && expiresNs >= batchExpiresNs && expiresNs - batchExpiresNs < SAME_AGE_NS
-                : batchExpiresNs == SessionSender.NEVER;
+                : batchExpiresNs == Expiry.NEVER;
         if (!joins || channel != batchChannel || batch.length() + length > limit) {
             flush();
         }
@@ -151,10 +146,9 @@ final class Batcher {
         flush();
         int remaining = queue.firstLength() - offset;
         int length = Math.min(remaining, limit - FRAME_HEADER_BYTES);
-        boolean marked = offset == 0 && marksFragments;
-        start(
-                Zenoh.FRAGMENT | (length < remaining ? Zenoh.MORE_FRAGMENTS : 0) | (marked ? Zenoh.EXTENDED : 0),
-                channel(FRAGMENT_PRIORITY, queue.firstIsReliable()));
+        boolean marked = offset == 0 && agreed.marksFragments();
+        int flags = (length < remaining ? Zenoh.MORE_FRAGMENTS : 0) | (marked ? Zenoh.EXTENDED : 0);
+        start(Zenoh.FRAGMENT | flags, channel(FRAGMENT_PRIORITY, queue.firstIsReliable()));
         if (marked) {
             batch.u8(Zenoh.EXT_FIRST_FRAGMENT);
         }
@@ -170,7 +164,7 @@ final class Batcher {
     void abandonFragments(boolean reliable) {
         int channel = channel(FRAGMENT_PRIORITY, reliable);
         flush();
-        if (marksFragments) {
+        if (agreed.marksFragments()) {
             start(Zenoh.FRAGMENT | Zenoh.EXTENDED, channel);
             batch.u8(Zenoh.EXT_DROP_FRAGMENTS);
             flush();
@@ -192,7 +186,7 @@ final class Batcher {
                 window.onSent(batch.length(), link.nowNs());
             }
             batchSamples = 0;
-            batchExpiresNs = SessionSender.NEVER;
+            batchExpiresNs = Expiry.NEVER;
             batchReport = UNCOUNTED;
             batch.reset();
             credit = 0;
@@ -210,7 +204,7 @@ final class Batcher {
         batchChannel = channel;
         boolean prioritised = channel / 2 != Zenoh.DATA_PRIORITY;
         batch.u8(header | (channel % 2 == 1 ? Zenoh.RELIABLE : 0) | (prioritised ? Zenoh.EXTENDED : 0));
-        batch.varint(nextSequence[channel]++ & sequenceMask);
+        batch.varint(nextSequence[channel]++ & agreed.sequenceMask());
         if (prioritised) {
             batch.u8(Zenoh.EXT_PRIORITY | (header & Zenoh.EXTENDED)).u8(channel / 2);
         }

@@ -4,12 +4,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.skybridge.api.Handle;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Zenoh;
@@ -35,7 +34,8 @@ final class KeyQueues {
         /** Until then it keeps only its newest sample. */
         long thinnedUntilNs;
 
-        private final int cost;
+        private final Handle charge;
+        private boolean forgotten;
         private int rank;
 
         /** The bytes that it has sent, counted on from where its rank stood when it joined. The least goes next. */
@@ -49,7 +49,15 @@ final class KeyQueues {
         KeyQueue(Traffic traffic, Buffers memory, int cost) {
             this.traffic = traffic;
             this.messages = new MessageQueue(memory);
-            this.cost = cost;
+            this.charge = () -> memory.refund(cost);
+        }
+
+        private boolean trim() {
+            forgotten = messages.trim();
+            if (forgotten) {
+                charge.close();
+            }
+            return forgotten;
         }
 
         void wakeWaiters() {
@@ -129,19 +137,10 @@ final class KeyQueues {
 
     /** Forgets the queues that have not been used since the last call. */
     void trim() {
-        if (all.isEmpty()) {
-            return;
+        if (all.removeIf(KeyQueue::trim)) {
+            turns.removeIf(queue -> queue.forgotten);
+            byKey.values().forEach(queues -> queues.values().removeIf(queue -> queue.forgotten));
         }
-        Set<KeyQueue> idle = new HashSet<>();
-        for (KeyQueue queue : all) {
-            if (queue.messages.trim()) {
-                idle.add(queue);
-                memory.refund(queue.cost);
-            }
-        }
-        all.removeAll(idle);
-        turns.removeAll(idle);
-        byKey.values().forEach(queues -> queues.values().removeAll(idle));
     }
 
     /** Reports all that is left as dropped. */

@@ -126,10 +126,7 @@ final class MessageQueue {
 
     /** Reports all that is left as dropped. */
     void release() {
-        reports.forEach(report -> report.dropped(DropReason.SESSION_ENDED, 1));
-        reports.clear();
-        head = 0;
-        tail = 0;
+        dropWaiting(false, DropReason.SESSION_ENDED);
         slab.release();
     }
 }

@@ -7,6 +7,7 @@ import org.skybridge.api.topic.Topic;
 import org.skybridge.internal.support.EndpointQuota;
 import org.skybridge.internal.support.FindingSet;
 import org.skybridge.zenoh.codec.MalformedException;
+import org.skybridge.zenoh.support.Handles;
 
 /**
  * Limits what one session may declare and offer, so that one session cannot use up the memory, endpoints and domains
@@ -45,18 +46,17 @@ public final class SessionQuota implements Handle {
         return BYTES_PER_ENTRY + 3 * key.length();
     }
 
-    /** Counts one more declaration. Past the limit it throws, which ends the session. */
-    public void charge(String key) throws MalformedException {
+    /** Counts one more declaration until the handle is closed. Past the limit it throws, which ends the session. */
+    public Handle charge(String key) throws MalformedException {
         if (declaredBytes + cost(key) > (long) MAX_DECLARED_BYTES * shares) {
             throw MalformedException.pastLimit("it has declared more than one session may");
         }
         require(cost(key));
         declaredBytes += cost(key);
-    }
-
-    public void refund(String key) {
-        declaredBytes -= cost(key);
-        memory.refund(cost(key));
+        return () -> {
+            declaredBytes -= cost(key);
+            memory.refund(cost(key));
+        };
     }
 
     public void require(long bytes) throws MalformedException {
@@ -67,22 +67,15 @@ public final class SessionQuota implements Handle {
 
     /** Reports a topic or service to the router, unless it is one too many. Closing the handle ends the report. */
     public Handle offer(Topic topic, Supplier<Handle> report) {
-        long bytes =
-                EndpointQuota.bytesOf(1, topic.name().length() + topic.type().length());
+        long bytes = EndpointQuota.bytesOf(1, (topic.name() + topic.type()).length());
         if (topics.take(1, topic.domain(), bytes) != null) {
-            findings.raise(
-                    LIMIT,
-                    session,
-                    "further topics of " + session + " do not leave the link: a session may have " + MAX_TOPICS * shares
-                            + " in " + MAX_DOMAINS * shares + " domains, within its share of the gateway's memory",
-                    "Publish on fewer keys.");
-            return () -> {};
+            String limits = MAX_TOPICS * shares + " in " + MAX_DOMAINS * shares + " domains";
+            String problem = "further topics of " + session + " do not leave the link: a session may have " + limits
+                    + ", within its share of the gateway's memory";
+            findings.raise(LIMIT, session, problem, "Publish on fewer keys.");
+            return Handles.NONE;
         }
-        Handle made = report.get();
-        return () -> {
-            made.close();
-            topics.release(1, bytes);
-        };
+        return Handles.of(() -> topics.release(1, bytes), report.get());
     }
 
     @Override

@@ -177,20 +177,10 @@ final class SessionReceiver {
     /** Gives back the memory of a channel that has had no fragment since the last call. */
     void trim() {
         for (Channel channel : channels) {
-            trim(channel);
-        }
-    }
-
-    private static void trim(Channel channel) {
-        if (!channel.usedSinceTrim && channel.assembled == 0) {
-            channel.fragments.release();
-        }
-        channel.usedSinceTrim = false;
-    }
-
-    void close() {
-        for (Channel channel : channels) {
-            channel.fragments.release();
+            if (!channel.usedSinceTrim && channel.assembled == 0) {
+                channel.fragments.release();
+            }
+            channel.usedSinceTrim = false;
         }
     }
 }

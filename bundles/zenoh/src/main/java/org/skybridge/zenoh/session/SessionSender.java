@@ -3,16 +3,14 @@ package org.skybridge.zenoh.session;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.health.DropReport;
 import org.skybridge.api.link.LinkContext;
-import org.skybridge.api.link.Peer;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Task;
+import org.skybridge.api.route.Expiry;
 import org.skybridge.api.topic.Sample;
-import org.skybridge.zenoh.codec.Init;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Message;
 import org.skybridge.zenoh.codec.Zenoh;
@@ -24,8 +22,6 @@ import org.skybridge.zenoh.session.KeyQueues.KeyQueue;
  * gateway or a router, a {@link CongestionWindow} says when the wire is full.
  */
 public final class SessionSender {
-    public static final long NEVER = Long.MAX_VALUE;
-
     /** No wildcard matches this key, so a query on it is ended at once. */
     public static final KeyExpr PROBE = KeyExpr.of("@probe");
 
@@ -51,7 +47,8 @@ public final class SessionSender {
     private static final int BATCHES_PER_TURN = 64;
 
     private final LinkContext link;
-    private final ZenohContext context;
+    private final Message message;
+    private final long maxAgeNs;
     private final boolean toDevice;
     private final long stuckNs;
     private final int firstPingId;
@@ -60,7 +57,7 @@ public final class SessionSender {
     private final @Nullable CongestionWindow window;
     private final KeyQueue control;
     private final KeyQueues queues;
-    private final Consumer<String> onStuck;
+    private final ZenohSession session;
 
     /** The queue whose first message has partly left in fragments. */
     private @Nullable KeyQueue fragmenting;
@@ -72,26 +69,18 @@ public final class SessionSender {
     private boolean overflowed;
     private boolean closed;
 
-    /** @param onStuck is given the reason, in a task of its own, when the peer has taken nothing for {@code stuckNs} */
-    SessionSender(
-            ZenohContext context,
-            Peer peer,
-            Buffers memory,
-            ByteBuffer buffer,
-            Init remote,
-            Init agreed,
-            int firstSequence,
-            long stuckNs,
-            Consumer<String> onStuck) {
-        this.context = context;
+    /** Ends the session, in a task of its own, when the peer has taken nothing for {@code stuckNs}. */
+    SessionSender(ZenohContext context, ZenohSession session, Buffers memory, ByteBuffer buffer, long stuckNs) {
         this.link = context.link();
-        this.onStuck = onStuck;
+        this.message = context.message();
+        this.maxAgeNs = context.options().maxAgeNs();
+        this.session = session;
         this.stuckNs = stuckNs;
-        this.toDevice = remote.isPico();
-        this.firstPingId = agreed.requestMask() / 2 + 1;
+        this.toDevice = session.remote().isPico();
+        this.firstPingId = session.agreed().requestMask() / 2 + 1;
         this.task = link.task("zenoh send", this::drain);
-        this.window = remote.leadsToGateways() ? new CongestionWindow() : null;
-        this.batcher = new Batcher(link, peer, task, buffer, agreed, firstSequence, window);
+        this.window = session.remote().leadsToGateways() ? new CongestionWindow() : null;
+        this.batcher = new Batcher(link, session, task, buffer, window);
         this.control = new KeyQueue(Traffic.CALL, memory, 0);
         this.queues = new KeyQueues(memory);
         pingIfDue(link.nowNs());
@@ -115,21 +104,14 @@ public final class SessionSender {
     }
 
     /**
-     * Sends a sample, a query or a reply, or reports it as dropped.
+     * Sends the context's message, which is a sample, a query or a reply, or reports it as dropped.
      *
      * @param key messages of one key and kind of traffic stay in order
      * @param qos the message's QoS extension, for its priority
      */
-    public void send(
-            Message message,
-            Traffic traffic,
-            KeyExpr key,
-            long qos,
-            boolean reliable,
-            long expiresNs,
-            DropReport report) {
+    public void send(Traffic traffic, KeyExpr key, long qos, boolean reliable, long expiresNs, DropReport report) {
         int priority = Zenoh.priorityOf(qos);
-        if (sendNow(message, traffic.isUrgent(), priority, reliable, expiresNs, report)) {
+        if (sendNow(traffic.isUrgent(), priority, reliable, expiresNs, report)) {
             return;
         }
         KeyQueue queue = queues.open(traffic, key, priority);
@@ -138,7 +120,7 @@ public final class SessionSender {
         }
         if (queue != null && queue.messages.bytes() > MAX_UNBOUNDED_BYTES) {
             report.dropped(DropReason.QUEUE_FULL, 1);
-        } else if (queue == null || !enqueue(queue, message, reliable, expiresNs, report)) {
+        } else if (queue == null || !enqueue(queue, reliable, expiresNs, report)) {
             report.dropped(DropReason.NO_MEMORY, 1);
         }
     }
@@ -149,7 +131,7 @@ public final class SessionSender {
         boolean begun = queue.equals(fragmenting);
         if (queue.traffic == Traffic.SAMPLE && isUplink() && !messages.isEmpty()) {
             long nowNs = link.nowNs();
-            long waitNs = reliable ? context.options().maxAgeNs() : BEST_EFFORT_WAIT_NS;
+            long waitNs = reliable ? maxAgeNs : BEST_EFFORT_WAIT_NS;
             if (nowNs < queue.thinnedUntilNs || nowNs - messages.firstQueuedNs() > waitNs) {
                 queue.thinnedUntilNs = nowNs + THINNED_NS;
                 queued -= messages.dropWaiting(begun, DropReason.SUPERSEDED);
@@ -166,7 +148,7 @@ public final class SessionSender {
         }
     }
 
-    private boolean enqueue(KeyQueue queue, Message message, boolean reliable, long expiresNs, DropReport report) {
+    private boolean enqueue(KeyQueue queue, boolean reliable, long expiresNs, DropReport report) {
         boolean added = queue.messages.add(message, reliable, link.nowNs(), expiresNs, report);
         queued += added ? 1 : 0;
         return added;
@@ -182,28 +164,30 @@ public final class SessionSender {
         return true;
     }
 
-    /** Sends a declaration or an interest. The session ends rather than lose one. */
-    public void sendControl(Message message) {
-        if (!sendNow(message, true, Zenoh.CONTROL_PRIORITY, true, NEVER, Batcher.UNCOUNTED)) {
-            overflowed |= control.messages.bytes() > MAX_CONTROL_BYTES
-                    || !enqueue(control, message, true, NEVER, Batcher.UNCOUNTED);
+    /** Sends the context's message, which is a declaration or an interest. */
+    public void sendControl() {
+        if (!sendNow(true, Zenoh.CONTROL_PRIORITY, true, Expiry.NEVER, Batcher.UNCOUNTED)) {
+            enqueueOrEnd(control, MAX_CONTROL_BYTES);
         }
     }
 
     /** Sends the end of a query, which must neither be lost nor overtake the replies that were sent like this. */
-    public void sendFinal(Message message, Traffic traffic, KeyExpr key, long qos) {
+    public void sendFinal(Traffic traffic, KeyExpr key, long qos) {
         KeyQueue replies = queued == 0 ? null : queues.find(traffic, key);
         if (replies != null && !replies.messages.isEmpty()) {
-            overflowed |= replies.messages.bytes() > 2 * MAX_UNBOUNDED_BYTES
-                    || !enqueue(replies, message, true, NEVER, Batcher.UNCOUNTED);
-        } else if (!sendNow(message, true, Zenoh.priorityOf(qos), true, NEVER, Batcher.UNCOUNTED)) {
+            enqueueOrEnd(replies, 2 * MAX_UNBOUNDED_BYTES);
+        } else if (!sendNow(true, Zenoh.priorityOf(qos), true, Expiry.NEVER, Batcher.UNCOUNTED)) {
             // It may answer the peer's ping, and so must not wait for the window.
-            sendControl(message);
+            sendControl();
         }
     }
 
-    private boolean sendNow(
-            Message message, boolean urgent, int priority, boolean reliable, long expiresNs, DropReport report) {
+    /** The session ends rather than lose this message. */
+    private void enqueueOrEnd(KeyQueue queue, int mostBytes) {
+        overflowed |= queue.messages.bytes() > mostBytes || !enqueue(queue, true, Expiry.NEVER, Batcher.UNCOUNTED);
+    }
+
+    private boolean sendNow(boolean urgent, int priority, boolean reliable, long expiresNs, DropReport report) {
         if (closed) {
             return true;
         }
@@ -223,7 +207,7 @@ public final class SessionSender {
 
     /** The expiry that the link is to enforce. Only a device's is worth a frame of its own, or a reset. */
     private long onLine(long expiresNs) {
-        return toDevice ? expiresNs : NEVER;
+        return toDevice ? expiresNs : Expiry.NEVER;
     }
 
     private void drain() {
@@ -241,7 +225,7 @@ public final class SessionSender {
         }
         batcher.flush();
         pingIfDue(nowNs);
-        if (window != null && window.pingDueNs() != NEVER) {
+        if (window != null && window.pingDueNs() != Long.MAX_VALUE) {
             task.by(window.pingDueNs());
         }
         if (refusedSample && (queued < queuedBefore || (queued == 0 && batcher.hasRoom()))) {
@@ -249,10 +233,9 @@ public final class SessionSender {
             link.exchange().resume();
         }
         if (overflowed) {
-            onStuck.accept("its declarations no longer fit in its queue");
-        } else if (windowIsShut) {
-            task.by(Math.max(
-                    nowNs + SHORTEST_RETRY_NS, Objects.requireNonNull(window).retryNs()));
+            session.fail(SessionFault.STUCK, "its declarations no longer fit in its queue");
+        } else if (window != null && windowIsShut) {
+            task.by(Math.max(nowNs + SHORTEST_RETRY_NS, window.retryNs()));
         } else if (queued > 0 || ((refusedSample || blockedSinceNs != NOT_BLOCKED) && !batcher.hasRoom())) {
             awaitWire(nowNs, batcher.sent() > sentBefore);
         } else {
@@ -333,7 +316,8 @@ public final class SessionSender {
         }
         long blockedNs = nowNs - blockedSinceNs;
         if (blockedNs >= stuckNs) {
-            onStuck.accept("it has read nothing for " + TimeUnit.NANOSECONDS.toSeconds(stuckNs) + " s");
+            session.fail(
+                    SessionFault.STUCK, "it has read nothing for " + TimeUnit.NANOSECONDS.toSeconds(stuckNs) + " s");
         } else if (batcher.hasRoom()) {
             task.by(nowNs + 1);
         } else if (progressed) {
@@ -348,7 +332,7 @@ public final class SessionSender {
     private void pingIfDue(long nowNs) {
         if (window != null && window.pingDueNs() <= nowNs) {
             boolean reliable = fragmenting == null || !fragmenting.messages.firstIsReliable();
-            batcher.frame(PING_BYTES, Zenoh.priorityOf(Zenoh.PING_QOS), reliable, NEVER, Batcher.UNCOUNTED)
+            batcher.frame(PING_BYTES, Zenoh.priorityOf(Zenoh.PING_QOS), reliable, Expiry.NEVER, Batcher.UNCOUNTED)
                     .u8(Zenoh.REQUEST | Zenoh.SUFFIX | Zenoh.EXTENDED)
                     .varint((long) firstPingId + window.onPing(nowNs))
                     .key(PROBE)

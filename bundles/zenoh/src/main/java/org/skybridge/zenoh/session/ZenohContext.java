@@ -17,19 +17,13 @@ import org.skybridge.zenoh.codec.Zid;
  */
 public record ZenohContext(
         LinkContext link, Zid zid, ZenohOptions options, ZenohDrops drops, Message message, FindingSet sessionFaults) {
-    private static final int MAX_SESSION_FAULTS = 32;
+    private static final int FAULTS = 32;
 
     /** A ROS topic's key ends in two chunks for its type. */
     private static final Pattern TYPED_KEY = Pattern.compile("^(\\d+/.+)/[^/]+/[^/]+$");
 
     public ZenohContext(LinkContext link, Zid zid, ZenohOptions options) {
-        this(
-                link,
-                zid,
-                options,
-                new ZenohDrops(link.health()),
-                new Message(),
-                new FindingSet(link.health(), MAX_SESSION_FAULTS));
+        this(link, zid, options, new ZenohDrops(link.health()), new Message(), new FindingSet(link.health(), FAULTS));
     }
 
     /** Where a gateway answers questions for its time. */

@@ -1,5 +1,6 @@
 package org.skybridge.zenoh.session;
 
+import java.util.Map;
 import org.skybridge.api.health.Counter;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.health.DropReport;
@@ -15,13 +16,10 @@ public final class ZenohDrops {
     final Counter brokenFragments;
     public final Counter oversize;
     public final Counter noMemory;
-    final Counter slowSubscriber;
-    final Counter sessionClosed;
-    public final Counter expired;
-    final Counter beforeSubscription;
+
     public final Counter vehicleRefused;
     public final Counter notAllowed;
-    final Counter superseded;
+
     public final Counter noSubscriber;
     public final Counter tooManyQueries;
     public final Counter lateReply;
@@ -30,7 +28,7 @@ public final class ZenohDrops {
     public final Counter repeatedSample;
 
     /** For a message on its way to a session that is not a device's. */
-    public final DropReport ofOthers = this::count;
+    public final DropReport ofOthers;
 
     ZenohDrops(Health health) {
         malformed = health.drops("malformed");
@@ -41,32 +39,25 @@ public final class ZenohDrops {
         brokenFragments = health.drops("broken_fragments");
         oversize = health.drops("oversize");
         noMemory = health.drops("no_memory");
-        slowSubscriber = health.drops("slow_subscriber");
-        sessionClosed = health.drops("session_closed");
-        expired = health.drops("expired");
-        beforeSubscription = health.drops("before_subscription");
+
         vehicleRefused = health.drops("vehicle_refused");
         notAllowed = health.drops("not_allowed");
-        superseded = health.drops(DropReason.SUPERSEDED.counter());
+
         noSubscriber = health.drops("no_subscriber");
         tooManyQueries = health.drops("too_many_queries");
         lateReply = health.drops("late_reply");
         notCdr = health.drops("not_cdr");
         hashMismatch = health.drops("type_hash_mismatch");
         repeatedSample = health.drops("repeated_sample");
-    }
 
-    private void count(DropReason reason, long messages) {
-        Counter counter = switch (reason) {
-            case QUEUE_FULL -> slowSubscriber;
-            case NO_MEMORY -> noMemory;
-            case SESSION_ENDED -> sessionClosed;
-            case BEFORE_SUBSCRIPTION -> beforeSubscription;
-
-            case NOT_CDR -> notCdr;
-            case SUPERSEDED -> superseded;
-            default -> expired;
-        };
-        counter.add(messages);
+        Map<DropReason, Counter> byReason = Map.of(
+                DropReason.QUEUE_FULL, health.drops("slow_subscriber"),
+                DropReason.SESSION_ENDED, health.drops("session_closed"),
+                DropReason.BEFORE_SUBSCRIPTION, health.drops("before_subscription"),
+                DropReason.SUPERSEDED, health.drops("superseded"),
+                DropReason.NO_MEMORY, noMemory,
+                DropReason.NOT_CDR, notCdr);
+        Counter expired = health.drops("expired");
+        ofOthers = (reason, messages) -> byReason.getOrDefault(reason, expired).add(messages);
     }
 }

@@ -87,6 +87,16 @@ public final class ZenohSession {
         return heardNs;
     }
 
+    /** What the peer said of itself, once the session is open. */
+    public Init remote() {
+        return Objects.requireNonNull(remote);
+    }
+
+    /** The sizes that both sides use. */
+    public Init agreed() {
+        return agreed;
+    }
+
     /** Names the session for people, by its identity, once it has given one, and its address. */
     public String name() {
         return remote == null ? peer.address() : remote.zid() + " at " + peer.address();
@@ -102,20 +112,8 @@ public final class ZenohSession {
                 onMessage(in.u8(), in, receivedNs);
             }
         } catch (MalformedException e) {
-            if (e.isPastLimit()) {
-                fail(
-                        Zenoh.INVALID,
-                        SessionQuota.LIMIT,
-                        String.valueOf(e.getMessage()),
-                        "Declare fewer or shorter keys.");
-                return;
-            }
-            context.drops().malformed.increment();
-            fail(
-                    Zenoh.INVALID,
-                    "malformed_message",
-                    String.valueOf(e.getMessage()),
-                    "Check that it speaks Zenoh 1.x, and that the line loses no frames.");
+            context.drops().malformed.add(e.isPastLimit() ? 0 : 1);
+            fail(e.isPastLimit() ? SessionFault.PAST_LIMIT : SessionFault.MALFORMED, String.valueOf(e.getMessage()));
         }
     }
 
@@ -162,11 +160,7 @@ public final class ZenohSession {
         remote = init;
         agreed = agreed.agreedWith(init);
         if (init.version() != Zenoh.VERSION) {
-            fail(
-                    Zenoh.UNSUPPORTED,
-                    "unsupported_peer",
-                    "it speaks protocol version " + init.version(),
-                    "Use Zenoh 1.x.");
+            fail(SessionFault.UNSUPPORTED, "it speaks protocol version " + init.version());
         } else if (agreed.batchBytes() < SMALLEST_BATCH_BYTES) {
             throw new MalformedException("a batch of " + agreed.batchBytes() + " bytes is too small");
         } else if (dials) {
@@ -187,7 +181,7 @@ public final class ZenohSession {
         ByteBuffer batch = quota.memory.take(Batcher.bufferBytes(agreed));
         if (batch == null) {
             context.drops().noMemory.increment();
-            fail(Zenoh.MAX_SESSIONS, "no_memory", "the buffer budget is spent", "See sky:loop for the budget.");
+            fail(SessionFault.NO_MEMORY, "the buffer budget is spent");
             return;
         }
         // zenoh-pico notices a dead gateway by the lease alone, so it is not given a long one.
@@ -205,11 +199,10 @@ public final class ZenohSession {
         peer.allowStall(init.isPico() ? 0 : stuckNs);
         keepAliveDueNs = heardNs + keepAliveNs;
         timer.at(keepAliveDueNs);
-        SessionSender sender = new SessionSender(
-                context, peer, quota.memory, batch, init, agreed, (int) own.firstSequence(), stuckNs, this::onStuck);
+        SessionSender sender = new SessionSender(context, this, quota.memory, batch, stuckNs);
         SessionReceiver receiver =
                 new SessionReceiver(context, quota.memory, agreed, open.firstSequence(), init.isPico());
-        established = new Established(sender, receiver, quota, listener.onOpen(this, init, agreed, sender, quota));
+        established = new Established(sender, receiver, quota, listener.onOpen(this, sender, quota));
     }
 
     /** Counts a handshake message that UDP has delivered twice. On any other medium such a message is a fault. */
@@ -232,17 +225,11 @@ public final class ZenohSession {
     private Open ownOpen(long peersLeaseMs) {
         long configuredMs = TimeUnit.NANOSECONDS.toMillis(context.options().leaseNs());
         long usualMs = Math.max(LEASE_MS, Math.min(peersLeaseMs, LONGEST_LEASE_MS));
-        return new Open(
-                configuredMs > 0 ? configuredMs : usualMs,
-                Objects.hash(context.zid(), startedNs) & agreed.sequenceMask());
+        return new Open(configuredMs > 0 ? configuredMs : usualMs, firstSequence());
     }
 
-    private void onStuck(String reason) {
-        fail(
-                Zenoh.UNRESPONSIVE,
-                "stuck_subscriber",
-                reason,
-                "Check that it is running, and that its link is fast enough.");
+    int firstSequence() {
+        return Objects.hash(context.zid(), startedNs) & agreed.sequenceMask();
     }
 
     private void onTimer() {
@@ -267,26 +254,19 @@ public final class ZenohSession {
             if (header == Zenoh.KEEP_ALIVE && in.remaining() > 0) {
                 header = in.u8();
             }
+            int id = header & Zenoh.ID;
+            boolean isNumbered = id == Zenoh.FRAME || id == Zenoh.FRAGMENT;
             return established != null
-                    && switch (header & Zenoh.ID) {
-                        case Zenoh.KEEP_ALIVE -> true;
-                        case Zenoh.FRAME, Zenoh.FRAGMENT ->
-                            established.receiver().expects(header, in);
-                        default -> false;
-                    };
+                    && (isNumbered ? established.receiver().expects(header, in) : id == Zenoh.KEEP_ALIVE);
         } catch (MalformedException e) {
             return false;
         }
     }
 
-    private void fail(int reason, String code, String problem, String advice) {
-        context.sessionFaults()
-                .raise(
-                        code,
-                        remote == null ? peer.address() : remote.zid().text(),
-                        name() + " was dropped: " + problem,
-                        advice);
-        close(reason, problem);
+    void fail(SessionFault fault, String problem) {
+        String subject = remote == null ? peer.address() : remote.zid().text();
+        context.sessionFaults().raise(fault.code(), subject, name() + " was dropped: " + problem, fault.advice());
+        close(fault.reason(), problem);
     }
 
     /** Ends the session and tells the peer, upon which zenoh-pico reconnects at once. */
@@ -314,16 +294,12 @@ public final class ZenohSession {
         peer.session(null);
         if (established != null) {
             established.sender().close(flush);
-            established.receiver().close();
         }
         listener.onClosed(this, why);
         if (established != null) {
+            // This also gives back all of the session's buffers.
             established.quota().close();
         }
-    }
-
-    public int batchBytes() {
-        return agreed.batchBytes();
     }
 
     public long leaseNs() {

@@ -58,6 +58,44 @@ public class AllowedNamesTest {
     }
 
     @Test
+    public void aVehicleIsToldOnlyOfItsOwnNames() {
+        String endpoint = "@ros2_lv/0/1/0/3/MS/%%/%%%1$s/n/%%%1$s%%cmd/a::msg::dds_::B_/" + HASH + "/::,10:,:,:,,";
+        List<String> forms = List.of(
+                endpoint,
+                "@ros2_lv/0/1/0/0/NN/%%/%%%s/n",
+                "@skybridge_vehicle/0%%%s%%fmu/9/1",
+                "0/%s/cmd/a/" + HASH + "/@adv/pub/1/uhlc/_");
+        ScriptedPeer early = holderOf("uav1");
+        early.send(out -> out.u8(0x79).u8(1).u8(0x0e)).take();
+        int id = 0;
+        for (String name : List.of("uav1", "uav2")) {
+            console.subscribe("0/" + name + "/cmd/a/*").subscribe(name + "/plain");
+            for (String form : forms) {
+                console.declare(ScriptedPeer.TOKEN, ++id, String.format(form, name));
+            }
+        }
+        ScriptedPeer late = holderOf("uav1").send(out -> out.u8(0x39).u8(1).u8(0x0e));
+        for (List<String> told : List.of(early.take(), late.take())) {
+            assertEquals(
+                    told.toString(),
+                    5,
+                    told.stream().filter(line -> line.contains("uav1")).count());
+            assertEquals(
+                    List.of(),
+                    told.stream().filter(line -> line.contains("uav2")).toList());
+        }
+        rig.engine.onPeerLost(console.peer);
+        assertEquals(
+                List.of(),
+                early.take().stream().filter(line -> line.contains("uav2")).toList());
+    }
+
+    @Test
+    public void aVehicleStillPublishesForASubscriberWithWildcards() {
+        holderOf("uav1").publisher(1, OWN).expect("sub " + OWN + " for 1", "final for 1");
+    }
+
+    @Test
     public void noCertificateOrAnOddNameOpensNothing() {
         for (String certificate : List.of("", "*", "**", "uav1/cmd")) {
             holderOf(certificate).put(OWN, "no");

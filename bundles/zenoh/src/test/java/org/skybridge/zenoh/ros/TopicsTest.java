@@ -247,6 +247,43 @@ public class TopicsTest {
     }
 
     @Test
+    public void theSamplesThatMakeAKeyKnownReachItsRouteOnceAndInOrder() {
+        Topic plain = new Topic(0, "k", "", Qos.DEFAULT);
+        ScriptedPeer oneShot = rig.pico().put("k", "1").put("k", "2");
+        rig.engine.onPeerLost(oneShot.peer);
+        ScriptedPeer next = rig.pico().put("k", "3");
+        rig.link.advance(100 * Rig.MILLISECOND);
+        assertEquals(List.of(plain), rig.link.exchange.offers);
+
+        FakeExchange.FakeInlet inlet = new FakeExchange.FakeInlet(plain);
+        rig.network().subscribe(plain, inlet);
+        next.put("k", "4");
+        assertEquals(
+                100 * Rig.MILLISECOND, rig.link.nowNs() - inlet.samples.get(0).receivedNs());
+        assertEquals(0, rig.tap(plain).count);
+        rig.link.advance(Rig.SECOND);
+        assertEquals(
+                List.of('1', '2', '3', '4'),
+                inlet.samples.stream().map(sample -> (char) sample.toBytes()[0]).toList());
+        assertEquals(Map.of(), rig.link.health.dropped());
+    }
+
+    @Test
+    public void firstSamplesThatNoRouteTakesAreCountedAndFreed() {
+        long usedBefore = rig.link.buffers.used.get();
+        ScriptedPeer device = rig.pico();
+        for (int i = 0; i < 300; i++) {
+            device.put("k", "v");
+        }
+        rig.engine.onPeerLost(device.peer);
+        rig.link.advance(Rig.SECOND);
+        assertEquals(Map.of("no_subscriber", 300L), rig.link.health.dropped());
+        assertEquals(List.of(), rig.link.exchange.offers);
+        assertEquals(usedBefore, rig.link.buffers.used.get());
+        assertEquals(0, rig.tap(new Topic(0, "k", "", Qos.DEFAULT)).count);
+    }
+
+    @Test
     public void aTextThatFindsNoMemoryIsNotBlamedOnItsForm() {
         rig.tap(new Topic(0, "s", Rig.STRING, Qos.DEFAULT));
         ScriptedPeer device = rig.pico().put("s", "short");

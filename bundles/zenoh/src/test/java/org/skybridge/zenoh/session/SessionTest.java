@@ -17,6 +17,7 @@ import org.skybridge.api.RefusedException;
 import org.skybridge.api.health.DropReason;
 import org.skybridge.api.link.Engine;
 import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.route.Expiry;
 import org.skybridge.api.route.Outlet;
 import org.skybridge.api.topic.Qos;
 import org.skybridge.api.topic.Topic;
@@ -212,7 +213,7 @@ public class SessionTest {
         rig.link.advance(50 * MILLISECOND);
         device.expect("k v", "sub mine", "k w", "k x");
         assertEquals(2, device.peer.samples);
-        assertNotEquals(SessionSender.NEVER, device.peer.expiresNs);
+        assertNotEquals(Expiry.NEVER, device.peer.expiresNs);
     }
 
     @Test

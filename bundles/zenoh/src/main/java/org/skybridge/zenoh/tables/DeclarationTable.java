@@ -1,8 +1,10 @@
-package org.skybridge.zenoh.routing;
+package org.skybridge.zenoh.tables;
 
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.KeyIndex;
 
@@ -11,7 +13,7 @@ public final class DeclarationTable {
     private final Map<DeclarationKind, KeyIndex<Declaration>> byKind = new EnumMap<>(DeclarationKind.class);
     private long version;
 
-    KeyIndex<Declaration> of(DeclarationKind kind) {
+    public KeyIndex<Declaration> of(DeclarationKind kind) {
         return byKind.computeIfAbsent(kind, unused -> new KeyIndex<>());
     }
 
@@ -20,6 +22,14 @@ public final class DeclarationTable {
         List<Declaration> found = of(kind).intersecting(key);
         found.removeIf(declaration -> declaration.owner == null);
         return found;
+    }
+
+    /** Returns the handlers of the gateway's own declarations that intersect the key, in a list that may be changed. */
+    public List<Declaration.Handler> handlers(DeclarationKind kind, KeyExpr key) {
+        return of(kind).intersecting(key).stream()
+                .filter(declaration -> declaration.owner == null)
+                .map(declaration -> declaration.handler)
+                .collect(Collectors.toCollection(ArrayList::new));
     }
 
     /** A resolved route stays valid for as long as this number stays the same. */

@@ -1,4 +1,4 @@
-package org.skybridge.zenoh.routing;
+package org.skybridge.zenoh.tables;
 
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -10,10 +10,10 @@ public enum DeclarationKind {
     QUERYABLE(Zenoh.DECLARE_QUERYABLE, Zenoh.OF_QUERYABLES),
     TOKEN(Zenoh.DECLARE_TOKEN, Zenoh.OF_TOKENS);
 
-    final int declare;
-    final int undeclare;
+    public final int declare;
+    public final int undeclare;
     /** The kind's bit in an interest's options. */
-    final int option;
+    public final int option;
 
     DeclarationKind(int declare, int option) {
         this.declare = declare;
@@ -22,7 +22,7 @@ public enum DeclarationKind {
     }
 
     /** Finds a kind by the id of its declaration or undeclaration message. */
-    static @Nullable DeclarationKind of(int id) {
+    public static @Nullable DeclarationKind of(int id) {
         return Arrays.stream(values())
                 .filter(kind -> kind.declare == (id & ~1))
                 .findAny()

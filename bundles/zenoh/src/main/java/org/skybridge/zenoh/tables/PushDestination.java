@@ -1,9 +1,10 @@
-package org.skybridge.zenoh.routing;
+package org.skybridge.zenoh.tables;
 
 import org.skybridge.api.health.DropReport;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.WireWriter;
 import org.skybridge.zenoh.codec.Zenoh;
+import org.skybridge.zenoh.session.Traffic;
 
 /**
  * A session that subscribes to a key.
@@ -27,5 +28,15 @@ public record PushDestination(Face face, KeyExpr key, int scopeId, long sinceNs,
             head.u8(flags | Zenoh.SENDERS_SCOPE).varint(scopeId);
         }
         return face.writeExtensions(head, qos, writtenNs, false);
+    }
+
+    /** Sends the Push. A command goes as one, whatever its publisher's traffic is. */
+    public void send(Traffic traffic, long qos, boolean reliable, long expiresNs) {
+        face.sender.send(isCommand ? Traffic.COMMAND : traffic, key, qos, reliable, expiresNs, drops);
+    }
+
+    /** See {@link SessionSender#takes}. */
+    public boolean takes(Traffic traffic) {
+        return face.sender.takes(isCommand ? Traffic.COMMAND : traffic, key);
     }
 }

@@ -1,22 +1,24 @@
-package org.skybridge.zenoh.routing;
+package org.skybridge.zenoh.tables;
 
 import org.jspecify.annotations.Nullable;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Payload;
+import org.skybridge.zenoh.support.Handles;
 
 /** A subscriber, a queryable or a token: a session's, or the gateway's own. Two are equal only if they are the same. */
 public final class Declaration {
     /** The gateway's end of a subscriber, a queryable or a query. */
     public interface Handler {
+        Handler NONE = new Handler() {};
+
         /** Whether the handler takes samples or queries under this key. Asked when routes are resolved. */
         default boolean accepts(KeyExpr key) {
             return true;
         }
 
-        /** {@code receivedNs} is when it reached this host, and the Put says when it was written. */
-        default void onSample(Face from, KeyExpr key, Payload put, long receivedNs) {}
+        default void onSample(Face from, KeyExpr key, Payload put) {}
 
-        default void onReply(Face from, Payload put, long receivedNs) {}
+        default void onReply(Face from, Payload put) {}
 
         /** The session that was asked has no more replies. */
         default void onFinal() {}
@@ -24,34 +26,27 @@ public final class Declaration {
         /** The query is over, by its answer, its timeout or the end of the session. */
         default void onEnd() {}
 
-        /** The handler must close the query, now or later. The body is borrowed. */
-        default void onQuery(QueryTable.OpenQuery query, KeyExpr key, Payload body, long receivedNs) {
-            query.close();
-        }
+        /** The query ends with this call, unless the handler {@link Query#hold holds} it. The body is borrowed. */
+        default void onQuery(Face from, Query query, Payload body) {}
     }
-
-    private static final Handler NO_HANDLER = new Handler() {};
 
     public final DeclarationKind kind;
     public final KeyExpr key;
+
     /** Null for the gateway's own. */
     public final @Nullable Face owner;
 
-    final Handler handler;
+    public final Handler handler;
+
     /** Whether a queryable has all the data there is under its key. */
-    final boolean complete;
+    public final boolean complete;
 
-    final long sinceNs;
+    public final long sinceNs;
 
-    Declaration(DeclarationKind kind, KeyExpr key, Face owner, boolean complete, long sinceNs) {
-        this(kind, key, owner, NO_HANDLER, complete, sinceNs);
-    }
+    /** What is to close when it is undeclared. */
+    public final Handles held = new Handles();
 
-    public Declaration(DeclarationKind kind, KeyExpr key, Handler handler) {
-        this(kind, key, null, handler, false, 0);
-    }
-
-    private Declaration(
+    public Declaration(
             DeclarationKind kind, KeyExpr key, @Nullable Face owner, Handler handler, boolean complete, long sinceNs) {
         this.kind = kind;
         this.key = key;
@@ -61,26 +56,23 @@ public final class Declaration {
         this.sinceNs = sinceNs;
     }
 
-    public static Declaration token(KeyExpr key) {
-        return new Declaration(DeclarationKind.TOKEN, key, NO_HANDLER);
-    }
-
-    public static Declaration completeQueryable(KeyExpr key, Handler handler) {
-        return new Declaration(DeclarationKind.QUERYABLE, key, null, handler, true, 0);
-    }
-
-    /** Whether its session's {@link AccessControl} refuses its key. */
+    /** Whether its session is kept from its key. */
     public boolean isRefused() {
         return owner != null && owner.refuses(key);
     }
 
     /** Whether the session has made it, or reaches the one that has without the gateway. */
-    boolean isHiddenFrom(Face face) {
+    public boolean isLocalTo(Face face) {
         return owner != null && (face.equals(owner) || face.reachesDirectly(owner));
     }
 
+    /** Whether the session is told of it. */
+    public boolean isShownTo(Face face) {
+        return !isLocalTo(face) && face.permissions.maySee(key);
+    }
+
     /** Whether this queryable alone can answer a query on the key. */
-    boolean covers(KeyExpr asked) {
+    public boolean covers(KeyExpr asked) {
         return complete && key.includes(asked);
     }
 }

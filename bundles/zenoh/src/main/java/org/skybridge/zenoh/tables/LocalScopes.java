@@ -1,4 +1,4 @@
-package org.skybridge.zenoh.routing;
+package org.skybridge.zenoh.tables;
 
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.zenoh.codec.KeyExpr;
 import org.skybridge.zenoh.codec.Message;
+import org.skybridge.zenoh.codec.WireWriter;
 import org.skybridge.zenoh.codec.Zenoh;
 import org.skybridge.zenoh.session.SessionQuota;
 import org.skybridge.zenoh.session.SessionSender;
@@ -17,7 +18,7 @@ import org.skybridge.zenoh.session.SessionSender;
  * bytes a sample. A number is never withdrawn, because queued samples may use it. Past the bound, keys are sent in
  * full.
  */
-final class LocalScopes {
+public final class LocalScopes {
     private static final int PICO_BYTES = 8 << 10;
     private static final int OTHER_BYTES = 512 << 10;
     private static final int BYTES_PER_SCOPE = 48;
@@ -39,7 +40,7 @@ final class LocalScopes {
     /**
      * Returns the key's number, and declares the number to the session if it is new. Returns 0 if the key gets none.
      */
-    int idOf(KeyExpr key) {
+    public int idOf(KeyExpr key) {
         Integer known = ids.get(key);
         if (known != null) {
             return known;
@@ -52,17 +53,13 @@ final class LocalScopes {
         scopes.add(new Scope(key.text()));
         int id = scopes.size();
         ids.put(key, id);
-        message.start()
-                .u8(Zenoh.DECLARE)
-                .u8(Zenoh.DECLARE_KEY | Zenoh.SUFFIX)
-                .varint(id)
-                .key(key);
-        sender.sendControl(message);
+        WireWriter head = message.start().u8(Zenoh.DECLARE);
+        head.u8(Zenoh.DECLARE_KEY | Zenoh.SUFFIX).varint(id).key(key);
+        sender.sendControl();
         return id;
     }
 
-    @Nullable
-    Scope find(int id) {
+    public @Nullable Scope find(int id) {
         return id <= scopes.size() ? scopes.get(id - 1) : null;
     }
 }

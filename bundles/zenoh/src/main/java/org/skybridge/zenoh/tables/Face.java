@@ -1,34 +1,31 @@
-package org.skybridge.zenoh.routing;
+package org.skybridge.zenoh.tables;
 
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 import org.skybridge.api.health.DropReport;
-import org.skybridge.api.link.Peer;
 import org.skybridge.zenoh.codec.Init;
 import org.skybridge.zenoh.codec.KeyExpr;
-import org.skybridge.zenoh.codec.MalformedException;
-import org.skybridge.zenoh.codec.WireReader;
 import org.skybridge.zenoh.codec.WireWriter;
 import org.skybridge.zenoh.codec.Zenoh;
 import org.skybridge.zenoh.codec.Zid;
-import org.skybridge.zenoh.session.MessageHandler;
 import org.skybridge.zenoh.session.SessionQuota;
 import org.skybridge.zenoh.session.SessionSender;
 import org.skybridge.zenoh.session.ZenohContext;
 import org.skybridge.zenoh.session.ZenohSession;
+import org.skybridge.zenoh.support.Handles;
 
 /** An open session as the routing sees it: what the session has declared, and how to send to it. */
-public final class Face implements MessageHandler {
+public final class Face {
     /** A declaration's number is unique within its kind. */
-    record Id(DeclarationKind kind, long number) {}
+    public record Id(DeclarationKind kind, long number) {}
 
     /** Unique on the link. */
     public final String id;
 
+    public final ZenohContext context;
+    public final ZenohSession session;
     public final Init remote;
 
     /** See {@link Init#isPico}. */
@@ -42,37 +39,32 @@ public final class Face implements MessageHandler {
 
     public final SessionSender sender;
     public final SessionQuota quota;
-    final RemoteScopes remoteScopes;
-    final LocalScopes localScopes;
-    final PendingQueries pending;
-    final Map<Id, Declaration> declared = new LinkedHashMap<>();
-    final Map<Long, Interest> interests = new LinkedHashMap<>();
-    AccessControl access = AccessControl.ALLOW_ALL;
+    public final RemoteScopes remoteScopes;
+    public final LocalScopes localScopes;
+    public final Map<Id, Declaration> declared = new LinkedHashMap<>();
+    public final Map<Long, Interest> interests = new LinkedHashMap<>();
+
+    /** What is to close when the session has ended, after its declarations and queries. */
+    public final Handles held = new Handles();
+
+    /** Both are set before the session's first message. */
+    public Permissions permissions = Permissions.ALL;
+
+    public @Nullable AccessControl access;
 
     /** The peers that it has reported a connection to. */
-    Set<Zid> directLinks = Set.of();
+    public Set<Zid> directLinks = Set.of();
 
-    private Predicate<KeyExpr> mayUse = key -> true;
-    private Consumer<KeyExpr> onDenied = key -> {};
+    /** How many queries of its own the session has open. */
+    public int asked;
+
     private final Runnable resume;
-    private final ZenohContext context;
-    private final MessageDemux demux;
-    private final ZenohSession session;
 
-    Face(
-            ZenohContext context,
-            MessageDemux demux,
-            String id,
-            ZenohSession session,
-            Init remote,
-            Init agreed,
-            SessionSender sender,
-            SessionQuota quota) {
+    public Face(ZenohContext context, String id, ZenohSession session, SessionSender sender, SessionQuota quota) {
         this.context = context;
-        this.demux = demux;
         this.id = id;
         this.session = session;
-        this.remote = remote;
+        this.remote = session.remote();
         this.sender = sender;
         this.quota = quota;
         this.isPico = remote.isPico();
@@ -81,50 +73,24 @@ public final class Face implements MessageHandler {
         this.resume = () -> session.pause(false);
         this.remoteScopes = new RemoteScopes(quota);
         this.localScopes = new LocalScopes(context.message(), sender, quota.memory, isPico);
-        this.pending = new PendingQueries(agreed.requestMask());
     }
 
-    @Override
-    public void onHeard(long nowNs) {
-        access.onHeard(nowNs);
-    }
-
-    @Override
-    public void onMessages(WireReader in, boolean reliable, long receivedNs) throws MalformedException {
-        demux.dispatch(this, in, reliable, receivedNs);
-    }
-
-    /** Call it before the session's first message. */
-    public void restrict(AccessControl control) {
-        access = control;
-    }
-
-    /** See {@link AccessControl#refuses}. */
+    /** Whether its {@link AccessControl} or its {@link Permissions} keep it from the key. */
     public boolean refuses(KeyExpr key) {
-        return access.refuses(key) || !mayUse.test(key);
-    }
-
-    /** Limits the keys that the session may declare, send and ask on. Call it before the session's first message. */
-    public void limitTo(Predicate<KeyExpr> keys, Consumer<KeyExpr> onDenied) {
-        mayUse = keys;
-        this.onDenied = onDenied;
+        return (access != null && access.refuses(key)) || !permissions.mayUse(key);
     }
 
     /** For a key that the session itself has used, which is reported if it may not. */
     public boolean mayUse(KeyExpr key) {
-        boolean allowed = mayUse.test(key);
+        boolean allowed = permissions.mayUse(key);
         if (!allowed) {
-            onDenied.accept(key);
+            permissions.onDenied(key);
         }
         return allowed;
     }
 
-    public Peer peer() {
-        return session.peer;
-    }
-
     /** Routers are taken to reach each other, since a sample would circle if they did and the gateway relayed it. */
-    boolean reachesDirectly(Face other) {
+    public boolean reachesDirectly(Face other) {
         return directLinks.contains(other.remote.zid())
                 || other.directLinks.contains(remote.zid())
                 || (remote.mode() == Init.Mode.ROUTER && other.remote.mode() == Init.Mode.ROUTER);
@@ -134,8 +100,9 @@ public final class Face implements MessageHandler {
      * Stops reading this session while too many of its blocking samples wait for a subscriber. A vehicle, a gateway and
      * a router are read on, since others depend on them.
      */
-    void waitFor(PushDestination subscriber) {
-        if (!leadsToGateways && !access.isVehicle() && subscriber.face().sender.awaitRoom(subscriber.key(), resume)) {
+    public void waitFor(PushDestination subscriber) {
+        boolean mayWait = !leadsToGateways && (access == null || !access.isVehicle());
+        if (mayWait && subscriber.face().sender.awaitRoom(subscriber.key(), resume)) {
             session.pause(true);
         }
     }
@@ -151,7 +118,7 @@ public final class Face implements MessageHandler {
     }
 
     /** Writes a message's QoS if it has one, and for a gateway the time of writing. */
-    WireWriter writeExtensions(WireWriter head, long qos, long writtenNs, boolean more) {
+    public WireWriter writeExtensions(WireWriter head, long qos, long writtenNs, boolean more) {
         if (qos != Zenoh.NO_QOS) {
             head.u8(Zenoh.EXT_QOS | (more || isGateway ? Zenoh.EXTENDED : 0)).varint(qos);
         }
@@ -166,22 +133,7 @@ public final class Face implements MessageHandler {
         return isPico || isCommand ? context.link().exchange().dropsOf(name) : context.drops().ofOthers;
     }
 
-    /** A copy, in the order in which they were made. */
-    public List<Declaration> declarations() {
-        return List.copyOf(declared.values());
-    }
-
     public int count(DeclarationKind kind) {
-        return (int)
-                declared.keySet().stream().filter(each -> each.kind() == kind).count();
-    }
-
-    public int publishers() {
-        return (int) interests.values().stream().filter(Interest::isPublisher).count();
-    }
-
-    @Override
-    public String toString() {
-        return session.name();
+        return (int) declared.keySet().stream().filter(id -> id.kind() == kind).count();
     }
 }
