@@ -106,7 +106,7 @@ def floors():
 
 def busy():
     """The latency of commands while both cores are busy, and while 20 nodes start; and the cost of 8 subscribers."""
-        def beside(load, nice=None):
+    def beside(load, nice=None):
         def run(gateway):
             if nice is not None:
                 gateway.program.set_nice(nice)

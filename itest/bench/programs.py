@@ -66,7 +66,7 @@ class Program(contextlib.AbstractContextManager):
         """User and kernel time of the whole process, threads that have ended included."""
         return time.clock_gettime_ns((~self.process.pid << 3) | 2)
 
-        def set_nice(self, value):
+    def set_nice(self, value):
         """On Linux each thread has its own."""
         for thread in os.listdir(f"/proc/{self.process.pid}/task"):
             with contextlib.suppress(ProcessLookupError):
