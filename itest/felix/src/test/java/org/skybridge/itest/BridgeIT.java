@@ -6,8 +6,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.junit.Test;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.ServiceReference;
@@ -61,7 +59,11 @@ public class BridgeIT extends OnFelix {
             Runnable applying = read(section.get(1), section.get(2));
             update(section.get(0));
             applying.run();
-            assertEquals(Set.of(), threadsNamed("skybridge-" + section.get(0)));
+            String name = "skybridge-" + section.get(0);
+            Await.until(
+                    "no thread " + name,
+                    () -> Thread.getAllStackTraces().keySet().stream()
+                            .noneMatch(thread -> thread.getName().startsWith(name)));
         }
     }
 
@@ -76,13 +78,6 @@ public class BridgeIT extends OnFelix {
                 .read(new ConfigSource.Text(yaml).parse(files, errors).orElseThrow(), files);
         errors.refuseIfAny();
         return applying;
-    }
-
-    private static Set<String> threadsNamed(String prefix) {
-        return Thread.getAllStackTraces().keySet().stream()
-                .map(Thread::getName)
-                .filter(name -> name.startsWith(prefix))
-                .collect(Collectors.toSet());
     }
 
     @Test

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -117,7 +118,7 @@ public class GuideIT {
                     stopGateway();
                 }
                 if (!List.of("run", "udp4").contains(words.get(1))) {
-                    Launched.Result result = start(line).await();
+                    Launched.Result result = runUntilFresh(line);
                     assertEquals(line + "\n" + result.out() + result.err(), 0, result.status());
                     if (line.contains("command: 400")) {
                         rig.threads.await("sky:pub to arm the vehicle", vehicle::isArmed);
@@ -171,6 +172,16 @@ public class GuideIT {
     private void stopGateway() {
         gateway.process().destroy();
         gateway.await();
+    }
+
+    /** If a stalled host makes a command too old, {@code sky:pub} says so, and the user repeats it. */
+    private Launched.Result runUntilFresh(String line) {
+        AtomicReference<Launched.Result> last = new AtomicReference<>();
+        rig.threads.await("a fresh command from: " + line, () -> {
+            last.set(start(line).await());
+            return !last.get().out().matches("(?s)0 of 1 forwarded .*too_old.*");
+        });
+        return last.get();
     }
 
     private Launched start(String line) {

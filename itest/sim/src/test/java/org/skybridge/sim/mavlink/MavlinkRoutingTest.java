@@ -337,6 +337,20 @@ public class MavlinkRoutingTest {
     }
 
     @Test
+    public void framesThatFindNoRoomAreCountedByName() {
+        Station pilot = rig.station("serial:/dev/radio?pace=9600", 250, 190, false);
+        start(link("radio", "serial:/dev/radio?pace=9600", ""));
+        for (int i = 0; i < 5000; i++) {
+            vehicle.send(PARAM_VALUE, i);
+            rig.run(1);
+        }
+        rig.run(12_000);
+        long full = rig.drops("radio", "queue_full");
+        assertTrue(full + " found the queue full", full > 0);
+        assertEquals(5000, pilot.got(PARAM_VALUE).size() + full + rig.drops("radio", "too_old"));
+    }
+
+    @Test
     public void aCommandThatWaitedPastMaxAgeIsDroppedAndNamed() {
         start();
         rig.gateway.machine.stall(800 * MS, 0);
