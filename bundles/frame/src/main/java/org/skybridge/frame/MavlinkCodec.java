@@ -1,6 +1,7 @@
 package org.skybridge.frame;
 
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.BitSet;
 import org.skybridge.api.wire.FrameCodec;
 import org.skybridge.api.wire.FrameHandler;
@@ -85,8 +86,7 @@ final class MavlinkCodec implements FrameCodec {
                 at += Frames.length(array, start);
                 inStep = true;
                 senders.set(Frames.source(array, start));
-                handler.onFrame(
-                        view.order(java.nio.ByteOrder.LITTLE_ENDIAN).limit(at).position(start), NO_ADDRESS);
+                handler.onFrame(view.order(ByteOrder.LITTLE_ENDIAN).limit(at).position(start), NO_ADDRESS);
             }
         }
         if (noise > 0) {

@@ -137,19 +137,32 @@ final class Link {
     /** If the engine does not start, the link says why and tries again. */
     private void prepareAgain() {
         Protocol provider = provider();
-        if (running != null || provider == null || preparing || closed) {
+        if (provider == null || preparing || !needsEngine()) {
             return;
         }
         preparing = true;
         LinkSpec asked = spec;
-        scope.offLoop(
-                "restart", () -> RunningEngine.Prepared.of(provider, asked, shared), this::onPrepared, this::failed);
+        scope.offLoop("restart", () -> RunningEngine.Prepared.of(provider, asked, shared), this::onPrepared, fault -> {
+            preparing = false;
+            // A bundle that was updated meanwhile can no longer load its classes, which is no fault of the link's.
+            if (provider == provider()) {
+                failed(fault);
+            } else {
+                prepareAgain();
+            }
+        });
+    }
+
+    /** An engine that inherits no exchange waits for the router. */
+    private boolean needsEngine() {
+        return running == null
+                && !closed
+                && (inheritance != null || shared.router().isBound());
     }
 
     private void onPrepared(RunningEngine.Prepared prepared) {
         preparing = false;
-        if (closed
-                || running != null
+        if (!needsEngine()
                 || prepared.protocol() != provider()
                 || !prepared.spec().equals(spec)) {
             prepareAgain();
@@ -163,7 +176,6 @@ final class Link {
     }
 
     private void failed(Throwable fault) {
-        preparing = false;
         String reason = UserFiles.reason(fault);
         if (!reason.equals(startFault)) {
             LOG.error("{}: cannot start {}: {}", spec.name(), spec.protocol(), reason);
@@ -177,7 +189,7 @@ final class Link {
     }
 
     private LinkStatus status() {
-        if (running == null) {
+        if (running == null && (provider() == null || shared.router().isBound())) {
             return startFault.isEmpty()
                     ? LinkStatus.waitingFor("the " + spec.protocol() + " protocol")
                     : new LinkStatus(LinkState.FAILED, "cannot start: " + startFault);

@@ -48,7 +48,7 @@ public final class LinkManager implements Links, Handle {
     private final Providers providers = new Providers();
     private final SharedParts shared;
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
-    private final Object changing = new Object();
+
     private final LinkHealth localHealth = new LinkHealth(TopicId.LOCAL);
     private final Handle local;
 
@@ -155,16 +155,14 @@ public final class LinkManager implements Links, Handle {
     }
 
     @Override
-    public void apply(Plan next) {
-        synchronized (changing) {
-            PlanChange change = new PlanChange(shared, snapshots(), next);
-            try {
-                change.prepare();
-                loop.run("apply a plan", () -> change.commit(links));
-                plan = next;
-            } finally {
-                change.undo();
-            }
+    public synchronized void apply(Plan next) {
+        PlanChange change = new PlanChange(shared, snapshots(), next);
+        try {
+            change.prepare();
+            loop.run("apply a plan", () -> change.commit(links));
+            plan = next;
+        } finally {
+            change.undo();
         }
     }
 
@@ -186,31 +184,29 @@ public final class LinkManager implements Links, Handle {
     }
 
     @Override
-    public void swap(String name, LinkUri uri) {
-        synchronized (changing) {
-            Map<String, PlanChange.Snapshot> running = snapshots();
-            PlanChange.Snapshot old = running.get(name);
-            if (old == null) {
-                throw new RefusedException(Words.unknown("link", name, running.keySet()));
-            }
-            // Back at the file's address, the link has the file's fallbacks again.
-            List<LinkUri> uris = old.spec().at().indexOf(uri) == 0 ? old.spec().at() : List.of(uri);
-            List<LinkAddress> addresses = providers.addresses(old.link().scope.protocol, uris);
-            running.forEach((other, snapshot) -> {
-                if (!other.equals(name) && snapshot.open().stream().anyMatch(addresses.get(0)::sharesPortWith)) {
-                    throw new RefusedException(uri + " is in use by link '" + other + "'");
-                }
-            });
-            AddressChange change = new AddressChange(providers, addresses);
-            try {
-                change.prepare(old.open(), false);
-                loop.run("swap a link", () -> old.link().wires.moveTo(change));
-            } catch (RefusedException e) {
-                change.undo();
-                throw e;
-            }
-            LOG.info("{}: swapped to {}", name, uri);
+    public synchronized void swap(String name, LinkUri uri) {
+        Map<String, PlanChange.Snapshot> running = snapshots();
+        PlanChange.Snapshot old = running.get(name);
+        if (old == null) {
+            throw new RefusedException(Words.unknown("link", name, running.keySet()));
         }
+        // Back at the file's address, the link has the file's fallbacks again.
+        List<LinkUri> uris = old.spec().at().indexOf(uri) == 0 ? old.spec().at() : List.of(uri);
+        List<LinkAddress> addresses = providers.addresses(old.link().scope.protocol, uris);
+        running.forEach((other, snapshot) -> {
+            if (!other.equals(name) && snapshot.open().stream().anyMatch(addresses.get(0)::sharesPortWith)) {
+                throw new RefusedException(uri + " is in use by link '" + other + "'");
+            }
+        });
+        AddressChange change = new AddressChange(providers, addresses);
+        try {
+            change.prepare(old.open(), false);
+            loop.run("swap a link", () -> old.link().wires.moveTo(change));
+        } catch (RefusedException e) {
+            change.undo();
+            throw e;
+        }
+        LOG.info("{}: swapped to {}", name, uri);
     }
 
     @Override
@@ -247,16 +243,14 @@ public final class LinkManager implements Links, Handle {
     }
 
     @Override
-    public void close() {
-        synchronized (changing) {
-            loop.run("stop the links", () -> {
-                links.values().forEach(Link::close);
-                links.clear();
-                local.close();
-                shared.router().apply(Plan.EMPTY);
-            });
-            shared.services().host.close();
-            shared.sessions().close();
-        }
+    public synchronized void close() {
+        loop.run("stop the links", () -> {
+            links.values().forEach(Link::close);
+            links.clear();
+            local.close();
+            shared.router().apply(Plan.EMPTY);
+        });
+        shared.services().host.close();
+        shared.sessions().close();
     }
 }

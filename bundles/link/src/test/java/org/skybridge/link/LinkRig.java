@@ -72,6 +72,7 @@ public final class LinkRig extends ExternalResource {
     private Thread driver;
     private RuleRouter router;
     private ReplaceableRouter replaceable;
+    private Registry registry;
     private Publisher down;
 
     @Override
@@ -84,7 +85,7 @@ public final class LinkRig extends ExternalResource {
             }
         });
         driver.start();
-        Registry registry = new TopicRegistry(buffers, loop::clockNs);
+        registry = new TopicRegistry(buffers, loop::clockNs);
         router = loop.call("start", () -> new RuleRouter(loop));
         loop.run("start", () -> router.useRegistry(registry));
         replaceable = new ReplaceableRouter(loop);
@@ -134,6 +135,18 @@ public final class LinkRig extends ExternalResource {
         jump(0);
         links = new LinkManager(
                 loop, buffers, replaceable, Map.of(), new SessionFolder(loop, folder, boot), new ThisHost());
+    }
+
+    /** Stops the router, and starts another when the work is done. */
+    public void withoutRouter(Runnable work) {
+        loop.run("stop the router", replaceable::unbind);
+        work.run();
+
+        links.added(() -> {
+            router = new RuleRouter(loop);
+            router.useRegistry(registry);
+            replaceable.bind(router);
+        });
     }
 
     public <T extends AutoCloseable> T own(T thing) {

@@ -12,9 +12,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.junit.Rule;
 import org.junit.Test;
 import org.skybridge.api.RefusedException;
+import org.skybridge.api.link.Engine;
+import org.skybridge.api.link.LinkContext;
+import org.skybridge.api.link.Protocol;
+import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.plan.LinkSpec;
 import org.skybridge.api.plan.LinkUri;
 import org.skybridge.api.wire.Framing;
@@ -100,6 +105,60 @@ public class ProviderTest {
         rig.links.add(rig.protocol);
         Await.until("the engine", () -> rig.fc().state() == LinkState.UP);
         rig.hello(far, 2);
+    }
+
+    @Test
+    public void aProtocolThatReturnsBeforeTheRouterWaitsForItAndStartsAtOnce() {
+        FakeDevice far = serialSession();
+        rig.links.remove(rig.protocol);
+        rig.withoutRouter(() -> {
+            rig.links.add(rig.protocol);
+            assertEquals("waiting for the router", rig.fc().status());
+        });
+        // The clock stands still, so no retry can have started it.
+        Await.until("the engine", () -> rig.fc().state() == LinkState.UP);
+        rig.hello(far, 2);
+    }
+
+    @Test
+    public void aFaultOfAProtocolThatHasBeenReplacedDoesNotHoldUpItsSuccessor() {
+        FakeDevice far = serialSession();
+        CompletableFuture<Boolean> replaced = new CompletableFuture<>();
+        Protocol stale = new Protocol() {
+            @Override
+            public ProtocolInfo info() {
+                return rig.protocol.info();
+            }
+
+            @Override
+            public Function<LinkContext, Engine> prepare(LinkSpec link, Map<String, String> environment) {
+                replaced.join();
+                throw new NoClassDefFoundError("its bundle has gone");
+            }
+        };
+        rig.links.add(stale);
+        rig.links.remove(stale);
+        replaced.complete(true);
+        Await.until("the engine", () -> rig.fc().state() == LinkState.UP);
+        rig.hello(far, 2);
+    }
+
+    @Test
+    public void aFallbackInUseIsRetunedInPlaceAndARefusedPlanLeavesItAlone() {
+        Pty pty = new Pty();
+        String fallback = "serial:" + pty.path() + "?baud=";
+        rig.run("serial:/absent", fallback + 115_200);
+        rig.passUntil("the fallback", () -> rig.fc().state() == LinkState.UP);
+        FakeDevice far = rig.hello(FakeDevice.of(pty, rig.serial), 1);
+
+        assertThrows(RefusedException.class, () -> rig.run("serial:/dev/null", fallback + 57_600));
+        assertEquals(11_520, rig.fc().bytesPerSecond());
+
+        rig.run("serial:/absent", fallback + 230_400);
+        assertEquals(23_040, rig.fc().bytesPerSecond());
+        far.send('N', 1, 1);
+        rig.awaitNumber(1);
+        assertEquals(List.of("hello 1"), rig.protocol.events);
     }
 
     @Test

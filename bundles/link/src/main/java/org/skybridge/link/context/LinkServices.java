@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.skybridge.api.loop.Buffers;
 import org.skybridge.api.loop.Loop;
@@ -43,7 +44,13 @@ public final class LinkServices {
 
     /** Does slow work off the loop, then hands its result or its fault to the loop. */
     public <T> void offLoop(String name, Callable<T> work, Consumer<T> then, Consumer<Exception> otherwise) {
-        host.execute(() -> {
+        offLoop(host, name, work, then, otherwise);
+    }
+
+    /** The same, on threads of the caller's choice. */
+    public <T> void offLoop(
+            Executor threads, String name, Callable<T> work, Consumer<T> then, Consumer<Exception> otherwise) {
+        threads.execute(() -> {
             Runnable next;
             try {
                 T result = work.call();

@@ -10,7 +10,7 @@ import org.skybridge.api.RefusedException;
 /** A call into a transport, which may be anyone's. One that hung or threw must not hold up every later change. */
 public final class TransportCall {
     /** Longer than a name server and a connection take to give up. */
-    private static final int PATIENCE_SECONDS = 20;
+    private static final int TIMEOUT_SECONDS = 20;
 
     private @Nullable Thread caller = Thread.currentThread();
     private boolean late;
@@ -21,13 +21,13 @@ public final class TransportCall {
     public static <T> T make(Callable<T> work) throws IOException {
         TransportCall call = new TransportCall();
         CompletableFuture<Boolean> done = new CompletableFuture<>();
-        var unused = done.completeOnTimeout(false, PATIENCE_SECONDS, TimeUnit.SECONDS)
-                .thenRun(call::interrupt);
+        var unused =
+                done.completeOnTimeout(false, TIMEOUT_SECONDS, TimeUnit.SECONDS).thenRun(call::interrupt);
         try {
             return work.call();
         } catch (Exception | Error fault) {
             if (call.end()) {
-                throw new IOException("the transport did not return in " + PATIENCE_SECONDS + " s", fault);
+                throw new IOException("the transport did not return in " + TIMEOUT_SECONDS + " s", fault);
             } else if (fault instanceof IOException plain) {
                 throw plain;
             } else if (fault instanceof RefusedException refusal) {

@@ -2,6 +2,7 @@ package org.skybridge.link.diagnosis;
 
 import java.nio.ByteBuffer;
 import org.skybridge.api.plan.LinkUri;
+import org.skybridge.api.wire.Framing;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.internal.support.FindingSet;
 import org.skybridge.link.context.LinkScope;
@@ -100,10 +101,22 @@ public final class LineMonitor {
 
     private void diagnose(double bytesPerSecond) {
         LinkUri at = wire.address().uri();
-        String other = sessionHeard ? "" : otherTraffic();
-        if (!other.isEmpty()) {
-            String code = other.equals(ProtocolDetector.MAVLINK) ? "mavlink" : "other_protocol";
-            raise(code, other + " arrives at " + at + ", not " + link.protocol.name(), adviceOnProtocol(other));
+        String framing = sessionHeard
+                ? ""
+                : ProtocolDetector.ofBytes(
+                        sample.flip(), link.services.providers, wire.address().framing());
+
+        if (framing.equals(Framing.MAVLINK)) {
+            raise(
+                    "mavlink",
+                    insteadOfOwn("MAVLink"),
+                    "Turn MAVLink off on this port and the DDS client on (PX4: MAV_n_CONFIG and UXRCE_DDS_CFG), use another port, or give this link 'protocol: mavlink'.");
+        } else if (!framing.isEmpty() || (!sessionHeard && !foreign.isEmpty())) {
+            String other = framing.isEmpty() ? "traffic for " + foreign : framing + " framing";
+            raise(
+                    "other_protocol",
+                    insteadOfOwn(other),
+                    "Change this link's protocol or framing to match, or use another port.");
         } else if (!sessionHeard && !framed) {
             raise("noise", "bytes arrive at " + at + ", but no frames", adviceOnNoise());
         } else if (wire.bytesPerSecond() > 0 && isNearLineRate(bytesPerSecond / (double) wire.bytesPerSecond())) {
@@ -116,10 +129,8 @@ public final class LineMonitor {
         }
     }
 
-    private String otherTraffic() {
-        String framing = ProtocolDetector.ofBytes(
-                sample.flip(), link.services.providers, wire.address().framing());
-        return framing.isEmpty() ? foreign : framing;
+    private String insteadOfOwn(String traffic) {
+        return traffic + " arrives at " + wire.address().uri() + ", not " + link.protocol.name();
     }
 
     /** Far above it, the port is no real line, and its rate says nothing. */
@@ -134,12 +145,6 @@ public final class LineMonitor {
         return wire.listens()
                 ? "Check that the device's client is started with this host and port. A listener on 127.0.0.1 hears only this host."
                 : "Check that the other side runs at that address, and speaks this protocol.";
-    }
-
-    private static String adviceOnProtocol(String other) {
-        return other.equals(ProtocolDetector.MAVLINK)
-                ? "Turn MAVLink off on this port and the DDS client on (PX4: MAV_n_CONFIG and UXRCE_DDS_CFG), use another port, or give this link 'protocol: mavlink'."
-                : "Change this link's protocol or framing to match, or use another port.";
     }
 
     private String adviceOnNoise() {

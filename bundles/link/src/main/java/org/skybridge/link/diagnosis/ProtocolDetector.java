@@ -11,15 +11,16 @@ import org.skybridge.api.wire.Framing;
 import org.skybridge.link.context.LinkScope;
 import org.skybridge.link.context.Providers;
 
-/** Tells what a port speaks when it is not what its link expects. Each method gives a name, or an empty string. */
+/** Tells what a port speaks when it is not what its link expects. Each method returns a name, or an empty string. */
 final class ProtocolDetector implements FrameHandler {
-    static final String MAVLINK = "MAVLink";
 
     private int frames;
     private boolean faulty;
+    private boolean handshake;
 
     private ProtocolDetector() {}
 
+    /** The protocol whose session the frame opens. */
     static String ofFrame(ByteBuffer frame, LinkScope link) {
         Providers providers = link.services.providers;
         Protocol own = providers.protocol(link.protocol.name());
@@ -28,18 +29,17 @@ final class ProtocolDetector implements FrameHandler {
         }
         return providers.protocols.stream()
                 .filter(other -> other.recognises(view(frame)))
-                .map(other -> "traffic for " + other.info().name())
+                .map(other -> other.info().name())
                 .findFirst()
                 .orElse("");
     }
 
-    /** It tries only the serial framings. They have a check sum, without which noise would pass for frames. */
+    /** The framing that the bytes have. Only serial framings are tried, since they have a check sum, without which noise would pass for frames. */
     static String ofBytes(ByteBuffer bytes, Providers providers, String ownFraming) {
         Stream<String> installed =
                 providers.protocols.stream().map(protocol -> protocol.info().serialFraming());
         return Stream.concat(Stream.of(Framing.MAVLINK), installed)
                 .filter(name -> !name.equals(ownFraming) && decodes(providers.framing(name), bytes))
-                .map(name -> name.equals(Framing.MAVLINK) ? MAVLINK : name + " framing")
                 .findFirst()
                 .orElse("");
     }
@@ -50,7 +50,7 @@ final class ProtocolDetector implements FrameHandler {
         if (framing != null) {
             framing.newCodec(false, found).decode(view(bytes), 0, bytes.limit());
         }
-        return found.frames > (found.faulty ? 1 : 0);
+        return found.handshake || found.frames > (found.faulty ? 1 : 0);
     }
 
     private static ByteBuffer view(ByteBuffer frame) {
@@ -70,6 +70,6 @@ final class ProtocolDetector implements FrameHandler {
     /** The codec answers a handshake of its framing. */
     @Override
     public void sendRaw(ByteBuffer answer) {
-        frames++;
+        handshake = true;
     }
 }

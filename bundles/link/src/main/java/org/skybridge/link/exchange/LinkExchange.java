@@ -59,6 +59,9 @@ public final class LinkExchange implements Router.Attachment {
     }
 
     void attach(Router router) {
+        if (network != null) {
+            network.routerIsStopping = false;
+        }
         attachment = router.attach(spec, health);
         mark = attachment.mark();
         registrations.parent = attachment;
@@ -118,13 +121,7 @@ public final class LinkExchange implements Router.Attachment {
         registrations.detach();
         everyDevice.forEach(DeviceExchange::detach);
         if (network != null) {
-            network.routerIsStopping(true);
-        }
-    }
-
-    void onRouterStopped() {
-        if (network != null) {
-            network.routerIsStopping(false);
+            network.routerIsStopping = true;
         }
     }
 

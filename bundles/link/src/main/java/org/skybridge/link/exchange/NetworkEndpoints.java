@@ -52,7 +52,8 @@ final class NetworkEndpoints implements Network, CallNetwork {
     /** Null between two engines. */
     private @Nullable Network network;
 
-    private boolean routerIsStopping;
+    /** Set from when a router stops until the next one is attached. Meanwhile, what the router closes is kept. */
+    boolean routerIsStopping;
 
     NetworkEndpoints(Network network, DropReport counting) {
         this.network = network;
@@ -75,11 +76,6 @@ final class NetworkEndpoints implements Network, CallNetwork {
     void moveTo(Network next) {
         network = next;
         List.copyOf(open).forEach(endpoint -> endpoint.moveTo(next));
-    }
-
-    /** While it is set, what the router closes is kept. */
-    void routerIsStopping(boolean stopping) {
-        routerIsStopping = stopping;
     }
 
     void closeUnadopted() {

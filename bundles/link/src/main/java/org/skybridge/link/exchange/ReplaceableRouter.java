@@ -64,7 +64,6 @@ public final class ReplaceableRouter {
             hold = loop.holdInput(HOLD_NS);
             links.forEach(LinkExchange::detach);
             left = old.suspend();
-            links.forEach(LinkExchange::onRouterStopped);
         }
     }
 
@@ -101,6 +100,10 @@ public final class ReplaceableRouter {
         if (router != null) {
             router.apply(next);
         }
+    }
+
+    public boolean isBound() {
+        return router != null;
     }
 
     /** See {@link Router#waitingFor}. */

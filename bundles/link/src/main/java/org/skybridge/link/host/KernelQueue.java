@@ -6,8 +6,8 @@ public interface KernelQueue {
     int bytes();
 
     /** How long bytes may stay here on a healthy line, as of the last call of {@link #bytes}. */
-    long patienceNs();
+    long healthyDelayNs();
 
     /** Has a terminal's driver drop its bytes, which not all drivers do. A socket keeps them. */
-    void discard();
+    default void discard() {}
 }

@@ -47,7 +47,7 @@ public final class LinuxQueues {
 
     private static final class TerminalQueue implements KernelQueue {
         /** A few USB frames. */
-        private static final long PATIENCE_NS = 5_000_000;
+        private static final long HEALTHY_DELAY_NS = 5_000_000;
 
         private final int descriptor;
         private final int[] result = new int[1];
@@ -62,8 +62,8 @@ public final class LinuxQueues {
         }
 
         @Override
-        public long patienceNs() {
-            return PATIENCE_NS;
+        public long healthyDelayNs() {
+            return HEALTHY_DELAY_NS;
         }
 
         @Override
@@ -100,13 +100,10 @@ public final class LinuxQueues {
         }
 
         @Override
-        public long patienceNs() {
+        public long healthyDelayNs() {
             long usualUs = info[RTT] + 4L * info[RTT_VARIANCE];
             return 1000
                     * (ACK_DELAY_US + Math.min(usualUs, Integer.toUnsignedLong(info[MIN_RTT]) + LONGEST_ACK_DELAY_US));
         }
-
-        @Override
-        public void discard() {}
     }
 }

@@ -236,7 +236,7 @@ public final class ConnectionOutput {
     }
 
     private void write(long nowNs) throws IOException {
-        int written = queue.write(channels.bytes(), pacer.freeAtNs() + window.patienceNs());
+        int written = queue.write(channels.bytes(), pacer.freeAtNs() + window.healthyDelayNs());
         link.health.bytesOut += written;
         window.onWrite(nowNs);
         if (queue.waitingBytes() == 0 && channels.isFlushed()) {

@@ -6,7 +6,7 @@ import org.skybridge.link.host.KernelQueue;
 /**
  * Limits what lies in the kernel, where a sample can neither expire nor take turns. Nothing more is written while older
  * bytes are overdue there. The window on top of that bounds a burst: it grows while the line keeps up and halves when
- * bytes are overdue, so it settles at what the line takes within {@link KernelQueue#patienceNs}.
+ * bytes are overdue, so it settles at what the line takes within {@link KernelQueue#healthyDelayNs}.
  *
  * <p>The kernel is asked only when the oldest bytes are due or half the window is used, and not for each write.
  */
@@ -18,7 +18,7 @@ final class SendWindow {
     private final int leastBytes;
     private @Nullable KernelQueue kernel;
     private int bytes = MOST_BYTES;
-    private long patienceNs;
+    private long healthyDelayNs;
     private long stoppedNs = SendQueue.NEVER;
 
     SendWindow(SendQueue queue, int leastBytes) {
@@ -33,8 +33,8 @@ final class SendWindow {
         check(nowNs);
     }
 
-    long patienceNs() {
-        return patienceNs;
+    long healthyDelayNs() {
+        return healthyDelayNs;
     }
 
     boolean isOverdue() {
@@ -75,7 +75,7 @@ final class SendWindow {
         }
         int before = queue.writtenBytes();
         int gone = queue.keepWritten(kernel.bytes());
-        patienceNs = kernel.patienceNs();
+        healthyDelayNs = kernel.healthyDelayNs();
         if (nowNs < queue.dueNs()) {
             if (!isOverdue() && before >= bytes / 2) {
                 bytes = Math.min(MOST_BYTES, bytes + Math.min(bytes, gone));

@@ -9,10 +9,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.loop.Task;
+import org.skybridge.internal.support.UserFiles;
 import org.skybridge.link.context.LinkScope;
 import org.skybridge.link.peer.LinkPeer;
 import org.skybridge.link.peer.PeerTable;
@@ -132,6 +136,24 @@ public final class LinkStore implements Store {
                                     + " does not fit the 1 MiB that a session saves, and would be missing after a restart of the gateway",
                             "Have the device publish it again after a restart, or make its durable topics smaller or less deep.");
         }
+    }
+
+    /** Work on the writer's thread returns what the loop then does, which is false if the file cannot be mapped. */
+    void write(SavedSlot slot, Path file, Callable<BooleanSupplier> work) {
+        Consumer<BooleanSupplier> then = finish -> {
+            if (finish.getAsBoolean()) {
+                onWritten(file);
+            } else {
+                onFailed(slot, file, "it cannot be mapped");
+            }
+        };
+        link().services
+                .offLoop(
+                        folder.writer,
+                        "saved sessions",
+                        work,
+                        then,
+                        fault -> onFailed(slot, file, UserFiles.reason(fault)));
     }
 
     void onFailed(SavedSlot slot, Path file, String reason) {

@@ -8,13 +8,10 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.skybridge.api.link.Peer;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.route.Device;
-import org.skybridge.internal.support.UserFiles;
-import org.skybridge.link.context.LinkServices;
 import org.skybridge.link.peer.LinkPeer;
 import org.skybridge.link.peer.PeerPlace;
 import org.skybridge.link.peer.PeerTable;
@@ -24,11 +21,6 @@ final class SavedSlot implements Store.Slot {
 
     /** The number that holds the peer's address in the framing plus one, so that 0 means none. */
     private static final int STATION = Store.NUMBERS;
-
-    /** Runs on the writer's thread. It returns what the loop then does, which is false if the file cannot be mapped. */
-    private interface FileWork {
-        BooleanSupplier run() throws IOException;
-    }
 
     private final LinkStore store;
     private final @Nullable Path file;
@@ -185,7 +177,7 @@ final class SavedSlot implements Store.Slot {
                 && place != null
                 && unwritten.getAndSet(new SessionFile.Contents(revision, store.folder.boot, protocol, place, next))
                         == null) {
-            store.folder.writer.execute(() -> writeLatest(file));
+            store.write(this, file, () -> write(file));
         }
     }
 
@@ -203,7 +195,7 @@ final class SavedSlot implements Store.Slot {
     public void discard() {
         vacant = true;
         advance();
-        unwritten.set(null);
+
         retained.clear();
         record = new byte[0];
         place = null;
@@ -236,35 +228,8 @@ final class SavedSlot implements Store.Slot {
     }
 
     /** On the writer's thread. */
-    private void attempt(Path target, FileWork work) {
-        try {
-            BooleanSupplier finish = work.run();
-            report(target, () -> finish.getAsBoolean() ? "" : "it cannot be mapped");
-        } catch (IOException e) {
-            report(target, () -> UserFiles.reason(e));
-        }
-    }
-
-    /** The supplier runs on the loop, and gives the problem with the file or an empty string. */
-    private void report(Path target, Supplier<String> outcome) {
-        LinkServices.post(store.folder.loop, "saved sessions", () -> {
-            String problem = outcome.get();
-            if (problem.isEmpty()) {
-                store.onWritten(target);
-            } else {
-                store.onFailed(this, target, problem);
-            }
-        });
-    }
-
-    private void writeLatest(Path to) {
-        SessionFile.Contents contents = unwritten.getAndSet(null);
-        if (contents != null) {
-            attempt(to, () -> write(to, contents));
-        }
-    }
-
-    private BooleanSupplier write(Path to, SessionFile.Contents contents) throws IOException {
+    private BooleanSupplier write(Path to) throws IOException {
+        SessionFile.Contents contents = Objects.requireNonNull(unwritten.getAndSet(null));
         if (created) {
             SessionFile.write(to, contents);
             return () -> head != null;
@@ -294,10 +259,10 @@ final class SavedSlot implements Store.Slot {
     private void makeRetainedFile(int bytes) {
         if (file != null) {
             Path samples = RetainedSamples.beside(file);
-            store.folder.writer.execute(() -> attempt(samples, () -> {
+            store.write(this, samples, () -> {
                 ByteBuffer mapped = RetainedSamples.create(samples, bytes);
                 return () -> retained.adopt(mapped);
-            }));
+            });
         }
     }
 }

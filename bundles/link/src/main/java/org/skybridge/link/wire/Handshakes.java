@@ -59,10 +59,6 @@ final class Handshakes implements Handle {
             ready.add(this);
             runNext();
         }
-
-        String host() {
-            return address.substring(0, Math.max(0, address.lastIndexOf(':')));
-        }
     }
 
     Handshakes(LinkScope link, BiConsumer<SocketChannel, Port.SecureChannel> onDone) {
@@ -103,7 +99,7 @@ final class Handshakes implements Handle {
     private void advance(Pending stepped, boolean done) {
         if (done) {
             forget(stepped);
-            findings.clear(FAILED, stepped.host());
+            findings.clear(FAILED, HostFairness.host(stepped.address));
             onDone.accept(stepped.socket, stepped.channel);
         } else {
             stepped.watch.interest(stepped.channel.isFlushed(), !stepped.channel.isFlushed());
@@ -112,10 +108,11 @@ final class Handshakes implements Handle {
 
     private void fail(Pending failed, String reason) {
         link.health.drops(FAILED).increment();
+        String host = HostFairness.host(failed.address);
         findings.raise(
                 FAILED,
-                failed.host(),
-                "a connection from " + failed.host() + " was refused: " + Words.printable(reason),
+                host,
+                "a connection from " + host + " was refused: " + Words.printable(reason),
                 "It needs TLS, and a certificate that the link's ca has signed and that is valid by this host's clock.");
         abort(failed);
     }

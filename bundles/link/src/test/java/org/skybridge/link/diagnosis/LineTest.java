@@ -177,6 +177,11 @@ public class LineTest {
     }
 
     @Test
+    public void aHandshakeOfTheOtherFramingIsNamedThoughBootMessagesCameBeforeIt() {
+        assertFinding("other_protocol", serial(""), HexFormat.of().parseHex("626f6f740a" + "020101010101010100"));
+    }
+
+    @Test
     public void aPortWithoutPermissionSaysWhatToDo() {
         AtomicBoolean plugged = new AtomicBoolean();
         rig.links.add(new Transport() {

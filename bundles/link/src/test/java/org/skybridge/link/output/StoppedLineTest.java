@@ -38,7 +38,7 @@ public class StoppedLineTest {
         final AtomicInteger questions = new AtomicInteger();
         final AtomicInteger discards = new AtomicInteger();
         volatile int bytes;
-        volatile long patienceNs = 5 * MS;
+        volatile long healthyDelayNs = 5 * MS;
 
         @Override
         public int bytes() {
@@ -47,8 +47,8 @@ public class StoppedLineTest {
         }
 
         @Override
-        public long patienceNs() {
-            return patienceNs;
+        public long healthyDelayNs() {
+            return healthyDelayNs;
         }
 
         @Override
@@ -136,7 +136,7 @@ public class StoppedLineTest {
     }
 
     @Test
-    public void aHealthyLineIsAskedOncePerPatienceAndNotPerSample() {
+    public void aHealthyLineIsAskedOncePerHealthyDelayAndNotPerSample() {
         FakeDevice far = serial();
         for (int i = 1; i <= 500; i++) {
             rig.publish(i, 6);
@@ -174,7 +174,7 @@ public class StoppedLineTest {
 
     @Test
     public void aPathWithALongDelayIsNeitherHeldUpNorReset() throws IOException {
-        driver.patienceNs = 750 * MS;
+        driver.healthyDelayNs = 750 * MS;
         NumberProtocol protocol = protocol(ProtocolInfo.Trait.SERVES_DEVICES, ProtocolInfo.Trait.PEERS_RECONNECT);
         FakeDevice far = tcp(protocol);
         rig.pass(600 * MS);
@@ -204,7 +204,8 @@ public class StoppedLineTest {
             }
             assertTrue(queue.bytes() > 0);
             assertTrue(
-                    "patience " + queue.patienceNs(), queue.patienceNs() > 50 * MS && queue.patienceNs() < 1000 * MS);
+                    "delay " + queue.healthyDelayNs(),
+                    queue.healthyDelayNs() > 50 * MS && queue.healthyDelayNs() < 1000 * MS);
             while (written > 0) {
                 written -= far.read(ByteBuffer.allocate(1 << 16));
             }

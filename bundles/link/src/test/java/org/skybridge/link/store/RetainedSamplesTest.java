@@ -99,6 +99,17 @@ public class RetainedSamplesTest {
     }
 
     @Test
+    public void aFileThatIsAskedForTwiceStillGetsLaterSamples() throws IOException {
+        Store.History history = samples.open(1, 1);
+        history.add(XrceWire.sample(new byte[] {1}));
+        samples.retry();
+        makeFiles();
+        history.add(XrceWire.sample(new byte[] {2}));
+        restart();
+        assertEquals(List.of("02"), kept(1, 1));
+    }
+
+    @Test
     public void aDamagedFileGivesTheRightSampleOrNone() throws IOException {
         samples.open(1, 1).add(XrceWire.sample(new byte[] {1, 2, 3}));
         makeFiles();

@@ -162,6 +162,10 @@ public class StoreTest {
         Await.until("the finding", () -> rig.findings().contains("sessions_not_saved"));
         far.send('N', 0, 2);
         far.await("N2");
+
+        Files.delete(folder);
+        rig.passUntil("the finding to go", () -> !rig.findings().contains("sessions_not_saved"));
+        assertEquals(2, numberInFile());
     }
 
     @Test(timeout = 20_000)

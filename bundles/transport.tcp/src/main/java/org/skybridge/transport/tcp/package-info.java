@@ -1,4 +1,4 @@
-/** The TCP transport. */
+/** Opens TCP connections and listeners, in {@link org.skybridge.transport.tcp.TcpTransport}. */
 @NullMarked
 package org.skybridge.transport.tcp;
 

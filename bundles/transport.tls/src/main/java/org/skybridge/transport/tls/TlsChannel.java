@@ -6,11 +6,13 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
+import java.security.cert.CertPathBuilderException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult;
 import javax.net.ssl.SSLEngineResult.HandshakeStatus;
@@ -30,10 +32,10 @@ final class TlsChannel implements Port.SecureChannel {
     private final Supplier<SSLEngine> newEngine;
     private final ByteBuffer nothing = ByteBuffer.allocate(0);
     /** Each of these has its unused bytes between position and limit. */
-    private ByteBuffer sealedIn = nothing;
+    private ByteBuffer recordsIn = nothing;
 
     private ByteBuffer plainIn = nothing;
-    private ByteBuffer sealedOut = nothing;
+    private ByteBuffer recordsOut = nothing;
 
     /** Made with the buffers by the first step of the handshake, so that a silent connection costs neither. */
     private @Nullable SSLEngine engine;
@@ -71,14 +73,14 @@ final class TlsChannel implements Port.SecureChannel {
     public boolean handshake() throws IOException {
         if (engine == null) {
             engine = newEngine.get();
-            sealedIn = ByteBuffer.allocate(BUFFER_BYTES).flip();
+            recordsIn = ByteBuffer.allocate(BUFFER_BYTES).flip();
             plainIn = ByteBuffer.allocate(BUFFER_BYTES).flip();
-            sealedOut = ByteBuffer.allocate(BUFFER_BYTES).flip();
+            recordsOut = ByteBuffer.allocate(BUFFER_BYTES).flip();
             engine.beginHandshake();
         }
         try {
             while (!answer() || engine().getHandshakeStatus() != HandshakeStatus.NOT_HANDSHAKING) {
-                int progress = isFlushed() ? unseal() : 0;
+                int progress = isFlushed() ? unwrap() : 0;
                 if (progress < 0) {
                     throw new SSLException("it hung up during the handshake");
                 } else if (progress == 0) {
@@ -95,10 +97,11 @@ final class TlsChannel implements Port.SecureChannel {
     }
 
     private static String explain(SSLException fault) {
-        String cause = String.valueOf(fault.getMessage());
-        return cause.contains("PKIX path building failed")
+        boolean untrusted = Stream.<Throwable>iterate(fault, Objects::nonNull, Throwable::getCause)
+                .anyMatch(CertPathBuilderException.class::isInstance);
+        return untrusted
                 ? "its certificate is not signed by a trusted authority; name the authority's file with ?ca=FILE"
-                : cause;
+                : String.valueOf(fault.getMessage());
     }
 
     @Override
@@ -109,7 +112,7 @@ final class TlsChannel implements Port.SecureChannel {
     @Override
     public int read(ByteBuffer target) throws IOException {
         while (!plainIn.hasRemaining()) {
-            int progress = unseal();
+            int progress = unwrap();
             if (progress <= 0) {
                 return progress;
             }
@@ -126,11 +129,11 @@ final class TlsChannel implements Port.SecureChannel {
         return count;
     }
 
-    /** Opens one record, or reads more of one. Returns 0 if it has to wait, and -1 at the end of the connection. */
-    private int unseal() throws IOException {
+    /** Decrypts one record, or reads more of one. Returns 0 if it has to wait, and -1 at the end of the connection. */
+    private int unwrap() throws IOException {
         SSLEngineResult result;
         try {
-            result = engine().unwrap(sealedIn, plainIn.compact());
+            result = engine().unwrap(recordsIn, plainIn.compact());
         } finally {
             plainIn.flip();
         }
@@ -148,16 +151,16 @@ final class TlsChannel implements Port.SecureChannel {
             return result.bytesConsumed();
         }
         try {
-            return socket.read(sealedIn.compact());
+            return socket.read(recordsIn.compact());
         } finally {
-            sealedIn.flip();
+            recordsIn.flip();
         }
     }
 
     @Override
     public int write(ByteBuffer source) throws IOException {
         int before = source.remaining();
-        while (answer() && source.hasRemaining() && seal(source)) {
+        while (answer() && source.hasRemaining() && wrap(source)) {
             // Each round sends one record.
         }
         return before - source.remaining();
@@ -169,7 +172,7 @@ final class TlsChannel implements Port.SecureChannel {
             HandshakeStatus status = engine().getHandshakeStatus();
             if (status == HandshakeStatus.NEED_TASK) {
                 engine().getDelegatedTask().run();
-            } else if (status != HandshakeStatus.NEED_WRAP || !seal(nothing)) {
+            } else if (status != HandshakeStatus.NEED_WRAP || !wrap(nothing)) {
                 return true;
             }
         }
@@ -177,28 +180,28 @@ final class TlsChannel implements Port.SecureChannel {
     }
 
     /** Makes one record, when the last has left. False if the engine made none. */
-    private boolean seal(ByteBuffer source) throws IOException {
+    private boolean wrap(ByteBuffer source) throws IOException {
         try {
-            SSLEngineResult result = engine().wrap(source, sealedOut.clear());
+            SSLEngineResult result = engine().wrap(source, recordsOut.clear());
             if (result.getStatus() == SSLEngineResult.Status.CLOSED && source.hasRemaining()) {
                 throw new ClosedChannelException();
             }
             return result.bytesProduced() > 0;
         } finally {
-            sealedOut.flip();
+            recordsOut.flip();
         }
     }
 
     private boolean flush() throws IOException {
         if (!isFlushed()) {
-            socket.write(sealedOut);
+            socket.write(recordsOut);
         }
         return isFlushed();
     }
 
     @Override
     public boolean isFlushed() {
-        return !sealedOut.hasRemaining();
+        return !recordsOut.hasRemaining();
     }
 
     @Override

@@ -1,4 +1,4 @@
-/** The TLS transport. */
+/** Opens TLS connections and listeners from PEM files. Start at {@link org.skybridge.transport.tls.TlsTransport}. */
 @NullMarked
 package org.skybridge.transport.tls;
 

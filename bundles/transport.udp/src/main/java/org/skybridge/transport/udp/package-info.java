@@ -1,4 +1,4 @@
-/** The UDP transport. */
+/** Opens UDP sockets, in {@link org.skybridge.transport.udp.UdpTransport}. */
 @NullMarked
 package org.skybridge.transport.udp;
 

@@ -162,7 +162,7 @@ final class VirtualStream extends SocketChannel implements Ready, KernelQueue {
     }
 
     @Override
-    public long patienceNs() {
+    public long healthyDelayNs() {
         return PATIENCE_NS;
     }
 
