@@ -111,6 +111,11 @@ final class RunningEngine implements LinkContext, Handle {
     }
 
     @Override
+    public long clockNs() {
+        return scope.loop.clockNs();
+    }
+
+    @Override
     public long wallNs(long monotonicNs) {
         return scope.loop.wallNs(monotonicNs);
     }

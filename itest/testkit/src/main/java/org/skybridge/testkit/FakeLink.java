@@ -17,6 +17,9 @@ import org.skybridge.api.route.Exchange;
 
 /** An engine's world on a virtual clock, with no sockets. */
 public final class FakeLink implements LinkContext {
+    /** How long the process has been stopped within the running piece of work. */
+    public long stalledNs;
+
     /** The wall clock when the monotonic one reads 0. */
     public static final long EPOCH_NS = 1_700_000_000_000_000_000L;
 
@@ -84,6 +87,11 @@ public final class FakeLink implements LinkContext {
     @Override
     public String name() {
         return "test";
+    }
+
+    @Override
+    public long clockNs() {
+        return nowNs + stalledNs;
     }
 
     @Override

@@ -18,6 +18,11 @@ public interface LinkContext {
     /** See {@link Loop#nowNs}. */
     long nowNs();
 
+    /** See {@link Loop#clockNs}. Input that was read after a stall may be newer than {@link #nowNs}. Not for every sample. */
+    default long clockNs() {
+        return nowNs();
+    }
+
     /** See {@link Loop#wallNs}. */
     long wallNs(long monotonicNs);
 

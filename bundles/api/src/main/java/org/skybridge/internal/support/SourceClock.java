@@ -107,6 +107,14 @@ public final class SourceClock {
         return known && isOnTime(writtenNs(lastSourceNs), lastArrivedNs);
     }
 
+    /**
+     * Whether a sample with this stamp would make all later ones look older. Its arrival must then be read from the
+     * clock afresh: after a stall, the time at which the turn began is before the sample was even written.
+     */
+    public boolean lowersBaseline(long sourceNs, long arrivedNs) {
+        return !known || writtenNs(sourceNs) - arrivedNs > JITTER_NS;
+    }
+
     public boolean isKnown() {
         return known;
     }

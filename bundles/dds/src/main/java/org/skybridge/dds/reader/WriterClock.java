@@ -66,6 +66,10 @@ final class WriterClock {
             boolean waited = mayHaveWaited(receivedNs);
             long arrivedNs = waited ? link.nowNs() : receivedNs;
             boolean ahead = source.isKnown() && liesAhead(source.writtenNs(change.sourceWallNs));
+            if (source.lowersBaseline(change.sourceWallNs, arrivedNs) && link.clockNs() - receivedNs > PROMPT_NS) {
+                waited = true;
+                arrivedNs = link.clockNs();
+            }
             source.onSample(change.sourceWallNs, arrivedNs);
             steppedNs = waited && ahead ? arrivedNs : Math.max(steppedNs, source.startedNs());
             return;

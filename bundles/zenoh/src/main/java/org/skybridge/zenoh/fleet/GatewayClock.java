@@ -1,6 +1,7 @@
 package org.skybridge.zenoh.fleet;
 
 import java.util.concurrent.TimeUnit;
+import org.skybridge.api.link.LinkContext;
 
 /**
  * Another gateway's monotonic clock, known by its offset from this one's. The least delay seen is the baseline, and
@@ -49,8 +50,11 @@ final class GatewayClock {
     }
 
     /** When a message with this stamp would have arrived with the least delay. */
-    long writtenNs(long stampNs, long nowNs) {
-        baselineNs = Math.min(baselineNs, nowNs - stampNs);
+    long writtenNs(long stampNs, LinkContext link) {
+        if (link.nowNs() - stampNs < baselineNs) {
+            // After a stall, the time at which the turn began may be before the message was even written.
+            baselineNs = Math.min(baselineNs, link.clockNs() - stampNs);
+        }
         return stampNs + baselineNs;
     }
 

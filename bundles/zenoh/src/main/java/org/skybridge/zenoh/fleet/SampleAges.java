@@ -51,7 +51,7 @@ public final class SampleAges implements Dating {
         long writtenNs = body.receivedNs;
         long stampNs = stampNs(from, body);
         if (stampNs > 0) {
-            writtenNs = gatewayClock(from, body).writtenNs(stampNs, link.nowNs());
+            writtenNs = gatewayClock(from, body).writtenNs(stampNs, link);
         } else if (WriterMetadata.hasWallStamp(body)) {
             Clocks clocks = clocksOf(from);
             WriterClock clock = clocks.ofWriters.get(WriterMetadata.gidDigest(body));
@@ -70,7 +70,7 @@ public final class SampleAges implements Dating {
     /** Takes a gateway's answer to a question for its time. Returns whether another is needed soon. */
     boolean onAnswer(Face from, Payload answer, long askedNs) {
         long stampNs = stampNs(from, answer);
-        return stampNs > 0 && gatewayClock(from, answer).onAnswer(askedNs, stampNs, link.nowNs());
+        return stampNs > 0 && gatewayClock(from, answer).onAnswer(askedNs, stampNs, link.clockNs());
     }
 
     /** 0 if no gateway has stamped it. */

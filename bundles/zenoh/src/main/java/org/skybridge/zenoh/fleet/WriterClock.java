@@ -21,7 +21,7 @@ final class WriterClock {
         if (sibling != null) {
             learnFrom(sibling);
         }
-        long nowNs = link.nowNs();
+        long nowNs = source.lowersBaseline(sourceNs, link.nowNs()) ? link.clockNs() : link.nowNs();
         long expectedNs = source.isKnown() ? source.writtenNs(sourceNs) : nowNs;
         if (showsOurTime && source.doubts(sourceNs, nowNs)) {
             link.followWallClock();
