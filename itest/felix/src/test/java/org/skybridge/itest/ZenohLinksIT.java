@@ -47,6 +47,27 @@ public class ZenohLinksIT {
     }
 
     @Test
+    public void aWildcardRouteCarriesAKeyThatIsPutOnce() throws Exception {
+        int from = Loopback.freeTcpPort();
+        int to = Loopback.freeTcpPort();
+        // A new process on a busy host may need more than the default max_age to make its first route.
+        lab.gateway("""
+                links:
+                  a: { protocol: zenoh-router, at: 'tcp-listen://127.0.0.1:%d', max_age: 30s }
+                  b: { protocol: zenoh-router, at: 'tcp-listen://127.0.0.1:%d' }
+                routes:
+                  - { from: a, to: b, topic: 'demo/**', max_age: 30s }
+                """.formatted(from, to));
+        Launched subscriber = lab.pico(ZenohLab.PICO, "tcp/127.0.0.1:" + to, "z_sub", "-k", "demo/**");
+        lab.pico(ZenohLab.PICO, "tcp/127.0.0.1:" + from, "z_pub", "-k", "demo/stream");
+        Await.until("the subscriber", () -> subscriber.out().contains("demo/stream"));
+
+        lab.pico(ZenohLab.PICO, "tcp/127.0.0.1:" + from, "z_put", "-k", "demo/once", "-v", "[   7]");
+        Await.until(
+                "the sample", () -> ZenohLab.numbers(subscriber, "demo/once").equals(List.of(7)));
+    }
+
+    @Test
     public void aSerialDevicePublishesAndSurvivesItsReboot() throws Exception {
         Needs.peer("zenoh-pico-main");
         Pty line = lab.keep(new Pty());
