@@ -10,8 +10,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.Rule;
 import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
@@ -63,6 +66,24 @@ public class ManualIT {
             }
         }
         assertEquals(List.of(), broken);
+    }
+
+    @Test
+    public void eachClassThatTheArchitectureNamesExists() throws IOException {
+        Set<String> files;
+        try (Stream<Path> bundles = Files.walk(Needs.root().resolve("bundles"));
+                Stream<Path> launcher = Files.walk(Needs.root().resolve("bndrun/src"))) {
+            files = Stream.concat(bundles, launcher)
+                    .map(file -> file.getFileName().toString())
+                    .collect(Collectors.toSet());
+        }
+        List<String> missing = Pattern.compile("(?<!JDK's )`([A-Z][a-z]\\w*)[`.]")
+                .matcher(Files.readString(Needs.root().resolve("docs/architecture.md")))
+                .results()
+                .map(name -> name.group(1))
+                .filter(name -> !files.contains(name + ".java"))
+                .toList();
+        assertEquals(List.of(), missing);
     }
 
     private static List<String> anchorsOf(Path page) throws IOException {
