@@ -135,6 +135,8 @@ final class Launch {
         deployer.watch();
         ServerSocketChannel socket = ShellSocket.listen(state.path());
 
+        // Now, so that the shell still opens when the disk has filled up.
+        distribution.installFor("shell");
         container.startStage(Stage.SHELL);
         Threads.daemon("skybridge-shell-start", () -> {
                     ShellSocket.awaitClient(socket);

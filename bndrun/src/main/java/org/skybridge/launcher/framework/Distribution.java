@@ -85,20 +85,9 @@ public final class Distribution {
         if (allStarted) {
             return false;
         }
-        String stem = word.replaceFirst("-.*", "");
-        String wanted = ALIASES.getOrDefault(stem, stem);
         synchronized (container) {
-            List<Path> jars = unused.stream()
-                    .filter(jar ->
-                            word.equals(ALL) || (isOwn(jar) && wordOf(jar).equals(wanted)))
-                    .toList();
+            List<Path> jars = installFor(word);
             try {
-                // A bundle from outside the class path may import any of the libraries.
-                if (!installed.keySet().containsAll(jars)) {
-                    unused.stream()
-                            .filter(jar -> !isOwn(jar) || jars.contains(jar))
-                            .forEach(this::installOrLog);
-                }
                 start(jars);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
@@ -106,6 +95,23 @@ public final class Distribution {
             }
             allStarted |= word.equals(ALL);
             return !jars.isEmpty();
+        }
+    }
+
+    /** Installs the bundles that {@link #startFor} would start, and returns their jars. It writes to the state folder. */
+    public List<Path> installFor(String word) {
+        String stem = word.replaceFirst("-.*", "");
+        String wanted = ALIASES.getOrDefault(stem, stem);
+        synchronized (container) {
+            List<Path> jars = unused.stream()
+                    .filter(jar ->
+                            word.equals(ALL) || (isOwn(jar) && wordOf(jar).equals(wanted)))
+                    .toList();
+            // A bundle from outside the class path may import any of the libraries.
+            if (!installed.keySet().containsAll(jars)) {
+                unused.stream().filter(jar -> !isOwn(jar) || jars.contains(jar)).forEach(this::installOrLog);
+            }
+            return jars;
         }
     }
 
