@@ -45,6 +45,11 @@ public class StartingIT {
         Path lib = Distribution.home().resolve("lib");
         Set<String> missing = new TreeSet<>();
         List<String> present = new ArrayList<>();
+        // An optional import that no bundle exports is never wired.
+        Set<String> exported = new TreeSet<>();
+        for (Path bundle : Distribution.bundles()) {
+            clauses(bundle, "Export-Package").forEach(clause -> exported.add(packageOf(clause)));
+        }
         for (String entry : header(lib.resolve("launcher.jar"), "Class-Path").split(" +", -1)) {
             try (JarFile jar = new JarFile(lib.resolve(entry).toFile())) {
                 jar.stream()
@@ -52,17 +57,24 @@ public class StartingIT {
                                 file.getName().replaceFirst("/[^/]*$", "").replace('/', '.')));
             }
             if (entry.startsWith("../bundles/")) {
-                Stream.of(header(lib.resolve(entry), "Import-Package")
-                                .replaceAll("\"[^\"]*\"", "")
-                                .split(",", -1))
-                        .map(clause -> clause.replaceFirst(";.*", "").strip())
-                        .forEach(missing::add);
+                clauses(lib.resolve(entry), "Import-Package")
+                        .filter(clause ->
+                                !clause.contains("resolution:=optional") || exported.contains(packageOf(clause)))
+                        .forEach(clause -> missing.add(packageOf(clause)));
             }
         }
         present.forEach(missing::remove);
         missing.remove("");
         ModuleLayer.boot().modules().forEach(module -> missing.removeAll(module.getPackages()));
         assertEquals(Set.of(), missing);
+    }
+
+    private static Stream<String> clauses(Path jar, String name) throws IOException {
+        return Stream.of(header(jar, name).replaceAll("\"[^\"]*\"", "").split(",", -1));
+    }
+
+    private static String packageOf(String clause) {
+        return clause.replaceFirst(";.*", "").strip();
     }
 
     private static String header(Path file, String name) throws IOException {
