@@ -48,7 +48,7 @@ final class AgentClock implements Sink, Handle {
         if (topic.isEmpty()) {
             return link.wallNs(link.nowNs());
         }
-        if (simulatedNs == UNKNOWN) {
+        if (simulatedNs == UNKNOWN && missing.size() == 0) {
             String problem = "a device asks for the time, and gets none until something is published on " + topic;
             missing.raise("no_clock", topic, problem, "start the simulator, and route that topic to this link");
         }

@@ -83,10 +83,14 @@ final class UnknownSenders implements Handle {
     }
 
     private @Nullable Sender hear(Peer peer) {
-        if (byAddress.size() == MAX_WATCHED && !byAddress.containsKey(peer.address())) {
-            return null;
+        Sender sender = byAddress.get(peer.address());
+        if (sender == null) {
+            if (byAddress.size() == MAX_WATCHED) {
+                return null;
+            }
+            sender = new Sender();
+            byAddress.put(peer.address(), sender);
         }
-        Sender sender = byAddress.computeIfAbsent(peer.address(), unused -> new Sender());
         sender.heardNs = link.nowNs();
         timer.by(sender.heardNs + FORGET_NS);
         return sender;

@@ -19,6 +19,7 @@ import java.util.Map;
 import org.junit.Test;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.wire.Medium;
+import org.skybridge.testkit.Allocation;
 import org.skybridge.testkit.Bytes;
 import org.skybridge.testkit.FakeLink;
 import org.skybridge.testkit.XrceWire;
@@ -95,6 +96,26 @@ public class SessionTest {
         assertEquals(Map.of("unknown_session", 1L), rig.link.health.dropped());
         rig.link.advance(11 * SECOND);
         assertEquals(List.of(), rig.link.health.codes());
+    }
+
+    @Test
+    public void theSamplesOfAnUnknownSessionAllocateNothing() {
+        ScriptedDevice device = rig.device("a:1");
+        ByteBuffer frame = ByteBuffer.wrap(write(1, 7, new byte[4])).order(ByteOrder.LITTLE_ENDIAN);
+        assertEquals(0, Allocation.bytesPerRun(1000, () -> rig.engine.onFrame(device.peer, frame, rig.link.nowNs())));
+        assertEquals(List.of("unknown_session"), rig.link.health.codes());
+    }
+
+    @Test
+    public void waitingForASimulatorsClockAllocatesNothing() {
+        AgentRig simulated = new AgentRig(Map.of("clock", "/clock"), Map.of());
+        ScriptedDevice device = simulated.device("a:1").hello(1);
+        ByteBuffer frame = ByteBuffer.wrap(timestamp(SECOND)).order(ByteOrder.LITTLE_ENDIAN);
+        assertEquals(
+                0,
+                Allocation.bytesPerRun(
+                        1000, () -> simulated.engine.onFrame(device.peer, frame, simulated.link.nowNs())));
+        assertEquals(List.of("no_clock"), simulated.link.health.codes());
     }
 
     @Test
