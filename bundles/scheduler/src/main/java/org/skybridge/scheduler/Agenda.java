@@ -41,9 +41,9 @@ final class Agenda {
         return !soon.isEmpty() || woken.get() != null;
     }
 
-    /** Takes in what other threads woke, and returns how many tasks are waiting. */
+    /** Takes in what other threads woke, in the order of waking, and returns how many tasks are waiting. */
     int gatherSoon() {
-        Entry task = woken.get() == null ? null : woken.getAndSet(null);
+        Entry task = woken.get() == null ? null : reverse(woken.getAndSet(null));
         while (task != null) {
             Entry next = task.nextWoken;
             task.nextWoken = null;
@@ -52,6 +52,17 @@ final class Agenda {
             task = next;
         }
         return soon.size();
+    }
+
+    private static @Nullable Entry reverse(@Nullable Entry newest) {
+        Entry oldest = null;
+        for (Entry task = newest; task != null; ) {
+            Entry earlier = task.nextWoken;
+            task.nextWoken = oldest;
+            oldest = task;
+            task = earlier;
+        }
+        return oldest;
     }
 
     Entry takeSoon() {

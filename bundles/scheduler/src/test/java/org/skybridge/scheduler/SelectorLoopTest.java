@@ -207,6 +207,14 @@ public class SelectorLoopTest {
     }
 
     @Test
+    public void wokenTasksRunInTheOrderOfTheirWaking() {
+        List<String> names = List.of("first", "second", "third");
+        names.forEach(name -> loop.task(name, () -> ran.add(name)).wake());
+        loop.yield(0);
+        assertEquals(names, ran);
+    }
+
+    @Test
     public void closedWorkDoesNotRun() throws IOException {
         Task task = loop.task("task", () -> ran.add("task"));
         task.soon();

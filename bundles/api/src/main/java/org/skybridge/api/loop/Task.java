@@ -18,7 +18,7 @@ public interface Task extends Handle {
     /** Runs once at the end of this turn, after all ready input. It leaves the deadline as it is. */
     void soon();
 
-    /** As {@link #soon}, from any thread. */
+    /** As {@link #soon}, from any thread. Tasks run in the order in which they were woken. */
     void wake();
 
     /**

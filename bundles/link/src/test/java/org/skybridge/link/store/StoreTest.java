@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -33,6 +34,7 @@ import org.skybridge.api.link.ProtocolInfo;
 import org.skybridge.api.link.SessionInfo;
 import org.skybridge.api.link.Store;
 import org.skybridge.api.plan.LinkSpec;
+import org.skybridge.api.topic.Sample;
 import org.skybridge.api.wire.Medium;
 import org.skybridge.link.FakeDevice;
 import org.skybridge.link.LinkRig;
@@ -52,6 +54,7 @@ public class StoreTest {
     public final LinkRig rig = new LinkRig();
 
     private final List<Store.Slot> inherited = new CopyOnWriteArrayList<>();
+    private volatile LinkStore store;
     private int port;
     private Path folder;
 
@@ -183,6 +186,31 @@ public class StoreTest {
         far.await("N1");
     }
 
+    @Test
+    public void aSessionThatFollowsAnotherAtOnceKeepsItsRetainedSamples() throws IOException {
+        Store.History history = rig.loop.call("two sessions in one turn", () -> {
+            Store.Slot first = store.open();
+            first.history(1, 1).add(sample(1));
+            first.discard();
+            Store.Slot second = store.open();
+            second.save(new byte[] {'r'});
+            CompletableFuture.runAsync(() -> {}, store.folder.writer).join();
+            return second.history(1, 1);
+        });
+        rig.jump(0);
+        rig.loop.run("publish", () -> history.add(sample(2)));
+
+        RetainedSamples next = new RetainedSamples(bytes -> {}, () -> {});
+        next.load(SessionFile.map(folder.resolve("fc.1.retained")));
+        List<Sample> kept = next.open(1, 1).samples();
+        assertEquals(1, kept.size());
+        assertArrayEquals(new byte[] {2}, kept.get(0).toBytes());
+    }
+
+    private static Sample sample(int value) {
+        return new Sample().wrap(ByteBuffer.wrap(new byte[] {(byte) value}), 0, 1);
+    }
+
     private FakeDevice saved(int number) throws IOException {
         FakeDevice far = rig.own(FakeDevice.udp(port));
         far.send('N', 0, number);
@@ -238,6 +266,7 @@ public class StoreTest {
         @Override
         public Function<LinkContext, Engine> prepare(LinkSpec spec, Map<String, String> environment) {
             return link -> {
+                store = (LinkStore) link.store();
                 link.task("resume", () -> link.store().inherit().forEach(this::resume))
                         .soon();
                 return new Engine() {
