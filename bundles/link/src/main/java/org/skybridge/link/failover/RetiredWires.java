@@ -45,7 +45,7 @@ final class RetiredWires {
             if (wire.address.equals(address)) {
                 wires.remove(wire);
                 wire.retiring = false;
-                wire.findings.clear(UNFINISHED, address.uri().toString());
+                wire.findings.clear(UNFINISHED, address.uri().target());
                 return wire;
             }
         }
@@ -79,11 +79,11 @@ final class RetiredWires {
             if (isDone(old, nowNs)) {
                 close.accept(old);
             } else if (succeededNs != 0 && nowNs - succeededNs > 2 * PeerTable.MOVE_NS) {
-                String at = old.address.uri().toString();
+                // The subject leaves out the parameters, which may change while the wire stays.
                 old.findings.raise(
                         UNFINISHED,
-                        at,
-                        at + " is still open, since a device has not moved from it",
+                        old.address.uri().target(),
+                        old.address.uri() + " is still open, since a device has not moved from it",
                         "Point that device at the link's new address, or give it a link of its own.");
             }
         }

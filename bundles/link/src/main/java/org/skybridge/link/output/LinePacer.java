@@ -31,9 +31,15 @@ public final class LinePacer implements Handle {
         });
     }
 
+    /** Has waiting samples offered again. While the rate stays, the line must first send what it was given. */
     public void rate(long bytesPerSecond) {
-        this.bytesPerSecond = bytesPerSecond;
-        freeAtNs = 0;
+        if (bytesPerSecond == this.bytesPerSecond && full) {
+            return;
+        }
+        if (bytesPerSecond != this.bytesPerSecond) {
+            this.bytesPerSecond = bytesPerSecond;
+            freeAtNs = 0;
+        }
         reopen.at(0);
     }
 

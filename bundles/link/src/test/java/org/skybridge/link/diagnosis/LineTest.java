@@ -32,6 +32,7 @@ import org.skybridge.link.NumberProtocol;
 import org.skybridge.testkit.Await;
 import org.skybridge.testkit.Loopback;
 import org.skybridge.testkit.Pty;
+import org.skybridge.transport.udp.UdpTransport;
 
 /** Slow lines, and lines on which nothing makes sense. */
 public class LineTest {
@@ -94,6 +95,19 @@ public class LineTest {
         assertEquals(before, far.frames.indexOf("P0"));
         assertEquals(Set.of("too_old"), rig.fc().drops().keySet());
         assertEquals(List.of("dropped_for_device", "line_saturated"), rig.findings());
+    }
+
+    @Test
+    public void aProviderThatArrivesDoesNotLetALineRunAheadOfItsRate() {
+        FakeDevice far = rig.hello(serial("?baud=9600"), 1);
+        rig.publish(1, 85);
+        rig.publish(2, 85);
+        far.await("N1");
+        rig.links.add(new UdpTransport());
+        rig.jump(MS);
+        assertEquals(1, rig.fc().framesOut());
+        rig.jump(100 * MS);
+        far.await("N2");
     }
 
     @Test

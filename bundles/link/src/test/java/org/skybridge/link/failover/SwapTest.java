@@ -157,6 +157,24 @@ public class SwapTest {
     }
 
     @Test
+    public void aSwapBackEndsTheUnfinishedOneEvenWithOtherParameters() throws IOException {
+        int from = Loopback.freeUdpPort();
+        rig.run("udp-listen://:" + from);
+        FakeDevice stays = rig.hello(FakeDevice.udp(from), 1);
+        int to = Loopback.freeUdpPort();
+        rig.swap("udp-listen://:" + to);
+        FakeDevice unused = rig.hello(FakeDevice.udp(to), 2);
+        for (int second = 0; second < 8; second++) {
+            stays.send('N', 1, second);
+            rig.awaitNumber(second);
+            rig.pass(1000 * MS);
+        }
+        assertEquals(List.of("swap_unfinished"), rig.findings());
+        rig.swap("udp-listen://:" + from + "?pace=off");
+        assertEquals(List.of(), rig.findings());
+    }
+
+    @Test
     public void theOldWireStaysOpenWhileTheProtocolIsAway() throws IOException {
         int from = Loopback.freeUdpPort();
         rig.run("udp-listen://:" + from);
