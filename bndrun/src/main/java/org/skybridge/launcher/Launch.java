@@ -135,8 +135,8 @@ final class Launch {
         deployer.watch();
         ServerSocketChannel socket = ShellSocket.listen(state.path());
 
-        // Now, so that the shell still opens when the disk has filled up.
-        distribution.installFor("shell");
+        // Installing writes files. Doing it now lets the other bundles start even when the disk has filled up.
+        distribution.installFor(Distribution.ALL);
         container.startStage(Stage.SHELL);
         Threads.daemon("skybridge-shell-start", () -> {
                     ShellSocket.awaitClient(socket);

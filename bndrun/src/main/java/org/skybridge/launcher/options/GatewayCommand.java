@@ -120,8 +120,9 @@ public final class GatewayCommand {
         }
         String address = (ipv6 ? "[" + escape(host) + "]" : host) + ":" + port;
         if (!given.hasMatchedOption("--bind")) {
-            notices.add("only this host can reach " + address + "; for a device on the network, add --bind "
-                    + (ipv6 ? "::" : "0.0.0.0") + " or --bind with one of this host's addresses");
+            notices.add("only this host can reach " + address
+                    + "; for a device on a network, add --bind with this host's address there (--bind "
+                    + (ipv6 ? "::" : "0.0.0.0") + " opens it to every network)");
         }
         return agent(String.valueOf(port), List.of(command.substring(0, 3) + "-listen://" + address), "", level);
     }
