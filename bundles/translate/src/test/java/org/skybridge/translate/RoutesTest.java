@@ -334,28 +334,6 @@ public class RoutesTest {
     }
 
     @Test
-    public void aReportThatNeedsARuleReachesOnlyThoseWhoCanReadIt() {
-        bench.load(List.of("more"), Map.of("fc", List.of("old")), NO_RULES);
-        var app = bench.registry.subscribe(TopicId.toLocal("/fmu/out/go"), "app");
-        Inlet reports = write("/fmu/out/go", GO);
-        bench.pass(1);
-        reports.publish(bench.sample(hex("01 00 02 00")));
-        got(bench.ros.got("/fmu/out/go", ""));
-        got(bench.ros.got("/fmu/out/go", layout("more", GO).hash()));
-        got(bench.ros.got("/fmu/out/go", layout("old", GO).hash()), "01000200");
-        assertEquals(0, app.generation());
-        assertEquals(Long.valueOf(2), bench.health.dropped().get("not_converted"));
-        assertTrue(
-                problem(),
-                problem().contains("brake has no source. Nodes on ros that were built with the second get none"));
-
-        bench.load(List.of("more"), Map.of("fc", List.of("old")), "px4_msgs/Go: {field: brake, default: 9}");
-        reports.publish(bench.sample(hex("03 00 04 00")));
-        got(bench.ros.got("/fmu/out/go", ""), "0400030009");
-        assertEquals(1, app.generation());
-    }
-
-    @Test
     public void aFirmwareThatCannotBeAskedIsToldByItsOtherTopicsOrGetsNothing() {
         bench.load(List.of("old"), Map.of("fc", List.of("old", "new")), NO_RULES);
         List<byte[]> commands = read(IN, GO);

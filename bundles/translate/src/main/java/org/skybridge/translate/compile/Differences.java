@@ -47,9 +47,9 @@ public final class Differences {
         return lines;
     }
 
-    public static String brief(List<String> items) {
-        String shown = String.join("; ", items.subList(0, Math.min(items.size(), MOST_LISTED)));
-        return items.size() > MOST_LISTED ? shown + "; and " + (items.size() - MOST_LISTED) + " more" : shown;
+    public static String brief(List<String> items, String separator) {
+        String shown = String.join(separator, items.subList(0, Math.min(items.size(), MOST_LISTED)));
+        return items.size() > MOST_LISTED ? shown + separator + "and " + (items.size() - MOST_LISTED) + " more" : shown;
     }
 
     private static void add(String path, Layout first, Layout second, List<String> lines, Set<List<Layout>> seen) {
@@ -83,7 +83,7 @@ public final class Differences {
         List<String> constants =
                 constants(first, second).stream().map(ChangedConstant::text).toList();
         if (!constants.isEmpty()) {
-            lines.add("constants: " + brief(constants));
+            lines.add("constants: " + brief(constants, "; "));
         }
     }
 

@@ -29,16 +29,11 @@ public record Translation(
 
     static Translation refused(Layout from, Layout to, List<String> problems) {
         return new Translation(
-                from, to, problems, new Refusal(Differences.brief(problems)), Transform.Converter.UNCHANGED);
+                from, to, problems, new Refusal(Differences.brief(problems, "; ")), Transform.Converter.UNCHANGED);
     }
 
     public boolean converts() {
         return problems.isEmpty();
-    }
-
-    /** Whether it does not convert, and a receiver that got the samples as they are would take one field for another. */
-    public boolean isMisread() {
-        return !converts() && !from.hash().equals(to.hash());
     }
 
     /** Whether samples can pass as they are. */

@@ -25,7 +25,6 @@ final class Mismatches {
     private final Consumer<String> log;
     private final Set<String> problems = new LinkedHashSet<>();
     private String advice = "";
-    private boolean allMisread = true;
 
     Mismatches(Transform.Crossing crossing, TranslationTable table, Consumer<String> log) {
         this.log = log;
@@ -44,10 +43,9 @@ final class Mismatches {
     }
 
     private void refused(Translation translation) {
-        allMisread &= translation.isMisread();
         problems.add("it is not converted from " + describe(translation.from()) + " to " + describe(translation.to())
                 + ". The second differs thus: "
-                + Differences.brief(Differences.between(translation.from(), translation.to()))
+                + Differences.brief(Differences.between(translation.from(), translation.to()), "; ")
                 + ". It needs a rule, since " + translation.converter().refusal());
         advice = "Build both sides with the same definitions, or add a rule for that field in a file under 'translate'."
                 + " 'skybridge types diff' shows what is still missing.";
@@ -55,7 +53,6 @@ final class Mismatches {
 
     /** An end whose layout is none that is known, or may be several. */
     void unidentified(Transform.End end, Identity identity) {
-        allMisread = false;
         String owner = end.device() == null ? "a peer on " + end.link() : "the device";
         if (identity.certainty() == Identity.Certainty.AMBIGUOUS) {
             problems.add(owner + " does not show which layout it has: " + describe(identity.layouts(), " or "));
@@ -78,10 +75,8 @@ final class Mismatches {
             String outcome = crossing.command()
                     ? ". Nodes built with the wrong layout do not reach "
                             + crossing.to().link()
-                    : allMisread
-                            ? ". Nodes on " + crossing.to().link() + " that were built with the second get none of it"
-                            : ". It passes unchanged to " + crossing.to().link()
-                                    + ", where a node may misread it or get nothing";
+                    : ". It passes unchanged to " + crossing.to().link()
+                            + ", where a node may misread it or get nothing";
             findings.raise(CODE, name + ": " + String.join("; ", problems) + outcome, advice);
         }
     }

@@ -222,12 +222,9 @@ final class Planner {
                 .filter(wanted -> Versions.allow(wanted, from.topic().name()))
                 .limit(1)
                 .map(wanted -> table.get(layout, wanted, false))
-                .filter(translation -> translation.converts() || translation.isMisread())
+                .filter(Translation::converts)
+                .map(Translation::converter)
                 .findFirst()
-                .map(translation -> {
-                    mismatches.add(translation);
-                    return translation.converter();
-                })
                 .orElse(Converter.UNCHANGED);
         return new Conversion(written, to.topic(), converter);
     }
@@ -243,9 +240,8 @@ final class Planner {
             Translation translation = table.get(layout, form.layout(), crossing.command());
             boolean collides = form.collidesWith(own);
             mismatches.add(translation);
-            // What cannot be converted is counted as dropped, if it is a command or if nodes would misread it.
-            boolean dropped = crossing.command() || (collides && translation.isMisread());
-            if (translation.converts() ? !(collides && translation.isUnchanged()) : dropped) {
+            // What cannot be converted passes as it is, unless it is a command: then it is counted as dropped.
+            if (translation.converts() ? !(collides && translation.isUnchanged()) : crossing.command()) {
                 conversions.add(new Conversion(written, form.topic(), translation.converter()));
                 ownHashTaken |= collides && form.topic().hash().equals(own.hash());
                 hashlessTaken |= collides && form.takesHashless();
