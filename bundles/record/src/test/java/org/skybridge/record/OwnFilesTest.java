@@ -75,6 +75,17 @@ public class OwnFilesTest {
     }
 
     @Test
+    public void aGatewayKeepsItsSeriesWhenAnEarlierOneFallsFree() throws IOException {
+        try (OwnFiles second = of("second")) {
+            second.next(Instant.EPOCH);
+        }
+        files.close();
+        Files.delete(written.get(0).resolveSibling(".flight.owner"));
+        files = of("second");
+        assertTrue(files.next(Instant.EPOCH).getFileName().toString().startsWith("flight2_"));
+    }
+
+    @Test
     public void onlyItsOwnOldestFilesGo() throws IOException {
         assertEquals(
                 "flight_000001_1970-01-01_00-16-40Z.mcap",

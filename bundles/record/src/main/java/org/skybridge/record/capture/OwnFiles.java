@@ -92,20 +92,23 @@ public final class OwnFiles implements Closeable {
         if (Files.notExists(ownerFile(series))) {
             close();
         }
-        for (int number = 1; claim == null; number++) {
-            if (number > MAX_SERIES) {
-                throw new IOException(MAX_SERIES + " other gateways have recorded there");
+        // Its own series comes before a free one, or its older files would never be deleted.
+        for (boolean takesFree : List.of(false, true)) {
+            for (int number = 1; claim == null && number <= MAX_SERIES; number++) {
+                tryClaim(number == 1 ? "flight" : "flight" + number, takesFree);
             }
-            tryClaim(number == 1 ? "flight" : "flight" + number);
+        }
+        if (claim == null) {
+            throw new IOException(MAX_SERIES + " other gateways have recorded there");
         }
         long number = list().stream().mapToLong(this::numberOf).max().orElse(0) + 1;
         return folder.resolve(String.format(Locale.ROOT, "%s_%06d_%s.mcap", series, number, TIME.format(now)));
     }
 
     /** The lock keeps apart two gateways that go by one name, as in two containers. */
-    private void tryClaim(String candidate) throws IOException {
+    private void tryClaim(String candidate, boolean takesFree) throws IOException {
         Path path = ownerFile(candidate);
-        if (Files.exists(path) && !Files.isWritable(path)) {
+        if (Files.exists(path) ? !Files.isWritable(path) : !takesFree) {
             return;
         }
         FileChannel file =
