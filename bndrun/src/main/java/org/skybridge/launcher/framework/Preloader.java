@@ -15,12 +15,15 @@ import org.xml.sax.helpers.DefaultHandler;
 
 /** Has another core set up the libraries that every launch needs, while the main thread reads the command line. */
 public final class Preloader {
-    private Preloader() {}
-
-    public static void start() {
+    static {
         // Otherwise each component's description would have the class path searched for a parser.
         System.setProperty(
                 "javax.xml.parsers.SAXParserFactory", "com.sun.org.apache.xerces.internal.jaxp.SAXParserFactoryImpl");
+    }
+
+    private Preloader() {}
+
+    public static void start() {
         Threads.daemon("skybridge-preloader", Preloader::load).start();
     }
 
