@@ -134,7 +134,9 @@ public final class AllowedNames {
             }
             // A subscriber or a queryable may have wildcards, and then concerns all that it matches.
             KeyExpr named = KeyExpr.of(key.withoutCache());
-            boolean isRos = !TopicKeys.nameOf(named).equals(named.text());
+            // Before a wildcard in place of the hash, only the type tells a ROS key from a plain one such as 7/a/b/*.
+            String text = named.text();
+            boolean isRos = !TopicKeys.nameOf(named).equals(text) && (!text.endsWith("/*") || text.contains("::"));
             return ros.stream().anyMatch(named::intersects)
                     || (!isRos && plain.stream().anyMatch(named::intersects));
         }

@@ -106,7 +106,7 @@ public final class ClockQueries implements Declaration.Handler {
             return;
         } else if (!gateway.equals(Mark.NONE)) {
             // A gateway that has gone may return by another way.
-            token.held.add(() -> ages.clockBehind(from, gateway.gateway()).onPathLost());
+            token.held.add(() -> ages.onPathLost(from, gateway.gateway()));
         } else if (endpoint != null
                 && endpoint.zid().isGateway()
                 && !endpoint.isBridged()

@@ -82,7 +82,7 @@ public final class SampleAges implements Dating {
     private GatewayClock gatewayClock(Face from, Payload body) {
         return from.isGateway
                 ? clocksOf(from).ofPeer
-                : clockBehind(from, WriterMetadata.markedOrigin(body) >> Integer.SIZE);
+                : clocksBehind(from).get(WriterMetadata.markedOrigin(body) >> Integer.SIZE);
     }
 
     private Clocks clocksOf(Face face) {
@@ -95,10 +95,16 @@ public final class SampleAges implements Dating {
         return clocks;
     }
 
-    GatewayClock clockBehind(Face router, long gateway) {
-        return behindRouters
-                .computeIfAbsent(
-                        router.session.peer.identity(), unused -> new RecentValues<>(MAX_SOURCES, GatewayClock::new))
-                .get(gateway);
+    /** It makes no clock, since those of gateways that sent nothing would displace the ones in use. */
+    void onPathLost(Face router, int gateway) {
+        GatewayClock clock = clocksBehind(router).find(gateway);
+        if (clock != null) {
+            clock.onPathLost();
+        }
+    }
+
+    private RecentValues<GatewayClock> clocksBehind(Face router) {
+        return behindRouters.computeIfAbsent(
+                router.session.peer.identity(), unused -> new RecentValues<>(MAX_SOURCES, GatewayClock::new));
     }
 }

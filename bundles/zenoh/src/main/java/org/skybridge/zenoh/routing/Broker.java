@@ -25,6 +25,7 @@ import org.skybridge.zenoh.tables.Interest;
 public final class Broker {
     /** Hears what the sessions do. What it opens in return, it adds to the {@code held} of the cause. */
     public interface Observer {
+        /** It takes effect only after this call, so a vehicle's claim is judged and sent ahead of its subscriber. */
         default void onDeclared(Face from, Declaration declaration) {}
 
         default void onPublisher(Interest publisher) {}

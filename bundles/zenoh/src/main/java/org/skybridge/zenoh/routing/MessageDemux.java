@@ -130,8 +130,8 @@ final class MessageDemux implements MessageHandler {
         }
         from.declared.put(id, made);
         made.held.add(() -> from.declared.remove(id, made));
-        broker.add(made);
         broker.observer.onDeclared(from, made);
+        broker.add(made);
         if (earlier != null) {
             earlier.held.close();
         }

@@ -33,10 +33,14 @@ public final class RecentValues<V> {
         this.maker = maker;
     }
 
+    public @Nullable V find(long number) {
+        wanted.number = number;
+        return values.get(wanted);
+    }
+
     /** Makes the value if there is none. */
     public V get(long number) {
-        wanted.number = number;
-        V value = values.get(wanted);
+        V value = find(number);
         if (value == null) {
             if (values.size() >= capacity) {
                 values.remove(values.keySet().iterator().next());

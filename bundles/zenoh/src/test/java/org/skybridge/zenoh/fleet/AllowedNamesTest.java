@@ -1,6 +1,7 @@
 package org.skybridge.zenoh.fleet;
 
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertThrows;
 import static org.skybridge.zenoh.Rig.HASH;
 import static org.skybridge.zenoh.Rig.rosKey;
@@ -124,6 +125,23 @@ public class AllowedNamesTest {
 
         zero.expect("0/led yes");
         reader.interest(0x39, 1, 0x39, "@skybridge_vehicle/**").expect("final for 1");
+    }
+
+    @Test
+    public void aNumberForANameIsToldOfWildcardSubscribersToItsPlainKeys() {
+        Rig numbered = new Rig(new ZenohRouterProtocol(), Map.of("allow", "{name}/**;console=**"));
+        ScriptedPeer reader = numbered.unopened();
+        reader.peer.identity = "console";
+        reader.openAsRust(1).subscribe("7/sensors/imu/*").subscribe(rosKey("/uav2/cmd", "*"));
+        ScriptedPeer seven = numbered.unopened();
+        seven.peer.identity = "7";
+        seven.openAsPico(2).publisher(1, "7/sensors/imu/x").expect("sub 7/sensors/imu/x for 1", "final for 1");
+        ScriptedPeer zero = numbered.unopened();
+        zero.peer.identity = "0";
+        zero.openAsRust(3)
+                .send(out -> out.u8(0x39).u8(1).u8(0x0e))
+                .take()
+                .forEach(line -> assertFalse(line, line.contains("uav2")));
     }
 
     @Test

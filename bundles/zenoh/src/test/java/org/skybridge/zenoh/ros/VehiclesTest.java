@@ -115,6 +115,19 @@ public class VehiclesTest {
     }
 
     @Test
+    public void aRouterHearsOfAVehiclesClaimBeforeItsSubscriber() {
+        rig.link.exchange.judge.serve(rig.network());
+        ScriptedPeer router = rig.unopened().openAsRouter(9);
+        router.take();
+        vehicle();
+        List<String> declared = router.take().stream()
+                .filter(line -> line.startsWith("token @skybridge_vehicle/") || line.startsWith("sub "))
+                .map(line -> line.substring(0, line.indexOf(' ')))
+                .toList();
+        assertEquals(List.of("token", "sub"), declared);
+    }
+
+    @Test
     public void aTwinIsRefusedThoughItSubscribesWithAWildcardOrToOtherCommands() {
         ScriptedPeer first = vehicle();
         ScriptedPeer wild = rig.pico().subscribe("0/fmu/in/**");
