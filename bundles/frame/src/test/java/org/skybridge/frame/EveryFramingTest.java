@@ -150,6 +150,6 @@ public class EveryFramingTest {
             decoder.decode(wire, 500, length - 500);
         });
         assertEquals(0, allocated);
-        assertEquals(4000, decoded[0]);
+        assertEquals(8000, decoded[0]);
     }
 }

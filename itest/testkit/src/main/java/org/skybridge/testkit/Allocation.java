@@ -10,15 +10,15 @@ public final class Allocation {
     private Allocation() {}
 
     /**
-     * Whole bytes for each run of the step, after as many runs to warm up. Any object for each run gives 16 or more.
+     * Whole bytes for each run of the step, which runs four times {@code runs} in all. Any object for each run gives 16 or more.
      *
      * <p>The JVM allocates on this thread too, once, when it hands a method to its compiler. When that happens depends on
-     * the host's load, so anything but 0 is measured again. That takes as many runs as have been made, in which a
-     * collection that keeps growing must grow again.
+     * the host's load, so the lower of two measurements counts. Each doubles the runs made so far, so a collection
+     * that keeps growing must grow in both.
      */
     public static long bytesPerRun(int runs, Runnable step) {
         measure(runs, step);
-        return measure(runs, step) == 0 ? 0 : measure(2 * runs, step);
+        return Math.min(measure(runs, step), measure(2 * runs, step));
     }
 
     private static long measure(int runs, Runnable step) {

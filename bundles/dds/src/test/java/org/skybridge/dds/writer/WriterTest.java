@@ -389,7 +389,7 @@ public class WriterTest {
                                 other.link.advance(stepNs);
                             })
                             / Long.BYTES);
-            assertEquals(10_000, inlet.count);
+            assertEquals(20_000, inlet.count);
         }
     }
 

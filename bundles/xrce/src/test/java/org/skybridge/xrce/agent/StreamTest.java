@@ -268,7 +268,7 @@ public class StreamTest {
                 rig.link.advance(1000);
                 rig.engine.onFrame(device.peer, ack.putShort(8, (short) ++next[1]), rig.link.nowNs());
             }));
-            assertEquals(before + 40_000, inlet.count);
+            assertEquals(before + 80_000, inlet.count);
         }
     }
 

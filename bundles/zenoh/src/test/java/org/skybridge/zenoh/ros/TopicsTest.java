@@ -321,7 +321,7 @@ public class TopicsTest {
         ByteBuffer answer = ByteBuffer.allocate(16);
         Sample sample = rig.sample(new byte[100]);
         int[] request = {1};
-        long bytes = Allocation.bytesPerRun(5000, () -> {
+        long bytes = Allocation.bytesPerRun(2500, () -> {
             rig.engine.onFrame(node.peer, batch, rig.link.nowNs());
             rig.link.endTurn();
             outlet.offer(sample, Long.MAX_VALUE);
