@@ -4,9 +4,11 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Queue;
 import java.util.Random;
 import org.junit.Test;
 import org.skybridge.api.plan.TopicPattern;
@@ -59,6 +61,19 @@ public class TopicFollowerTest {
         publish(advertise("/out/gone", "T", Qos.DEFAULT), 2);
         publish(advertise("/other", "T", Qos.DEFAULT), 1);
         assertEquals(List.of("/out/home T 2", "/out/home T 3", "/out/live T 2", "/out/gone T 2"), heard);
+    }
+
+    @Test
+    public void aSampleArrivesIfTheFollowerWasListedAsAReaderWhenItWasPublished() {
+        Publisher live = publish(advertise("/out/live", "T", Qos.DEFAULT), 1);
+        Queue<Integer> unsent = new ArrayDeque<>(List.of(2));
+        registry.listen(id -> {
+            if (!registry.topic(id).readers().isEmpty() && !unsent.isEmpty()) {
+                publish(live, unsent.remove());
+            }
+        });
+        follower.attach(registry);
+        assertEquals(List.of("/out/live T 2"), heard);
     }
 
     @Test

@@ -200,7 +200,7 @@ public final class TopicFollower implements Handle {
             }
             FollowedNode node = nodes.computeIfAbsent(id, FollowedNode::new);
             node.wanted = wanted;
-            node.follow(registry, info == null ? null : info.spec());
+            node.follow(registry, info);
         } catch (RefusedException e) {
             listener.onRefused(id, String.valueOf(e.getMessage()));
         }
@@ -236,12 +236,12 @@ public final class TopicFollower implements Handle {
             this.id = id;
         }
 
-        void follow(Registry registry, @Nullable TopicSpec latest) {
-            describe(latest);
+        void follow(Registry registry, @Nullable TopicInfo info) {
+            describe(info == null ? null : info.spec());
             // Subscribing changes the node, and so leads here again.
             if (!subscribed.getAndSet(true)) {
                 try {
-                    adopt(registry.subscribe(id, reader));
+                    adopt(registry.subscribe(id, reader), info == null ? 0 : info.generation());
                 } catch (RefusedException e) {
                     subscribed.set(false);
                     throw e;
@@ -264,7 +264,8 @@ public final class TopicFollower implements Handle {
             receiver = null;
         }
 
-        private void adopt(Subscription opened) {
+        /** The generation is from before the subscription, so that a sample published meanwhile is not skipped. */
+        private void adopt(Subscription opened, long generation) {
             opened.reserve(RING_DEPTH);
             synchronized (this) {
                 // After an update, the registry has found this reader's cursor by its name.
@@ -272,7 +273,7 @@ public final class TopicFollower implements Handle {
                     started = true;
                     int retained =
                             spec != null && spec.qos().durable() ? spec.qos().depth() : 0;
-                    opened.seek(catchingUp ? 0 : opened.generation() - retained);
+                    opened.seek(catchingUp ? 0 : generation - retained);
                 }
                 subscription = opened;
                 missedSoFar = 0;
