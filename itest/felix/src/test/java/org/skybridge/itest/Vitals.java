@@ -9,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -30,8 +29,10 @@ record Vitals(long heapKiB, long residentKiB, long threads, long descriptors, lo
         Path folder = gateway.file().getParent();
         String pid = Long.toString(gateway.launched().process().pid());
         // An old class loader goes in the collection after the one that let its jars be closed.
+        // Only every fourth full collection compacts all of the heap. After the others, gaps count as arrays.
         Path commands = Files.writeString(
-                folder.resolve("jcmd.txt"), "GC.run\nGC.run_finalization\nGC.class_histogram\nVM.classloader_stats\n");
+                folder.resolve("jcmd.txt"),
+                "GC.run\nGC.run_finalization\n" + "GC.class_histogram\n".repeat(4) + "VM.classloader_stats\n");
         String jcmd = System.getProperty("java.home") + "/bin/jcmd";
         Launched.Result result = new Launched(folder, Map.of(), List.of(jcmd, pid, "-f", commands.toString())).await();
         assertEquals(result.out() + result.err(), 0, result.status());
@@ -63,9 +64,13 @@ record Vitals(long heapKiB, long residentKiB, long threads, long descriptors, lo
                         && stateKiB <= earlier.stateKiB + slack.stateKiB);
     }
 
+    /** The least of those that the pattern finds. */
     private static long number(String pattern, String text) {
-        Matcher found = Pattern.compile(pattern).matcher(text);
-        assertTrue(pattern + " in " + text, found.find());
-        return Long.parseLong(found.group(1));
+        return Pattern.compile(pattern)
+                .matcher(text)
+                .results()
+                .mapToLong(found -> Long.parseLong(found.group(1)))
+                .min()
+                .orElseThrow(() -> new AssertionError(pattern + " in " + text));
     }
 }

@@ -32,6 +32,9 @@ public final class LinuxDatagrams {
     /** Well above the sessions of a link. Past it, all senders are decoded afresh. */
     static final int MAX_KNOWN = 4096;
 
+    /** A device has a new port after each reboot. So that old ones do not add up, a new sender empties a table this old. */
+    private static final long KNOWN_NS = 60_000_000_000L;
+
     private static final int IPPROTO_IP = 0;
     private static final int IP_PKTINFO = 8;
     private static final int IPPROTO_IPV6 = 41;
@@ -46,6 +49,8 @@ public final class LinuxDatagrams {
 
     /** By the envelope as the kernel wrote it, so a known sender is not decoded. */
     private final Map<IntBuffer, UdpEnds> known = new HashMap<>();
+
+    private long knownSinceNs = System.nanoTime();
 
     private ByteBuffer sending = ByteBuffer.allocateDirect(0);
 
@@ -79,8 +84,9 @@ public final class LinuxDatagrams {
     }
 
     private UdpEnds learn(int envelopeBytes) throws IOException {
-        if (known.size() == MAX_KNOWN) {
+        if (known.size() == MAX_KNOWN || System.nanoTime() - knownSinceNs > KNOWN_NS) {
             known.clear();
+            knownSinceNs = System.nanoTime();
         }
         UdpEnds ends = new UdpEnds(Objects.requireNonNull(SocketNames.read(in.envelope)), readNear(envelopeBytes));
         known.put(IntBuffer.allocate(received.limit()).put(received.duplicate()).flip(), ends);
