@@ -261,7 +261,7 @@ public final class EndpointDiscovery {
         }
         if (data != null && hasRoom(participant, data)) {
             // A writer can match as soon as its participant knows ours. One that has changed was read before.
-            long sinceNs = known == null ? participant.discoveredNs : receivedNs;
+            long sinceNs = known == null ? participant.knowsUsSinceNs() : receivedNs;
             RemoteEndpoint remote =
                     add(participant, data, sinceNs, receivedNs, known != null || participant.hasReturned);
             long evicted = participant.early.takeEvicted(guid.entity());

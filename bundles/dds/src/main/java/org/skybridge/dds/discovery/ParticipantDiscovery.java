@@ -18,6 +18,7 @@ import org.skybridge.dds.context.SharedResources;
 import org.skybridge.dds.context.Snapshot;
 import org.skybridge.dds.remote.EarlyMessages;
 import org.skybridge.dds.remote.RemoteParticipant;
+import org.skybridge.dds.remote.UnintroducedClients;
 import org.skybridge.dds.transport.ParticipantSockets;
 import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.Guid;
@@ -61,6 +62,9 @@ public final class ParticipantDiscovery implements Handle {
 
     private final Map<Guid, RemoteParticipant> participants = new LinkedHashMap<>();
 
+    /** Only a discovery server's client has them. */
+    public final @Nullable UnintroducedClients unintroduced;
+
     /** The latest participants whose leases ended. */
     private final Set<Guid> expired = new LinkedHashSet<>();
 
@@ -88,6 +92,7 @@ public final class ParticipantDiscovery implements Handle {
         client = shared.scope.servers().isEmpty()
                 ? null
                 : new ServerClient(shared, savedGuids, domain, self, sockets, discoveryQueue, this);
+        unintroduced = client == null ? null : new UnintroducedClients(shared);
     }
 
     public void save(Snapshot to) {
@@ -187,7 +192,7 @@ public final class ParticipantDiscovery implements Handle {
     /** The sender's GUID is only borrowed. */
     public void onAnnouncement(Guid sender, int vendor, CacheChange change, InetAddress source, long receivedNs) {
         RemoteParticipant known = participants.get(sender);
-        boolean impostor = known != null && known.onThisHost && !shared.hosts.isOwn(source);
+        boolean impostor = known != null && !known.maySpeakFrom(source);
         if (closed || impostor || shared.scope.range() == DiscoveryScope.Range.OFF) {
             return;
         }
@@ -243,6 +248,9 @@ public final class ParticipantDiscovery implements Handle {
         // Leases are judged one sweep late. After a stall, the announcements that renew them are still in the sockets.
         long previousSweepNs = sweptNs;
         sweptNs = nowNs;
+        if (unintroduced != null) {
+            unintroduced.dropBefore(nowNs - EarlyMessages.KEEP_NS);
+        }
         for (RemoteParticipant participant : participants.values()) {
             participant.dropEarlyMessagesBefore(nowNs - EarlyMessages.KEEP_NS);
             if (nowNs - participant.discoveredNs > PUBLICATIONS_TIMEOUT_NS) {
@@ -319,8 +327,10 @@ public final class ParticipantDiscovery implements Handle {
         }
         participants.put(data.guid(), participant);
         LOG.info("{}: found participant {} in domain {}", shared.link.name(), participant.describe(), domain);
-        if (client == null) {
+        if (unintroduced == null) {
             announcer.greet(participant);
+        } else {
+            unintroduced.onIntroduced(participant);
         }
         endpoints.connect(participant);
         return participant;
@@ -346,6 +356,9 @@ public final class ParticipantDiscovery implements Handle {
         announcer.close();
         if (client != null) {
             client.close();
+        }
+        if (unintroduced != null) {
+            unintroduced.close();
         }
         endpoints.close();
         participants.values().forEach(endpoints::disconnect);

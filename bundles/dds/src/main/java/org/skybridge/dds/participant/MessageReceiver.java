@@ -108,7 +108,7 @@ final class MessageReceiver {
 
     private void findSender() {
         sender = discovery.find(probe.probe(senderHead, senderTail, Rtps.PARTICIPANT));
-        if (sender != null && sender.onThisHost && !shared.hosts.isOwn(source)) {
+        if (sender != null && !sender.maySpeakFrom(source)) {
             sender = null;
         }
         if (sender != null) {
@@ -314,8 +314,11 @@ final class MessageReceiver {
             return List.of();
         }
         if (writer == null && sender != null) {
-            EarlyMessages.Message message = new EarlyMessages.Message(entity, isSample, copySubmessage(), receivedNs);
-            shared.drops.unknownWriter.add(sender.early.add(message));
+            shared.drops.unknownWriter.add(sender.early.add(copySubmessage(entity, isSample)));
+        } else if (writer == null && discovery.unintroduced != null) {
+            Guid participant = new Guid(senderHead, senderTail, Rtps.PARTICIPANT);
+            shared.drops.unknownWriter.add(
+                    discovery.unintroduced.add(participant, source, copySubmessage(entity, isSample)));
         } else if (isSample) {
             shared.drops.unknownWriter.increment();
         }
@@ -323,13 +326,14 @@ final class MessageReceiver {
     }
 
     /** The submessage in hand as a message of its own, with its sender and its time. */
-    private ByteBuffer copySubmessage() {
+    private EarlyMessages.Message copySubmessage(int writer, boolean isSample) {
         int length = submessageEnd - submessageAt;
         ByteBuffer out = ByteBuffer.allocate(Rtps.HEADER_BYTES + Submessages.INFO_TS_BYTES + length)
                 .order(ByteOrder.LITTLE_ENDIAN);
         Submessages.header(out, new Guid(senderHead, senderTail, Rtps.PARTICIPANT));
         Submessages.timestamp(out, sourceWallNs);
-        return out.put(in.slice(submessageAt, length)).flip();
+        out.put(in.slice(submessageAt, length)).flip();
+        return new EarlyMessages.Message(writer, isSample, out, receivedNs);
     }
 
     /** From a reader's id and a writer's. */

@@ -62,6 +62,16 @@ public final class EarlyMessages {
         return taken;
     }
 
+    /** Returns how many samples found no room there. */
+    int moveTo(EarlyMessages other) {
+        other.evicted.putAll(evicted);
+        int lost = 0;
+        while (!messages.isEmpty()) {
+            lost += other.add(release(messages.remove()));
+        }
+        return lost;
+    }
+
     /** Returns how many of one writer's samples were not kept, and forgets that. */
     public long takeEvicted(int writer) {
         return Objects.requireNonNullElse(evicted.remove(writer), 0L);

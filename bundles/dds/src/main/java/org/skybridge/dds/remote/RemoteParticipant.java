@@ -108,6 +108,16 @@ public final class RemoteParticipant implements Handle {
         sourceHeardNs -= MOVE_AFTER_NS;
     }
 
+    /** The earliest time at which it can have matched one of our readers. A server may tell it before it tells us. */
+    public long knowsUsSinceNs() {
+        return isIntroduced ? discoveredNs - EarlyMessages.KEEP_NS : discoveredNs;
+    }
+
+    /** Another host cannot speak for a participant of this one. */
+    public boolean maySpeakFrom(InetAddress from) {
+        return !onThisHost || shared.hosts.isOwn(from);
+    }
+
     /** Adds one of its endpoints for discovery. */
     public RemoteEndpoint addBuiltin(int entity, boolean writer) {
         EndpointData builtin = EndpointData.builtin(data.guid().with(entity), writer);

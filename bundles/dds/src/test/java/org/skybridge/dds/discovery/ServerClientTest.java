@@ -24,6 +24,7 @@ import org.skybridge.dds.context.HostAddresses;
 import org.skybridge.dds.fixture.FakeNetwork;
 import org.skybridge.dds.fixture.Gateway;
 import org.skybridge.dds.fixture.ScriptedParticipant;
+import org.skybridge.dds.remote.UnintroducedClients;
 import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.NumberSet;
 import org.skybridge.dds.wire.ParameterWriter;
@@ -68,6 +69,51 @@ public class ServerClientTest {
         assertEquals(List.of(1), Gateway.numbers(inlet));
         relay(ParameterWriter.goodbye(node.guid, ++sequence, server.wallNs()));
         assertEquals(List.of("server"), names());
+    }
+
+    @Test
+    public void aSampleAheadOfItsNodesIntroductionIsDeliveredWithItsOwnTime() {
+        FakeInlet inlet = gateway.subscribe("/a", Gateway.BEST_EFFORT);
+        startServer();
+        network.run(SECOND);
+        long writtenNs = network.nowNs();
+        node.data(1);
+        network.run(SECOND / 4);
+        introduce(node, "node", 0, HERE);
+        server.announce(WRITER, node.describe(WRITER, "/a", Gateway.TYPE, RELIABLE));
+        assertEquals(List.of(1), Gateway.numbers(inlet));
+        assertEquals(writtenNs, inlet.samples.get(0).receivedNs());
+        assertEquals(Map.of(), gateway.link.health.dropped());
+    }
+
+    @Test
+    public void anotherHostCannotWriteAheadOfALocalNodesIntroduction() {
+        gateway.engine.close();
+        gateway = host.gateway(Map.of("range", "subnet"), ENVIRONMENT);
+        FakeInlet inlet = gateway.subscribe("/a", Gateway.BEST_EFFORT);
+        startServer();
+        ScriptedParticipant other = new ScriptedParticipant(network, network.host(), node.guid);
+        other.target = new InetSocketAddress(host.addresses.get(0), Rtps.unicastPort(0, 0));
+        other.data(1);
+        introduce(node, "node", 0, HERE);
+        server.announce(WRITER, node.describe(WRITER, "/a", Gateway.TYPE, RELIABLE));
+        node.data(2);
+        network.run(7 * SECOND);
+        assertEquals(List.of(2), Gateway.numbers(inlet));
+        assertEquals(Map.of("unknown_writer", 1L), gateway.link.health.dropped());
+    }
+
+    @Test
+    public void samplesOfNodesThatAreNeverIntroducedAreCountedAndFreed() {
+        startServer();
+        long usedBefore = gateway.link.buffers.used.get();
+        for (int number = 0; number < UnintroducedClients.MAX_SENDERS + 3; number++) {
+            new ScriptedParticipant(network, host, 10 + number).data(1);
+        }
+        assertEquals(3, gateway.dropped("unknown_writer"));
+        network.run(7 * SECOND);
+        assertEquals(UnintroducedClients.MAX_SENDERS + 3, gateway.dropped("unknown_writer"));
+        assertEquals(usedBefore, gateway.link.buffers.used.get());
     }
 
     @Test
