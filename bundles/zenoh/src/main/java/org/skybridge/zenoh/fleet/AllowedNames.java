@@ -30,6 +30,8 @@ public final class AllowedNames {
 
     private static final Pattern IN_DOMAIN = Pattern.compile("\\d+/.*", Pattern.DOTALL);
 
+    private static final Pattern MAY_BE_IN_DOMAIN = Pattern.compile("[\\d$*]+(/.*)?", Pattern.DOTALL);
+
     /** Every key that a ROS topic or service can have. */
     private static final List<KeyExpr> ROS_KEYS =
             List.of(KeyExpr.of("*/*/*/**/RIHS01_$*"), KeyExpr.of("*/*/*/**/" + TopicKeys.NO_HASH));
@@ -137,7 +139,7 @@ public final class AllowedNames {
             // Before a wildcard in place of the hash, only the type tells a ROS key from a plain one such as 7/a/b/*.
             String text = named.text();
             boolean isRos = !TopicKeys.nameOf(named).equals(text) && (!text.endsWith("/*") || text.contains("::"));
-            return ros.stream().anyMatch(named::intersects)
+            return (MAY_BE_IN_DOMAIN.matcher(text).matches() && ros.stream().anyMatch(named::intersects))
                     || (!isRos && plain.stream().anyMatch(named::intersects));
         }
 

@@ -71,6 +71,7 @@ public class AllowedNamesTest {
         int id = 0;
         for (String name : List.of("uav1", "uav2")) {
             console.subscribe("0/" + name + "/cmd/a/*").subscribe(name + "/plain");
+            console.subscribe("uav2/**").subscribe("uav2/uav1/plain").subscribe("uav2$*/**");
             for (String form : forms) {
                 console.declare(ScriptedPeer.TOKEN, ++id, String.format(form, name));
             }
