@@ -179,6 +179,19 @@ public final class SourceClock {
         mayHaveStepped = false;
     }
 
+    /**
+     * Goes on from another source on the same clock. That source may have overtaken this one, so an earlier next stamp
+     * does not show a step.
+     */
+    public void continueFrom(SourceClock other, long nextSourceNs) {
+        restore(other.save());
+        if (nextSourceNs < lastSourceNs) {
+            lastArrivedNs -= lastSourceNs - nextSourceNs;
+            lastSourceNs = nextSourceNs;
+            intervalNs = -1;
+        }
+    }
+
     /** The state, for a bundle that hands it to its successor. */
     public long[] save() {
         long flags = (known ? 1 : 0) | (settled ? 2 : 0) | (mayHaveStepped ? 4 : 0);

@@ -19,7 +19,7 @@ final class WriterClock {
     /** @param sibling the writer that sent the node's last sample, if the session is one node's */
     long onSample(long sourceNs, @Nullable WriterClock sibling, LinkContext link) {
         if (sibling != null) {
-            learnFrom(sibling);
+            learnFrom(sibling, sourceNs);
         }
         long nowNs = source.lowersBaseline(sourceNs, link.nowNs()) ? link.clockNs() : link.nowNs();
         long expectedNs = source.isKnown() ? source.writtenNs(sourceNs) : nowNs;
@@ -38,9 +38,9 @@ final class WriterClock {
     }
 
     /** A new writer, or one that paused through a step, goes on from the other. One that is being held up knows better. */
-    private void learnFrom(WriterClock sibling) {
+    private void learnFrom(WriterClock sibling, long sourceNs) {
         if (!source.isKnown() || (sibling.steps > steps && source.wasOnTime())) {
-            source.restore(sibling.source.save());
+            source.continueFrom(sibling.source, sourceNs);
             showsOurTime = sibling.showsOurTime;
         }
         steps = Math.max(steps, sibling.steps);

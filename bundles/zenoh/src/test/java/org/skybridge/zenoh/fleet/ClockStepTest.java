@@ -28,8 +28,16 @@ public class ClockStepTest {
     /** Returns the age that the gateway sees in a sample that is written after a pause, and then held up. */
     private long ageMs(int writer, long pauseMs, long heldMs) {
         rig.link.advance(pauseMs * MILLISECOND);
-        long stampNs = rig.link.wallNs(rig.link.nowNs()) + aheadMs * MILLISECOND;
+        long stampNs = stampNs();
         rig.link.advance(heldMs * MILLISECOND);
+        return ageOnArrivalMs(writer, stampNs);
+    }
+
+    private long stampNs() {
+        return rig.link.wallNs(rig.link.nowNs()) + aheadMs * MILLISECOND;
+    }
+
+    private long ageOnArrivalMs(int writer, long stampNs) {
         byte[] gid = new byte[16];
         gid[0] = (byte) writer;
         node.send(out -> {
@@ -79,6 +87,28 @@ public class ClockStepTest {
             assertEquals("step " + stepMs, heldMs, ageMs(COMMAND, 0, heldMs));
             assertEquals(0, ageMs(COMMAND, 50, 0));
         }
+    }
+
+    @Test
+    public void aFirstCommandThatAnotherWriterHasOvertakenShowsItsAge() {
+        aheadMs = OTHER_HOST_MS;
+        stream(STREAM);
+        long stampNs = stampNs();
+        stream(STREAM);
+        assertEquals(1000, ageOnArrivalMs(COMMAND, stampNs));
+        assertEquals(900, ageOnArrivalMs(COMMAND, stampNs + 100 * MILLISECOND));
+        assertEquals(0, ageMs(COMMAND, 50, 0));
+    }
+
+    @Test
+    public void aStepBackJustBeforeAWritersFirstSampleIsKnownByItsNextOnes() {
+        aheadMs = OTHER_HOST_MS;
+        stream(STREAM);
+        aheadMs -= 5000;
+        for (int i = 0; i < 4; i++) {
+            assertEquals(5000, ageMs(COMMAND, 50, 0));
+        }
+        stream(COMMAND);
     }
 
     @Test
