@@ -161,6 +161,9 @@ def top():
     with pair_on("udp") as pair:
         for way in ("up", "down"):
             row(f"udp {way}", *versus(*in_turn(pair, lambda gateway: top_rate(gateway, way), tries=1)))
+        pair[0].program.set_nice(0)
+        for way in ("up", "down"):
+            row(f"udp {way}, both at nice 0", *versus(*in_turn(pair, lambda gateway: top_rate(gateway, way), tries=1)))
 
 
 def shapes():

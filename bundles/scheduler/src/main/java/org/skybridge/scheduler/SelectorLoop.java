@@ -32,6 +32,7 @@ public final class SelectorLoop implements Loop, Handle {
     private final BufferBudget buffers;
     private final Watches watches;
     private final Meters meters = new Meters();
+    private final InputModeration moderation = new InputModeration();
     private final Agenda agenda = new Agenda(this::wakeUp);
     private final Mailbox mailbox = new Mailbox(this::wakeUp);
     private final Map<Object, Long> holds = new HashMap<>();
@@ -100,8 +101,12 @@ public final class SelectorLoop implements Loop, Handle {
             nowNs = clock.nowNs();
             return 0;
         }
-        // After a long turn, look without sleeping: only that tells input which waited from input which comes later.
-        if (sleepNs < 0 || enteredNs - polledNs > BRIEF_TURN_NS) {
+        long restNs = Math.min(sleepNs, moderation.restNs(enteredNs));
+        if (restNs > 0) {
+            platform.park(restNs);
+        }
+        // After a long turn or a rest, look without sleeping: only that tells input which waited from input to come.
+        if (sleepNs < 0 || restNs > 0 || enteredNs - polledNs > BRIEF_TURN_NS) {
             sleepNs = 0;
         }
         int ready = watches.select(sleepNs);
@@ -114,6 +119,9 @@ public final class SelectorLoop implements Loop, Handle {
         // The look may have come before the stall: a process that was stopped returns from it with nothing ready.
         polledNs = stalled ? enteredNs : nowNs;
         polls++;
+        if (ready > 0 && !waiting) {
+            moderation.onInput(nowNs);
+        }
         return ready;
     }
 

@@ -336,6 +336,47 @@ public class SelectorLoopTest {
     }
 
     @Test
+    public void onlyAFloodMakesTheLoopRestAndInputThatWaitedShowsItsAge() throws IOException {
+        AtomicLong restedNs = new AtomicLong();
+        loop.close();
+        loop = new SelectorLoop(
+                new Platform() {
+                    @Override
+                    public long monotonicNs() {
+                        return clockNs.get();
+                    }
+
+                    @Override
+                    public void park(long nanos) {
+                        restedNs.addAndGet(nanos);
+                        clockNs.addAndGet(nanos);
+                    }
+                },
+                new BufferBudget(100));
+        loop.yield(0);
+        watch(() -> {});
+
+        takeInput(InputModeration.BURST_TURNS, 0);
+        takeInput(5000, InputModeration.INTERVAL_NS);
+        assertEquals(0, restedNs.get());
+
+        takeInput(101, 0);
+        assertEquals(100 * InputModeration.INTERVAL_NS, restedNs.getAndSet(0));
+        assertEquals(InputModeration.INTERVAL_NS, loop.nowNs() - loop.arrivalNs());
+
+        takeInput(1, MS);
+        assertEquals(0, restedNs.get());
+    }
+
+    private void takeInput(int turns, long gapNs) {
+        for (int i = 0; i < turns; i++) {
+            clockNs.addAndGet(gapNs);
+            write();
+            assertEquals(1, loop.yield(MS));
+        }
+    }
+
+    @Test
     public void theBudgetRefusesPastItsLimitAndTakesBuffersBack() {
         BufferBudget budget = new BufferBudget(100);
         ByteBuffer first = budget.take(60);
