@@ -71,7 +71,8 @@ public class RealPeerTest {
     public void bestEffortSamplesCrossBothWays() {
         Outlet outlet = gateway.outlet("/up", BEST_EFFORT);
         Endpoint reader = matched(outlet, peer.reader("/up", TYPE, Policy.BEST_EFFORT));
-        // Cyclone DDS reports a match just before its reader takes samples. It ends one match before it begins the next.
+        // Cyclone DDS reports a match just before its reader takes samples. It ends one match before it begins the
+        // next.
         matched(gateway.outlet("/next", BEST_EFFORT), peer.reader("/next", TYPE, Policy.BEST_EFFORT));
         for (int i = 0; i < 20; i++) {
             gateway.write(outlet, i, 13);

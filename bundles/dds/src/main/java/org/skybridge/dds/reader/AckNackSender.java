@@ -138,8 +138,13 @@ final class AckNackSender extends BatchedTask.Item {
         }
     }
 
+    /** A discovery server names a node's writers only once the node is acknowledged, and a node may soon be gone. */
+    private boolean cannotWait() {
+        return proxy.hasExpiringChanges() || writer.participant.data.isServer();
+    }
+
     private long retryNs() {
-        int eager = proxy.hasExpiringChanges() ? EXPIRING_RETRIES : EAGER_RETRIES;
+        int eager = cannotWait() ? EXPIRING_RETRIES : EAGER_RETRIES;
         return askedNs + Math.min(MAX_RETRY_NS, RETRY_NS << Math.max(0, retries - eager));
     }
 
@@ -154,7 +159,7 @@ final class AckNackSender extends BatchedTask.Item {
         } else if (nowNs >= retryNs()) {
             countRetry();
             ask();
-            if (proxy.hasExpiringChanges() && proxy.hasHeardWriter()) {
+            if (cannotWait() && proxy.hasHeardWriter()) {
                 // Fast DDS does not answer a request for a change that it has overwritten. Its heartbeat shows that.
                 askForHeartbeat();
             }

@@ -87,6 +87,34 @@ public class ServerClientTest {
     }
 
     @Test
+    public void aServerThatIgnoresARequestIsAskedForTheHeartbeatThatShowsTheGap() {
+        startServer();
+        server.send(out -> Submessages.heartbeat(out, Rtps.SPDP_READER, Rtps.SPDP_WRITER, 1, sequence, 1, true));
+        // The server has replaced this announcement before it was sent.
+        sequence++;
+        introduce(node, "node", 0, HERE);
+        network.sent.clear();
+        network.run(SECOND / 25);
+        assertEquals(List.of(2L, 0L), basesAskedOfTheServer());
+
+        network.sent.clear();
+        server.send(out -> {
+            Submessages.gap(out, Rtps.SPDP_READER, Rtps.SPDP_WRITER, 2, 3);
+            Submessages.heartbeat(out, Rtps.SPDP_READER, Rtps.SPDP_WRITER, 1, sequence, 2, true);
+        });
+        assertEquals(List.of(4L), basesAskedOfTheServer());
+        assertEquals(List.of("node", "server"), names());
+    }
+
+    private List<Long> basesAskedOfTheServer() {
+        return network.sent.stream()
+                .flatMap(packet -> packet.submessages(Rtps.ACKNACK).stream())
+                .filter(ackNack -> Rtps.octets(ackNack, 4) == Rtps.SPDP_WRITER)
+                .map(ackNack -> Rtps.sequence(ackNack, 8, true))
+                .toList();
+    }
+
+    @Test
     public void anotherHostCannotWriteAheadOfALocalNodesIntroduction() {
         gateway.engine.close();
         gateway = host.gateway(Map.of("range", "subnet"), ENVIRONMENT);
