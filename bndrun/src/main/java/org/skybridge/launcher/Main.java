@@ -17,11 +17,11 @@ public final class Main {
     private static final String HELP = """
             Usage: skybridge COMMAND [ARGUMENT...]
 
-            Joins PX4, micro-ROS and zenoh-pico devices to ROS 2 and Zenoh.
+            Joins PX4, ArduPilot, micro-ROS and zenoh-pico to ROS 2 and Zenoh, and routes MAVLink.
 
               demo [--seconds N]        Run a simulated vehicle through the gateway
               run FILE                  Run the gateway that FILE describes
-              check FILE                Check a gateway file or PX4's dds_topics.yaml
+              check FILE                Check a gateway file, dds_topics.yaml or main.conf
               shell [COMMAND...]        Open the prompt of a running gateway, or run one command
               types DIR...              List message types with their sizes and hashes
               types diff A B            Show what differs between two folders, and what converts
