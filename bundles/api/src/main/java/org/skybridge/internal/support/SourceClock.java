@@ -181,11 +181,11 @@ public final class SourceClock {
 
     /**
      * Goes on from another source on the same clock. That source may have overtaken this one, so an earlier next stamp
-     * does not show a step.
+     * shows a step only if no stall lasts so long.
      */
     public void continueFrom(SourceClock other, long nextSourceNs) {
         restore(other.save());
-        if (nextSourceNs < lastSourceNs) {
+        if (nextSourceNs < lastSourceNs && lastSourceNs - nextSourceNs <= LONGEST_STALL_NS) {
             lastArrivedNs -= lastSourceNs - nextSourceNs;
             lastSourceNs = nextSourceNs;
             intervalNs = -1;

@@ -112,6 +112,18 @@ public class ClockStepTest {
     }
 
     @Test
+    public void aStepBackThatNoStallExplainsCostsAWriterNotEvenItsFirstCommand() {
+        aheadMs = OTHER_HOST_MS;
+        stream(STREAM);
+        aheadMs -= 3_600_000;
+        for (int i = 0; i < 12; i++) {
+            rig.link.advance(5000 * MILLISECOND);
+            node.subscribe("renews/the/lease/" + i);
+        }
+        assertEquals(0, ageMs(COMMAND, 0, 0));
+    }
+
+    @Test
     public void aStallIsNotExcusedBecauseItsStampHappensToShowOurTime() {
         aheadMs = 2000;
         stream(COMMAND);
