@@ -62,9 +62,6 @@ public final class ParticipantDiscovery implements Handle {
 
     private final Map<Guid, RemoteParticipant> participants = new LinkedHashMap<>();
 
-    /** Only a discovery server's client has them. */
-    public final @Nullable UnintroducedClients unintroduced;
-
     /** The latest participants whose leases ended. */
     private final Set<Guid> expired = new LinkedHashSet<>();
 
@@ -92,7 +89,6 @@ public final class ParticipantDiscovery implements Handle {
         client = shared.scope.servers().isEmpty()
                 ? null
                 : new ServerClient(shared, savedGuids, domain, self, sockets, discoveryQueue, this);
-        unintroduced = client == null ? null : new UnintroducedClients(shared);
     }
 
     public void save(Snapshot to) {
@@ -162,6 +158,11 @@ public final class ParticipantDiscovery implements Handle {
 
     public @Nullable RemoteParticipant find(Guid guid) {
         return participants.get(guid);
+    }
+
+    /** Where an unknown participant's messages can wait; null unless a discovery server may still introduce it. */
+    public @Nullable UnintroducedClients awaitingIntroduction(Guid participant) {
+        return client != null && client.unintroduced.mayBeIntroduced(participant) ? client.unintroduced : null;
     }
 
     public Collection<RemoteParticipant> participants() {
@@ -248,8 +249,8 @@ public final class ParticipantDiscovery implements Handle {
         // Leases are judged one sweep late. After a stall, the announcements that renew them are still in the sockets.
         long previousSweepNs = sweptNs;
         sweptNs = nowNs;
-        if (unintroduced != null) {
-            unintroduced.dropBefore(nowNs - EarlyMessages.KEEP_NS);
+        if (client != null) {
+            client.unintroduced.dropBefore(nowNs - EarlyMessages.KEEP_NS);
         }
         for (RemoteParticipant participant : participants.values()) {
             participant.dropEarlyMessagesBefore(nowNs - EarlyMessages.KEEP_NS);
@@ -327,10 +328,10 @@ public final class ParticipantDiscovery implements Handle {
         }
         participants.put(data.guid(), participant);
         LOG.info("{}: found participant {} in domain {}", shared.link.name(), participant.describe(), domain);
-        if (unintroduced == null) {
+        if (client == null) {
             announcer.greet(participant);
         } else {
-            unintroduced.onIntroduced(participant);
+            client.unintroduced.onIntroduced(participant);
         }
         endpoints.connect(participant);
         return participant;
@@ -356,9 +357,6 @@ public final class ParticipantDiscovery implements Handle {
         announcer.close();
         if (client != null) {
             client.close();
-        }
-        if (unintroduced != null) {
-            unintroduced.close();
         }
         endpoints.close();
         participants.values().forEach(endpoints::disconnect);

@@ -20,6 +20,7 @@ import org.skybridge.dds.reader.StatefulReader;
 import org.skybridge.dds.remote.ReaderMatch;
 import org.skybridge.dds.remote.RemoteEndpoint;
 import org.skybridge.dds.remote.RemoteParticipant;
+import org.skybridge.dds.remote.UnintroducedClients;
 import org.skybridge.dds.transport.ParticipantSockets;
 import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.EndpointData;
@@ -121,6 +122,8 @@ final class ServerClient implements StatefulReader.Listener, Handle {
         }
     }
 
+    final UnintroducedClients unintroduced;
+
     private final SharedResources shared;
     private final SavedGuids savedGuids;
     private final int domain;
@@ -152,6 +155,7 @@ final class ServerClient implements StatefulReader.Listener, Handle {
         this.sockets = sockets;
         this.discoveryQueue = discoveryQueue;
         this.discovery = discovery;
+        unintroduced = new UnintroducedClients(shared);
         servers = shared.scope.servers().stream().map(Server::new).toList();
         reader = new StatefulReader(shared, EndpointData.builtin(self.with(Rtps.SPDP_READER), false), this);
         task = shared.link.task("dds announce", this::announce);
@@ -324,6 +328,8 @@ final class ServerClient implements StatefulReader.Listener, Handle {
                 known.data = data;
                 known.relocate();
             }
+        } else if (known == null) {
+            unintroduced.onRefused(guid);
         }
     }
 
@@ -362,6 +368,7 @@ final class ServerClient implements StatefulReader.Listener, Handle {
     void save(Snapshot to) {
         to.add("client", self, sequence, addresses);
         reader.save(to);
+        unintroduced.handOver(to, self);
         for (Server server : servers) {
             List<Object> subject = List.of(self, server.address);
             server.introduced.forEach(guid -> to.add("introduced", subject, guid));
@@ -378,6 +385,7 @@ final class ServerClient implements StatefulReader.Listener, Handle {
 
     /** Call it once the participants are restored. */
     void restore() {
+        unintroduced.restore(shared.inherited, self);
         shared.inherited.take("client", self, row -> {
             sequence = row.nextLong();
             addresses = row.nextList(InetAddress.class);
@@ -400,6 +408,7 @@ final class ServerClient implements StatefulReader.Listener, Handle {
     public void close() {
         closed = true;
         task.close();
+        unintroduced.close();
         sayGoodbye(self, sequence + 1);
         List.copyOf(discovery.participants()).forEach(this::onRemoved);
     }

@@ -12,6 +12,7 @@ import org.skybridge.dds.remote.EarlyMessages;
 import org.skybridge.dds.remote.ReaderMatch;
 import org.skybridge.dds.remote.RemoteEndpoint;
 import org.skybridge.dds.remote.RemoteParticipant;
+import org.skybridge.dds.remote.UnintroducedClients;
 import org.skybridge.dds.remote.WriterMatch;
 import org.skybridge.dds.wire.CacheChange;
 import org.skybridge.dds.wire.Fragments;
@@ -313,12 +314,14 @@ final class MessageReceiver {
         if (Rtps.isBuiltin(entity)) {
             return List.of();
         }
+        UnintroducedClients unintroduced = sender == null
+                ? discovery.awaitingIntroduction(probe.probe(senderHead, senderTail, Rtps.PARTICIPANT))
+                : null;
         if (writer == null && sender != null) {
             shared.drops.unknownWriter.add(sender.early.add(copySubmessage(entity, isSample)));
-        } else if (writer == null && discovery.unintroduced != null) {
+        } else if (unintroduced != null) {
             Guid participant = new Guid(senderHead, senderTail, Rtps.PARTICIPANT);
-            shared.drops.unknownWriter.add(
-                    discovery.unintroduced.add(participant, source, copySubmessage(entity, isSample)));
+            shared.drops.unknownWriter.add(unintroduced.add(participant, source, copySubmessage(entity, isSample)));
         } else if (isSample) {
             shared.drops.unknownWriter.increment();
         }

@@ -132,6 +132,31 @@ public class ServerClientTest {
     }
 
     @Test
+    public void anUpdateKeepsASampleThatWaitsForItsNodesIntroduction() {
+        gateway.subscribe("/a", Gateway.BEST_EFFORT);
+        startServer();
+        network.run(SECOND);
+        node.data(1);
+        gateway = host.update(gateway, ENVIRONMENT);
+        FakeInlet inlet = gateway.subscribe("/a", Gateway.BEST_EFFORT);
+        introduce(node, "node", 0, HERE);
+        server.announce(WRITER, node.describe(WRITER, "/a", Gateway.TYPE, RELIABLE));
+        assertEquals(List.of(1), Gateway.numbers(inlet));
+    }
+
+    @Test
+    public void samplesOfARefusedNodeAreCountedAndNotKeptAlsoAfterAnUpdate() {
+        startServer();
+        introduce(node, "other domain", 1, HERE);
+        node.data(1);
+        assertEquals(1, gateway.dropped("unknown_writer"));
+        gateway = host.update(gateway, ENVIRONMENT);
+        long usedBefore = gateway.link.buffers.used.get();
+        node.data(2);
+        assertEquals(usedBefore, gateway.link.buffers.used.get());
+    }
+
+    @Test
     public void samplesOfNodesThatAreNeverIntroducedAreCountedAndFreed() {
         startServer();
         long usedBefore = gateway.link.buffers.used.get();
