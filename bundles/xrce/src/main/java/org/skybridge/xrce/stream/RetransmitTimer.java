@@ -22,7 +22,9 @@ final class RetransmitTimer {
     /** A long wait for an acknowledgement may have been for repeats, so only a needless repeat raises this. */
     private long roundTripNs;
 
-    private long lastElapsedNs;
+    /** One step for each acknowledgement: a device that stalls once answers many repeats, and is no further away. */
+    private long raisedRoundTripNs;
+
     private int slowInARow;
     private long lossyUntilNs;
     private long startedNs;
@@ -35,8 +37,8 @@ final class RetransmitTimer {
 
     /** From a message's first sending to its acknowledgement. */
     void measure(long elapsedNs) {
-        lastElapsedNs = Math.min(elapsedNs, LONGEST_ROUND_TRIP_NS);
         roundTripNs = Math.min(roundTripNs, elapsedNs);
+        raisedRoundTripNs = Math.min(Math.min(elapsedNs, LONGEST_ROUND_TRIP_NS), 2 * roundTripNs + SHORTEST_PAUSE_NS);
         slowInARow = elapsedNs > SLOW_ROUND_TRIP_NS ? Math.min(slowInARow + 1, SLOW_IN_A_ROW) : 0;
     }
 
@@ -47,7 +49,7 @@ final class RetransmitTimer {
 
     /** The receiver has acknowledged the same messages twice, so the pause was too short. */
     void onNeedlessRepeat() {
-        roundTripNs = Math.min(lastElapsedNs, 2 * roundTripNs + SHORTEST_PAUSE_NS);
+        roundTripNs = raisedRoundTripNs;
     }
 
     void onLoss(long nowNs) {
