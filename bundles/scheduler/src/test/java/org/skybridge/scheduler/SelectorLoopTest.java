@@ -51,6 +51,12 @@ public class SelectorLoopTest {
         pipe.source().close();
     }
 
+    private void restartOn(Platform platform) throws IOException {
+        loop.close();
+        loop = new SelectorLoop(platform, new BufferBudget(100));
+        loop.yield(0);
+    }
+
     private long readClock() {
         beforeClockRead.run();
         return clockNs.get();
@@ -338,22 +344,18 @@ public class SelectorLoopTest {
     @Test
     public void onlyAFloodMakesTheLoopRestAndInputThatWaitedShowsItsAge() throws IOException {
         AtomicLong restedNs = new AtomicLong();
-        loop.close();
-        loop = new SelectorLoop(
-                new Platform() {
-                    @Override
-                    public long monotonicNs() {
-                        return clockNs.get();
-                    }
+        restartOn(new Platform() {
+            @Override
+            public long monotonicNs() {
+                return clockNs.get();
+            }
 
-                    @Override
-                    public void park(long nanos) {
-                        restedNs.addAndGet(nanos);
-                        clockNs.addAndGet(nanos);
-                    }
-                },
-                new BufferBudget(100));
-        loop.yield(0);
+            @Override
+            public void park(long nanos) {
+                restedNs.addAndGet(nanos);
+                clockNs.addAndGet(nanos);
+            }
+        });
         watch(() -> {});
 
         takeInput(InputModeration.BURST_TURNS, 0);
@@ -388,21 +390,17 @@ public class SelectorLoopTest {
     @Test
     public void aStepOfTheWallClockChangesTheTimeOfDayAndFiresNoTimer() throws IOException {
         AtomicLong wallSeconds = new AtomicLong(1000);
-        loop.close();
-        loop = new SelectorLoop(
-                new Platform() {
-                    @Override
-                    public long monotonicNs() {
-                        return clockNs.get();
-                    }
+        restartOn(new Platform() {
+            @Override
+            public long monotonicNs() {
+                return clockNs.get();
+            }
 
-                    @Override
-                    public Instant wallClock() {
-                        return Instant.ofEpochSecond(wallSeconds.get());
-                    }
-                },
-                new BufferBudget(100));
-        loop.yield(0);
+            @Override
+            public Instant wallClock() {
+                return Instant.ofEpochSecond(wallSeconds.get());
+            }
+        });
         loop.task("timer", () -> ran.add("timer")).at(loop.nowNs() + MS);
         for (long seconds : List.of(1_800_000_000L, 5L)) {
             wallSeconds.set(seconds);
